@@ -1,0 +1,37 @@
+// Package outer holds what Ragtime says to the terminal that it runs in: the modes that it sets and restores,
+// the questions that it asks, and notices for the user. It is a leaf, so that the relay can restore the terminal
+// when the server cannot.
+package outer
+
+// Enter takes the terminal over. The UI writes it on attach, and the relay on coming back from a suspend.
+const Enter = "\x1b[?1049h" + // alternate screen
+	"\x1b[22;0t" + // save the title
+	"\x1b[?1002h\x1b[?1006h" + // mouse buttons and drags, in SGR form
+	"\x1b[?1004h" + // focus reports
+	"\x1b[?2004h" + // bracketed paste
+	"\x1b[?2031h" + // reports of a change between dark and light
+	"\x1b[>4;2m" + // modifyOtherKeys, for terminals without the kitty protocol
+	"\x1b[>5u" // kitty keyboard: unambiguous keys, with their shifted and base forms
+
+// Leave undoes Enter and all that drawing sets. It may follow half a frame, and may be written twice.
+const Leave = "\x18" + // cancel a sequence that was cut short
+	"\x1b[?2026l" + // end a synchronized update
+	"\x1b]8;;\x1b\\" + // end a link
+	"\x1b[m\x1b[0 q\x1b[?7h\x1b[?25h" + // pen, cursor shape, wrapping, cursor on
+	"\x1b[<u\x1b[>4m" +
+	"\x1b[?2031l\x1b[?2004l\x1b[?1004l" +
+	"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l" +
+	"\x1b[23;0t" +
+	"\x1b[?1049l"
+
+// AskColors asks for the default foreground and background.
+const AskColors = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\"
+
+// MouseMotion returns the sequence that turns reports of the mouse moving with no button down on or off.
+// They wake the server at every cell crossed, so they are on only while a pane on show wants them.
+func MouseMotion(on bool) string {
+	if on {
+		return "\x1b[?1003h"
+	}
+	return "\x1b[?1003l\x1b[?1002h"
+}
