@@ -1,0 +1,16 @@
+// Package assets holds the files that are compiled into the binary.
+package assets
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed rules/*.yaml
+var files embed.FS
+
+// Rules returns the built-in rule files, at the root of the result.
+func Rules() fs.FS {
+	sub, _ := fs.Sub(files, "rules") // fails only for a malformed name
+	return sub
+}
