@@ -1,0 +1,80 @@
+// Package agent knows the sessions of a server: one for each pane, one for
+// each agent that runs elsewhere, and those that have exited. It follows their
+// state, delivers their mail and keeps the queue of what needs the human.
+package agent
+
+import "time"
+
+// Human is the actor of every change that no session made, and the name of
+// the user's own mailbox.
+const Human = "human"
+
+// State is what a session is doing.
+type State string
+
+// The states of a session. When Ragtime is unsure, the state is not Idle.
+const (
+	Shell    State = "shell" // a pane with no agent in it
+	Starting State = "starting"
+	Working  State = "working"
+	NeedsYou State = "needs-you" // a dialog is up
+	Idle     State = "idle"
+	Exited   State = "exited"
+)
+
+// Session is a snapshot of one session. Its JSON form is status.json.
+type Session struct {
+	Name    string `json:"name"`
+	ShellID string `json:"shell_id"`
+	// Agent is the CLI that runs in the session, such as "claude". It is empty
+	// for a shell or a plain command.
+	Agent string    `json:"agent,omitempty"`
+	State State     `json:"state"`
+	Since time.Time `json:"since"` // when State last changed
+	// Detail says more about State: the tool that runs or waits, or why the
+	// session exited.
+	Detail string `json:"detail,omitempty"`
+	// Outside marks an agent with no pane, known only by its hooks.
+	Outside bool `json:"outside,omitempty"`
+	// Interactive marks a pane whose command is an interactive shell.
+	Interactive bool      `json:"interactive,omitempty"`
+	PID         int       `json:"pid,omitempty"`
+	Command     []string  `json:"command,omitempty"`
+	Cwd         string    `json:"cwd,omitempty"`
+	Project     string    `json:"project,omitempty"` // the project's root directory
+	Branch      string    `json:"branch,omitempty"`
+	Started     time.Time `json:"started"`
+	// Conversation is the CLI's own id. It changes on /clear.
+	Conversation string `json:"conversation,omitempty"`
+	// Resumable marks an agent that is gone and whose conversation can go on.
+	Resumable bool `json:"resumable,omitempty"`
+	Usage
+	Team   Team   `json:"team,omitzero"`
+	Task   string `json:"task,omitempty"` // the id of the task that it holds
+	Unread int    `json:"unread"`
+	// Held is why its mail cannot be delivered now.
+	Held string `json:"held,omitempty"`
+}
+
+// Usage is what a CLI reports of its model. A nil figure is not reported.
+type Usage struct {
+	Model          string   `json:"model,omitempty"`
+	ContextPercent *float64 `json:"context_used_percent,omitempty"` // 0 to 100
+	CostUSD        *float64 `json:"cost_usd,omitempty"`
+}
+
+// Team holds the settings that a team file gives to a session.
+type Team struct {
+	// Member is the session's name in the team file; empty outside a team.
+	Member    string  `json:"member,omitempty"`
+	Dispatch  bool    `json:"dispatch,omitempty"`
+	BudgetUSD float64 `json:"budget_usd,omitempty"`
+	Worktree  string  `json:"worktree,omitempty"` // its directory, if it has its own
+}
+
+// Live reports whether the session has not exited.
+func (s Session) Live() bool { return s.State != Exited }
+
+// Acts reports whether changes by the session's processes are its own. Those
+// of a pane that is only an interactive shell are the human's.
+func (s Session) Acts() bool { return !s.Interactive || s.Agent != "" }
