@@ -1,0 +1,38 @@
+package term
+
+import (
+	"strings"
+	"unicode"
+)
+
+// SafeLine makes untrusted text fit to print on one line. Line breaks and tabs
+// become spaces, and the rest is as in SafeText.
+func SafeLine(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' {
+			return ' '
+		}
+		return safeRune(r)
+	}, s)
+}
+
+// SafeText makes untrusted text fit to print. It keeps newlines and tabs, drops
+// other control characters and those that reorder text, and replaces invalid UTF-8.
+// What followed an ESC stays, as plain text.
+func SafeText(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' {
+			return r
+		}
+		return safeRune(r)
+	}, s)
+}
+
+func safeRune(r rune) rune {
+	if isControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		return -1
+	}
+	return r
+}
+
+func isControl(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }
