@@ -1,0 +1,105 @@
+package pty
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	batchSize = 64 << 10
+	readSize  = 4 << 10 // the most that one read of a Linux PTY returns
+	// drainLimit is more than the kernel holds for a terminal. It ends the last
+	// read when a child that outlives the command keeps on printing.
+	drainLimit = 1 << 20
+)
+
+// batches are borrowed only while there is output, so an idle process has none.
+var batches = sync.Pool{New: func() any { return new([batchSize]byte) }}
+
+// Output receives what a process prints. Neither function may keep its argument.
+type Output struct {
+	// Chunk gets the bytes of each read at once.
+	Chunk func([]byte)
+	// Batch gets the same bytes again in larger pieces, at the latest when the
+	// process pauses, so that logging a flood takes few system calls.
+	Batch func([]byte)
+}
+
+// Exit is how a process ended.
+type Exit struct {
+	Code   int    `json:"code"`             // 128 plus the number, after a signal
+	Signal string `json:"signal,omitempty"` // such as "SIGKILL"
+}
+
+func (e Exit) String() string {
+	if e.Signal != "" {
+		return "killed by " + e.Signal
+	}
+	return fmt.Sprintf("exited with status %d", e.Code)
+}
+
+// Run passes on output until the command has ended and all that it printed is
+// delivered. It then closes the terminal, even if a child still holds it.
+func (p *Process) Run(output Output) Exit {
+	defer p.master.Close()
+	exited := make(chan Exit, 1)
+	go func() {
+		exited <- p.wait()
+		_ = p.master.SetReadDeadline(time.Unix(1, 0))
+	}()
+	_ = p.conn.Read(func(fd uintptr) bool { return p.pump(int(fd), output) })
+	exit := <-exited
+	_ = p.conn.Control(func(fd uintptr) { p.pump(int(fd), output) })
+	return exit
+}
+
+// pump reads until the terminal is empty, and reports whether to stop for good.
+func (p *Process) pump(fd int, output Output) (done bool) {
+	batch := batches.Get().(*[batchSize]byte)
+	defer batches.Put(batch)
+	filled := 0
+	for drained := 0; drained < drainLimit; {
+		n, err := unix.Read(fd, batch[filled:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if n <= 0 {
+			// EIO says only that nobody has the terminal open just now.
+			break
+		}
+		output.Chunk(batch[filled : filled+n])
+		if filled += n; filled > batchSize-readSize {
+			output.Batch(batch[:filled])
+			filled = 0
+		}
+		if p.reaped.Load() {
+			drained += n
+		}
+	}
+	if filled > 0 {
+		output.Batch(batch[:filled])
+	}
+	return p.reaped.Load()
+}
+
+func (p *Process) wait() Exit {
+	state, err := p.child.Wait()
+	p.reaped.Store(true)
+	if err != nil {
+		return Exit{Code: -1}
+	}
+	return exitOf(state)
+}
+
+func exitOf(state *os.ProcessState) Exit {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return Exit{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
+	}
+	return Exit{Code: state.ExitCode()}
+}

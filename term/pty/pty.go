@@ -1,0 +1,115 @@
+// Package pty runs a process on a pseudo-terminal, and ends its whole tree.
+//
+// Importing the package lets the program act as its own launcher: see launch.go.
+package pty
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+// Command says what to run.
+type Command struct {
+	Argv       []string // Argv[0] is looked up in Env's PATH, from Dir
+	Env        []string
+	Dir        string
+	Cols, Rows int
+	Mark       Mark
+}
+
+// Process is a command that runs as the leader of a new session.
+type Process struct {
+	child  *os.Process
+	master *os.File
+	conn   syscall.RawConn
+	input  inputQueue
+	reaped atomic.Bool
+}
+
+// Start returns once the command runs, or with the reason why it cannot. The
+// caller must then call Run.
+func Start(command Command) (*Process, error) {
+	if len(command.Argv) == 0 {
+		return nil, errors.New("there is no command to run")
+	}
+	p, tty, err := open(command.Cols, command.Rows)
+	if err != nil {
+		return nil, fmt.Errorf("open a pseudo-terminal: %w", err)
+	}
+	defer tty.Close()
+	if p.child, err = launch(command, tty); err != nil {
+		return nil, errors.Join(err, p.master.Close())
+	}
+	return p, nil
+}
+
+func open(cols, rows int) (*Process, *os.File, error) {
+	blocking, tty, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer blocking.Close()
+	// The runtime polls only files that are non-blocking when it adopts them.
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, errors.Join(err, tty.Close())
+	}
+	err = errors.Join(unix.SetNonblock(fd, true), enableUTF8(int(tty.Fd())))
+	p := &Process{master: os.NewFile(uintptr(fd), "pty")}
+	if err == nil {
+		p.conn, err = p.master.SyscallConn()
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, tty.Close(), p.master.Close())
+	}
+	p.Resize(cols, rows)
+	return p, tty, nil
+}
+
+// enableUTF8 makes backspace erase a whole character in line-buffered input.
+func enableUTF8(tty int) error {
+	modes, err := unix.IoctlGetTermios(tty, getTermios)
+	if err != nil {
+		return err
+	}
+	modes.Iflag |= unix.IUTF8
+	return unix.IoctlSetTermios(tty, setTermios, modes)
+}
+
+// PID is the process id of the command.
+func (p *Process) PID() int { return p.child.Pid }
+
+// Resize sets the terminal's size. It does nothing once the process has ended.
+func (p *Process) Resize(cols, rows int) {
+	_ = p.conn.Control(func(fd uintptr) {
+		_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+	})
+}
+
+// Job describes the process that has the terminal. Fields that the system
+// withholds, as it does for another user's process, are empty.
+type Job struct {
+	PID  int
+	Name string
+	Dir  string
+}
+
+// Foreground describes the leader of the foreground process group, or the
+// command itself if that leader has gone.
+func (p *Process) Foreground() Job {
+	group := 0
+	_ = p.conn.Control(func(fd uintptr) { group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP) })
+	if name := processName(group); group > 0 && name != "" {
+		return Job{group, name, processDir(group)}
+	}
+	return Job{p.PID(), processName(p.PID()), p.Dir()}
+}
+
+// Dir is the command's own current directory, or "" if it cannot be told.
+func (p *Process) Dir() string { return processDir(p.PID()) }
