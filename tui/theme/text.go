@@ -2,34 +2,19 @@ package theme
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"ragtime/term"
 )
 
-// Clean makes untrusted text safe to draw on one line. Escape sequences and
-// the characters that reorder text are dropped; other controls become spaces.
-func Clean(text string) string {
-	if !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		case unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp):
-			return ' '
-		}
-		return r
-	}, ansi.Strip(text))
-}
+// longestLine is more bytes than any screen shows of one line. Cutting there
+// keeps a record of a megabyte as quick to draw as a small one.
+const longestLine = 4096
 
-func unsafe(r rune) bool {
-	if r >= ' ' && r <= '~' {
-		return false
-	}
-	return r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+// Clean makes untrusted text safe to draw on one line.
+func Clean(text string) string {
+	return term.SafeLine(text[:min(len(text), longestLine)])
 }
 
 // Truncate cleans text and cuts it to at most width cells, marking a cut with "…".
@@ -47,7 +32,7 @@ func Fit(text string, width int) string {
 func Wrap(text string, width int) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
-		line = Clean(strings.TrimRight(line, "\r\n"))
+		line = term.SafeLine(strings.TrimRight(line, "\r\n"))
 		lines = append(lines, strings.Split(ansi.Wrap(line, max(width, 2), ""), "\n")...)
 	}
 	return lines

@@ -1,0 +1,79 @@
+// Package picker is a popup that asks for one of a few choices.
+package picker
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+const widest = 56
+
+// Choice is one entry: its value, and a remark shown beside it.
+type Choice struct {
+	Name   string
+	Remark theme.Span
+}
+
+type picker struct {
+	host    view.Host
+	title   string
+	choices []Choice
+	done    func(name string)
+	chosen  int
+	scroll  view.Scroll
+}
+
+// Show asks for one of choices, of which there is at least one, and calls done
+// unless the user cancels.
+func Show(host view.Host, title string, choices []Choice, done func(name string)) {
+	host.Push(&picker{host: host, title: title, choices: choices, done: done})
+}
+
+func (*picker) Placement() view.Placement { return view.Popup }
+func (p *picker) Hints() []view.Hint      { return p.keys().Hints() }
+
+func (p *picker) keys() view.Keymap {
+	return slices.Concat(view.Motion(10, p.step), view.Keymap{
+		view.Bind("enter", "choose", p.choose),
+		view.Bind("esc q", "cancel", func() { p.host.Close(p) }),
+	})
+}
+
+func (p *picker) step(rows int) { p.chosen = view.Clamp(p.chosen+rows, len(p.choices)) }
+
+func (p *picker) choose() {
+	p.host.Close(p)
+	p.done(p.choices[p.chosen].Name)
+}
+
+func (p *picker) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		p.keys().Press(msg)
+	case tea.MouseWheelMsg:
+		p.step(view.Wheel(msg))
+	case tea.MouseClickMsg:
+		if i := p.scroll.Top() + msg.Y - 1; msg.Y > 0 && i < len(p.choices) {
+			p.chosen = i
+			p.choose()
+		}
+	}
+	return nil
+}
+
+func (p *picker) Render(width, height int) string {
+	t := p.host.Theme()
+	width = min(width, widest)
+	from, to := p.scroll.Window(p.chosen, len(p.choices), height-2)
+	var lines []theme.Line
+	for i := from; i < to; i++ {
+		choice := p.choices[i]
+		line := theme.Spread(theme.Line{theme.S(t.Text, choice.Name)}, theme.Line{choice.Remark}, width-7)
+		lines = append(lines, t.Row(line, width-4, i == p.chosen))
+	}
+	return theme.Render(t.Frame(p.title, lines, width))
+}

@@ -1,0 +1,74 @@
+package theme
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+)
+
+// Clock is a moment as the time of day, with the date if that is not today.
+// Unlike "3 minutes ago" it stays true with no timer to redraw it.
+func Clock(at time.Time) string {
+	if at = at.Local(); at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+		return at.Format("Jan _2 15:04")
+	}
+	return at.Format(time.TimeOnly)
+}
+
+// Dollars is a cost, as in "$2.10".
+func Dollars(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
+
+// Press is the advice in an empty list, as in "n adds one".
+func (t *Theme) Press(key, does string) Line {
+	if key == "" {
+		return nil
+	}
+	return Line{S(t.Key, key), S(t.Muted, " "+does)}
+}
+
+// Rule is a horizontal line.
+func (t *Theme) Rule(width int) Span { return S(t.Border, strings.Repeat("─", max(width, 0))) }
+
+// Row fits a list's entry to width, after a gutter of two cells that marks the chosen one.
+func (t *Theme) Row(line Line, width int, chosen bool) Line {
+	if !chosen {
+		return slices.Concat(Line{Space(2)}, line).Fit(width)
+	}
+	return slices.Concat(Line{S(t.Accent, "▸ ")}, line).Fit(width).On(t.Selected)
+}
+
+// Title is the two rows at the top of a view that fills the screen.
+func (t *Theme) Title(name string, left, right Line, width int) []Line {
+	left = slices.Concat(Line{S(t.Heading, " "+name+"  ")}, left)
+	return []Line{Spread(left, append(slices.Clip(right), Space(1)), width), {t.Rule(width)}}
+}
+
+// Paragraph is Wrap in one style.
+func Paragraph(style lipgloss.Style, text string, width int) []Line {
+	var lines []Line
+	for _, row := range Wrap(text, width) {
+		lines = append(lines, Line{{Text: row, Style: style}})
+	}
+	return lines
+}
+
+// Beside joins columns of lines, each fitted to its width, into height rows.
+func Beside(columns [][]Line, widths []int, between Span, height int) []Line {
+	rows := make([]Line, max(height, 0))
+	for y := range rows {
+		for i, column := range columns {
+			if i > 0 {
+				rows[y] = append(rows[y], between)
+			}
+			var line Line
+			if y < len(column) {
+				line = column[y]
+			}
+			rows[y] = append(rows[y], line.Fit(widths[i])...)
+		}
+	}
+	return rows
+}
