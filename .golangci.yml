@@ -1,0 +1,47 @@
+version: "2"
+run:
+  build-tags: [agents, soak]
+linters:
+  default: standard
+  enable: [copyloopvar, depguard, errorlint, misspell, nolintlint, unconvert, usetesting, wastedassign]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+    usetesting:
+      os-mkdir-temp: false # a socket's path must be shorter than t.TempDir's
+      context-background: false
+    depguard:
+      rules:
+        term:
+          files: ["${base-path}/term/**", "!$test"]
+          deny:
+            - {pkg: ragtime/mux, desc: term knows nothing of the rest}
+            - {pkg: ragtime/score, desc: term knows nothing of the rest}
+        mux:
+          files: ["${base-path}/mux/**", "!$test"]
+          deny:
+            - {pkg: ragtime/score, desc: mux and score meet only in cmd/server}
+        score:
+          files: ["${base-path}/score/**", "!$test"]
+          deny:
+            - {pkg: ragtime/mux, desc: mux and score meet only in cmd/server}
+        core:
+          files: ["${base-path}/term/**", "${base-path}/mux/**", "${base-path}/score/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd, desc: declare a small interface}
+            - {pkg: ragtime/rules, desc: declare a small interface}
+            - {pkg: ragtime/tui, desc: declare a small interface}
+        wiring:
+          files: ["!**/cmd/server/**", "!$test"]
+          deny:
+            - {pkg: ragtime/tui$, desc: only cmd/server imports the UI}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [ragtime]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

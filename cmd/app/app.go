@@ -1,0 +1,25 @@
+// Package app is the parts of a running server, as commands and views see them.
+package app
+
+import (
+	"log/slog"
+	"time"
+
+	"ragtime/cmd/config"
+	"ragtime/cmd/home"
+	"ragtime/mux/agent"
+	"ragtime/score"
+	"ragtime/score/fuse"
+)
+
+// App is filled in as the server starts, and not changed afterwards.
+type App struct {
+	Home    home.Home
+	Log     *slog.Logger
+	Config  *config.Live
+	Started time.Time
+
+	Score  *score.Score
+	Agents *agent.Registry
+	Mount  *fuse.Mount
+}

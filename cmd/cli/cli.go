@@ -1,0 +1,129 @@
+// Package cli turns the command table into rt's command line.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ragtime/cmd/client"
+	"ragtime/cmd/command"
+	"ragtime/cmd/home"
+	"ragtime/term"
+)
+
+// groups describes the first words that are not commands by themselves.
+var groups = map[string]string{
+	"fs":    "Use the tree without the mount",
+	"rules": "List, check and test rules",
+	"task":  "Add, list, move and claim tasks",
+}
+
+// Main runs one command line and returns the exit code.
+func Main(table command.Table, args []string) int {
+	root := Tree(slices.DeleteFunc(slices.Clone(table), unrelatedTo(table, args)), table)
+	root.SetArgs(args)
+	code, message := command.Outcome(root.Execute())
+	if message != "" {
+		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(strings.ReplaceAll(strings.TrimSpace(message), ": rt: ", ": ")))
+	}
+	return code
+}
+
+// unrelatedTo spares a program's call, which comes on every tool call of an agent, the building of the whole tree.
+func unrelatedTo(table command.Table, args []string) func(*command.Command) bool {
+	called, _ := table.Find(args)
+	return func(c *command.Command) bool { return called != nil && called.Hidden && c != called }
+}
+
+// Tree builds the cobra commands for the given part of a table.
+func Tree(part, table command.Table) *cobra.Command {
+	root := &cobra.Command{Use: "rt", SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true}
+	root.PersistentFlags().String("home", "", "use the server in this `folder`, not $RAGTIME_HOME or ~/.ragtime")
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return command.Usagef("%v; see `%s --help`", err, c.CommandPath())
+	})
+	nodes := map[string]*cobra.Command{"": root}
+	var node func(name string) *cobra.Command
+	node = func(name string) *cobra.Command {
+		if nodes[name] == nil {
+			split := strings.LastIndex(name, " ")
+			nodes[name] = &cobra.Command{Use: name[split+1:], Short: groups[name], Args: cobra.ArbitraryArgs, RunE: needSubcommand(table)}
+			node(name[:max(split, 0)]).AddCommand(nodes[name])
+		}
+		return nodes[name]
+	}
+	for _, c := range part {
+		if c.Where != command.UI {
+			describe(node(c.Name), c.Prepare(), table)
+		}
+	}
+	return root
+}
+
+func describe(node *cobra.Command, inv *command.Invocation, table command.Table) {
+	node.Use = node.Name() + strings.TrimPrefix(inv.Usage(), inv.Name)
+	node.Short, node.Hidden, node.Args = inv.Summary, inv.Hidden, cobra.ArbitraryArgs
+	node.Long = strings.TrimSpace(inv.Summary + ".\n\n" + inv.Help)
+	node.Flags().AddFlagSet(inv.Flags)
+	addCompletion(node, inv)
+	node.RunE = func(node *cobra.Command, args []string) error {
+		if len(args) > 0 && node.HasSubCommands() && len(inv.Positionals()) == 0 {
+			return needSubcommand(table)(node, args)
+		}
+		if err := inv.SetArgs(args); err != nil {
+			return err
+		}
+		h, err := homeOf(node)
+		if err != nil {
+			return err
+		}
+		if inv.Where == command.Local {
+			cwd, _ := os.Getwd()
+			return inv.Run(&command.Call{
+				Context: context.Background(), Home: h, Commands: table,
+				Caller: command.Caller{PID: os.Getpid(), Cwd: cwd, Env: os.Environ()},
+				Stdin:  os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+			})
+		}
+		return client.Run(context.Background(), h, client.Request{
+			Words: words(inv, args), Start: inv.Starts, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		})
+	}
+}
+
+func homeOf(node *cobra.Command) (home.Home, error) {
+	return home.Find(node.Root().PersistentFlags().Lookup("home").Value.String())
+}
+
+// words spells the parsed command line for the server.
+func words(inv *command.Invocation, args []string) []string {
+	line := strings.Fields(inv.Name)
+	inv.Flags.VisitAll(func(flag *pflag.Flag) {
+		for _, value := range command.Given(flag) {
+			line = append(line, "--"+flag.Name+"="+value)
+		}
+	})
+	if len(args) > 0 {
+		line = append(append(line, "--"), args...)
+	}
+	return line
+}
+
+func needSubcommand(table command.Table) func(*cobra.Command, []string) error {
+	return func(node *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return command.Usagef("a command is missing\n\n%s", node.UsageString())
+		}
+		typed := slices.Concat(strings.Fields(node.CommandPath())[1:], args)
+		if c, _ := table.Find(typed); c != nil && c.Where == command.UI {
+			return command.Usagef("%q acts on the screen: attach with `rt`, press the prefix and `:`, and type it there", c.Name)
+		}
+		return command.Usagef("%v; see `%s --help`", table.Unknown(typed), node.CommandPath())
+	}
+}

@@ -1,0 +1,135 @@
+// Package client runs commands on a home's server, and starts and stops that server.
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"syscall"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/home"
+	"ragtime/cmd/wire"
+)
+
+// ErrNoServer means that no server listens in the home.
+var ErrNoServer = errors.New("no server is running")
+
+// Request is one command line for the server. Absent streams are empty or discarded.
+type Request struct {
+	Words          []string
+	Start          bool // start the server if none runs
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Cwd            string   // this process's by default
+	Env            []string // this process's by default
+}
+
+// Run carries out a Server or Hidden command of the table. Its failure is a *command.Exit.
+// A command that attaches takes over this process's terminal.
+func Run(ctx context.Context, h home.Home, req Request) error {
+	conn, err := dial(h)
+	if errors.Is(err, ErrNoServer) && req.Start {
+		conn, err = start(h)
+	}
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	result, err := converse(conn, req)
+	var exit *command.Exit
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &exit):
+		return err
+	case err != nil:
+		return fmt.Errorf("lost the server (%w); see %s", err, h.ServerLog())
+	case result.Code != 0:
+		return &command.Exit{Code: result.Code, Message: result.Message}
+	}
+	return nil
+}
+
+func dial(h home.Home) (*wire.Conn, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: h.Socket()})
+	for _, absent := range []error{syscall.ENOENT, syscall.ECONNREFUSED, syscall.ENOTDIR, syscall.EINVAL} {
+		if errors.Is(err, absent) {
+			return nil, fmt.Errorf("%w in %s; start one with `rt` or `rt start`", ErrNoServer, h)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the server: %w", err)
+	}
+	c := &wire.Conn{UnixConn: conn}
+	if _, err := c.Peer(); err != nil { // the environment, with its secrets, goes only to the user's own server
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
+	if err := conn.SendJSON(wire.Hello, hello(req)); err != nil {
+		return result, err
+	}
+	stdout, stderr := cmp.Or(req.Stdout, io.Discard), cmp.Or(req.Stderr, io.Discard)
+	giveBack := func() {}
+	defer func() { giveBack() }()
+	for {
+		frame, err := conn.Receive()
+		if err != nil {
+			return result, err
+		}
+		giveBack() // the server says nothing while it has the terminal
+		switch frame.Kind {
+		case wire.Output:
+			if _, err := stdout.Write(frame.Payload); err != nil {
+				return result, &command.Exit{Code: 1, Message: err.Error()}
+			}
+		case wire.ErrorOutput:
+			_, _ = stderr.Write(frame.Payload)
+		case wire.WantInput:
+			go sendInput(conn, req.Stdin)
+		case wire.WantTerminal:
+			restore, err := lendTerminal(conn)
+			if err != nil {
+				return result, &command.Exit{Code: 1, Message: err.Error()}
+			}
+			giveBack = restore
+		case wire.Done:
+			return result, json.Unmarshal(frame.Payload, &result)
+		}
+	}
+}
+
+func hello(req Request) wire.Request {
+	if req.Env == nil {
+		req.Env = os.Environ()
+	}
+	if req.Cwd == "" {
+		req.Cwd, _ = os.Getwd() // a deleted directory stops only the commands that need one
+	}
+	hello := wire.Request{Version: wire.Version, Cwd: []byte(req.Cwd), Env: []byte(strings.Join(req.Env, "\x00"))}
+	for _, word := range req.Words {
+		hello.Words = append(hello.Words, []byte(word))
+	}
+	return hello
+}
+
+func sendInput(conn *wire.Conn, stdin io.Reader) {
+	if stdin != nil {
+		if _, err := io.Copy(conn.Stream(wire.Input), stdin); err != nil {
+			_ = conn.CloseWrite() // input that broke off must not pass for the whole
+			return
+		}
+	}
+	_ = conn.Send(wire.Input, nil)
+}

@@ -1,0 +1,77 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"ragtime/cmd/home"
+	"ragtime/cmd/wire"
+)
+
+const patience = time.Minute
+
+// start launches the server, unless another rt got there first, and connects to it.
+func start(h home.Home) (*wire.Conn, error) {
+	if err := h.Prepare(); err != nil {
+		return nil, err
+	}
+	lock, err := h.LockStart(patience)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	if conn, err := dial(h); !errors.Is(err, ErrNoServer) {
+		return conn, err
+	}
+	if err := launch(h); err != nil {
+		return nil, fmt.Errorf("cannot start the server: %w", err)
+	}
+	return dial(h)
+}
+
+// launch runs `rt server` in a session of its own. The server closes its standard error once it is
+// ready, so whatever can be read there is the reason why it is not.
+func launch(h home.Home) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	server := exec.Command(self, "server", "--home", string(h))
+	server.Dir = "/"
+	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	stderr, err := server.StderrPipe()
+	if err != nil {
+		return err
+	}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	complaint, _ := io.ReadAll(stderr)
+	go func() { _ = server.Wait() }()
+	if len(complaint) > 0 {
+		return errors.New(string(complaint))
+	}
+	return nil
+}
+
+// Stop ends the server, of whatever version, and returns when it is gone.
+func Stop(h home.Home) error {
+	conn, err := dial(h)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.Send(wire.Stop, nil); err != nil {
+		return err
+	}
+	lock, err := h.LockServer(patience)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
+}

@@ -1,0 +1,119 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/home"
+)
+
+// Call is what one run of a command has to work with.
+type Call struct {
+	// Context ends when the caller goes away or the server stops.
+	Context  context.Context
+	Home     home.Home
+	Commands Table
+	App      *app.App // nil in a Local command
+	Client   Client   // nil unless the call comes from a key or the palette
+	Caller   Caller
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
+	// and returns on detach. It is set for Server commands that come from the CLI.
+	Attach func(pane string) error
+}
+
+// Caller is the process that a call comes from.
+type Caller struct {
+	PID int // 0 for a key or the palette, whose actor is the human
+	Cwd string
+	Env []string
+}
+
+// Getenv reads the caller's environment.
+func (c Caller) Getenv(name string) string {
+	for _, entry := range slices.Backward(c.Env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+// Abs resolves a path as the caller would.
+func (c Caller) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.Cwd, path)
+}
+
+// Printf writes to the caller's output.
+func (c *Call) Printf(format string, args ...any) { fmt.Fprintf(c.Stdout, format, args...) }
+
+// PrintJSON writes value as indented JSON. A nil list is written as an empty one.
+func (c *Call) PrintJSON(value any) error {
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.IsNil() {
+		value = []struct{}{}
+	}
+	encoder := json.NewEncoder(c.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// Query is embedded in the arguments of a command that reports something.
+type Query struct {
+	JSON bool `flag:"json" help:"print JSON"`
+}
+
+// Patience is embedded in the arguments of a command that waits.
+type Patience struct {
+	Timeout time.Duration `flag:"timeout" help:"give up after this long, such as 30s, and exit 124"`
+}
+
+// Limit returns a context that ends with the timeout, if one was given. Return its Err to exit 124.
+func (p Patience) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if p.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, p.Timeout)
+}
+
+// Exit is an error with its own exit code. With no Message, nothing is printed.
+type Exit struct {
+	Code    int
+	Message string
+}
+
+func (e *Exit) Error() string { return e.Message }
+
+// Usagef returns an error that exits 2.
+func Usagef(format string, args ...any) error {
+	return &Exit{Code: 2, Message: fmt.Sprintf(format, args...)}
+}
+
+// Outcome turns a command's error into an exit code and a message.
+func Outcome(err error) (code int, message string) {
+	var exit *Exit
+	switch {
+	case err == nil:
+		return 0, ""
+	case errors.As(err, &exit):
+		return exit.Code, err.Error()
+	case errors.Is(err, context.DeadlineExceeded):
+		return 124, strings.ReplaceAll(err.Error(), context.DeadlineExceeded.Error(), "timed out")
+	}
+	return 1, err.Error()
+}

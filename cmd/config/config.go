@@ -1,0 +1,151 @@
+// Package config reads config.yaml and keeps it current.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"ragtime/cmd/yamlfile"
+)
+
+// Config is the user's settings. A loaded Config is never changed.
+type Config struct {
+	Prefix string `yaml:"prefix"`
+	// Keys maps a key, pressed after the prefix, to a command line of the table, or to Unbound.
+	Keys  map[string]string `yaml:"keys"`
+	Theme string            `yaml:"theme"` // auto, dark or light
+	// Shell is a command line; empty means the caller's $SHELL.
+	Shell        string           `yaml:"shell"`
+	Scrollback   int              `yaml:"scrollback"`
+	Sidebar      bool             `yaml:"sidebar"`
+	SidebarWidth int              `yaml:"sidebar_width"` // 0 follows the terminal's width
+	Mouse        bool             `yaml:"mouse"`
+	Emulator     string           `yaml:"emulator"` // ragtime or vt10x
+	Retention    Retention        `yaml:"retention"`
+	Agents       map[string]Agent `yaml:"agents"` // by command name
+}
+
+// Unbound takes the command off a key.
+const Unbound = "none"
+
+// Retention bounds everything that grows by itself.
+type Retention struct {
+	OutputMB       int           `yaml:"output_mb"`       // each session's output.log
+	TraceMB        int           `yaml:"trace_mb"`        // each session's events.jsonl
+	Changes        int           `yaml:"changes"`         // entries of history
+	HistoryMB      int           `yaml:"history_mb"`      // the bodies in history
+	ExitedSessions int           `yaml:"exited_sessions"` // how many stay readable
+	ExitedFor      time.Duration `yaml:"exited_for"`      // and for how long
+}
+
+// Agent teaches Ragtime an agent CLI by what its screen shows. Each field holds regular expressions.
+type Agent struct {
+	EmptyPrompt string   `yaml:"empty_prompt"`
+	Dialogs     []string `yaml:"dialogs"`
+	Busy        []string `yaml:"busy"`
+}
+
+// Default is the settings of a home with no config.yaml.
+func Default() *Config {
+	return &Config{
+		Prefix: "ctrl-b", Theme: "auto", Scrollback: 10_000, Sidebar: true, Mouse: true, Emulator: "ragtime",
+		Retention: Retention{
+			OutputMB: 16, TraceMB: 8, Changes: 100_000, HistoryMB: 128, ExitedSessions: 50, ExitedFor: 7 * 24 * time.Hour,
+		},
+	}
+}
+
+// ShellArgv is Shell as a list of words.
+func (c *Config) ShellArgv() []string {
+	argv, _ := shellquote.Split(c.Shell) // Load has checked it
+	return argv
+}
+
+// Check judges what this package cannot, such as key names and commands.
+type Check func(*Config, *yamlfile.File) error
+
+// Load reads the settings at path. A missing file means the defaults.
+func Load(path string, check Check) (*Config, error) {
+	c := Default()
+	data, err := yamlfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, nil
+	} else if err != nil {
+		return nil, err
+	}
+	file, err := yamlfile.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Decode(c); err != nil {
+		return nil, err
+	}
+	for _, check := range []Check{checkWords, checkNumbers, checkAgents, check} {
+		if err := check(c, file); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func checkWords(c *Config, file *yamlfile.File) error {
+	for _, choice := range []struct {
+		key, value string
+		known      []string
+	}{
+		{"theme", c.Theme, []string{"auto", "dark", "light"}},
+		{"emulator", c.Emulator, []string{"ragtime", "vt10x"}},
+	} {
+		if !slices.Contains(choice.known, choice.value) {
+			return file.Errorf([]string{choice.key}, "unknown %s %q; %s", choice.key, choice.value, yamlfile.Hint(choice.value, choice.known))
+		}
+	}
+	if _, err := shellquote.Split(c.Shell); err != nil {
+		return file.Errorf([]string{"shell"}, "shell: %v", err)
+	}
+	return nil
+}
+
+func checkNumbers(c *Config, file *yamlfile.File) error {
+	for _, n := range []struct {
+		path               []string
+		value, least, most int
+	}{
+		{[]string{"scrollback"}, c.Scrollback, 0, 1_000_000},
+		{[]string{"sidebar_width"}, c.SidebarWidth, 0, 100},
+		{[]string{"retention", "output_mb"}, c.Retention.OutputMB, 1, 100_000},
+		{[]string{"retention", "trace_mb"}, c.Retention.TraceMB, 1, 100_000},
+		{[]string{"retention", "changes"}, c.Retention.Changes, 100, 100_000_000},
+		{[]string{"retention", "history_mb"}, c.Retention.HistoryMB, 4, 100_000},
+		{[]string{"retention", "exited_sessions"}, c.Retention.ExitedSessions, 1, 10_000},
+	} {
+		if n.value < n.least || n.value > n.most {
+			return file.Errorf(n.path, "%s must be from %d to %d", n.path[len(n.path)-1], n.least, n.most)
+		}
+	}
+	if c.Retention.ExitedFor <= 0 {
+		return file.Errorf([]string{"retention", "exited_for"}, "exited_for must be longer than zero")
+	}
+	return nil
+}
+
+func checkAgents(c *Config, file *yamlfile.File) error {
+	for name, agent := range c.Agents {
+		if agent.EmptyPrompt == "" {
+			return file.Errorf([]string{"agents", name}, "%s needs an empty_prompt pattern", name)
+		}
+		for key, patterns := range map[string][]string{"empty_prompt": {agent.EmptyPrompt}, "dialogs": agent.Dialogs, "busy": agent.Busy} {
+			for _, pattern := range patterns {
+				if _, err := regexp.Compile(pattern); err != nil {
+					return file.Errorf([]string{"agents", name, key}, "%v", err)
+				}
+			}
+		}
+	}
+	return nil
+}

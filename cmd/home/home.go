@@ -1,0 +1,94 @@
+// Package home names the folder that one server owns, and the files in it.
+package home
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Home is the absolute path of a server's folder.
+type Home string
+
+// Find picks the home from the --home flag, RAGTIME_HOME, RAGTIME_SOCKET or the default, in that order.
+func Find(flag string) (Home, error) {
+	dir := flag
+	if dir == "" {
+		dir = os.Getenv("RAGTIME_HOME")
+	}
+	if socket := os.Getenv("RAGTIME_SOCKET"); dir == "" && socket != "" {
+		dir = filepath.Dir(socket)
+	}
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w: set RAGTIME_HOME", err)
+		}
+		dir = filepath.Join(user, ".ragtime")
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(dir), err
+}
+
+// Path joins names under the home.
+func (h Home) Path(names ...string) string {
+	return filepath.Join(append([]string{string(h)}, names...)...)
+}
+
+// Config is the optional settings file.
+func (h Home) Config() string { return h.Path("config.yaml") }
+
+// Rules is the folder of the user's rules.
+func (h Home) Rules() string { return h.Path("rules") }
+
+// Database is the SQLite file.
+func (h Home) Database() string { return h.Path("ragtime.db") }
+
+// Logs is the folder of the server's log and of each session's output and trace.
+func (h Home) Logs() string { return h.Path("logs") }
+
+// ServerLog is the server's own log.
+func (h Home) ServerLog() string { return h.Path("logs", "server.log") }
+
+// Socket is where the server listens.
+func (h Home) Socket() string { return h.Path("ragtime.sock") }
+
+// Mount is the mount point of the tree.
+func (h Home) Mount() string { return h.Path("fs") }
+
+// Prepare creates the home if need be and makes it the user's alone.
+func (h Home) Prepare() error {
+	if limit := len(syscall.RawSockaddrUnix{}.Path) - 1; len(h.Socket()) > limit {
+		return fmt.Errorf("%s is longer than the %d bytes that a socket's path may have: choose a shorter RAGTIME_HOME", h.Socket(), limit)
+	}
+	if err := h.claim(); err != nil {
+		return fmt.Errorf("cannot use %s as the home: %w; mend that, or set RAGTIME_HOME to another folder", h, err)
+	}
+	return nil
+}
+
+func (h Home) claim() error {
+	if err := os.MkdirAll(string(h), 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(string(h))
+	if err != nil {
+		return err
+	}
+	if int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() || info.Mode()&fs.ModeSticky != 0 {
+		return fmt.Errorf("it belongs to another user or is shared")
+	}
+	if mode := info.Mode().Perm(); mode&0o077 != 0 {
+		if err := os.Chmod(string(h), mode&0o700); err != nil {
+			return err
+		}
+	}
+	for _, dir := range []string{h.Rules(), h.Logs()} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package server
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+
+	"ragtime/cmd/wire"
+)
+
+// remote is the calling rt while its command runs: its standard input and its terminal, each sent on request.
+type remote struct {
+	conn     *wire.Conn
+	ctx      context.Context
+	cancel   context.CancelFunc
+	stdin    *io.PipeReader
+	askInput sync.Once
+	terminal chan *os.File
+	resized  chan struct{}
+}
+
+// newRemote returns a context that ends when the caller hangs up.
+func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) {
+	r := &remote{conn: conn, terminal: make(chan *os.File), resized: make(chan struct{}, 1)}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	var feed *io.PipeWriter
+	r.stdin, feed = io.Pipe()
+	go r.receive(feed)
+	return r.ctx, r
+}
+
+func (r *remote) receive(feed *io.PipeWriter) {
+	defer r.cancel()
+	defer feed.CloseWithError(io.ErrUnexpectedEOF)
+	for {
+		frame, err := r.conn.Receive()
+		switch {
+		case err != nil:
+			return
+		case frame.Kind == wire.Input && len(frame.Payload) == 0:
+			feed.Close()
+		case frame.Kind == wire.Input:
+			_, _ = feed.Write(frame.Payload)
+		case frame.Kind == wire.Resized:
+			select {
+			case r.resized <- struct{}{}:
+			default:
+			}
+		case frame.File != nil:
+			select {
+			case r.terminal <- frame.File:
+			case <-r.ctx.Done():
+				frame.File.Close()
+			}
+		}
+	}
+}
+
+// Read reads the caller's standard input, which is left alone unless a command wants it.
+func (r *remote) Read(p []byte) (int, error) {
+	r.askInput.Do(func() { _ = r.conn.Send(wire.WantInput, nil) })
+	return r.stdin.Read(p)
+}
+
+func (r *remote) borrowTerminal() (*os.File, error) {
+	if err := r.conn.Send(wire.WantTerminal, nil); err != nil {
+		return nil, err
+	}
+	select {
+	case terminal := <-r.terminal:
+		return terminal, nil
+	case <-r.ctx.Done():
+		return nil, r.ctx.Err()
+	}
+}
+
+func (r *remote) close() {
+	r.cancel()
+	r.stdin.Close()
+}

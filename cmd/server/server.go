@@ -1,0 +1,79 @@
+// Package server wires the parts together in one process and answers the socket.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/command"
+	"ragtime/cmd/config"
+	"ragtime/cmd/home"
+)
+
+// part starts one piece of the server and fills in its field of the App.
+type part func(*app.App) (stop func(), err error)
+
+// Run serves a home until `rt stop` or a signal. Once it is ready, standard error goes to the log.
+func Run(h home.Home, table command.Table) error {
+	if err := h.Prepare(); err != nil {
+		return err
+	}
+	lock, err := h.LockServer(30 * time.Second) // a server that is stopping may still hold it
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+	log, err := openLog(h.ServerLog())
+	if err != nil {
+		return err
+	}
+	settings, stopFollowing, err := config.Follow(h.Config(), checkKeys(table))
+	if err != nil {
+		return err
+	}
+	defer stopFollowing()
+
+	// Listening comes first so that a restored pane's rt waits for this server and does not start another.
+	listener, err := listen(h.Socket())
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	a := &app.App{Home: h, Log: log.Logger, Config: settings, Started: time.Now()}
+	for _, start := range parts {
+		stopPart, err := start(a)
+		if err != nil {
+			a.Log.Error("cannot start", "error", err)
+			return err
+		}
+		defer stopPart()
+	}
+	a.Log.Info("started", "pid", os.Getpid(), "version", app.Version())
+	if err := log.takeStderr(); err != nil {
+		return err
+	}
+	(&socket{app: a, table: table, stop: stop}).serve(ctx, listener)
+	a.Log.Info("stopping")
+	return nil
+}
+
+func listen(path string) (*net.UnixListener, error) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) { // left by a crash
+		return nil, fmt.Errorf("cannot write in the home: %w", err)
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	if err != nil {
+		return nil, err
+	}
+	return listener, os.Chmod(path, 0o600)
+}

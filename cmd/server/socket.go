@@ -1,0 +1,108 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/command"
+	"ragtime/cmd/wire"
+)
+
+// farewell is how long a stopping server waits for a client to take its last words.
+const farewell = time.Second
+
+var errStopping = errors.New("the server has stopped")
+
+// socket runs the commands that arrive from the CLI.
+type socket struct {
+	app   *app.App
+	table command.Table
+	stop  func()
+}
+
+func (s *socket) serve(ctx context.Context, listener *net.UnixListener) {
+	context.AfterFunc(ctx, func() { listener.Close() })
+	var calls sync.WaitGroup
+	for ctx.Err() == nil {
+		conn, err := listener.AcceptUnix()
+		if err == nil {
+			calls.Go(func() { s.answer(ctx, &wire.Conn{UnixConn: conn}) })
+		} else if ctx.Err() == nil { // out of descriptors, until a call ends
+			s.app.Log.Error("accept", "error", err)
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+	ended := make(chan struct{})
+	go func() { calls.Wait(); close(ended) }()
+	select {
+	case <-ended:
+	case <-time.After(3 * farewell):
+		s.app.Log.Warn("stopping with a command still running")
+	}
+}
+
+func (s *socket) answer(ctx context.Context, conn *wire.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(farewell)) })()
+	err := s.run(ctx, conn)
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errStopping
+	}
+	var result wire.Result
+	result.Code, result.Message = command.Outcome(err)
+	_ = conn.SendJSON(wire.Done, result)
+}
+
+func (s *socket) run(ctx context.Context, conn *wire.Conn) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.app.Log.Error("panic in a command", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("internal error: %v; see %s", cause, s.app.Home.ServerLog())
+		}
+	}()
+	pid, err := conn.Peer()
+	if err != nil {
+		return err
+	}
+	first, err := conn.Receive()
+	if err != nil {
+		return err
+	}
+	if first.Kind == wire.Stop {
+		s.stop()
+		return nil
+	}
+	var req wire.Request
+	if err := json.Unmarshal(first.Payload, &req); err != nil || req.Version != wire.Version {
+		return fmt.Errorf("the running server is rt %s, which cannot talk to this rt; its panes are untouched. "+
+			"When they can end, run `rt stop`, and the next `rt` starts the new version", app.Version())
+	}
+	words := make([]string, len(req.Words))
+	for i, word := range req.Words {
+		words[i] = string(word)
+	}
+	invocation, err := s.table.Parse(words)
+	if err != nil {
+		return fmt.Errorf("%w (says the running server, rt %s)", err, app.Version())
+	}
+	if invocation.Where != command.Server {
+		return command.Usagef("%q does not run in the server", invocation.Name)
+	}
+	ctx, remote := newRemote(ctx, conn)
+	defer remote.close()
+	call := &command.Call{
+		Context: ctx, Home: s.app.Home, Commands: s.table, App: s.app,
+		Caller: command.Caller{PID: pid, Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
+		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
+	}
+	call.Attach = func(pane string) error { return attach(call, remote, pane) }
+	return invocation.Run(call)
+}

@@ -1,0 +1,16 @@
+package verbs
+
+import "ragtime/cmd/command"
+
+func init() {
+	declare(command.Spec{
+		Summary: "Ragtime: a terminal multiplexer for coding agents, and a filesystem through which they share work",
+		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`.",
+		Starts:  true,
+	}, func(call *command.Call, _ command.NoArgs) error {
+		if call.Attach == nil {
+			return command.Usagef("no command given")
+		}
+		return call.Attach("")
+	})
+}

@@ -1,0 +1,132 @@
+// Package yamlfile reads the YAML files that people write: rules, the team file and the settings.
+// Every mistake comes back as file:line: cause, and an unknown key suggests the right one.
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"syscall"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the size of the largest file that is accepted.
+const MaxSize = 1 << 20
+
+// Error is a mistake in a file.
+type Error struct {
+	File  string
+	Line  int
+	Cause string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
+
+// File is a parsed document that remembers where its parts stand.
+type File struct {
+	Name string
+	// Text is the content as UTF-8 with LF line ends and no BOM.
+	Text string
+	root ast.Node // nil when the file holds nothing
+}
+
+// Read returns a regular file's bytes, at most one more than MaxSize, for Parse to judge.
+func Read(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang the caller
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	return io.ReadAll(io.LimitReader(file, MaxSize+1))
+}
+
+// Parse reads one document. name appears in errors, which are of type *Error.
+func Parse(name string, data []byte) (_ *File, err error) {
+	f := &File{Name: name}
+	defer f.catch(&err)
+	if len(data) > MaxSize {
+		return nil, f.errorAt(1, "the file is larger than the limit of 1 MiB")
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return nil, f.errorAt(1, "%v", err)
+	}
+	f.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	tokens := lexer.Tokenize(f.Text)
+	if err := f.checkNesting(tokens); err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	for _, doc := range parsed.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if f.root != nil {
+			return nil, f.errorAt(lineOf(doc.Body), "a second document starts here: give it a file of its own")
+		}
+		f.root = doc.Body
+	}
+	return f, f.checkAliases()
+}
+
+// Decode fills the struct that target points to, by its `yaml` tags, keeping the values of absent keys.
+func (f *File) Decode(target any) (err error) {
+	defer f.catch(&err)
+	if f.root == nil || f.root.Type() == ast.NullType {
+		return nil
+	}
+	if err := f.checkShape(f.root, reflect.TypeOf(target), "the file"); err != nil {
+		return err
+	}
+	if err := yaml.NodeToValue(f.root, target, yaml.DisallowUnknownField()); err != nil {
+		return f.explain(err)
+	}
+	return nil
+}
+
+// Errorf reports a mistake at a path; see Line.
+func (f *File) Errorf(path []string, format string, args ...any) *Error {
+	return f.errorAt(f.Line(path...), format, args...)
+}
+
+func (f *File) errorAt(line int, format string, args ...any) *Error {
+	return &Error{File: f.Name, Line: line, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (f *File) explain(err error) *Error {
+	var located yaml.Error
+	if !errors.As(err, &located) || located.GetToken() == nil {
+		return f.errorAt(1, "%v", err)
+	}
+	line, cause := located.GetToken().Position.Line, located.GetMessage()
+	var mismatch *yaml.TypeError
+	if errors.As(err, &mismatch) {
+		cause = fmt.Sprintf("expected %s, found %q", describe(mismatch.DstType), mismatch.Token.Value)
+	}
+	if strings.Contains(cause, "'\t'") {
+		cause = "a tab is used to indent: YAML needs spaces"
+	}
+	return f.errorAt(line, "%s", cause)
+}
+
+// catch reports a panic of the YAML library, which some malformed documents cause, as a mistake in the file.
+func (f *File) catch(err *error) {
+	if recover() != nil {
+		*err = f.errorAt(1, "this is not valid YAML")
+	}
+}
