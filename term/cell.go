@@ -37,7 +37,7 @@ func glyphOf(cluster []byte) glyph {
 		return 0
 	}
 	g := glyph(r)
-	if size < len(cluster) {
+	if size < len(cluster) && len(cluster) <= maxClusterBytes {
 		g = glyphCluster | glyph(clusters.intern(cluster))
 	}
 	if width > 1 {

@@ -20,12 +20,16 @@ type Emulator interface {
 
 	// Row returns row y of the screen, from 0.
 	Row(y int) Row
+	// RowVersion is Row(y).Version, without the cost of fetching the cells.
+	RowVersion(y int) uint64
 	// Lines numbers the scrollback and the screen as one list: first is the oldest
 	// line kept, and top is row 0 of the screen. A line keeps its number as it
 	// scrolls, until the width changes.
 	Lines() (first, top int)
 	// Line returns the line with that number, or an empty one if there is none.
 	Line(n int) Row
+	// Snapshot copies all the lines, packed: about a byte a character.
+	Snapshot() *Snapshot
 	Cursor() Cursor
 	// Version changes whenever the rows or the cursor may have changed.
 	Version() uint64

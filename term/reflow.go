@@ -1,0 +1,153 @@
+package term
+
+// spot is a place in the history: a line's number and a column.
+type spot struct{ line, x int }
+
+func (e *native) Resize(cols, rows int) {
+	cols, rows = clamp(cols, 1, MaxSize), clamp(rows, 1, MaxSize)
+	if cols == e.cols && rows == e.rows {
+		return
+	}
+	e.EndSync()
+	oldCols := e.cols
+	e.cols, e.rows, e.top, e.bottom = cols, rows, 0, rows-1
+	e.extendTabs()
+
+	c := &e.cursor
+	if e.screen == &e.alt {
+		gone := max(c.y+1-rows, 0)
+		e.alt.lines = e.alt.lines[gone:]
+		e.moveTo(c.x, c.y-gone)
+		c = &e.mainCursor
+	}
+	// Programs on the alternate screen redraw, so it is only cut to size.
+	e.alt.lines = e.padded(e.alt.lines[:min(rows, len(e.alt.lines))])
+	for _, l := range e.alt.lines {
+		e.stamp(l).truncate(cols)
+	}
+
+	saved := &e.main.saved
+	savedHere := saved.x == c.x && saved.y == c.y
+	e.resizeMain(c, oldCols)
+	if savedHere {
+		saved.x, saved.y, saved.pendingWrap = c.x, c.y, c.pendingWrap
+	}
+}
+
+// resizeMain moves the screen into the history, wraps that anew, and takes a screen back.
+func (e *native) resizeMain(c *cursor, oldCols int) {
+	h := &e.history
+	top, at := spot{h.end, 0}, spot{h.end + c.y, c.x}
+	if c.pendingWrap {
+		at.x++
+	}
+	used := max(usedRows(e.main.lines), c.y+1)
+	wasFull := used == len(e.main.lines)
+	for _, l := range e.main.lines[:used] {
+		h.add(l.pack(), l.wrapped)
+	}
+	if e.cols != oldCols {
+		*h = rewrap(h, e.cols, &top, &at)
+	}
+
+	// A full screen stays full, from the scrollback; a cleared one stays clear.
+	if wasFull || h.end-top.line > e.rows {
+		top.line = h.end - e.rows
+	}
+	top.line = clamp(top.line, h.first, at.line)
+	var lines []*line
+	for n := top.line; n < min(h.end, top.line+e.rows); n++ {
+		packed, wrapped := h.at(n)
+		lines = append(lines, e.stamp(&line{cells: unpack(nil, packed), open: true, wrapped: wrapped}))
+	}
+	e.main.lines = e.padded(lines)
+	h.dropFrom(top.line)
+	h.trim()
+	c.x, c.y, c.pendingWrap = min(at.x, e.cols-1), at.line-top.line, at.x == e.cols
+}
+
+// rewrap returns the lines of old wrapped at cols, and moves the spots with their text.
+func rewrap(old *history, cols int, spots ...*spot) history {
+	w := rewrapper{out: old.emptyAt(old.first), cols: cols}
+	moved := make([]spot, len(spots))
+	var cells []Cell
+	for n := old.first; n < old.end; n++ {
+		packed, wrapped := old.at(n)
+		marked := false
+		for _, s := range spots {
+			marked = marked || s.line == n
+		}
+		if !marked && !wrapped && w.line.width == 0 && len(packed) <= cols {
+			w.out.add(packed, false)
+			continue
+		}
+		cells = unpack(cells[:0], packed)
+		if !wrapped {
+			cells = trimPadding(cells, max(cols-w.line.width, 0))
+		}
+		for i, s := range spots {
+			if s.line == n {
+				moved[i] = w.after(cells, s.x)
+			}
+		}
+		w.add(cells)
+		if !wrapped || n == old.end-1 {
+			w.endLine(false)
+		}
+	}
+	for i, s := range spots {
+		*s = moved[i]
+	}
+	return w.out
+}
+
+// trimPadding drops the erased cells at the end of a line that do not fit in room.
+// Spaces go too, but for one that may be the end of a prompt.
+func trimPadding(cells []Cell, room int) []Cell {
+	text := len(trimSpaces(cells, false))
+	keep := min(text+1, len(trimUnwritten(cells)))
+	return cells[:clamp(room, keep, len(cells))]
+}
+
+type rewrapper struct {
+	out  history
+	line packer
+	cols int
+}
+
+func (w *rewrapper) add(cells []Cell) {
+	for i := range cells {
+		c := &cells[i]
+		if c.Width() > w.cols {
+			c = &Cell{glyph: '?', Style: c.Style}
+		}
+		if w.line.width+c.Width() > w.cols {
+			w.endLine(true)
+		}
+		w.line.add(c.glyph, &c.Style)
+	}
+}
+
+// after says where column x of cells will be, once they are added.
+func (w *rewrapper) after(cells []Cell, x int) spot {
+	s := spot{w.out.end, w.line.width}
+	for i, c := range cells {
+		width := min(c.Width(), w.cols)
+		if s.x+width > w.cols {
+			s = spot{s.line + 1, 0}
+		}
+		if i == x {
+			return s
+		}
+		s.x += width
+	}
+	if beyond := x - len(cells); beyond > 0 {
+		s.x = max(s.x, min(s.x+beyond, w.cols-1))
+	}
+	return s
+}
+
+func (w *rewrapper) endLine(wrapped bool) {
+	w.out.add(w.line.data, wrapped)
+	w.line.reset()
+}
