@@ -3,6 +3,7 @@
 package yamlfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -59,9 +61,9 @@ func Parse(name string, data []byte) (_ *File, err error) {
 	if len(data) > MaxSize {
 		return nil, f.errorAt(1, "the file is larger than the limit of 1 MiB")
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
-		return nil, f.errorAt(1, "%v", err)
+		return nil, f.errorAt(1+bytes.Count(text, []byte("\n")), "this is not UTF-8: save the file as UTF-8")
 	}
 	f.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 	tokens := lexer.Tokenize(f.Text)
