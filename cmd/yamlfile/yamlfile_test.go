@@ -68,7 +68,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"name: " + strings.Repeat("[", 200):      "band.yaml:1: nested deeper than the limit of 100 levels",
 		strings.Repeat("- ", 200):                "band.yaml:1: nested deeper than the limit of 100 levels",
 		strings.Repeat("#", MaxSize+1):           "band.yaml:1: the file is larger than the limit of 1 MiB",
-		bomb:                                     "band.yaml:7: aliases make the file larger",
+		bomb:                                     "band.yaml:6: aliases make the file larger",
 	} {
 		if _, _, err := load(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)

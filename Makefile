@@ -1,0 +1,50 @@
+PREFIX  ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+# Tools are pinned here, so that their dependencies stay out of go.mod.
+LINT       = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
+
+.PHONY: build run demo test test-agents soak bench lint docs picture extras install dist clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ragtime/cmd/app.version=$(VERSION)' -o bin/rt ./cmd/rt
+
+run: build
+	@bin/rt
+
+demo: build
+	@bin/rt demo
+
+# The end-to-end tests build rt themselves, which go's cache of results cannot see.
+test:
+	go test -json -count=1 -timeout 40m $(TESTFLAGS) ./... | go run ./cmd/dev/testreport
+
+soak:
+	go test -count=1 -timeout 30m -tags soak -v ./cmd/e2e/soak
+
+bench: build
+	go run ./cmd/bench -rt bin/rt $(SUITES)
+
+lint:
+	go vet -tags agents,soak ./...
+	$(LINT) run
+
+docs:
+	go run ./cmd/dev/manual pages docs
+
+# The man page and completions.
+extras:
+	go run ./cmd/dev/manual extras bin/share
+
+install: build extras
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/rt '$(DESTDIR)$(PREFIX)/bin/rt'
+	cp -R bin/share '$(DESTDIR)$(PREFIX)/'
+
+# Archives and a .deb in dist/. Nothing is published.
+dist: extras
+	$(GORELEASER) release --config .ci/goreleaser.yaml --snapshot --clean
+
+clean:
+	rm -rf bin dist

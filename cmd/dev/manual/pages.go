@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cpuguy83/go-md2man/v2/md2man"
+	"github.com/spf13/pflag"
+
+	"ragtime/cmd/command"
+)
+
+const generated = "<!-- Written by `make docs` from the command table in cmd/verbs. -->\n\n"
+
+const conventions = "A command finds its server through `--home`, then `$RAGTIME_HOME`, then `$RAGTIME_SOCKET`, then `~/.ragtime`.\n" +
+	"It exits 0 when done, 1 when refused or failed, 2 for bad usage, and 124 when a `--timeout` ran out.\n" +
+	"`rt completion bash|zsh|fish` prints a completion script.\n\n"
+
+const keysIntro = "Press the prefix, `ctrl-b`, and then the key. `keys:` in `config.yaml` binds a key to any command line below.\n\n"
+
+func commandsPage(table command.Table) []byte {
+	return []byte(generated + "# Commands\n\n" + conventions + commands(table, "##"))
+}
+
+func keysPage(table command.Table) []byte {
+	page := generated + "# Keys\n\n" + keysIntro + keys(table, "##")
+	page += "## Commands for keys and the palette\n\nBeside these, both take the [commands](commands.md) that run in the server.\n\n| command | does |\n|---|---|\n"
+	for _, c := range table {
+		if c.Where == command.UI && !c.Hidden {
+			page += fmt.Sprintf("| %s | %s |\n", code(c.Prepare().Usage()), c.Summary)
+		}
+	}
+	return []byte(page)
+}
+
+func manPage(table command.Table) []byte {
+	return md2man.Render([]byte("rt 1 \"\" Ragtime \"User Commands\"\n===\n\n# NAME\n\nrt - terminal multiplexer for coding agents\n\n" +
+		"# SYNOPSIS\n\n**rt** [**--home** *folder*] [*command*]\n\n# COMMANDS\n\n" + conventions + commands(table, "###") +
+		"# KEYS\n\n" + keysIntro + keys(table, "###")))
+}
+
+func commands(table command.Table, heading string) string {
+	var page strings.Builder
+	for _, c := range table {
+		if c.Where == command.UI || c.Hidden {
+			continue
+		}
+		inv := c.Prepare()
+		text := strings.TrimSpace(c.Summary + ". " + c.Help)
+		fmt.Fprintf(&page, "%s `%s`\n\n%s\n\n", heading, strings.TrimSpace("rt "+inv.Usage()), text)
+		inv.Flags.VisitAll(func(flag *pflag.Flag) {
+			value, usage := pflag.UnquoteUsage(flag)
+			if flag.NoOptDefVal == "" && flag.DefValue != "" {
+				usage += " (default " + flag.DefValue + ")"
+			}
+			fmt.Fprintf(&page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+value), usage)
+		})
+		if inv.Flags.HasFlags() {
+			page.WriteString("\n")
+		}
+	}
+	return page.String()
+}
+
+func keys(table command.Table, heading string) string {
+	groups := map[string]string{}
+	for _, c := range table {
+		for _, key := range c.Keys {
+			line := strings.Join(append([]string{c.Name}, key.Args...), " ")
+			groups[cmp.Or(c.Group, "Other")] += fmt.Sprintf("| %s | %s | %s |\n", code(key.Name), cmp.Or(key.Summary, c.Summary), code(line))
+		}
+	}
+	var page strings.Builder
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		fmt.Fprintf(&page, "%s %s\n\n| key | does | command |\n|---|---|---|\n%s\n", heading, group, groups[group])
+	}
+	return page.String()
+}
+
+func code(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
