@@ -1,0 +1,98 @@
+// Package harness knows the agent CLIs: how to launch and resume each, what
+// its hooks say and accept, and what its prompt looks like.
+//
+// A CLI is one file that registers a Harness.
+package harness
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Harness describes one agent CLI.
+type Harness struct {
+	// Name is what rules see as event.agent.
+	Name string
+	// Program is the name of its executable.
+	Program string
+	// Tested is the version that the project's tests run against.
+	Tested      string
+	ReportsCost bool
+	// NeedsSetup is true if the CLI cannot be given hooks for one launch.
+	NeedsSetup bool
+	// TextLimit is how many bytes of a hook's text reach the model whole.
+	TextLimit int
+	// MaxContinues is how often in a row a turn's end may be put off.
+	MaxContinues int
+	// AsksToMove is true if the CLI asks before mv, even in a directory that
+	// the agent may edit.
+	AsksToMove bool
+
+	hooks    []hookSpec
+	answer   func(Hook, Reply) *answer
+	look     func(Screen) Look
+	activity func(Screen) Activity
+	syntax   syntax
+	launch   func(*Harness, Launch) ([]string, error)
+	resume   func(flags []string, conversation string) []string
+	setup    installer
+}
+
+var builtin []*Harness
+
+func register(h *Harness) *Harness {
+	builtin = append(builtin, h)
+	return h
+}
+
+// Set is the CLIs that a server knows.
+type Set []*Harness
+
+// Builtin returns the CLIs that need no teaching.
+func Builtin() Set { return slices.Clone(builtin) }
+
+// ByName returns the CLI with this name, or an error that lists those there are.
+func (s Set) ByName(name string) (*Harness, error) {
+	names := make([]string, len(s))
+	for i, h := range s {
+		if h.Name == name {
+			return h, nil
+		}
+		names[i] = h.Name
+	}
+	return nil, fmt.Errorf("unknown agent %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+// ByCommand returns the CLI that a command starts as an agent, or nil.
+// `claude --version` starts none.
+func (s Set) ByCommand(argv []string) *Harness {
+	if len(argv) == 0 {
+		return nil
+	}
+	for _, h := range s {
+		if h.Program == filepath.Base(argv[0]) && h.syntax.mode(argv[1:]) != utility {
+			return h
+		}
+	}
+	return nil
+}
+
+// Headless reports whether the command answers once and exits, with no prompt.
+func (h *Harness) Headless(argv []string) bool {
+	return len(argv) > 0 && h.syntax.mode(argv[1:]) == headless
+}
+
+// Resume returns the command that goes on with a conversation that argv
+// started: the same flags, without the first prompt. It is nil if there is none.
+func (h *Harness) Resume(argv []string, conversation string) []string {
+	if h.resume == nil || len(argv) == 0 || h.Headless(argv) {
+		return nil
+	}
+	flags := h.syntax.parse(argv[1:]).without(h.syntax.once...).flagWords()
+	if conversation != "" && !strings.HasPrefix(conversation, "-") {
+		flags = h.resume(flags, conversation)
+	}
+	return append([]string{argv[0]}, flags...)
+}

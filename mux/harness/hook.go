@@ -1,0 +1,244 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Event is a hook event, by the name that rules match.
+type Event string
+
+// The events that the CLIs' own are mapped to.
+const (
+	SessionStart      Event = "session-start"
+	PromptSubmit      Event = "user-prompt-submit"
+	PreToolUse        Event = "pre-tool-use"
+	PermissionRequest Event = "permission-request"
+	PostToolUse       Event = "post-tool-use"
+	Notification      Event = "notification"
+	Stop              Event = "stop"
+	SubagentStop      Event = "subagent-stop"
+	SessionEnd        Event = "session-end"
+	StatusLine        Event = "statusline"
+	// Interrupt is a turn cut short, by Esc or by an error of the model's API.
+	Interrupt Event = "interrupt"
+)
+
+type hookSpec struct {
+	native string
+	event  Event
+	text   bool // its answer can put text in the model's context
+}
+
+// Hook is one call of a hook or of the status line.
+type Hook struct {
+	Event  Event
+	Native string // the CLI's own name for the event
+	// TakesText is true if Reply.Text reaches the agent's own context, and not
+	// a subagent's.
+	TakesText bool
+	// Dialog is true if the CLI is about to wait for the user.
+	Dialog bool
+
+	Conversation string
+	Cwd          string
+	Model        string
+	Prompt       string
+	// Note is a notification's text, an error, or why a session starts or ends.
+	Note         string
+	Planning     bool // the user has forbidden changes for now
+	Tool         string
+	ToolInput    json.RawMessage
+	ToolResponse json.RawMessage
+
+	// Only the status line has these.
+	Status         json.RawMessage
+	ContextPercent *float64
+	CostUSD        *float64
+}
+
+// Decode reads a hook's input. event names it if the input does not, in the
+// CLI's words or in Ragtime's.
+func (h *Harness) Decode(event string, input []byte) (Hook, error) {
+	if Event(event) == StatusLine {
+		return decodeStatus(input)
+	}
+	var in struct {
+		Name             string          `json:"hook_event_name"`
+		Conversation     string          `json:"session_id"`
+		Subagent         string          `json:"agent_id"`
+		Cwd              string          `json:"cwd"`
+		Model            string          `json:"model"`
+		Prompt           string          `json:"prompt"`
+		Message          string          `json:"message"`
+		Source           string          `json:"source"`
+		Reason           string          `json:"reason"`
+		Error            json.RawMessage `json:"error"`
+		NotificationType string          `json:"notification_type"`
+		PermissionMode   string          `json:"permission_mode"`
+		Tool             string          `json:"tool_name"`
+		ToolInput        json.RawMessage `json:"tool_input"`
+		ToolResponse     json.RawMessage `json:"tool_response"`
+	}
+	if err := json.Unmarshal(input, &in); err != nil {
+		return Hook{}, fmt.Errorf("hook input is not an event: %w", err)
+	}
+	name := cmp.Or(in.Name, event)
+	i := slices.IndexFunc(h.hooks, func(s hookSpec) bool { return s.native == name || s.event == Event(name) })
+	if i < 0 {
+		return Hook{}, fmt.Errorf("%s has no hook event %.60q", h.Name, name)
+	}
+	spec := h.hooks[i]
+	if in.ToolResponse == nil {
+		in.ToolResponse = in.Error
+	}
+	return Hook{
+		Event:        spec.event,
+		Native:       spec.native,
+		TakesText:    spec.text && in.Subagent == "",
+		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
+		Conversation: in.Conversation,
+		Cwd:          in.Cwd,
+		Model:        in.Model,
+		Prompt:       in.Prompt,
+		Note:         cmp.Or(in.Message, in.Source, in.Reason),
+		Planning:     in.PermissionMode == "plan",
+		Tool:         in.Tool,
+		ToolInput:    in.ToolInput,
+		ToolResponse: in.ToolResponse,
+	}, nil
+}
+
+func decodeStatus(input []byte) (Hook, error) {
+	var in struct {
+		Conversation string `json:"session_id"`
+		Cwd          string `json:"cwd"`
+		Model        struct {
+			ID string `json:"id"`
+		} `json:"model"`
+		Cost struct {
+			USD *float64 `json:"total_cost_usd"`
+		} `json:"cost"`
+		Context struct {
+			Percent *float64 `json:"used_percentage"`
+		} `json:"context_window"`
+	}
+	if err := json.Unmarshal(input, &in); err != nil {
+		return Hook{}, fmt.Errorf("status line input is not a status: %w", err)
+	}
+	return Hook{
+		Event: StatusLine, Conversation: in.Conversation, Cwd: in.Cwd, Model: in.Model.ID,
+		Status: input, ContextPercent: in.Context.Percent, CostUSD: in.Cost.USD,
+	}, nil
+}
+
+// Subject returns what a tool call is about: its command, file or pattern.
+func (k Hook) Subject() string {
+	var in struct {
+		Command  string `json:"command"`
+		FilePath string `json:"file_path"`
+		Pattern  string `json:"pattern"`
+		Path     string `json:"path"`
+		URL      string `json:"url"`
+		Query    string `json:"query"`
+		About    string `json:"description"`
+	}
+	// A tool's input has any shape; the fields that do decode are enough.
+	_ = json.Unmarshal(k.ToolInput, &in)
+	return cmp.Or(in.Command, in.FilePath, in.Pattern, in.Path, in.URL, in.Query, in.About)
+}
+
+// Decision is a rule's answer to a request. The zero value is no opinion.
+type Decision string
+
+// The decisions.
+const (
+	Approve Decision = "approve"
+	Deny    Decision = "deny"
+	Ask     Decision = "ask"
+)
+
+// Reply is what Ragtime says to a hook.
+type Reply struct {
+	Decision Decision
+	Reason   string
+	// Text goes into the model's context. At a turn's end it continues the turn.
+	Text string
+}
+
+// answer has the fields of every CLI's answer to a hook.
+type answer struct {
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	Specific *specific `json:"hookSpecificOutput,omitempty"`
+}
+
+type specific struct {
+	Event            string   `json:"hookEventName"`
+	Context          string   `json:"additionalContext,omitempty"`
+	Permission       string   `json:"permissionDecision,omitempty"`
+	PermissionReason string   `json:"permissionDecisionReason,omitempty"`
+	Verdict          *verdict `json:"decision,omitempty"`
+}
+
+type verdict struct {
+	Behavior string `json:"behavior"`
+	Message  string `json:"message,omitempty"`
+}
+
+// Answer returns what the hook prints, which is nothing if there is nothing to say.
+func (h *Harness) Answer(k Hook, r Reply) []byte {
+	if !k.TakesText {
+		r.Text = ""
+	}
+	if h.answer == nil || r.Decision == "" && r.Text == "" {
+		return nil
+	}
+	if r.Decision != "" {
+		r.Reason = cmp.Or(r.Reason, "decided by a Ragtime rule")
+	}
+	a := h.answer(k, r)
+	if a == nil {
+		return nil
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(a) // strings always encode
+	return out.Bytes()
+}
+
+// The answers below are those that several CLIs share.
+
+func addContext(k Hook, r Reply) *answer {
+	if r.Text == "" {
+		return nil
+	}
+	return &answer{Specific: &specific{Event: k.Native, Context: r.Text}}
+}
+
+func block(decision string, r Reply) *answer {
+	if r.Decision != Deny {
+		r.Reason = ""
+	}
+	return &answer{Decision: decision, Reason: strings.TrimSpace(r.Reason + "\n\n" + r.Text)}
+}
+
+func decideTool(k Hook, decision string, r Reply) *answer {
+	return &answer{Specific: &specific{Event: k.Native, Context: r.Text, Permission: decision, PermissionReason: r.Reason}}
+}
+
+func decidePermission(k Hook, r Reply) *answer {
+	switch r.Decision {
+	case Approve:
+		return &answer{Specific: &specific{Event: k.Native, Verdict: &verdict{Behavior: "allow"}}}
+	case Deny:
+		return &answer{Specific: &specific{Event: k.Native, Verdict: &verdict{Behavior: "deny", Message: r.Reason}}}
+	default:
+		return nil
+	}
+}
