@@ -83,21 +83,19 @@ func (n *Node) Replace(old, pane string) {
 	}
 }
 
-// Remove gives a pane's space to the sibling before it, or else after it, and
-// returns a pane that grew. The only pane cannot be removed: the result is "".
-func (n *Node) Remove(pane string) (heir string) {
+// Remove gives a pane's space to the sibling before it, or else after it.
+// The only pane cannot be removed.
+func (n *Node) Remove(pane string) {
 	path := n.path(pane)
 	if len(path) < 2 {
-		return ""
+		return
 	}
 	leaf, parent := path[len(path)-1], path[len(path)-2]
 	i := slices.Index(parent.Children, leaf)
 	parent.Children = slices.Delete(parent.Children, i, i+1)
 	sibling := parent.Children[max(i-1, 0)]
 	sibling.Weight += leaf.Weight
-	heir = sibling.Panes()[0]
 	n.flatten()
-	return heir
 }
 
 // flatten restores the invariants of Node without changing anyone's share.

@@ -13,11 +13,16 @@ import (
 // it stays with them through setsid, a double fork and an emptied environment.
 type Mark uint64
 
-// NewMark derives a mark from a name that is unique on this machine.
-func NewMark(name string) Mark {
-	hash := fnv.New64a()
-	hash.Write([]byte(name))
-	return Mark(hash.Sum64()>>3 | 1<<61) // huge, and yet not "unlimited"
+// NewMark returns the mark of one of an owner's commands. The owner is a name
+// that is unique on this machine. To End, serial 0 stands for all its commands.
+func NewMark(owner string, serial uint32) Mark {
+	hash := fnv.New32a()
+	hash.Write([]byte(owner))
+	return 1<<61 | Mark(hash.Sum32()>>3)<<32 | Mark(serial) // huge, and yet not "unlimited"
+}
+
+func (m Mark) covers(other Mark) bool {
+	return m != 0 && (m == other || m == other>>32<<32)
 }
 
 // Tree names the processes of one command.
@@ -105,5 +110,5 @@ func members(trees []Tree, known map[int]bool) []int {
 }
 
 func (p processInfo) belongsTo(tree Tree) bool {
-	return tree.Mark != 0 && p.mark == tree.Mark || tree.Leader != 0 && p.session == tree.Leader
+	return tree.Mark.covers(p.mark) || tree.Leader != 0 && p.session == tree.Leader
 }

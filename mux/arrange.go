@@ -1,0 +1,90 @@
+package mux
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"ragtime/mux/layout"
+	"ragtime/term"
+)
+
+// edit changes the window that a pane is in.
+func (m *Mux) edit(p *Pane, change func(*window)) (err error) {
+	m.rearrange(func() {
+		if w := m.windowOf(p); w != nil {
+			change(w)
+		} else {
+			err = fmt.Errorf("%s has exited and is closed; `rt sh capture %[1]s` prints its last screen", p.Name())
+		}
+	})
+	return err
+}
+
+// FocusToward focuses a neighbour of a pane: of several, the last one focused.
+func (m *Mux) FocusToward(p *Pane, direction layout.Direction) error {
+	return m.edit(p, func(w *window) {
+		neighbours := w.root.Neighbours(w.size, p.id, direction)
+		if i := slices.IndexFunc(w.panes, func(other *Pane) bool { return slices.Contains(neighbours, other.id) }); i >= 0 {
+			w.focus(w.panes[i])
+		}
+	})
+}
+
+// FocusNext focuses the pane after this one in its window.
+func (m *Mux) FocusNext(p *Pane) error {
+	return m.edit(p, func(w *window) {
+		order := w.root.Panes()
+		w.focus(w.pane(order[(slices.Index(order, p.id)+1)%len(order)]))
+	})
+}
+
+// FocusLast focuses the pane that had the focus before, in this pane's window.
+func (m *Mux) FocusLast(p *Pane) error {
+	return m.edit(p, func(w *window) { w.focus(w.panes[min(1, len(w.panes)-1)]) })
+}
+
+// ToggleZoom gives a pane its whole window, or gives the window back.
+func (m *Mux) ToggleZoom(p *Pane) error {
+	return m.edit(p, func(w *window) {
+		w.focus(p)
+		w.zoomed = !w.zoomed && len(w.panes) > 1
+	})
+}
+
+// Resize moves one of a pane's borders.
+func (m *Mux) Resize(p *Pane, direction layout.Direction, cells int) error {
+	return m.edit(p, func(w *window) {
+		w.zoomed = false
+		w.root.Resize(w.size, p.id, direction, cells)
+	})
+}
+
+// Drag moves a border, found with layout.EdgeAt, to a cell of its window.
+func (m *Mux) Drag(edge layout.Edge, x, y int) {
+	m.rearrange(func() {
+		if w := m.windowOf(m.lookup(edge.Pane)); w != nil {
+			w.root.Drag(w.size, edge, x, y)
+		}
+	})
+}
+
+// Arrange lays a pane's window out by a preset; "" means the next in turn.
+func (m *Mux) Arrange(p *Pane, preset layout.Preset) error {
+	return m.edit(p, func(w *window) {
+		if presets := layout.Presets(); preset == "" {
+			preset = presets[(slices.Index(presets, w.preset)+1)%len(presets)]
+		}
+		w.apply(preset)
+	})
+}
+
+// RenameWindow names a pane's window. With "", the name follows the focus again.
+func (m *Mux) RenameWindow(p *Pane, name string) error {
+	name = strings.TrimSpace(term.SafeLine(name))
+	if utf8.RuneCountInString(name) > maxNameLength {
+		return fmt.Errorf("a window's name can have at most %d characters", maxNameLength)
+	}
+	return m.edit(p, func(w *window) { w.name = name })
+}

@@ -1,0 +1,124 @@
+package mux
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Launch is a command that is about to start. The launch hook may change Argv
+// and Env; what it does is not stored.
+type Launch struct {
+	ID, Name  string
+	Dir       string
+	Argv      []string
+	Env       map[string]string
+	Shell     bool // Argv is an interactive shell
+	Temporary bool
+}
+
+// OnLaunch sets the hook that sees each command before it starts, outside all
+// locks. Its error stops the start. No event follows a start that fails.
+func (m *Mux) OnLaunch(hook func(*Launch) error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.launch = hook
+}
+
+// describesOuterTerminal picks the variables that would tell a program that it
+// is in some other terminal, multiplexer or Ragtime home.
+func describesOuterTerminal(name, _ string) bool {
+	switch name {
+	case "RAGTIME_HOME", "TMUX", "TMUX_PANE", "STY", "WINDOW", "TERMCAP", "COLUMNS", "LINES",
+		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID",
+		"ITERM_SESSION_ID", "LC_TERMINAL", "KITTY_WINDOW_ID", "WEZTERM_PANE", "VTE_VERSION", "WT_SESSION":
+		return true
+	}
+	return false
+}
+
+// environment builds a pane's variables on the inherited ones, or on the
+// server's own if those are nil.
+func (p *Pane) environment(inherited []string, dir string) map[string]string {
+	env := parseEnv(orServerEnv(inherited))
+	maps.DeleteFunc(env, describesOuterTerminal)
+	env["TERM"], env["COLORTERM"], env["TERM_PROGRAM"], env["PWD"] = "xterm-256color", "truecolor", "ragtime", dir
+	maps.Copy(env, parseEnv(p.spec.ExtraEnv))
+	maps.Copy(env, parseEnv(p.mux.options.Env))
+	env["RAGTIME_SHELL_ID"], env["RAGTIME_SESSION"] = p.id, p.Name()
+	if env["PATH"] == "" {
+		env["PATH"] = "/usr/local/bin:/usr/bin:/bin"
+	}
+	if bin := p.mux.options.BinDir; bin != "" {
+		rest := slices.DeleteFunc(filepath.SplitList(env["PATH"]), func(dir string) bool { return dir == bin })
+		env["PATH"] = strings.Join(append([]string{bin}, rest...), ":")
+	}
+	return env
+}
+
+func orServerEnv(env []string) []string {
+	if env == nil {
+		return os.Environ()
+	}
+	return env
+}
+
+func parseEnv(list []string) map[string]string {
+	env := make(map[string]string, len(list))
+	for _, entry := range list {
+		if name, value, ok := strings.Cut(entry, "="); ok {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+func formatEnv(env map[string]string) (list []string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		list = append(list, name+"="+env[name])
+	}
+	return list
+}
+
+func checkEnv(list []string) error {
+	for _, entry := range list {
+		if strings.IndexByte(entry, '=') < 1 {
+			return fmt.Errorf("%q does not set a variable; write NAME=VALUE", entry)
+		}
+	}
+	return nil
+}
+
+// shell is the command of a pane that names none.
+func (m *Mux) shell(inherited []string) []string {
+	if shell := m.options.Settings().Shell; len(shell) > 0 {
+		return shell
+	}
+	if shell := parseEnv(orServerEnv(inherited))["SHELL"]; shell != "" {
+		return []string{shell}
+	}
+	return []string{"/bin/sh"}
+}
+
+// isShell reports whether a command is a shell with no script or -c to run.
+// Only such a command is safe to start again unasked.
+func isShell(argv []string) bool {
+	shells := []string{"sh", "ash", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"}
+	if !slices.Contains(shells, filepath.Base(argv[0])) {
+		return false
+	}
+	for i := 1; i < len(argv); i++ {
+		switch arg := argv[i]; {
+		case arg == "--rcfile" || arg == "--init-file" || arg == "-o" || arg == "-O":
+			i++
+		case !strings.HasPrefix(arg, "-") || strings.Contains(arg, "command"):
+			return false
+		case !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, "cC"):
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,91 @@
+package mux
+
+import (
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"ragtime/term"
+)
+
+// EventKind says what happened.
+type EventKind int
+
+// The kinds of event.
+const (
+	// Started: a process began, in a new pane or again in an old one. It comes
+	// before any of that process's output.
+	Started EventKind = iota
+	// Restored: a pane of an earlier server is back, Waiting or Ended.
+	Restored
+	// Exited: the process ended, and all its output is on the screen.
+	Exited
+	// Forgotten: the pane, its name and its files are gone.
+	Forgotten
+	// LayoutChanged: windows, their names, splits, sizes or focus. Pane is nil.
+	LayoutChanged
+	// JobChanged: Info's Job or Cwd, noticed shortly after output.
+	JobChanged
+	TitleChanged   // Text
+	StatusReported // Status (OSC 7501)
+	Bell
+	Clipboard    // Text (OSC 52)
+	Notification // Title and Text (OSC 9 and 777)
+)
+
+// Event is a notice of something that happened to a pane or to the layout.
+type Event struct {
+	Kind   EventKind
+	Pane   *Pane
+	Title  string
+	Text   string
+	Status term.Status
+}
+
+// Watch calls f with each event. Those of one pane come in order. A temporary
+// pane is not a session, and has none of the first four kinds.
+func (m *Mux) Watch(f func(Event)) (cancel func()) { return m.watchers.add(f) }
+
+func (m *Mux) emit(event Event) {
+	if event.Kind > Forgotten || !event.Pane.spec.Temporary {
+		m.watchers.notify(m.options.Log, event)
+	}
+}
+
+// watchers is a list of callbacks that can change while it is being called.
+type watchers[T any] struct {
+	mu   sync.Mutex
+	list []*func(T) // replaced, never changed in place
+}
+
+func (w *watchers[T]) add(f func(T)) (cancel func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.list = append(slices.Clip(w.list), &f)
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.list = slices.DeleteFunc(slices.Clone(w.list), func(other *func(T)) bool { return other == &f })
+	}
+}
+
+func (w *watchers[T]) notify(log *slog.Logger, value T) {
+	w.mu.Lock()
+	list := w.list
+	w.mu.Unlock()
+	for _, f := range list {
+		survive(log, func() { (*f)(value) })
+	}
+}
+
+// survive runs f, and logs a panic instead of letting it end the server.
+func survive(log *slog.Logger, f func()) (ok bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Error("panic in a pane", "cause", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	f()
+	return true
+}

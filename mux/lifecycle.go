@@ -1,0 +1,210 @@
+package mux
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"ragtime/term"
+	"ragtime/term/pty"
+)
+
+// Retention of closed panes. The oldest are forgotten first.
+const (
+	keepClosed    = 100
+	keepClosedFor = 7 * 24 * time.Hour
+)
+
+// start runs a command in the pane, whose life lock is held. Once it runs,
+// ready is called, then Started is sent, and only then is output read.
+func (p *Pane) start(argv []string, dir string, inherited []string, ready func()) error {
+	m := p.mux
+	m.mu.Lock()
+	hook, stopping := m.launch, m.stopping
+	if !stopping {
+		m.busy.Add(1)
+	}
+	m.mu.Unlock()
+	if stopping {
+		return errStopping
+	}
+	process, err := p.launch(hook, argv, dir, inherited)
+	if err != nil {
+		m.busy.Done()
+		return err
+	}
+	done := make(chan struct{})
+	p.mu.Lock()
+	p.process, p.done = process, done
+	p.info.State, p.info.PID, p.info.Job = Running, process.PID(), commandName(argv)
+	p.info.Started, p.info.Ended, p.info.Exit, p.info.Cwd = time.Now(), time.Time{}, pty.Exit{}, dir
+	p.mu.Unlock()
+	ready()
+	m.emit(Event{Kind: Started, Pane: p})
+	go func() {
+		defer m.busy.Done()
+		defer close(done)
+		exit := p.run(process)
+		survive(m.options.Log, func() { p.finish(process, exit) })
+	}()
+	if m.isStopping() { // Close may have looked for processes too early to see this one
+		return cmp.Or(pty.End(0, p.tree()), errStopping)
+	}
+	return nil
+}
+
+func (p *Pane) launch(hook func(*Launch) error, argv []string, dir string, inherited []string) (*pty.Process, error) {
+	launch := Launch{
+		ID: p.id, Name: p.Name(), Dir: dir, Argv: slices.Clone(argv), Env: p.environment(inherited, dir),
+		Shell: p.Info().Shell, Temporary: p.spec.Temporary,
+	}
+	if hook != nil {
+		if err := hook(&launch); err != nil {
+			return nil, err
+		}
+	}
+	p.log.setLimit(p.mux.options.Settings().LogLimit)
+	size := p.screen.currentSize()
+	return pty.Start(pty.Command{
+		Argv: launch.Argv, Env: formatEnv(launch.Env), Dir: dir, Cols: size.W, Rows: size.H, Mark: p.mark,
+	})
+}
+
+func (m *Mux) isStopping() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.stopping
+}
+
+// run reads the process's output until it ends.
+func (p *Pane) run(process *pty.Process) pty.Exit {
+	defer p.log.close()
+	log := p.mux.options.Log
+	broken, logged := false, true
+	return process.Run(pty.Output{
+		Chunk: func(output []byte) {
+			if !broken && !survive(log, func() { p.show(output) }) {
+				broken = true
+				go func() { _ = pty.End(killGrace, p.tree()) }()
+			}
+		},
+		Batch: func(output []byte) {
+			// A full disk costs the log, not the pane, and is reported once.
+			err := p.log.write(output)
+			if err != nil && logged {
+				log.Warn("output is not being logged", "pane", p.Name(), "error", err)
+			}
+			logged = err == nil
+			p.lookSoon()
+		},
+	})
+}
+
+// finish deals with the end of the pane's process.
+func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
+	m := p.mux
+	process.HangUp()
+	if m.isStopping() {
+		p.saveScreen()
+		return
+	}
+	// A shell's status is that of the last thing typed, and no failure of its own.
+	info, used := p.Info(), p.keys.takeUsed()
+	failed := exit.Signal != "" || exit.Code != 0 && (!info.Shell || !used)
+	stays := (failed || p.spec.Hold) && !p.spec.Temporary && !info.Closed
+	if stays {
+		survive(m.options.Log, func() { p.note("[" + exit.String() + "]") })
+	}
+	p.saveScreen()
+	m.rearrange(func() {
+		p.mu.Lock()
+		p.process = nil
+		p.info.State, p.info.PID, p.info.Job, p.info.Ended, p.info.Exit = Ended, 0, "", time.Now(), exit
+		p.mu.Unlock()
+		if !stays || p.Info().Closed {
+			m.unplace(p)
+		}
+	})
+	m.emit(Event{Kind: Exited, Pane: p})
+	m.prune()
+}
+
+func (p *Pane) saveScreen() {
+	survive(p.mux.options.Log, func() {
+		p.screen.change(term.Emulator.EndSync)
+		if err := p.screen.save(); err != nil {
+			p.mux.options.Log.Warn("the last screen was not saved", "pane", p.Name(), "error", err)
+		}
+	})
+}
+
+// Kill closes panes at once, and returns when every process that they started
+// has ended. They stay readable until they are forgotten.
+func (m *Mux) Kill(panes ...*Pane) error {
+	var trees []pty.Tree
+	for _, p := range panes {
+		p.life.Lock()
+		waiting := p.Info().State == Waiting
+		m.rearrange(func() { m.unplace(p) })
+		trees = append(trees, p.tree())
+		p.life.Unlock()
+		if waiting {
+			m.emit(Event{Kind: Exited, Pane: p})
+		}
+	}
+	if err := pty.End(killGrace, trees...); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*killGrace)
+	defer cancel()
+	for _, p := range panes {
+		if _, err := p.Wait(ctx); err != nil {
+			return fmt.Errorf("%s is closed, but its process %d would not end; is it another user's?", p.Name(), p.Info().PID)
+		}
+	}
+	m.save()
+	return nil
+}
+
+// Forget drops a pane that is not running, with its log and its last screen.
+func (m *Mux) Forget(p *Pane) (err error) {
+	known := false
+	m.rearrange(func() {
+		if p.running() != nil || m.reserved[p.Name()] && !p.Info().Closed {
+			err = fmt.Errorf("%s is still running; end it with `rt sh kill %[1]s`", p.Name())
+		} else if known = slices.Contains(m.panes, p); known {
+			m.unplace(p)
+			m.panes = slices.DeleteFunc(m.panes, func(other *Pane) bool { return other == p })
+		}
+	})
+	if known {
+		p.erase()
+	}
+	return err
+}
+
+func (p *Pane) erase() {
+	p.mux.emit(Event{Kind: Forgotten, Pane: p})
+	if err := os.RemoveAll(p.dir()); err != nil {
+		p.mux.options.Log.Warn("a forgotten pane's files remain", "pane", p.Name(), "error", err)
+	}
+}
+
+// prune forgets the closed panes that retention no longer covers.
+func (m *Mux) prune() {
+	m.mu.Lock()
+	closed := slices.DeleteFunc(slices.Clone(m.panes), func(p *Pane) bool {
+		info := p.Info()
+		return !info.Closed || info.State == Running
+	})
+	m.mu.Unlock()
+	slices.SortFunc(closed, func(a, b *Pane) int { return b.Info().Ended.Compare(a.Info().Ended) })
+	for i, p := range closed {
+		if i >= keepClosed || p.spec.Temporary || time.Since(p.Info().Ended) > keepClosedFor {
+			_ = m.Forget(p) // a closed pane never runs again
+		}
+	}
+}

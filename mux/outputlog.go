@@ -1,0 +1,123 @@
+package mux
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+// OutputLog is the latest of a pane's raw output, within Settings.LogLimit. It
+// is kept in two files, each up to half of the limit: when the newer is full,
+// the older is dropped, and the size falls.
+type OutputLog struct {
+	path string
+
+	mu           sync.Mutex
+	file         *os.File // open while a process runs
+	older, newer int64    // sizes
+	limit        int64
+}
+
+func (l *OutputLog) olderPath() string { return l.path + ".1" }
+
+// Size is the number of bytes kept.
+func (l *OutputLog) Size() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.older + l.newer
+}
+
+// ReadAt reads at an offset from the oldest byte kept.
+func (l *OutputLog) ReadAt(p []byte, offset int64) (n int, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if offset < l.older {
+		if n, err = readFileAt(l.olderPath(), p, offset); !errors.Is(err, io.EOF) {
+			return n, err
+		}
+	}
+	more, err := readFileAt(l.path, p[n:], max(offset-l.older, 0))
+	return n + more, err
+}
+
+func readFileAt(path string, p []byte, offset int64) (int, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, io.EOF
+	}
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.ReadAt(p, offset)
+}
+
+// measure takes over the files of an earlier server.
+func (l *OutputLog) measure() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if info, err := os.Stat(l.olderPath()); err == nil {
+		l.older = info.Size()
+	}
+	if info, err := os.Stat(l.path); err == nil {
+		l.newer = info.Size()
+	}
+}
+
+func (l *OutputLog) setLimit(limit int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.limit = limit
+}
+
+func (l *OutputLog) write(output []byte) (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	half := l.limit / 2
+	if output = output[max(int64(len(output))-half, 0):]; len(output) == 0 {
+		return nil
+	}
+	if l.newer+int64(len(output)) > half {
+		if err := l.rotate(); err != nil {
+			return err
+		}
+	}
+	if l.file == nil {
+		if l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+			return err
+		}
+	}
+	n, err := l.file.Write(output)
+	l.newer += int64(n)
+	return err
+}
+
+func (l *OutputLog) rotate() error {
+	l.closeFile()
+	// Renaming over a file would make ext4 write the log out to disk first.
+	_ = os.Remove(l.olderPath())
+	l.older = 0
+	err := os.Rename(l.path, l.olderPath())
+	if err == nil {
+		l.older = l.newer
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	l.newer = 0
+	return nil
+}
+
+func (l *OutputLog) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closeFile()
+}
+
+func (l *OutputLog) closeFile() {
+	if l.file != nil {
+		l.file.Close()
+		l.file = nil
+	}
+}

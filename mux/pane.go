@@ -1,0 +1,195 @@
+package mux
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ragtime/term"
+	"ragtime/term/pty"
+)
+
+// State says whether a pane's command runs.
+type State string
+
+// The states of a pane.
+const (
+	Running State = "running"
+	Waiting State = "waiting" // restored, and started only by Enter or Restart
+	Ended   State = "exited"
+)
+
+// Info is a snapshot of a pane. Its slices must not be changed.
+type Info struct {
+	ID, Name string
+	Command  []string // as it was asked for, before the launch hook
+	// Shell marks a command that is an interactive shell.
+	Shell bool
+	Dir   string // where the command started
+	// Cwd and Job are the command's directory and the name of the foreground
+	// process, as last seen. Foreground asks the system.
+	Cwd, Job       string
+	PID            int // 0 unless Running
+	State          State
+	Started, Ended time.Time
+	Exit           pty.Exit // once Ended
+	// Closed marks a pane that is in no window any more.
+	Closed bool
+	Resume []string // see SetResume
+}
+
+// Pane is a command, its screen and its log. The id and the name never change.
+type Pane struct {
+	mux  *Mux
+	id   string
+	mark pty.Mark
+	spec Spec
+
+	screen   screen
+	log      OutputLog
+	keys     keyboard
+	watchers watchers[*Pane]
+	lookDue  atomic.Bool
+
+	life sync.Mutex // held while the process is being started or killed
+
+	mu      sync.Mutex
+	info    Info
+	process *pty.Process  // nil unless Running
+	done    chan struct{} // closed when the latest process has been dealt with
+}
+
+func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
+	spec.Place = Placement{}
+	p := &Pane{mux: m, id: id, mark: pty.NewMark(m.options.LogDir, serial), spec: spec, done: make(chan struct{})}
+	close(p.done)
+	p.info = Info{
+		ID: id, Name: spec.Name, Command: spec.Argv, Shell: isShell(spec.Argv),
+		Dir: spec.Dir, Cwd: spec.Dir, State: Waiting,
+	}
+	p.screen.file = filepath.Join(p.dir(), "screen")
+	p.log.path = filepath.Join(p.dir(), "output.log")
+	return p
+}
+
+// ID is the shell id.
+func (p *Pane) ID() string { return p.id }
+
+// Name is the session name.
+func (p *Pane) Name() string { return p.spec.Name }
+
+// Info returns the pane's present state.
+func (p *Pane) Info() Info {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.info
+}
+
+// Log returns what the pane has printed.
+func (p *Pane) Log() *OutputLog { return &p.log }
+
+func (p *Pane) dir() string { return filepath.Join(p.mux.options.LogDir, p.id) }
+
+// Read calls f with the emulator locked. The pane's output waits meanwhile, so
+// f must be quick, and call nothing in this package but ID, Name and Info.
+// A closed pane shows its last screen.
+func (p *Pane) Read(f func(term.Emulator)) { p.screen.read(f) }
+
+// Capture returns the screen as text.
+func (p *Pane) Capture(options term.CaptureOptions) (text string) {
+	p.Read(func(e term.Emulator) { text = term.Capture(e, options) })
+	return text
+}
+
+// WatchOutput calls f whenever the screen may have changed, on the goroutine
+// that reads the PTY, as often as every 4 KB. A pane that nobody watches is
+// only parsed.
+func (p *Pane) WatchOutput(f func(*Pane)) (cancel func()) { return p.watchers.add(f) }
+
+// Wait blocks until the pane's command is not running, and says how it ended.
+func (p *Pane) Wait(ctx context.Context) (pty.Exit, error) {
+	p.mu.Lock()
+	done := p.done
+	p.mu.Unlock()
+	select {
+	case <-done:
+		return p.Info().Exit, nil
+	case <-ctx.Done():
+		return pty.Exit{}, ctx.Err()
+	}
+}
+
+// SetResume stores the command that continues this pane's work after a
+// restore; nil withdraws it. It runs in place of the pane's own command, and
+// in a shell it is typed at the prompt, for the user's Enter.
+func (p *Pane) SetResume(argv []string) {
+	p.mu.Lock()
+	p.info.Resume = argv
+	p.mu.Unlock()
+	p.mux.saveAfter(0)
+}
+
+// Foreground describes the process that has the terminal now. Its Dir falls
+// back to the last one known, and its PID is 0 if the pane is not running.
+func (p *Pane) Foreground() (job pty.Job) {
+	if process := p.running(); process != nil {
+		job = process.Foreground()
+	}
+	if job.Dir == "" {
+		job.Dir = p.Info().Cwd
+	}
+	return job
+}
+
+func (p *Pane) running() *pty.Process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.process
+}
+
+func (p *Pane) tree() pty.Tree { return pty.Tree{Mark: p.mark, Leader: p.Info().PID} }
+
+func (p *Pane) resize(cols, rows int) {
+	if !p.screen.resize(cols, rows) {
+		return
+	}
+	if process := p.running(); process != nil {
+		process.Resize(cols, rows)
+	}
+}
+
+// lookDelay follows output by a look at the process. A cd or a new job comes
+// with output, so nothing has to poll a quiet pane.
+const lookDelay = 200 * time.Millisecond
+
+func (p *Pane) lookSoon() {
+	if p.lookDue.CompareAndSwap(false, true) {
+		time.AfterFunc(lookDelay, func() {
+			p.lookDue.Store(false)
+			p.look()
+		})
+	}
+}
+
+func (p *Pane) look() {
+	process := p.running()
+	if process == nil {
+		return
+	}
+	job, cwd := term.SafeLine(process.Foreground().Name), process.Dir()
+	p.mu.Lock()
+	moved, switched := cwd != "" && cwd != p.info.Cwd, job != p.info.Job
+	p.info.Job = job
+	if moved {
+		p.info.Cwd = cwd
+	}
+	p.mu.Unlock()
+	if moved {
+		p.mux.saveAfter(0)
+	}
+	if moved || switched {
+		p.mux.emit(Event{Kind: JobChanged, Pane: p})
+	}
+}
