@@ -21,7 +21,7 @@ func Capture(e Emulator, o CaptureOptions) string {
 	for n := first; n < top+rows; n++ {
 		row := e.Line(n)
 		if o.Join && row.Wrapped {
-			out = appendCells(out, trimUnwritten(row.Cells), o.ANSI)
+			out = appendCells(out, row.Written(), o.ANSI)
 		} else {
 			out = append(appendCells(out, trimSpaces(row.Cells, o.ANSI), o.ANSI), '\n')
 		}
@@ -34,6 +34,10 @@ func Capture(e Emulator, o CaptureOptions) string {
 
 // Text is the row's characters, without the blanks at its end.
 func (r Row) Text() string { return string(appendCells(nil, trimSpaces(r.Cells, false), false)) }
+
+// Written is the cells up to the last that holds a character, if only a space. It is
+// what a wrapped row adds to its line.
+func (r Row) Written() []Cell { return trimUnwritten(r.Cells) }
 
 func appendCells(dst []byte, cells []Cell, styled bool) []byte {
 	var pen Style

@@ -1,17 +1,231 @@
 package paint
 
-import "github.com/charmbracelet/colorprofile"
+import (
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/colorprofile"
+
+	"ragtime/term"
+)
+
+const (
+	beginUpdate = "\x1b[?2026h"
+	endUpdate   = "\x1b[?2026l"
+	hideCursor  = "\x1b[?25l"
+	showCursor  = "\x1b[?25h"
+	// Wrapping is off so that nothing written in the last column can scroll the screen.
+	startOver = "\x1b[?7l\x1b]8;;\x1b\\\x1b[m\x1b[0 q" + hideCursor + "\x1b[H\x1b[2J"
+
+	minErase = 8 // blanks, from which erasing is shorter than writing spaces
+	maxSkip  = 4 // unchanged cells, up to which writing them again is shorter than moving
+	maxSpill = 8 // columns that a terminal may take for a cluster that it does not know
+	unknown  = -1
+)
 
 // Painter remembers what one terminal shows.
-type Painter struct{}
+type Painter struct {
+	palette palette
+
+	cols, rows int
+	shown      []term.Cell // nil when unknown
+	cursor     term.Cursor // X is unknown after a character of doubtful width
+	pen        term.Style  // as asked for, before the palette
+	out        []byte
+}
 
 // NewPainter returns a painter for a terminal with those colours.
-func NewPainter(profile colorprofile.Profile) *Painter { return &Painter{} }
+func NewPainter(profile colorprofile.Profile) *Painter {
+	return &Painter{palette: palette{profile: profile}}
+}
+
+// Invalidate forgets what the terminal shows, so that the next Paint is whole.
+func (p *Painter) Invalidate() { p.shown = nil }
 
 // Paint appends the bytes that make the terminal show f; none if it already does.
 // All of them must be written before those of the next Paint. A frame of a new
 // size is painted whole.
-func (p *Painter) Paint(dst []byte, f *Frame) []byte { panic("lands next") }
+func (p *Painter) Paint(dst []byte, f *Frame) []byte {
+	whole := p.shown == nil || p.cols != f.cols || p.rows != f.rows
+	if whole {
+		p.cols, p.rows, p.shown = f.cols, f.rows, make([]term.Cell, len(f.cells))
+		p.cursor, p.pen = term.Cursor{}, term.Style{}
+		f.damageAll()
+	}
+	// A change to one row, such as an echo, goes bare: it cannot tear.
+	atomic := p.narrowDamage(f) > 1 || whole
+	p.out = dst
+	if atomic {
+		p.write(beginUpdate)
+		p.setCursorVisible(false)
+	}
+	if whole {
+		p.write(startOver)
+	}
+	for y, damage := range f.damage {
+		if damage.hi > 0 {
+			p.paintRow(y, f.Row(y), damage)
+		}
+	}
+	clear(f.damage)
+	p.placeCursor(f.Cursor)
+	if atomic {
+		p.write(endUpdate)
+	}
+	dst, p.out = p.out, nil
+	return dst
+}
 
-// Invalidate forgets what the terminal shows, so that the next Paint is whole.
-func (p *Painter) Invalidate() {}
+func same(a, b *term.Cell) bool {
+	return *a == *b || a.IsSpace() && b.IsSpace() && a.Style == b.Style
+}
+
+func (p *Painter) shownRow(y int) []term.Cell { return p.shown[y*p.cols : (y+1)*p.cols] }
+
+// narrowDamage starts each row's damage at its first change, and counts the rows that have one.
+func (p *Painter) narrowDamage(f *Frame) (rows int) {
+	for y := range f.damage {
+		d, want, have := &f.damage[y], f.Row(y), p.shownRow(y)
+		for d.lo < d.hi && same(&want[d.lo], &have[d.lo]) {
+			d.lo++
+		}
+		if d.lo < d.hi {
+			rows++
+		} else {
+			*d = span{}
+		}
+	}
+	return rows
+}
+
+func (p *Painter) paintRow(y int, want []term.Cell, damage span) {
+	have := p.shownRow(y)
+	spill := 0 // cells before this column may have been drawn over
+	for x := damage.lo; x < max(damage.hi, spill); {
+		c := &want[x]
+		if x >= spill && same(c, &have[x]) || c.Width() == 0 {
+			x++
+			continue
+		}
+		p.skipTo(x, y, want)
+		p.setPen(&c.Style)
+		if n := blankRun(want[x:]); n >= minErase {
+			p.erase(n)
+			x += n
+			continue
+		}
+		spill = max(spill, min(x+p.put(c), p.cols))
+		x += c.Width()
+	}
+	copy(have[damage.lo:damage.hi], want[damage.lo:])
+}
+
+func blankRun(cells []term.Cell) int {
+	for n := range cells {
+		if !cells[n].IsSpace() || cells[n].Style != (term.Style{}) {
+			return n
+		}
+	}
+	return len(cells)
+}
+
+func (p *Painter) erase(n int) {
+	if p.cursor.X+n == p.cols {
+		p.write("\x1b[K")
+	} else {
+		p.csi(n, 'X')
+	}
+}
+
+// put writes a cell, and returns how many columns the terminal may have taken for
+// it if that can be more than its width. Terminals disagree on emoji and clusters,
+// so their columns are erased first and the next cell is addressed afresh.
+func (p *Painter) put(c *term.Cell) (spill int) {
+	start := len(p.out)
+	p.out = c.AppendText(p.out)
+	text := p.out[start:]
+	p.cursor.X += c.Width()
+	if p.cursor.X >= p.cols {
+		p.cursor.X = unknown
+	}
+	if len(text) == 1 {
+		return 0
+	}
+	r, size := utf8.DecodeRune(text)
+	if isCJK := r >= 0x2e80 && r <= 0xd7a3; !c.IsCluster() && (isCJK || size < 4 && c.Width() == 1) {
+		return 0
+	}
+	p.cursor.X = unknown
+	if c.IsCluster() {
+		spill = min(2*utf8.RuneCount(text), maxSpill)
+	}
+	if c.Width() == 2 {
+		p.out = slices.Insert(p.out, start, []byte("\x1b[2X")...)
+	}
+	return spill
+}
+
+// skipTo moves to x, over a few plain cells by writing them again.
+func (p *Painter) skipTo(x, y int, row []term.Cell) {
+	if from := p.cursor.X; y == p.cursor.Y && from != unknown && from < x && x-from <= maxSkip {
+		start := len(p.out)
+		for i := from; i < x && row[i].Style == p.pen && row[i].Width() == 1; i++ {
+			p.out = row[i].AppendText(p.out)
+			p.cursor.X++
+		}
+		if p.cursor.X != x || len(p.out)-start != x-from {
+			p.out, p.cursor.X = p.out[:start], from
+		}
+	}
+	p.moveTo(x, y)
+}
+
+func (p *Painter) moveTo(x, y int) {
+	switch {
+	case y != p.cursor.Y:
+		p.csi(y+1, ';')
+		p.out = append(strconv.AppendInt(p.out, int64(x+1), 10), 'H')
+	case x != p.cursor.X:
+		p.csi(x+1, 'G')
+	}
+	p.cursor.X, p.cursor.Y = x, y
+}
+
+func (p *Painter) setPen(s *term.Style) {
+	if *s != p.pen {
+		p.out = p.palette.reduce(p.pen).AppendChange(p.out, p.palette.reduce(*s))
+		p.pen = *s
+	}
+}
+
+// placeCursor also moves a hidden cursor, since input methods open their window there.
+func (p *Painter) placeCursor(c term.Cursor) {
+	inside := c.X >= 0 && c.X < p.cols && c.Y >= 0 && c.Y < p.rows
+	if inside {
+		p.moveTo(c.X, c.Y)
+	}
+	if c.Shape != p.cursor.Shape {
+		p.csi(int(c.Shape), ' ')
+		p.write("q")
+		p.cursor.Shape = c.Shape
+	}
+	p.setCursorVisible(c.Visible && inside)
+}
+
+func (p *Painter) setCursorVisible(visible bool) {
+	switch {
+	case visible == p.cursor.Visible:
+	case visible:
+		p.write(showCursor)
+	default:
+		p.write(hideCursor)
+	}
+	p.cursor.Visible = visible
+}
+
+func (p *Painter) write(s string) { p.out = append(p.out, s...) }
+
+func (p *Painter) csi(n int, next byte) {
+	p.out = append(strconv.AppendInt(append(p.out, "\x1b["...), int64(n), 10), next)
+}
