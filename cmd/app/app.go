@@ -7,6 +7,7 @@ import (
 
 	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/score/fuse"
@@ -20,6 +21,7 @@ type App struct {
 	Started time.Time
 
 	Score  *score.Score
+	Mux    *mux.Mux
 	Agents *agent.Registry
 	Mount  *fuse.Mount
 }
