@@ -6,7 +6,7 @@ package outer
 // Enter takes the terminal over. The UI writes it on attach, and the relay on coming back from a suspend.
 const Enter = "\x1b[?1049h" + // alternate screen
 	"\x1b[22;0t" + // save the title
-	"\x1b[?1002h\x1b[?1006h" + // mouse buttons and drags, in SGR form
+	"\x1b[?1006h" + // SGR form for the mouse reports that drawing turns on
 	"\x1b[?1004h" + // focus reports
 	"\x1b[?2004h" + // bracketed paste
 	"\x1b[?2031h" + // reports of a change between dark and light
@@ -26,12 +26,3 @@ const Leave = "\x18" + // cancel a sequence that was cut short
 
 // AskColors asks for the default foreground and background.
 const AskColors = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\"
-
-// MouseMotion returns the sequence that turns reports of the mouse moving with no button down on or off.
-// They wake the server at every cell crossed, so they are on only while a pane on show wants them.
-func MouseMotion(on bool) string {
-	if on {
-		return "\x1b[?1003h"
-	}
-	return "\x1b[?1003l\x1b[?1002h"
-}
