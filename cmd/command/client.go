@@ -1,5 +1,7 @@
 package command
 
+import "ragtime/mux"
+
 // Client is the attached terminal that a UI command acts on. Its methods may be called from any goroutine except
 // a view's Update, and take effect before they return, so the next key goes to whatever they opened.
 type Client interface {
@@ -7,6 +9,8 @@ type Client interface {
 	Views
 	Keyboard
 
+	// Viewer is the client's place among the windows.
+	Viewer() *mux.Viewer
 	// Cwd and Env are those of the rt that attached.
 	Cwd() string
 	Env() []string

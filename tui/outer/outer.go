@@ -5,7 +5,6 @@ package outer
 
 // Enter takes the terminal over. The UI writes it on attach, and the relay on coming back from a suspend.
 const Enter = "\x1b[?1049h" + // alternate screen
-	"\x1b[22;0t" + // save the title
 	"\x1b[?1006h" + // SGR form for the mouse reports that drawing turns on
 	"\x1b[?1004h" + // focus reports
 	"\x1b[?2004h" + // bracketed paste
@@ -21,7 +20,6 @@ const Leave = "\x18" + // cancel a sequence that was cut short
 	"\x1b[<u\x1b[>4m" +
 	"\x1b[?2031l\x1b[?2004l\x1b[?1004l" +
 	"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l" +
-	"\x1b[23;0t" +
 	"\x1b[?1049l"
 
 // AskColors asks for the default foreground and background.

@@ -1,0 +1,64 @@
+// Package dialog asks the user for a line of text or a yes, in the place of the status bar.
+package dialog
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+type prompt struct {
+	host   view.Host
+	label  string
+	field  *Field
+	done   func(string)
+	cursor int
+}
+
+// Prompt asks for a line of text, and calls done unless the user cancels.
+func Prompt(host view.Host, label, initial string, done func(text string)) {
+	host.Push(&prompt{host: host, label: label, field: NewField(initial), done: done})
+}
+
+func (*prompt) Placement() view.Placement { return view.Line }
+
+func (*prompt) Hints() []view.Hint {
+	return []view.Hint{{Key: "enter", Does: "ok"}, {Key: "esc", Does: "cancel"}}
+}
+
+func (p *prompt) Cursor() (x, y int, ok bool) { return p.cursor, 0, true }
+
+func (p *prompt) Update(msg tea.Msg) tea.Cmd {
+	key, _ := msg.(tea.KeyPressMsg)
+	switch key.String() {
+	case "enter":
+		p.host.Close(p)
+		p.done(p.field.Text())
+	case "esc", "ctrl+c", "ctrl+g":
+		p.host.Close(p)
+	default:
+		p.field.Edit(msg)
+	}
+	return nil
+}
+
+func (p *prompt) Render(width, _ int) string {
+	t := p.host.Theme()
+	line := append(theme.Line{theme.S(t.Chip, " "+p.label+" ")}.Truncate(width/2), theme.Space(1))
+	text, cursor := p.field.Visible(width - line.Width())
+	p.cursor = line.Width() + cursor
+	return bar(t, append(line, theme.S(t.Text, text)), p.Hints(), width)
+}
+
+// bar draws a dialog's row, with its hints if there is room to spare.
+func bar(t *theme.Theme, line theme.Line, hints []view.Hint, width int) string {
+	var right theme.Line
+	for _, hint := range hints {
+		right = append(append(right, theme.Space(1)), append(t.Press(hint.Key, hint.Does), theme.Space(1))...)
+	}
+	if line.Width()+right.Width() >= width {
+		right = nil
+	}
+	return theme.Spread(line, right, width).On(t.Bar).Render()
+}

@@ -1,0 +1,105 @@
+// Package help is the overlay that lists the keys in force.
+package help
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ragtime/tui/keymap"
+	"ragtime/tui/pager"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+const (
+	keyWidth    = 10
+	leastColumn = 32
+	gutter      = 2
+)
+
+// Show opens the overlay.
+func Show(host view.Host, keys *keymap.Keymap) {
+	pager.Note{
+		Heading: "Keys: press " + keys.Prefix + ", then",
+		Body:    func(t *theme.Theme, width int) []theme.Line { return lay(t, groups(keys), width) },
+	}.Show(host)
+}
+
+type group struct {
+	name    string
+	entries []entry
+}
+
+// entry is the keys that one summary describes.
+type entry struct {
+	keys    []string
+	summary string
+}
+
+// groups sorts the bindings under their commands' headings, the largest group first.
+func groups(keys *keymap.Keymap) []group {
+	var all []group
+	for _, b := range keys.Bindings {
+		name := cmp.Or(b.Command.Group, "Other")
+		i := slices.IndexFunc(all, func(g group) bool { return g.name == name })
+		if i < 0 {
+			i, all = len(all), append(all, group{name: name})
+		}
+		g := &all[i]
+		j := slices.IndexFunc(g.entries, func(e entry) bool { return e.summary == b.Summary })
+		if j < 0 {
+			j, g.entries = len(g.entries), append(g.entries, entry{summary: b.Summary})
+		}
+		g.entries[j].keys = append(g.entries[j].keys, b.Key)
+	}
+	slices.SortStableFunc(all, func(a, b group) int { return len(b.entries) - len(a.entries) })
+	return all
+}
+
+// label writes runs of keys short, as in "0-9" and "ctrl-←↓↑→".
+func label(keys []string) string {
+	keys = slices.Sorted(slices.Values(keys))
+	if strings.Join(keys, "") == "0123456789" {
+		return "0-9"
+	}
+	if modifier, ok := strings.CutSuffix(keys[0], "down"); ok &&
+		slices.Equal(keys, []string{modifier + "down", modifier + "left", modifier + "right", modifier + "up"}) {
+		return modifier + "←↓↑→"
+	}
+	return strings.Join(keys, " ")
+}
+
+// lay puts each group in the shortest of as many columns as fit.
+func lay(t *theme.Theme, all []group, width int) []theme.Line {
+	count := max((width+gutter)/(leastColumn+gutter), 1)
+	columnWidth := (width - gutter*(count-1)) / count
+	columns := make([][]theme.Line, count)
+	height := 0
+	for _, g := range all {
+		shortest := &columns[0]
+		for i := range columns {
+			if len(columns[i]) < len(*shortest) {
+				shortest = &columns[i]
+			}
+		}
+		*shortest = append(*shortest, g.lines(t, columnWidth)...)
+		height = max(height, len(*shortest))
+		*shortest = append(*shortest, nil)
+	}
+	return theme.Beside(columns, slices.Repeat([]int{columnWidth}, count), theme.Space(gutter), height)
+}
+
+func (g group) lines(t *theme.Theme, width int) []theme.Line {
+	lines := []theme.Line{{theme.S(t.Strong, g.name)}}
+	for _, e := range g.entries {
+		keys := theme.Line{theme.S(t.Key, label(e.keys))}
+		if keys.Width() >= keyWidth {
+			lines, keys = append(lines, keys), nil
+		}
+		for _, row := range theme.Wrap(e.summary, width-keyWidth) {
+			lines, keys = append(lines, append(keys.Fit(keyWidth), theme.S(t.Text, row))), nil
+		}
+	}
+	return lines
+}
