@@ -1,0 +1,87 @@
+package project
+
+import (
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ragtime/cmd/home"
+)
+
+const (
+	maxLinks = 40      // as in Linux
+	maxLine  = 1 << 13 // git's pointer files hold one path
+)
+
+// disk reads the filesystem around the mount. A request to its own mount
+// would make the server wait for itself, so links are followed by hand.
+type disk struct{ home, mount string }
+
+func diskOf(h home.Home) disk {
+	if dir, err := filepath.EvalSymlinks(string(h)); err == nil {
+		h = home.Home(dir)
+	}
+	return disk{home: string(h), mount: h.Mount()}
+}
+
+// Resolve returns an absolute path with its symbolic links resolved, or "" if
+// it does not exist or leads into the mount. The server may open the result.
+func Resolve(h home.Home, path string) string { return diskOf(h).resolve(path) }
+
+func (d disk) resolve(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	done, links := "/", 0
+	for path != "" {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(done, name)
+		if next == d.mount {
+			return ""
+		}
+		info, err := os.Lstat(next)
+		if err != nil {
+			return ""
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			done = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if links++; err != nil || links > maxLinks {
+			return ""
+		}
+		if filepath.IsAbs(target) {
+			done = "/"
+		}
+		path = target + "/" + path
+	}
+	return done
+}
+
+// upwards yields dir, resolved, and each directory above it but the topmost.
+func (d disk) upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := d.resolve(dir); len(dir) > 1 && yield(dir); {
+			dir = filepath.Dir(dir)
+		}
+	}
+}
+
+func (d disk) isDir(path string) bool {
+	info, err := os.Lstat(d.resolve(path))
+	return err == nil && info.IsDir()
+}
+
+// line returns the text of a small regular file, or "".
+func (d disk) line(path string) string {
+	path = d.resolve(path)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxLine {
+		return ""
+	}
+	text, _ := os.ReadFile(path) // an unreadable file points nowhere
+	return strings.TrimSpace(string(text))
+}
