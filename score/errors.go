@@ -3,6 +3,8 @@ package score
 import (
 	"errors"
 	"fmt"
+
+	"ragtime/score/store"
 )
 
 // Code is the kind of a refusal. It is an error itself, so
@@ -46,6 +48,14 @@ func Errorf(code Code, format string, args ...any) error {
 func CodeOf(err error) Code {
 	if code, ok := errors.AsType[Code](err); ok {
 		return code
+	}
+	switch {
+	case errors.Is(err, store.ErrInvalid):
+		return Invalid
+	case errors.Is(err, store.ErrTooLarge):
+		return TooLarge
+	case errors.Is(err, store.ErrFull):
+		return NoSpace
 	}
 	return Failed
 }

@@ -36,6 +36,7 @@ type Actor struct {
 	// Terminal tells the human's terminals apart, so that a stale save from
 	// one cannot undo a change from another.
 	Terminal string
+	Process  int // set by the mount, to see that one program removes a file to replace it
 }
 
 // writer is the unit of the stale check.
@@ -57,6 +58,10 @@ const (
 	EventChange = "record-change"
 )
 
+// EventCommand is fired by a command that leaves its work to the rules. Undo
+// counts what it changes as asked for by its actor.
+const EventCommand = "command"
+
 // Event is what rules are run on.
 type Event struct {
 	Type  string
@@ -70,7 +75,7 @@ type Event struct {
 	Key    Key     // the record concerned; the default Cause of effects
 	Before *Record // nil if it did not exist
 	After  *Record // record-change only; nil if it was deleted
-	Undo   bool    // part of an undo, whose nudges and spawns are dropped
+	Undo   bool    // part of an undo: effects caused by the record put back are dropped
 	Depth  int     // 0 unless caused by another event
 	Origin *Event  // the event at depth 0, when Depth > 0
 
@@ -110,6 +115,7 @@ type Response struct {
 	Decision Decision
 	Reason   string
 	Context  []string // text for the agent's context
+	Value    any      // a rule's answer to a command, as decoded JSON
 }
 
 // Handler runs the rules for an event. An error rolls the transaction back; an

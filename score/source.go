@@ -1,6 +1,10 @@
 package score
 
-import "io"
+import (
+	"io"
+	"maps"
+	"slices"
+)
 
 // The sources that every Score has.
 const (
@@ -34,4 +38,48 @@ type Sink interface {
 	io.Writer
 	// Flush is called at each close of a descriptor that follows a Write.
 	Flush() error
+}
+
+// SetKeys registers a dyn_key source. It is called on every lookup, also inside
+// transactions.
+func (s *Score) SetKeys(name string, keys func() []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keySources[name] = keys
+}
+
+// SetSource registers a source of files.
+func (s *Score) SetSource(name string, src Source) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sources[name] = src
+}
+
+// SourceNames lists the registered dyn_key sources and file sources.
+func (s *Score) SourceNames() (keys, files []string) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Sorted(maps.Keys(s.keySources)), slices.Sorted(maps.Keys(s.sources))
+}
+
+// Keys returns the subdirectories of a namespace with a DynKey.
+func (s *Score) Keys(n *Namespace) []string {
+	s.mu.RLock()
+	keys := s.keySources[n.DynKey.Source]
+	s.mu.RUnlock()
+	if keys == nil {
+		return nil
+	}
+	return keys()
+}
+
+// source returns the named source if it has a file for this key.
+func (s *Score) source(name, key string) *Source {
+	s.mu.RLock()
+	src, ok := s.sources[name]
+	s.mu.RUnlock()
+	if !ok || src.Has != nil && !src.Has(key) {
+		return nil
+	}
+	return &src
 }

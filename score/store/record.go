@@ -46,6 +46,21 @@ type Record struct {
 	body []byte // Data, encoded
 }
 
+// Body returns Data, or nil for a nil record.
+func (r *Record) Body() Object {
+	if r == nil {
+		return nil
+	}
+	return r.Data
+}
+
+func (r *Record) text() string {
+	if r == nil {
+		return ""
+	}
+	return string(r.body)
+}
+
 // Pretty returns the record as its file shows it: sorted keys, two-space
 // indentation and a final newline.
 func (r *Record) Pretty() []byte {

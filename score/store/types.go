@@ -1,5 +1,3 @@
-// Package store keeps records, their history, effects and small blobs of
-// server state in one SQLite database.
 package store
 
 import "time"
@@ -66,14 +64,14 @@ const (
 // Effect is something that a rule asked for outside the store. It is a row
 // from the commit until it is settled, so a crash loses none.
 type Effect struct {
-	ID     int64
-	Kind   EffectKind
-	Target string // a session name
-	Text   string
-	Urgent bool   // deliver at the next tool call
-	Args   Object // anything more, such as what to spawn
-	Cause  Key    // the record whose write caused it, if any
-	Actor  string // the actor of the event
-	Rule   string
-	Time   time.Time
+	ID     int64      `json:"id"`
+	Kind   EffectKind `json:"kind"`
+	Target string     `json:"target,omitempty"` // a session name
+	Text   string     `json:"text,omitempty"`
+	Urgent bool       `json:"urgent,omitempty"` // deliver at the next tool call
+	Args   Object     `json:"args,omitempty"`   // anything more, such as what to spawn
+	Cause  Key        `json:"cause,omitzero"`   // the record whose write caused it, if any
+	Actor  string     `json:"actor"`            // the actor of the event
+	Rule   string     `json:"rule,omitempty"`
+	Time   time.Time  `json:"time"`
 }

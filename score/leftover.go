@@ -1,0 +1,126 @@
+package score
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A scratch file that is closed and not renamed is probably a record that was
+// given the wrong name. Its writer is told, a copy is kept, and later it goes.
+const (
+	reportAfter = 2 * time.Second
+	dropAfter   = 30 * time.Minute
+	maxUnsaved  = 1000 // copies kept
+)
+
+// settle sets a file's timer, or frees its bytes, after a change to its name or
+// its number of opens. The caller holds the lock.
+func (sf *scratchFiles) settle(f *scratchFile) {
+	if f.timer != nil {
+		f.timer.Stop()
+	}
+	switch {
+	case f.opens > 0 || sf.closed:
+	case f.path == "":
+		sf.bytes -= int64(len(f.data))
+		f.data = nil
+	case f.reported:
+		f.timer = time.AfterFunc(dropAfter, func() {
+			sf.mu.Lock()
+			defer sf.mu.Unlock()
+			if f.reported && f.opens == 0 {
+				sf.unlink(f)
+			}
+		})
+	default:
+		f.timer = time.AfterFunc(reportAfter, func() { sf.report(f) })
+	}
+}
+
+// dropOldest makes room at the cost of a file that has been reported and kept.
+func (sf *scratchFiles) dropOldest() bool {
+	var oldest *scratchFile
+	for _, f := range sf.files {
+		if f.reported && f.opens == 0 && (oldest == nil || f.modified.Before(oldest.modified)) {
+			oldest = f
+		}
+	}
+	sf.unlink(oldest)
+	return oldest != nil
+}
+
+func (sf *scratchFiles) report(f *scratchFile) {
+	sf.mu.Lock()
+	if f.path == "" || f.reported || f.opens > 0 && !sf.closed {
+		sf.mu.Unlock()
+		return
+	}
+	p, writer := f.path, f.writer
+	kept := sf.keep(p, f.data) // under the lock: once reported, the file may be dropped
+	f.reported = true
+	sf.settle(f)
+	sf.mu.Unlock()
+
+	if name := path.Base(p); !isEditorsOwn(name) {
+		reason := Errorf(Invalid, "%v. Rename it to save it%s", notRecordName(p), kept)
+		sf.s.refuse(writer, Entry{Op: OpWrite, Path: p}, reason)
+	}
+}
+
+// isEditorsOwn recognises the files that editors and file managers leave on purpose.
+func isEditorsOwn(name string) bool {
+	return strings.HasSuffix(name, "~") || name == ".DS_Store" || strings.HasPrefix(name, "._")
+}
+
+// keep copies bytes that were not saved as a record to the unsaved folder, and
+// returns the end of a sentence that says where.
+func (sf *scratchFiles) keep(p string, data []byte) string {
+	if sf.unsaved == "" || len(bytes.TrimSpace(data)) == 0 {
+		return ""
+	}
+	name, err := sf.writeUnsaved(p, data)
+	if err != nil {
+		sf.s.log.Error("cannot keep an unsaved file", "path", p, "error", err)
+		return fmt.Sprintf("; no copy could be kept: %v", err)
+	}
+	return "; a copy is in " + name
+}
+
+func (sf *scratchFiles) writeUnsaved(p string, data []byte) (string, error) {
+	if err := os.MkdirAll(sf.unsaved, 0o700); err != nil {
+		return "", err
+	}
+	if old, _ := os.ReadDir(sf.unsaved); len(old) >= maxUnsaved {
+		_ = os.Remove(filepath.Join(sf.unsaved, old[0].Name())) // names sort by time
+	}
+	flat := strings.Map(printable, strings.NewReplacer("/", "_", "*", "_").Replace(p))
+	f, err := os.CreateTemp(sf.unsaved, fmt.Sprintf("%s-*-%.50s", time.Now().UTC().Format("20060102T150405"), flat))
+	if err != nil {
+		return "", err
+	}
+	_, err = f.Write(data)
+	return f.Name(), errors.Join(err, f.Close())
+}
+
+// close reports and keeps every file that is left.
+func (sf *scratchFiles) close() {
+	sf.mu.Lock()
+	sf.closed = true
+	files := slices.SortedFunc(maps.Values(sf.files), func(a, b *scratchFile) int { return cmp.Compare(a.number, b.number) })
+	for _, f := range files {
+		sf.settle(f)
+	}
+	sf.mu.Unlock()
+	for _, f := range files {
+		sf.report(f)
+	}
+}

@@ -1,0 +1,188 @@
+package score
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ragtime/score/store"
+)
+
+const (
+	extension = ".json"
+	maxName   = 255
+)
+
+// location is what a path means under the declarations. The directories that
+// lead to it exist; a leaf in the last of them may not.
+type location struct {
+	path   string
+	ns     *Namespace // nil at the top of the tree
+	key    string     // the dyn_key directory that it is, or is in
+	dir    *Dir       // the directory of records that it is, or is in
+	source *Source    // set for a served file
+	leaf   string     // a name that no declaration explains
+}
+
+func clean(p string) string { return strings.TrimPrefix(path.Clean("/"+p), "/") }
+
+func (s *Score) locate(p string) (location, error) {
+	t, p := s.tree.Load(), clean(p)
+	var at location
+	if p == "" {
+		return at, nil
+	}
+	for name := range strings.SplitSeq(p, "/") {
+		switch {
+		case at.source != nil:
+			return at, Errorf(NotDir, "%s is not a directory", at.path)
+		case at.leaf != "":
+			return at, s.missing(at)
+		case len(name) > maxName:
+			return at, Errorf(Invalid, "the name %.40q… is longer than %d bytes", name, maxName)
+		}
+		s.descend(t, &at, name)
+	}
+	return at, nil
+}
+
+func (s *Score) descend(t *tree, at *location, name string) {
+	atBase := at.ns != nil && (at.dir == nil || at.dir.Name == "")
+	if at.path != "" {
+		at.path += "/"
+	}
+	at.path += name
+	found := false
+	switch {
+	case at.ns == nil:
+		if at.ns = t.namespace(name); at.ns != nil && at.ns.Source != "" {
+			at.source = s.source(at.ns.Source, "")
+			found = at.source != nil
+		} else {
+			found = at.ns != nil
+		}
+	case at.listsKeys():
+		if found = slices.Contains(s.Keys(at.ns), name); found {
+			at.key = name
+		}
+	case atBase:
+		if i := slices.IndexFunc(at.ns.Files, func(f File) bool { return f.Name == name }); i >= 0 {
+			at.source = s.source(at.ns.Files[i].Source, at.key)
+			found = at.source != nil
+		} else if i := slices.IndexFunc(at.ns.Dirs, func(d Dir) bool { return d.Name == name }); i >= 0 {
+			at.dir, found = &at.ns.Dirs[i], true
+		}
+	}
+	if !found {
+		at.leaf = name
+	} else if !at.listsKeys() && len(at.ns.Dirs) == 1 && at.ns.Dirs[0].Name == "" {
+		at.dir = &at.ns.Dirs[0]
+	}
+}
+
+func (at location) listsKeys() bool { return at.ns != nil && at.ns.DynKey != nil && at.key == "" }
+func (at location) isDir() bool     { return at.leaf == "" && at.source == nil }
+func (at location) writable() bool  { return at.dir != nil && at.dir.Writable }
+func (at location) filter() Filter  { return at.ns.filter(at.dir, at.key) }
+
+// parent returns the directory that a leaf is in.
+func (at location) parent() location {
+	at.path, at.leaf = clean(path.Dir(at.path)), ""
+	return at
+}
+
+// isRecord reports whether the name is a record's. Any other name in a
+// directory of records is a scratch file's.
+func (at location) isRecord() bool {
+	return at.dir != nil && strings.HasSuffix(at.leaf, extension) && at.leaf[0] != '.'
+}
+
+func (at location) id() string { return strings.TrimSuffix(at.leaf, extension) }
+
+// shows reports whether a record is in the directory.
+func (at location) shows(r *Record) bool { return r != nil && at.filter().Matches(r.Data) }
+
+// reader is the store, or a transaction on it.
+type reader interface {
+	Get(Key) (*Record, error)
+	Named(table, id string) ([]*Record, error)
+}
+
+// find returns the key that a record's name stands for, and the record with
+// that key, which may be in another directory or nil.
+func (s *Score) find(from reader, at location) (Key, *Record, error) {
+	k := Key{Table: at.ns.Table, ID: at.id()}
+	switch field := s.store.KeyField(k.Table); {
+	case field == "":
+	case at.ns.DynKey != nil && at.ns.DynKey.Field == field:
+		k.Scope = at.key
+	default: // a view across the scopes of a keyed table
+		named, err := from.Named(k.Table, k.ID)
+		if i := slices.IndexFunc(named, at.shows); i >= 0 {
+			return named[i].Key, named[i], nil
+		}
+		return k, nil, err
+	}
+	r, err := from.Get(k)
+	return k, r, err
+}
+
+// existing returns the record that shows at a location.
+func (s *Score) existing(from reader, at location) (*Record, error) {
+	_, r, err := s.find(from, at)
+	switch {
+	case err != nil:
+		return nil, err
+	case at.shows(r):
+		return r, nil
+	case s.PathOf(r) != "":
+		return nil, Errorf(NotFound, "%s does not exist: it is now %s, last changed by %s", at.path, s.PathOf(r), r.Actor)
+	}
+	return nil, s.missing(at)
+}
+
+// missing explains a name that does not exist.
+func (s *Score) missing(at location) error {
+	if at.dir != nil {
+		return Errorf(NotFound, "%s does not exist", at.path)
+	}
+	return Errorf(NotFound, "%s does not exist; %s", at.path, s.describe(at.parent()))
+}
+
+// describe says what a directory holds, as a way out of a mistake.
+func (s *Score) describe(dir location) string {
+	const most = 20
+	var names []string
+	for _, e := range s.declared(dir) {
+		names = append(names, e.Name)
+	}
+	slices.Sort(names)
+	if len(names) > most {
+		names = append(names[:most], "…")
+	}
+	name := dir.path + "/"
+	if dir.path == "" {
+		name = "the tree"
+	}
+	if len(names) == 0 {
+		return name + " is empty"
+	}
+	return name + " has " + strings.Join(names, ", ")
+}
+
+// checkWritable says why no file can be written at a location.
+func (s *Score) checkWritable(at location) error {
+	switch {
+	case at.isDir():
+		return Errorf(IsDir, "%s is a directory: name a file in it, such as %s", at.path, path.Join(at.path, "name"+extension))
+	case at.source != nil:
+		return Errorf(ReadOnly, "%s is not a record, and cannot be replaced", at.path)
+	case at.dir == nil:
+		return Errorf(ReadOnly, "%s is not in a directory of records; %s", at.path, s.describe(at.parent()))
+	case !at.dir.Writable:
+		return Errorf(ReadOnly, "%s/ is not writable: %s declares it so", at.parent().path, at.ns.Rule)
+	case at.isRecord():
+		return store.CheckID(at.id())
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package score
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"sync"
+)
+
+// recordHandle is a record open for writing. It has its own buffer, and the
+// record changes only when that holds a whole body.
+//
+// Shells ignore an error from close, so whatever can be decided is decided in
+// the write: bytes that go on the end of the buffer are judged at once. An edit
+// in the middle, and plain text, have no visible end, and wait for a flush.
+type recordHandle struct {
+	s         *Score
+	actor     Actor
+	appending bool
+
+	mu     sync.Mutex
+	target target
+	buf    buffer
+	draft
+}
+
+// draft is what is known of the buffer since it was last emptied.
+type draft struct {
+	dirty   bool // it differs from what was opened or saved
+	edited  bool // other than by adding to its end
+	vetted  bool // the rules have seen the start of its text
+	told    bool // its writer has been told why it is not saved
+	judged  int  // its length when it was last parsed
+	nesting nesting
+	spoiled error // nothing added to it can be saved
+}
+
+func (s *Score) openRecord(a Actor, at location, flag int) (Handle, error) {
+	h := &recordHandle{s: s, actor: a, appending: flag&os.O_APPEND != 0}
+	h.target = target{at: at, exclusive: flag&os.O_EXCL != 0}
+	r, err := s.existing(s.store, at)
+	switch {
+	case errors.Is(err, NotFound) && flag&os.O_CREATE != 0:
+		h.dirty = true
+		h.target.replaces = s.removals.take(a, at.path)
+		return h, nil
+	case err != nil:
+		return nil, err
+	case h.target.exclusive:
+		return nil, Errorf(Exists, "%s exists already", at.path)
+	case flag&os.O_TRUNC != 0:
+		h.dirty = true
+	default:
+		h.buf = r.Pretty()
+		h.nesting.scan(h.buf)
+	}
+	h.target.record = r
+	return h, nil
+}
+
+func (h *recordHandle) ReadAt(p []byte, offset int64) (int, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.buf.readAt(p, offset)
+}
+
+func (h *recordHandle) Size() int64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return int64(len(h.buf))
+}
+
+func (h *recordHandle) WriteAt(p []byte, offset int64) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.spoiled != nil {
+		return h.spoiled
+	}
+	end := int64(len(h.buf))
+	if h.appending {
+		offset = end
+	}
+	if offset > maxFile-int64(len(p)) {
+		return h.spoil(errTooLarge)
+	}
+	h.buf.writeAt(p, offset)
+	if offset == end && !h.dirty && len(bytes.TrimLeft(p, jsonSpace)) == 0 {
+		return nil // the newline after what was saved
+	}
+	h.dirty, h.told = true, false
+	if h.edited = h.edited || offset != end; h.edited {
+		return nil
+	}
+	h.nesting.scan(p)
+	return h.judge()
+}
+
+// judge saves a complete object, and refuses bytes that can never be one. To
+// stay linear, it parses a long beginning only each time that it has doubled.
+func (h *recordHandle) judge() error {
+	const short = 4 << 10
+	if h.vetted || !h.nesting.closed() && len(h.buf) > short && len(h.buf) < 2*h.judged {
+		return nil
+	}
+	h.judged = len(h.buf)
+	b, err := parseBody(h.buf, h.target.at.ns.TextField)
+	switch {
+	case errors.Is(err, errEmpty), errors.Is(err, errIncomplete), b.text && err != nil:
+		return nil
+	case err != nil:
+		return h.spoil(err)
+	case b.text:
+		h.vetted = true
+		return h.spoil(h.target.rehearse(h.s, h.actor, b))
+	}
+	return h.save(b)
+}
+
+func (h *recordHandle) save(b body) error {
+	if err := h.target.save(h.s, h.actor, b); err != nil {
+		return h.spoil(err)
+	}
+	h.dirty = false
+	return nil
+}
+
+func (h *recordHandle) spoil(err error) error {
+	if err == nil {
+		return nil
+	}
+	h.spoiled = err
+	return h.refuse(err)
+}
+
+func (h *recordHandle) refuse(err error) error {
+	if !h.told {
+		_ = h.s.refuseAt(h.actor, Entry{Op: OpWrite, Path: h.target.at.path}, err)
+		h.target.restore(h.s, h.actor)
+	}
+	h.told = true
+	return err
+}
+
+// Truncate changes the buffer, never the record.
+func (h *recordHandle) Truncate(size int64) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case size > maxFile:
+		return h.spoil(errTooLarge)
+	case size == int64(len(h.buf)):
+		return nil
+	case size == 0 && h.spoiled == nil:
+		h.draft = draft{dirty: true}
+	default:
+		h.dirty, h.edited, h.told = true, true, h.spoiled != nil
+	}
+	h.buf.resize(size)
+	return nil
+}
+
+// Touch makes {} of a new, empty file, and does nothing to any other.
+func (h *recordHandle) Touch() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.target.record != nil || h.target.replaces != nil || len(h.buf) > 0 || h.spoiled != nil {
+		return nil
+	}
+	h.target.exclusive = true
+	return h.save(body{fields: Object{}, json: "{}"})
+}
+
+func (h *recordHandle) Flush(final bool) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.spoiled != nil && final {
+		return h.spoiled
+	}
+	if h.spoiled != nil || !h.dirty || len(h.buf) == 0 {
+		return nil // a shell flushes before it writes
+	}
+	b, err := parseBody(h.buf, h.target.at.ns.TextField)
+	switch {
+	case err == nil && (final || !b.text):
+		return h.save(b)
+	case err != nil && final:
+		return h.refuse(err)
+	}
+	return nil
+}
+
+func (h *recordHandle) Close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.dirty || h.told {
+		return
+	}
+	_, err := parseBody(h.buf, h.target.at.ns.TextField)
+	if err == nil {
+		err = Errorf(Invalid, "the text came after the program that opened the file had closed it, and was not saved%s",
+			h.s.scratch.keep(h.target.at.path, h.buf))
+	}
+	_ = h.refuse(cmp.Or(h.spoiled, err))
+}

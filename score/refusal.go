@@ -1,0 +1,121 @@
+package score
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"ragtime/score/store"
+)
+
+const (
+	latestRefusals = 50
+	maxUntold      = 500
+	maxReason      = 2000
+)
+
+// refusals are kept in memory as well as in history, so that they can be told
+// when the disk is full, and on every hook for nothing.
+type refusals struct {
+	mu     sync.Mutex
+	latest []Entry
+	untold []Entry
+}
+
+// refuseAt records that a file operation failed with err, if it did, and returns err.
+func (s *Score) refuseAt(a Actor, e Entry, err error) error {
+	if err == nil {
+		return nil
+	}
+	// A move's refusal belongs in the history of its source, if that is a record.
+	for _, path := range []string{e.Path, e.From} {
+		if at, lost := s.locate(path); lost == nil && at.isRecord() {
+			e.Key, _, _ = s.find(s.store, at)
+		}
+	}
+	s.refuse(a, e, err)
+	return err
+}
+
+func (s *Score) refuse(a Actor, e Entry, cause error) {
+	e.Time, e.Actor, e.Writer, e.Rule = time.Now(), a.Name, a.writer(), ruleOf(cause)
+	e.Reason = cmp.Or(fmt.Sprintf("%.*s", maxReason, cause), "refused")
+	if errors.Is(cause, store.ErrClosed) || e.Path == "" && s.refusals.repeats(e) {
+		return
+	}
+	stored := e
+	err := s.store.Write(func(db *store.Tx) (err error) {
+		stored, err = db.Append(e, nil, nil)
+		return err
+	})
+	if err == nil {
+		e = stored
+	} else {
+		s.log.Error("cannot record a refusal", "reason", e.Reason, "error", err)
+	}
+	s.refusals.add(e)
+	s.notify(Notice{Entries: []Entry{e}})
+}
+
+// repeats keeps a rule that fails on every hook or tick from filling history.
+func (r *refusals) repeats(e Entry) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, old := range r.latest {
+		if old.Op == e.Op && old.Actor == e.Actor && old.Reason == e.Reason && e.Time.Sub(old.Time) < time.Minute {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *refusals) add(e Entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.latest = append(r.latest[max(0, len(r.latest)+1-latestRefusals):], e)
+	if e.Actor != Human && e.Path != "" {
+		r.untold = append(r.untold[max(0, len(r.untold)+1-maxUntold):], e)
+	}
+}
+
+// TakeRefusals returns the refused file operations that a session has not been
+// told of, once.
+func (s *Score) TakeRefusals(session string) (taken []Entry) {
+	r := &s.refusals
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	others := r.untold[:0]
+	for _, e := range r.untold {
+		if e.Actor == session {
+			taken = append(taken, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	r.untold = others
+	return taken
+}
+
+// text is a line for each of the latest refusals: time, actor, path, reason.
+func (r *refusals) text() []byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var out bytes.Buffer
+	for _, e := range r.latest {
+		line := fmt.Sprintf("%s  %s  %s  %s", e.Time.Format(time.RFC3339), e.Actor, cmp.Or(e.Path, e.Op), e.Reason)
+		out.WriteString(strings.Map(printable, line) + "\n")
+	}
+	return out.Bytes()
+}
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}

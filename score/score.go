@@ -1,0 +1,140 @@
+// Package score is the filesystem without the kernel: directories that are
+// queries, and file operations that are events for rules.
+//
+// It knows no namespace of its own. Rules declare them (Declare) and decide what
+// an event does (Handler). Every durable change, whoever asks for it, takes one
+// path:
+//
+//	begin, check the source, run the rules, write history and effects, commit, notify
+//
+// Paths are relative to the root of the tree, with slashes.
+package score
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ragtime/score/store"
+)
+
+// Options configure a Score.
+type Options struct {
+	Database string // the SQLite file; "" for a scratch store that Close removes
+	Unsaved  string // the folder that keeps files that never became records
+	History  int    // entries of history to keep; 0 for the default
+	Log      *slog.Logger
+}
+
+// Score is the tree and the one path for every durable change.
+type Score struct {
+	store    *store.Store
+	log      *slog.Logger
+	tree     atomic.Pointer[tree]
+	scratch  *scratchFiles
+	refusals refusals
+	removals removals
+	changed  atomic.Int64 // when anything last did, in Unix nanoseconds: the time of every directory
+
+	mu         sync.RWMutex
+	keySources map[string]func() []string
+	sources    map[string]Source
+	watchers   map[*func(Notice)]struct{}
+}
+
+// Notice says what a commit or a declaration changed.
+type Notice struct {
+	Entries []Entry // changes and refusals
+	Effects bool    // effects were added, withdrawn or settled
+	Tree    bool    // the namespaces changed
+}
+
+// Open opens the store. The tree is empty until Declare.
+func Open(opts Options) (*Score, error) {
+	db, err := store.Open(opts.Database, opts.History)
+	if err != nil {
+		return nil, err
+	}
+	s := &Score{
+		store:      db,
+		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+		keySources: map[string]func() []string{},
+		watchers:   map[*func(Notice)]struct{}{},
+	}
+	s.sources = map[string]Source{
+		SourceGuide:    {Snapshot: func(string) ([]byte, error) { return s.tree.Load().guide, nil }},
+		SourceRefusals: {Snapshot: func(string) ([]byte, error) { return s.refusals.text(), nil }},
+	}
+	s.scratch = newScratchFiles(s, opts.Unsaved)
+	s.tree.Store(&tree{})
+	s.changed.Store(time.Now().UnixNano())
+	if s.refusals.latest, err = db.History(HistoryQuery{Refusals: true, Limit: latestRefusals}); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close saves the scratch files that are left and closes the store.
+func (s *Score) Close() error {
+	s.scratch.close()
+	return s.store.Close()
+}
+
+// Watch calls f after each commit, refusal and declaration, outside all locks,
+// so not always in the order of the commits. f must not block.
+func (s *Score) Watch(f func(Notice)) (cancel func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers[&f] = struct{}{}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.watchers, &f)
+	}
+}
+
+func (s *Score) notify(n Notice) {
+	if len(n.Entries) == 0 && !n.Effects && !n.Tree {
+		return
+	}
+	s.changed.Store(time.Now().UnixNano())
+	s.mu.RLock()
+	watchers := slices.Collect(maps.Keys(s.watchers))
+	s.mu.RUnlock()
+	for _, f := range watchers {
+		(*f)(n)
+	}
+}
+
+// Get returns a record, or nil if it does not exist.
+func (s *Score) Get(k Key) (*Record, error) { return s.store.Get(k) }
+
+// Query returns a table's records.
+func (s *Score) Query(table string, q Query) ([]*Record, error) { return s.store.Query(table, q) }
+
+// Count counts a table's records, at a cost that does not grow with the table.
+func (s *Score) Count(table string, where Filter) (int, error) { return s.store.Count(table, where) }
+
+// History returns changes and refusals, oldest first.
+func (s *Score) History(q HistoryQuery) ([]Entry, error) { return s.store.History(q) }
+
+// Effects returns the effects that are not settled, oldest first. It reads memory.
+func (s *Score) Effects() []Effect { return s.store.Effects() }
+
+// Settle removes effects. Event.Settles does so together with an event.
+func (s *Score) Settle(ids ...int64) error {
+	return s.transact(func(tx *Tx) error { return tx.settle(ids) })
+}
+
+// Blob returns the server state kept under name, or nil.
+func (s *Score) Blob(name string) ([]byte, error) { return s.store.Blob(name) }
+
+// SetBlob durably keeps server state under name. Nil deletes it.
+func (s *Score) SetBlob(name string, data []byte) error {
+	return s.store.Write(func(db *store.Tx) error { return db.SetBlob(name, data) })
+}

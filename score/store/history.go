@@ -1,0 +1,121 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"time"
+)
+
+// History is bounded by its bytes as well as its entries, and trimmed in
+// batches so that most commits do not pay for it.
+const (
+	maxHistoryBytes = 256 << 20
+	trimEntries     = 128
+	trimBytes       = 8 << 20
+)
+
+type retention struct {
+	entries            int64
+	lastEntry, lastLen int64 // where history stood when it was last trimmed
+}
+
+// Append adds an entry to history, and returns it complete.
+func (tx *Tx) Append(e Entry, before, after *Record) (Entry, error) {
+	was, now := before.text(), after.text()
+	c := &tx.counters
+	c.entry++
+	c.historyBytes += int64(len(was) + len(now) + len(e.Reason))
+	e.ID, e.Time, e.Before, e.After = c.entry, time.UnixMilli(tx.Time.UnixMilli()), before.Body(), after.Body()
+	err := tx.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		e.ID, c.historyBytes, e.Time.UnixMilli(), e.Actor, e.Writer, e.Op, e.Path, e.From,
+		e.Key.Table, e.Key.Scope, e.Key.ID, e.Rule, e.Reason, e.Cause, e.Undoes, was, now)
+	if err != nil {
+		return e, err
+	}
+	r := &tx.s.retention
+	if c.entry-r.lastEntry < min(trimEntries, r.entries) && c.historyBytes-r.lastLen < trimBytes {
+		return e, nil
+	}
+	r.lastEntry, r.lastLen = c.entry, c.historyBytes
+	return e, tx.exec(`DELETE FROM history WHERE id < (SELECT id FROM history WHERE id > ? AND total_bytes > ? ORDER BY id LIMIT 1)`,
+		c.entry-r.entries, c.historyBytes-maxHistoryBytes)
+}
+
+// entries runs a query on history.
+func (s *Store) entries(clauses string, args ...any) (entries []Entry, err error) {
+	err = s.readers.each(`SELECT id, time, actor, writer, op, path, from_path, tbl, scope, record,
+		rule, reason, cause, undoes, before, after FROM history `+clauses, args, func(rows *sql.Rows) error {
+		var e Entry
+		var ms int64
+		var before, after []byte
+		err := rows.Scan(&e.ID, &ms, &e.Actor, &e.Writer, &e.Op, &e.Path, &e.From, &e.Key.Table, &e.Key.Scope, &e.Key.ID,
+			&e.Rule, &e.Reason, &e.Cause, &e.Undoes, &before, &after)
+		if err == nil && len(before) > 0 {
+			e.Before, err = Decode(before)
+		}
+		if err == nil && len(after) > 0 {
+			e.After, err = Decode(after)
+		}
+		e.Time = time.UnixMilli(ms)
+		entries = append(entries, e)
+		return err
+	})
+	return entries, explain(s.path, err)
+}
+
+// History returns entries, oldest first.
+func (s *Store) History(q HistoryQuery) ([]Entry, error) {
+	where, args := `WHERE id > ?`, []any{q.After}
+	if q.Key != (Key{}) {
+		where += ` AND record = ? AND tbl = ? AND scope = ?`
+		args = append(args, q.Key.ID, q.Key.Table, q.Key.Scope)
+	}
+	if q.Under != "" {
+		where += ` AND (instr(path || '/', ?) = 1 OR instr(from_path || '/', ?) = 1)`
+		args = append(args, q.Under+"/", q.Under+"/")
+	}
+	if q.Actor != "" {
+		where += ` AND actor = ?`
+		args = append(args, q.Actor)
+	}
+	if q.Refusals {
+		where += ` AND reason != ''`
+	}
+	if q.Limit <= 0 {
+		q.Limit = -1
+	}
+	entries, err := s.entries(where+` ORDER BY id DESC LIMIT +?`, append(args, q.Limit)...)
+	slices.Reverse(entries)
+	return entries, err
+}
+
+// LastChange returns the latest change to a record, or nil.
+func (s *Store) LastChange(k Key) (*Entry, error) {
+	return first(s.entries(`WHERE record = ? AND tbl = ? AND scope = ? AND reason = '' ORDER BY id DESC LIMIT 1`, k.ID, k.Table, k.Scope))
+}
+
+// LastUndoable returns the latest change that an actor asked for with one of
+// these operations and that has not been undone, or nil.
+func (s *Store) LastUndoable(actor string, ops ...string) (*Entry, error) {
+	list, err := Encode(ops)
+	if err != nil {
+		return nil, err
+	}
+	return first(s.entries(`AS h WHERE actor = ? AND reason = '' AND cause = 0 AND op IN (SELECT value FROM json_each(?))
+		AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = h.id AND undoes != 0) ORDER BY id DESC LIMIT 1`, actor, string(list)))
+}
+
+// WithConsequences returns an entry followed by those that it caused, or
+// nothing if it is not in history.
+func (s *Store) WithConsequences(id int64) ([]Entry, error) {
+	return s.entries(`WHERE id >= ?1 AND id < coalesce(
+		(SELECT id FROM history WHERE id > ?1 AND cause != ?1 ORDER BY id LIMIT 1), 9e18)
+		AND EXISTS (SELECT 1 FROM history WHERE id = ?1) ORDER BY id`, id)
+}
+
+func first(entries []Entry, err error) (*Entry, error) {
+	if len(entries) == 0 {
+		return nil, err
+	}
+	return &entries[0], err
+}

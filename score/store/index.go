@@ -1,0 +1,121 @@
+package store
+
+import (
+	"database/sql"
+	"maps"
+	"slices"
+)
+
+// maxIndexes bounds what a write to one table can cost. Further shapes of query
+// still work, by scanning.
+const maxIndexes = 32
+
+func (s *Store) loadIndexes() error {
+	s.indexes = map[string]index{}
+	return s.writer.each(`SELECT name, tbl, list_field FROM indexes`, nil, func(rows *sql.Rows) error {
+		var ix index
+		err := rows.Scan(&ix.name, &ix.table, &ix.listField)
+		s.indexes[ix.name] = ix
+		return err
+	})
+}
+
+// wanted returns the indexes that a plan lacks.
+func (p *plan) wanted(have map[string]index) []index {
+	if len(p.lists) > 0 {
+		return slices.DeleteFunc(slices.Clone(p.lists), func(ix index) bool { return have[ix.name].name != "" })
+	}
+	if have[p.index.name].name != "" {
+		return nil
+	}
+	onTable := 0
+	for _, ix := range have {
+		if ix.table == p.table {
+			onTable++
+		}
+	}
+	if onTable >= maxIndexes {
+		return nil
+	}
+	return []index{p.index}
+}
+
+// Prepare builds the indexes for a query ahead of its first use.
+func (tx *Tx) Prepare(table string, q Query) error {
+	_, err := tx.plan(table, q)
+	return err
+}
+
+// plan makes SQL see all that the transaction has written, through an index.
+func (tx *Tx) plan(table string, q Query) (*plan, error) {
+	p, err := newPlan(table, q)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.flush(table); err != nil {
+		return nil, err
+	}
+	for _, ix := range p.wanted(tx.indexes) {
+		if err := tx.build(ix); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (tx *Tx) build(ix index) error {
+	if err := tx.exec(`INSERT INTO indexes VALUES (?, ?, ?)`, ix.name, ix.table, ix.listField); err != nil {
+		return err
+	}
+	tx.indexes = maps.Clone(tx.indexes)
+	tx.indexes[ix.name] = ix
+	if ix.listField == "" {
+		return tx.exec(`CREATE INDEX ` + ix.name + ` ON records (` + ix.columns + `) WHERE tbl = '` + ix.table + `'`)
+	}
+	return tx.exec(`INSERT OR IGNORE INTO members
+		SELECT ?1, item.value, seq FROM records, json_each(data, ?3) AS item
+		WHERE tbl = ?2 AND json_type(data, ?3) = 'array' AND item.type = 'text'`,
+		ix.name, ix.table, `$."`+ix.listField+`"`)
+}
+
+// indexLists keeps the members table true as a row goes from one version to another.
+func (tx *Tx) indexLists(table string, from, to *Record) error {
+	for _, ix := range tx.indexes {
+		if ix.table != table || ix.listField == "" {
+			continue
+		}
+		was, now := members(from.Body()[ix.listField]), members(to.Body()[ix.listField])
+		if slices.Equal(was, now) && (len(was) == 0 || from.Seq == to.Seq) {
+			continue
+		}
+		for _, value := range was {
+			if err := tx.exec(`DELETE FROM members WHERE name = ? AND value = ? AND seq = ?`, ix.name, value, from.Seq); err != nil {
+				return err
+			}
+		}
+		for _, value := range now {
+			if err := tx.exec(`INSERT OR IGNORE INTO members VALUES (?, ?, ?)`, ix.name, value, to.Seq); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// later runs work in a transaction of its own, unless the same is waiting. It
+// lets a reader ask for an index without waiting for the writer, who may be its
+// own caller. A failure costs only speed.
+func (s *Store) later(what string, work func(*Tx) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.preparing[what] {
+		return
+	}
+	s.preparing[what] = true
+	s.jobs.Go(func() {
+		_ = s.Write(work)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.preparing, what)
+	})
+}

@@ -1,0 +1,178 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+const recordColumns = `SELECT seq, tbl, scope, id, version, actor, writer, since, data`
+
+// maxAnswer bounds the memory that one query can take.
+const maxAnswer = 256 << 20
+
+func selectRecords(on *statements, query string, args ...any) (records []*Record, err error) {
+	size := 0
+	err = on.each(recordColumns+query, args, func(rows *sql.Rows) error {
+		r := new(Record)
+		err := rows.Scan(&r.Seq, &r.Table, &r.Scope, &r.ID, &r.Version, &r.Actor, &r.Writer, &r.Since, &r.body)
+		if err != nil {
+			return err
+		}
+		if size += len(r.body); size > maxAnswer {
+			return fmt.Errorf("the answer is %w (over %d MiB): give the query a limit", ErrTooLarge, maxAnswer>>20)
+		}
+		r.Data, err = Decode(r.body)
+		records = append(records, r)
+		return err
+	})
+	return records, err
+}
+
+// Get returns a record as last committed, or nil.
+func (s *Store) Get(k Key) (*Record, error) { return s.get(s.readers, k) }
+
+func (s *Store) get(on *statements, k Key) (*Record, error) {
+	s.mu.RLock()
+	r, ok := s.hot.records[k]
+	commits := s.hot.commits
+	s.mu.RUnlock()
+	if ok {
+		return r, nil
+	}
+	found, err := selectRecords(on, ` FROM records WHERE tbl = ? AND id = ? AND scope = ?`, k.Table, k.ID, k.Scope)
+	if err != nil {
+		return nil, explain(s.path, err)
+	}
+	if len(found) > 0 {
+		r = found[0]
+	}
+	s.mu.Lock()
+	if s.hot.commits == commits { // else r may be out of date already
+		s.hot.put(k, r)
+	}
+	s.mu.Unlock()
+	return r, nil
+}
+
+const byID = ` FROM records WHERE tbl = ? AND id = ? ORDER BY scope`
+
+// Named returns the records with an id, in every scope.
+func (s *Store) Named(table, id string) ([]*Record, error) {
+	found, err := selectRecords(s.readers, byID, table, id)
+	return found, explain(s.path, err)
+}
+
+// Named returns the records with an id, in every scope.
+func (tx *Tx) Named(table, id string) ([]*Record, error) {
+	if err := tx.flush(table); err != nil {
+		return nil, err
+	}
+	found, err := selectRecords(tx.s.writer, byID, table, id)
+	return found, explain(tx.s.path, err)
+}
+
+// plan returns a reader's plan and its FROM and WHERE clauses.
+func (s *Store) plan(table string, q Query) (*plan, string, error) {
+	p, err := newPlan(table, q)
+	if err != nil {
+		return nil, "", err
+	}
+	s.mu.RLock()
+	indexes := s.indexes
+	s.mu.RUnlock()
+	if missing := p.wanted(indexes); len(missing) > 0 {
+		s.later(missing[0].name, func(tx *Tx) error { return tx.Prepare(table, q) })
+		p.scanLists()
+	}
+	return p, p.from(indexes), nil
+}
+
+// scanLists makes the plan do without the members table.
+func (p *plan) scanLists() {
+	for _, ix := range p.lists {
+		path := `'$."` + ix.listField + `"'`
+		p.where = strings.Replace(p.where, `seq IN (SELECT seq FROM members WHERE name = '`+ix.name+`'`,
+			`json_type(data, `+path+`) = 'array' AND EXISTS (SELECT 1 FROM json_each(data, `+path+`) WHERE type = 'text'`, 1)
+	}
+}
+
+func (p *plan) run(on *statements, from string, q Query) ([]*Record, error) {
+	if q.Limit <= 0 {
+		q.Limit = -1
+	}
+	// With a bare ? for the limit, SQLite compiles the statement again on each run.
+	return selectRecords(on, from+` ORDER BY `+p.order+` LIMIT +? OFFSET +?`, append(p.args, q.Limit, q.Offset)...)
+}
+
+// Query returns committed records.
+func (s *Store) Query(table string, q Query) ([]*Record, error) {
+	p, from, err := s.plan(table, q)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.run(s.readers, from, q)
+	return found, explain(s.path, err)
+}
+
+// Query returns records as the transaction has left them.
+func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
+	p, err := tx.plan(table, q)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.run(tx.s.writer, p.from(tx.indexes), q)
+	return found, explain(tx.s.path, err)
+}
+
+// Search is Query, for records with text in any of their strings, ignoring ASCII case.
+func (s *Store) Search(table, text string, q Query) ([]*Record, error) {
+	p, from, err := s.plan(table, q)
+	if err != nil {
+		return nil, err
+	}
+	quoted, err := Encode(text)
+	if err != nil {
+		return nil, err
+	}
+	// The first test is cheap, and spares most records the second.
+	p.args = append(p.args, string(quoted[1:len(quoted)-1]), text)
+	found, err := p.run(s.readers, from+` AND instr(lower(data), lower(?))
+		AND EXISTS (SELECT 1 FROM json_tree(data) WHERE type = 'text' AND instr(lower(atom), lower(?)))`, q)
+	return found, explain(s.path, err)
+}
+
+// IDs returns the ids of the records that match.
+func (s *Store) IDs(table string, where Filter) ([]string, error) {
+	p, from, err := s.plan(table, Query{Where: where})
+	if err != nil {
+		return nil, err
+	}
+	// One row is several times faster than a row for each. No id has a slash.
+	var joined sql.NullString
+	err = s.readers.each(`SELECT group_concat(id, '/')`+from, p.args, func(rows *sql.Rows) error { return rows.Scan(&joined) })
+	if err != nil || !joined.Valid {
+		return nil, explain(s.path, err)
+	}
+	return strings.Split(joined.String, "/"), nil
+}
+
+// recordCache holds the latest version of records in use, and nil for keys that
+// have none: the kernel looks a name up several times for one operation.
+type recordCache struct {
+	records map[Key]*Record
+	bytes   int
+	commits uint64
+}
+
+func (c *recordCache) put(k Key, r *Record) {
+	const budget, overhead = 2 << 20, 512
+	if c.records == nil || c.bytes > budget {
+		c.records, c.bytes = map[Key]*Record{}, 0
+	}
+	c.records[k] = r
+	c.bytes += overhead
+	if r != nil {
+		c.bytes += len(r.body)
+	}
+}

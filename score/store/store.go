@@ -1,0 +1,168 @@
+// Package store keeps records, their history, effects and small blobs of
+// server state in one SQLite database.
+//
+// There is one writer at a time, on its own connection. Readers use other
+// connections and never wait for it. What is kept in memory (hot records, large
+// counts, waiting effects) changes only when a commit has succeeded.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"modernc.org/sqlite"
+)
+
+// DefaultHistory is how many entries of history are kept.
+const DefaultHistory = 100_000
+
+// Store is an open database.
+type Store struct {
+	path    string
+	tempDir string // of a scratch store
+	db      *sql.DB
+	readers *statements
+	jobs    sync.WaitGroup // index builds that readers asked for
+
+	// writeMu is held for the length of a Tx, and guards the fields below.
+	writeMu    sync.Mutex
+	writerConn *sql.Conn
+	writer     *statements
+	counters   sequences
+	retention  retention
+
+	// mu guards what readers share with the writer. The writer, which alone
+	// changes keyFields, indexes and effects, reads those without it.
+	mu        sync.RWMutex
+	closed    bool
+	keyFields map[string]string // by table
+	indexes   map[string]index  // by name
+	preparing map[string]bool
+	tallies   map[string]*tally
+	effects   []Effect
+	hot       recordCache
+}
+
+// sequences are the last numbers given out.
+type sequences struct {
+	record, entry, effect int64
+	historyBytes          int64
+	deletedVersion        int64 // a record made again starts above this
+}
+
+// Open opens or creates the database at path, keeping so many entries of
+// history. An empty path gives a scratch store, which Close removes. A database
+// that is damaged or from a newer version is left exactly as it is.
+func Open(path string, history int) (*Store, error) {
+	s := &Store{
+		path:      path,
+		retention: retention{entries: int64(history)},
+		preparing: map[string]bool{},
+		tallies:   map[string]*tally{},
+	}
+	if history <= 0 {
+		s.retention.entries = DefaultHistory
+	}
+	if err := s.open(); err != nil {
+		_ = s.Close()
+		return nil, explain(s.path, err)
+	}
+	return s, nil
+}
+
+func (s *Store) open() (err error) {
+	synchronous := "FULL"
+	if s.path == "" {
+		if s.tempDir, err = os.MkdirTemp("", "ragtime-store-"); err != nil {
+			return err
+		}
+		s.path, synchronous = filepath.Join(s.tempDir, "scratch.db"), "OFF"
+	}
+	format, err := inspect(s.path)
+	if err != nil {
+		return err
+	}
+	// As durable as fsync, without waiting for timestamps. macOS has no such call.
+	_, _ = sqlite.Fdatasync(true)
+	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"_pragma": {
+		"busy_timeout(5000)", "synchronous(" + synchronous + ")", "fullfsync(1)",
+		"temp_store(MEMORY)", "journal_size_limit(8388608)",
+	}}))
+	if err != nil {
+		return err
+	}
+	const connections = 4 // the writer and three readers
+	s.db.SetMaxOpenConns(connections)
+	s.db.SetMaxIdleConns(connections)
+	if s.writerConn, err = s.db.Conn(context.Background()); err != nil {
+		return err
+	}
+	s.readers, s.writer = newStatements(s.db), newStatements(s.writerConn)
+	if err := migrate(s.writerConn, format); err != nil {
+		return err
+	}
+	return s.load()
+}
+
+func dsn(path string, query url.Values) string {
+	return (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: query.Encode()}).String()
+}
+
+// load reads what is kept in memory.
+func (s *Store) load() error {
+	c := &s.counters
+	err := s.writer.each(`SELECT
+		(SELECT coalesce(max(seq), 0) FROM records),
+		(SELECT coalesce(max(id), 0) FROM history),
+		(SELECT coalesce(max(id), 0) FROM effects),
+		coalesce((SELECT total_bytes FROM history ORDER BY id DESC LIMIT 1), 0)`,
+		nil, func(rows *sql.Rows) error { return rows.Scan(&c.record, &c.entry, &c.effect, &c.historyBytes) })
+	return errors.Join(err, s.loadKeyFields(), s.loadIndexes(), s.loadEffects())
+}
+
+// Close waits for the transaction in progress and closes the database.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	again := s.closed
+	s.closed = true
+	s.mu.Unlock()
+	if again {
+		return nil
+	}
+	s.jobs.Wait()
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	var errs []error
+	if s.writerConn != nil {
+		s.writer.close()
+		s.readers.close()
+		errs = append(errs, s.writerConn.Close())
+	}
+	if s.db != nil {
+		errs = append(errs, s.db.Close())
+	}
+	if s.tempDir != "" {
+		errs = append(errs, os.RemoveAll(s.tempDir))
+	}
+	return errors.Join(errs...)
+}
+
+// Blob returns the server state kept under name, or nil.
+func (s *Store) Blob(name string) (data []byte, err error) {
+	err = s.readers.each(`SELECT data FROM blobs WHERE name = ?`, []any{name},
+		func(rows *sql.Rows) error { return rows.Scan(&data) })
+	return data, explain(s.path, err)
+}
+
+// SetBlob keeps server state under name. Nil deletes it.
+func (tx *Tx) SetBlob(name string, data []byte) error {
+	if data == nil {
+		return tx.exec(`DELETE FROM blobs WHERE name = ?`, name)
+	}
+	return tx.exec(`INSERT OR REPLACE INTO blobs VALUES (?, ?)`, name, data)
+}

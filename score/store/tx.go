@@ -1,0 +1,102 @@
+package store
+
+import (
+	"time"
+)
+
+// Tx is the one write transaction in progress. Records that it writes reach
+// SQLite only when a query or the commit needs them there, and one that writes
+// nothing never touches the disk.
+type Tx struct {
+	Time time.Time
+
+	s     *Store
+	begun bool
+	err   error // SQLite may have rolled back by itself, so nothing more may run
+
+	changes []*Change
+	byKey   map[Key]*Change
+	unsaved map[string][]*Change // by table
+	written int                  // bytes, to bound the transaction
+
+	// The transaction's own view of the Store's fields of these names.
+	counters  sequences
+	keyFields map[string]string
+	indexes   map[string]index
+
+	rekeyed bool
+	added   []Effect
+	settled map[int64]bool
+}
+
+// Write runs f in a transaction, and commits durably unless f fails or panics.
+func (s *Store) Write(f func(*Tx) error) error {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	s.mu.RLock()
+	closed := s.closed
+	s.mu.RUnlock()
+	if closed {
+		return ErrClosed
+	}
+	tx := &Tx{Time: time.Now(), s: s, counters: s.counters, keyFields: s.keyFields, indexes: s.indexes}
+	defer func() {
+		if tx.begun {
+			_ = s.writer.exec(`ROLLBACK`) // fails if SQLite has done it already
+		}
+	}()
+	if err := f(tx); err != nil {
+		return err
+	}
+	return tx.commit()
+}
+
+func (tx *Tx) exec(query string, args ...any) error {
+	if tx.err != nil {
+		return tx.err
+	}
+	var err error
+	if !tx.begun {
+		tx.begun = true
+		err = tx.s.writer.exec(`BEGIN IMMEDIATE`)
+	}
+	if err == nil {
+		err = tx.s.writer.exec(query, args...)
+	}
+	tx.err = explain(tx.s.path, err)
+	return tx.err
+}
+
+func (tx *Tx) commit() error {
+	for table := range tx.unsaved {
+		if err := tx.flush(table); err != nil {
+			return err
+		}
+	}
+	if !tx.begun {
+		return nil
+	}
+	if err := tx.exec(`COMMIT`); err != nil {
+		return err
+	}
+	tx.begun = false
+
+	s := tx.s
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counters, s.keyFields, s.indexes = tx.counters, tx.keyFields, tx.indexes
+	if tx.EffectsChanged() {
+		s.effects = tx.waiting()
+	}
+	s.hot.commits++
+	if tx.rekeyed {
+		s.hot.records = nil
+	}
+	for _, c := range tx.changes {
+		s.hot.put(c.Key, c.After)
+	}
+	for _, t := range s.tallies {
+		t.n += t.shift(tx.changes)
+	}
+	return nil
+}
