@@ -1,0 +1,92 @@
+package term
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/e2e/rig"
+)
+
+// Each session is compared at several points, in text, styles and cursor.
+func TestAgentSessionsLookAsInTmux(t *testing.T) {
+	need.Programs(t, "tmux")
+	const cols, rows, points = 120, 40, 6
+	tmux := startTmux(t, cols, rows)
+	for _, path := range glob(t, filepath.Join(need.Shared(t, "agent-captures"), "*", "*.raw")) {
+		session := readFile(t, path)
+		for point := 1; point <= points; point++ {
+			output := session
+			if point < points {
+				output = session[:bytes.LastIndexByte(session[:len(session)*point/points], esc)]
+			}
+			p := newProbe(Native, cols, rows).write(string(output))
+			p.EndSync()
+			screen, cursor := tmux.show(output)
+			var want, got []string
+			for y, cells := range ParseStyled(screen)[:rows] {
+				want, got = append(want, visible(cells)), append(got, visible(p.Row(y).Cells))
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%s after %d bytes (-tmux +ours):\n%s", path, len(output), diff)
+			}
+			equal(t, path+" cursor", p.at(), [2]int{min(cursor[0], cols-1), cursor[1]})
+		}
+	}
+}
+
+// visible leaves out what tmux does not capture: links, and erased cells at the end.
+func visible(cells []Cell) string {
+	var plain []Cell
+	for _, c := range trimSpaces(cells, false) {
+		c.Style.Link = 0
+		plain = append(plain, c)
+	}
+	return string(appendCells(nil, plain, true))
+}
+
+type tmuxServer struct {
+	t   *testing.T
+	dir string
+}
+
+func startTmux(t *testing.T, cols, rows int) tmuxServer {
+	dir, err := os.MkdirTemp("", "rt-tmux")
+	rig.Check(t, err)
+	s := tmuxServer{t, dir}
+	s.run("new-session", "-d", "-x", fmt.Sprint(cols), "-y", fmt.Sprint(rows), "cat")
+	t.Cleanup(func() {
+		s.run("kill-server")
+		os.RemoveAll(dir)
+	})
+	return s
+}
+
+func (s tmuxServer) run(args ...string) string {
+	cmd := exec.Command("tmux", append([]string{"-u", "-f", os.DevNull, "-S", filepath.Join(s.dir, "socket")}, args...)...)
+	cmd.Env = append(os.Environ(), "SHELL=/bin/sh", "LC_ALL=C.UTF-8")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("tmux %s: %v: %s", args, err, out)
+	}
+	return string(out)
+}
+
+func (s tmuxServer) show(output []byte) (screen string, cursor [2]int) {
+	file := filepath.Join(s.dir, "output")
+	rig.Check(s.t, os.WriteFile(file, fmt.Appendf(nil, "%s\x1b]2;all read\a", output), 0o600))
+	s.run("new-window", "stty raw -echo; cat "+file+"; cat >/dev/null")
+	rig.Eventually(s.t, "tmux to read the output", func() bool {
+		return strings.Contains(s.run("display", "-p", "#{pane_title}"), "all read")
+	})
+	_, err := fmt.Sscan(s.run("display", "-p", "#{cursor_x} #{cursor_y}"), &cursor[0], &cursor[1])
+	rig.Check(s.t, err)
+	return s.run("capture-pane", "-p", "-e"), cursor
+}
