@@ -16,7 +16,7 @@ func (m *Mux) edit(p *Pane, change func(*window)) (err error) {
 		if w := m.windowOf(p); w != nil {
 			change(w)
 		} else {
-			err = fmt.Errorf("%s has exited and is closed; `rt sh capture %[1]s` prints its last screen", p.Name())
+			err = p.closedError()
 		}
 	})
 	return err

@@ -2,20 +2,11 @@ package mux
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"ragtime/term"
 	"ragtime/term/pty"
-)
-
-// Retention of closed panes. The oldest are forgotten first.
-const (
-	keepClosed    = 100
-	keepClosedFor = 7 * 24 * time.Hour
 )
 
 // start runs a command in the pane, whose life lock is held. Once it runs,
@@ -139,72 +130,4 @@ func (p *Pane) saveScreen() {
 			p.mux.options.Log.Warn("the last screen was not saved", "pane", p.Name(), "error", err)
 		}
 	})
-}
-
-// Kill closes panes at once, and returns when every process that they started
-// has ended. They stay readable until they are forgotten.
-func (m *Mux) Kill(panes ...*Pane) error {
-	var trees []pty.Tree
-	for _, p := range panes {
-		p.life.Lock()
-		waiting := p.Info().State == Waiting
-		m.rearrange(func() { m.unplace(p) })
-		trees = append(trees, p.tree())
-		p.life.Unlock()
-		if waiting {
-			m.emit(Event{Kind: Exited, Pane: p})
-		}
-	}
-	if err := pty.End(killGrace, trees...); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*killGrace)
-	defer cancel()
-	for _, p := range panes {
-		if _, err := p.Wait(ctx); err != nil {
-			return fmt.Errorf("%s is closed, but its process %d would not end; is it another user's?", p.Name(), p.Info().PID)
-		}
-	}
-	m.save()
-	return nil
-}
-
-// Forget drops a pane that is not running, with its log and its last screen.
-func (m *Mux) Forget(p *Pane) (err error) {
-	known := false
-	m.rearrange(func() {
-		if p.running() != nil || m.reserved[p.Name()] && !p.Info().Closed {
-			err = fmt.Errorf("%s is still running; end it with `rt sh kill %[1]s`", p.Name())
-		} else if known = slices.Contains(m.panes, p); known {
-			m.unplace(p)
-			m.panes = slices.DeleteFunc(m.panes, func(other *Pane) bool { return other == p })
-		}
-	})
-	if known {
-		p.erase()
-	}
-	return err
-}
-
-func (p *Pane) erase() {
-	p.mux.emit(Event{Kind: Forgotten, Pane: p})
-	if err := os.RemoveAll(p.dir()); err != nil {
-		p.mux.options.Log.Warn("a forgotten pane's files remain", "pane", p.Name(), "error", err)
-	}
-}
-
-// prune forgets the closed panes that retention no longer covers.
-func (m *Mux) prune() {
-	m.mu.Lock()
-	closed := slices.DeleteFunc(slices.Clone(m.panes), func(p *Pane) bool {
-		info := p.Info()
-		return !info.Closed || info.State == Running
-	})
-	m.mu.Unlock()
-	slices.SortFunc(closed, func(a, b *Pane) int { return b.Info().Ended.Compare(a.Info().Ended) })
-	for i, p := range closed {
-		if i >= keepClosed || p.spec.Temporary || time.Since(p.Info().Ended) > keepClosedFor {
-			_ = m.Forget(p) // a closed pane never runs again
-		}
-	}
 }

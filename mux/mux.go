@@ -47,6 +47,13 @@ type Settings struct {
 	Emulator   term.Kind
 	Scrollback int   // lines
 	LogLimit   int64 // bytes of output kept for each pane
+	// KeepClosed and KeepClosedFor say how many closed panes stay readable, and how long.
+	KeepClosed    int
+	KeepClosedFor time.Duration
+}
+
+func defaultSettings() Settings {
+	return Settings{Scrollback: 10_000, LogLimit: 16 << 20, KeepClosed: 100, KeepClosedFor: 24 * time.Hour}
 }
 
 // Mux holds all the panes and windows of a server.
@@ -73,7 +80,7 @@ func New(options Options) *Mux {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
 	if options.Settings == nil {
-		options.Settings = func() Settings { return Settings{Scrollback: 10_000, LogLimit: 16 << 20} }
+		options.Settings = defaultSettings
 	}
 	return &Mux{options: options, reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
 }

@@ -2,6 +2,7 @@ package mux
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -141,6 +142,21 @@ func (p *Pane) Foreground() (job pty.Job) {
 		job.Dir = p.Info().Cwd
 	}
 	return job
+}
+
+// CurrentDir is where a pane that is opened from this one starts.
+func (p *Pane) CurrentDir() string { return nearestDir(p.Foreground().Dir) }
+
+// CheckOpen fails if the pane is closed, and so cannot be shown.
+func (p *Pane) CheckOpen() error {
+	if p.Info().Closed {
+		return p.closedError()
+	}
+	return nil
+}
+
+func (p *Pane) closedError() error {
+	return fmt.Errorf("%s has exited and is closed; `rt sh capture %[1]s` prints its last screen", p.Name())
 }
 
 func (p *Pane) running() *pty.Process {

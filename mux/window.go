@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ragtime/mux/layout"
+	"ragtime/term"
 )
 
 // Window is a snapshot of a window.
@@ -79,7 +80,7 @@ func (w *window) apply(preset layout.Preset) {
 func (w *window) snapshot() Window {
 	focused := w.focused()
 	snapshot := Window{
-		Number: w.number, Name: cmp.Or(w.name, w.group, strings.TrimSuffix(focused.Name(), "-"+focused.id)),
+		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), strings.TrimSuffix(focused.Name(), "-"+focused.id)),
 		Size: w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
 	}
 	for _, id := range w.root.Panes() {
@@ -93,6 +94,16 @@ func (m *Mux) Windows() []Window {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.snapshots()
+}
+
+// WindowOf returns the window that a pane is in.
+func (m *Mux) WindowOf(p *Pane) (Window, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if w := m.windowOf(p); w != nil {
+		return w.snapshot(), nil
+	}
+	return Window{}, p.closedError()
 }
 
 func without[T comparable](list []T, unwanted T) []T {

@@ -1,0 +1,77 @@
+package verbs
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/kballard/go-shellquote"
+
+	"ragtime/cmd/command"
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/term"
+)
+
+type shListRow struct {
+	Name     string      `json:"name"`
+	ShellID  string      `json:"shell_id"`
+	PID      int         `json:"pid"`
+	State    agent.State `json:"state"`
+	Command  string      `json:"command"`
+	Cwd      string      `json:"cwd"`
+	Task     string      `json:"task"`
+	ExitCode *int        `json:"exit_code,omitempty"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "sh list", Summary: "List the sessions, oldest first",
+		Help: "Sessions that have exited are listed until they are dismissed or retention ends.",
+	}, shList)
+}
+
+func shList(call *command.Call, args command.Query) error {
+	var rows []shListRow
+	for _, session := range call.App.Agents.List() {
+		rows = append(rows, shListRowOf(session, call.App.Mux.Pane(session.ShellID)))
+	}
+	if args.JSON {
+		return call.PrintJSON(rows)
+	}
+	if len(rows) == 0 {
+		fmt.Fprintln(call.Stderr, "There are no sessions. Start one with `rt sh new`.")
+		return nil
+	}
+	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tSHELL ID\tPID\tSTATE\tTASK\tCWD\tCOMMAND")
+	for _, row := range rows {
+		pid, state := "-", string(row.State)
+		if row.PID != 0 {
+			pid = strconv.Itoa(row.PID)
+		}
+		if row.ExitCode != nil {
+			state += fmt.Sprintf(" (%d)", *row.ExitCode)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
+			term.SafeLine(cmp.Or(row.Task, "-")), term.SafeLine(row.Cwd), term.SafeLine(row.Command))
+	}
+	return table.Flush()
+}
+
+// shListRowOf describes a session. An outside agent has no pane.
+func shListRowOf(session agent.Session, pane *mux.Pane) shListRow {
+	row := shListRow{
+		Name: session.Name, ShellID: session.ShellID, PID: session.PID, State: session.State,
+		Command: shellquote.Join(session.Command...), Cwd: session.Cwd, Task: session.Task,
+	}
+	if pane != nil {
+		info := pane.Info()
+		row.PID, row.Cwd = info.PID, pane.Foreground().Dir
+		if info.State == mux.Ended {
+			row.ExitCode = &info.Exit.Code
+		}
+	}
+	return row
+}

@@ -1,0 +1,21 @@
+package verbs
+
+import (
+	"fmt"
+
+	"ragtime/cmd/command"
+	"ragtime/mux"
+)
+
+func init() {
+	declareOnPane(command.Spec{
+		Name: "window close", Summary: "Close a window, and end every process of its panes", Group: windowKeys,
+		Keys: []command.Key{{Name: "&", Summary: "Close the window"}},
+	}, func(call *command.Call, pane *mux.Pane, _ paneTarget) error {
+		window, err := call.App.Mux.WindowOf(pane)
+		if err != nil {
+			return err
+		}
+		return closePanes(call, fmt.Sprintf("Close window %d:%s and all its panes?", window.Number, window.Name), window.Panes...)
+	})
+}

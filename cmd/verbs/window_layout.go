@@ -1,0 +1,22 @@
+package verbs
+
+import (
+	"ragtime/cmd/command"
+	"ragtime/mux"
+	"ragtime/mux/layout"
+)
+
+type windowLayoutArgs struct {
+	paneTarget
+	Preset string `arg:"LAYOUT" optional:"true" choices:"even-horizontal,even-vertical,main-horizontal,main-vertical,tiled"`
+}
+
+func init() {
+	declareOnPane(command.Spec{
+		Name: "window layout", Summary: "Lay a window's panes out evenly", Group: windowKeys,
+		Help: "With no layout named, it takes the next in turn.",
+		Keys: []command.Key{{Name: "space", Summary: "Next even layout"}},
+	}, func(call *command.Call, pane *mux.Pane, args windowLayoutArgs) error {
+		return call.App.Mux.Arrange(pane, layout.Preset(args.Preset))
+	})
+}
