@@ -60,7 +60,7 @@ func (p *Pane) launch(hook func(*Launch) error, argv []string, dir string, inher
 	p.log.setLimit(p.mux.options.Settings().LogLimit)
 	size := p.screen.currentSize()
 	return pty.Start(pty.Command{
-		Argv: launch.Argv, Env: formatEnv(launch.Env), Dir: dir, Cols: size.W, Rows: size.H, Mark: p.mark,
+		Argv: launch.Argv, Env: formatEnv(launch.Env), Dir: dir, Cols: size.W, Rows: size.H, Mark: p.mark(),
 	})
 }
 

@@ -59,6 +59,7 @@ func defaultSettings() Settings {
 // Mux holds all the panes and windows of a server.
 type Mux struct {
 	options  Options
+	owner    pty.Owner
 	watchers watchers[Event]
 	saver    saver
 	opening  sync.Mutex     // held by EnsureWindow
@@ -67,6 +68,7 @@ type Mux struct {
 	mu       sync.Mutex
 	panes    []*Pane         // oldest first, exited ones too
 	reserved map[string]bool // names of panes being started
+	restored []*Pane         // those that Revive has yet to deal with
 	serial   uint32          // of the last shell id
 	launch   func(*Launch) error
 	stopping bool
@@ -82,7 +84,7 @@ func New(options Options) *Mux {
 	if options.Settings == nil {
 		options.Settings = defaultSettings
 	}
-	return &Mux{options: options, reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
+	return &Mux{options: options, owner: pty.NewOwner(options.LogDir), reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
 }
 
 // Panes lists the panes, oldest first, with those that have exited and are not
@@ -116,14 +118,14 @@ func (m *Mux) Find(nameOrID string) (*Pane, error) {
 }
 
 // PaneOf returns the pane that a process or thread descends from, or nil. It
-// takes one system call, and holds for orphans and inside pid namespaces. On
-// macOS it is always nil.
+// takes one system call, and holds for orphans and inside pid namespaces. It is
+// nil for a temporary pane, and always on macOS.
 func (m *Mux) PaneOf(pid int) *Pane {
 	mark := pty.MarkOf(pid)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, p := range m.panes {
-		if p.mark == mark {
+		if p.mark() == mark && !p.spec.Temporary {
 			return p
 		}
 	}
@@ -169,7 +171,7 @@ func (m *Mux) Close() error {
 	}
 	m.mu.Lock()
 	m.stopping = true
-	trees := []pty.Tree{{Mark: pty.NewMark(m.options.LogDir, 0)}}
+	trees := []pty.Tree{{Mark: m.owner.Mark(0)}}
 	for _, p := range m.panes {
 		trees = append(trees, p.tree())
 	}

@@ -75,15 +75,17 @@ func (l *OutputLog) setLimit(limit int64) {
 func (l *OutputLog) write(output []byte) (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	half := l.limit / 2
-	if output = output[max(int64(len(output))-half, 0):]; len(output) == 0 {
-		return nil
-	}
-	if l.newer+int64(len(output)) > half {
-		if err := l.rotate(); err != nil {
-			return err
+	for half := l.limit / 2; half > 0 && len(output) > 0 && err == nil; {
+		if room := int(min(half-l.newer, int64(len(output)))); room > 0 {
+			output, err = output[room:], l.appendFile(output[:room])
+		} else {
+			err = l.rotate()
 		}
 	}
+	return err
+}
+
+func (l *OutputLog) appendFile(output []byte) (err error) {
 	if l.file == nil {
 		if l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 			return err

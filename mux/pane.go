@@ -43,10 +43,10 @@ type Info struct {
 
 // Pane is a command, its screen and its log. The id and the name never change.
 type Pane struct {
-	mux  *Mux
-	id   string
-	mark pty.Mark
-	spec Spec
+	mux    *Mux
+	id     string
+	serial uint32
+	spec   Spec
 
 	screen   screen
 	log      OutputLog
@@ -64,7 +64,7 @@ type Pane struct {
 
 func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
 	spec.Place = Placement{}
-	p := &Pane{mux: m, id: id, mark: pty.NewMark(m.options.LogDir, serial), spec: spec, done: make(chan struct{})}
+	p := &Pane{mux: m, id: id, serial: serial, spec: spec, done: make(chan struct{})}
 	close(p.done)
 	p.info = Info{
 		ID: id, Name: spec.Name, Command: spec.Argv, Shell: isShell(spec.Argv),
@@ -165,7 +165,9 @@ func (p *Pane) running() *pty.Process {
 	return p.process
 }
 
-func (p *Pane) tree() pty.Tree { return pty.Tree{Mark: p.mark, Leader: p.Info().PID} }
+func (p *Pane) mark() pty.Mark { return p.mux.owner.Mark(p.serial) }
+
+func (p *Pane) tree() pty.Tree { return pty.Tree{Mark: p.mark(), Leader: p.Info().PID} }
 
 func (p *Pane) resize(cols, rows int) {
 	if !p.screen.resize(cols, rows) {

@@ -12,11 +12,9 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-// Restore brings back what Options.Save was last given. Call it once, before
-// any Spawn and after the watchers and the launch hook are in place.
-//
-// Panes keep their ids and names. Shells start again; every other command that
-// was cut off is Waiting.
+// Restore brings back what Options.Save was last given. Call it first of all.
+// Panes keep their ids and names, and those that were cut off are Waiting.
+// Nothing runs and no pane is announced until Revive. On an error nothing changes.
 func (m *Mux) Restore(data []byte) error {
 	var state savedState
 	if err := json.Unmarshal(data, &state); err != nil {
@@ -30,16 +28,27 @@ func (m *Mux) Restore(data []byte) error {
 		}
 	}
 	m.rearrange(func() {
-		m.serial, m.panes = state.Serial, slices.Clone(panes)
+		m.serial, m.panes, m.restored = state.Serial, slices.Clone(panes), panes
 		for _, saved := range state.Windows {
 			m.restoreWindow(saved, saved.Number == state.Current)
 		}
 	})
+	return nil
+}
+
+// Revive starts the restored shells, and sends Restored for every other pane.
+// Call it once the watchers and the launch hook are in place.
+func (m *Mux) Revive() {
+	m.mu.Lock()
+	panes := m.restored
+	m.restored = nil
+	m.mu.Unlock()
 	for _, p := range panes {
-		p.revive()
+		if m.Pane(p.id) == p && p.running() == nil { // a rule may have got here first
+			p.revive()
+		}
 	}
 	m.prune()
-	return nil
 }
 
 func (s savedState) shows(id string) bool {

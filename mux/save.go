@@ -113,7 +113,7 @@ func (m *Mux) state() savedState {
 	for _, p := range m.panes {
 		if info := p.Info(); !p.spec.Temporary {
 			state.Panes = append(state.Panes, savedPane{
-				ID: p.id, Serial: uint32(p.mark), Name: info.Name, Command: info.Command, Resume: info.Resume,
+				ID: p.id, Serial: p.serial, Name: info.Name, Command: info.Command, Resume: info.Resume,
 				Shell: info.Shell, Hold: p.spec.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
 				Size: p.screen.currentSize(), Started: info.Started, Ended: info.Ended, Exit: info.Exit,
 			})

@@ -27,6 +27,9 @@ func startPanes(a *app.App) (stop func(), err error) {
 		Save:     func(state []byte) error { return a.Score.SetBlob(panesBlob, state) },
 		Log:      a.Log,
 	})
+	if err := loadPanes(a); err != nil {
+		return nil, err
+	}
 	stopFollowing := a.Config.Watch(a.Mux.ApplySettings)
 	return func() {
 		stopFollowing()
@@ -36,13 +39,24 @@ func startPanes(a *app.App) (stop func(), err error) {
 	}, nil
 }
 
+// loadPanes sets a layout that it cannot read aside, since the records in the
+// same database matter more than the windows.
+func loadPanes(a *app.App) error {
+	state, err := a.Score.Blob(panesBlob)
+	if err != nil || len(state) == 0 {
+		return err
+	}
+	if err := a.Mux.Restore(state); err != nil {
+		a.Log.Error("starting with no panes", "error", err, "kept as", panesBlob+".damaged")
+		return a.Score.SetBlob(panesBlob+".damaged", state)
+	}
+	return nil
+}
+
 // restorePanes comes last, so that the panes find every other part running.
 func restorePanes(a *app.App) (stop func(), err error) {
-	state, err := a.Score.Blob(panesBlob)
-	if err == nil && len(state) > 0 {
-		err = a.Mux.Restore(state)
-	}
-	return func() {}, err
+	a.Mux.Revive()
+	return func() {}, nil
 }
 
 func paneSettings(c *config.Config) mux.Settings {

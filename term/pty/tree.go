@@ -13,12 +13,19 @@ import (
 // it stays with them through setsid, a double fork and an emptied environment.
 type Mark uint64
 
-// NewMark returns the mark of one of an owner's commands. The owner is a name
-// that is unique on this machine. To End, serial 0 stands for all its commands.
-func NewMark(owner string, serial uint32) Mark {
+// Owner is the part that the marks of one server's commands have in common.
+type Owner uint32
+
+// NewOwner derives an Owner from a name that is unique on this machine.
+func NewOwner(name string) Owner {
 	hash := fnv.New32a()
-	hash.Write([]byte(owner))
-	return 1<<61 | Mark(hash.Sum32()>>3)<<32 | Mark(serial) // huge, and yet not "unlimited"
+	hash.Write([]byte(name))
+	return Owner(hash.Sum32() >> 3)
+}
+
+// Mark returns the mark of one command. To End, serial 0 stands for them all.
+func (o Owner) Mark(serial uint32) Mark {
+	return 1<<61 | Mark(o)<<32 | Mark(serial) // huge, and yet not "unlimited"
 }
 
 func (m Mark) covers(other Mark) bool {

@@ -1,0 +1,46 @@
+package mux
+
+import (
+	"context"
+	"os"
+	"strings"
+	"testing"
+
+	"ragtime/term/pty"
+)
+
+// BenchmarkFlood prints a file in a pane, with its log, and on a bare PTY.
+func BenchmarkFlood(b *testing.B) {
+	for name, line := range map[string]string{
+		"plain":   strings.Repeat("some text ", 8) + "\n",
+		"colours": strings.Repeat("\x1b[38;5;120msome\x1b[1m text \x1b[m", 8) + "\n",
+	} {
+		const size = 10 << 20
+		dir := b.TempDir()
+		if err := os.WriteFile(dir+"/text", []byte(strings.Repeat(line, size/len(line))), 0o600); err != nil {
+			b.Fatal(err)
+		}
+		argv := []string{"cat", "text"}
+		b.Run(name+"/bare", func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				process, err := pty.Start(pty.Command{Argv: argv, Dir: dir, Env: os.Environ()})
+				if err != nil {
+					b.Fatal(err)
+				}
+				process.Run(pty.Output{Chunk: func([]byte) {}, Batch: func([]byte) {}})
+			}
+		})
+		b.Run(name+"/pane", func(b *testing.B) {
+			m := New(Options{LogDir: b.TempDir()})
+			b.SetBytes(size)
+			for b.Loop() {
+				p, err := m.Spawn(Spec{Argv: argv, Dir: dir, Temporary: true})
+				if err != nil {
+					b.Fatal(err)
+				}
+				_, _ = p.Wait(context.Background())
+			}
+		})
+	}
+}

@@ -1,0 +1,62 @@
+package pty
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+)
+
+func alive(pid string) bool {
+	return slices.ContainsFunc(processTable(), func(p processInfo) bool { return strconv.Itoa(p.pid) == pid })
+}
+
+func TestEndReachesEveryKindOfDescendant(t *testing.T) {
+	const child = `sh -c 'trap "" HUP TERM; echo pid $$.; exec sleep 1000'`
+	for name, script := range map[string]string{
+		"background":          child + " & sleep 1000",
+		"setsid":              "setsid " + child + " & sleep 1000",
+		"orphan":              "(setsid " + child + " &); sleep 1000",
+		"emptied environment": "(env -i setsid " + child + " &); sleep 1000",
+		"stopped":             `sh -c 'echo pid $$.; kill -STOP $$' & sleep 1000`,
+		"forking on":          "trap '' HUP TERM; " + child + " & while :; do (setsid sleep 1000 &); done",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, bystander := startScript(t, script), startScript(t, "sleep 1000")
+			pid := s.await(`pid (\d+)\.`)[0]
+			if err := End(10*time.Millisecond, s.tree); err != nil {
+				t.Fatal(err)
+			}
+			if alive(pid) || slices.ContainsFunc(processTable(), func(p processInfo) bool { return p.mark == s.tree.Mark }) {
+				t.Error("a descendant lives")
+			}
+			if !alive(strconv.Itoa(bystander.PID())) {
+				t.Error("another command was ended")
+			}
+		})
+	}
+}
+
+func TestEndLetsAProcessCleanUp(t *testing.T) {
+	s := startScript(t, `trap '' HUP; trap 'sleep 0.1 && echo saved; exit' TERM; echo ready; read line`)
+	s.await("ready")
+	if err := End(time.Minute, s.tree); err != nil {
+		t.Fatal(err)
+	}
+	s.await("saved")
+}
+
+func TestAnOwnersMarkEndsWhatOutlivedItsCommand(t *testing.T) {
+	owner := NewOwner(t.TempDir())
+	s := start(t, Command{
+		Argv: []string{"/bin/sh", "-c", `trap '' HUP; sleep 1000 & echo pid $!.`}, Dir: "/", Mark: owner.Mark(7),
+	})
+	pid := s.await(`pid (\d+)\.`)[0]
+	<-s.exit
+	if s.HangUp(); !alive(pid) {
+		t.Fatal("a hang-up ended a process that ignores it")
+	}
+	if err := End(0, Tree{Mark: owner.Mark(0)}); err != nil || alive(pid) {
+		t.Errorf("it lives: %v", err)
+	}
+}
