@@ -40,7 +40,10 @@ func (t *Theme) Row(line Line, width int, chosen bool) Line {
 	return slices.Concat(Line{S(t.Accent, "▸ ")}, line).Fit(width).On(t.Selected)
 }
 
-// Title is the two rows at the top of a view that fills the screen.
+// TitleRows is the height of a Title.
+const TitleRows = 2
+
+// Title is the rows at the top of a view that fills the screen.
 func (t *Theme) Title(name string, left, right Line, width int) []Line {
 	left = slices.Concat(Line{S(t.Heading, " "+name+"  ")}, left)
 	return []Line{Spread(left, append(slices.Clip(right), Space(1)), width), {t.Rule(width)}}
@@ -53,6 +56,31 @@ func Paragraph(style lipgloss.Style, text string, width int) []Line {
 		lines = append(lines, Line{{Text: row, Style: style}})
 	}
 	return lines
+}
+
+// Excerpt is the first rows of a Paragraph, at a cost that does not grow with the text.
+func Excerpt(style lipgloss.Style, text string, width, height int) []Line {
+	const bytesPerCell = 8
+	lines := Paragraph(style, text[:min(len(text), max(width*height*bytesPerCell, 0))], width)
+	return lines[:max(min(len(lines), height), 0)]
+}
+
+// Indent moves lines to the right.
+func Indent(lines []Line, cells int) []Line {
+	moved := make([]Line, len(lines))
+	for i, line := range lines {
+		moved[i] = slices.Concat(Line{Space(cells)}, line)
+	}
+	return moved
+}
+
+// Clip cuts lines to a rectangle.
+func Clip(lines []Line, width, height int) []Line {
+	clipped := make([]Line, max(min(len(lines), height), 0))
+	for i := range clipped {
+		clipped[i] = lines[i].Truncate(width)
+	}
+	return clipped
 }
 
 // Beside joins columns of lines, each fitted to its width, into height rows.

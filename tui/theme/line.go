@@ -59,6 +59,21 @@ func (l Line) Fit(width int) Line {
 	return append(slices.Clip(l), Space(width-l.Width()))
 }
 
+// Break splits a line that is wider than width at a space in its last span.
+// rest is nil if there is no need or no such space.
+func (l Line) Break(width int) (first, rest Line) {
+	if l.Width() <= width {
+		return l, nil
+	}
+	lead, last := l[:len(l)-1], l[len(l)-1]
+	fits := ansi.Truncate(last.Text, width-lead.Width()+1, "")
+	space := strings.LastIndexByte(fits, ' ')
+	if space <= 0 {
+		return l, nil
+	}
+	return append(slices.Clip(lead), Span{last.Text[:space], last.Style}), Line{{last.Text[space+1:], last.Style}}
+}
+
 // Spread puts left and right at the two ends of exactly width cells. If both
 // do not fit, each is sure of half.
 func Spread(left, right Line, width int) Line {

@@ -30,6 +30,12 @@ type Typist interface {
 	Cursor() (x, y int, ok bool)
 }
 
+// Closer is a View that outlives its turn with the keys.
+type Closer interface {
+	// Closed is called when the view leaves the stack, by whatever route.
+	Closed()
+}
+
 // Placement is a region of the screen.
 type Placement int
 

@@ -1,0 +1,10 @@
+package verbs
+
+import "ragtime/cmd/command"
+
+func init() {
+	declare(command.Spec{
+		Name: "needs-you", Summary: "Go to the oldest thing that needs you", Group: "Agents and work", Where: command.UI,
+		Keys: []command.Key{{Name: "!"}},
+	}, func(call *command.Call, _ command.NoArgs) error { return openView(call, "needs-you", "") })
+}

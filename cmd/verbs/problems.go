@@ -1,0 +1,10 @@
+package verbs
+
+import "ragtime/cmd/command"
+
+func init() {
+	declare(command.Spec{
+		Name: "problems", Summary: "Show all that is wrong with the config, rules and mount", Group: "Agents and work", Where: command.UI,
+		Keys: []command.Key{{Name: "P"}},
+	}, func(call *command.Call, _ command.NoArgs) error { return openView(call, "problems", "") })
+}

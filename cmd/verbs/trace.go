@@ -1,0 +1,10 @@
+package verbs
+
+import "ragtime/cmd/command"
+
+func init() {
+	declare(command.Spec{
+		Name: "trace", Summary: "Follow the agents' tool calls", Group: "Agents and work", Where: command.UI,
+		Keys: []command.Key{{Name: "e"}},
+	}, func(call *command.Call, args viewOfSession) error { return args.open(call, "trace") })
+}

@@ -1,0 +1,151 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"ragtime/tui/records"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+const (
+	// A column with records gets at least narrowest cells, or else the board scrolls sideways.
+	narrowest = 12
+	widest    = 60
+	// cardRows is a title, a remark and a gap.
+	cardRows    = 3
+	headingRows = 2
+	footerRows  = 2
+)
+
+// Render implements view.View.
+func (b *Board) Render(width, height int) string {
+	t := b.host.Theme()
+	b.spots = nil
+	lines := t.Title("BOARD", b.tabs(t), b.shelf.Scope(t), width)
+	lines = append(lines, b.columns(t, width, height-theme.TitleRows-footerRows)...)
+	lines = append(lines, theme.Line{t.Rule(width)}, slices.Concat(theme.Line{theme.Space(1)}, b.footer(t)))
+	return theme.Render(theme.Clip(lines, width, height))
+}
+
+func (b *Board) tabs(t *theme.Theme) theme.Line {
+	roots := b.roots()
+	if i := slices.Index(roots, b.shelf.Root()); i > 3 {
+		roots = roots[i-3:]
+	}
+	var line theme.Line
+	for _, root := range roots {
+		tab := theme.S(t.Muted, " "+root+" ")
+		if root == b.shelf.Root() {
+			tab.Style = t.Chip
+		}
+		b.spots.Add(len(" BOARD  ")+line.Width(), 0, theme.Line{tab}.Width(), 1, func() { b.show(root) })
+		line = append(line, tab)
+	}
+	return line
+}
+
+// footer has room for what a narrow column cuts off.
+func (b *Board) footer(t *theme.Theme) theme.Line {
+	card, ok := b.shelf.Selected()
+	if !ok {
+		return b.shelf.Empty(t, "n")
+	}
+	line := append(card.Heading(t).On(t.Strong), theme.Space(2))
+	if why := card.Why(t); why != nil {
+		line = append(append(line, why...), theme.Space(2))
+	}
+	return append(line, theme.S(t.Muted, card.Path))
+}
+
+func (b *Board) columns(t *theme.Theme, width, height int) []theme.Line {
+	from, widths := b.widths(width)
+	var columns [][]theme.Line
+	x := 0
+	for i, w := range widths {
+		columns = append(columns, b.column(t, from+i, x, w, height))
+		x += w + 1
+	}
+	return theme.Beside(columns, widths, theme.S(t.Border, "│"), height)
+}
+
+// widths picks the columns that fit, around the selected one. Room goes first
+// to headings, then to columns with records, and what is left to the others.
+func (b *Board) widths(width int) (from int, widths []int) {
+	columns := b.shelf.Columns
+	selected := -1
+	for i := range columns {
+		if b.shelf.SelectedIn(i) >= 0 {
+			selected = i
+		}
+	}
+	from, to := b.across.Window(selected, len(columns), max((width+1)/(narrowest+1), 1))
+	room := width - (to - from - 1)
+	widths = make([]int, to-from)
+	grow := func(want func(records.Column) int) {
+		wants := make([]int, len(widths))
+		for i := range wants {
+			wants[i] = want(columns[from+i]) - widths[i]
+		}
+		for i, got := range view.Share(room, wants...) {
+			widths[i] += got
+			room -= got
+		}
+	}
+	filled := func(c records.Column, width int) int { return min(len(c.Cards), 1) * width }
+	grow(func(c records.Column) int { return max(len(c.Name)+4, filled(c, narrowest)) })
+	grow(func(c records.Column) int { return filled(c, widest/2) })
+	grow(func(records.Column) int { return widest / 2 })
+	grow(func(records.Column) int { return width })
+	return from, widths
+}
+
+func (b *Board) column(t *theme.Theme, index, x, width, height int) []theme.Line {
+	c := b.shelf.Columns[index]
+	if b.down[c.Name] == nil {
+		b.down[c.Name] = &view.Scroll{}
+	}
+	selected := b.shelf.SelectedIn(index)
+	b.page = max((height-headingRows)/cardRows, 1)
+	from, to := b.down[c.Name].Window(selected, len(c.Cards), b.page)
+	lines := []theme.Line{heading(t, c, width), nil}
+	if from > 0 {
+		lines[1] = theme.Line{theme.S(t.Muted, fmt.Sprintf("  ↑ %d more", from))}
+	}
+	for row := from; row < to; row++ {
+		card := c.Cards[row]
+		b.spots.Add(x, theme.TitleRows+len(lines), width, cardRows, func() { b.shelf.Follow(card.Key) })
+		lines = append(lines, cardLines(t, card, width, row == selected)...)
+	}
+	if c.Count > to {
+		lines[len(lines)-1] = theme.Line{theme.S(t.Muted, fmt.Sprintf("  ↓ %d more", c.Count-to))}
+	}
+	return lines
+}
+
+func heading(t *theme.Theme, c records.Column, width int) theme.Line {
+	line := theme.Line{theme.S(t.Key, " "+strconv.Itoa(c.Number)+" "), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
+	if c.Count == 0 {
+		return line
+	}
+	count := theme.Line{theme.S(t.Muted, " "+strconv.Itoa(c.Count))}
+	return append(line.Truncate(width-count.Width()), count...)
+}
+
+// cardLines gives the second row to the holder or to why it waits, or else to the rest of the title.
+func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
+	first, second := card.Heading(t), card.Why(t)
+	if holder := card.Holder(); holder != "" && second == nil {
+		second = theme.Line{theme.S(t.Accent, holder)}
+	}
+	if second == nil {
+		first, second = first.Break(width - 3)
+	}
+	second = slices.Concat(theme.Line{theme.Space(2)}, second.Truncate(width-3)).Fit(width)
+	if selected {
+		second = second.On(t.Selected)
+	}
+	return []theme.Line{t.Row(first.Truncate(width-3), width, selected), second, nil}
+}

@@ -1,0 +1,118 @@
+// Package details shows one record's fields and its history, and keeps them current.
+package details
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/score"
+	"ragtime/score/store"
+	"ragtime/tui/pager"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+const (
+	historyShown = 50
+	widestName   = 16
+)
+
+type details struct {
+	*pager.Pager
+	score   *score.Score
+	host    view.Host
+	key     score.Key
+	actions func() view.Keymap
+
+	record  *score.Record // nil once it is deleted
+	path    string
+	history []score.Entry
+	err     error
+}
+
+// Show opens a record. The keys that actions returns act on it.
+func Show(s *score.Score, host view.Host, key score.Key, actions func() view.Keymap) {
+	d := &details{score: s, host: host, key: key, actions: actions}
+	d.Pager = pager.New(host, d)
+	host.Push(d)
+}
+
+func (d *details) Hints() []view.Hint { return d.keys().Hints() }
+
+func (d *details) keys() view.Keymap {
+	return append(d.actions(), view.Bind("esc q enter", "close", func() { d.host.Close(d) }))
+}
+
+func (d *details) Update(msg tea.Msg) tea.Cmd {
+	d.Handle(msg, d.keys())
+	if changed, ok := msg.(view.Changed); ok && changed.Has(view.Records) {
+		d.load()
+	}
+	return nil
+}
+
+func (d *details) load() {
+	record, recordErr := d.score.Get(d.key)
+	history, historyErr := d.score.History(score.HistoryQuery{Key: d.key, Limit: historyShown})
+	d.err = errors.Join(recordErr, historyErr)
+	d.record, d.history, d.path = record, history, ""
+	if record != nil {
+		d.path = d.score.PathOf(record)
+	}
+	d.Reflow()
+}
+
+func (d *details) Title() string { return cmp.Or(d.path, d.key.ID) }
+
+func (d *details) Lines(t *theme.Theme, width int) []theme.Line {
+	if d.err != nil {
+		return theme.Paragraph(t.Bad, d.err.Error(), width)
+	}
+	lines := []theme.Line{{theme.S(t.Muted, "This record has been deleted.")}}
+	if d.record != nil {
+		lines = Fields(t, d.record.Data, width)
+	}
+	lines = append(lines, nil, theme.Line{theme.S(t.Heading, "HISTORY")})
+	for _, entry := range slices.Backward(d.history) {
+		lines = append(lines, historyLines(t, entry, width)...)
+	}
+	if len(d.history) == historyShown {
+		lines = append(lines, theme.Line{theme.S(t.Muted, "rt log has what came before.")})
+	}
+	return lines
+}
+
+// Fields lays out an object: its title first, then a name and a value a row.
+func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
+	var lines []theme.Line
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(object)), func(name string) bool { return name == store.FieldVersion })
+	if title := object.Text("title"); title != "" {
+		lines = append(theme.Paragraph(t.Strong, title, width), nil)
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "title" })
+	}
+	indent := 0
+	for _, name := range names {
+		indent = max(indent, min(theme.Line{theme.S(t.Muted, name)}.Width(), widestName)+2)
+	}
+	for _, name := range names {
+		label := theme.Line{theme.S(t.Muted, name)}.Truncate(indent - 2).Fit(indent)
+		for _, row := range theme.Paragraph(t.Text, show(object[name]), width-indent) {
+			lines = append(lines, slices.Concat(label, row))
+			label = theme.Line{theme.Space(indent)}
+		}
+	}
+	return lines
+}
+
+// show is a string as it is, and any other value as JSON.
+func show(value any) string {
+	if text, ok := value.(string); ok && text != "" {
+		return text
+	}
+	encoded, _ := store.Encode(value) // it was decoded from JSON
+	return string(encoded)
+}

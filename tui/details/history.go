@@ -1,0 +1,70 @@
+package details
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"ragtime/score"
+	"ragtime/score/store"
+	"ragtime/tui/theme"
+)
+
+const historyIndent = 2
+
+// historyLines says who did what, when and through which rule, and then each
+// field that changed or why it was refused.
+func historyLines(t *theme.Theme, e score.Entry, width int) []theme.Line {
+	what := theme.S(t.Text, describe(e))
+	body := changedFields(t, e, width-historyIndent)
+	if e.Reason != "" {
+		what = theme.S(t.Bad, "× "+e.Op+" refused")
+		body = theme.Paragraph(t.Bad, e.Reason, width-historyIndent)
+	}
+	left := theme.Line{theme.S(t.Muted, theme.Clock(e.Time)+"  "), theme.S(t.Accent, e.Actor+" "), what}
+	rule := theme.Line{theme.S(t.Muted, e.Rule)}.Truncate(width - left.Width() - 2)
+	return append([]theme.Line{theme.Spread(left, rule, width)}, theme.Indent(body, historyIndent)...)
+}
+
+// describe puts a change in a few words, as in "moved it to active".
+func describe(e score.Entry) string {
+	what := "changed it"
+	switch {
+	case e.Before == nil:
+		what = "created it in " + path.Base(path.Dir(e.Path))
+	case e.After == nil:
+		what = "deleted it"
+	case e.From != "" && e.Path != "":
+		what = "moved it to " + path.Base(path.Dir(e.Path))
+	}
+	if e.Undoes != 0 {
+		what += " (undo)"
+	}
+	return what
+}
+
+func changedFields(t *theme.Theme, e score.Entry, width int) []theme.Line {
+	if e.Before == nil || e.After == nil {
+		return nil
+	}
+	all := maps.Clone(e.Before)
+	maps.Copy(all, e.After)
+	var lines []theme.Line
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		before, after := shown(e.Before, name), shown(e.After, name)
+		if before == after || name == store.FieldVersion {
+			continue
+		}
+		lines = append(lines, theme.Line{
+			theme.S(t.Muted, name+": "+theme.Truncate(before, width/3)+" → "), theme.S(t.Text, after),
+		})
+	}
+	return lines
+}
+
+func shown(object score.Object, name string) string {
+	if value, ok := object[name]; ok {
+		return show(value)
+	}
+	return "none"
+}

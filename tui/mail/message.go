@@ -1,0 +1,102 @@
+// Package mail reads and writes the messages between sessions and the human.
+package mail
+
+import (
+	"cmp"
+
+	"ragtime/score"
+	"ragtime/tui/records"
+	"ragtime/tui/theme"
+)
+
+const (
+	root  = "messages"
+	inbox = "inbox"
+	read  = "read"
+)
+
+// Message is one message, as the tree has it.
+type Message struct {
+	*score.Record
+	From, To, Text string
+	// Waiting is true until the recipient has it.
+	Waiting bool
+}
+
+// Latest returns the newest messages to a recipient, or with "" to anyone, newest first.
+func Latest(s *score.Score, to string, limit int) ([]Message, error) {
+	ns, ok := records.Namespace(s, root)
+	if !ok || ns.DynKey == nil {
+		return nil, nil
+	}
+	query := score.Query{Order: []string{"-" + score.Created}, Limit: limit}
+	if to != "" {
+		query.Where = score.Filter{ns.DynKey.Field: to}
+	}
+	found, err := s.Query(ns.Table, query)
+	messages := make([]Message, len(found))
+	for i, r := range found {
+		messages[i] = message(ns, r)
+	}
+	return messages, err
+}
+
+// At returns the message at a path of the tree, if it is one.
+func At(s *score.Score, path string) (Message, bool) {
+	ns, _ := records.Namespace(s, root)
+	info, err := s.Stat(path)
+	if err != nil || info.Record == nil || info.Record.Table != ns.Table {
+		return Message{}, false
+	}
+	return message(ns, info.Record), true
+}
+
+func message(ns score.Namespace, r *score.Record) Message {
+	m := Message{Record: r, From: cmp.Or(r.Data.Text("from"), r.Actor), To: r.Scope, Text: r.Data.Text("text")}
+	for _, dir := range ns.Dirs {
+		m.Waiting = m.Waiting || dir.Name == inbox && dir.Filter.Matches(r.Data)
+	}
+	return m
+}
+
+func (m Message) pathIn(dir string) string {
+	return root + "/" + m.To + "/" + dir + "/" + m.ID + ".json"
+}
+
+func (m Message) path() string {
+	if m.Waiting {
+		return m.pathIn(inbox)
+	}
+	return m.pathIn(read)
+}
+
+// unread reports whether the message waits for the human.
+func (m Message) unread() bool { return m.Waiting && m.To == score.Human }
+
+// Route is who wrote to whom, in at most width cells.
+func (m Message) Route(t *theme.Theme, width int) theme.Line {
+	from, to := theme.Line{theme.S(t.Text, name(m.From))}, theme.Line{theme.S(t.Text, name(m.To))}
+	room := width - 3
+	from = from.Truncate(max(room/2, room-to.Width()))
+	return append(append(from, theme.S(t.Muted, " → ")), to.Truncate(room-from.Width())...)
+}
+
+func name(actor string) string {
+	if actor == score.Human {
+		return "you"
+	}
+	return actor
+}
+
+// Receipt says whether the recipient has the message.
+func (m Message) Receipt(t *theme.Theme) theme.Mark {
+	switch {
+	case m.unread():
+		return theme.Mark{Glyph: "!", Word: "unread", Style: t.Warn.Bold(true)}
+	case m.Waiting:
+		return theme.Mark{Glyph: "◌", Word: "waiting", Style: t.Warn}
+	case m.To == score.Human:
+		return theme.Mark{Glyph: "✓", Word: "read", Style: t.Good}
+	}
+	return theme.Mark{Glyph: "✓", Word: "delivered", Style: t.Good}
+}

@@ -1,0 +1,96 @@
+package mail
+
+import (
+	"errors"
+	"strings"
+
+	"ragtime/cmd/app"
+	"ragtime/score"
+	"ragtime/tui/pager"
+	"ragtime/tui/picker"
+	"ragtime/tui/records"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+// Post is what the human does with mail.
+type Post struct {
+	App  *app.App
+	Host view.Host
+}
+
+// Read shows a whole message. One to the human is then read.
+func (p Post) Read(m Message) {
+	p.markRead(m)
+	pager.Note{
+		Heading: m.Route(p.Host.Theme(), view.Far).String(),
+		Body:    pager.Text(m.Text),
+		Actions: p.replyKey(m),
+	}.Show(p.Host)
+}
+
+func (p Post) markRead(m Message) {
+	if m.unread() {
+		p.report(p.App.Score.Rename(records.Human, m.pathIn(inbox), m.pathIn(read), true))
+	}
+}
+
+// replyKey writes to the other party, for as long as it takes mail.
+func (p Post) replyKey(m Message) view.Keymap {
+	to := m.From
+	if to == score.Human {
+		to = m.To
+	}
+	if s, ok := p.App.Agents.Get(to); !ok || !s.Live() {
+		return nil
+	}
+	return view.Keymap{view.Bind("r", "reply", func() {
+		if current, ok := At(p.App.Score, m.path()); ok {
+			p.markRead(current)
+		}
+		p.write(to, "")
+	})}
+}
+
+func (p Post) compose() {
+	var choices []picker.Choice
+	for _, s := range p.App.Agents.List() {
+		if s.Live() {
+			choices = append(choices, picker.Choice{Name: s.Name, Remark: p.Host.Theme().Agent(string(s.State)).Label()})
+		}
+	}
+	if len(choices) == 0 {
+		p.Host.Fail(errors.New("there is no session to write to"))
+		return
+	}
+	if len(choices) > 1 {
+		choices = append(choices, picker.Choice{Name: "all", Remark: theme.S(p.Host.Theme().Muted, "every agent")})
+	}
+	picker.Show(p.Host, "Write to", choices, func(to string) { p.write(to, "") })
+}
+
+// write asks for the text. If it is refused the prompt comes back with it, so nothing typed is lost.
+func (p Post) write(to, draft string) {
+	p.Host.Prompt("to "+to, draft, func(text string) {
+		if strings.TrimSpace(text) == "" {
+			return
+		}
+		if err := p.Host.Run("send", "--", to, text); err != nil {
+			p.write(to, text)
+			p.Host.Fail(err)
+		}
+	})
+}
+
+func (p Post) remove(m Message) { p.report(p.App.Score.Remove(records.Human, m.path())) }
+
+func (p Post) undo() {
+	_, err := p.App.Score.Undo(records.Human, 0)
+	p.report(err)
+}
+
+func (p Post) report(err error) {
+	if err != nil {
+		p.Host.Fail(err)
+	}
+}

@@ -1,0 +1,68 @@
+package mail
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"time"
+
+	"ragtime/tui/theme"
+)
+
+// Badge shows how many messages wait for a session, if any do.
+func Badge(t *theme.Theme, unread int) theme.Span {
+	if unread == 0 {
+		return theme.Span{}
+	}
+	return theme.S(t.Warn, "✉ "+strconv.Itoa(unread))
+}
+
+// Render implements view.View.
+func (b *Mailbox) Render(width, height int) string {
+	t := b.post.Host.Theme()
+	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "everyone"))}, nil, width)
+	m, ok := b.selected()
+	switch {
+	case b.err != nil:
+		return theme.Render(append(lines, theme.Indent(theme.Paragraph(t.Bad, b.err.Error(), width-2), 1)...))
+	case !ok:
+		return theme.Render(append(lines, slices.Concat(theme.Line{theme.S(t.Muted, " No messages yet. ")}, t.Press("n", "writes one."))))
+	}
+	routeWidth := 0
+	for _, m := range b.messages {
+		routeWidth = max(routeWidth, m.Route(t, width/3).Width())
+	}
+	lines = append(lines, b.list.Render(t, len(b.messages), width, (height-theme.TitleRows)*3/5, func(i int) theme.Line {
+		return row(t, b.messages[i], routeWidth, width-3)
+	})...)
+	lines = append(lines, theme.Line{t.Rule(width)})
+	preview := slices.Concat([]theme.Line{b.envelope(t, m), nil}, theme.Excerpt(t.Text, m.Text, width-2, height-len(lines)-2))
+	return theme.Render(theme.Clip(append(lines, theme.Indent(preview, 1)...), width, height))
+}
+
+func row(t *theme.Theme, m Message, routeWidth, width int) theme.Line {
+	text := theme.S(t.Text, m.Text)
+	if m.unread() {
+		text.Style = t.Strong
+	}
+	clock := theme.Line{theme.S(t.Muted, " "+theme.Clock(time.UnixMilli(m.Version)))}
+	left := slices.Concat(theme.Line{m.Receipt(t).Span(), theme.Space(1)}, m.Route(t, routeWidth).Fit(routeWidth+2), theme.Line{text})
+	return theme.Spread(left, clock, width)
+}
+
+// envelope is the route and the receipt in full: when and how it arrived, or why it has not.
+func (b *Mailbox) envelope(t *theme.Theme, m Message) theme.Line {
+	line := append(m.Route(t, 60).On(t.Strong), theme.Space(2), m.Receipt(t).Label())
+	if at, ok := m.Data["delivered_at"].(json.Number); ok {
+		millis, _ := at.Int64() // anything else shows as 1970
+		line = append(line, theme.S(t.Muted, " "+theme.Clock(time.UnixMilli(millis))))
+	}
+	if via := m.Data.Text("via"); via != "" {
+		line = append(line, theme.S(t.Muted, " via "+via))
+	}
+	if s, ok := b.post.App.Agents.Get(m.To); ok && m.Waiting && s.Held != "" {
+		line = append(line, theme.S(t.Warn, ": "+s.Held))
+	}
+	return line
+}

@@ -1,0 +1,105 @@
+package records
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"ragtime/cmd/project"
+	"ragtime/score"
+	"ragtime/score/store"
+	"ragtime/tui/picker"
+)
+
+const longestID = 40
+
+// entrance is the directory that new records go to: the first that is writable.
+func (s *Shelf) entrance() (score.Dir, bool) {
+	for _, dir := range s.ns.Dirs {
+		if dir.Writable {
+			return dir, true
+		}
+	}
+	return score.Dir{}, false
+}
+
+func (k Keys) project() string { return project.Of(k.App.Home, k.Host.Cwd()) }
+
+func (k Keys) create() {
+	if k.Shelf.ns.DynKey == nil {
+		k.askTitle("", "")
+		return
+	}
+	var choices []picker.Choice
+	for _, scope := range scopes(k.App.Score, k.Shelf.ns) {
+		choices = append(choices, picker.Choice{Name: scope})
+	}
+	if len(choices) == 0 {
+		k.Host.Fail(errors.New(k.Shelf.root + "/ has no directory to write to yet"))
+		return
+	}
+	picker.Show(k.Host, "New in "+k.Shelf.root, choices, func(scope string) { k.askTitle(scope, "") })
+}
+
+// askTitle comes back with the title if it is refused, so nothing typed is lost.
+func (k Keys) askTitle(scope, draft string) {
+	label := "new"
+	if k.Shelf.ns.Table == taskTable {
+		label = "new task"
+	}
+	k.Host.Prompt(label, draft, func(title string) {
+		if title = strings.TrimSpace(title); title == "" {
+			return
+		}
+		if err := k.add(scope, title); err != nil {
+			k.askTitle(scope, title)
+			k.Host.Fail(err)
+		}
+	})
+}
+
+func (k Keys) add(scope, title string) error {
+	ns := k.Shelf.ns
+	dir, ok := k.Shelf.entrance()
+	if !ok {
+		return errors.New(k.Shelf.root + "/ no longer has a writable directory")
+	}
+	fields := score.Object{cmp.Or(ns.TextField, "title"): title}
+	if root := k.project(); root != "" && ns.Table == taskTable {
+		fields["project"] = root
+	}
+	body, err := store.Encode(fields)
+	if err != nil {
+		return err
+	}
+	key, err := k.freeKey(score.Key{Table: ns.Table, Scope: scope, ID: slug(title)})
+	if err != nil {
+		return err
+	}
+	if err := k.App.Score.CreateFile(Human, filePath(ns, dir, key), body); err != nil {
+		return err
+	}
+	k.Shelf.search = nil
+	k.Shelf.Follow(key)
+	return nil
+}
+
+// freeKey numbers an id that is taken.
+func (k Keys) freeKey(key score.Key) (score.Key, error) {
+	stem := key.ID
+	for n := 2; ; n++ {
+		if taken, err := k.App.Score.Get(key); taken == nil {
+			return key, err
+		}
+		key.ID = stem + "-" + strconv.Itoa(n)
+	}
+}
+
+// slug makes an id of a title: "Fix login!" gives "fix-login".
+func slug(title string) string {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	id := []rune(strings.Join(words, "-"))
+	return cmp.Or(strings.TrimRight(string(id[:min(len(id), longestID)]), "-"), "untitled")
+}

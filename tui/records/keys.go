@@ -1,0 +1,138 @@
+package records
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"ragtime/cmd/app"
+	"ragtime/score"
+	"ragtime/tui/details"
+	"ragtime/tui/view"
+)
+
+// Tasks are the records that can be given to an agent, and belong to a project.
+const (
+	TaskRoot  = "tasks"
+	taskTable = "tasks"
+)
+
+// Keys acts on a shelf's selection. Every change is a file operation on the
+// Score, so it meets the same rules as mv.
+type Keys struct {
+	App   *app.App
+	Host  view.Host
+	Shelf *Shelf
+	// View names the view to come back to after the editor.
+	View string
+}
+
+// Keymap is the record keys that apply now, without those that move the selection.
+func (k Keys) Keymap() view.Keymap {
+	var keys view.Keymap
+	card, selected := k.Shelf.Selected()
+	if selected {
+		keys = k.moves(card)
+	}
+	if _, ok := k.Shelf.entrance(); ok {
+		keys = append(keys, view.Bind("n", "new", k.create))
+	}
+	if selected {
+		keys = append(keys, view.Bind("enter", "details", func() { k.showDetails(card.Key) }))
+		keys = append(keys, k.changes(card)...)
+	}
+	keys = append(keys, view.Bind("u", "undo", k.undo), view.Bind("/", "filter", k.filter))
+	if len(k.Shelf.Columns) > 0 && k.Shelf.ns.Table == taskTable {
+		keys = append(keys, k.projectKey())
+	}
+	return keys
+}
+
+func (k Keys) moves(card Card) view.Keymap {
+	count := len(k.Shelf.Columns)
+	if count < 2 {
+		return nil
+	}
+	here := k.Shelf.Columns[k.Shelf.column].Number
+	return view.Keymap{
+		{Keys: "<", Do: func(string) { k.move(card, here-1) }},
+		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Do: func(string) { k.move(card, here+1) }},
+		{
+			Keys: "1 2 3 4 5 6 7 8 9"[:2*min(count, 9)-1],
+			Hint: view.Hint{Key: fmt.Sprintf("1-%d", min(count, 9)), Does: "move to"},
+			Do: func(digit string) {
+				number, _ := strconv.Atoi(digit) // it is one of Keys
+				k.move(card, number)
+			},
+		},
+	}
+}
+
+func (k Keys) changes(card Card) view.Keymap {
+	keys := view.Keymap{view.Bind("e", "edit", func() { k.report(k.Host.Run("edit", "--back", k.View, "--", card.Path)) })}
+	if card.Table == taskTable {
+		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }))
+	}
+	return append(keys, view.Bind("x", "delete", func() { k.remove(card) }))
+}
+
+// showDetails keeps the record's keys at hand, for as long as it is the selected one.
+func (k Keys) showDetails(key score.Key) {
+	details.Show(k.App.Score, k.Host, key, func() view.Keymap {
+		undo := view.Keymap{view.Bind("u", "undo", k.undo)}
+		if card, ok := k.Shelf.Selected(); ok && card.Key == key {
+			return slices.Concat(k.moves(card), k.changes(card), undo)
+		}
+		return undo
+	})
+}
+
+// report shows a refusal, or else the change, before the next key is read.
+func (k Keys) report(err error) (done bool) {
+	k.Shelf.Load()
+	if err != nil {
+		k.Host.Fail(err)
+	}
+	return err == nil
+}
+
+func (k Keys) move(card Card, number int) {
+	dirs := k.Shelf.ns.Dirs
+	if number < 1 || number > len(dirs) {
+		k.Host.Flash(fmt.Sprintf("%s is already in %s", card.ID, k.Shelf.Columns[k.Shelf.column].Name))
+		return
+	}
+	if to := filePath(k.Shelf.ns, dirs[number-1], card.Key); to != card.Path {
+		k.report(k.App.Score.Rename(Human, card.Path, to, true))
+	}
+}
+
+func (k Keys) remove(card Card) {
+	if k.report(k.App.Score.Remove(Human, card.Path)) {
+		k.Host.Flash("deleted " + card.ID + "; u undoes")
+	}
+}
+
+func (k Keys) undo() {
+	entry, err := k.App.Score.Undo(Human, 0)
+	if k.report(err) {
+		k.Shelf.Follow(entry.Key)
+		k.Host.Flash(fmt.Sprintf("undid %s of %s", entry.Op, entry.Key.ID))
+	}
+}
+
+func (k Keys) filter() { k.Host.Prompt("filter", k.Shelf.Filtered(), k.Shelf.Filter) }
+
+func (k Keys) projectKey() view.Binding {
+	if k.Shelf.Project() != "" {
+		return view.Bind("p", "all projects", func() { k.Shelf.KeepTo("") })
+	}
+	return view.Bind("p", "this project", func() {
+		root := k.project()
+		if root == "" {
+			k.Host.Fail(errors.New("this pane is in no project: that is a git repository, or a folder with .ragtime/ in it"))
+		}
+		k.Shelf.KeepTo(root)
+	})
+}

@@ -1,0 +1,129 @@
+package records
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"ragtime/score"
+)
+
+// mostFound bounds the matches that are kept for one directory.
+const mostFound = 500
+
+// search is the records that have a text in them. The table is scanned once;
+// after that only history is read, so a refresh still costs the same.
+type search struct {
+	text  string
+	found map[score.Key]*score.Record
+	seen  int64 // the last entry of history that found reflects
+}
+
+// Filter shows only the records that have text in a value. With "" it shows all.
+func (s *Shelf) Filter(text string) {
+	s.search = nil
+	if text = strings.TrimSpace(text); text != "" {
+		s.search = &search{text: text}
+	}
+	s.Load()
+}
+
+// Filtered is the text of the filter, or "".
+func (s *Shelf) Filtered() string {
+	if s.search == nil {
+		return ""
+	}
+	return s.search.text
+}
+
+func (f *search) catchUp(s *score.Score, ns score.Namespace) error {
+	if f.found == nil {
+		return f.scan(s, ns)
+	}
+	entries, err := s.History(score.HistoryQuery{After: f.seen})
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		f.seen = entry.ID
+		if entry.Key.Table != ns.Table || entry.Reason != "" {
+			continue
+		}
+		_, known := f.found[entry.Key]
+		delete(f.found, entry.Key)
+		if !f.matches(map[string]any(entry.After)) || !known && len(f.found) >= mostFound*len(ns.Dirs) {
+			continue
+		}
+		r, err := s.Get(entry.Key)
+		if err != nil {
+			return err
+		}
+		if r != nil {
+			f.found[r.Key] = r
+		}
+	}
+	return nil
+}
+
+func (f *search) scan(s *score.Score, ns score.Namespace) error {
+	last, err := s.History(score.HistoryQuery{Limit: 1})
+	if err != nil {
+		return err
+	}
+	if len(last) > 0 {
+		f.seen = last[0].ID
+	}
+	found := map[score.Key]*score.Record{}
+	for _, scope := range scopes(s, ns) {
+		for _, dir := range ns.Dirs {
+			matches, err := s.Search(path.Join(ns.Root, scope, dir.Name), f.text, mostFound)
+			if err != nil {
+				return err
+			}
+			for _, r := range matches {
+				found[r.Key] = r
+			}
+		}
+	}
+	f.found = found
+	return nil
+}
+
+// scopes lists the subdirectories of a keyed namespace, or "" for any other.
+func scopes(s *score.Score, ns score.Namespace) []string {
+	if ns.DynKey == nil {
+		return []string{""}
+	}
+	entries, _ := s.ReadDir(ns.Root) // a namespace that has just gone has none
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name)
+	}
+	return names
+}
+
+func (f *search) matches(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.Contains(strings.ToLower(value), strings.ToLower(f.text))
+	case []any:
+		return slices.ContainsFunc(value, f.matches)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), f.matches)
+	}
+	return false
+}
+
+// in returns the matches that a directory shows, oldest first.
+func (f *search) in(where score.Filter) []*score.Record {
+	var shown []*score.Record
+	for _, r := range f.found {
+		if where.Matches(r.Data) {
+			shown = append(shown, r)
+		}
+	}
+	slices.SortFunc(shown, func(a, b *score.Record) int { return cmp.Compare(a.Seq, b.Seq) })
+	return shown
+}

@@ -1,0 +1,127 @@
+package sidebar
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"ragtime/mux/agent"
+	"ragtime/tui/mail"
+	"ragtime/tui/theme"
+)
+
+const (
+	exitedShown = 3
+	// roomy is the width from which an agent's row also has its context and cost.
+	roomy = 32
+)
+
+func isAgent(s agent.Session) bool { return s.Agent != "" || s.Team.Member != "" || s.Resumable }
+
+// shownSessions is those that are live, and the last few agents that are not.
+func (s *Sidebar) shownSessions() []agent.Session {
+	var live, exited []agent.Session
+	for _, session := range s.sessions {
+		switch project := s.tasks.Project(); {
+		case project != "" && session.Project != project:
+		case session.Live():
+			live = append(live, session)
+		case isAgent(session):
+			exited = append(exited, session)
+		}
+	}
+	return append(live, exited[max(0, len(exited)-exitedShown):]...)
+}
+
+func (s *Sidebar) agentSection(t *theme.Theme, width int) section {
+	sessions := s.shownSessions()
+	var hint []row
+	if !slices.ContainsFunc(sessions, isAgent) {
+		hint = []row{advice(t.Press(s.host.KeyFor("new-agent"), "starts one"))}
+	}
+	detailed := width >= roomy
+	wants := len(sessions) + len(hint)
+	for _, session := range sessions {
+		if detailed && usage(t, session) != nil {
+			wants++
+		}
+	}
+	return section{title: "AGENTS", click: s.chooseAgent, wants: wants, rows: func(height int) []row {
+		if height < len(sessions) {
+			return s.urgentAgents(t, sessions, width, height)
+		}
+		var rows []row
+		for _, session := range sessions {
+			first := s.agentRow(t, session, width)
+			rows = append(rows, first)
+			if line := usage(t, session); detailed && line != nil && height >= wants {
+				rows = append(rows, row{line, first.click})
+			}
+		}
+		rows = append(rows, hint...)
+		return rows[:min(len(rows), height)]
+	}}
+}
+
+// urgentAgents is for a list that does not fit: no agent that needs the human is cut off for one that does not.
+func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, height int) []row {
+	if height == 0 {
+		return nil
+	}
+	urgency := []agent.State{agent.NeedsYou, agent.Working, agent.Idle, agent.Starting, agent.Shell, agent.Exited}
+	slices.SortStableFunc(sessions, func(a, b agent.Session) int {
+		return cmp.Compare(slices.Index(urgency, a.State), slices.Index(urgency, b.State))
+	})
+	var rows []row
+	for _, session := range sessions[:height-1] {
+		rows = append(rows, s.agentRow(t, session, width))
+	}
+	return append(rows, row{theme.Line{theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-len(rows)))}, s.chooseAgent})
+}
+
+func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row {
+	mark := t.Agent(string(session.State))
+	name := theme.S(t.Text, session.Name)
+	switch {
+	case session.ShellID == s.Focused:
+		name.Style = t.Strong
+	case !session.Live():
+		name.Style = t.Muted
+	}
+	left := theme.Line{theme.Space(1), mark.Span(), theme.Space(1), name}
+	if session.Unread > 0 {
+		badge := theme.Line{theme.Space(1), mail.Badge(t, session.Unread)}
+		left = append(left.Truncate(width-1-badge.Width()), badge...)
+	}
+	doing := theme.S(t.Muted, cmp.Or(session.Task, mark.Word))
+	if session.State == agent.NeedsYou {
+		doing = theme.S(t.Warn, cmp.Or(session.Task, mark.Word))
+	}
+	var right theme.Line
+	if room := width - 2 - left.Width(); room >= 4 {
+		right = theme.Line{doing}.Truncate(room)
+	}
+	return row{theme.Spread(left, right, width-1), func() { s.goTo(session.Name) }}
+}
+
+// usage is the model, context and cost, as far as the agent reports them.
+func usage(t *theme.Theme, s agent.Session) theme.Line {
+	var line theme.Line
+	if s.ContextPercent != nil {
+		style := t.Muted
+		if *s.ContextPercent >= 80 {
+			style = t.Warn
+		}
+		line = append(line, theme.S(style, fmt.Sprintf(" %.0f%%", *s.ContextPercent)))
+	}
+	if s.CostUSD != nil {
+		line = append(line, theme.S(t.Muted, " "+theme.Dollars(*s.CostUSD)))
+	}
+	if s.Model != "" {
+		line = append(line, theme.S(t.Muted, " "+s.Model))
+	}
+	if line == nil || !s.Live() {
+		return nil
+	}
+	return slices.Concat(theme.Line{theme.Space(2)}, line)
+}

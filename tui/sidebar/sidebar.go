@@ -1,0 +1,145 @@
+// Package sidebar lists agents, tasks and messages beside the panes. When it
+// has the keys, it is the task list.
+package sidebar
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/cmd/app"
+	"ragtime/mux/agent"
+	"ragtime/tui/mail"
+	"ragtime/tui/pager"
+	"ragtime/tui/picker"
+	"ragtime/tui/records"
+	"ragtime/tui/view"
+)
+
+// messagesRead is more than the tallest sidebar shows.
+const messagesRead = 20
+
+// Sidebar is the view.
+type Sidebar struct {
+	app  *app.App
+	host view.Host
+
+	sessions []agent.Session
+	tasks    *records.Shelf
+	messages []mail.Message
+
+	// Focused is the shell id of the pane that has the keys.
+	Focused string
+	active  bool
+	scrolls map[string]*view.Scroll // by state
+	spots   view.Spots
+}
+
+// New returns a sidebar that is empty until it is told of a change.
+func New(a *app.App, host view.Host) *Sidebar {
+	return &Sidebar{
+		app: a, host: host, scrolls: map[string]*view.Scroll{},
+		tasks: records.NewShelf(a.Score, records.TaskRoot, "active", "blocked", "pending", "inbox", "failed", "done"),
+	}
+}
+
+// Progress is how many of the tasks on show are done, and how many there are.
+func (s *Sidebar) Progress() (done, total int) {
+	for _, column := range s.tasks.Columns {
+		if column.Name == "done" {
+			done = column.Count
+		}
+	}
+	return done, s.tasks.Total()
+}
+
+// Enter takes the keys, and selects the task at a path or else the first.
+func (s *Sidebar) Enter(path string) {
+	s.host.Close(s)
+	s.tasks.Reset()
+	s.tasks.FollowPath(path)
+	s.host.Push(s)
+	s.active = true
+}
+
+// Active reports whether the sidebar is on the host's stack.
+func (s *Sidebar) Active() bool { return s.active }
+
+// Closed implements view.Closer.
+func (s *Sidebar) Closed() {
+	s.active = false
+	clear(s.scrolls)
+	s.tasks.Reset()
+}
+
+// Placement implements view.View.
+func (*Sidebar) Placement() view.Placement { return view.Side }
+
+// Hints implements view.View.
+func (s *Sidebar) Hints() []view.Hint { return s.keys().Hints() }
+
+func (s *Sidebar) keys() view.Keymap {
+	return slices.Concat(
+		view.Motion(10, s.tasks.Walk),
+		records.Keys{App: s.app, Host: s.host, Shelf: s.tasks, View: "tasks"}.Keymap(),
+		view.Keymap{
+			view.Bind("tab", "go to an agent", s.chooseAgent),
+			pager.KeySheet(s.host, s.Hints),
+			view.Bind("esc q", "back", func() { s.host.Close(s) }),
+		},
+	)
+}
+
+// Update implements view.View.
+func (s *Sidebar) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case view.Changed:
+		s.load(msg)
+	case tea.KeyPressMsg:
+		s.keys().Press(msg)
+	case tea.MouseWheelMsg:
+		if s.active {
+			s.tasks.Walk(view.Wheel(msg))
+		}
+	case tea.MouseClickMsg:
+		s.spots.Click(msg)
+	}
+	return nil
+}
+
+func (s *Sidebar) load(changed view.Changed) {
+	if changed.Has(view.Sessions) {
+		s.sessions = s.app.Agents.List()
+	}
+	if !changed.Has(view.Records) {
+		return
+	}
+	s.tasks.Load()
+	var err error
+	if s.messages, err = mail.Latest(s.app.Score, "", messagesRead); err != nil {
+		s.app.Log.Warn("read the latest messages", "error", err)
+	}
+}
+
+func (s *Sidebar) chooseAgent() {
+	var choices []picker.Choice
+	for _, session := range s.shownSessions() {
+		choices = append(choices, picker.Choice{Name: session.Name, Remark: s.host.Theme().Agent(string(session.State)).Label()})
+	}
+	if len(choices) > 0 {
+		picker.Show(s.host, "Go to", choices, s.goTo)
+	}
+}
+
+// goTo shows a session's pane, or the trace of one that has none.
+func (s *Sidebar) goTo(session string) {
+	if s.host.ShowPane(session) != nil {
+		s.run("trace", "--", session)
+	}
+}
+
+func (s *Sidebar) run(words ...string) {
+	if err := s.host.Run(words...); err != nil {
+		s.host.Fail(err)
+	}
+}

@@ -1,0 +1,162 @@
+// Package statusbar draws the bottom of the screen: windows, what needs the
+// human, progress, cost, hints, and what has gone wrong.
+package statusbar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ragtime/mux/agent"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+// Window is an entry in the list of windows.
+type Window struct {
+	Index           int
+	Name            string
+	Current, Zoomed bool
+}
+
+// State is what the client knows.
+type State struct {
+	Windows []Window
+	// Prefix is true from the prefix key until the next.
+	Prefix bool
+	// Mode names what has the keys, such as "copy", and Hints are its keys.
+	Mode  string
+	Hints []view.Hint
+	// Flash is a passing remark, and Failure the reason for a refusal.
+	Flash, Failure string
+	// Focused is the shell id of the focused pane.
+	Focused string
+}
+
+// Facts is what the server knows.
+type Facts struct {
+	Needs       []agent.Need
+	Done, Total int
+	CostUSD     float64
+	// Notices stay true until someone mends them. The first is shown.
+	Notices []Notice
+}
+
+// Bar is the status bar of one client.
+type Bar struct {
+	host    view.Host
+	windows []extent
+}
+
+// extent is the columns that a window's name took in the last Render.
+type extent struct{ from, to, index int }
+
+// New returns a bar.
+func New(host view.Host) *Bar { return &Bar{host: host} }
+
+// WindowAt is the window whose name is drawn in column x.
+func (b *Bar) WindowAt(x int) (index int, ok bool) {
+	if i := slices.IndexFunc(b.windows, func(e extent) bool { return x >= e.from && x < e.to }); i >= 0 {
+		return b.windows[i].index, true
+	}
+	return 0, false
+}
+
+// Render returns the bar, under a row for a notice if there is one. A long
+// failure takes further rows.
+func (b *Bar) Render(s State, f Facts, width int) string {
+	t := b.host.Theme()
+	b.windows = nil
+	var lines []theme.Line
+	if len(f.Notices) > 0 {
+		lines = append(lines, b.notice(t, f.Notices, width))
+	}
+	if s.Failure != "" {
+		return theme.Render(append(lines, failure(t, s.Failure, width)...))
+	}
+	return theme.Render(append(lines, b.row(t, s, f, width).On(t.Bar)))
+}
+
+// row gives up, as room runs out: the oldest need's words, cost and progress, windows, and last hints.
+func (b *Bar) row(t *theme.Theme, s State, f Facts, width int) theme.Line {
+	hints, left := s.Hints, mode(t, s)
+	if s.Prefix {
+		hints = b.prefixHints()
+	}
+	needs := needsChip(t, f.Needs)
+	right := b.right(t, s, hints, width-left.Width()-needs.Width()-1)
+	room := width - left.Width() - needs.Width() - right.Width() - 1
+	tally := tally(t, f)
+	if tally.Width()+leastWindowsWidth(s.Windows) > room {
+		tally = nil
+	}
+	left = append(left, b.windowList(t, s.Windows, left.Width(), room-tally.Width())...)
+	left = slices.Concat(left, needs, tally)
+	if room = width - left.Width() - right.Width() - 2; len(f.Needs) > 0 && len(hints) == 0 {
+		left = append(left, b.oldestNeed(t, f.Needs[0], room)...)
+	}
+	return append(left.Fit(width-right.Width()), right...)
+}
+
+func mode(t *theme.Theme, s State) theme.Line {
+	switch {
+	case s.Prefix:
+		return theme.Line{theme.S(t.Chip, " PREFIX ")}
+	case s.Mode != "":
+		return theme.Line{theme.S(t.Chip, " "+s.Mode+" ")}
+	}
+	return nil
+}
+
+func (b *Bar) right(t *theme.Theme, s State, hints []view.Hint, room int) theme.Line {
+	switch {
+	case s.Flash != "" && !s.Prefix:
+		return append(theme.Line{theme.S(t.Accent, s.Flash)}.Truncate(room-2), theme.Space(1))
+	case len(hints) > 0:
+		return hintLine(t, hints, room)
+	}
+	return append(t.Press(b.host.KeyFor("help"), "help"), theme.Space(1)).Truncate(room / 2)
+}
+
+func needsChip(t *theme.Theme, needs []agent.Need) theme.Line {
+	if len(needs) == 0 {
+		return nil
+	}
+	return theme.Line{theme.Space(1), theme.S(t.WarnChip, fmt.Sprintf(" %d needs you ", len(needs)))}
+}
+
+func tally(t *theme.Theme, f Facts) theme.Line {
+	var line theme.Line
+	if f.Total > 0 {
+		style := t.Text
+		if f.Done == f.Total {
+			style = t.Good
+		}
+		line = append(line, theme.S(style, fmt.Sprintf("  %d/%d done", f.Done, f.Total)))
+	}
+	if f.CostUSD > 0 {
+		line = append(line, theme.S(t.Text, "  "+theme.Dollars(f.CostUSD)))
+	}
+	return line
+}
+
+// oldestNeed says where the key goes, or at least what the key is.
+func (b *Bar) oldestNeed(t *theme.Theme, need agent.Need, room int) theme.Line {
+	key := theme.Line{theme.Space(3), theme.S(t.Key, b.host.KeyFor("needs-you"))}
+	const leastWords = 12
+	switch {
+	case room >= key.Width()+leastWords:
+		return append(key, theme.S(t.Warn, " "+Describe(need))).Truncate(room)
+	case room >= key.Width()+len(" go"):
+		return append(key, theme.S(t.Muted, " go"))
+	}
+	return nil
+}
+
+// Describe is a need in one line that names its session.
+func Describe(need agent.Need) string {
+	if need.Session == "" || strings.Contains(need.Text, need.Session) {
+		return need.Text
+	}
+	return need.Session + ": " + need.Text
+}

@@ -1,0 +1,114 @@
+// Package trace shows what agents did: each hook event and tool call, with the
+// shell that it came from and what the rules decided.
+package trace
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/mux/agent"
+	"ragtime/tui/pager"
+	"ragtime/tui/picker"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+// kept is how many of the latest events the view has. events.jsonl has the rest.
+const kept = 500
+
+// Trace is the view. It follows the newest event until an older one is selected.
+type Trace struct {
+	agents  *agent.Registry
+	host    view.Host
+	session string // "" for all
+	entries []agent.TraceEntry
+	list    view.List
+}
+
+// New returns the view on one session's events, or with "" on everyone's.
+func New(agents *agent.Registry, host view.Host, session string) *Trace {
+	return &Trace{agents: agents, host: host, session: session}
+}
+
+// Placement implements view.View.
+func (*Trace) Placement() view.Placement { return view.Full }
+
+// Hints implements view.View.
+func (v *Trace) Hints() []view.Hint { return v.keys().Hints() }
+
+// Update implements view.View.
+func (v *Trace) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case view.Changed:
+		if msg.Has(view.Sessions) {
+			v.load()
+		}
+	case tea.KeyPressMsg:
+		v.keys().Press(msg)
+	case tea.MouseWheelMsg:
+		v.step(view.Wheel(msg))
+	case tea.MouseClickMsg:
+		v.list.Click(msg.Y-theme.TitleRows, len(v.entries))
+	}
+	return nil
+}
+
+func (v *Trace) step(rows int) { v.list.Step(rows, len(v.entries)) }
+
+func (v *Trace) following() bool { return v.list.Chosen >= len(v.entries)-1 }
+
+func (v *Trace) load() {
+	before, following := v.entries, v.following()
+	v.entries = v.agents.Trace(v.session, kept)
+	if following {
+		v.step(view.Far)
+		return
+	}
+	chosen := before[v.list.Chosen]
+	v.list.Keep(len(v.entries), func(i int) bool {
+		return v.entries[i].Time.Equal(chosen.Time) && v.entries[i].ShellID == chosen.ShellID
+	})
+}
+
+func (v *Trace) keys() view.Keymap {
+	keys := view.Motion(v.list.Height(), v.step)
+	if len(v.entries) > 0 {
+		entry := v.entries[v.list.Chosen]
+		keys = slices.Concat(keys, view.Keymap{
+			view.Bind("enter", "details", func() { v.showWhole(entry) }),
+			view.Bind("o", "go to its pane", func() {
+				if err := v.host.ShowPane(entry.ShellID); err != nil {
+					v.host.Fail(err)
+				}
+			}),
+		})
+	}
+	return append(keys,
+		view.Bind("tab", "agent", v.chooseSession),
+		pager.KeySheet(v.host, v.Hints),
+		view.Bind("esc q", "back", func() { v.host.Close(v) }),
+	)
+}
+
+func (v *Trace) showWhole(entry agent.TraceEntry) {
+	pager.Note{
+		Heading: entry.Session + " " + entry.Event,
+		Body:    func(t *theme.Theme, width int) []theme.Line { return whole(t, entry, width) },
+	}.Show(v.host)
+}
+
+func (v *Trace) chooseSession() {
+	const everyone = "all"
+	choices := []picker.Choice{{Name: everyone}}
+	for _, s := range v.agents.List() {
+		choices = append(choices, picker.Choice{Name: s.Name, Remark: v.host.Theme().Agent(string(s.State)).Label()})
+	}
+	picker.Show(v.host, "Show the trace of", choices, func(session string) {
+		if session == everyone {
+			session = ""
+		}
+		v.session, v.entries = session, nil
+		v.load()
+	})
+}

@@ -1,0 +1,63 @@
+package views
+
+import (
+	"slices"
+
+	"ragtime/mux/agent"
+	"ragtime/tui/mail"
+	"ragtime/tui/pager"
+	"ragtime/tui/statusbar"
+	"ragtime/tui/view"
+)
+
+// visitNeed goes to the oldest need. From a dialog that is left unanswered it
+// goes on to the next, so that one cannot hide the rest.
+func (s *Set) visitNeed() {
+	needs := s.app.Agents.Needs()
+	if len(needs) == 0 {
+		s.host.Flash("nothing needs you")
+		return
+	}
+	need := needs[0]
+	if i := slices.IndexFunc(needs, s.isBeforeUser); i >= 0 {
+		need = needs[(i+1)%len(needs)]
+	}
+	s.visited = need.Key
+	if m, ok := mail.At(s.app.Score, need.Path); ok && need.Kind == agent.NeedMessage {
+		mail.Post{App: s.app, Host: s.host}.Read(m)
+		return
+	}
+	if need.Kind != agent.NeedNotice && s.host.ShowPane(need.Session) == nil {
+		s.host.Flash(statusbar.Describe(need))
+		s.app.Agents.Seen(need.Session)
+		return
+	}
+	s.showNeed(need)
+}
+
+func (s *Set) isBeforeUser(need agent.Need) bool {
+	session, _ := s.app.Agents.Get(need.Session)
+	return need.Key == s.visited && (session.ShellID == s.sidebar.Focused || session.Outside)
+}
+
+// showNeed is for a need with no pane to go to. To read it is to meet it,
+// unless it is a dialog in another terminal.
+func (s *Set) showNeed(need agent.Need) {
+	note := pager.Note{Heading: "Needs you", Body: pager.Text(statusbar.Describe(need))}
+	if need.Path != "" {
+		note.Actions = append(note.Actions, view.Bind("b", "see it on the board", func() { s.report(s.Open("board", need.Path)) }))
+	}
+	if session, ok := s.app.Agents.Get(need.Session); ok && session.Live() && !session.Outside {
+		note.Actions = append(note.Actions, view.Bind("o", "go to "+session.Name, func() { s.report(s.host.ShowPane(session.Name)) }))
+	}
+	note.Show(s.host)
+	if need.Kind != agent.NeedDialog {
+		s.app.Agents.Resolve(need.Key)
+	}
+}
+
+func (s *Set) report(err error) {
+	if err != nil {
+		s.host.Fail(err)
+	}
+}

@@ -1,0 +1,104 @@
+// Package views gathers the views of one client, for its host: the sidebar and
+// status bar that are always there, and those that a key opens.
+package views
+
+import (
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/cmd/app"
+	"ragtime/tui/board"
+	"ragtime/tui/mail"
+	"ragtime/tui/sidebar"
+	"ragtime/tui/statusbar"
+	"ragtime/tui/trace"
+	"ragtime/tui/view"
+)
+
+// Set is the views of one client.
+type Set struct {
+	app      *app.App
+	host     view.Host
+	sidebar  *sidebar.Sidebar
+	bar      *statusbar.Bar
+	facts    statusbar.Facts
+	refusals refusals
+	// visited is the need that the user was last taken to.
+	visited string
+}
+
+// NewSet returns views that show things as they are now.
+func NewSet(a *app.App, host view.Host) *Set {
+	s := &Set{app: a, host: host, sidebar: sidebar.New(a, host), bar: statusbar.New(host)}
+	s.refusals.next(a.Score) // those from before the client came are not news
+	s.Update(view.Everything)
+	return s
+}
+
+// Sidebar is drawn in the Side column whether or not it is on the host's stack.
+func (s *Set) Sidebar() view.View { return s.sidebar }
+
+// Open shows a view by name. arg is a path for tasks and board, and a session for messages and trace.
+func (s *Set) Open(name, arg string) error {
+	switch name {
+	case "tasks":
+		s.sidebar.Enter(arg)
+	case "board":
+		b, err := board.New(s.app, s.host, arg)
+		if err != nil {
+			return err
+		}
+		s.host.Push(b)
+	case "messages":
+		s.host.Push(mail.New(s.app, s.host, arg))
+	case "trace":
+		s.host.Push(trace.New(s.app.Agents, s.host, arg))
+	case "needs-you":
+		s.visitNeed()
+	case "problems":
+		s.showNotices()
+	default:
+		return fmt.Errorf("there is no view %q", name)
+	}
+	return nil
+}
+
+// Update takes every Changed, before the views on the host's stack do.
+func (s *Set) Update(msg tea.Msg) tea.Cmd {
+	changed, ok := msg.(view.Changed)
+	if !ok {
+		return nil
+	}
+	if !s.sidebar.Active() {
+		s.sidebar.Update(changed)
+	}
+	if changed.Has(view.Sessions) {
+		s.facts.Needs, s.facts.CostUSD = s.app.Agents.Needs(), 0
+		for _, session := range s.app.Agents.List() {
+			if session.CostUSD != nil {
+				s.facts.CostUSD += *session.CostUSD
+			}
+		}
+	}
+	if changed.Has(view.Setup) {
+		s.facts.Notices = notices(s.app)
+	}
+	if changed.Has(view.Records) {
+		s.announceRefusal()
+	}
+	return nil
+}
+
+// BarRows is how many rows to keep for the status bar.
+func (s *Set) BarRows() int { return 1 + min(len(s.facts.Notices), 1) }
+
+// Bar draws the status bar. Rows beyond BarRows go over what is above it.
+func (s *Set) Bar(state statusbar.State, width int) string {
+	s.sidebar.Focused = state.Focused
+	s.facts.Done, s.facts.Total = s.sidebar.Progress()
+	return s.bar.Render(state, s.facts, width)
+}
+
+// WindowAt is the window whose name is in column x of the bar.
+func (s *Set) WindowAt(x int) (index int, ok bool) { return s.bar.WindowAt(x) }

@@ -1,0 +1,66 @@
+package views
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/score"
+	"ragtime/tui/view"
+)
+
+// The pause after a refresh starts short and doubles for as long as changes
+// keep coming, so a burst costs a few refreshes a second.
+const (
+	shortestPause = 8 * time.Millisecond
+	longestPause  = 250 * time.Millisecond
+)
+
+// Watch calls refresh for changes in the server, until ctx ends. refresh may
+// block: a writer only sets a bit.
+func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
+	f := newFeed()
+	defer a.Score.Watch(func(score.Notice) { f.note(view.Records) })()
+	defer a.Agents.Watch(func() { f.note(view.Sessions) })()
+	defer a.Config.Watch(func() { f.note(view.Setup) })()
+	defer a.Mount.Watch(func() { f.note(view.Setup) })()
+	f.note(view.Everything) // whatever happened since the views were made
+	f.run(ctx, refresh)
+}
+
+// feed merges changes.
+type feed struct {
+	pending atomic.Uint32
+	wake    chan struct{}
+}
+
+func newFeed() *feed { return &feed{wake: make(chan struct{}, 1)} }
+
+func (f *feed) note(changed view.Changed) {
+	if f.pending.Or(uint32(changed)) == 0 {
+		select {
+		case f.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (f *feed) run(ctx context.Context, refresh func(view.Changed)) {
+	for pause := shortestPause; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.wake:
+		}
+		refresh(view.Changed(f.pending.Swap(0)))
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		if pause = min(2*pause, longestPause); f.pending.Load() == 0 {
+			pause = shortestPause
+		}
+	}
+}
