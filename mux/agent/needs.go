@@ -39,49 +39,52 @@ func (r *Registry) Needs() []Need {
 }
 
 // AddNeed queues a need. One with the same key keeps its place.
-func (r *Registry) AddNeed(n Need) {
-	r.mu.Lock()
-	r.addNeed(n)
-	r.mu.Unlock()
-	r.changed()
-}
+func (r *Registry) AddNeed(n Need) { r.update(func() { r.addNeed(n) }) }
 
 func (r *Registry) addNeed(n Need) {
+	n.Text = oneLine(n.Text)
 	if n.Key == "" {
 		n.Key = string(n.Kind) + ":" + n.Session + ":" + n.Text
 	}
 	if i := slices.IndexFunc(r.needs, func(old Need) bool { return old.Key == n.Key }); i >= 0 {
-		r.needs[i].Text = n.Text
+		set(r, &r.needs[i].Text, n.Text)
 		return
 	}
-	n.Since = time.Now()
-	r.needs = append(r.needs, n)
+	if n.Since.IsZero() {
+		n.Since = time.Now()
+	}
+	r.needs, r.dirty = append(r.needs, n), true
+}
+
+// needFor queues a session's one need of a kind or, with no text, ends it.
+func (r *Registry) needFor(s *session, kind NeedKind, text string) {
+	key := string(kind) + ":" + s.ShellID
+	if text == "" {
+		r.dropNeeds(func(n Need) bool { return n.Key == key })
+	} else {
+		r.addNeed(Need{Key: key, Kind: kind, Session: s.Name, Text: text})
+	}
 }
 
 // Resolve takes the need with this key off the queue.
 func (r *Registry) Resolve(key string) {
-	r.dropNeeds(func(n Need) bool { return n.Key == key })
+	r.update(func() { r.dropNeeds(func(n Need) bool { return n.Key == key }) })
 }
 
 // Seen records that the human is looking at a session, which ends the needs
 // that only asked for a look. It notifies watchers only if there were any.
 func (r *Registry) Seen(nameOrID string) {
-	s, ok := r.Get(nameOrID)
-	if !ok {
-		return
-	}
-	r.dropNeeds(func(n Need) bool {
-		return n.Session == s.Name && (n.Kind == NeedFinished || n.Kind == NeedMail)
+	r.update(func() {
+		if s := r.lookup(nameOrID); s != nil {
+			r.needFor(s, NeedFinished, "")
+			r.needFor(s, NeedMail, "")
+		}
 	})
 }
 
 func (r *Registry) dropNeeds(match func(Need) bool) {
-	r.mu.Lock()
 	before := len(r.needs)
-	r.needs = slices.DeleteFunc(r.needs, match)
-	dropped := len(r.needs) < before
-	r.mu.Unlock()
-	if dropped {
-		r.changed()
+	if r.needs = slices.DeleteFunc(r.needs, match); len(r.needs) < before {
+		r.dirty = true
 	}
 }

@@ -7,32 +7,117 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
+
+	"ragtime/mux"
+	"ragtime/mux/harness"
 )
 
 // ErrUnknown is wrapped by the error for a name that no session has.
 var ErrUnknown = errors.New("no such session")
 
+// Host is the rest of the server. Only Pending and Settings are called with
+// the registry locked.
+type Host interface {
+	// Announce tells the rules that an agent started, went idle or exited.
+	Announce(Announcement)
+	// Decide asks the rules about a hook.
+	Decide(Session, harness.Hook) harness.Reply
+	// Pending returns the mail that waits for a session, oldest first.
+	Pending(name string) []Mail
+	// Delivered records that mail is in the agent's context. It is no longer pending on return.
+	Delivered(to Session, mail []Mail, via Route)
+	// Locate returns the project and the git branch of a directory.
+	Locate(dir string) (project, branch string)
+	// Save stores what Load needs.
+	Save(state []byte) error
+	Settings() Settings
+}
+
+// Settings are the user's choices.
+type Settings struct {
+	Harnesses  harness.Set
+	TraceLimit int64 // bytes for each session
+	// KeepExited and KeepFor bound the exited sessions that have no pane.
+	KeepExited int
+	KeepFor    time.Duration
+}
+
+// Options configure New.
+type Options struct {
+	Host Host
+	Mux  *mux.Mux
+	Log  *slog.Logger
+	// PaneDir and OutsideDir hold a directory for each session, named by its shell id.
+	PaneDir, OutsideDir string
+}
+
 // Registry holds every session. Its methods are safe for concurrent use, and
 // those that only read may be called from inside a rule.
 type Registry struct {
-	log *slog.Logger
+	options Options
+	host    Host
+	herald  herald
 
-	mu       sync.Mutex
-	sessions []*session // oldest first
-	teams    map[string]Team
-	needs    []Need // oldest first
-	watchers map[*func()]struct{}
+	mu        sync.Mutex
+	sessions  []*session // oldest first
+	launching map[string]launching
+	teams     map[string]Team
+	needs     []Need // oldest first
+	watchers  []*func()
+	dirty     bool // watchers have not heard of a change
+	closed    bool
 }
 
+// session is guarded by the registry's lock, but for its trace and typing.
 type session struct {
 	Session
-	trace []TraceEntry
+	pane *mux.Pane // nil for an outside agent
+	run  *run      // nil unless an agent runs
+	// born tells an outside agent's process from a later one with its id.
+	born uint64
+	// atWork is true from agent-start to agent-exit.
+	atWork bool
+	// reportedCost is the CLI's last figure, which starts again with each process.
+	reportedCost float64
+	trace        *TraceLog
+	typing       sync.Mutex // held while the input file types
 }
 
-// New returns an empty registry.
-func New(log *slog.Logger) *Registry {
-	return &Registry{log: log, teams: map[string]Team{}, watchers: map[*func()]struct{}{}}
+// New returns an empty registry. It announces nothing until Start.
+func New(options Options) *Registry {
+	return &Registry{
+		options: options, host: options.Host, herald: newHerald(),
+		launching: map[string]launching{}, teams: map[string]Team{},
+	}
 }
+
+// update runs f with the registry locked, and then tells the watchers if f changed something.
+func (r *Registry) update(f func()) {
+	var watchers []*func()
+	func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		f()
+		if r.dirty {
+			watchers, r.dirty = r.watchers, false
+		}
+	}()
+	for _, watcher := range watchers {
+		(*watcher)()
+	}
+}
+
+// set changes a field that watchers can see.
+func set[T comparable](r *Registry, field *T, value T) (changed bool) {
+	if changed = *field != value; changed {
+		*field, r.dirty = value, true
+	}
+	return changed
+}
+
+// Harnesses returns the CLIs that are known now, the taught ones too.
+func (r *Registry) Harnesses() harness.Set { return r.host.Settings().Harnesses }
 
 // List returns all sessions, exited ones too, oldest first.
 func (r *Registry) List() []Session {
@@ -60,10 +145,7 @@ func (r *Registry) Find(nameOrID string) (Session, error) {
 	if s, ok := r.Get(nameOrID); ok {
 		return s, nil
 	}
-	var names []string
-	for _, s := range r.List() {
-		names = append(names, s.Name)
-	}
+	names := r.Names()
 	if len(names) == 0 {
 		return Session{}, fmt.Errorf("%w: %q; start one with `rt sh new`", ErrUnknown, nameOrID)
 	}
@@ -79,56 +161,74 @@ func (r *Registry) lookup(nameOrID string) *session {
 	return nil
 }
 
+// Names returns the names of all sessions, exited ones too.
+func (r *Registry) Names() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	names := make([]string, len(r.sessions))
+	for i, s := range r.sessions {
+		names[i] = s.Name
+	}
+	return names
+}
+
 // SetTeam gives the session with this name its team settings. Call it before
 // the pane is made, so that the session's first event already has them.
 func (r *Registry) SetTeam(name string, team Team) {
-	r.mu.Lock()
-	if s := r.lookup(name); s != nil && s.Live() {
-		s.Team = team
-	} else {
-		r.teams[name] = team
-	}
-	r.mu.Unlock()
-	r.changed()
+	r.update(func() {
+		if s := r.lookup(name); s == nil || !s.Live() {
+			r.teams[name] = team
+		} else if set(r, &s.Team, team) {
+			r.herald.saveSoon()
+		}
+	})
 }
 
-// Dismiss forgets an exited session.
+// SetTask records the task that a session holds.
+func (r *Registry) SetTask(name, task string) {
+	r.update(func() {
+		if s := r.lookup(name); s != nil {
+			set(r, &s.Task, task)
+		}
+	})
+}
+
+// Dismiss forgets an exited session, with its output and its trace.
 func (r *Registry) Dismiss(nameOrID string) error {
 	found, err := r.Find(nameOrID)
 	if err != nil {
 		return err
 	}
-	if found.Live() {
-		return fmt.Errorf("%s is still running; end it with `rt sh kill %[1]s`", found.Name)
+	if pane := r.options.Mux.Pane(found.ShellID); pane != nil {
+		return r.options.Mux.Forget(pane)
 	}
-	r.mu.Lock()
-	r.sessions = slices.DeleteFunc(r.sessions, func(s *session) bool { return s.ShellID == found.ShellID })
-	r.mu.Unlock()
-	r.changed()
+	if found.Live() {
+		return fmt.Errorf("%s is still running, outside Ragtime; end it in its own terminal", found.Name)
+	}
+	r.update(func() { r.forget(r.lookup(found.ShellID)) })
 	return nil
+}
+
+func (r *Registry) forget(s *session) {
+	if s == nil {
+		return
+	}
+	r.sessions = slices.DeleteFunc(r.sessions, func(other *session) bool { return other == s })
+	r.dropNeeds(func(n Need) bool { return n.Session == s.Name && n.Kind != NeedMessage && n.Kind != NeedNotice })
+	if s.pane == nil {
+		s.trace.remove()
+	}
+	r.dirty = true
+	r.herald.saveSoon()
 }
 
 // Watch calls f after each change to a session, a trace or the needs-you
 // queue. It runs outside the registry's lock and must not block.
 func (r *Registry) Watch(f func()) (cancel func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.watchers[&f] = struct{}{}
+	r.update(func() { r.watchers = append(slices.Clip(r.watchers), &f) })
 	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.watchers, &f)
-	}
-}
-
-func (r *Registry) changed() {
-	r.mu.Lock()
-	watchers := make([]func(), 0, len(r.watchers))
-	for f := range r.watchers {
-		watchers = append(watchers, *f)
-	}
-	r.mu.Unlock()
-	for _, f := range watchers {
-		f()
+		r.update(func() {
+			r.watchers = slices.DeleteFunc(slices.Clone(r.watchers), func(other *func()) bool { return other == &f })
+		})
 	}
 }

@@ -96,3 +96,6 @@ func (h *Harness) Resume(argv []string, conversation string) []string {
 	}
 	return append([]string{argv[0]}, flags...)
 }
+
+// HasHooks reports whether the CLI can tell Ragtime of its events.
+func (h *Harness) HasHooks() bool { return len(h.hooks) > 0 }

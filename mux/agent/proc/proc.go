@@ -4,6 +4,7 @@ package proc
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -11,9 +12,10 @@ import (
 type Process struct {
 	PID    int
 	Parent int
-	Name   string
 	// Born tells this process from a later one with the same id.
 	Born uint64
+	// Foreground is true if the process runs and has its terminal.
+	Foreground bool
 }
 
 // Lineage yields the process and then its ancestors, short of init.
@@ -37,4 +39,43 @@ func Getenv(pid int, key string) string {
 		}
 	}
 	return ""
+}
+
+// Caller returns the program that ran a process, looking through `sh -c` and
+// subshells but never past the process with the id last.
+func Caller(pid, last int) (caller Process, argv []string, ok bool) {
+	for p := range Lineage(pid) {
+		if p.PID != pid {
+			args := Args(p.PID)
+			if ok && (len(args) < 2 || !slices.Equal(args, argv)) {
+				break
+			}
+			if ok || !runsOneLine(args) || p.PID == last {
+				caller, argv, ok = p, args, true
+			}
+		}
+		if p.PID == last || ok && !isShell(argv) {
+			break
+		}
+	}
+	return caller, argv, ok
+}
+
+func isShell(argv []string) bool { return len(argv) > 0 && strings.HasSuffix(argv[0], "sh") }
+
+func runsOneLine(argv []string) bool {
+	isDashC := func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
+	}
+	return len(argv) > 2 && isShell(argv) && slices.ContainsFunc(argv[1:3], isDashC)
+}
+
+// Descends reports whether a process is the ancestor, or comes from it.
+func Descends(pid, ancestor int) bool {
+	for p := range Lineage(pid) {
+		if p.PID == ancestor {
+			return true
+		}
+	}
+	return false
 }

@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,12 +14,26 @@ func Find(pid int) (Process, error) {
 	if err != nil {
 		return Process{}, fmt.Errorf("process %d: %w", pid, err)
 	}
+	const stopped = 4 // SSTOP; only SZOMB is greater
 	return Process{
-		PID:    pid,
-		Parent: int(info.Eproc.Ppid),
-		Name:   unix.ByteSliceToString(info.Proc.P_comm[:]),
-		Born:   uint64(info.Proc.P_starttime.Nano()),
+		PID:        pid,
+		Parent:     int(info.Eproc.Ppid),
+		Foreground: info.Eproc.Pgid == info.Eproc.Tpgid && info.Proc.P_stat < stopped,
+		Born:       uint64(info.Proc.P_starttime.Nano()),
 	}, nil
+}
+
+// Args returns a process's command line.
+func Args(pid int) []string {
+	// The count, the executable's path, padding, the arguments, the environment.
+	data := environ(pid)
+	if len(data) < 4 {
+		return nil
+	}
+	count := int(binary.NativeEndian.Uint32([]byte(data[:4])))
+	_, rest, _ := strings.Cut(data[4:], "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[:min(count, len(words))]
 }
 
 func environ(pid int) string {

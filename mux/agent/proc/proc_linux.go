@@ -24,15 +24,21 @@ func Find(pid int) (Process, error) {
 		return Process{}, fmt.Errorf("process %d: %w", pid, err)
 	}
 	stat := string(buf[:n])
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[end+1:])
-	const parentField, startField = 1, 19
-	if open < 0 || len(fields) <= startField {
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	const state, parent, group, terminalGroup, started = 0, 1, 2, 5, 19
+	if len(fields) <= started {
 		return Process{}, fmt.Errorf("process %d: unreadable status", pid)
 	}
-	parent, _ := strconv.Atoi(fields[parentField])
-	born, _ := strconv.ParseUint(fields[startField], 10, 64)
-	return Process{PID: pid, Parent: parent, Name: stat[open+1 : end], Born: born}, nil
+	p := Process{PID: pid, Foreground: fields[group] == fields[terminalGroup] && fields[state] != "T" && fields[state] != "Z"}
+	p.Parent, _ = strconv.Atoi(fields[parent])
+	p.Born, _ = strconv.ParseUint(fields[started], 10, 64)
+	return p, nil
+}
+
+// Args returns a process's command line.
+func Args(pid int) []string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return strings.Split(strings.TrimRight(string(data), "\x00"), "\x00")
 }
 
 func environ(pid int) string {

@@ -1,0 +1,178 @@
+package agent
+
+import (
+	"cmp"
+	"time"
+
+	"ragtime/mux/harness"
+)
+
+// HookCall is one run of rt hook or rt statusline.
+type HookCall struct {
+	PID   int
+	Agent string
+	Event string // if the input does not name it
+	Input []byte
+}
+
+func (r *Registry) decode(call HookCall) (*harness.Harness, harness.Hook, error) {
+	kind, err := r.Harnesses().ByName(call.Agent)
+	if err != nil {
+		return nil, harness.Hook{}, err
+	}
+	k, err := kind.Decode(call.Event, call.Input)
+	return kind, k, err
+}
+
+// Hook follows an agent's event, asks the rules, and passes the CLI's answer to
+// say, if there is one. Mail in the answer counts as delivered only if say succeeds.
+func (r *Registry) Hook(call HookCall, say func(answer []byte) error) error {
+	kind, k, err := r.decode(call)
+	if err != nil {
+		return err
+	}
+	s, a, own := r.identify(call.PID, kind, k)
+	if s == nil {
+		return nil
+	}
+	var session Session
+	var awaited *flight
+	r.update(func() {
+		if own {
+			r.learn(s, a, k)
+			k.TakesText = k.TakesText && a.listens(k)
+			awaited = a.flight
+		} else {
+			k.TakesText = false
+		}
+		session = s.Session
+	})
+	if awaited != nil && k.Event != harness.StatusLine {
+		r.catchUp(a)
+	}
+	reply := r.host.Decide(session, k)
+	if k.Event == harness.StatusLine {
+		return nil
+	}
+	r.record(s, session, k, reply)
+	var f *flight
+	if own {
+		f = r.apply(s, a, k, &reply)
+	}
+	if answer := kind.Answer(k, reply); answer != nil {
+		err = say(answer)
+	}
+	if f != nil && err == nil {
+		r.settle(session, a, f)
+	} else if f != nil {
+		r.abandon(a, f)
+	}
+	return err
+}
+
+// catchUp waits for a receipt that is being stored, so that the mail behind it can take this hook.
+func (r *Registry) catchUp(a *run) {
+	stored := make(chan struct{})
+	r.update(func() {
+		if a.flight != nil && a.flight.settling && !r.closed {
+			r.herald.later(func() { close(stored) })
+		} else {
+			close(stored)
+		}
+	})
+	select {
+	case <-stored:
+	case <-time.After(time.Second):
+	}
+}
+
+// listens reports whether text in the answer to a hook would reach the model.
+func (a *run) listens(k harness.Hook) bool {
+	switch k.Event {
+	case harness.Stop:
+		return a.continued < a.kind.MaxContinues
+	case harness.PostToolUse:
+		return !a.turnOver
+	default:
+		return true
+	}
+}
+
+// apply lets a hook change the agent's state, and adds mail to its answer.
+func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (f *flight) {
+	if !k.TakesText {
+		reply.Text = ""
+	}
+	if k.Event == harness.Stop {
+		_, branch := r.host.Locate(k.Cwd)
+		r.update(func() { set(r, &s.Branch, branch) })
+	}
+	r.mu.Lock()
+	pane := s.pane
+	r.mu.Unlock()
+	r.look(s, a, pane, func() {
+		if k.Event == harness.PromptSubmit {
+			r.promptSubmitted(s, a, k.Prompt, reply.Decision == harness.Deny)
+		}
+		f = r.boardHook(s, a, k, reply)
+		if k.Event == harness.Stop && continues(*reply) {
+			a.continued++
+		} else if k.Event == harness.Stop {
+			a.continued = 0
+		}
+		a.hear(k, *reply)
+	})
+	return f
+}
+
+// learn takes from a hook what it says of the conversation and the model.
+func (r *Registry) learn(s *session, a *run, k harness.Hook) {
+	set(r, &s.Model, cmp.Or(oneLine(k.Model), s.Model))
+	if k.Event == harness.StatusLine {
+		r.learnUsage(s, k)
+		return
+	}
+	if k.Event != harness.SessionEnd && k.Conversation != "" && set(r, &s.Conversation, oneLine(k.Conversation)) {
+		r.herald.saveSoon()
+	}
+	if s.pane == nil || !s.Interactive && a.pid != s.PID {
+		return
+	}
+	// A conversation can be resumed only once something has been said in it.
+	switch {
+	case k.Event == harness.PromptSubmit, k.Event == harness.SessionStart && k.Note == "resume":
+		a.setResume(s.pane, s.Conversation)
+	case k.Event == harness.SessionStart && k.Note == "clear":
+		a.setResume(s.pane, "")
+	}
+}
+
+// learnUsage adds up the cost, so that /clear and a resume do not renew a budget.
+func (r *Registry) learnUsage(s *session, k harness.Hook) {
+	s.ContextPercent, r.dirty = k.ContextPercent, true
+	if k.CostUSD == nil {
+		return
+	}
+	total := *k.CostUSD
+	if s.CostUSD != nil {
+		earlier := *s.CostUSD
+		if total >= s.reportedCost {
+			earlier -= s.reportedCost
+		}
+		total += earlier
+	}
+	s.CostUSD, s.reportedCost = &total, *k.CostUSD
+}
+
+func (r *Registry) record(s *session, session Session, k harness.Hook, reply harness.Reply) {
+	entry := TraceEntry{
+		Time: time.Now(), Session: session.Name, ShellID: session.ShellID, Agent: session.Agent,
+		Event: string(k.Event), Tool: oneLine(k.Tool), Input: k.ToolInput,
+		Summary:  oneLine(cmp.Or(k.Subject(), k.Prompt, k.Note)),
+		Decision: string(reply.Decision), Reason: oneLine(reply.Reason),
+	}
+	if err := s.trace.add(entry, r.host.Settings().TraceLimit); err != nil {
+		r.options.Log.Warn("an event is missing from a trace", "session", session.Name, "error", err)
+	}
+	r.update(func() { r.dirty = true })
+}

@@ -1,0 +1,94 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"ragtime/mux/agent/proc"
+)
+
+// savedSession is what outlives a server. Panes are the mux's to restore.
+type savedSession struct {
+	Session
+	AtWork       bool    `json:"at_work,omitempty"`
+	Born         uint64  `json:"born,omitempty"`
+	ReportedCost float64 `json:"reported_cost,omitempty"`
+}
+
+func (r *Registry) saved() []savedSession {
+	list := make([]savedSession, len(r.sessions))
+	for i, s := range r.sessions {
+		list[i] = savedSession{s.Session, s.atWork, s.born, s.reportedCost}
+		list[i].Command, list[i].Task, list[i].Unread, list[i].Held = nil, "", 0, ""
+	}
+	return list
+}
+
+func (r *Registry) save(list []savedSession) {
+	data, err := json.Marshal(list)
+	if err == nil {
+		err = r.host.Save(data)
+	}
+	if err != nil {
+		r.options.Log.Error("the sessions were not stored", "error", err)
+	}
+}
+
+// Load brings back what Host.Save was last given. Call it before any pane
+// starts. Outside agents that still run go on; the rest have exited.
+func (r *Registry) Load(data []byte) error {
+	var list []savedSession
+	if err := json.Unmarshal(data, &list); err != nil {
+		return fmt.Errorf("the stored sessions are damaged: %w", err)
+	}
+	r.update(func() {
+		for _, saved := range list {
+			s := &session{
+				Session: saved.Session, atWork: saved.AtWork, born: saved.Born,
+				reportedCost: saved.ReportedCost, trace: r.traceOf(saved.Session),
+			}
+			r.sessions = append(r.sessions, s)
+			if s.Live() && !r.rejoin(s) {
+				r.stopped(s)
+			}
+		}
+		r.prune()
+	})
+	return nil
+}
+
+// rejoin takes up an outside agent again. What it did meanwhile is not known.
+func (r *Registry) rejoin(s *session) bool {
+	kind, err := r.Harnesses().ByName(s.Agent)
+	if p, gone := proc.Find(s.PID); !s.Outside || err != nil || gone != nil || p.Born != s.born {
+		return false
+	}
+	s.run = newRun(kind, nil, s.PID)
+	r.enter(s, Starting, "not heard from since the server started")
+	go r.supervise(s, s.run)
+	return true
+}
+
+// stopped ends a session that went with the last server.
+func (r *Registry) stopped(s *session) {
+	const reason = "the server stopped"
+	s.PID = 0
+	r.enter(s, Exited, reason)
+	if s.atWork || !s.Interactive {
+		r.announceExit(s, reason, true)
+	}
+}
+
+// prune forgets the exited outside agents that retention no longer covers.
+func (r *Registry) prune() {
+	settings := r.host.Settings()
+	exited := slices.DeleteFunc(slices.Clone(r.sessions), func(s *session) bool { return !s.Outside || s.Live() })
+	slices.SortFunc(exited, func(a, b *session) int { return b.Since.Compare(a.Since) })
+	for i, s := range exited {
+		if i >= settings.KeepExited || time.Since(s.Since) > settings.KeepFor {
+			r.forget(s)
+		}
+	}
+}
