@@ -43,7 +43,7 @@ type Keyboard interface {
 	// SendPrefix types the prefix key.
 	SendPrefix() error
 	// CopyMode freezes the pane's text and history for scrolling, searching and selecting.
-	CopyMode() error
+	CopyMode(pagesBack int) error
 	// Paste pastes what was last copied.
 	Paste() error
 }

@@ -3,6 +3,7 @@ package borders
 
 import (
 	"image"
+	"slices"
 
 	"ragtime/term"
 	"ragtime/tui/screen"
@@ -15,8 +16,8 @@ type Box struct {
 	Title Title
 }
 
-// Layers draws the borders of boxes that tile a window.
-func Layers(t *theme.Theme, boxes []Box) []screen.Layer {
+// Layers draws the borders of boxes that tile a window, in an area that may be larger.
+func Layers(t *theme.Theme, boxes []Box, area image.Rectangle) []screen.Layer {
 	var window, focused image.Rectangle
 	for _, box := range boxes {
 		window = window.Union(box.Rect)
@@ -25,7 +26,7 @@ func Layers(t *theme.Theme, boxes []Box) []screen.Layer {
 		}
 	}
 	plain, lit := screen.Pen(t.Border), screen.Pen(t.Focus)
-	var layers []screen.Layer
+	layers := outside(plain, window, area)
 	for _, box := range boxes {
 		r := box.Rect
 		layers = append(layers, screen.Text(image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+1), box.Title.line(t, r.Dx()).Render()))
@@ -67,12 +68,25 @@ func junction(boxes []Box, at image.Point) string {
 	return "│"
 }
 
-// Upright is a plain divider, such as the one beside the sidebar.
-func Upright(t *theme.Theme, x, height int) screen.Layer {
-	layer := screen.Layer{Rect: image.Rect(x, 0, x+1, height)}
-	row := []term.Cell{term.NewCell("│", screen.Pen(t.Border))}
-	for range height {
-		layer.Rows = append(layer.Rows, row)
+// outside dots the part of the area that a smaller client's window leaves empty.
+func outside(pen term.Style, window, area image.Rectangle) []screen.Layer {
+	dot := term.NewCell("·", pen)
+	return []screen.Layer{
+		filled(image.Rect(window.Max.X, area.Min.Y, area.Max.X, area.Max.Y), dot),
+		filled(image.Rect(area.Min.X, window.Max.Y, area.Max.X, area.Max.Y), dot),
 	}
-	return layer
+}
+
+// Upright is the divider beside the sidebar. It is heavy while the sidebar has the keys.
+func Upright(t *theme.Theme, x, height int, focused bool) screen.Layer {
+	cell := term.NewCell("│", screen.Pen(t.Border))
+	if focused {
+		cell = term.NewCell("┃", screen.Pen(t.Focus))
+	}
+	return filled(image.Rect(x, 0, x+1, height), cell)
+}
+
+func filled(r image.Rectangle, cell term.Cell) screen.Layer {
+	row := slices.Repeat([]term.Cell{cell}, r.Dx())
+	return screen.Layer{Rect: r, Rows: slices.Repeat([][]term.Cell{row}, r.Dy())}
 }

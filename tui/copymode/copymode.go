@@ -97,12 +97,11 @@ func (m *Mode) length(line int) int { return len(content(m.text.Line(line))) }
 
 // content is a row's cells without the padding at its end. Spaces before a wrap are text.
 func content(row term.Row) []term.Cell {
-	padding := term.Cell.IsSpace
 	if row.Wrapped {
-		padding = func(c term.Cell) bool { return c == term.Cell{Style: c.Style} }
+		return row.Written()
 	}
 	cells := row.Cells
-	for len(cells) > 0 && padding(cells[len(cells)-1]) {
+	for len(cells) > 0 && cells[len(cells)-1].IsSpace() {
 		cells = cells[:len(cells)-1]
 	}
 	return cells

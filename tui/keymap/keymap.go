@@ -84,15 +84,14 @@ func (m *Keymap) Lookup(key string) (Binding, bool) {
 	return m.Bindings[i], true
 }
 
-// KeysFor lists the keys that run a command, with any arguments.
-func (m *Keymap) KeysFor(name string) []string {
-	var keys []string
-	for _, b := range m.Bindings {
-		if b.Command.Name == name {
-			keys = append(keys, b.Key)
+// KeyFor finds a key that runs a command with no arguments. The user's own come before the defaults.
+func (m *Keymap) KeyFor(name string) (string, bool) {
+	for _, b := range slices.Backward(m.Bindings) {
+		if strings.Join(b.Words, " ") == name {
+			return b.Key, true
 		}
 	}
-	return keys
+	return "", false
 }
 
 // bind replaces what the key did. A binding with no command only takes that away.

@@ -26,13 +26,12 @@ func (p *livePane) draw(f *paint.Frame) {
 		// Another client may have made the pane taller than its place here. Keep the cursor's row in sight.
 		skip := max(cursor.Y+1-p.Rect.Dy(), 0)
 		for y := range p.versions {
-			var row term.Row
-			if y+skip < rows {
-				row = e.Row(y + skip)
-			}
-			if row.Version != p.versions[y] {
-				p.versions[y] = row.Version
-				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), row.Cells)
+			if y+skip >= rows {
+				p.versions[y] = 0
+				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), nil)
+			} else if version := e.RowVersion(y + skip); version != p.versions[y] {
+				p.versions[y] = version
+				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), e.Row(y+skip).Cells)
 			}
 		}
 		if p.HasKeys {

@@ -1,0 +1,12 @@
+package verbs
+
+import "ragtime/cmd/command"
+
+func init() {
+	declare(command.Spec{
+		Name: "paste", Summary: "Paste what was copied", Group: "Text", Where: command.UI,
+		Keys: []command.Key{{Name: "]"}},
+	}, func(call *command.Call, _ command.NoArgs) error {
+		return call.Client.Paste()
+	})
+}

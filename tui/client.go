@@ -1,0 +1,78 @@
+package tui
+
+import (
+	"errors"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"ragtime/mux"
+	"ragtime/term/input"
+)
+
+// These methods make a client a command.Client. Commands run off the loop, so each asks the loop.
+
+var errNoPane = errors.New("there is no pane")
+
+func (c *client) Viewer() *mux.Viewer { return c.viewer }
+func (c *client) Cwd() string         { return c.Caller.Cwd }
+func (c *client) Env() []string       { return c.Caller.Env }
+func (c *client) Detach()             { c.end(Detached) }
+func (c *client) Flash(text string)   { c.do(func(m *model) { m.Flash(text) }) }
+func (c *client) CloseViews()         { c.do((*model).closeViews) }
+func (c *client) ToggleSidebar()      { c.do(func(m *model) { m.sidebarHidden = !m.sidebarHidden }) }
+
+func (c *client) Prompt(label, initial string, done func(string) error) {
+	c.do(func(m *model) {
+		m.Prompt(label, initial, func(answer string) { c.start(func() error { return done(answer) }) })
+	})
+}
+
+func (c *client) Confirm(question string, yes func() error) {
+	c.do(func(m *model) { m.Confirm(question, func() { c.start(yes) }) })
+}
+
+func (c *client) Open(name, arg string) error {
+	return c.try(func(m *model) error { return m.open(name, arg) })
+}
+
+func (c *client) CopyMode(pagesBack int) error {
+	return c.try(func(m *model) error {
+		p := m.window.Current.Focused
+		if p == nil {
+			return errNoPane
+		}
+		m.closeViews()
+		m.window.freeze(p).Scroll(-pagesBack * m.window.content(p).Dy())
+		return nil
+	})
+}
+
+func (c *client) SendPrefix() error {
+	prefix, err := input.ParseKey(c.App.Config.Get().Prefix)
+	if err != nil {
+		return err
+	}
+	c.do(func(m *model) { m.paneKey(input.Event{Event: uv.KeyPressEvent(prefix)}) })
+	return nil
+}
+
+func (c *client) Paste() error {
+	text := c.Clients.kept()
+	if text == "" {
+		return errors.New("nothing has been copied yet")
+	}
+	c.do(func(m *model) { m.paste(uv.PasteEvent{Content: text}) })
+	return nil
+}
+
+// try is do for a function that can fail.
+func (c *client) try(f func(*model) error) error {
+	result := make(chan error, 1)
+	c.do(func(m *model) { result <- f(m) })
+	select {
+	case err := <-result:
+		return err
+	default:
+		return c.ctx.Err()
+	}
+}

@@ -1,0 +1,121 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/tui/dialog"
+	"ragtime/tui/help"
+	"ragtime/tui/palette"
+	"ragtime/tui/theme"
+	"ragtime/tui/view"
+)
+
+// The exported methods here make the model a view.Host.
+
+const flashTime = 3 * time.Second
+
+// remarks is what the status bar has been asked to say.
+type remarks struct {
+	flash   string
+	flashes flashOver // counts them, so that one's end does not clear the next
+	failure string
+}
+
+type flashOver int
+
+func (r *remarks) expire(which flashOver) {
+	if which == r.flashes {
+		r.flash = ""
+	}
+}
+
+func (m *model) Flash(text string) {
+	m.remarks.flashes++
+	m.remarks.flash = text
+	over := m.remarks.flashes
+	m.later(tea.Tick(flashTime, func(time.Time) tea.Msg { return over }))
+}
+
+// Fail does nothing with no error.
+func (m *model) Fail(err error) {
+	if err != nil {
+		m.remarks.failure = err.Error()
+	}
+}
+
+func (m *model) Push(v view.View) {
+	m.remove(v)
+	m.stack = append(m.stack, v)
+	m.later(v.Update(view.Everything))
+}
+
+func (m *model) Close(v view.View) {
+	if closer, ok := v.(view.Closer); m.remove(v) && ok {
+		closer.Closed()
+	}
+}
+
+func (m *model) remove(v view.View) (found bool) {
+	before := len(m.stack)
+	m.stack = slices.DeleteFunc(m.stack, func(other view.View) bool { return other == v })
+	return len(m.stack) < before
+}
+
+func (m *model) Prompt(label, initial string, done func(string)) {
+	dialog.Prompt(m, label, initial, done)
+}
+
+func (m *model) Confirm(question string, yes func()) { dialog.Confirm(m, question, yes) }
+
+func (m *model) ShowPane(session string) error {
+	err := m.client.showPane(session)
+	if err == nil {
+		m.closeViews()
+	}
+	return err
+}
+
+func (m *model) KeyFor(command string) string {
+	if key, ok := m.keys.KeyFor(command); ok {
+		return m.keys.Prefix + " " + key
+	}
+	return ""
+}
+
+func (m *model) Run(words ...string) error { return m.client.startCommand(words) }
+func (m *model) Theme() *theme.Theme       { return m.look.theme }
+func (m *model) Cwd() string               { return m.client.paneDir() }
+func (m *model) Env() []string             { return m.client.Caller.Env }
+
+// top is the view that has the keys, or nil.
+func (m *model) top() view.View {
+	if len(m.stack) == 0 {
+		return nil
+	}
+	return m.stack[len(m.stack)-1]
+}
+
+func (m *model) showing(placement view.Placement) bool {
+	return slices.ContainsFunc(m.stack, func(v view.View) bool { return v.Placement() == placement })
+}
+
+func (m *model) closeViews() {
+	for m.top() != nil {
+		m.Close(m.top())
+	}
+}
+
+func (m *model) open(name, arg string) error {
+	switch name {
+	case "palette":
+		palette.Show(m, m.client.Commands)
+	case "help":
+		help.Show(m, m.keys.Keymap)
+	default:
+		return m.views.Open(name, arg)
+	}
+	return nil
+}

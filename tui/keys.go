@@ -1,0 +1,73 @@
+package tui
+
+import (
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"ragtime/term/input"
+	"ragtime/tui/keymap"
+	"ragtime/tui/view"
+)
+
+// repeatTime is how soon a repeating key must come again to need no prefix, as in tmux.
+const repeatTime = 500 * time.Millisecond
+
+// prefixKeys is the keymap, and how far a sequence of keys has come.
+type prefixKeys struct {
+	*keymap.Keymap
+	pending     bool      // the prefix has been pressed
+	repeatUntil time.Time // checked at the next key, so it needs no timer
+}
+
+func (k *prefixKeys) listening() bool { return k.pending || !k.repeatUntil.IsZero() }
+
+func (k *prefixKeys) forget() { k.pending, k.repeatUntil = false, time.Time{} }
+
+func (m *model) key(event input.Event, key uv.KeyPressEvent) {
+	name := input.KeyName(uv.Key(key))
+	binding, bound := m.keys.Lookup(name)
+	pending, repeating := m.keys.pending, binding.Repeat && time.Now().Before(m.keys.repeatUntil)
+	m.keys.forget()
+	switch top := m.top(); {
+	case bound && (pending || repeating):
+		if binding.Repeat {
+			m.keys.repeatUntil = time.Now().Add(repeatTime)
+		}
+		m.closeViews()
+		m.Fail(m.Run(binding.Words...))
+	case pending:
+		if name != "esc" && name != "ctrl-c" {
+			m.Flash(fmt.Sprintf("%s %s is not bound", m.keys.Prefix, name))
+		}
+	case name == m.keys.Prefix && !takesText(top):
+		m.keys.pending = true
+	case top != nil:
+		m.later(top.Update(tea.KeyPressMsg(key)))
+	default:
+		m.paneKey(event)
+	}
+}
+
+// takesText reports whether a view needs every key, the prefix included.
+func takesText(v view.View) bool {
+	if typist, ok := v.(view.Typist); ok {
+		_, _, typing := typist.Cursor()
+		return typing
+	}
+	return v != nil && v.Placement() == view.Line
+}
+
+// paneKey gives a key to the focused pane, or to its copy mode.
+func (m *model) paneKey(event input.Event) {
+	switch p := m.window.Current.Focused; {
+	case p == nil:
+	case m.window.frozen[p] != nil:
+		key, _ := event.Event.(uv.KeyPressEvent)
+		m.copyKey(p, input.KeyName(uv.Key(key)))
+	default:
+		m.Fail(m.client.typeInto(p, event))
+	}
+}
