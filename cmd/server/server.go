@@ -16,6 +16,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/tui/keymap"
 )
 
 // part starts one piece of the server and fills in its field of the App.
@@ -37,7 +38,7 @@ func Run(h home.Home, table command.Table) error {
 	if err != nil {
 		return err
 	}
-	settings, stopFollowing, err := config.Follow(h.Config(), checkKeys(table))
+	settings, stopFollowing, err := config.Follow(h.Config(), keymap.Check(table))
 	if err != nil {
 		return err
 	}
