@@ -1,16 +1,27 @@
-// Package fuse serves a Score to the kernel.
+// Package fuse serves a Score to the kernel. It translates and decides nothing:
+// what an operation means is in package score.
 package fuse
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"log/slog"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"ragtime/score"
 )
 
 // Options configure a Mount.
 type Options struct {
-	Dir   string
+	Dir   string // the caller must be its only user: a mount found there is taken as stale
 	Score *score.Score
 	// Actor says who a process is. The id may be a thread's.
 	Actor func(pid int) score.Actor
@@ -24,11 +35,146 @@ type Status struct {
 	Reason  string `json:"reason,omitempty"` // why not, and what to do, in one line
 }
 
-// Mount is the tree's mount point, mounted or not.
-type Mount struct{ opts Options }
+const (
+	unmounted        = "the tree is not mounted: run rt mount"
+	unmountedOutside = "the tree was unmounted from outside: run rt mount"
+)
 
-func New(opts Options) *Mount                   { return &Mount{opts} }
-func (m *Mount) Mount() error                   { return errors.New("not built yet") }
-func (m *Mount) Unmount() error                 { return nil }
-func (m *Mount) Status() Status                 { return Status{Dir: m.opts.Dir} }
-func (m *Mount) Watch(f func()) (cancel func()) { return func() {} }
+// Mount is the tree's mount point, mounted or not.
+type Mount struct {
+	opts   Options
+	reason atomic.Pointer[string] // nil while mounted
+
+	changing sync.Mutex // held while mounting or unmounting
+	server   *fuse.Server
+
+	mu       sync.Mutex
+	watchers map[*func()]struct{}
+}
+
+// New returns a Mount that is not mounted.
+func New(opts Options) *Mount {
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	m := &Mount{opts: opts, watchers: map[*func()]struct{}{}}
+	m.reason.Store(new(unmounted))
+	return m
+}
+
+// Status never asks the mount itself, so it cannot block.
+func (m *Mount) Status() Status {
+	status := Status{Dir: m.opts.Dir}
+	switch reason := m.reason.Load(); {
+	case reason != nil:
+		status.Reason = *reason
+	case !isMountPoint(m.opts.Dir): // detached, but still in use
+		status.Reason = unmountedOutside
+	default:
+		status.Mounted = true
+	}
+	return status
+}
+
+// Mount mounts the tree, if it is not mounted, clearing what a crash left there.
+func (m *Mount) Mount() error {
+	return m.change(func() error {
+		if m.Status().Mounted {
+			return nil
+		}
+		m.server = nil
+		if err := m.serve(); err != nil {
+			m.reason.Store(new(strings.Join(strings.Fields(err.Error()), " ")))
+			return err
+		}
+		m.reason.Store(nil)
+		return nil
+	})
+}
+
+func (m *Mount) serve() error {
+	if err := m.clear(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(m.opts.Dir, 0o700); err != nil {
+		return fmt.Errorf("cannot make the mount point: %w", err)
+	}
+	server, err := fuse.NewServer(newFileSystem(m.opts), m.opts.Dir, &fuse.MountOptions{
+		FsName:             "ragtime",
+		Name:               "ragtime",
+		Options:            platformOptions(),
+		DirectMount:        true, // root needs no helper program
+		DisableXAttrs:      true,
+		DisableReadDirPlus: true,
+		DisableSplice:      true,
+		ExtraCapabilities:  fuse.CAP_ATOMIC_O_TRUNC,
+		Logger:             slog.NewLogLogger(m.opts.Log.Handler(), slog.LevelWarn),
+		PanicHandler: func(p any) fuse.Status {
+			m.opts.Log.Error("panic in a file operation", "panic", p, "stack", string(debug.Stack()))
+			return fuse.EIO
+		},
+	})
+	if err != nil {
+		return explainMountFailure(err)
+	}
+	go func() {
+		server.Serve()
+		_ = m.change(func() error {
+			if m.server == server {
+				m.server = nil
+				m.reason.Store(new(unmountedOutside))
+			}
+			return nil
+		})
+	}()
+	if err := server.WaitMount(); err != nil {
+		return cmp.Or(m.clear(), explainMountFailure(err))
+	}
+	m.server = server
+	return nil
+}
+
+// Unmount takes the tree away at once, even if a shell is parked in it.
+func (m *Mount) Unmount() error {
+	return m.change(func() error {
+		if err := m.clear(); err != nil {
+			return err
+		}
+		m.server = nil
+		m.reason.Store(new(unmounted))
+		return nil
+	})
+}
+
+func (m *Mount) clear() error {
+	for isMountPoint(m.opts.Dir) {
+		if err := detach(m.opts.Dir); err != nil {
+			return fmt.Errorf("cannot unmount %s: %w", m.opts.Dir, err)
+		}
+	}
+	return nil
+}
+
+func (m *Mount) change(f func() error) error {
+	m.changing.Lock()
+	err := f()
+	m.changing.Unlock()
+
+	m.mu.Lock()
+	watchers := slices.Collect(maps.Keys(m.watchers))
+	m.mu.Unlock()
+	for _, watcher := range watchers {
+		(*watcher)()
+	}
+	return err
+}
+
+// Watch calls f when the status may have changed. f must not block.
+func (m *Mount) Watch(f func()) (cancel func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.watchers[&f] = struct{}{}
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.watchers, &f)
+	}
+}
