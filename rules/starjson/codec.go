@@ -1,22 +1,21 @@
-// Package starjson converts between JSON and Starlark without changing what was written.
+// Package starjson converts between decoded JSON and Starlark without changing what was written.
 //
-// Starlark's own json module respells floats, writes invalid JSON for DEL and loses unpaired
-// surrogates, so a record that passed through it would not read back as it was saved.
+// Starlark's own json module respells floats and writes invalid JSON for DEL, so a record that
+// passed through it would not read back as it was saved.
 package starjson
 
 import (
+	"encoding/json"
 	"math"
 
 	"go.starlark.net/starlark"
 )
 
-// maxDepth bounds nesting, which also stops a value that contains itself.
-const maxDepth = 1000
-
-// A Codec remembers how the floats that it decoded were spelled, and encodes them the same way.
-// The zero value is ready to use. Use one for one event: it keeps what it decoded alive.
+// A Codec remembers how the floats that it gave to Starlark were spelled, and spells them the same
+// way when they come back.
+// The zero value is ready to use. Use one for one event: it keeps what it made alive.
 type Codec struct {
-	spellings map[spot]string
+	spellings map[spot]json.Number
 }
 
 // A spot is a float's value and its place. The place is zero for "anywhere", which serves a float
@@ -33,16 +32,16 @@ type place struct {
 	index int
 }
 
-func (c *Codec) remember(at place, f float64, text string) {
+func (c *Codec) remember(at place, f float64, text json.Number) {
 	if c.spellings == nil {
-		c.spellings = map[spot]string{}
+		c.spellings = map[spot]json.Number{}
 	}
 	bits := math.Float64bits(f)
 	c.spellings[spot{at, bits}] = text
 	c.spellings[spot{bits: bits}] = text
 }
 
-func (c *Codec) spelling(at place, f float64) (string, bool) {
+func (c *Codec) spelling(at place, f float64) (json.Number, bool) {
 	bits := math.Float64bits(f)
 	if text, ok := c.spellings[spot{at, bits}]; ok {
 		return text, true

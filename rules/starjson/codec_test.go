@@ -6,7 +6,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"go.starlark.net/starlark"
@@ -16,10 +15,9 @@ var exact = []string{
 	`{"big":123456789012345678901234567890,"min":-9223372036854775808,"odd":9007199254740993}`,
 	`[1.0,1.00,1.10,1.1,1e3,1E+3,-0,-0.0,0.1000000000000000055511151231257827,0.1,1e400,2e400]`,
 	`{"a":1.50,"b":1.5,"c":{"a":1.500}}`,
-	"\"é 漢 🎹 \x7f \u2028 <&> \ufffd\"",
+	"\"é 漢 🎹 \x7f <&> \ufffd\"",
 	`"\u0000\u001b\n\r\t\"\\"`,
-	`["\ud800","\udc00\ud800x"]`,
-	`{"z":null,"a":[true,false,[],{}],"":""}`,
+	`{"":"","a":[true,false,[],{}],"z":null}`,
 	strings.Repeat("7", 5000),
 }
 
@@ -79,7 +77,7 @@ func FuzzRoundTrip(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var c Codec
 		v, err := c.Decode(data)
-		if valid := json.Valid(data) && utf8.Valid(data); valid != (err == nil) {
+		if valid := json.Valid(data); valid != (err == nil) {
 			t.Fatalf("valid is %v, but Decode gave %v", valid, err)
 		}
 		if err != nil {

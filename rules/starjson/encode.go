@@ -1,136 +1,114 @@
 package starjson
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
-	"strconv"
-	"unicode/utf8"
+	"strings"
 
 	"go.starlark.net/starlark"
+
+	"ragtime/score/store"
 )
 
-// maxSize bounds the output: a few lists that share their elements can stand for terabytes.
-const maxSize = 64 << 20
+const (
+	// maxDepth bounds nesting, which also stops a value that contains itself.
+	maxDepth = 1000
+	// maxSize bounds the result: a few lists that share their elements can stand for terabytes.
+	maxSize = 64 << 20
+	// valueSize is what each value counts towards maxSize, besides its text.
+	valueSize = 16
+)
 
-// Encode returns compact JSON for None, a bool, number or string, or a list, tuple, set or dict of
-// those. A dict's keys must be strings, and keep their order.
+// Encode returns compact JSON, with sorted keys.
 func (c *Codec) Encode(v starlark.Value) ([]byte, error) {
-	e := encoder{codec: c, out: make([]byte, 0, 256)}
-	err := e.value(v, place{}, 0)
-	return e.out, err
+	value, err := c.FromStarlark(v)
+	if err != nil {
+		return nil, err
+	}
+	return store.Encode(value)
+}
+
+// FromStarlark returns decoded JSON for None, a bool, number or string, or a list, tuple, set or dict of those.
+func (c *Codec) FromStarlark(v starlark.Value) (any, error) {
+	e := encoder{codec: c}
+	return e.value(v, place{}, 0)
 }
 
 type encoder struct {
 	codec *Codec
-	out   []byte
+	size  int
 }
 
-func (e *encoder) value(v starlark.Value, at place, depth int) error {
+func (e *encoder) value(v starlark.Value, at place, depth int) (any, error) {
 	if depth > maxDepth {
-		return fmt.Errorf("the value contains itself, or is nested more than %d levels deep", maxDepth)
+		return nil, fmt.Errorf("the value contains itself, or is nested more than %d levels deep", maxDepth)
 	}
-	if len(e.out) > maxSize {
-		return fmt.Errorf("the value is larger than %d MiB", maxSize>>20)
+	if e.size += valueSize; e.size > maxSize {
+		return nil, fmt.Errorf("the value is larger than %d MiB", maxSize>>20)
 	}
 	switch v := v.(type) {
 	case starlark.NoneType:
-		e.out = append(e.out, "null"...)
+		return nil, nil
 	case starlark.Bool:
-		e.out = strconv.AppendBool(e.out, bool(v))
+		return bool(v), nil
 	case starlark.Int:
-		e.out = append(e.out, v.String()...)
+		return json.Number(e.text(v.String())), nil
 	case starlark.Float:
 		return e.float(v, at)
 	case starlark.String:
-		e.string(string(v))
+		return e.text(string(v)), nil
 	case *starlark.Dict:
 		return e.object(v, depth)
 	case *starlark.List:
 		return e.array(v, v, depth)
 	case starlark.Sequence:
 		return e.array(v, nil, depth)
-	default:
-		return fmt.Errorf("JSON cannot hold a value of type %s", v.Type())
 	}
-	return nil
+	return nil, fmt.Errorf("JSON cannot hold a value of type %s", v.Type())
 }
 
-func (e *encoder) float(f starlark.Float, at place) error {
-	text, ok := e.codec.spelling(at, float64(f))
-	if !ok {
-		if math.IsInf(float64(f), 0) || math.IsNaN(float64(f)) {
-			return fmt.Errorf("JSON cannot hold the number %s", f)
-		}
-		text = f.String()
-	}
-	e.out = append(e.out, text...)
-	return nil
+// text counts s, and mends half a character, which slicing a string can leave.
+func (e *encoder) text(s string) string {
+	e.size += len(s)
+	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
-func (e *encoder) object(dict *starlark.Dict, depth int) error {
-	e.out = append(e.out, '{')
-	for i, item := range dict.Items() {
-		key, ok := item[0].(starlark.String)
+func (e *encoder) float(f starlark.Float, at place) (any, error) {
+	if text, ok := e.codec.spelling(at, float64(f)); ok {
+		return text, nil
+	}
+	if math.IsInf(float64(f), 0) || math.IsNaN(float64(f)) {
+		return nil, fmt.Errorf("JSON cannot hold the number %s", f)
+	}
+	return json.Number(f.String()), nil
+}
+
+func (e *encoder) object(dict *starlark.Dict, depth int) (any, error) {
+	object := make(map[string]any, dict.Len())
+	for k, v := range dict.Entries() {
+		key, ok := k.(starlark.String)
 		if !ok {
-			return fmt.Errorf("a JSON key must be a string, not the %s %s", item[0].Type(), item[0])
+			return nil, fmt.Errorf("a JSON key must be a string, not %s", k.Type())
 		}
-		if i > 0 {
-			e.out = append(e.out, ',')
+		value, err := e.value(v, place{in: dict, key: string(key)}, depth+1)
+		if err != nil {
+			return nil, err
 		}
-		e.string(string(key))
-		e.out = append(e.out, ':')
-		if err := e.value(item[1], place{in: dict, key: string(key)}, depth+1); err != nil {
-			return err
-		}
+		object[e.text(string(key))] = value
 	}
-	e.out = append(e.out, '}')
-	return nil
+	return object, nil
 }
 
-// array writes seq, whose floats are looked up under list. That is nil for a tuple, which cannot be a map key.
-func (e *encoder) array(seq starlark.Sequence, list starlark.Value, depth int) error {
-	e.out = append(e.out, '[')
-	iter := seq.Iterate()
-	defer iter.Done()
-	var v starlark.Value
-	for i := 0; iter.Next(&v); i++ {
-		if i > 0 {
-			e.out = append(e.out, ',')
+// array converts seq, whose floats are looked up under list. That is nil for a tuple, which cannot be a map key.
+func (e *encoder) array(seq starlark.Sequence, list starlark.Value, depth int) (any, error) {
+	array := []any{}
+	for v := range starlark.Elements(seq) {
+		value, err := e.value(v, place{in: list, index: len(array)}, depth+1)
+		if err != nil {
+			return nil, err
 		}
-		if err := e.value(v, place{in: list, index: i}, depth+1); err != nil {
-			return err
-		}
+		array = append(array, value)
 	}
-	e.out = append(e.out, ']')
-	return nil
-}
-
-func (e *encoder) string(s string) {
-	out := append(e.out, '"')
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case r == '"' || r == '\\':
-			out = append(out, '\\', byte(r))
-		case r == '\n':
-			out = append(out, `\n`...)
-		case r == '\r':
-			out = append(out, `\r`...)
-		case r == '\t':
-			out = append(out, `\t`...)
-		case r < ' ':
-			out = fmt.Appendf(out, `\u%04x`, r)
-		case r == utf8.RuneError && startsWithSurrogate(s):
-			out = fmt.Appendf(out, `\u%04x`, 0xD000|rune(s[1]&0x3F)<<6|rune(s[2]&0x3F))
-			size = 3
-		default:
-			out = utf8.AppendRune(out, r) // half a character, as slicing can leave, becomes U+FFFD
-		}
-		s = s[size:]
-	}
-	e.out = append(out, '"')
-}
-
-func startsWithSurrogate(s string) bool {
-	return len(s) >= 3 && s[0] == 0xED && s[1]&0xE0 == 0xA0 && s[2]&0xC0 == 0x80
+	return array, nil
 }
