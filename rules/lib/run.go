@@ -62,7 +62,7 @@ func (r *Run) Exec(names Names, program *starlark.Program) error {
 	if r.thread == nil {
 		r.thread = &starlark.Thread{Print: r.print, OnMaxSteps: r.checkLimits, Steps: r.Tx.Steps}
 		r.thread.SetLocal(runKey, r)
-		r.thread.SetMaxExecutionSteps(r.Tx.Steps + checkEvery)
+		r.thread.SetMaxExecutionSteps(r.Tx.Steps + 1)
 	}
 	globals := make(starlark.StringDict, len(names)+1)
 	for name, value := range names {

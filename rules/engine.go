@@ -1,0 +1,181 @@
+package rules
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ragtime/rules/lib"
+	"ragtime/score"
+)
+
+// Options configure an Engine.
+type Options struct {
+	Score  *score.Score
+	Agents lib.Agents
+	Log    *slog.Logger
+	Dir    string // the home's rules folder
+	Mount  string // where the Score is, or will be, mounted
+}
+
+// Engine keeps the Score's rules in step with the files. Its methods are safe for concurrent use.
+// Those that only report never wait for a reload or a transaction.
+type Engine struct {
+	score  *score.Score
+	world  *lib.World
+	reader reader
+
+	view     atomic.Pointer[view]
+	failures sync.Map // *rulefile.Rule to the error that its script last gave
+	watchers sync.Map // a set of *func()
+
+	mu       sync.Mutex // held through a reload
+	builtIn  *folder
+	home     *folder
+	projects []*project
+	ledger   *ledger
+	timers   timers
+	watcher  *watcher
+	closed   bool
+}
+
+// A view is what the last reload found.
+type view struct {
+	set      *set
+	projects []Project
+	// trouble is what went wrong with the reload itself.
+	trouble []error
+}
+
+// Start loads the built-in rules and the home's, and follows them until Close.
+func Start(o Options) (*Engine, error) {
+	e := &Engine{
+		score:  o.Score,
+		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now},
+		reader: reader{library: lib.Library()},
+		home:   &folder{origin: FromHome, dir: o.Dir},
+		timers: timers{score: o.Score},
+	}
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(o.Mount)); err == nil {
+		e.reader.mount = filepath.Join(parent, filepath.Base(o.Mount))
+	}
+	var err error
+	if e.ledger, err = openLedger(o.Score); err != nil {
+		return nil, err
+	}
+	e.builtIn = e.reader.builtIn()
+	e.watcher = newWatcher(e.reader, e.Reload)
+	e.view.Store(&view{set: new(set)})
+	e.Reload()
+	return e, nil
+}
+
+// Close stops the timers and the watching. The rules stay declared.
+func (e *Engine) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.closed = true
+	e.watcher.close()
+	e.timers.close()
+}
+
+// Reload reads the files now. A save causes it by itself, a moment later.
+func (e *Engine) Reload() { _ = e.change(func() error { return nil }) }
+
+// change runs f under the lock and then, unless it fails, reloads.
+func (e *Engine) change(f func() error) error {
+	changed, err := func() (bool, error) {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if err := f(); err != nil || e.closed {
+			return false, err
+		}
+		return e.reload(), nil
+	}()
+	if changed {
+		e.notify()
+	}
+	return err
+}
+
+func (e *Engine) reload() (changed bool) {
+	folders := []*folder{e.builtIn, e.home}
+	for _, p := range e.projects {
+		folders = append(folders, &p.folder)
+	}
+	// Watching comes before reading, so that no save falls between the two.
+	_ = e.watcher.follow(e.watched())
+	e.reader.scan(e.home)
+	for _, p := range e.projects {
+		p.scan(e.reader, e.ledger)
+	}
+	troubles := []error{e.watcher.follow(e.watched())} // reading may have found links to follow
+	for _, f := range folders[1:] {
+		e.ledger.recall(f, e.reader)
+	}
+
+	r := resolver{sources: sourcesOf(e.builtIn), mayClaim: e.ledger.mayClaim}
+	r.resolve(folders)
+	old, next := e.view.Load(), &view{set: newSet(r.entries, e.world, e.failed)}
+	if slices.EqualFunc(old.set.entries, next.set.entries, sameEntry) {
+		next.set = old.set
+	} else if err := next.set.declare(e.score); err != nil {
+		next.set, troubles = old.set, append(troubles, fmt.Errorf("the rules stay as they were: %w", err))
+	} else {
+		troubles = append(troubles, e.adopt(next.set))
+	}
+	for _, p := range e.projects {
+		next.projects = append(next.projects, p.describe(next.set, e.ledger))
+	}
+	next.trouble = slices.DeleteFunc(troubles, func(err error) bool { return err == nil })
+	e.view.Store(next)
+	return next.set != old.set || len(next.trouble)+len(old.trouble) > 0 ||
+		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool { return a.Digest == b.Digest && a.Trusted == b.Trusted })
+}
+
+func sameEntry(a, b *entry) bool {
+	return a.file == b.file && a.rule == b.rule && a.gone == b.gone && (a.problem == nil) == (b.problem == nil) &&
+		a.reach.Confined() == b.reach.Confined() && maps.Equal(a.reach.Tables, b.reach.Tables)
+}
+
+// adopt does what follows from a set's being in force.
+func (e *Engine) adopt(s *set) error {
+	e.timers.keep(s.entries)
+	for rule := range e.failures.Range {
+		if !slices.ContainsFunc(s.entries, func(entry *entry) bool { return entry.rule == rule }) {
+			e.failures.Delete(rule)
+		}
+	}
+	for _, entry := range s.entries {
+		if entry.problem == nil {
+			entry.file.good = entry.rule
+		} else {
+			e.world.Log.Warn("rule file not loaded", "problem", entry.problem)
+		}
+	}
+	return e.ledger.record(s.entries, e.projects)
+}
+
+func (e *Engine) failed(entry *entry, err error) {
+	if old, _ := e.failures.Swap(entry.rule, err.Error()); old != err.Error() {
+		e.world.Log.Warn("rule failed", "rule", entry.rule.Name, "error", err)
+		go e.notify() // the Score's write lock is held
+	}
+}
+
+// Watch calls f, which must not block, whenever List, Problems or Projects would give another answer.
+func (e *Engine) Watch(f func()) (cancel func()) {
+	e.watchers.Store(&f, nil)
+	return func() { e.watchers.Delete(&f) }
+}
+
+func (e *Engine) notify() {
+	for f := range e.watchers.Range {
+		(*f.(*func()))()
+	}
+}

@@ -1,0 +1,177 @@
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ragtime/assets"
+	"ragtime/cmd/yamlfile"
+	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
+)
+
+// maxFiles bounds what one folder, which may come from any repository, can make the server read.
+const maxFiles = 256
+
+// Origin is the tier that a rule comes from.
+type Origin string
+
+// The tiers. A later one may replace a rule of an earlier one.
+const (
+	BuiltIn     Origin = "built-in"
+	FromHome    Origin = "home"
+	FromProject Origin = "project"
+)
+
+// A file is a rule file as it was last read.
+type file struct {
+	path string
+	data []byte
+	rule *rulefile.Rule // nil if err is set
+	err  error
+	good *rulefile.Rule // the last version that could be loaded, if any
+}
+
+// A folder is the rule files of one tier or project.
+type folder struct {
+	origin Origin
+	dir    string
+	files  []*file
+	// project and trusted apply to a project's folder.
+	project string
+	trusted bool
+}
+
+// A reader reads and compiles rule files.
+type reader struct {
+	library lib.Names
+	mount   string // the server's own mount, which it must never touch
+}
+
+func (r reader) builtIn() *folder {
+	f := &folder{origin: BuiltIn}
+	entries, _ := fs.ReadDir(assets.Rules(), ".") // embedded files cannot fail
+	for _, entry := range entries {
+		data, _ := fs.ReadFile(assets.Rules(), entry.Name())
+		f.files = append(f.files, r.compile("built-in/"+entry.Name(), data))
+	}
+	return f
+}
+
+func (r reader) compile(path string, data []byte) *file {
+	f := &file{path: path, data: data}
+	f.rule, f.err = rulefile.Parse(path, data, r.library)
+	return f
+}
+
+// isRuleFile leaves out editors' swap, lock and backup files.
+func isRuleFile(name string) bool {
+	ext := strings.ToLower(filepath.Ext(name))
+	return (ext == ".yaml" || ext == ".yml") && !strings.HasPrefix(name, ".")
+}
+
+// scan reads the folder again, and compiles only what changed.
+func (r reader) scan(f *folder) {
+	old := f.files
+	f.files = nil
+	names, err := r.list(f.dir)
+	if err != nil {
+		f.files = []*file{{path: f.dir, err: unreadable(f.dir, err)}}
+	}
+	for _, name := range names {
+		path := filepath.Join(f.dir, name)
+		previous := new(file)
+		if i := slices.IndexFunc(old, func(o *file) bool { return o.path == path }); i >= 0 {
+			previous = old[i]
+		}
+		f.files = append(f.files, r.reread(path, previous))
+	}
+}
+
+func (r reader) reread(path string, previous *file) *file {
+	data, err := r.read(path)
+	switch {
+	case err != nil:
+		return &file{path: path, err: unreadable(path, err), good: previous.good}
+	case previous.data != nil && bytes.Equal(data, previous.data):
+		return previous
+	}
+	next := r.compile(path, data)
+	next.good = previous.good
+	return next
+}
+
+func unreadable(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return &yamlfile.Error{File: path, Line: 1, Cause: "cannot be read: " + err.Error()}
+}
+
+func (r reader) list(dir string) (names []string, err error) {
+	dir, err = r.locate(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if isRuleFile(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	if len(names) > maxFiles {
+		return nil, fmt.Errorf("it has more than the limit of %d rule files", maxFiles)
+	}
+	return names, err
+}
+
+func (r reader) read(path string) ([]byte, error) {
+	path, err := r.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	return yamlfile.Read(path)
+}
+
+var errInMount = errors.New("it leads into the server's own mount; keep rules outside it")
+
+// locate resolves an absolute path's links one name at a time, so that it can stop short of the mount.
+// If a name is missing, it returns the directory that lacks it, with fs.ErrNotExist.
+func (r reader) locate(path string) (string, error) {
+	at, rest := "/", strings.Split(path, "/")
+	for links := 0; len(rest) > 0; {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		if next == r.mount {
+			return "", errInMount
+		}
+		info, err := os.Lstat(next)
+		if err != nil {
+			return at, err
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			at = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if err != nil {
+			return at, err
+		}
+		if links++; links > 40 {
+			return "", errors.New("its links form a loop")
+		}
+		if filepath.IsAbs(target) {
+			at = "/"
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return at, nil
+}

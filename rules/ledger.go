@@ -1,0 +1,137 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"ragtime/score"
+)
+
+const (
+	ledgerBlob = "rules"
+	goodBlob   = "rules/good:" // followed by a file's path
+)
+
+// A ledger is what the engine remembers across restarts.
+type ledger struct {
+	// Trust holds the content that each project was trusted with.
+	Trust map[string]fingerprints `json:"trust"`
+	// Tables holds the project that first showed each table, and so may go on showing it while confined.
+	Tables map[string]string `json:"tables"`
+	// Good holds the hash of each file's last good version, whose text is in a blob of its own.
+	Good map[string]goodVersion `json:"good"`
+
+	score *score.Score
+	saved string
+}
+
+type goodVersion struct {
+	Hash    string `json:"hash"`
+	Project string `json:"project,omitempty"`
+}
+
+func openLedger(s *score.Score) (*ledger, error) {
+	l := &ledger{score: s, Trust: map[string]fingerprints{}, Tables: map[string]string{}, Good: map[string]goodVersion{}}
+	empty, _ := json.Marshal(l) // strings cannot fail
+	l.saved = string(empty)
+	data, err := s.Blob(ledgerBlob)
+	if err == nil && data != nil {
+		l.saved, err = string(data), json.Unmarshal(data, l)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read which projects are trusted: %w", err)
+	}
+	return l, nil
+}
+
+func (l *ledger) save() error {
+	data, _ := json.Marshal(l) // strings cannot fail
+	if string(data) == l.saved {
+		return nil
+	}
+	if err := l.score.SetBlob(ledgerBlob, data); err != nil {
+		return fmt.Errorf("save the state of the rules: %w", err)
+	}
+	l.saved = string(data)
+	return nil
+}
+
+// trust records a project's content, or with none forgets the project.
+func (l *ledger) trust(root string, content fingerprints) error {
+	before := maps.Clone(l.Trust)
+	if l.Trust[root] = content; content == nil {
+		delete(l.Trust, root)
+	}
+	err := l.save()
+	if err != nil {
+		l.Trust = before
+	}
+	return err
+}
+
+// mayClaim keeps a confined project from the records that another rule left behind, or keeps under a
+// name that it works out as it runs.
+func (l *ledger) mayClaim(project, table string) bool {
+	if l.Tables[table] == project {
+		return true
+	}
+	records, err := l.score.Query(table, score.Query{Limit: 1})
+	return err == nil && len(records) == 0
+}
+
+// recall gives files the last good version that an earlier server knew.
+func (l *ledger) recall(f *folder, r reader) {
+	for _, file := range f.files {
+		good, known := l.Good[file.path]
+		switch {
+		case file.good != nil || !known:
+		case file.rule != nil && hash([]byte(file.rule.File.Text)) == good.Hash:
+			file.good = file.rule
+		default:
+			if text, err := l.score.Blob(goodBlob + file.path); err == nil {
+				file.good = r.compile(file.path, text).rule
+			}
+		}
+	}
+}
+
+// record notes the tables and good versions of the rules in force, and forgets files that are gone.
+func (l *ledger) record(entries []*entry, inUse []*project) error {
+	present := map[string]bool{}
+	for _, e := range entries {
+		present[e.file.path] = true
+		if e.inForce() {
+			l.noteTables(e)
+		}
+		if e.origin == BuiltIn || e.problem != nil {
+			continue
+		}
+		text := []byte(e.rule.File.Text)
+		if good := (goodVersion{hash(text), e.project}); l.Good[e.file.path] != good {
+			if err := l.score.SetBlob(goodBlob+e.file.path, text); err != nil {
+				return fmt.Errorf("keep a copy of %s: %w", e.file.path, err)
+			}
+			l.Good[e.file.path] = good
+		}
+	}
+	for path, good := range l.Good {
+		read := good.Project == "" || slices.ContainsFunc(inUse, func(p *project) bool { return p.project == good.Project })
+		if read && !present[path] && l.score.SetBlob(goodBlob+path, nil) == nil {
+			delete(l.Good, path)
+		}
+	}
+	return l.save()
+}
+
+func (l *ledger) noteTables(e *entry) {
+	for table := range e.tables {
+		switch {
+		case e.project == "":
+			delete(l.Tables, table)
+		case l.mayClaim(e.project, table):
+			l.Tables[table] = e.project
+		}
+	}
+}

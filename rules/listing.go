@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+
+	"ragtime/cmd/yamlfile"
+)
+
+// Status says what became of a rule file.
+type Status string
+
+// The statuses.
+const (
+	Active    Status = "active"
+	Confined  Status = "confined"  // runs, but only on its own tables, until its project is trusted
+	Untrusted Status = "untrusted" // does not run until then
+	Stale     Status = "stale"     // the file has a mistake, and its last good version runs
+	Broken    Status = "broken"    // the file has a mistake, and nothing of it runs
+	Disabled  Status = "disabled"
+	Replaced  Status = "replaced"
+)
+
+// Info describes a rule file.
+type Info struct {
+	Name     string   `json:"name"`
+	Status   Status   `json:"status"`
+	Origin   Origin   `json:"origin"`
+	Project  string   `json:"project,omitempty"`
+	File     string   `json:"file"`
+	Priority int      `json:"priority"`
+	Roots    []string `json:"roots"`
+	Events   []string `json:"events"`
+	// Problem is file:line: cause, for why the file is not loaded or how its script last failed.
+	Problem string `json:"problem,omitempty"`
+	// Source is the text of the version that runs, or else of the file.
+	Source string `json:"-"`
+}
+
+// List describes every rule file, in the order that the rules run.
+func (e *Engine) List() []Info {
+	var list []Info
+	for _, entry := range e.view.Load().set.entries {
+		info := entry.describe()
+		if failure, ok := e.failures.Load(entry.rule); ok && info.Problem == "" {
+			info.Problem = failure.(string)
+		}
+		list = append(list, info)
+	}
+	return list
+}
+
+// Problems lists the mistakes in rule files and scripts, as file:line: cause. Rules that only await
+// trust are not among them: see Projects.
+func (e *Engine) Problems() []string {
+	v := e.view.Load()
+	var problems []string
+	for _, err := range v.trouble {
+		problems = append(problems, err.Error())
+	}
+	for _, entry := range v.set.entries {
+		if entry.problem != nil && !entry.isHeld() {
+			problems = append(problems, entry.problem.Error())
+		} else if failure, ok := e.failures.Load(entry.rule); ok {
+			problems = append(problems, failure.(string))
+		}
+	}
+	return problems
+}
+
+// Find returns the rule of this name that applies in a project, which may be "".
+func (e *Engine) Find(name, project string) (Info, error) {
+	var found Info
+	var names []string
+	best := -1
+	for _, info := range e.List() {
+		names = append(names, info.Name)
+		if rank := info.rank(project); (info.Name == name || info.Name == builtInPrefix+name) && rank > best {
+			found, best = info, rank
+		}
+	}
+	if best < 0 {
+		return found, fmt.Errorf("no rule is named %q; %s", name, yamlfile.Hint(name, names))
+	}
+	return found, nil
+}
+
+// rank orders the rules that share a name by how much each matters in a project.
+func (i Info) rank(project string) int {
+	switch {
+	case i.Status == Replaced || i.Status == Untrusted || i.Status == Broken:
+		return 0
+	case i.Origin != FromProject:
+		return 2
+	case i.Project == project:
+		return 3
+	}
+	return 1
+}
+
+func (e *entry) describe() Info {
+	info := Info{
+		Name: e.name(), Status: e.status(), Origin: e.origin, Project: e.project, File: e.file.path,
+		Priority: e.priority(), Roots: []string{}, Events: []string{}, Source: string(e.file.data),
+	}
+	if e.problem != nil {
+		info.Problem = e.problem.Error()
+	}
+	if rule := e.shown(); rule != nil {
+		info.Events, info.Source = rule.Events(), rule.File.Text
+		for _, n := range rule.Namespaces {
+			info.Roots = append(info.Roots, n.Root)
+		}
+	}
+	return info
+}
+
+func (e *entry) isHeld() bool {
+	_, ok := errors.AsType[held](e.problem)
+	return ok
+}
+
+func (e *entry) status() Status {
+	switch {
+	case e.isHeld():
+		return Untrusted
+	case e.rule == nil:
+		return Broken
+	case e.problem != nil:
+		return Stale
+	case e.gone:
+		return Replaced
+	case !e.rule.Enabled:
+		return Disabled
+	case e.reach.Confined():
+		return Confined
+	}
+	return Active
+}

@@ -1,0 +1,171 @@
+package rulefile
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ragtime/cmd/yamlfile"
+	"ragtime/rules/lib"
+	"ragtime/score"
+)
+
+// The events that are neither the Score's nor an agent's.
+const (
+	EventTimer   = "timer"
+	EventCommand = "command"
+)
+
+// minPeriod keeps a timer from holding the write lock all the time.
+const minPeriod = 100 * time.Millisecond
+
+func eventTypes() []string {
+	return []string{
+		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, EventCommand, EventTimer,
+		"agent-start", "agent-idle", "agent-exit", "nudge-delivered",
+		"session-start", "user-prompt-submit", "pre-tool-use", "permission-request", "post-tool-use",
+		"notification", "stop", "subagent-stop", "session-end", "statusline",
+	}
+}
+
+// IsRecordEvent reports whether an event type is a file operation or a change to a record.
+func IsRecordEvent(eventType string) bool {
+	return lib.IsFileEvent(eventType) || eventType == score.EventChange
+}
+
+// Match is a set of conditions, all of which must hold.
+type Match struct {
+	Events []string
+	Every  time.Duration // the period of a timer
+	At     Path
+
+	path, from, table, agent, session, tool, command globs
+}
+
+type matchSpec struct {
+	Event   globs         `yaml:"event"`
+	Path    globs         `yaml:"vfs_path"`
+	From    globs         `yaml:"vfs_from"`
+	Table   globs         `yaml:"table"`
+	Agent   globs         `yaml:"agent"`
+	Session globs         `yaml:"session"`
+	Tool    globs         `yaml:"tool"`
+	Command globs         `yaml:"command"`
+	Every   time.Duration `yaml:"every"`
+	at      Path
+}
+
+// globs are alternatives, written as a|b or as a list. No globs at all match anything.
+type globs []string
+
+func (g *globs) UnmarshalYAML(unmarshal func(any) error) error {
+	var list []string
+	if unmarshal(&list) != nil {
+		list = make([]string, 1)
+		if err := unmarshal(&list[0]); err != nil {
+			return err
+		}
+	}
+	*g = strings.Split(strings.Join(list, "|"), "|")
+	for i, glob := range *g {
+		(*g)[i] = strings.TrimSpace(glob)
+	}
+	return nil
+}
+
+func (g globs) match(s string) bool {
+	return g == nil || s != "" && slices.ContainsFunc(g, func(glob string) bool {
+		return glob == s || doublestar.MatchUnvalidated(glob, s)
+	})
+}
+
+func (g globs) check() error {
+	for _, glob := range g {
+		switch {
+		case glob == "":
+			return errors.New("an alternative is empty")
+		case !doublestar.ValidatePattern(glob):
+			return errors.New("a bracket or brace is not closed in " + glob)
+		case strings.Count(glob, "*")+strings.Count(glob, "{") > 8: // matching backtracks
+			return errors.New("more than the limit of 8 wildcards in " + glob)
+		case strings.HasPrefix(glob, "/") || strings.HasPrefix(glob, "~"):
+			return errors.New("a path starts at the root of the tree, as in tasks/**")
+		}
+	}
+	return nil
+}
+
+// Holds reports whether an event meets the conditions.
+func (m *Match) Holds(e *lib.Event) bool {
+	return slices.Contains(m.Events, e.Type) &&
+		m.table.match(e.Key.Table) && m.path.match(e.Path) && m.from.match(e.From) &&
+		m.tool.match(e.Root().ToolName) &&
+		(m.command == nil || m.command.match(e.Root().Extra.Text(EventCommand))) &&
+		(m.session == nil || m.session.match(e.SessionName())) &&
+		(m.agent == nil || m.agent.match(e.AgentName()))
+}
+
+func (r *Rule) addMatch(s matchSpec) error {
+	m := Match{
+		Every: s.Every, At: s.at,
+		path: s.Path, from: s.From, table: s.Table, agent: s.Agent, session: s.Session, tool: s.Tool, command: s.Command,
+	}
+	for _, condition := range []struct {
+		key   string
+		globs globs
+	}{
+		{"event", s.Event}, {"vfs_path", s.Path}, {"vfs_from", s.From}, {"table", s.Table},
+		{"agent", s.Agent}, {"session", s.Session}, {"tool", s.Tool}, {"command", s.Command},
+	} {
+		if err := condition.globs.check(); err != nil {
+			return r.Errorf(s.at.Key(condition.key), "%s: %v", condition.key, err)
+		}
+	}
+	if s.Event == nil {
+		return r.Errorf(s.at, "a match needs an `event`, such as vfs-write or pre-tool-use")
+	}
+	for _, glob := range s.Event {
+		events := slices.DeleteFunc(eventTypes(), func(event string) bool { return !(globs{glob}).match(event) })
+		if len(events) == 0 {
+			return r.unknownEvent(s.at.Key("event"), glob)
+		}
+		m.Events = append(m.Events, events...)
+	}
+	if s.Every == 0 && !slices.Contains(s.Event, EventTimer) { // a wildcard alone starts no timer
+		m.Events = slices.DeleteFunc(m.Events, func(event string) bool { return event == EventTimer })
+	}
+	if err := r.checkTimer(m); err != nil {
+		return err
+	}
+	r.Matches = append(r.Matches, m)
+	return nil
+}
+
+func (r *Rule) unknownEvent(at Path, event string) error {
+	return r.Errorf(at, "unknown event %q; %s", event, yamlfile.Hint(event, eventTypes()))
+}
+
+func (r *Rule) checkTimer(m Match) error {
+	switch timer := slices.Contains(m.Events, EventTimer); {
+	case !timer && m.Every != 0:
+		return r.Errorf(m.At.Key("every"), "`every` goes with `event: timer`")
+	case timer && m.Every < minPeriod:
+		return r.Errorf(m.At.Key("every"), "a timer needs `every`, such as 30s or 5m, of at least %v", minPeriod)
+	case timer && r.Period() != 0:
+		return r.Errorf(m.At, "a rule has one timer: give this one a file of its own")
+	}
+	return nil
+}
+
+// Period is how often the rule's timer fires, or 0 if it has none.
+func (r *Rule) Period() time.Duration {
+	for _, m := range r.Matches {
+		if m.Every != 0 {
+			return m.Every
+		}
+	}
+	return 0
+}

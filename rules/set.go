@@ -1,0 +1,174 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
+	"ragtime/score"
+)
+
+// A set is the rules in force at one time. It never changes, and is the Score's handler.
+type set struct {
+	entries []*entry // in the order that they run
+	byEvent map[string][]*entry
+	world   *lib.World
+	// failed is told of a script's error, inside the transaction.
+	failed func(*entry, error)
+}
+
+func newSet(entries []*entry, world *lib.World, failed func(*entry, error)) *set {
+	s := &set{entries: entries, byEvent: map[string][]*entry{}, world: world, failed: failed}
+	slices.SortStableFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(b.priority(), a.priority()), cmp.Compare(a.name(), b.name()))
+	})
+	for _, e := range entries {
+		if !e.inForce() {
+			continue
+		}
+		events := e.rule.Events()
+		if e.applies && len(e.tables) > 0 {
+			events = append(events, score.EventWrite, score.EventMove, score.EventDelete)
+		}
+		for _, event := range events {
+			s.byEvent[event] = append(s.byEvent[event], e)
+		}
+	}
+	return s
+}
+
+// declare makes the set the Score's.
+func (s *set) declare(to *score.Score) error {
+	var namespaces []score.Namespace
+	var docs []string
+	for _, e := range s.entries {
+		if !e.inForce() {
+			continue
+		}
+		doc := e.rule.Doc
+		for _, n := range e.rule.Namespaces {
+			// A rule's doc goes with its first namespace.
+			n.Doc, doc = strings.TrimSpace(doc+"\n\n"+n.Doc), ""
+			if e.reach.Confined() {
+				n.Doc = ""
+			}
+			namespaces = append(namespaces, n)
+		}
+		if doc != "" && !e.reach.Confined() {
+			docs = append(docs, doc)
+		}
+	}
+	return to.Declare(s, namespaces, docs)
+}
+
+// Handle runs the rules that match an event, highest priority first.
+func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
+	candidates := s.byEvent[event.Type]
+	if len(candidates) == 0 {
+		return score.Response{}, nil
+	}
+	run := lib.NewRun(s.world, tx, event)
+	for _, e := range candidates {
+		if err := s.run(e, run); err != nil {
+			return score.Response{}, err
+		}
+	}
+	return run.Response, nil
+}
+
+func (s *set) run(e *entry, run *lib.Run) error {
+	event := &run.Event
+	if e.applies && lib.IsFileEvent(event.Type) {
+		if !e.serves(event.Path) {
+			return nil
+		}
+		run.Tx.Rule = e.rule.Name
+		return run.Tx.Apply()
+	}
+	if !e.matches(event) {
+		return nil
+	}
+	run.Tx.Rule, run.Reach = e.rule.Name, e.reach
+	for _, script := range e.rule.Scripts {
+		if err := script.Run(run); err != nil {
+			return s.refusal(e, err)
+		}
+	}
+	return nil
+}
+
+// refusal turns a script's error into the Score's.
+func (s *set) refusal(e *entry, err error) error {
+	if refusal, ok := errors.AsType[*lib.Refusal](err); ok {
+		return &score.Error{Code: refusal.Code, Reason: cmp.Or(refusal.Why, "refused by the rule "+e.rule.Name), Rule: e.rule.Name}
+	}
+	code := score.CodeOf(err)
+	if code != score.TooLarge && code != score.NoSpace { // anything else is the rule's own fault
+		code = score.Failed
+		s.failed(e, err)
+	}
+	return &score.Error{Code: code, Reason: err.Error(), Rule: e.rule.Name}
+}
+
+func (e *entry) serves(path string) bool {
+	root, _, _ := strings.Cut(path, "/")
+	for i := range e.rule.Namespaces {
+		if e.rule.Namespaces[i].Root == root {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *entry) matches(event *lib.Event) bool {
+	if event.Type == rulefile.EventTimer && event.Rule != "" {
+		return event.Rule == e.timerName()
+	}
+	for i := range e.rule.Matches {
+		if e.rule.Matches[i].Holds(event) {
+			return e.sees(event) && !slices.ContainsFunc(e.replacers, func(r *entry) bool { return r.sees(event) })
+		}
+	}
+	return false
+}
+
+// sees keeps a project's rule to that project. Its own namespaces are always its business. Other
+// records are unless they, or the session that changes them, belong to another project.
+func (e *entry) sees(event *lib.Event) bool {
+	switch {
+	case e.project == "":
+		return true
+	case !rulefile.IsRecordEvent(event.Type):
+		return !e.reach.Confined() && event.ProjectRoot() == e.project
+	case e.reach.Confined():
+		return e.reach.Tables[event.Key.Table]
+	case e.tables[event.Key.Table]:
+		return true
+	case event.Before != nil && event.Before.Data.Text("project") != "":
+		return event.Before.Data.Text("project") == e.project
+	}
+	return event.ProjectRoot() == e.project || event.SessionName() == "" && event.ProjectRoot() == ""
+}
+
+// timerName tells apart the timers of two projects' rules of one name.
+func (e *entry) timerName() string { return e.file.path }
+
+// shown is the version of the rule that describes the file, if any does.
+func (e *entry) shown() *rulefile.Rule { return cmp.Or(e.rule, e.file.rule) }
+
+func (e *entry) name() string {
+	if rule := e.shown(); rule != nil {
+		return rule.Name
+	}
+	return rulefile.DefaultName(e.file.path)
+}
+
+func (e *entry) priority() int {
+	if rule := e.shown(); rule != nil {
+		return rule.Priority
+	}
+	return 0
+}

@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"ragtime/rules/rulefile"
+	"ragtime/score"
+)
+
+// timerActor is the actor of what a timer's rule changes.
+const timerActor = "timer"
+
+// timers runs one ticker for each rule that asks for one, and none otherwise.
+type timers struct {
+	score   *score.Score
+	stops   map[timer]context.CancelFunc
+	running sync.WaitGroup
+}
+
+type timer struct {
+	name, project string
+	period        time.Duration
+}
+
+// keep starts and stops timers. One that is still wanted keeps its rhythm.
+func (t *timers) keep(entries []*entry) {
+	old := t.stops
+	t.stops = map[timer]context.CancelFunc{}
+	for _, e := range entries {
+		if !e.inForce() || e.rule.Period() == 0 {
+			continue
+		}
+		wanted := timer{e.timerName(), e.project, e.rule.Period()}
+		if t.stops[wanted] = old[wanted]; t.stops[wanted] == nil {
+			t.stops[wanted] = t.start(wanted)
+		}
+		delete(old, wanted)
+	}
+	for _, stop := range old {
+		stop()
+	}
+}
+
+func (t *timers) start(wanted timer) context.CancelFunc {
+	ctx, stop := context.WithCancel(context.Background())
+	t.running.Go(func() {
+		for {
+			// Waiting a whole period after each run leaves the write lock free between slow ones.
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(wanted.period):
+			}
+			// The Score logs a refusal, and the engine a failure.
+			_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: timerActor}, Rule: wanted.name, Project: wanted.project})
+		}
+	})
+	return stop
+}
+
+func (t *timers) close() {
+	t.keep(nil)
+	t.running.Wait()
+}
