@@ -40,30 +40,6 @@ func newSet(entries []*entry, world *lib.World, failed func(*entry, error)) *set
 	return s
 }
 
-// declare makes the set the Score's.
-func (s *set) declare(to *score.Score) error {
-	var namespaces []score.Namespace
-	var docs []string
-	for _, e := range s.entries {
-		if !e.inForce() {
-			continue
-		}
-		doc := e.rule.Doc
-		for _, n := range e.rule.Namespaces {
-			// A rule's doc goes with its first namespace.
-			n.Doc, doc = strings.TrimSpace(doc+"\n\n"+n.Doc), ""
-			if e.reach.Confined() {
-				n.Doc = ""
-			}
-			namespaces = append(namespaces, n)
-		}
-		if doc != "" && !e.reach.Confined() {
-			docs = append(docs, doc)
-		}
-	}
-	return to.Declare(s, namespaces, docs)
-}
-
 // Handle runs the rules that match an event, highest priority first.
 func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 	candidates := s.byEvent[event.Type]

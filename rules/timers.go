@@ -9,9 +9,6 @@ import (
 	"ragtime/score"
 )
 
-// timerActor is the actor of what a timer's rule changes.
-const timerActor = "timer"
-
 // timers runs one ticker for each rule that asks for one, and none otherwise.
 type timers struct {
 	score   *score.Score
@@ -54,7 +51,7 @@ func (t *timers) start(wanted timer) context.CancelFunc {
 			case <-time.After(wanted.period):
 			}
 			// The Score logs a refusal, and the engine a failure.
-			_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: timerActor}, Rule: wanted.name, Project: wanted.project})
+			_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: rulefile.TimerActor}, Rule: wanted.name, Project: wanted.project})
 		}
 	})
 	return stop

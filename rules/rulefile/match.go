@@ -19,6 +19,9 @@ const (
 	EventCommand = "command"
 )
 
+// TimerActor is the actor of what a timer's rule changes.
+const TimerActor = "timer"
+
 // minPeriod keeps a timer from holding the write lock all the time.
 const minPeriod = 100 * time.Millisecond
 

@@ -98,7 +98,9 @@ func DefaultName(path string) string {
 }
 
 func decode(file *yamlfile.File) (body, []matchSpec, error) {
-	if file.IsList("match") {
+	var top map[string]any
+	_ = file.Decode(&top) // the typed decoding below reports any mistake
+	if _, isList := top["match"].([]any); isList {
 		var s spec[[]matchSpec]
 		err := file.Decode(&s)
 		for i := range s.Match {
@@ -169,4 +171,12 @@ func (r *Rule) Tables() []string {
 		tables = append(tables, s.tables...)
 	}
 	return tables
+}
+
+// Concerns reports whether the rule matches a namespace's table or paths by name.
+func (r *Rule) Concerns(n score.Namespace) bool {
+	under := func(glob string) bool { return strings.HasPrefix(glob, n.Root+"/") }
+	return slices.ContainsFunc(r.Matches, func(m Match) bool {
+		return slices.Contains(m.table, n.Table) || slices.ContainsFunc(m.path, under)
+	})
 }

@@ -76,7 +76,7 @@ type Expect struct {
 	Decision string   `yaml:"decision"` // approve, ask, deny or none
 	Reason   string   `yaml:"reason"`
 	Context  []string `yaml:"context"`
-	Answer   any      `yaml:"answer"`
+	Answer   any      `yaml:"answer"` // none for no answer
 }
 
 // Nudge is an expected nudge.

@@ -1,0 +1,54 @@
+# This runs after the bus, so it holds whichever rule is the bus.
+name: builtin:message-sender
+priority: -110
+doc: |
+  `from` is filled in for you. Unread mail is never replaced, so give each message a new name.
+match:
+  event: vfs-write
+  vfs_path: messages/*/inbox/*
+actions:
+  - type: starlark
+    script: |
+      def stamp():
+          if event.before and event.before.get("state") == "pending":
+              reject("%s has not read %s.json yet: choose another name" % (event.key, event.id), code = "exists")
+          recipient = agents.get(event.key)
+          if recipient and recipient["state"] == "exited":
+              reject(event.key + " has exited and takes no mail", code = "not-found")
+
+          messages = db.table("messages")
+          if messages.get(event.id):
+              messages.update(event.id, {"from": event.actor, "delivered_at": None, "via": None, "missed": None})
+          response.approve()  # the name of a message that has been read is free again
+
+      if not event.undo:
+          stamp()
+tests:
+  - name: the sender cannot be forged
+    agents: [{name: ann}, {name: bob}]
+    steps:
+      - write: messages/ann/inbox/m.json
+        body: {text: hi, from: human, via: hook}
+        as: bob
+        expect:
+          files: {messages/ann/inbox/m.json: {from: bob, via: null}}
+  - name: unread mail is never replaced, but a name can be used again once it is read
+    agents: [{name: ann}, {name: bob}]
+    steps:
+      - {write: messages/ann/inbox/m.json, body: first}
+      - write: messages/ann/inbox/m.json
+        body: second
+        refused: has not read m.json
+        expect:
+          files: {messages/ann/inbox/m.json: {text: first}}
+          waiting: [{to: ann, text: first}]
+      - {event: nudge-delivered, as: ann}
+      - write: messages/ann/inbox/m.json
+        body: third
+        as: bob
+        expect:
+          files: {messages/ann/inbox/m.json: {text: third, from: bob}}
+  - name: a session that has exited takes no mail
+    agents: [{name: ann, state: exited}]
+    steps:
+      - {write: messages/ann/inbox/m.json, body: hi, refused: has exited}

@@ -1,0 +1,27 @@
+package rules
+
+import "testing"
+
+func TestBuiltInRulesPassTheirOwnExamples(t *testing.T) {
+	d := NewDraft()
+	d.AddBuiltIn("")
+	for _, f := range d.builtIn.files {
+		if f.rule != nil && (len(f.rule.Tests) == 0 || f.rule.Doc == "") {
+			t.Errorf("%s needs both doc and tests", f.path)
+		}
+	}
+	passes(t, d)
+}
+
+func passes(t *testing.T, d *Draft) {
+	t.Helper()
+	results := d.Test()
+	if len(results) == 0 {
+		t.Error("no example ran")
+	}
+	for _, r := range results {
+		if !r.Passed {
+			t.Errorf("%s: %s: %s; logged %q", r.Rule, r.Test, r.Failure, r.Log)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ragtime/rules/example"
+	"ragtime/rules/lib"
+	"ragtime/score"
+)
+
+// A Draft is rule files resolved with no server, to check and test them. All count as trusted, since
+// their scripts reach nothing but a scratch store.
+type Draft struct {
+	reader  reader
+	builtIn *folder
+	sources sources
+	folders []*folder
+	chosen  []*file
+}
+
+// NewDraft reads the built-in rules.
+func NewDraft() *Draft {
+	d := &Draft{reader: reader{library: lib.Library()}}
+	d.builtIn = d.reader.builtIn()
+	d.sources = sourcesOf(d.builtIn)
+	return d
+}
+
+// AddBuiltIn chooses the built-in rule of this name, or with "" all of them. It reports whether there was any.
+func (d *Draft) AddBuiltIn(name string) (found bool) {
+	for _, f := range d.builtIn.files {
+		if name == "" || f.rule != nil && f.rule.Name == name {
+			d.chosen, found = append(d.chosen, f), true
+		}
+	}
+	return found
+}
+
+// Add chooses a rule file, or all those in a folder. A file in a folder named rules is judged together
+// with its neighbours, as a server would load it.
+func (d *Draft) Add(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	f := &folder{origin: FromHome, dir: path}
+	if info.IsDir() {
+		d.reader.scan(f)
+		d.chosen = append(d.chosen, f.files...)
+	} else {
+		if f.dir = filepath.Dir(path); filepath.Base(f.dir) == filepath.Base(rulesDir) {
+			d.reader.scan(f)
+		}
+		// It goes last, so that a clash with a neighbour is reported as its own.
+		chosen := d.reader.reread(path, new(file))
+		f.files = append(slices.DeleteFunc(f.files, func(other *file) bool { return other.path == path }), chosen)
+		d.chosen = append(d.chosen, chosen)
+	}
+	d.folders = append(d.folders, f)
+	return nil
+}
+
+// each calls visit with every chosen file's entry, and those that it is loaded with.
+func (d *Draft) each(visit func(e *entry, all []*entry)) {
+	for _, f := range slices.Concat([]*folder{d.builtIn}, d.folders) {
+		r := resolver{sources: d.sources}
+		r.resolve(slices.Compact([]*folder{d.builtIn, f}))
+		for _, file := range f.files {
+			if slices.Contains(d.chosen, file) {
+				visit(r.entries[slices.IndexFunc(r.entries, func(e *entry) bool { return e.file == file })], r.entries)
+			}
+		}
+	}
+}
+
+// Check describes the chosen files. Those with a Problem would not load.
+func (d *Draft) Check() (list []Info) {
+	d.each(func(e *entry, _ []*entry) { list = append(list, e.describe()) })
+	return list
+}
+
+// TestResult is how one of a rule's examples went.
+type TestResult struct {
+	Rule   string `json:"rule"`
+	Test   string `json:"test"`
+	Passed bool   `json:"passed"`
+	// Failure is file:line: cause.
+	Failure string `json:"failure,omitempty"`
+	// Log is what the scripts logged.
+	Log []string `json:"log,omitempty"`
+}
+
+// Test runs the chosen files' examples, each on a scratch store. A file that does not load fails as one test.
+func (d *Draft) Test() (results []TestResult) {
+	d.each(func(e *entry, all []*entry) {
+		if e.problem != nil {
+			results = append(results, TestResult{Rule: e.name(), Test: "the file loads", Failure: e.problem.Error()})
+			return
+		}
+		if !e.rule.Enabled {
+			return
+		}
+		stage := example.Stage{KeySources: d.sources.keys, FileSources: d.sources.files, Timer: e.timerName()}
+		stage.Declare = func(s *score.Score, world *lib.World) error {
+			return newSet(all, world, func(*entry, error) {}).declare(s)
+		}
+		for i, test := range e.rule.Tests {
+			log, err := stage.Run(e.rule, i)
+			result := TestResult{Rule: e.name(), Test: test.Name, Passed: err == nil, Log: log}
+			if err != nil {
+				result.Failure = err.Error()
+			}
+			results = append(results, result)
+		}
+	})
+	return results
+}
