@@ -10,8 +10,11 @@ actions:
       gone = event.session_id
       messages = db.table("messages")
 
+      # After a restart of the server, the session is expected back.
+      waiting = [] if event.restart else messages.query(where = {"session_id": gone, "state": "pending", "missed": None})
+
       unread = {}  # file names, by sender
-      for message in messages.query(where = {"session_id": gone, "state": "pending", "missed": None}):
+      for message in waiting:
           messages.update(message["id"], {"missed": True}, key = gone)
           unread.setdefault(str(message.get("from", "human")), []).append(message["id"] + ".json")
 
@@ -31,6 +34,7 @@ tests:
       - {event: nudge-delivered, as: ann}
       - {write: messages/ann/inbox/a.json, body: second, as: bob}
       - {write: messages/ann/inbox/b.json, body: third}
+      - {event: agent-exit, as: ann, with: {restart: true}, expect: {nudges: [], notices: []}}
       - agents: [{name: ann, state: exited}]
         event: agent-exit
         as: ann

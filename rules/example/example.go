@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -125,10 +126,10 @@ func bodyOf(step rulefile.Step) ([]byte, error) {
 
 func (p *performance) fire(step rulefile.Step, actor score.Actor, session lib.Session) (score.Response, error) {
 	with := step.With
-	extra := map[string]any{"command": with.Command, "args": with.Args, "via": with.Via, "text": with.Text, "reason": with.Reason}
-	for name, value := range with.Extra {
-		extra[name] = value
+	extra := map[string]any{
+		"command": with.Command, "args": with.Args, "via": with.Via, "text": with.Text, "reason": with.Reason, "restart": with.Restart,
 	}
+	maps.Copy(extra, with.Extra)
 	if with.Args == nil {
 		extra["args"] = map[string]any{}
 	}

@@ -5,7 +5,8 @@ package lib
 //	agents.list(state=None, project=None)   the live sessions, oldest first
 //	agents.get(name)                        a session, even one that has exited, or None
 //	agents.capture(name)                    its screen as text
-//	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call
+//	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call;
+//	                                        cause=(table, id, key) ties it to a record other than the event's
 //	agents.withdraw(table, id, key="")      takes back the undelivered nudges that a record caused
 //	agents.spawn(command, name="", cwd="", prompt="")   starts a pane; command is a list or a line of words
 //	agents.kill(name)
@@ -102,7 +103,8 @@ func nudge(c call) (starlark.Value, error) {
 	var name string
 	var text message
 	var now starlark.Value = starlark.False
-	if err := c.unpack("name", &name, "text", &text, "now?", &now); err != nil {
+	var cause recordKey
+	if err := c.unpack("name", &name, "text", &text, "now?", &now, "cause??", &cause); err != nil {
 		return nil, err
 	}
 	if text == "" {
@@ -115,7 +117,9 @@ func nudge(c call) (starlark.Value, error) {
 		}
 		name = s.Name
 	}
-	return c.done(c.Tx.AddEffect(score.Effect{Kind: score.Nudge, Target: name, Text: string(text), Urgent: bool(now.Truth())}))
+	return c.done(c.Tx.AddEffect(score.Effect{
+		Kind: score.Nudge, Target: name, Text: string(text), Urgent: bool(now.Truth()), Cause: score.Key(cause),
+	}))
 }
 
 func withdraw(c call) (starlark.Value, error) {

@@ -1,6 +1,7 @@
 package lib
 
 import (
+	"errors"
 	"fmt"
 
 	"go.starlark.net/starlark"
@@ -38,6 +39,19 @@ func (w *words) Unpack(v starlark.Value) error {
 		}
 		*w = append(*w, string(word))
 	}
+	return nil
+}
+
+// recordKey is an argument that names a record: (table, id), or (table, id, key) if the table has a dyn_key.
+type recordKey score.Key
+
+func (k *recordKey) Unpack(v starlark.Value) error {
+	var parts words
+	if err := parts.Unpack(v); err != nil || len(parts) < 2 || len(parts) > 3 {
+		return errors.New("want (table, id) or (table, id, key)")
+	}
+	parts = append(parts, "")
+	*k = recordKey{Table: parts[0], ID: parts[1], Scope: parts[2]}
 	return nil
 }
 

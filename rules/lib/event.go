@@ -14,7 +14,7 @@ package lib
 //	tool_name, tool_input, tool_response, prompt, status     from the agent's hooks
 //	command, args                   of a command
 //	via, text                       of a delivered nudge
-//	reason                          why an agent exited
+//	reason, restart                 why an agent exited; True if that was the last server's end
 //	extra                           a dict of anything else that came with the event
 
 import (
@@ -164,6 +164,8 @@ func (v *eventValue) Attr(field string) (starlark.Value, error) {
 		return starlark.MakeInt(e.Depth), nil
 	case "undo":
 		return starlark.Bool(e.Undo), nil
+	case "restart":
+		return starlark.Bool(e.Root().Extra[field] == true), nil
 	case "before":
 		return v.once(&v.before, field), nil
 	case "after":
@@ -190,7 +192,7 @@ func (v *eventValue) once(slot *starlark.Value, field string) starlark.Value {
 func (*eventValue) AttrNames() []string {
 	return []string{
 		"actor", "after", "agent", "args", "before", "cause", "command", "cwd", "depth", "event_type", "extra", "id",
-		"key", "project", "prompt", "reason", "session_id", "shell_id", "status", "table", "text", "tool_input",
+		"key", "project", "prompt", "reason", "restart", "session_id", "shell_id", "status", "table", "text", "tool_input",
 		"tool_name", "tool_response", "undo", "vfs_data", "vfs_from", "vfs_path", "via",
 	}
 }

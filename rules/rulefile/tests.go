@@ -55,6 +55,7 @@ type Fields struct {
 	Via          string         `yaml:"via"`
 	Text         string         `yaml:"text"`
 	Reason       string         `yaml:"reason"`
+	Restart      bool           `yaml:"restart"`
 	Extra        map[string]any `yaml:"extra"`
 }
 
