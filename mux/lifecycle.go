@@ -124,6 +124,9 @@ func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 }
 
 func (p *Pane) saveScreen() {
+	if p.spec.Temporary {
+		return
+	}
 	survive(p.mux.options.Log, func() {
 		p.screen.change(term.Emulator.EndSync)
 		if err := p.screen.save(); err != nil {

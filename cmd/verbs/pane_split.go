@@ -18,7 +18,7 @@ func init() {
 		Help: "The new pane starts in the current directory of the one that is split.",
 		Keys: []command.Key{
 			{Name: "%", Args: []string{"right"}, Summary: "Split side by side"},
-			{Name: `"`, Args: []string{"down"}, Summary: "Split one above the other"},
+			{Name: `"`, Args: []string{"down"}, Summary: "Split top and bottom"},
 		},
 	}, func(call *command.Call, pane *mux.Pane, args paneSplitArgs) error {
 		if err := pane.CheckOpen(); err != nil {
