@@ -9,6 +9,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/mux"
 	"ragtime/mux/agent"
+	"ragtime/rules"
 	"ragtime/score"
 	"ragtime/score/fuse"
 )
@@ -23,5 +24,6 @@ type App struct {
 	Score  *score.Score
 	Mux    *mux.Mux
 	Agents *agent.Registry
+	Rules  *rules.Engine
 	Mount  *fuse.Mount
 }
