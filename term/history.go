@@ -27,10 +27,12 @@ type block struct {
 	starts []uint32
 }
 
-// push adds a line, and drops what is then past the limit.
+// push adds a line, and drops the oldest if it is past the limit. Narrowing the
+// screen makes more lines than the limit; those go gradually, so that splitting a
+// window for a moment costs no scrollback.
 func (h *history) push(packed []byte, wrapped bool) {
 	h.add(packed, wrapped)
-	h.trim()
+	h.dropBefore(min(h.end-h.limit, h.first+2))
 }
 
 func (h *history) add(packed []byte, wrapped bool) {
@@ -57,8 +59,9 @@ func (h *history) grow() {
 	h.blocks, h.spare = append(h.blocks, next), block{}
 }
 
-func (h *history) trim() {
-	h.first = max(h.first, h.end-h.limit)
+// dropBefore removes the lines before n, and more if they are over their budget.
+func (h *history) dropBefore(n int) {
+	h.first = max(h.first, n)
 	for len(h.blocks) > 1 && (h.first-h.base >= blockLines || h.bytes > (h.limit+blockLines)*lineBudget) {
 		oldest := h.blocks[0]
 		h.blocks = slices.Delete(h.blocks, 0, 1)

@@ -106,7 +106,7 @@ func (e *native) Cursor() Cursor {
 
 func (e *native) SetScrollback(lines int) {
 	e.history.limit = max(lines, 0)
-	e.history.trim()
+	e.history.dropBefore(e.history.end - e.history.limit)
 }
 
 func (e *native) SyncDeadline() (time.Time, bool) { return e.held.deadline, e.held.open }

@@ -96,6 +96,12 @@ func (p *parser) text(in []byte, h handler) int {
 			n := printableRun(in[i:])
 			h.ascii(in[i : i+n])
 			i += n
+		case b == esc && i+1 < len(in) && in[i+1] == '[': // the common case, without going round
+			p.control(b, h)
+			p.state = inCSI
+			if i += 2 + p.csi(in[i+2:], h); p.state != inText {
+				return i
+			}
 		case b < utf8.RuneSelf:
 			p.control(b, h)
 			if i++; b == esc {
@@ -186,10 +192,10 @@ func (p *parser) escape(b byte, h handler) int {
 
 func (p *parser) csi(in []byte, h handler) int {
 	c := &p.seq
-	for i, b := range in {
-		switch {
+	for i := 0; i < len(in); i++ {
+		switch b := in[i]; {
 		case b >= '0' && b <= ';':
-			p.param(b)
+			i += p.params(in[i:]) - 1
 		case b >= '@' && b < del:
 			p.state, c.final = inText, b
 			if !p.invalid {
@@ -210,25 +216,28 @@ func (p *parser) csi(in []byte, h handler) int {
 	return len(in)
 }
 
-func (p *parser) param(b byte) {
+// params reads digits and separators, and returns how many bytes they are.
+func (p *parser) params(in []byte) int {
 	c := &p.seq
 	if c.count == 0 {
 		c.count, c.params[0] = 1, 0
 	}
-	switch {
-	case c.intermediate != 0:
-		p.invalid = true
-	case b <= '9':
-		c.params[c.count-1] = min(c.params[c.count-1]*10+int(b-'0'), maxParam)
-	case c.count == maxParams:
-		p.invalid = true
-	default:
-		if b == ':' {
-			c.colons |= 1 << c.count
+	p.invalid = p.invalid || c.intermediate != 0
+	value, n := c.params[c.count-1], 0
+	for ; n < len(in) && in[n] >= '0' && in[n] <= ';'; n++ {
+		switch b := in[n]; {
+		case b <= '9':
+			value = min(value*10+int(b-'0'), maxParam)
+		case c.count == maxParams:
+			p.invalid = true
+		default:
+			c.colons |= uint32(';'-b) << c.count
+			c.params[c.count-1], value = value, 0
+			c.count++
 		}
-		c.params[c.count] = 0
-		c.count++
 	}
+	c.params[c.count-1] = value
+	return n
 }
 
 // str reads an OSC, DCS, APC, PM or SOS string. The last three are swallowed.

@@ -62,7 +62,6 @@ func (e *native) resizeMain(c *cursor, oldCols int) {
 	}
 	e.main.lines = e.padded(lines)
 	h.dropFrom(top.line)
-	h.trim()
 	c.x, c.y, c.pendingWrap = min(at.x, e.cols-1), at.line-top.line, at.x == e.cols
 }
 

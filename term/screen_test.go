@@ -120,6 +120,18 @@ func TestResize(t *testing.T) {
 	}
 }
 
+func TestNarrowingForAMomentCostsNoScrollback(t *testing.T) {
+	p := newProbe(Native, 40, 3).write(strings.Repeat("a line of thirty-one characters\r\n", 400))
+	want := p.history()
+	p.Resize(5, 3)
+	p.Resize(40, 3)
+	equal(t, "history", p.history(), want)
+
+	p.Resize(5, 3)
+	first, top := p.write(strings.Repeat("\n", 3000)).Lines()
+	equal(t, "lines kept in the end", top-first, 300)
+}
+
 func TestASynchronizedUpdateIsNeverShownHalfDrawn(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind Kind) {
 		p := newProbe(kind, 10, 2).write("old\x1b[?2026h\x1b[2J\x1b[Hne")

@@ -131,7 +131,8 @@ func (p press) isOtherKey(level uint8) bool {
 	}
 	_, hasControl := controlByte(p.char)
 	mod := p.mod &^ uv.ModAlt
-	return !(mod == 0 || mod == uv.ModCtrl && hasControl || mod == uv.ModShift && p.char != 0)
+	hasLegacyForm := mod == 0 || mod == uv.ModCtrl && hasControl || mod == uv.ModShift && p.char != 0
+	return !hasLegacyForm
 }
 
 func (p press) legacy() []byte {
