@@ -13,6 +13,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
+	"ragtime/cmd/project"
 	"ragtime/cmd/wire"
 )
 
@@ -104,5 +105,8 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) (err error) {
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
 	call.Attach = func(pane string) error { return attach(call, remote, pane) }
+	if !invocation.Hidden {
+		s.app.Rules.Use(project.Of(call.Home, call.Caller.Cwd))
+	}
 	return invocation.Run(call)
 }

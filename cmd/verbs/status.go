@@ -56,6 +56,7 @@ func statusOf(a *app.App) serverStatus {
 		Running: true, PID: os.Getpid(), Version: app.Version(), Started: a.Started, Home: string(a.Home),
 		Mount: a.Home.Mount(), Mounted: mount.Mounted, MountError: mount.Reason, Sessions: len(a.Agents.List()),
 	}
+	s.Problems = a.Rules.Problems()
 	if err := a.Config.Problem(); err != nil {
 		s.Problems = append(s.Problems, err.Error())
 	}

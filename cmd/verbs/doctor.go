@@ -1,0 +1,186 @@
+package verbs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/colorprofile"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/client"
+	"ragtime/cmd/command"
+	"ragtime/cmd/config"
+	"ragtime/cmd/home"
+	"ragtime/cmd/project"
+	"ragtime/mux/harness"
+	"ragtime/rules"
+	"ragtime/term"
+	"ragtime/tui/keymap"
+)
+
+func init() {
+	declare(command.Spec{
+		Name: "doctor", Summary: "Check FUSE, the terminal, the settings, the rules and each agent CLI", Where: command.Local,
+		Help: "Says how to mend what it finds, and exits 1 if anything failed. An agent CLI that is not installed is no failure.",
+	}, doctor)
+}
+
+type verdict string
+
+const (
+	verdictOK     verdict = "ok"
+	verdictNote   verdict = "note"
+	verdictFailed verdict = "FAILED"
+)
+
+type finding struct {
+	Check   string  `json:"check"`
+	Verdict verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+}
+
+func doctor(call *command.Call, args command.Query) error {
+	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call))
+	for _, h := range harness.Builtin() {
+		findings = append(findings, checkAgentCLI(call, h))
+	}
+	if args.JSON {
+		if err := call.PrintJSON(findings); err != nil {
+			return err
+		}
+	} else {
+		for _, f := range findings {
+			call.Printf("%-7s %-9s %s\n", f.Verdict, f.Check, term.SafeLine(f.Detail))
+		}
+	}
+	if slices.ContainsFunc(findings, func(f finding) bool { return f.Verdict == verdictFailed }) {
+		return &command.Exit{Code: 1}
+	}
+	return nil
+}
+
+func checkServer(call *command.Call) []finding {
+	s, err := askStatus(call.Context, call.Home, false)
+	server := finding{"server", verdictOK, fmt.Sprintf("running in %s, pid %d", call.Home, s.PID)}
+	switch {
+	case errors.Is(err, client.ErrNoServer):
+		server.Detail = fmt.Sprintf("not running in %s; `rt` starts it", call.Home)
+		s, err = trialStatus(call.Context)
+	case err == nil && s.Version != app.Version():
+		server.Verdict = verdictNote
+		server.Detail = fmt.Sprintf("runs %s and this rt is %s; when its panes can end, `rt stop` and start again", s.Version, app.Version())
+	}
+	switch {
+	case err != nil:
+		return []finding{{"server", verdictFailed, err.Error()}}
+	case !s.Mounted:
+		return []finding{server, {"FUSE", verdictFailed, s.MountError + " (meanwhile `rt fs` stands in)"}}
+	}
+	return []finding{server, {"FUSE", verdictOK, "the tree mounts"}}
+}
+
+func askStatus(ctx context.Context, h home.Home, start bool) (s serverStatus, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	var out strings.Builder
+	if err := client.Run(ctx, h, client.Request{Words: []string{"server-status", "--json"}, Start: start, Stdout: &out}); err != nil {
+		return s, err
+	}
+	return s, json.Unmarshal([]byte(out.String()), &s)
+}
+
+// trialStatus tries a server in a throwaway home, since only mounting shows that mounting works.
+func trialStatus(ctx context.Context) (serverStatus, error) {
+	dir, err := os.MkdirTemp("", "rt-doctor")
+	if err != nil {
+		return serverStatus{}, err
+	}
+	defer os.RemoveAll(dir)
+	defer func() { _ = client.Stop(home.Home(dir)) }()
+	return askStatus(ctx, home.Home(dir), true)
+}
+
+func checkTerminal(caller command.Caller) []finding {
+	name := caller.Getenv("TERM")
+	if name == "" || name == "dumb" {
+		return []finding{{"terminal", verdictNote, fmt.Sprintf("TERM is %q, which cannot show the UI; attach from a terminal that sets it, as to xterm-256color", name)}}
+	}
+	findings := []finding{{"terminal", verdictOK, fmt.Sprintf("%s, colours: %s", name, colorprofile.Env(caller.Env))}}
+	locale := caller.Getenv("LANG")
+	for _, stronger := range []string{"LC_CTYPE", "LC_ALL"} {
+		if value := caller.Getenv(stronger); value != "" {
+			locale = value
+		}
+	}
+	if !regexp.MustCompile(`(?i)utf-?8`).MatchString(locale) {
+		findings = append(findings, finding{"terminal", verdictNote, "the locale is not UTF-8, so programs in panes may misdraw; export LANG=C.UTF-8"})
+	}
+	if caller.Getenv("TMUX") != "" {
+		findings = append(findings, finding{"terminal", verdictNote,
+			"tmux takes ctrl-b first: press it twice, or set `prefix` in config.yaml. Shift+Enter and copying need its extended-keys and set-clipboard on"})
+	}
+	return findings
+}
+
+func checkSettings(call *command.Call) []finding {
+	if _, err := config.Load(call.Home.Config(), keymap.Check(call.Commands)); err != nil {
+		return []finding{{"settings", verdictFailed, err.Error()}}
+	}
+	return []finding{{"settings", verdictOK, "no mistakes"}}
+}
+
+func checkRules(call *command.Call) (findings []finding) {
+	draft := rules.NewDraft()
+	for _, dir := range ruleFolders(call) {
+		if err := draft.Add(dir); err != nil && !errors.Is(err, os.ErrNotExist) {
+			findings = append(findings, finding{"rules", verdictFailed, err.Error()})
+		}
+	}
+	checked := draft.Check()
+	for _, rule := range checked {
+		if rule.Problem != "" {
+			findings = append(findings, finding{"rules", verdictFailed, rule.Problem})
+		}
+	}
+	if findings == nil {
+		return []finding{{"rules", verdictOK, fmt.Sprintf("%d of your own, no mistakes", len(checked))}}
+	}
+	return findings
+}
+
+func checkAgentCLI(call *command.Call, h *harness.Harness) finding {
+	if _, err := exec.LookPath(h.Program); err != nil {
+		return finding{h.Name, verdictNote, "not installed"}
+	}
+	ctx, cancel := context.WithTimeout(call.Context, 30*time.Second)
+	defer cancel()
+	ask := exec.CommandContext(ctx, h.Program, "--version")
+	ask.WaitDelay = time.Second
+	out, err := ask.Output()
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+	switch {
+	case err != nil:
+		return finding{h.Name, verdictFailed, fmt.Sprintf("`%s --version` fails (%v); install it again", h.Program, err)}
+	case h.NeedsSetup && !h.IsSetUp(harness.Host{Getenv: call.Caller.Getenv}):
+		return finding{h.Name, verdictNote, fmt.Sprintf("%s has no hooks yet; run `rt setup %s`", version, h.Name)}
+	case version != h.Tested:
+		return finding{h.Name, verdictNote, fmt.Sprintf("%s; Ragtime is tested with %s", version, h.Tested)}
+	}
+	return finding{h.Name, verdictOK, version}
+}
+
+func ruleFolders(call *command.Call) []string {
+	folders := []string{call.Home.Rules()}
+	if root := project.Of(call.Home, call.Caller.Cwd); root != "" {
+		folders = append(folders, rules.ProjectRules(root))
+	}
+	return folders
+}
