@@ -3,8 +3,11 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"ragtime/cmd/yamlfile"
+	"ragtime/rules/lib"
+	"ragtime/score"
 )
 
 // Status says what became of a rule file.
@@ -136,4 +139,10 @@ func (e *entry) status() Status {
 		return Confined
 	}
 	return Active
+}
+
+// Matches reports whether any script would run on an event.
+func (e *Engine) Matches(event *score.Event) bool {
+	run := lib.NewRun(e.world, nil, event)
+	return slices.ContainsFunc(e.view.Load().set.byEvent[event.Type], func(entry *entry) bool { return entry.matches(&run.Event) })
 }

@@ -37,14 +37,14 @@ type Project struct {
 	Changed []string `json:"changed"`
 	// Held names the rules that do not run for lack of trust.
 	Held []string `json:"held"`
-
-	team []byte
+	// Content holds the bytes of Files that Digest stands for.
+	Content map[string][]byte `json:"-"`
 }
 
 type project struct {
 	folder
-	team    []byte
-	content fingerprints
+	content map[string][]byte
+	hashes  fingerprints
 }
 
 // fingerprints are the hashes of a project's files, by their path under its root.
@@ -57,25 +57,27 @@ func hash(data []byte) string {
 
 func (p *project) scan(r reader, l *ledger) {
 	r.scan(&p.folder)
-	p.content = fingerprints{}
+	p.content, p.hashes = map[string][]byte{}, fingerprints{}
 	for _, f := range p.files {
 		name, _ := filepath.Rel(p.project, f.path)
-		p.content[name] = hash(f.data)
+		p.content[name] = f.data
 	}
-	var err error
-	if p.team, err = r.read(filepath.Join(p.project, teamFile)); !errors.Is(err, fs.ErrNotExist) {
-		p.content[teamFile] = hash(p.team)
+	if team, err := r.read(filepath.Join(p.project, teamFile)); !errors.Is(err, fs.ErrNotExist) {
+		p.content[teamFile] = team
 	}
-	p.trusted = len(p.content) == 0 || maps.Equal(p.content, l.Trust[p.project])
+	for name, data := range p.content {
+		p.hashes[name] = hash(data)
+	}
+	p.trusted = len(p.hashes) == 0 || maps.Equal(p.hashes, l.Trust[p.project])
 }
 
-func (p *project) digest() string { return hash(fmt.Appendf(nil, "%q", p.content)) } // fmt sorts the keys
+func (p *project) digest() string { return hash(fmt.Appendf(nil, "%q", p.hashes)) } // fmt sorts the keys
 
 func (p *project) describe(s *set, l *ledger) Project {
-	d := Project{Root: p.project, Trusted: p.trusted, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), team: p.team}
+	d := Project{Root: p.project, Trusted: p.trusted, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content}
 	before := l.Trust[p.project]
 	for _, name := range slices.Concat(d.Files, slices.Sorted(maps.Keys(before))) {
-		if before[name] != p.content[name] && !slices.Contains(d.Changed, name) {
+		if before[name] != p.hashes[name] && !slices.Contains(d.Changed, name) {
 			d.Changed = append(d.Changed, name)
 		}
 	}
@@ -134,7 +136,7 @@ func (e *Engine) Trust(root, digest string) error {
 		if p.scan(e.reader, e.ledger); p.digest() != digest {
 			return fmt.Errorf("%s changed just now: look at it, and run `rt trust` again", filepath.Join(root, projectDir))
 		}
-		return e.ledger.trust(root, p.content)
+		return e.ledger.trust(root, p.hashes)
 	})
 }
 
@@ -148,12 +150,12 @@ func (e *Engine) Distrust(root string) error {
 func (e *Engine) TeamFile(root string) ([]byte, error) {
 	path := filepath.Join(root, teamFile)
 	switch p := e.Inspect(root); {
-	case p.team == nil:
+	case p.Content[teamFile] == nil:
 		_, err := e.reader.read(path)
 		return nil, cmp.Or(err, fs.ErrNotExist)
 	case !p.Trusted:
 		return nil, fmt.Errorf("%s starts programs, so it %w: read the files in %s first", path, lib.ErrUntrusted, filepath.Dir(path))
 	default:
-		return p.team, nil
+		return p.Content[teamFile], nil
 	}
 }

@@ -51,6 +51,7 @@ func (s Stage) Run(rule *rulefile.Rule, n int) (log []string, err error) {
 		}
 	}
 	world := &lib.World{
+		Mount:  "/fs",
 		Agents: &p.sessions,
 		Log:    slog.New(logLines{slog.DiscardHandler, &log}),
 		Now:    func() time.Time { return time.Now().Add(p.ahead) },

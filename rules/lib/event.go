@@ -15,6 +15,7 @@ package lib
 //	command, args                   of a command
 //	via, text                       of a delivered nudge
 //	reason, restart                 why an agent exited; True if that was the last server's end
+//	mount                           the absolute path of the tree
 //	extra                           a dict of anything else that came with the event
 
 import (
@@ -162,6 +163,8 @@ func (v *eventValue) Attr(field string) (starlark.Value, error) {
 	switch field {
 	case "depth":
 		return starlark.MakeInt(e.Depth), nil
+	case "mount":
+		return starlark.String(v.run.Mount), nil
 	case "undo":
 		return starlark.Bool(e.Undo), nil
 	case "restart":
@@ -192,7 +195,7 @@ func (v *eventValue) once(slot *starlark.Value, field string) starlark.Value {
 func (*eventValue) AttrNames() []string {
 	return []string{
 		"actor", "after", "agent", "args", "before", "cause", "command", "cwd", "depth", "event_type", "extra", "id",
-		"key", "project", "prompt", "reason", "restart", "session_id", "shell_id", "status", "table", "text", "tool_input",
+		"key", "mount", "project", "prompt", "reason", "restart", "session_id", "shell_id", "status", "table", "text", "tool_input",
 		"tool_name", "tool_response", "undo", "vfs_data", "vfs_from", "vfs_path", "via",
 	}
 }

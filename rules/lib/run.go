@@ -19,6 +19,7 @@ type World struct {
 	Agents Agents
 	Log    *slog.Logger
 	Now    func() time.Time
+	Mount  string
 }
 
 // Reach is how much of the world one rule may touch. The zero value is all of it.

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"fmt"
+	"sync"
+
+	"ragtime/cmd/app"
+	"ragtime/mux/agent"
+	"ragtime/rules"
+	"ragtime/rules/lib"
+	"ragtime/term"
+)
+
+func startRules(a *app.App) (stop func(), err error) {
+	a.Rules, err = rules.Start(rules.Options{
+		Score: a.Score, Agents: ruleSessions{a}, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	stopFollowing := followProjects(a)
+	return func() {
+		stopFollowing()
+		a.Rules.Close()
+	}, nil
+}
+
+// followProjects puts the project of each session in use. Loading takes the Score's write lock, so
+// it cannot be done in the registry's callback.
+func followProjects(a *app.App) (stop func()) {
+	changed, done := make(chan struct{}, 1), make(chan struct{})
+	signal := func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-changed:
+			}
+			for _, s := range a.Agents.List() {
+				if s.Live() {
+					a.Rules.Use(s.Project)
+				}
+			}
+		}
+	})
+	cancel := a.Agents.Watch(signal)
+	return func() {
+		cancel()
+		close(done)
+		running.Wait()
+	}
+}
+
+// ruleSessions shows the registry and the panes to the rules.
+type ruleSessions struct{ app *app.App }
+
+func (r ruleSessions) List() []lib.Session {
+	sessions := r.app.Agents.List()
+	list := make([]lib.Session, len(sessions))
+	for i := range sessions {
+		list[i] = ruleSession(&sessions[i])
+	}
+	return list
+}
+
+func (r ruleSessions) Get(name string) (lib.Session, bool) {
+	s, ok := r.app.Agents.Get(name)
+	return ruleSession(&s), ok
+}
+
+func (r ruleSessions) Capture(name string) (string, error) {
+	s, _ := r.app.Agents.Get(name)
+	pane := r.app.Mux.Pane(s.ShellID)
+	if pane == nil {
+		return "", fmt.Errorf("%s has no pane", name)
+	}
+	return pane.Capture(term.CaptureOptions{}), nil
+}
+
+func ruleSession(s *agent.Session) lib.Session {
+	session := lib.Session{
+		Name: s.Name, ShellID: s.ShellID, Agent: s.Agent, State: string(s.State), Project: s.Project, Cwd: s.Cwd,
+		Branch: s.Branch, Model: s.Model, ContextPercent: s.ContextPercent, CostUSD: s.CostUSD,
+	}
+	if team := s.Team; team != (agent.Team{}) {
+		session.Team = &lib.Team{Member: team.Member, Dispatch: team.Dispatch, BudgetUSD: team.BudgetUSD, Worktree: team.Worktree}
+	}
+	return session
+}

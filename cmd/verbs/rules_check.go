@@ -1,0 +1,79 @@
+package verbs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/rules"
+	"ragtime/term"
+)
+
+// rulesDraftArgs choose rule files to work on with no server.
+type rulesDraftArgs struct {
+	command.Query
+	Paths []string `arg:"FILE" optional:"true" complete:"file"`
+}
+
+const rulesDraftHelp = "FILE is a rule file, a folder of them, or a built-in rule's name. " +
+	"The default is the built-in rules, the home's and this project's. No server is needed."
+
+func init() {
+	declare(command.Spec{
+		Name: "rules check", Summary: "Find the mistakes in rule files", Where: command.Local, Help: rulesDraftHelp,
+	}, rulesCheck)
+}
+
+func rulesCheck(call *command.Call, args rulesDraftArgs) error {
+	draft, err := args.draft(call)
+	if err != nil {
+		return err
+	}
+	list, failed := draft.Check(), 0
+	for _, r := range list {
+		if r.Problem != "" {
+			failed++
+			fmt.Fprintln(call.Stderr, term.SafeLine(r.Problem))
+		} else if !args.JSON {
+			call.Printf("ok  %s\n", term.SafeLine(r.Name))
+		}
+	}
+	if args.JSON {
+		err = call.PrintJSON(list)
+	}
+	if failed > 0 {
+		return &command.Exit{Code: 1}
+	}
+	return err
+}
+
+func (args rulesDraftArgs) draft(call *command.Call) (*rules.Draft, error) {
+	draft := rules.NewDraft()
+	for _, path := range args.Paths {
+		if draft.AddBuiltIn(path) {
+			continue
+		}
+		if err := draft.Add(call.Caller.Abs(path)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is not a file, a folder or the name of a built-in rule", path)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(args.Paths) > 0 {
+		return draft, nil
+	}
+	draft.AddBuiltIn("")
+	folders := []string{call.Home.Rules()}
+	if root := project.Of(call.Home, call.Caller.Cwd); root != "" {
+		folders = append(folders, rules.ProjectRules(root))
+	}
+	for _, folder := range folders {
+		if err := draft.Add(folder); err != nil && !os.IsNotExist(err) {
+			return nil, err
+		}
+	}
+	return draft, nil
+}

@@ -1,0 +1,52 @@
+package verbs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"ragtime/cmd/command"
+	"ragtime/rules"
+	"ragtime/term"
+)
+
+func init() {
+	declare(command.Spec{
+		Name: "rules list", Summary: "List the rules in the order that they run, and why any does not", Starts: true,
+	}, rulesList)
+}
+
+func rulesList(call *command.Call, args command.Query) error {
+	engine := call.App.Rules
+	engine.Reload()
+	list := engine.List()
+	if args.JSON {
+		return call.PrintJSON(list)
+	}
+	var notes []string
+	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tSTATUS\tPRIORITY\tROOTS\tFROM")
+	for _, r := range list {
+		from := r.File
+		if r.Origin == rules.BuiltIn {
+			from = string(r.Origin)
+		}
+		roots := cmp.Or(strings.Join(r.Roots, ","), "-")
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", term.SafeLine(r.Name), r.Status, r.Priority, term.SafeLine(roots), term.SafeLine(from))
+		if r.Status == rules.Untrusted {
+			notes = append(notes, r.Problem)
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	for i, note := range slices.Concat(engine.Problems(), notes) {
+		if i == 0 {
+			call.Printf("\n")
+		}
+		call.Printf("%s\n", term.SafeLine(note))
+	}
+	return nil
+}

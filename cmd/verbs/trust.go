@@ -1,0 +1,60 @@
+package verbs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/score"
+	"ragtime/term"
+)
+
+type trustArgs struct {
+	Dir    string `arg:"DIR" optional:"true" complete:"dir"`
+	Remove bool   `flag:"remove" help:"take trust back"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "trust", Summary: "Let this project's rules and team file run, as they are now", Starts: true,
+		Help: "Read the files in .ragtime/ first: they can start programs and approve your agents' tool calls. " +
+			"Any change to them takes the trust away.",
+	}, trustProject)
+}
+
+func trustProject(call *command.Call, args trustArgs) error {
+	dir := call.Caller.Abs(cmp.Or(args.Dir, "."))
+	root, engine := project.Of(call.Home, dir), call.App.Rules
+	if root == "" {
+		return fmt.Errorf("%s is in no project: that is a git repository, or a folder with %s/ in it", dir, project.Folder)
+	}
+	if args.Remove {
+		if err := engine.Distrust(root); err != nil {
+			return err
+		}
+		call.Printf("%s is not trusted\n", term.SafeLine(root))
+		return nil
+	}
+	if actor := call.App.Agents.Actor(call.Caller.PID); actor != score.Human {
+		return fmt.Errorf("only the human gives trust, and this is the session %s: ask them to run `rt trust`", actor)
+	}
+	p := engine.Inspect(root)
+	if len(p.Files) == 0 {
+		call.Printf("%s has no rules and no team file, so there is nothing to trust\n", term.SafeLine(root))
+		return nil
+	}
+	if err := engine.Trust(root, p.Digest); err != nil {
+		return err
+	}
+	call.Printf("%s is trusted while these stay as they are:\n", term.SafeLine(root))
+	for _, name := range p.Files {
+		note := ""
+		if slices.Contains(p.Changed, name) {
+			note = "  (new or changed)"
+		}
+		call.Printf("  %s%s\n", term.SafeLine(name), note)
+	}
+	return nil
+}
