@@ -38,7 +38,7 @@ func bodyOf(fields Object) (body, error) {
 
 // parseBody reads a JSON object or, given a field to hold it, plain text.
 func parseBody(data []byte, textField string) (body, error) {
-	if len(data) > maxFile {
+	if len(data) > MaxFile {
 		return body{}, errTooLarge
 	}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {

@@ -9,9 +9,9 @@ import (
 	"ragtime/score/store"
 )
 
-// maxFile bounds what an open file can hold. It is well over a record's limit,
+// MaxFile bounds what an open file can hold. It is well over a record's limit,
 // because a record is read back indented.
-const maxFile = 8 * store.MaxSize
+const MaxFile = 8 * store.MaxSize
 
 // Handle is an open file. Its methods are safe for concurrent use, and record
 // their own refusals.

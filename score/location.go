@@ -127,6 +127,17 @@ func (s *Score) find(from reader, at location) (Key, *Record, error) {
 	return k, r, err
 }
 
+// KeyAt returns the key that a path stands for, if it is a record's name. The
+// record need not be there, or exist.
+func (s *Score) KeyAt(path string) (Key, bool) {
+	at, err := s.locate(path)
+	if err != nil || !at.isRecord() {
+		return Key{}, false
+	}
+	k, _, err := s.find(s.store, at)
+	return k, err == nil
+}
+
 // existing returns the record that shows at a location.
 func (s *Score) existing(from reader, at location) (*Record, error) {
 	_, r, err := s.find(from, at)

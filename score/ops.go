@@ -18,6 +18,9 @@ func (s *Score) CreateFile(a Actor, path string, data []byte) error {
 
 func (s *Score) writeFile(a Actor, path string, data []byte, exclusive bool) error {
 	at, err := s.locate(path)
+	if len(data) > MaxFile {
+		err = errTooLarge
+	}
 	if err == nil && at.source != nil && at.source.Input != nil {
 		return s.writeInput(a, at, data)
 	}

@@ -81,7 +81,7 @@ func (h *recordHandle) WriteAt(p []byte, offset int64) error {
 	if h.appending {
 		offset = end
 	}
-	if offset > maxFile-int64(len(p)) {
+	if offset > MaxFile-int64(len(p)) {
 		return h.spoil(errTooLarge)
 	}
 	h.buf.writeAt(p, offset)
@@ -147,7 +147,7 @@ func (h *recordHandle) Truncate(size int64) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
-	case size > maxFile:
+	case size > MaxFile:
 		return h.spoil(errTooLarge)
 	case size == int64(len(h.buf)):
 		return nil

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,9 +23,10 @@ const (
 // refusals are kept in memory as well as in history, so that they can be told
 // when the disk is full, and on every hook for nothing.
 type refusals struct {
-	mu     sync.Mutex
-	latest []Entry
-	untold []Entry
+	mu          sync.Mutex
+	latest      []Entry
+	untold      []Entry
+	lastProcess int
 }
 
 // refuseAt records that a file operation failed with err, if it did, and returns err.
@@ -34,8 +36,8 @@ func (s *Score) refuseAt(a Actor, e Entry, err error) error {
 	}
 	// A move's refusal belongs in the history of its source, if that is a record.
 	for _, path := range []string{e.Path, e.From} {
-		if at, lost := s.locate(path); lost == nil && at.isRecord() {
-			e.Key, _, _ = s.find(s.store, at)
+		if k, ok := s.KeyAt(path); ok {
+			e.Key = k
 		}
 	}
 	s.refuse(a, e, err)
@@ -45,7 +47,7 @@ func (s *Score) refuseAt(a Actor, e Entry, err error) error {
 func (s *Score) refuse(a Actor, e Entry, cause error) {
 	e.Time, e.Actor, e.Writer, e.Rule = time.Now(), a.Name, a.writer(), ruleOf(cause)
 	e.Reason = cmp.Or(fmt.Sprintf("%.*s", maxReason, cause), "refused")
-	if errors.Is(cause, store.ErrClosed) || e.Path == "" && s.refusals.repeats(e) {
+	if errors.Is(cause, store.ErrClosed) || s.refusals.repeats(a, e) {
 		return
 	}
 	stored := e
@@ -62,16 +64,27 @@ func (s *Score) refuse(a Actor, e Entry, cause error) {
 	s.notify(Notice{Entries: []Entry{e}})
 }
 
-// repeats keeps a rule that fails on every hook or tick from filling history.
-func (r *refusals) repeats(e Entry) bool {
+// repeats reports whether a refusal has just been recorded. The kernel and mv
+// both try again by themselves, and a broken rule fails on every hook or tick.
+func (r *refusals) repeats(a Actor, e Entry) bool {
+	within := time.Minute
+	if e.Path != "" {
+		within = time.Second
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, old := range r.latest {
-		if old.Op == e.Op && old.Actor == e.Actor && old.Reason == e.Reason && e.Time.Sub(old.Time) < time.Minute {
-			return true
-		}
-	}
-	return false
+	retry := a.Process != 0 && a.Process == r.lastProcess
+	r.lastProcess = a.Process
+	return (retry || e.Path == "") && slices.ContainsFunc(r.latest, func(old Entry) bool {
+		return old.Op == e.Op && old.Path == e.Path && old.Writer == e.Writer && old.Reason == e.Reason && e.Time.Sub(old.Time) < within
+	})
+}
+
+// Refusals returns the latest refusals, oldest first, with any that could not be stored.
+func (s *Score) Refusals() []Entry {
+	s.refusals.mu.Lock()
+	defer s.refusals.mu.Unlock()
+	return slices.Clone(s.refusals.latest)
 }
 
 func (r *refusals) add(e Entry) {

@@ -26,7 +26,6 @@ import (
 type Options struct {
 	Database string // the SQLite file; "" for a scratch store that Close removes
 	Unsaved  string // the folder that keeps files that never became records
-	History  int    // entries of history to keep; 0 for the default
 	Log      *slog.Logger
 }
 
@@ -55,7 +54,7 @@ type Notice struct {
 
 // Open opens the store. The tree is empty until Declare.
 func Open(opts Options) (*Score, error) {
-	db, err := store.Open(opts.Database, opts.History)
+	db, err := store.Open(opts.Database)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +121,11 @@ func (s *Score) Count(table string, where Filter) (int, error) { return s.store.
 
 // History returns changes and refusals, oldest first.
 func (s *Score) History(q HistoryQuery) ([]Entry, error) { return s.store.History(q) }
+
+// SetRetention bounds history, by its entries and by the bytes of their bodies.
+func (s *Score) SetRetention(entries, bytes int64) {
+	s.store.SetRetention(store.Retention{Entries: entries, Bytes: bytes})
+}
 
 // Effects returns the effects that are not settled, oldest first. It reads memory.
 func (s *Score) Effects() []Effect { return s.store.Effects() }

@@ -106,7 +106,7 @@ func (sf *scratchFiles) resize(f *scratchFile, a Actor, size int64) error {
 	switch {
 	case f.promoted:
 		return Errorf(Stale, "the file became a record while it was open: finish writing before you rename it")
-	case size > maxFile || size < 0:
+	case size > MaxFile || size < 0:
 		return errTooLarge
 	case sf.bytes+grow > maxScratchBytes:
 		return Errorf(NoSpace, "files that are not records may take %d MiB in all", maxScratchBytes>>20)
@@ -223,7 +223,7 @@ func (h *scratchHandle) WriteAt(p []byte, offset int64) error {
 		if h.appending {
 			offset = size
 		}
-		err := h.sf.resize(h.f, h.actor, max(size, min(offset, maxFile)+int64(len(p))))
+		err := h.sf.resize(h.f, h.actor, max(size, min(offset, MaxFile)+int64(len(p))))
 		if err == nil && len(p) > 0 {
 			h.f.data.writeAt(p, offset)
 		}

@@ -6,17 +6,18 @@ import (
 	"time"
 )
 
-// History is bounded by its bytes as well as its entries, and trimmed in
-// batches so that most commits do not pay for it.
-const (
-	maxHistoryBytes = 256 << 20
-	trimEntries     = 128
-	trimBytes       = 8 << 20
-)
+// Retention bounds history. It is trimmed in batches, so that most commits do
+// not pay for it, and can be a tenth over. The zero value keeps everything.
+type Retention struct {
+	Entries int64
+	Bytes   int64 // of the bodies before and after
+}
 
-type retention struct {
-	entries            int64
-	lastEntry, lastLen int64 // where history stood when it was last trimmed
+// SetRetention takes effect with the next entry.
+func (s *Store) SetRetention(r Retention) {
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
+	s.retention, s.trimmedAt = r, sequences{}
 }
 
 // Append adds an entry to history, and returns it complete.
@@ -32,13 +33,18 @@ func (tx *Tx) Append(e Entry, before, after *Record) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	r := &tx.s.retention
-	if c.entry-r.lastEntry < min(trimEntries, r.entries) && c.historyBytes-r.lastLen < trimBytes {
-		return e, nil
+	return e, tx.trimHistory()
+}
+
+func (tx *Tx) trimHistory() error {
+	const batch = 128
+	keep, now, last := tx.s.retention, tx.counters, tx.s.trimmedAt
+	if keep == (Retention{}) || now.entry-last.entry < min(batch, keep.Entries/10) && now.historyBytes-last.historyBytes < keep.Bytes/10 {
+		return nil
 	}
-	r.lastEntry, r.lastLen = c.entry, c.historyBytes
-	return e, tx.exec(`DELETE FROM history WHERE id < (SELECT id FROM history WHERE id > ? AND total_bytes > ? ORDER BY id LIMIT 1)`,
-		c.entry-r.entries, c.historyBytes-maxHistoryBytes)
+	tx.s.trimmedAt = now
+	return tx.exec(`DELETE FROM history WHERE id < (SELECT id FROM history WHERE id > ? AND total_bytes > ? ORDER BY id LIMIT 1)`,
+		now.entry-keep.Entries, now.historyBytes-keep.Bytes)
 }
 
 // entries runs a query on history.

@@ -18,9 +18,6 @@ import (
 	"modernc.org/sqlite"
 )
 
-// DefaultHistory is how many entries of history are kept.
-const DefaultHistory = 100_000
-
 // Store is an open database.
 type Store struct {
 	path    string
@@ -34,7 +31,8 @@ type Store struct {
 	writerConn *sql.Conn
 	writer     *statements
 	counters   sequences
-	retention  retention
+	retention  Retention
+	trimmedAt  sequences
 
 	// mu guards what readers share with the writer. The writer, which alone
 	// changes keyFields, indexes and effects, reads those without it.
@@ -55,18 +53,14 @@ type sequences struct {
 	deletedVersion        int64 // a record made again starts above this
 }
 
-// Open opens or creates the database at path, keeping so many entries of
-// history. An empty path gives a scratch store, which Close removes. A database
-// that is damaged or from a newer version is left exactly as it is.
-func Open(path string, history int) (*Store, error) {
+// Open opens or creates the database at path. An empty path gives a scratch
+// store, which Close removes. A database that is damaged or from a newer version
+// is left exactly as it is.
+func Open(path string) (*Store, error) {
 	s := &Store{
 		path:      path,
-		retention: retention{entries: int64(history)},
 		preparing: map[string]bool{},
 		tallies:   map[string]*tally{},
-	}
-	if history <= 0 {
-		s.retention.entries = DefaultHistory
 	}
 	if err := s.open(); err != nil {
 		_ = s.Close()

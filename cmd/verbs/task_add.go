@@ -1,0 +1,72 @@
+package verbs
+
+import (
+	"path"
+	"strings"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/score"
+	"ragtime/score/store"
+	"ragtime/term"
+)
+
+// tasksRoot is the namespace that the task commands are short forms for.
+const tasksRoot = "tasks"
+
+type taskAddArgs struct {
+	Title    string   `arg:"TITLE"`
+	ID       string   `flag:"id" value:"ID" help:"the task's id; by default, made from its title"`
+	State    string   `flag:"state" value:"STATE" default:"inbox" help:"the directory under tasks/ to put it in"`
+	Priority string   `flag:"priority" choices:"critical,high,normal,low" help:"which ready task goes first"`
+	Needs    []string `flag:"needs" value:"A,B" complete:"task" help:"ids of tasks that must be done first"`
+}
+
+func init() {
+	declare(command.Spec{Name: "task add", Summary: "Make a task and print its id", Starts: true}, taskAdd)
+}
+
+func taskAdd(call *command.Call, args taskAddArgs) error {
+	if strings.TrimSpace(args.Title) == "" {
+		return command.Usagef("a task needs a title")
+	}
+	dir, err := taskDir(call, args.State)
+	if err != nil {
+		return err
+	}
+	body, err := store.Encode(args.fields(project.Of(call.Home, call.Caller.Cwd)))
+	if err != nil {
+		return err
+	}
+	s, actor := call.App.Score, call.App.Actor(call.Caller.PID)
+	key := score.Key{ID: args.ID}
+	if args.ID == "" {
+		key, err = s.CreateTitled(actor, dir, args.Title, body)
+	} else if err = store.CheckID(args.ID); err == nil {
+		err = s.CreateFile(actor, path.Join(dir, args.ID+".json"), body)
+	}
+	if err == nil {
+		call.Printf("%s\n", term.SafeLine(key.ID))
+	}
+	return err
+}
+
+func (args taskAddArgs) fields(project string) score.Object {
+	fields := score.Object{"title": args.Title}
+	if args.Priority != "" {
+		fields["priority"] = args.Priority
+	}
+	if project != "" {
+		fields["project"] = project
+	}
+	var needs []string
+	for id := range strings.SplitSeq(strings.Join(args.Needs, ","), ",") {
+		if id = strings.TrimSpace(id); id != "" {
+			needs = append(needs, id)
+		}
+	}
+	if needs != nil {
+		fields["needs"] = needs
+	}
+	return fields
+}

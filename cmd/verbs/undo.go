@@ -1,0 +1,26 @@
+package verbs
+
+import (
+	"ragtime/cmd/command"
+	"ragtime/term"
+)
+
+type undoArgs struct {
+	Change int `arg:"CHANGE" optional:"true"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "undo", Summary: "Put back what a change replaced", Starts: true,
+		Help: "CHANGE is a number from rt log; by default it is your last change that has not been undone. " +
+			"It goes through the rules, sends no message again, and is refused if the change has been built on.",
+	}, undo)
+}
+
+func undo(call *command.Call, args undoArgs) error {
+	change, err := call.App.Score.Undo(call.App.Actor(call.Caller.PID), int64(args.Change))
+	if err == nil {
+		call.Printf("undid %d: %s %s\n", change.ID, change.Op, term.SafeLine(logSubject(change)))
+	}
+	return err
+}
