@@ -1,0 +1,49 @@
+# Past its budget_usd an agent may finish what it holds, and gets nothing new. Dispatch passes it over.
+name: builtin:budget
+priority: 100
+match:
+  - {event: statusline|agent-exit}
+  - {event: command, command: task-next|task-give, session: "*"}
+  - {event: vfs-move|vfs-write, vfs_path: tasks/active/*, session: "*"}
+actions:
+  - type: starlark
+    script: |
+      def dollars(amount):
+          cents = int(amount * 100 + 0.5)
+          return "$%d.%d%d" % (cents // 100, cents // 10 % 10, cents % 10)
+
+      me = event.session_id
+      session = agents.get(event.args["session"] if event.command == "task-give" else me)
+      budget = session and session["team"] and session["team"]["budget_usd"]
+
+      if event.event_type == "agent-exit":
+          db.table("over_budget").delete(me)
+      elif budget and (session["cost_usd"] or 0) >= budget:
+          spent = "%s has spent %s of its budget of %s" % (session["name"], dollars(session["cost_usd"]), dollars(budget))
+          if event.event_type != "statusline":
+              if (event.before or {}).get("owner") != me or event.before.get("state") != "active":
+                  reject(spent + ", so it gets no new task")
+          elif (db.table("over_budget").get(me) or {}).get("budget") != budget:
+              db.table("over_budget").upsert(me, {"budget": budget})
+              notify(spent + ", and gets no new task. To go on, raise budget_usd and run rt up", session=me)
+tests:
+  - name: past the budget the human is told once, and only the task in hand goes on
+    agents: [{name: w1, cost_usd: 4.99, team: {dispatch: true, budget_usd: 5}}]
+    steps:
+      - {write: tasks/pending/a.json, body: {}}
+      - {write: tasks/pending/b.json, body: {}}
+      - {event: statusline, as: w1, expect: {notices: []}}
+      - agents: [{name: w1, cost_usd: 5.07, team: {dispatch: true, budget_usd: 5}}]
+        event: statusline
+        as: w1
+        expect: {notices: [w1 has spent $5.07 of its budget of $5.00]}
+      - {event: statusline, as: w1, expect: {notices: []}}
+      - {write: tasks/active/a.json, body: {notes: done}, as: w1}
+      - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
+      - {event: agent-idle, as: w1, expect: {list: {ready: [b.json]}}}
+      - {move: tasks/pending/b.json, to: tasks/active/b.json, as: w1, refused: gets no new task}
+      - {event: command, with: {command: task-next}, as: w1, refused: gets no new task}
+      - agents: [{name: w1, cost_usd: 5.07, team: {dispatch: true, budget_usd: 10}}]
+        event: command
+        with: {command: team-changed}
+        expect: {files: {tasks/active/b.json: {owner: w1}}}

@@ -1,0 +1,105 @@
+name: builtin:task-claims
+doc: |
+  Claim a task with `mv tasks/pending/ID.json tasks/active/`. If that fails, someone else has it: take another.
+  It is then yours alone, until you move it on or exit. When you have finished, add `notes` for the tasks that
+  depend on it and move it to `tasks/done/`. If you cannot finish, say why in `notes` and move it to
+  `tasks/blocked/` or `tasks/failed/`.
+priority: -200  # after the task has been stored, so that this sees it as it will be
+match: {event: vfs-write|vfs-move|vfs-delete, table: tasks}
+actions:
+  - type: starlark
+    script: |
+      tasks = db.table("tasks")
+      me = event.session_id  # empty for the human
+      old = event.before or {}
+      owner = old.get("owner")
+      held = owner and old.get("state") == "active"
+
+      if held and me:
+          if me != owner:
+              reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, owner, owner))
+          if event.event_type == "vfs-write":
+              response.approve()  # an owner may save straight into another directory
+
+      def running(name):
+          session = agents.get(name) if type(name) == "string" else None
+          return session and session["state"] != "exited"
+
+      def new_owner(task):
+          if task.get("state") in ("inbox", "pending"):
+              return None
+          if task.get("state") != "active":
+              return owner  # it stays as the record of who did the work
+          if me:
+              if not held and not running(me):
+                  reject("%s has exited, so it cannot claim a task" % me)
+              return me
+          named = task.get("owner")
+          if named and named != owner:
+              if not running(named):
+                  reject("the owner must be a running session, and %s is not: see rt sh list" % named)
+              return named
+          return owner if held or running(owner) else None
+
+      task = None if event.undo else tasks.get(event.id)
+      if task:
+          retried = not me and old.get("state") == "failed" and task.get("state") != "failed"
+          kept = {
+              "owner": new_owner(task),
+              "attempts": None if retried else old.get("attempts"),
+              "failure": old.get("failure") if task.get("state") == "failed" else None,
+              "project": task.get("project") or (old.get("project") if old else event.project) or None,
+              "branch": task.get("branch") or old.get("branch"),
+          }
+          if held and me and task.get("state") == "done" and not kept["branch"]:
+              kept["branch"] = (agents.get(me) or {}).get("branch") or None
+          changes = {field: value for field, value in kept.items() if task.get(field) != value}
+          if changes:
+              tasks.update(event.id, changes)
+tests:
+  - name: the mover owns the task, and others are told who has it
+    agents: [{name: w1, branch: rt/w1}, {name: w2}]
+    steps:
+      - {write: tasks/pending/a.json, body: {title: A}}
+      - move: tasks/pending/a.json
+        to: tasks/active/a.json
+        as: w1
+        expect: {files: {tasks/active/a.json: {owner: w1, attempts: null}}}
+      - {move: tasks/active/a.json, to: tasks/done/a.json, as: w2, refused: belongs to w1}
+      - {write: tasks/active/a.json, body: {owner: w2}, as: w2, refused: belongs to w1}
+      - {delete: tasks/active/a.json, as: w2, refused: belongs to w1}
+      - move: tasks/active/a.json
+        to: tasks/done/a.json
+        as: w1
+        expect: {files: {tasks/done/a.json: {owner: w1, branch: rt/w1}}}
+
+  - name: a new body neither drops nor forges what the rules keep
+    agents: [{name: w1, project: /shop}, {name: w2}]
+    steps:
+      - {write: tasks/active/a.json, body: {title: A}, as: w1}
+      - write: tasks/active/a.json
+        body: {notes: half done, owner: w2, attempts: 7}
+        as: w1
+        expect: {files: {tasks/active/a.json: {owner: w1, project: /shop, attempts: null}}}
+      - write: tasks/active/a.json
+        body: {title: B}
+        expect: {files: {tasks/active/a.json: {owner: w1, project: /shop, title: B}}}
+
+  - name: the human takes a task back or hands it on, and owns nothing
+    agents: [{name: w1}, {name: w2}]
+    steps:
+      - {write: tasks/active/a.json, body: {title: A}, as: w1}
+      - {write: tasks/active/a.json, body: {owner: nobody}, refused: must be a running session}
+      - write: tasks/active/a.json
+        body: {owner: w2}
+        expect: {files: {tasks/active/a.json: {owner: w2}}}
+      - {move: tasks/active/a.json, to: tasks/pending/a.json}
+      - move: tasks/pending/a.json
+        to: tasks/active/a.json
+        expect: {files: {tasks/active/a.json: {owner: null, project: null}}}
+
+  - name: what a dead session left running cannot claim
+    agents: [{name: w1, state: exited}]
+    steps:
+      - {write: tasks/pending/a.json, body: {title: A}}
+      - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w1, refused: has exited}

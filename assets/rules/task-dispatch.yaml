@@ -1,0 +1,119 @@
+# Picks the next task, for `rt task next` and for idle agents whose team entry says `dispatch: true`.
+name: builtin:task-dispatch
+priority: -400  # once the other rules have settled what is ready
+match:
+  - {event: agent-idle}
+  - {event: command, command: task-next|team-changed}
+  - {event: record-change, table: tasks}
+actions:
+  - type: starlark
+    script: |
+      tasks = db.table("tasks")
+
+      def best(projects):
+          """The ready task of highest priority, and of those the oldest. Each query reads one record."""
+          ready = {"state": "pending", "waiting_on": None, "project": projects}
+          oldest = tasks.query(where=ready, limit=1)
+          if not oldest:
+              return None
+          for level in ("critical", "high", "normal"):
+              if level == "normal" and str(oldest[0].get("priority")).lower() != "low":
+                  break
+              names = [level, level.title(), level.upper()] + ([None] if level == "normal" else [])
+              found = tasks.query(where=dict(ready, priority=names), limit=1)
+              if found:
+                  return found[0]
+          return oldest[0]
+
+      def next_for(project):
+          task = best([project, None] if project else None)
+          if task and project and not task.get("project"):
+              teams = set([session["project"] for session in agents.list() if session["team"]])
+              if len(teams) > 1:  # it could be meant for either
+                  return best(project)
+          return task
+
+      def claim(task, owner):
+          return tasks.update(task["id"], {"state": "active", "owner": owner or None})
+
+      def wants_work(session):
+          team = session["team"]
+          return (team and team["dispatch"] and
+              not (team["budget_usd"] and (session["cost_usd"] or 0) >= team["budget_usd"]) and
+              not tasks.query(where={"owner": session["name"], "state": "active"}, limit=1))
+
+      def is_ready(task):
+          return task and task.get("state") == "pending" and "waiting_on" not in task
+
+      if event.event_type == "command" and event.command == "task-next":
+          task = next_for(event.project)
+          response.answer(task and claim(task, event.session_id))
+      elif event.event_type != "record-change" or is_ready(event.after) or "owner" in (event.before or {}):
+          drained = set()
+          for session in agents.list(state="idle"):
+              if session["project"] not in drained and wants_work(session):
+                  task = next_for(session["project"])
+                  if task:
+                      claim(task, session["name"])
+                  else:
+                      drained.add(session["project"])
+tests:
+  - name: the next task goes by priority, then age
+    agents: [{name: w1, state: shell}]
+    steps:
+      - {write: tasks/pending/z-low.json, body: {priority: low}}
+      - {write: tasks/pending/y-plain.json, body: {}}
+      - {write: tasks/pending/x-normal.json, body: {priority: normal}}
+      - {write: tasks/pending/w-high.json, body: {priority: High}}
+      - {write: tasks/pending/v-waits.json, body: {priority: critical, needs: [z-low]}}
+      - {write: tasks/pending/u-critical.json, body: {priority: critical}}
+      - {write: tasks/pending/t-odd.json, body: {priority: 7}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: u-critical, owner: w1, state: active}}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: w-high}}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: y-plain}}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: x-normal}}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: z-low}}}
+      - {event: command, with: {command: task-next}, expect: {answer: {id: t-odd, owner: null}}}
+
+  - name: an idle agent gets one task at a time, as soon as it is ready
+    agents:
+      - {name: lead, team: {member: lead}}
+      - {name: w1, team: {dispatch: true}}
+      - {name: w2, state: working, team: {dispatch: true}}
+    steps:
+      - write: tasks/pending/a.json
+        body: {}
+        expect: {files: {tasks/active/a.json: {owner: w1}}}
+      - write: tasks/pending/b.json
+        body: {}
+        expect: {list: {ready: [b.json]}}
+      - agents: [{name: w2, state: idle, team: {dispatch: true}}]
+        event: agent-idle
+        as: w2
+        expect: {files: {tasks/active/b.json: {owner: w2}}}
+
+  - name: a task that waits is not handed out
+    agents: [{name: w1, team: {dispatch: true}}]
+    steps:
+      - {write: tasks/inbox/a.json, body: {}}
+      - write: tasks/pending/b.json
+        body: {needs: [a]}
+        expect: {list: {tasks/active: []}, nudges: []}
+      - move: tasks/inbox/a.json
+        to: tasks/done/a.json
+        expect: {files: {tasks/active/b.json: {owner: w1}}}
+
+  - name: two teams never get each other's tasks
+    agents:
+      - {name: s1, project: /shop, team: {dispatch: true}}
+      - {name: b1, project: /blog, team: {dispatch: true}}
+    steps:
+      - {write: tasks/pending/anyone.json, body: {}}
+      - {write: tasks/pending/post.json, body: {project: /blog}}
+      - write: tasks/pending/feed.json
+        body: {project: /blog}
+        expect: {list: {ready: [anyone.json, feed.json]}, files: {tasks/active/post.json: {owner: b1}}}
+      - agents: [{name: b1, state: exited}]
+        event: command
+        with: {command: team-changed}
+        expect: {files: {tasks/active/anyone.json: {owner: s1}}}

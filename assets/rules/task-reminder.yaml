@@ -1,0 +1,66 @@
+# Sees to it that a task which has stopped moving is noticed.
+name: builtin:task-reminder
+match:
+  - {event: stop|agent-exit}
+  - {event: vfs-move|vfs-write, vfs_path: "tasks/blocked/*|tasks/failed/*", session: "*"}
+priority: -250
+actions:
+  - type: starlark
+    script: |
+      me = event.session_id
+      reminders = db.table("reminders")
+
+      def briefed(task):
+          return (db.table("messages").get("task-" + task["id"], key=me) or {}).get("state") != "pending"
+
+      if event.event_type == "agent-exit":
+          reminders.delete(me)
+
+      elif event.event_type == "stop":
+          before = (reminders.get(me) or {}).get("turns", {})
+          turns = {}  # how many turns have ended on each task, counting no further than matters
+          for task in db.table("tasks").query(where={"owner": me, "state": "active"}):
+              id = task["id"]
+              if not briefed(task):
+                  continue
+              turns[id] = min(before.get(id, 0) + 1, 2)
+              if id not in before:
+                  agents.nudge(me, "You still hold task %s. If it is finished, mv %s/tasks/active/%s.json to tasks/done/. " % (id, event.mount, id) +
+                      'If not, go on with it, or say why you cannot in its "notes" and mv it to tasks/blocked/.')
+              elif before[id] == 1:
+                  notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me)
+          if turns:
+              reminders.upsert(me, {"turns": turns})
+          else:
+              reminders.delete(me)
+
+      elif (event.before or {}).get("state") == "active":
+          task = db.table("tasks").get(event.id) or {}
+          notes = ": " + task["notes"] if type(task.get("notes")) == "string" else ""
+          notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me)
+tests:
+  - name: one reminder, then the human, then silence
+    agents: [{name: w1}]
+    steps:
+      - {write: tasks/active/a.json, body: {}, as: w1}
+      - {event: stop, as: w1, expect: {nudges: [{to: w1, text: You still hold task a}], notices: []}}
+      - {event: stop, as: w1, expect: {nudges: [], notices: [w1 was reminded of task a]}}
+      - {event: stop, as: w1, expect: {nudges: [], notices: []}}
+      - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
+      - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {w1: null}}}}
+
+  - name: no reminder of a task that the agent has yet to hear of
+    agents: [{name: w1, state: working}]
+    steps:
+      - {write: tasks/pending/a.json, body: {}}
+      - {event: command, with: {command: task-give, args: {id: a, session: w1}}}
+      - {event: stop, as: w1, expect: {nudges: []}}
+
+  - name: the human hears of a task that an agent gives up
+    agents: [{name: w1}]
+    steps:
+      - {write: tasks/active/a.json, body: {notes: no API key}, as: w1}
+      - move: tasks/active/a.json
+        to: tasks/blocked/a.json
+        as: w1
+        expect: {notices: ["w1 moved task a to blocked: no API key"]}

@@ -1,0 +1,129 @@
+# A claim lasts as long as its owner's process: there is no lease to run out.
+name: builtin:task-requeue
+priority: -150
+match:
+  - {event: agent-exit|agent-start}
+  - {event: command, command: server-start|team-stop}
+  - {event: record-change, table: tasks, vfs_from: tasks/active/*, vfs_path: tasks/pending/*}
+  - {event: record-change, table: tasks, vfs_path: tasks/active/*}
+actions:
+  - type: starlark
+    script: |
+      TRIES = 3
+
+      tasks = db.table("tasks")
+      me = event.session_id
+
+      def put_back(task, why=None):
+          """Returns a task to pending/. With a reason, that costs it a try."""
+          fields = {"state": "pending", "owner": None}
+          if why:
+              tried = task.get("attempts")
+              fields["attempts"] = (tried if type(tried) == "int" else 0) + 1
+              if fields["attempts"] >= TRIES:
+                  fields.update(state="failed", failure="tried %d times; the last time, %s" % (fields["attempts"], why))
+                  notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]))
+          tasks.update(task["id"], fields)
+
+      def release(name, why=None):
+          held = tasks.query(where={"owner": name, "state": "active"})
+          for task in held:
+              put_back(task, why)
+          session = agents.get(name)
+          if held and session and (session["agent"] or session["state"] == "shell"):  # it may be resumed
+              db.table("lost_tasks").upsert(name, {"tasks": [task["id"] for task in held]})
+
+      if event.event_type == "record-change":
+          if event.undo and event.after and event.after.get("state") == "active":
+              owner = event.after.get("owner")
+              if owner and (agents.get(owner) or {"state": "exited"})["state"] == "exited":
+                  put_back(event.after)
+          elif me and event.depth == 1 and event.cause in ("vfs-move", "vfs-write") and event.after and event.after.get("state") == "pending":
+              # Dispatch would hand it straight back, so this too must end somewhere.
+              if ((agents.get(me) or {}).get("team") or {}).get("dispatch"):
+                  put_back(event.after, "%s gave it back" % me)
+
+      elif event.event_type == "agent-exit":
+          stopping = db.table("stopping")
+          stopped = stopping.get(me)
+          stopping.delete(me)
+          release(me, None if stopped else "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
+
+      elif event.event_type == "agent-start":
+          lost = db.table("lost_tasks").get(me)
+          if lost:
+              db.table("lost_tasks").delete(me)
+              agents.nudge(me, "While you were not running, these tasks went back to the queue, and you no longer hold them: %s. " %
+                  ", ".join(lost["tasks"]) + "Do no more work on one unless you claim it or are given it again.")
+
+      elif event.command == "team-stop":
+          for name in event.args["sessions"]:
+              db.table("stopping").upsert(name, {})
+
+      elif event.command == "server-start":
+          for note in db.table("stopping").query():
+              db.table("stopping").delete(note["id"])
+          for note in db.table("lost_tasks").query():
+              if not agents.get(note["id"]):
+                  db.table("lost_tasks").delete(note["id"])
+          for owner in set([task.get("owner") for task in tasks.query(where={"state": "active"}) if type(task.get("owner")) == "string"]):
+              if (agents.get(owner) or {"state": "exited"})["state"] in ("exited", "shell"):
+                  release(owner)
+tests:
+  - name: a dead owner's task returns, and fails the third time
+    agents: [{name: w1}, {name: w2}, {name: w3}]
+    steps:
+      - {write: tasks/active/a.json, body: {}, as: w1}
+      - event: agent-exit
+        as: w1
+        expect: {files: {tasks/pending/a.json: {owner: null, attempts: 1}}, notices: []}
+      - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w2}
+      - {event: agent-exit, as: w2}
+      - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w3}
+      - event: agent-exit
+        as: w3
+        with: {reason: killed}
+        expect:
+          files: {tasks/failed/a.json: {attempts: 3, failure: "tried 3 times; the last time, w3 exited (killed)"}}
+          notices: [task a failed]
+      - move: tasks/failed/a.json
+        to: tasks/pending/a.json
+        expect: {files: {tasks/pending/a.json: {attempts: null, failure: null}}}
+
+  - name: a restart costs no try, and the resumed agent is told once
+    agents: [{name: w1, agent: claude}]
+    steps:
+      - {write: tasks/active/a.json, body: {}, as: w1}
+      - {write: tasks/active/mine.json, body: {}}
+      - agents: [{name: w1, agent: claude, state: exited}]
+        event: command
+        with: {command: server-start}
+        expect: {files: {tasks/pending/a.json: {attempts: null}}, list: {tasks/active: [mine.json]}}
+      - agents: [{name: w1, agent: claude, state: starting}]
+        event: agent-start
+        as: w1
+        expect: {nudges: [{to: w1, text: "no longer hold them: a."}]}
+      - {event: agent-start, as: w1, expect: {nudges: []}}
+
+  - name: stopping a team costs no try
+    agents: [{name: w1}]
+    steps:
+      - {write: tasks/active/a.json, body: {}, as: w1}
+      - {event: command, with: {command: team-stop, args: {sessions: [w1]}}}
+      - event: agent-exit
+        as: w1
+        expect: {files: {tasks/pending/a.json: {attempts: null}}}
+
+  - name: giving a task back costs a try only under dispatch
+    agents: [{name: w1}, {name: w2, state: working, team: {dispatch: true}}]
+    steps:
+      - {write: tasks/active/a.json, body: {}, as: w1}
+      - move: tasks/active/a.json
+        to: tasks/pending/a.json
+        as: w1
+        expect: {files: {tasks/pending/a.json: {attempts: null}}}
+      - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w2}
+      - move: tasks/active/a.json
+        to: tasks/pending/a.json
+        as: w2
+        expect: {files: {tasks/pending/a.json: {attempts: 1}}}
