@@ -51,7 +51,7 @@ actions:
           if unread:
               agents.withdraw("messages", id, key=was)
               db.table("messages").delete(id, key=was)
-          elif was and was != event.actor and event.cause != "agent-exit" and event.command != "server-start":
+          elif was and was != event.actor and event.cause != "agent-exit":
               session = agents.get(was)
               if session and session["state"] in ("working", "needs-you"):
                   agents.nudge(was, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.actor), now=True)

@@ -3,7 +3,7 @@ name: builtin:task-requeue
 priority: -150
 match:
   - {event: agent-exit|agent-start}
-  - {event: command, command: server-start|team-stop}
+  - {event: command, command: team-stop}
   - {event: record-change, table: tasks, vfs_from: tasks/active/*, vfs_path: tasks/pending/*}
   - {event: record-change, table: tasks, vfs_path: tasks/active/*}
 actions:
@@ -25,14 +25,6 @@ actions:
                   notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]))
           tasks.update(task["id"], fields)
 
-      def release(name, why=None):
-          held = tasks.query(where={"owner": name, "state": "active"})
-          for task in held:
-              put_back(task, why)
-          session = agents.get(name)
-          if held and session and (session["agent"] or session["state"] == "shell"):  # it may be resumed
-              db.table("lost_tasks").upsert(name, {"tasks": [task["id"] for task in held]})
-
       if event.event_type == "record-change":
           if event.undo and event.after and event.after.get("state") == "active":
               owner = event.after.get("owner")
@@ -44,10 +36,13 @@ actions:
                   put_back(event.after, "%s gave it back" % me)
 
       elif event.event_type == "agent-exit":
-          stopping = db.table("stopping")
-          stopped = stopping.get(me)
-          stopping.delete(me)
-          release(me, None if stopped else "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
+          blameless = event.extra.get("restart") or db.table("stopping").get(me)
+          db.table("stopping").delete(me)
+          held = tasks.query(where={"owner": me, "state": "active"})
+          for task in held:
+              put_back(task, None if blameless else "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
+          if held and event.agent:  # its conversation may be resumed
+              db.table("lost_tasks").upsert(me, {"tasks": [task["id"] for task in held]})
 
       elif event.event_type == "agent-start":
           lost = db.table("lost_tasks").get(me)
@@ -59,16 +54,6 @@ actions:
       elif event.command == "team-stop":
           for name in event.args["sessions"]:
               db.table("stopping").upsert(name, {})
-
-      elif event.command == "server-start":
-          for note in db.table("stopping").query():
-              db.table("stopping").delete(note["id"])
-          for note in db.table("lost_tasks").query():
-              if not agents.get(note["id"]):
-                  db.table("lost_tasks").delete(note["id"])
-          for owner in set([task.get("owner") for task in tasks.query(where={"state": "active"}) if type(task.get("owner")) == "string"]):
-              if (agents.get(owner) or {"state": "exited"})["state"] in ("exited", "shell"):
-                  release(owner)
 tests:
   - name: a dead owner's task returns, and fails the third time
     agents: [{name: w1}, {name: w2}, {name: w3}]
@@ -96,8 +81,9 @@ tests:
       - {write: tasks/active/a.json, body: {}, as: w1}
       - {write: tasks/active/mine.json, body: {}}
       - agents: [{name: w1, agent: claude, state: exited}]
-        event: command
-        with: {command: server-start}
+        event: agent-exit
+        as: w1
+        with: {extra: {restart: true}}
         expect: {files: {tasks/pending/a.json: {attempts: null}}, list: {tasks/active: [mine.json]}}
       - agents: [{name: w1, agent: claude, state: starting}]
         event: agent-start

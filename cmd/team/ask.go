@@ -1,0 +1,42 @@
+package team
+
+import (
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/score"
+)
+
+// ask puts a command to the rules as the caller, and returns their answer or nil.
+func ask(call *command.Call, root, name string, args score.Object) (any, error) {
+	return fire(call, commandEvent(actorOf(call), root, name, args))
+}
+
+func commandEvent(actor score.Actor, root, name string, args score.Object) score.Event {
+	e := score.Event{Type: score.EventCommand, Actor: actor, Project: root, Extra: score.Object{"command": name, "args": map[string]any(args)}}
+	if actor.Name != score.Human {
+		e.SessionID = actor.Name
+	}
+	return e
+}
+
+func fire(call *command.Call, e score.Event) (any, error) {
+	response, err := call.App.Score.Fire(e)
+	return response.Value, err
+}
+
+func actorOf(call *command.Call) score.Actor {
+	return score.Actor{Name: call.App.Agents.Actor(call.Caller.PID)}
+}
+
+// projectOf is that of the actor's session, wherever its command runs, or else that of the caller's directory.
+func projectOf(call *command.Call, actor score.Actor) string {
+	if session, ok := call.App.Agents.Get(actor.Name); ok {
+		return session.Project
+	}
+	return project.Of(call.Home, call.Caller.Cwd)
+}
+
+// Give asks the rules to hand a task to a session, and returns the task, or nil if no rule answers.
+func Give(call *command.Call, id, session string) (any, error) {
+	return ask(call, "", "task-give", score.Object{"id": id, "session": session})
+}

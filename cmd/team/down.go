@@ -1,0 +1,82 @@
+package team
+
+import (
+	"slices"
+	"strings"
+
+	"ragtime/cmd/command"
+	"ragtime/mux"
+	"ragtime/score"
+)
+
+// Down ends the team of the caller's project. Its tasks go back at no cost, and
+// the worktrees that hold no work are removed.
+func Down(call *command.Call) error {
+	s, err := siteAt(call, call.Caller.Cwd)
+	if err != nil {
+		return err
+	}
+	unlock, err := s.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.stop(); err != nil {
+		return err
+	}
+	for _, tree := range s.repo().Trees() {
+		if user := s.paneIn(tree.Top); user != nil {
+			s.say("kept %s: %s is in it", s.short(tree.Top), user.Name())
+		} else if err := tree.Remove(s.Context); err != nil {
+			s.say("kept %s: %v", s.short(tree.Top), err)
+		} else {
+			s.say("removed %s, which held no work", s.short(tree.Top))
+		}
+	}
+	return nil
+}
+
+func (s *site) stop() error {
+	var panes []*mux.Pane
+	running := []any{}
+	for _, session := range s.sessions() {
+		if pane := s.App.Mux.Pane(session.Name); pane != nil && !pane.Info().Closed {
+			panes = append(panes, pane)
+		}
+		if session.Live() {
+			// Else the task of the first to end would go to one that is about to.
+			session.Team.Dispatch = false
+			s.App.Agents.SetTeam(session.Name, session.Team)
+			running = append(running, session.Name)
+		}
+	}
+	if len(panes) == 0 {
+		s.say("no team is up in %s", s.root)
+		return nil
+	}
+	if _, err := s.ask("team-stop", score.Object{"sessions": running}); err != nil {
+		s.say("a rule failed, so a task that was held may lose a try: %v", err)
+	}
+	if err := s.App.Mux.Kill(panes...); err != nil {
+		return err
+	}
+	s.App.Agents.Sync()
+	for _, pane := range panes {
+		s.say("%s stopped", pane.Name())
+	}
+	_, err := s.ask("team-changed", nil)
+	return err
+}
+
+// paneIn returns a pane that works in a directory, or will when it is resumed.
+func (s *site) paneIn(dir string) *mux.Pane {
+	panes := s.App.Mux.Panes()
+	at := slices.IndexFunc(panes, func(pane *mux.Pane) bool {
+		info := pane.Info()
+		return !info.Closed && (strings.HasPrefix(info.Dir+"/", dir+"/") || strings.HasPrefix(info.Cwd+"/", dir+"/"))
+	})
+	if at < 0 {
+		return nil
+	}
+	return panes[at]
+}

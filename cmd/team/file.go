@@ -1,0 +1,176 @@
+// Package team starts and stops the agents of a project's team file, and puts
+// the task commands to the rules. What a team does with its tasks is policy,
+// and lives in the built-in rules.
+package team
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"ragtime/cmd/yamlfile"
+	"ragtime/mux"
+)
+
+const (
+	maxMembers = 200
+	maxPrompt  = 256 << 10 // fits a record, however it is escaped
+)
+
+// Member is one agent of a team.
+type Member struct {
+	Name      string
+	Argv      []string
+	Prompt    string
+	Worktree  bool
+	Setup     string
+	Dispatch  bool
+	BudgetUSD float64
+}
+
+// Machine answers what a team file cannot say by itself.
+type Machine interface {
+	CanRun(program string) bool
+	ReportsCost(program string) bool
+	// CheckWorktrees says why the project can have no worktrees.
+	CheckWorktrees() error
+}
+
+type entry struct {
+	Name      string   `yaml:"name"`
+	Count     *int     `yaml:"count"`
+	Run       run      `yaml:"run"`
+	Prompt    string   `yaml:"prompt"`
+	Worktree  bool     `yaml:"worktree"`
+	Setup     string   `yaml:"setup"`
+	Dispatch  bool     `yaml:"dispatch"`
+	BudgetUSD *float64 `yaml:"budget_usd"`
+}
+
+// run is a command: a list of words, or a line.
+type run struct {
+	words []string
+	line  string
+}
+
+func (r *run) UnmarshalYAML(unmarshal func(any) error) error {
+	if unmarshal(&r.words) == nil {
+		return nil
+	}
+	return unmarshal(&r.line)
+}
+
+// needsShell reports whether the line is more than a program and its arguments.
+func (r run) needsShell() bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(r.line), " ")
+	return strings.ContainsAny(strings.TrimSpace(r.line), "|&;<>()$`*?~#\n") ||
+		strings.Contains(first, "=") || first == "exec"
+}
+
+// Parse reads a team file. A mistake is a *yamlfile.Error.
+func Parse(name string, data []byte, machine Machine) ([]Member, error) {
+	file, err := yamlfile.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	var content struct {
+		Agents []entry `yaml:"agents"`
+	}
+	if err := file.Decode(&content); err != nil {
+		return nil, err
+	}
+	if len(content.Agents) == 0 {
+		return nil, file.Errorf([]string{"agents"}, "the team is empty: list its `agents`, each with a `name` and what to `run`")
+	}
+	var members []Member
+	lines := map[string]int{}
+	for i, e := range content.Agents {
+		at := func(key string) []string { return []string{"agents", strconv.Itoa(i), key} }
+		if key, cause := e.mistake(machine); cause != "" {
+			return nil, file.Errorf(at(key), "%s", cause)
+		}
+		for _, m := range e.members() {
+			if err := mux.CheckName(m.Name); err != nil {
+				return nil, file.Errorf(at("name"), "%v", err)
+			}
+			// Names become directories and branches, which some systems fold.
+			folded := strings.ToLower(m.Name)
+			if line, taken := lines[folded]; taken {
+				return nil, file.Errorf(at("name"), "line %d already has an agent named %s: choose another name", line, m.Name)
+			}
+			lines[folded] = file.Line(at("name")...)
+			members = append(members, m)
+		}
+		if len(members) > maxMembers {
+			return nil, file.Errorf(at("count"), "a team can have at most %d agents", maxMembers)
+		}
+	}
+	return members, nil
+}
+
+// mistake returns what is wrong with an entry, and under which key.
+func (e entry) mistake(machine Machine) (key, cause string) {
+	words := e.Run.words
+	if words == nil {
+		var err error
+		if words, err = shellquote.Split(e.Run.line); err != nil && !e.Run.needsShell() {
+			return "run", fmt.Sprintf("cannot read the command: %v", err)
+		} else if err != nil { // a script's comments may hold any quote
+			words = strings.Fields(e.Run.line)
+		}
+	}
+	switch {
+	case e.Name == "":
+		return "name", "this agent needs a `name`"
+	case len(words) == 0:
+		return "run", e.Name + " needs a command to `run`, such as claude"
+	case e.Count != nil && (*e.Count < 1 || *e.Count > maxMembers):
+		return "count", fmt.Sprintf("count must be 1 to %d", maxMembers)
+	case len(e.Prompt) > maxPrompt:
+		return "prompt", fmt.Sprintf("a prompt can have at most %d KiB: put the rest in a file, and tell the agent to read it", maxPrompt>>10)
+	case e.Setup != "" && !e.Worktree:
+		return "setup", "setup runs once in a new worktree: add `worktree: true`, or take it out"
+	case e.BudgetUSD != nil && (!(*e.BudgetUSD > 0) || math.IsInf(*e.BudgetUSD, 0)):
+		return "budget_usd", "budget_usd must be more than 0; leave it out for no limit"
+	case e.BudgetUSD != nil && !slices.ContainsFunc(words, machine.ReportsCost):
+		return "budget_usd", words[0] + " reports no cost, so a budget could not be kept: take budget_usd out"
+	}
+	if e.Worktree {
+		if err := machine.CheckWorktrees(); err != nil {
+			return "worktree", err.Error()
+		}
+		if strings.Contains(e.Name, "..") || strings.HasSuffix(e.Name, ".") || strings.HasSuffix(e.Name, ".lock") {
+			return "name", "git cannot name a branch after " + e.Name + ": choose another name"
+		}
+	}
+	madeBySetup := e.Setup != "" && strings.Contains(words[0], "/")
+	if !e.Run.needsShell() && !madeBySetup && !machine.CanRun(words[0]) {
+		return "run", fmt.Sprintf("cannot find a program %q to run: install it, or give its path", words[0])
+	}
+	return "", ""
+}
+
+func (e entry) members() []Member {
+	m := Member{Name: e.Name, Argv: e.Run.words, Prompt: e.Prompt, Worktree: e.Worktree, Setup: e.Setup, Dispatch: e.Dispatch}
+	if e.Run.needsShell() {
+		m.Argv = []string{"sh", "-c", e.Run.line}
+	} else if m.Argv == nil {
+		m.Argv, _ = shellquote.Split(e.Run.line) // mistake has seen it split
+	}
+	if e.BudgetUSD != nil {
+		m.BudgetUSD = *e.BudgetUSD
+	}
+	if e.Count == nil {
+		return []Member{m}
+	}
+	members := make([]Member, *e.Count)
+	for i := range members {
+		members[i] = m
+		members[i].Name = fmt.Sprintf("%s-%d", e.Name, i+1)
+	}
+	return members
+}

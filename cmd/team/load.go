@@ -1,0 +1,72 @@
+package team
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/cmd/yamlfile"
+	"ragtime/rules/lib"
+)
+
+const fileName = project.Folder + "/team.yaml"
+
+const example = `agents:
+  - name: worker
+    count: 2
+    run: claude
+    dispatch: true`
+
+// load reads the team in a file, or with none named, that of the caller's project.
+func load(call *command.Call, named string) (*site, []Member, error) {
+	path, dir := call.Caller.Abs(named), call.Caller.Cwd
+	folder := filepath.Dir(path)
+	own := named == "" || path == filepath.Join(filepath.Dir(folder), fileName)
+	if named != "" && (own || project.Of(call.Home, dir) == "") {
+		dir = folder
+	}
+	s, err := siteAt(call, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	var members []Member
+	if own {
+		members, err = s.loadTrusted()
+	} else {
+		members, err = s.loadFile(path) // the user named it, as they might a script
+	}
+	return s, members, err
+}
+
+func (s *site) loadTrusted() ([]Member, error) {
+	path := filepath.Join(s.root, fileName)
+	data, err := s.App.Rules.TeamFile(s.root)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no %s: write one, such as\n\n%s", path, example)
+	case errors.Is(err, lib.ErrUntrusted):
+		// Mending a mistake would only ask for trust again.
+		if _, mistake := s.loadFile(path); mistake != nil {
+			return nil, mistake
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, s)
+}
+
+func (s *site) loadFile(path string) ([]Member, error) {
+	resolved := project.Resolve(s.Home, path)
+	if resolved == "" {
+		return nil, fmt.Errorf("there is no team file %s", path)
+	}
+	data, err := yamlfile.Read(resolved)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, s)
+}

@@ -1,0 +1,94 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/cmd/team/worktree"
+	"ragtime/mux/agent"
+	"ragtime/term"
+)
+
+// site is a project, as one call of a command works on it.
+type site struct {
+	*command.Call
+	root     string
+	printing sync.Mutex
+}
+
+func siteAt(call *command.Call, dir string) (*site, error) {
+	root := project.Of(call.Home, dir)
+	if root == "" {
+		return nil, fmt.Errorf("%s is in no project: go to a git repository, or to a folder with %s/ in it", dir, project.Folder)
+	}
+	return &site{Call: call, root: root}, nil
+}
+
+// busy holds a channel for each project root, which is full while a command changes its team or worktrees.
+var busy sync.Map
+
+// lock waits for other commands to finish with the project.
+func (s *site) lock() (unlock func(), err error) {
+	entry, _ := busy.LoadOrStore(s.root, make(chan struct{}, 1))
+	turn := entry.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-s.Context.Done():
+		return nil, context.Cause(s.Context)
+	}
+}
+
+func (s *site) say(format string, args ...any) {
+	s.printing.Lock()
+	defer s.printing.Unlock()
+	s.Printf("%s\n", term.SafeLine(fmt.Sprintf(format, args...)))
+}
+
+// short names a path from the project's root.
+func (s *site) short(path string) string { return strings.TrimPrefix(path, s.root+"/") }
+
+func (s *site) repo() worktree.Repo { return worktree.Repo{Root: s.root, Env: s.Caller.Env} }
+
+// sessions returns those of the project's team, exited ones too.
+func (s *site) sessions() (team []agent.Session) {
+	for _, session := range s.App.Agents.List() {
+		if session.Project == s.root && session.Team.Member != "" {
+			team = append(team, session)
+		}
+	}
+	return team
+}
+
+// CanRun looks for a program as a member's pane will.
+func (s *site) CanRun(program string) bool {
+	dirs := filepath.SplitList(s.Caller.Getenv("PATH"))
+	if strings.Contains(program, "/") {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		path := filepath.Join(dir, program)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.root, path)
+		}
+		if info, err := os.Stat(project.Resolve(s.Home, path)); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+			return true
+		}
+	}
+	return program == "rt" // every pane has it
+}
+
+// ReportsCost reports whether a program is an agent CLI that says what it spends.
+func (s *site) ReportsCost(program string) bool {
+	cli := s.App.Agents.Harnesses().ByCommand([]string{program})
+	return cli != nil && cli.ReportsCost
+}
+
+// CheckWorktrees says why the project can have no worktrees.
+func (s *site) CheckWorktrees() error { return s.repo().Check(s.Context) }

@@ -1,0 +1,216 @@
+package team
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/score"
+	"ragtime/term"
+)
+
+const parallelSetups = 4
+
+// seat is a member and its place on the server.
+type seat struct {
+	Member
+	session string
+	pane    *mux.Pane // the one that it has or had, if any
+	dir     string
+	err     error
+}
+
+func (s *seat) running() bool { return s.pane != nil && s.pane.Info().State == mux.Running }
+
+// resumable reports whether its pane is still in a window, with a conversation to go on with.
+func (s *seat) resumable() bool {
+	if s.pane == nil {
+		return false
+	}
+	info := s.pane.Info()
+	return !info.Closed && len(info.Resume) > 0 && info.Dir == s.dir && slices.Equal(info.Command, s.Argv)
+}
+
+func (s *seat) settings(dispatch bool) agent.Team {
+	team := agent.Team{Member: s.Name, Dispatch: dispatch, BudgetUSD: s.BudgetUSD}
+	if s.Worktree {
+		team.Worktree = s.dir
+	}
+	return team
+}
+
+// Up starts the members of a team that are not running, and gives the others
+// their settings anew. One that cannot start does not hold up the rest. It
+// returns the first member's pane, if that runs.
+func Up(call *command.Call, file string) (*mux.Pane, error) {
+	s, members, err := load(call, file)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := s.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
+	seats := s.seat(members)
+	s.prepare(seats)
+	var failures []error
+	for _, seat := range seats {
+		if seat.err == nil {
+			seat.err = s.start(seat)
+		}
+		if seat.err != nil {
+			failures = append(failures, fmt.Errorf("%s did not start: %s", seat.session, term.SafeText(seat.err.Error())))
+		}
+	}
+	for _, session := range s.sessions() {
+		if session.Live() && !slices.ContainsFunc(seats, func(seat *seat) bool { return seat.session == session.Name }) {
+			s.say("%s is not in the file, and still runs: end it with `rt sh kill %[1]s`", session.Name)
+		}
+	}
+	if _, err := s.ask("team-changed", nil); err != nil {
+		failures = append(failures, err)
+	}
+	if !seats[0].running() {
+		return nil, errors.Join(failures...)
+	}
+	return seats[0].pane, errors.Join(failures...)
+}
+
+// seat finds each member's session, or a name for it.
+func (s *site) seat(members []Member) []*seat {
+	known, taken := s.sessions(), map[string]bool{}
+	for _, m := range members {
+		taken[m.Name] = true
+	}
+	seats := make([]*seat, len(members))
+	for i, m := range members {
+		name := m.Name
+		if at := slices.IndexFunc(known, func(old agent.Session) bool { return old.Team.Member == m.Name && s.inUse(old) }); at >= 0 {
+			name = known[at].Name
+		}
+		for n := 1; s.othersUse(name) || name != m.Name && taken[name]; n++ {
+			name = prefixed(project.Name(s.root), n, m.Name)
+		}
+		taken[name] = true
+		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.root}
+	}
+	return seats
+}
+
+// inUse reports whether a session runs, can come back, or has mail that waits for its name.
+func (s *site) inUse(session agent.Session) bool {
+	pane := s.App.Mux.Pane(session.Name)
+	return session.Live() || session.Unread > 0 || pane != nil && !pane.Info().Closed
+}
+
+func (s *site) othersUse(name string) bool {
+	session, ok := s.App.Agents.Get(name)
+	return ok && (session.Project != s.root || session.Outside) && s.inUse(session)
+}
+
+// prefixed puts what a name may hold of the project's in front. Projects can share a name, so n counts the tries.
+func prefixed(project string, n int, name string) string {
+	words := strings.FieldsFunc(project, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	prefix := strings.Join(words, "-")
+	prefix = strings.ToValidUTF8(prefix[:min(len(prefix), 24)], "")
+	if n > 1 || prefix == "" {
+		prefix += fmt.Sprint(n)
+	}
+	return prefix + "-" + name
+}
+
+// prepare makes the worktrees, one at a time as git needs, and runs their setups side by side.
+func (s *site) prepare(seats []*seat) {
+	var setups errgroup.Group
+	setups.SetLimit(parallelSetups)
+	for _, seat := range seats {
+		if seat.running() {
+			seat.dir = seat.pane.Info().Dir
+			seat.Worktree = seat.Worktree && seat.dir != s.root
+			continue
+		}
+		if !seat.Worktree {
+			continue
+		}
+		tree := s.repo().Tree(seat.Name)
+		if seat.dir, seat.err = tree.Open(s.Context); seat.err != nil {
+			continue
+		}
+		if !seat.resumable() {
+			tree.CatchUp(s.Context)
+		}
+		setups.Go(func() error {
+			seat.err = tree.Setup(s.Context, seat.dir, seat.Setup, func() { s.say("%s: running setup in %s", seat.session, s.short(tree.Top)) })
+			return nil
+		})
+	}
+	_ = setups.Wait() // each seat has its own error
+}
+
+func (s *site) start(seat *seat) (err error) {
+	agents := s.App.Agents
+	switch {
+	case s.Context.Err() != nil:
+		return s.Context.Err()
+	case seat.running():
+		agents.SetTeam(seat.session, seat.settings(seat.Dispatch))
+		s.say("%s is running already", seat.session)
+		return nil
+	}
+	// Dispatch comes on last, so that no task overtakes the first prompt.
+	agents.SetTeam(seat.session, seat.settings(false))
+	done := "started"
+	if seat.resumable() {
+		done = "resumed"
+		seat.pane, err = s.App.Mux.Restart(seat.pane, s.Caller.Env)
+	} else {
+		seat.pane, err = s.App.Mux.Spawn(mux.Spec{
+			Name: seat.session, Argv: seat.Argv, Dir: seat.dir, Env: s.Caller.Env,
+			Place: mux.Placement{Group: project.Name(s.root)},
+		})
+		if err == nil && strings.TrimSpace(seat.Prompt) != "" {
+			err = s.sendPrompt(seat)
+		}
+	}
+	if err != nil {
+		if !seat.running() {
+			agents.SetTeam(seat.session, agent.Team{})
+		}
+		return err
+	}
+	if session, _ := agents.Get(seat.session); session.Live() {
+		agents.SetTeam(seat.session, seat.settings(seat.Dispatch))
+	}
+	if seat.Worktree {
+		done += " on branch " + project.Branch(s.Home, seat.dir)
+	}
+	s.say("%s %s", seat.session, done)
+	return nil
+}
+
+// sendPrompt makes the first prompt a message, which waits until the agent can take it whole.
+func (s *site) sendPrompt(seat *seat) error {
+	path := "messages/" + seat.session + "/inbox/first-prompt.json"
+	body, _ := json.Marshal(map[string]string{"text": seat.Prompt}) // strings cannot fail
+	from := actorOf(s.Call)
+	if _, err := s.App.Score.Stat(path); err == nil { // an earlier start never read it
+		_ = s.App.Score.Remove(from, path) // or has just now
+	}
+	if err := s.App.Score.WriteFile(from, path, body); err != nil && seat.running() {
+		return fmt.Errorf("it runs, but without its prompt or any task: %w", err)
+	}
+	return nil
+}
+
+func (s *site) ask(name string, args score.Object) (any, error) { return ask(s.Call, s.root, name, args) }

@@ -1,0 +1,13 @@
+package verbs
+
+import (
+	"ragtime/cmd/command"
+	"ragtime/cmd/team"
+)
+
+func init() {
+	declare(command.Spec{
+		Name: "down", Summary: "Stop the project's team",
+		Help: "The tasks that it holds go back to pending/. A worktree is removed only if all in it is committed and merged.",
+	}, func(call *command.Call, _ command.NoArgs) error { return team.Down(call) })
+}

@@ -1,0 +1,45 @@
+package verbs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/team"
+)
+
+type taskNextArgs struct {
+	command.Query // it prints JSON in any case
+	command.Patience
+	Wait bool `flag:"wait" help:"if no task is ready, wait for one; --timeout implies it"`
+}
+
+var taskLine team.Line
+
+func init() {
+	declare(command.Spec{
+		Name: "task next", Summary: "Claim the best ready task, and print it as JSON", Starts: true,
+		Help: "The best is the one of highest priority, and of those the oldest, in the caller's project.",
+	}, taskNext)
+}
+
+func taskNext(call *command.Call, args taskNextArgs) (err error) {
+	var task any
+	if args.Wait || args.Timeout != 0 {
+		ctx, cancel := args.Limit(call.Context)
+		defer cancel()
+		task, err = taskLine.Wait(ctx, call)
+	} else {
+		task, err = team.Next(call)
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("waiting for a ready task %w", err)
+	case err != nil:
+		return err
+	case task == nil:
+		return errors.New("no task is ready here: `rt task list` shows what each waits on, and --wait waits for one")
+	}
+	return call.PrintJSON(task)
+}

@@ -1,0 +1,29 @@
+package verbs
+
+import (
+	"cmp"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/team"
+)
+
+type upArgs struct {
+	File string `arg:"FILE" optional:"true" complete:"file"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "up", Summary: "Start the project's team", Starts: true,
+		Help: "The team is in .ragtime/team.yaml, which needs `rt trust`, or in FILE. Run again, it starts or resumes\n" +
+			"only the agents that are missing, and gives the others their dispatch and budget_usd anew.",
+	}, func(call *command.Call, args upArgs) error {
+		first, err := team.Up(call, args.File)
+		if first != nil && call.Client != nil {
+			return cmp.Or(err, showPane(call, first))
+		}
+		if first != nil {
+			call.Printf("To watch the team: rt sh attach %s\n", first.Name())
+		}
+		return err
+	})
+}
