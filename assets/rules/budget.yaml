@@ -1,5 +1,6 @@
-# Past its budget_usd an agent may finish what it holds, and gets nothing new. Dispatch passes it over.
 name: builtin:budget
+doc: |
+  An agent that has spent its `budget_usd` may finish the task that it holds, and gets no other.
 priority: 100
 match:
   - {event: statusline|agent-exit}

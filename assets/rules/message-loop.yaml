@@ -1,5 +1,7 @@
-# Two agents can thank each other all night. This pauses their mail to each other until the human writes to either.
 name: builtin:message-loop
+doc: |
+  Do not answer a message only to acknowledge it. After 20 answers in turn with no task finished, mail between
+  the two agents is paused until the human writes to either.
 priority: -250
 match:
   - {event: vfs-write, vfs_path: "messages/*/inbox/*"}

@@ -1,5 +1,8 @@
 # Picks the next task, for `rt task next` and for idle agents whose team entry says `dispatch: true`.
 name: builtin:task-dispatch
+doc: |
+  In a team with dispatch you need not look for work: end your turn, and the next ready task comes as a message.
+  `priority` is critical, high, normal or low; among equals the oldest goes first.
 priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle}

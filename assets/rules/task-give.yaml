@@ -1,5 +1,6 @@
-# `rt task give`, and `a` in the task list.
 name: builtin:task-give
+doc: |
+  `rt task give ID AGENT` makes that agent the owner of a task.
 match: {event: command, command: task-give}
 actions:
   - type: starlark

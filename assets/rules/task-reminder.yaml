@@ -1,5 +1,7 @@
 # Sees to it that a task which has stopped moving is noticed.
 name: builtin:task-reminder
+doc: |
+  Do not end your turn while you hold a task: you are reminded once, and then the human is called.
 match:
   - {event: stop|agent-exit}
   - {event: vfs-move|vfs-write, vfs_path: "tasks/blocked/*|tasks/failed/*", session: "*"}

@@ -1,5 +1,7 @@
 # A claim lasts as long as its owner's process: there is no lease to run out.
 name: builtin:task-requeue
+doc: |
+  If you exit, your tasks go back to `tasks/pending/`. `attempts` counts the tries that were lost; the third fails it.
 priority: -150
 match:
   - {event: agent-exit|agent-start}
@@ -36,7 +38,7 @@ actions:
                   put_back(event.after, "%s gave it back" % me)
 
       elif event.event_type == "agent-exit":
-          blameless = event.extra.get("restart") or db.table("stopping").get(me)
+          blameless = event.restart or db.table("stopping").get(me)
           db.table("stopping").delete(me)
           held = tasks.query(where={"owner": me, "state": "active"})
           for task in held:

@@ -1,4 +1,6 @@
 name: builtin:wrap-up
+doc: |
+  When your context window is 85% full, you are told once to wrap up.
 match: {event: statusline|agent-exit}
 actions:
   - type: starlark
