@@ -27,9 +27,7 @@ func (k Keys) give(card Card) {
 		choices = append(choices, picker.Choice{Name: s.Name, Remark: remark})
 	}
 	picker.Show(k.Host, "Give "+card.ID+" to", choices, func(name string) {
-		if k.report(k.Host.Run("task", "give", "--", card.ID, name)) {
-			k.Host.Flash("gave " + card.ID + " to " + name)
-		}
+		k.report(k.Host.Run("task", "give", "--", card.ID, name))
 	})
 }
 

@@ -91,7 +91,9 @@ type Host interface {
 	Confirm(question string, yes func())
 	// ShowPane closes every view and focuses a session's pane.
 	ShowPane(session string) error
-	// Run runs a command of the table for this client, as in Run("trust").
+	// Run starts a command of the table for this client, as in Run("trust"). It
+	// returns only a mistake in the words; the host shows the outcome, and the
+	// next key waits for it.
 	Run(words ...string) error
 	// KeyFor is what runs a command of the table, as in "ctrl-b t", or "".
 	KeyFor(command string) string

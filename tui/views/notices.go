@@ -1,9 +1,11 @@
 package views
 
 import (
+	"fmt"
 	"strings"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/project"
 	"ragtime/tui/pager"
 	"ragtime/tui/statusbar"
 )
@@ -11,17 +13,33 @@ import (
 // notices lists what is wrong with the set-up: mistakes first, as they are the newest news.
 func notices(a *app.App) []statusbar.Notice {
 	var found []statusbar.Notice
-	// A path in the home loses its start, so that the line and the cause fit in 80 columns.
-	broken := func(text string) {
-		found = append(found, statusbar.Notice{Text: strings.TrimPrefix(text, string(a.Home)+"/"), Broken: true})
-	}
+	broken := func(text string) { found = append(found, statusbar.Notice{Text: shorten(a, text), Broken: true}) }
 	if err := a.Config.Problem(); err != nil {
 		broken(err.Error())
+	}
+	for _, problem := range a.Rules.Problems() {
+		broken(problem)
+	}
+	for _, p := range a.Rules.Projects() {
+		if !p.Trusted {
+			text := fmt.Sprintf("%s asks for trust: %s", project.Name(p.Root), strings.Join(p.Changed, ", "))
+			found = append(found, statusbar.Notice{Text: text, Command: "trust", Does: "trust"})
+		}
 	}
 	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
 		found = append(found, statusbar.Notice{Text: mount.Reason})
 	}
 	return found
+}
+
+// shorten drops the start of the path in file:line: cause, so that the rest fits in 80 columns.
+func shorten(a *app.App, problem string) string {
+	for _, p := range a.Rules.Projects() {
+		if rest, ok := strings.CutPrefix(problem, p.Root+"/"+project.Folder); ok {
+			return project.Name(p.Root) + "/" + project.Folder + rest
+		}
+	}
+	return strings.TrimPrefix(problem, string(a.Home)+"/")
 }
 
 func (s *Set) showNotices() {

@@ -24,6 +24,7 @@ func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
 	defer a.Score.Watch(func(score.Notice) { f.note(view.Records) })()
 	defer a.Agents.Watch(func() { f.note(view.Sessions) })()
 	defer a.Config.Watch(func() { f.note(view.Setup) })()
+	defer a.Rules.Watch(func() { f.note(view.Setup) })()
 	defer a.Mount.Watch(func() { f.note(view.Setup) })()
 	f.note(view.Everything) // whatever happened since the views were made
 	f.run(ctx, refresh)
