@@ -20,14 +20,17 @@ func Badge(t *theme.Theme, unread int) theme.Span {
 
 // Render implements view.View.
 func (b *Mailbox) Render(width, height int) string {
-	t := b.post.Host.Theme()
+	return theme.Render(theme.Clip(b.lines(b.post.Host.Theme(), width, height), width, height))
+}
+
+func (b *Mailbox) lines(t *theme.Theme, width, height int) []theme.Line {
 	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "everyone"))}, nil, width)
 	m, ok := b.selected()
 	switch {
 	case b.err != nil:
-		return theme.Render(append(lines, theme.Indent(theme.Paragraph(t.Bad, b.err.Error(), width-2), 1)...))
+		return append(lines, theme.Indent(theme.Paragraph(t.Bad, b.err.Error(), width-2), 1)...)
 	case !ok:
-		return theme.Render(append(lines, slices.Concat(theme.Line{theme.S(t.Muted, " No messages yet. ")}, t.Press("n", "writes one."))))
+		return append(lines, append(theme.Line{theme.S(t.Muted, " No messages yet. ")}, t.Press("n", "writes one.")...))
 	}
 	routeWidth := 0
 	for _, m := range b.messages {
@@ -38,7 +41,7 @@ func (b *Mailbox) Render(width, height int) string {
 	})...)
 	lines = append(lines, theme.Line{t.Rule(width)})
 	preview := slices.Concat([]theme.Line{b.envelope(t, m), nil}, theme.Excerpt(t.Text, m.Text, width-2, height-len(lines)-2))
-	return theme.Render(theme.Clip(append(lines, theme.Indent(preview, 1)...), width, height))
+	return append(lines, theme.Indent(preview, 1)...)
 }
 
 func row(t *theme.Theme, m Message, routeWidth, width int) theme.Line {

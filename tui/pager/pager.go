@@ -65,5 +65,5 @@ func (p *Pager) Render(width, height int) string {
 	if to-from < len(p.lines) {
 		title = fmt.Sprintf("%s · lines %d-%d of %d", theme.Truncate(title, width/2), from+1, to, len(p.lines))
 	}
-	return theme.Render(t.Frame(title, p.lines[from:to], width))
+	return theme.Render(theme.Clip(t.Frame(title, p.lines[from:to], width), width, height))
 }

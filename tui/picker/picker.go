@@ -75,5 +75,5 @@ func (p *picker) Render(width, height int) string {
 		line := theme.Spread(theme.Line{theme.S(t.Text, choice.Name)}, theme.Line{choice.Remark}, width-7)
 		lines = append(lines, t.Row(line, width-4, i == p.chosen))
 	}
-	return theme.Render(t.Frame(p.title, lines, width))
+	return theme.Render(theme.Clip(t.Frame(p.title, lines, width), width, height))
 }

@@ -14,7 +14,10 @@ const eventWidth = 13
 
 // Render implements view.View.
 func (v *Trace) Render(width, height int) string {
-	t := v.host.Theme()
+	return theme.Render(theme.Clip(v.lines(v.host.Theme(), width, height), width, height))
+}
+
+func (v *Trace) lines(t *theme.Theme, width, height int) []theme.Line {
 	state := theme.Line{theme.S(t.Muted, "following")}
 	if !v.following() {
 		state = t.Press("G", "follows")
@@ -22,7 +25,7 @@ func (v *Trace) Render(width, height int) string {
 	lines := t.Title("TRACE", theme.Line{theme.S(t.Muted, "of "+cmp.Or(v.session, "all agents"))}, state, width)
 	if len(v.entries) == 0 {
 		empty := theme.Line{theme.S(t.Muted, " No agent has done anything yet. ")}
-		return theme.Render(append(lines, append(empty, t.Press(v.host.KeyFor("new-agent"), "starts one.")...).Truncate(width)))
+		return append(lines, append(empty, t.Press(v.host.KeyFor("new-agent"), "starts one.")...))
 	}
 	nameWidth := 0
 	for _, e := range v.entries {
@@ -32,7 +35,7 @@ func (v *Trace) Render(width, height int) string {
 		return row(t, v.entries[i], nameWidth, width-3)
 	})...)
 	lines = append(lines, theme.Line{t.Rule(width)})
-	return theme.Render(theme.Clip(append(lines, theme.Indent(whole(t, v.entries[v.list.Chosen], width-2), 1)...), width, height))
+	return append(lines, theme.Indent(whole(t, v.entries[v.list.Chosen], width-2), 1)...)
 }
 
 func row(t *theme.Theme, e agent.TraceEntry, nameWidth, width int) theme.Line {

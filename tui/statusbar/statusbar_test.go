@@ -1,0 +1,68 @@
+package statusbar
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"ragtime/mux/agent"
+	"ragtime/tui/view"
+	vt "ragtime/tui/view/viewtest"
+)
+
+var (
+	twoWindows = State{Windows: []Window{{Index: 1, Name: "main", Current: true}, {Index: 2, Name: "logs"}}}
+	busyDay    = Facts{Needs: []agent.Need{{Session: "ann", Text: "wants to run rm"}}, Done: 3, Total: 12, CostUSD: 2.1}
+)
+
+func render(t *testing.T, b *Bar, s State, f Facts, width int) string {
+	t.Helper()
+	return vt.Text(t, b.Render(s, f, width), width, 1+mostFailureRows)
+}
+
+func TestEverythingFitsIn80Columns(t *testing.T) {
+	b := New(vt.NewHost(t))
+	vt.Want(t, render(t, b, twoWindows, busyDay, 80), `^ 1:main\* 2:logs +1 needs you +3/12 done +\$2\.10 .*ctrl-b h help$`)
+	vt.Want(t, render(t, b, twoWindows, busyDay, 120), `ctrl-b n ann: wants to run rm`)
+}
+
+func TestTheCurrentWindowShowsAmongMany(t *testing.T) {
+	var s State
+	for i := range 40 {
+		s.Windows = append(s.Windows, Window{Index: i, Name: "shell", Current: i == 31})
+	}
+	b := New(vt.NewHost(t))
+	text := render(t, b, s, busyDay, 80)
+	vt.Want(t, text, `….* 31:shell\*.*… +1 needs you`)
+	before, _, _ := strings.Cut(text, "31:")
+	if index, ok := b.WindowAt(ansi.StringWidth(before)); !ok || index != 31 {
+		t.Errorf("a click finds window %d, %t", index, ok)
+	}
+}
+
+func TestTheWayOutOutlastsOtherHints(t *testing.T) {
+	s := twoWindows
+	for i := range 20 {
+		s.Hints = append(s.Hints, view.Hint{Key: fmt.Sprint(i), Does: "does this"})
+	}
+	s.Hints = append(s.Hints, view.Hint{Key: "?", Does: "keys"}, view.Hint{Key: "esc", Does: "back"})
+	vt.Want(t, render(t, New(vt.NewHost(t)), s, busyDay, 80), `1 needs you .*0 does this .*\? keys +esc back$`)
+}
+
+func TestALongRefusalIsShownWhole(t *testing.T) {
+	s := State{Failure: strings.Repeat("because ", 20) + "so there"}
+	vt.Want(t, render(t, New(vt.NewHost(t)), s, Facts{}, 80), `^ × because`, `so there$`)
+}
+
+func TestHostileTextFitsAnyWidth(t *testing.T) {
+	b := New(vt.NewHost(t))
+	facts := Facts{Needs: []agent.Need{{Text: vt.Hostile}}, Notices: []Notice{{Text: vt.Hostile}, {}}}
+	windows := []Window{{Name: vt.Hostile, Current: true}}
+	for _, s := range []State{{Windows: windows}, {Flash: vt.Hostile}, {Failure: vt.Hostile}, {Prefix: true}, {Mode: "copy"}} {
+		for width := 1; width < 130; width++ {
+			render(t, b, s, facts, width)
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package trace
+
+import (
+	"encoding/json"
+	"testing"
+
+	"ragtime/mux/agent"
+	vt "ragtime/tui/view/viewtest"
+)
+
+func shown(t *testing.T, entries ...agent.TraceEntry) *vt.Host {
+	t.Helper()
+	h := vt.NewHost(t)
+	v := New(h.App.Agents, h, "")
+	h.Push(v)
+	v.entries = entries
+	return h
+}
+
+func TestACallShowsItsShellAndDecision(t *testing.T) {
+	h := shown(t, agent.TraceEntry{
+		Session: "ann", ShellID: "abc123", Event: "pre-tool-use", Tool: "Bash", Summary: "rm -rf build",
+		Input: json.RawMessage(`{"command":"rm -rf build","timeout":5}`), Decision: "deny", Reason: "not here",
+	})
+	vt.Want(t, h.Screen(80, 23), `ann +Bash +rm -rf build +× denied`, `shell abc123`, `denied not here`, `timeout +5`)
+	h.Keys("o")
+	if len(h.Shown) != 1 || h.Shown[0] != "abc123" {
+		t.Errorf("went to %q", h.Shown)
+	}
+}
+
+func TestHostileTextFitsAnySize(t *testing.T) {
+	shown(t).EverySize()
+	input, _ := json.Marshal(map[string]string{vt.Hostile: vt.Hostile})
+	shown(t, agent.TraceEntry{Session: vt.Hostile, Event: "pre-tool-use", Tool: vt.Hostile, Summary: vt.Hostile, Input: input}).EverySize()
+}
