@@ -43,7 +43,9 @@ func (s *Score) openRecord(a Actor, at location, flag int) (Handle, error) {
 	switch {
 	case errors.Is(err, NotFound) && flag&os.O_CREATE != 0:
 		h.dirty = true
-		h.target.replaces = s.removals.take(a, at.path)
+		if h.target.exclusive {
+			h.target.replaces = s.removals.take(a, at.path)
+		}
 		return h, nil
 	case err != nil:
 		return nil, err

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// filled returns the path of a closed database with some pages of records.
+func filled(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "odd ?#% name.db")
+	s, err := Open(path)
+	check(t, err)
+	check(t, s.Write(func(tx *Tx) error {
+		for n := range 200 {
+			check(t, put(tx, fmt.Sprint(n), Object{"text": strings.Repeat("x", 500)}))
+		}
+		return errors.Join(tx.SetBlob("b", []byte("kept")), tx.AddEffect(Effect{Kind: Nudge, Text: "hello"}))
+	}))
+	check(t, s.Close())
+	return path
+}
+
+func TestEverythingIsThereAfterReopening(t *testing.T) {
+	path := filled(t)
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	n, err := s.Count("t", nil)
+	blob, blobErr := s.Blob("b")
+	check(t, errors.Join(err, blobErr))
+	if effects := s.Effects(); n != 200 || string(blob) != "kept" || len(effects) != 1 || effects[0].Text != "hello" {
+		t.Fatalf("%d records, blob %q, effects %+v", n, blob, effects)
+	}
+	files, _ := filepath.Glob(filepath.Dir(path) + "/*")
+	for _, name := range files {
+		if info, err := os.Stat(name); err != nil || info.Mode().Perm() != 0o600 {
+			t.Errorf("%s: %v, %v", name, info.Mode(), err)
+		}
+	}
+}
+
+func TestCommitsAreSynchronous(t *testing.T) {
+	s, err := Open(filled(t))
+	check(t, err)
+	defer s.Close()
+	var journal string
+	var level int
+	check(t, s.writer.each(`SELECT * FROM pragma_journal_mode, pragma_synchronous`, nil,
+		func(rows *sql.Rows) error { return rows.Scan(&journal, &level) }))
+	if journal != "wal" || level != 2 {
+		t.Fatalf("journal %s, synchronous %d; want wal and 2 (FULL)", journal, level)
+	}
+}
+
+func TestADatabaseThatCannotBeTrustedIsLeftAsItIs(t *testing.T) {
+	const userVersion, application = 60, 68 // offsets in SQLite's header
+	for name, c := range map[string]struct {
+		spoil func([]byte) []byte
+		want  error
+	}{
+		"newer":       {func(b []byte) []byte { b[userVersion+3] = 99; return b }, ErrNewer},
+		"foreign":     {func(b []byte) []byte { b[application]++; return b }, ErrDamaged},
+		"not SQLite":  {func([]byte) []byte { return []byte("my notes, saved over the database\n") }, ErrDamaged},
+		"cut short":   {func(b []byte) []byte { return b[:len(b)/2] }, ErrDamaged},
+		"overwritten": {func(b []byte) []byte { clear(b[len(b)-20000 : len(b)-10000]); return b }, ErrDamaged},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filled(t)
+			before, err := os.ReadFile(path)
+			before = c.spoil(before)
+			check(t, errors.Join(err, os.WriteFile(path, before, 0o600)))
+			if _, err := Open(path); !errors.Is(err, c.want) || !strings.Contains(err.Error(), path) {
+				t.Fatalf("got %v, want %v", err, c.want)
+			}
+			if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+				t.Fatal("the file was changed")
+			}
+		})
+	}
+}
+
+func TestAFullDatabaseRefusesAWriteAndRecovers(t *testing.T) {
+	s, err := Open(filled(t))
+	check(t, err)
+	defer s.Close()
+	write := func() error {
+		return s.Write(func(tx *Tx) error { return put(tx, "0", Object{"text": strings.Repeat("y", 500_000)}) })
+	}
+	check(t, s.writer.exec(`PRAGMA max_page_count = 1`))
+	if err := write(); !errors.Is(err, ErrFull) {
+		t.Fatalf("got %v, want a full disk", err)
+	}
+	if r, err := s.Get(Key{Table: "t", ID: "0"}); err != nil || len(r.Data.Text("text")) != 500 {
+		t.Fatalf("the record did not stay whole: %v", err)
+	}
+	check(t, s.writer.exec(`PRAGMA max_page_count = 100000`))
+	check(t, write())
+}
+
+func TestAFailedMigrationLeavesTheFormatBefore(t *testing.T) {
+	path, released := filled(t), migrations
+	defer func() { migrations = released }()
+	migrations = append(released[:len(released):len(released)], `DELETE FROM records; SELECT no_such_function()`)
+	if _, err := Open(path); err == nil {
+		t.Fatal("the migration did not fail")
+	}
+	migrations = released
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	if n, err := s.Count("t", nil); n != 200 {
+		t.Fatalf("%d records are left, %v", n, err)
+	}
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func scratch(t *testing.T) *Store {
+	s, err := Open("")
+	check(t, err)
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(tx *Tx, id string, data Object) error {
+	_, err := tx.Put(Key{Table: "t", ID: id}, data, Author{})
+	return err
+}
+
+// SQL, the kept counts and Filter.Matches are three readings of one filter.
+func TestQueriesAgreeWithFiltersThroughCommitsAndRollbacks(t *testing.T) {
+	values := []any{nil, "a", "1", "it's", true, json.Number("1"), json.Number("1.0"), json.Number("2.5"), []any{"a", "b"}, []any{"b", 1}}
+	filters := []Filter{
+		nil, {"x": "a"}, {"x": nil}, {"x": 1}, {"x": "it's"}, {"x": 2.5}, {"x": []any{}}, {"x": []any{"a", nil, "1"}},
+		{"x": Contains("b")}, {"x": Contains("a"), "y": []any{nil, true}}, {"x": Contains("b"), "y": Contains("a")},
+	}
+	s, random := scratch(t), rand.New(rand.NewPCG(1, 2))
+	type querier interface {
+		Query(string, Query) ([]*Record, error)
+		Count(string, Filter) (int, error)
+	}
+	compare := func(from querier) {
+		all, err := from.Query("t", Query{})
+		check(t, err)
+		for _, f := range filters {
+			want := slices.DeleteFunc(slices.Clone(all), func(r *Record) bool { return !f.Matches(r.Data) })
+			got, err := from.Query("t", Query{Where: f})
+			n, countErr := from.Count("t", f)
+			check(t, errors.Join(err, countErr))
+			if n != len(want) || !slices.EqualFunc(got, want, func(a, b *Record) bool { return a.Key == b.Key }) {
+				t.Fatalf("%T, %v: found %d and counted %d, want %d", from, f, len(got), n, len(want))
+			}
+		}
+	}
+	rollback := errors.New("rollback")
+	for round := range 24 {
+		err := s.Write(func(tx *Tx) error {
+			for n := range 80 {
+				id := fmt.Sprint(random.IntN(300))
+				if random.IntN(5) == 0 {
+					check(t, tx.Delete(Key{Table: "t", ID: id}))
+				} else {
+					check(t, put(tx, id, Object{"x": values[random.IntN(len(values))], "y": values[random.IntN(len(values))]}))
+				}
+				if n == 40 && round%3 == 1 {
+					compare(tx)
+				}
+			}
+			if round%4 == 1 {
+				return rollback
+			}
+			return nil
+		})
+		if !errors.Is(err, rollback) {
+			check(t, err)
+		}
+		compare(s)
+	}
+	if len(s.tallies) == 0 {
+		t.Fatal("no count was large enough to be kept")
+	}
+}
+
+func TestOrderAndLimit(t *testing.T) {
+	s := scratch(t)
+	check(t, s.Write(func(tx *Tx) error {
+		return errors.Join(put(tx, "d", Object{"n": 10}), put(tx, "c", nil), put(tx, "b", Object{"n": 9}), put(tx, "a", Object{"n": 9}))
+	}))
+	for want, q := range map[string]Query{
+		"dcba": {},
+		"abcd": {Order: []string{"-" + Created}},
+		"badc": {Order: []string{"n"}},
+		"ab":   {Order: []string{"n", "id"}, Limit: 2},
+		"db":   {Order: []string{"-n"}, Limit: 2, Offset: 1},
+	} {
+		found, err := s.Query("t", q)
+		check(t, err)
+		got := ""
+		for _, r := range found {
+			got += r.ID
+		}
+		if got != want {
+			t.Errorf("%+v gives %s, want %s", q, got, want)
+		}
+	}
+}
+
+// The cost of a query is flat only while SQLite neither scans nor sorts.
+func TestQueriesUseTheirIndex(t *testing.T) {
+	s := scratch(t)
+	for _, q := range []Query{
+		{Where: Filter{"state": "a"}},
+		{Where: Filter{"state": "a", "owner": nil}, Order: []string{"-" + Created}},
+		{Where: Filter{"state": "a"}, Order: []string{"-updated_at"}},
+		{Where: Filter{"state": "a"}, Order: []string{"priority", Created}},
+		{Where: Filter{"state": "a", "needs": Contains("x")}},
+	} {
+		check(t, s.Write(func(tx *Tx) error {
+			p, err := tx.plan("t", q)
+			check(t, err)
+			query := `EXPLAIN QUERY PLAN SELECT data` + p.from(tx.indexes) + ` ORDER BY ` + p.order
+			return s.writer.each(query, p.args, func(rows *sql.Rows) error {
+				var id, parent, unused int
+				var step string
+				err := rows.Scan(&id, &parent, &unused, &step)
+				if strings.Contains(step, "SCAN") || strings.Contains(step, "TEMP B-TREE") {
+					t.Errorf("%+v: %s", q, step)
+				}
+				return err
+			})
+		}))
+	}
+}

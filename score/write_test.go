@@ -1,0 +1,246 @@
+package score_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ragtime/score"
+	"ragtime/score/scoretest"
+	"ragtime/score/store"
+)
+
+const job = "jobs/new/a.json"
+
+func TestWhatWasWrittenReadsBack(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	const fields = `"big":123456789012345678901234567890,"float":1.10,"nested":{"a":[null,1e400]},"state":"new","text":"<é😀\u0000` + "\x7f" + `&>"`
+	s.ok(s.write(ann, job, "\ufeff{\r\n"+fields+"}\r\n"))
+	s.holds(job, "{"+fields+"}")
+}
+
+func TestWhatIsNotASaveLeavesTheRecordWhole(t *testing.T) {
+	deep := func(n int) string { return `{"a":` + strings.Repeat("[", n-1) + strings.Repeat("]", n-1) + "}" }
+	sized := func(n int) string { return `{"a":"` + strings.Repeat("x", n-8) + `"}` }
+	s := newTree(t, scoretest.Plain)
+	s.ok(s.write(ann, job, deep(100)))
+	s.ok(s.write(ann, job, sized(1<<20)))
+	s.ok(s.write(ann, job, `{"v":1}`))
+	for text, reason := range map[string]string{
+		"":                    "empty",
+		" \n":                 "empty",
+		`{"v":`:               "cut short",
+		`{"v":tru`:            "cut short",
+		"{\n\"v\":2,\n}":      "line 3",
+		`{"v":2}{"v":3}`:      "follows the object",
+		`[1]`:                 "must be a JSON object",
+		`null`:                "must be a JSON object",
+		"{\"v\":\"caf\xe9\"}": "not UTF-8",
+		"\xff\xfe{\x00}\x00":  "UTF-16",
+		deep(101):             "100 levels",
+		sized(1<<20 + 1):      "1 MiB",
+		`{"veto":1}`:          "vetoed",
+	} {
+		if err := s.write(ann, job, text); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%.30q: got %v, want %q", text, err, reason)
+		}
+		_ = direct{s.Score}.Write("bob", job, []string{text})
+		if told := s.TakeRefusals("bob"); len(told) != 1 || !strings.Contains(told[0].Reason, reason) {
+			t.Errorf("%.30q: its writer was told %v, want %q", text, told, reason)
+		}
+		s.holds(job, `{"state":"new","v":1}`)
+	}
+}
+
+func TestACompleteObjectIsSavedByItsWrite(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	h := s.open(ann, job, create)
+	s.ok(h.Flush(true)) // as a shell does
+	s.ok(add(h, `{"a": "}`))
+	s.ok(h.Flush(false))
+	s.lacks(job)
+	s.ok(add(h, `"}`))
+	s.holds(job, `{"a":"}","state":"new"}`)
+	s.ok(add(h, "\n"))
+	s.ok(h.Flush(true))
+	h.Close()
+	if got := s.history(); len(got) != 1 {
+		t.Fatalf("history is %+v, want one change", got)
+	}
+}
+
+func TestBytesThatCanNeverBeJSONSpoilTheHandle(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	h := s.open(ann, job, create)
+	s.refused(add(h, "oops\n"), score.Invalid, "JSON object")
+	s.ok(h.Truncate(0))
+	s.refused(add(h, "{}"), score.Invalid, "JSON object")
+	s.refused(h.Flush(true), score.Invalid, "JSON object")
+	s.lacks(job)
+}
+
+func TestAnEditInPlaceIsSavedByItsFlush(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	s.ok(s.write(ann, job, `{"v":1}`))
+	h := s.open(ann, job, os.O_RDWR)
+	s.ok(h.WriteAt([]byte(`{"v":2}`), 0))
+	s.ok(h.Truncate(7))
+	s.holds(job, `{"state":"new","v":1}`)
+	s.ok(h.Flush(false))
+	s.holds(job, `{"state":"new","v":2}`)
+
+	s.refused(add(s.open(ann, job, os.O_WRONLY|os.O_APPEND), `{"v":3}`), score.Invalid, "follows the object")
+}
+
+func TestTouchMakesAnEmptyRecordAndErasesNothing(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	touch := func(path string) error { return s.open(ann, path, os.O_WRONLY|os.O_CREATE).Touch() }
+	s.ok(touch(job))
+	s.holds(job, `{"state":"new"}`)
+	s.ok(s.write(ann, job, `{"v":1}`))
+	s.ok(touch(job))
+	s.refused(touch("jobs/open/a.json"), score.Exists, "taken by jobs/new/a.json")
+	s.holds(job, `{"state":"new","v":1}`)
+}
+
+func TestTheLaterOfTwoEditsIsRefused(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	first, second := score.Actor{Name: score.Human, Terminal: "1"}, score.Actor{Name: score.Human, Terminal: "2"}
+	s.ok(s.write(ann, job, `{"v":"old"}`))
+	read := s.read(job)
+	s.ok(s.write(first, job, strings.Replace(read, "old", "one", 1)))
+	s.ok(s.write(first, job, strings.Replace(read, "old", "again", 1)))
+	s.refused(s.write(second, job, strings.Replace(read, "old", "two", 1)), score.Stale, "read it again")
+	s.holds(job, `{"state":"new","v":"again"}`)
+
+	read = s.read(job)
+	s.ok(s.Remove(ann, job))
+	s.refused(s.write(first, job, read), score.Stale, "ann deleted")
+}
+
+func TestAnOpenHandleFollowsAMoveButNotADelete(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	s.ok(s.write(ann, job, `{}`))
+	moved, deleted := s.open(ann, job, create), s.open(ann, job, create)
+	s.ok(s.Rename(bob, job, "jobs/open/a.json", true))
+	s.ok(add(moved, `{"v":1}`))
+	s.holds("jobs/open/a.json", `{"state":"open","v":1}`)
+	s.ok(s.Remove(bob, "jobs/open/a.json"))
+	s.ok(s.write(bob, job, `{}`))
+	s.refused(add(deleted, `{"v":2}`), score.Stale, "deleted")
+}
+
+func TestOfTwoExclusiveCreatorsOneWins(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	first, second := s.open(ann, job, create|os.O_EXCL), s.open(bob, job, create|os.O_EXCL)
+	s.ok(add(first, `{"by":"ann"}`))
+	s.refused(add(second, `{"by":"bob"}`), score.Exists, "exists already")
+}
+
+func TestARecordRemovedToMakeWayForABadFileComesBack(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	mv := score.Actor{Name: "ann", Process: 7}
+	s.ok(s.write(bob, job, `{"v":1}`))
+	s.ok(s.Remove(mv, job))
+	s.refused(add(s.open(mv, job, create|os.O_EXCL), "oops"), score.Invalid, "JSON object")
+	s.holds(job, `{"state":"new","v":1}`)
+}
+
+func TestPlainTextIsSavedWhenItsOpenerCloses(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	const note = "notes/ann/in/a.json"
+	h := s.open(bob, note, create)
+	s.ok(add(h, "{one}\r\n"))
+	s.ok(h.Flush(false))
+	s.lacks(note)
+	s.ok(add(h, "two\n"))
+	s.ok(h.Flush(true))
+	s.holds(note, `{"state":"in","text":"{one}\ntwo","who":"ann"}`)
+	s.refused(s.write(bob, note, `{"text": oops}`), score.Invalid, "invalid JSON")
+
+	late := s.open(bob, "notes/ann/in/late.json", create)
+	s.ok(add(late, "from a child"))
+	late.Close()
+	s.told("a copy is in " + s.unsaved)
+}
+
+func TestARefusalOfPlainTextIsTheErrorOfItsWrite(t *testing.T) {
+	s := newTree(t, func(tx *score.Tx, e *score.Event) (score.Response, error) {
+		if e.Type == score.EventWrite && e.Before != nil {
+			return score.Response{}, score.Errorf(score.Exists, "unread")
+		}
+		return scoretest.Plain(tx, e)
+	})
+	s.ok(s.write(bob, "notes/ann/in/a.json", "one"))
+	s.refused(add(s.open(bob, "notes/ann/in/a.json", create), "two\n"), score.Exists, "unread")
+}
+
+func TestAScratchFileLeftBehindIsReportedAndKept(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	told := make(chan score.Entry, 2)
+	s.Watch(func(n score.Notice) { told <- n.Entries[0] })
+	s.ok(direct{s.Score}.Write("ann", "jobs/new/note.md", []string{"precious"}))
+	if e := <-told; e.Actor != "ann" || !strings.Contains(e.Reason, "ends in .json") {
+		t.Fatalf("told %+v", e)
+	}
+	s.ok(add(s.open(bob, "jobs/new/open-at-stop", create), "precious"))
+	s.ok(s.Close())
+	kept, _ := filepath.Glob(s.unsaved + "/*")
+	if len(kept) != 2 {
+		t.Fatalf("kept %q, want both files", kept)
+	}
+	for _, name := range kept {
+		if data, _ := os.ReadFile(name); string(data) != "precious" {
+			t.Errorf("%s holds %q", name, data)
+		}
+	}
+}
+
+func TestScratchFilesAreCapped(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	h := s.open(ann, "jobs/new/.big", create)
+	s.refused(h.WriteAt([]byte("x"), 1<<62), score.TooLarge, "too large")
+	s.refused(h.Truncate(1<<40), score.TooLarge, "too large")
+	var err error
+	for n := 0; err == nil && n < 1000; n++ {
+		_, err = s.OpenFile(ann, "jobs/new/"+strings.Repeat("x", 1+n%200)+strings.Repeat("y", n/200), create)
+	}
+	s.refused(err, score.NoSpace, "256 files")
+}
+
+// However a file is cut into writes, the record ends up as a whole write would
+// leave it, or as a complete object at its start would.
+func FuzzWrites(f *testing.F) {
+	for _, seed := range []string{`{"a":[1,{"b":"}\""}]}` + "\n", "\ufeff{}\r\n", `{"a":1}x`, `{"a":`, "plain", `{"a":"\ud83d\ude00"}`} {
+		f.Add(seed, uint8(3), false)
+		f.Add(seed, uint8(0), true)
+	}
+	s, _ := scoretest.Open(f, scoretest.Plain)
+	s.SetRetention(100, 1<<20)
+	f.Fuzz(func(t *testing.T, text string, size uint8, plain bool) {
+		path := job
+		if plain {
+			path = "notes/ann/in/a.json"
+		}
+		result := func(write func() error) (score.Object, error) {
+			err := write()
+			info, _ := s.Stat(path)
+			if info.Record != nil && !json.Valid(info.Content) {
+				t.Fatalf("stored %q", info.Content)
+			}
+			_ = s.Remove(ann, path)
+			return info.Record.Body(), err
+		}
+		var chunks []string
+		for rest, n := text, int(size)+1; rest != ""; rest = rest[min(n, len(rest)):] {
+			chunks = append(chunks, rest[:min(n, len(rest))])
+		}
+		whole, wholeErr := result(func() error { return s.WriteFile(ann, path, []byte(text)) })
+		cut, cutErr := result(func() error { return direct{s}.Write("ann", path, chunks) })
+		if text != "" && (wholeErr == nil) != (cutErr == nil) || wholeErr == nil && !store.SameContent(whole, cut) {
+			t.Fatalf("whole: %v, %v; in writes of %d: %v, %v", whole, wholeErr, size+1, cut, cutErr)
+		}
+	})
+}
