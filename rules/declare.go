@@ -19,7 +19,7 @@ func (s *set) declare(to *score.Score) error {
 				continue
 			}
 			i := slices.IndexFunc(namespaces, func(n score.Namespace) bool {
-				return n.Source == "" && (e.serves(n.Root) || !declaring && e.rule.Concerns(n))
+				return n.Source == "" && (e.declares(n.Root) || !declaring && e.rule.Concerns(n))
 			})
 			if i < 0 {
 				intro = append(intro, e.rule.Doc)
@@ -63,4 +63,8 @@ func prominence(n score.Namespace) int {
 		return 3
 	}
 	return 4
+}
+
+func (e *entry) declares(root string) bool {
+	return slices.ContainsFunc(e.rule.Namespaces, func(n score.Namespace) bool { return n.Root == root })
 }

@@ -26,8 +26,8 @@ type entry struct {
 	replacers []*entry
 	gone      bool
 
-	tables  map[string]bool // those of its own namespaces
-	applies bool            // it has no script for file events, so its directories work by themselves
+	tables     map[string]bool // those of its own namespaces
+	unscripted []string        // the roots for whose file events it has no script, and which so work by themselves
 }
 
 func (e *entry) inForce() bool { return e.rule != nil && e.rule.Enabled && !e.gone }
@@ -110,10 +110,12 @@ func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, confined bool
 		}
 	}
 	e.rule, e.reach, e.tables = rule, lib.Reach{Project: f.project}, map[string]bool{}
-	e.applies = !slices.ContainsFunc(rule.Events(), lib.IsFileEvent)
 	for _, n := range rule.Namespaces {
 		if n.Table != "" {
 			e.tables[n.Table] = true
+		}
+		if n.Table != "" && !rule.Handles(n) {
+			e.unscripted = append(e.unscripted, n.Root)
 		}
 	}
 	if confined {

@@ -30,10 +30,11 @@ func newSet(entries []*entry, world *lib.World, failed func(*entry, error)) *set
 			continue
 		}
 		events := e.rule.Events()
-		if e.applies && len(e.tables) > 0 {
+		if len(e.unscripted) > 0 {
 			events = append(events, score.EventWrite, score.EventMove, score.EventDelete)
 		}
-		for _, event := range events {
+		slices.Sort(events)
+		for _, event := range slices.Compact(events) {
 			s.byEvent[event] = append(s.byEvent[event], e)
 		}
 	}
@@ -57,10 +58,7 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 
 func (s *set) run(e *entry, run *lib.Run) error {
 	event := &run.Event
-	if e.applies && lib.IsFileEvent(event.Type) {
-		if !e.serves(event.Path) {
-			return nil
-		}
+	if root, _, _ := strings.Cut(event.Path, "/"); lib.IsFileEvent(event.Type) && slices.Contains(e.unscripted, root) {
 		run.Tx.Rule = e.rule.Name
 		return run.Tx.Apply()
 	}
@@ -87,16 +85,6 @@ func (s *set) refusal(e *entry, err error) error {
 		s.failed(e, err)
 	}
 	return &score.Error{Code: code, Reason: err.Error(), Rule: e.rule.Name}
-}
-
-func (e *entry) serves(path string) bool {
-	root, _, _ := strings.Cut(path, "/")
-	for i := range e.rule.Namespaces {
-		if e.rule.Namespaces[i].Root == root {
-			return true
-		}
-	}
-	return false
 }
 
 func (e *entry) matches(event *lib.Event) bool {

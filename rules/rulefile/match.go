@@ -172,3 +172,16 @@ func (r *Rule) Period() time.Duration {
 	}
 	return 0
 }
+
+// Handles reports whether the rule's scripts may run on a file operation in a namespace.
+func (r *Rule) Handles(n score.Namespace) bool {
+	under := func(glob string) bool {
+		first, _, _ := strings.Cut(glob, "/")
+		// A brace that spans a slash leaves first malformed; it may match.
+		return !doublestar.ValidatePattern(first) || globs{first}.match(n.Root)
+	}
+	return slices.ContainsFunc(r.Matches, func(m Match) bool {
+		return slices.ContainsFunc(m.Events, lib.IsFileEvent) && m.table.match(n.Table) &&
+			(m.path == nil || slices.ContainsFunc(m.path, under))
+	})
+}
