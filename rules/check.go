@@ -65,8 +65,8 @@ func (d *Draft) Add(path string) error {
 // each calls visit with every chosen file's entry, and those that it is loaded with.
 func (d *Draft) each(visit func(e *entry, all []*entry)) {
 	for _, f := range slices.Concat([]*folder{d.builtIn}, d.folders) {
-		r := resolver{sources: d.sources}
-		r.resolve(slices.Compact([]*folder{d.builtIn, f}))
+		r := resolver{sources: d.sources, folders: slices.Compact([]*folder{d.builtIn, f})}
+		r.resolve()
 		for _, file := range f.files {
 			if slices.Contains(d.chosen, file) {
 				visit(r.entries[slices.IndexFunc(r.entries, func(e *entry) bool { return e.file == file })], r.entries)

@@ -39,7 +39,7 @@ func (r *resolver) checkConfined(rule *rulefile.Rule, project string, old *entry
 		if n.Source != "" || n.DynKey != nil || len(n.Files) > 0 {
 			return hold(at, "serving from a source")
 		}
-		if r.usedElsewhere(n.Table, project) || !r.mayClaim(project, n.Table) {
+		if r.usedElsewhere(n.Table, project) || !r.ledger.mayClaim(project, n.Table) || r.reserved(n.Table, project) {
 			return hold(at.Key("table"), "the table "+n.Table+" has another use, so showing it")
 		}
 	}
@@ -63,6 +63,12 @@ func (r *resolver) usedElsewhere(table, project string) bool {
 		}
 		return e.tables[table] || !e.reach.Confined() && slices.Contains(e.rule.Tables(), table)
 	})
+}
+
+// reserved reports whether a table belongs to another project whose turn to be admitted may be still to come.
+func (r *resolver) reserved(table, project string) bool {
+	owner := r.ledger.Tables[table]
+	return owner != "" && owner != project && slices.ContainsFunc(r.folders, func(f *folder) bool { return f.project == owner })
 }
 
 // confine returns the tables that e may use. A project's confined rules share them.

@@ -119,8 +119,8 @@ func (e *Engine) reload() (changed bool) {
 		e.ledger.recall(f, e.reader)
 	}
 
-	r := resolver{sources: sourcesOf(e.builtIn), mayClaim: e.ledger.mayClaim}
-	r.resolve(folders)
+	r := resolver{sources: sourcesOf(e.builtIn), folders: folders, ledger: e.ledger}
+	r.resolve()
 	old, next := e.view.Load(), &view{set: newSet(r.entries, e.world, e.failed)}
 	if slices.EqualFunc(old.set.entries, next.set.entries, sameEntry) {
 		next.set = old.set

@@ -37,20 +37,19 @@ func (e *entry) inForce() bool { return e.rule != nil && e.rule.Enabled && !e.go
 type resolver struct {
 	entries []*entry
 	sources sources
-	// mayClaim reports whether a confined project may have a table that no other rule names.
-	mayClaim func(project, table string) bool
-	claimed  map[string]map[string]bool // the tables of each confined project
+	folders []*folder                  // in the order of their tiers
+	ledger  *ledger                    // needed only if a project is confined
+	claimed map[string]map[string]bool // the tables of each confined project
 }
 
 // sources are the names that a namespace may use.
 type sources struct{ keys, files []string }
 
-// resolve admits the folders, which come in the order of their tiers.
-func (r *resolver) resolve(folders []*folder) {
+func (r *resolver) resolve() {
 	r.claimed = map[string]map[string]bool{}
 	// What is trusted goes first, so that what is not can take nothing from it.
 	for _, trusted := range []bool{true, false} {
-		for _, f := range folders {
+		for _, f := range r.folders {
 			if trusted == (f.origin != FromProject || f.trusted) {
 				r.admitFolder(f)
 			}

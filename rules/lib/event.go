@@ -14,7 +14,7 @@ package lib
 //	tool_name, tool_input, tool_response, prompt, status     from the agent's hooks
 //	command, args                   of a command
 //	via, text                       of a delivered nudge
-//	reason, restart                 why an agent exited; True if that was the last server's end
+//	reason, restart                 why an agent exited, or a hook came; True if it ended with the last server
 //	mount                           the absolute path of the tree
 //	extra                           a dict of anything else that came with the event
 

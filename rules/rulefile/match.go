@@ -30,7 +30,7 @@ func eventTypes() []string {
 		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, EventCommand, EventTimer,
 		"agent-start", "agent-idle", "agent-exit", "nudge-delivered",
 		"session-start", "user-prompt-submit", "pre-tool-use", "permission-request", "post-tool-use",
-		"notification", "stop", "subagent-stop", "session-end", "statusline",
+		"notification", "stop", "interrupt", "subagent-stop", "session-end", "statusline",
 	}
 }
 

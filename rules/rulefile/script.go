@@ -70,7 +70,7 @@ func (s *Script) inspect(tree *syntax.File) (err error) {
 		case *syntax.DotExpr:
 			name := predeclared(n.X)
 			if owner, ok := s.names[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
-				err = s.errorAt(n.NamePos, "%s has no .%s; %s", name, n.Name.Name, yamlfile.Hint(n.Name.Name, owner.AttrNames()))
+				err = s.errorAt(n.Dot, "%s has no .%s; %s", name, n.Name.Name, yamlfile.Hint(n.Name.Name, owner.AttrNames()))
 			}
 		case *syntax.CallExpr:
 			if table, ok := namedTable(n); ok {
