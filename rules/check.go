@@ -23,7 +23,7 @@ type Draft struct {
 // NewDraft reads the built-in rules.
 func NewDraft() *Draft {
 	d := &Draft{reader: reader{library: lib.Library()}}
-	d.builtIn = d.reader.builtIn()
+	d.builtIn = d.reader.builtIn(true)
 	d.sources = sourcesOf(d.builtIn)
 	return d
 }

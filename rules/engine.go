@@ -68,7 +68,7 @@ func Start(o Options) (*Engine, error) {
 	if e.ledger, err = openLedger(o.Score); err != nil {
 		return nil, err
 	}
-	e.builtIn = e.reader.builtIn()
+	e.builtIn = e.reader.builtIn(false)
 	e.watcher = newWatcher(e.reader, e.Reload)
 	e.view.Store(&view{set: new(set)})
 	e.Reload()

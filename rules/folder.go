@@ -54,12 +54,20 @@ type reader struct {
 	mount   string // the server's own mount, which it must never touch
 }
 
-func (r reader) builtIn() *folder {
+// builtIn reads the rules in the binary. A server has no use for their tests, which come last in each
+// file and take most of the time to read.
+func (r reader) builtIn(withTests bool) *folder {
 	f := &folder{origin: BuiltIn}
 	entries, _ := fs.ReadDir(assets.Rules(), ".") // embedded files cannot fail
 	for _, entry := range entries {
 		data, _ := fs.ReadFile(assets.Rules(), entry.Name())
-		f.files = append(f.files, r.compile("built-in/"+entry.Name(), data))
+		needed := data
+		if i := bytes.Index(data, []byte("\ntests:")); i >= 0 && !withTests {
+			needed = data[:i+1]
+		}
+		compiled := r.compile("built-in/"+entry.Name(), needed)
+		compiled.data = data
+		f.files = append(f.files, compiled)
 	}
 	return f
 }

@@ -110,7 +110,9 @@ func (e *entry) describe() Info {
 		info.Problem = e.problem.Error()
 	}
 	if rule := e.shown(); rule != nil {
-		info.Events, info.Source = rule.Events(), rule.File.Text
+		if info.Events = rule.Events(); e.origin != BuiltIn {
+			info.Source = rule.File.Text
+		}
 		for _, n := range rule.Namespaces {
 			info.Roots = append(info.Roots, n.Root)
 		}

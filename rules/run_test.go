@@ -179,6 +179,6 @@ func BenchmarkTaskLife(b *testing.B) {
 
 func BenchmarkLoadBuiltIns(b *testing.B) {
 	for b.Loop() {
-		reader{library: lib.Library()}.builtIn()
+		reader{library: lib.Library()}.builtIn(false)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
-	"ragtime/rules/rulefile"
 	"ragtime/score"
 )
 
@@ -32,7 +31,7 @@ func rulesCall(call *command.Call, args rulesCallArgs) error {
 		values[key] = value
 	}
 	event := score.Event{
-		Type: rulefile.EventCommand, Actor: call.App.ActorOf(call.Caller.PID),
+		Type: score.EventCommand, Actor: call.App.Actor(call.Caller.PID),
 		Project: project.Of(call.Home, call.Caller.Cwd), Cwd: call.Caller.Cwd,
 		Extra: score.Object{"command": args.Name, "args": values},
 	}

@@ -27,7 +27,8 @@ import (
 	"ragtime/score"
 )
 
-const eventName = "event"
+// EventName is what a script calls its event.
+const EventName = "event"
 
 // Event is a Score event that also knows its session.
 type Event struct {
@@ -201,7 +202,7 @@ func (*eventValue) AttrNames() []string {
 }
 
 func (v *eventValue) String() string      { return "<event " + v.run.Event.Type + ">" }
-func (*eventValue) Type() string          { return eventName }
+func (*eventValue) Type() string          { return EventName }
 func (*eventValue) Freeze()               {}
 func (*eventValue) Truth() starlark.Bool  { return true }
 func (*eventValue) Hash() (uint32, error) { return 0, errors.New("unhashable: event") }

@@ -58,19 +58,14 @@ func NewRun(world *World, tx *score.Tx, e *score.Event) *Run {
 
 const runKey = "run"
 
-// Exec runs a script, within what is left of the transaction's limits.
-func (r *Run) Exec(names Names, program *starlark.Program) error {
+// Exec calls a script with the event, within what is left of the transaction's limits.
+func (r *Run) Exec(script starlark.Value) error {
 	if r.thread == nil {
 		r.thread = &starlark.Thread{Print: r.print, OnMaxSteps: r.checkLimits, Steps: r.Tx.Steps}
 		r.thread.SetLocal(runKey, r)
 		r.thread.SetMaxExecutionSteps(r.Tx.Steps + 1)
 	}
-	globals := make(starlark.StringDict, len(names)+1)
-	for name, value := range names {
-		globals[name] = value
-	}
-	globals[eventName] = &eventValue{run: r}
-	_, err := program.Init(r.thread, globals)
+	_, err := starlark.Call(r.thread, script, starlark.Tuple{&eventValue{run: r}}, nil)
 	r.Tx.Steps = r.thread.Steps
 	if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok && r.budget.exceeded != "" {
 		evalErr.Msg = r.budget.exceeded
@@ -78,13 +73,13 @@ func (r *Run) Exec(names Names, program *starlark.Program) error {
 	return err
 }
 
-// Names are the predeclared names that a script uses, apart from event.
+// Names are the predeclared names of a script.
 type Names = starlark.StringDict
 
 // Library returns every predeclared name. Its event stands in for the real one, to list its fields.
 func Library() Names {
 	return Names{
-		eventName:  &eventValue{},
+		EventName:  &eventValue{},
 		"agents":   agentsModule(),
 		"db":       dbModule(),
 		"json":     jsonModule(),

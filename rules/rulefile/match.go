@@ -13,11 +13,8 @@ import (
 	"ragtime/score"
 )
 
-// The events that are neither the Score's nor an agent's.
-const (
-	EventTimer   = "timer"
-	EventCommand = "command"
-)
+// EventTimer is the event of a rule's own timer.
+const EventTimer = "timer"
 
 // TimerActor is the actor of what a timer's rule changes.
 const TimerActor = "timer"
@@ -27,7 +24,7 @@ const minPeriod = 100 * time.Millisecond
 
 func eventTypes() []string {
 	return []string{
-		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, EventCommand, EventTimer,
+		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, score.EventCommand, EventTimer,
 		"agent-start", "agent-idle", "agent-exit", "nudge-delivered",
 		"session-start", "user-prompt-submit", "pre-tool-use", "permission-request", "post-tool-use",
 		"notification", "stop", "interrupt", "subagent-stop", "session-end", "statusline",
@@ -106,7 +103,7 @@ func (m *Match) Holds(e *lib.Event) bool {
 	return slices.Contains(m.Events, e.Type) &&
 		m.table.match(e.Key.Table) && m.path.match(e.Path) && m.from.match(e.From) &&
 		m.tool.match(e.Root().ToolName) &&
-		(m.command == nil || m.command.match(e.Root().Extra.Text(EventCommand))) &&
+		(m.command == nil || m.command.match(e.Root().Extra.Text("command"))) &&
 		(m.session == nil || m.session.match(e.SessionName())) &&
 		(m.agent == nil || m.agent.match(e.AgentName()))
 }

@@ -41,7 +41,7 @@ var mistakes = map[string]string{
 	script + "      agent.nudge('a', 'b')\n":                                        "8: undefined: agent",
 	script + "      if False:\n          agents.nuge('a', 'b')\n":                   `9: agents has no .nuge; did you mean "nudge"`,
 	script + "      x = event.tool\n":                                               "8: event has no .tool",
-	script + "      load('a', 'b')\n":                                               "8: a rule cannot load",
+	script + "      load('a', 'b')\n":                                               "8: load statement",
 	script + "  - script: x = (\n":                                                  "8: got end of file",
 	script + "tests:\n- name: t\n  steps:\n  - {write: a, delete: b}":               "11: a step does one of",
 	script + "tests:\n- name: t\n  steps:\n  - expect:\n      file: {}":             `12: unknown key "file"; did you mean "files"`,

@@ -24,11 +24,10 @@ type Script struct {
 	// Privileged is the first use of a name that is closed to a confined rule, or nil.
 	Privileged *yamlfile.Error
 
-	file    string
-	line    int
-	program *starlark.Program
-	names   lib.Names // only those that it uses
-	tables  []string  // those that it names literally
+	file     string
+	line     int
+	function starlark.Value
+	tables   []string // those that it names literally
 }
 
 func (r *Rule) script(a actionSpec, at Path, library lib.Names) (*Script, error) {
@@ -38,38 +37,52 @@ func (r *Rule) script(a actionSpec, at Path, library lib.Names) (*Script, error)
 	if strings.TrimSpace(a.Script) == "" {
 		return nil, r.Errorf(at, "an action needs a `script`")
 	}
-	s := &Script{file: r.File.Name, line: r.File.TextLine(at.Key("script")...), names: lib.Names{}}
-	options := syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-	text := syntax.FilePortion{Content: []byte(a.Script), FirstLine: int32(s.line), FirstCol: 1}
-	tree, program, err := starlark.SourceProgramOptions(&options, s.file, text, func(name string) bool {
-		if library.Has(name) {
-			s.names[name] = library[name]
-		}
-		return library.Has(name)
-	})
-	if err != nil {
-		return nil, s.locate(err)
+	s := &Script{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}
+	// Only as a predeclared name can event be told from a variable that shadows it.
+	tree, _, err := s.compile(a.Script, library, nil)
+	if err == nil {
+		err = s.inspect(tree, library)
 	}
-	s.program = program
-	return s, s.inspect(tree)
+	if err == nil {
+		_, s.function, err = s.compile(a.Script, library, []syntax.Expr{&syntax.Ident{Name: lib.EventName}})
+	}
+	return s, err
+}
+
+// compile makes a script the body of a function. Calling that costs far less than starting a module
+// for each event, and lets a script return early.
+func (s *Script) compile(text string, library lib.Names, params []syntax.Expr) (*syntax.File, starlark.Value, error) {
+	options := syntax.FileOptions{Set: true, While: true}
+	tree, err := options.Parse(s.file, syntax.FilePortion{Content: []byte(text), FirstLine: int32(s.line), FirstCol: 1}, 0)
+	if err != nil {
+		return nil, nil, s.locate(err)
+	}
+	const name = "<script>"
+	start := syntax.MakePosition(&s.file, int32(s.line), 1)
+	body := append(tree.Stmts, &syntax.ReturnStmt{Return: start}) // it may be all comments
+	tree.Stmts = []syntax.Stmt{&syntax.DefStmt{Def: start, Name: &syntax.Ident{NamePos: start, Name: name}, Params: params, Body: body}}
+	program, err := starlark.FileProgram(tree, library.Has)
+	if err != nil {
+		return nil, nil, s.locate(err)
+	}
+	globals, err := program.Init(new(starlark.Thread), library)
+	return tree, globals[name], err
 }
 
 // inspect notes what the script uses, and finds a misspelt member of a module before the line runs.
-func (s *Script) inspect(tree *syntax.File) (err error) {
+func (s *Script) inspect(tree *syntax.File, library lib.Names) (err error) {
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		if err != nil {
 			return false
 		}
 		switch n := node.(type) {
-		case *syntax.LoadStmt:
-			err = s.errorAt(n.Load, "a rule cannot load other files")
 		case *syntax.Ident:
 			if name := predeclared(n); s.Privileged == nil && lib.NeedsTrust(name) {
 				s.Privileged = s.errorAt(n.NamePos, "using %s %v", name, lib.ErrUntrusted)
 			}
 		case *syntax.DotExpr:
 			name := predeclared(n.X)
-			if owner, ok := s.names[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
+			if owner, ok := library[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
 				err = s.errorAt(n.Dot, "%s has no .%s; %s", name, n.Name.Name, yamlfile.Hint(n.Name.Name, owner.AttrNames()))
 			}
 		case *syntax.CallExpr:
@@ -119,7 +132,7 @@ func (s *Script) Run(run *lib.Run) (err error) {
 			err = &Failure{At: s.locate(fmt.Errorf("internal error: %v", p))}
 		}
 	}()
-	if err := run.Exec(s.names, s.program); err != nil {
+	if err := run.Exec(s.function); err != nil {
 		return &Failure{s.locate(err), err}
 	}
 	return nil
