@@ -81,8 +81,10 @@ type launching struct {
 const launchPatience = 5 * time.Second
 
 // Expect notes that a pane is about to start, so that its very first write is
-// not taken for the human's.
+// not taken for the human's. Rules first hear of any exit, which may be that of
+// the last session with its name.
 func (r *Registry) Expect(shellID string) {
+	r.flush()
 	r.update(func() {
 		for id, l := range r.launching {
 			if time.Now().After(l.deadline) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"runtime/debug"
 	"sync"
+	"time"
 )
 
 // The events that are announced.
@@ -17,8 +18,6 @@ type Announcement struct {
 	Event   string
 	Session Session
 	Reason  string // why it exited
-	// Restart marks the exit of a session that went with the last server.
-	Restart bool
 }
 
 // herald runs the registry's calls on the store one at a time, in order, so
@@ -52,10 +51,8 @@ func signal(c chan struct{}) {
 	}
 }
 
-// Start begins to announce, with the exits of the last server's sessions. They
-// have been dealt with when it returns.
+// Start begins to announce.
 func (r *Registry) Start() {
-	r.drain()
 	r.herald.done.Go(func() {
 		for {
 			select {
@@ -68,8 +65,8 @@ func (r *Registry) Start() {
 	})
 }
 
-// Close stores the sessions as they are and stops following them. The next
-// server announces their exits.
+// Close stores the sessions as they are and stops following them. No exit is
+// announced for the agents that go with the server.
 func (r *Registry) Close() {
 	r.update(func() {
 		r.closed, r.herald.unsaved = true, true
@@ -84,7 +81,17 @@ func (r *Registry) Close() {
 	r.drain()
 }
 
-// drain saves after it announces: a crash between the two repeats an exit, and never loses one.
+// flush waits until all that is queued has been done, or for a few seconds.
+func (r *Registry) flush() {
+	flushed := make(chan struct{})
+	r.update(func() { r.herald.later(func() { close(flushed) }) })
+	select {
+	case <-flushed:
+	case <-r.herald.quit:
+	case <-time.After(3 * time.Second):
+	}
+}
+
 func (r *Registry) drain() {
 	r.mu.Lock()
 	queue := r.herald.queue
@@ -111,14 +118,12 @@ func (r *Registry) survive(f func()) {
 func (r *Registry) announce(a Announcement) { r.herald.later(func() { r.host.Announce(a) }) }
 
 func (r *Registry) announceStart(s *session) {
-	s.atWork = true
 	r.announce(Announcement{Event: EventStart, Session: s.Session})
 	r.herald.saveSoon()
 }
 
-func (r *Registry) announceExit(s *session, reason string, restart bool) {
-	s.atWork = s.Live() && !s.Interactive
-	r.announce(Announcement{Event: EventExit, Session: s.Session, Reason: reason, Restart: restart})
+func (r *Registry) announceExit(s *session, reason string) {
+	r.announce(Announcement{Event: EventExit, Session: s.Session, Reason: reason})
 	r.herald.saveSoon()
 }
 

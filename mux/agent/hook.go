@@ -15,6 +15,9 @@ type HookCall struct {
 	Input []byte
 }
 
+// Speaker prints a hook's answer. With confirm, it returns only when the CLI has been given it.
+type Speaker func(answer []byte, confirm bool) error
+
 func (r *Registry) decode(call HookCall) (*harness.Harness, harness.Hook, error) {
 	kind, err := r.Harnesses().ByName(call.Agent)
 	if err != nil {
@@ -26,7 +29,7 @@ func (r *Registry) decode(call HookCall) (*harness.Harness, harness.Hook, error)
 
 // Hook follows an agent's event, asks the rules, and passes the CLI's answer to
 // say, if there is one. Mail in the answer counts as delivered only if say succeeds.
-func (r *Registry) Hook(call HookCall, say func(answer []byte) error) error {
+func (r *Registry) Hook(call HookCall, say Speaker) error {
 	kind, k, err := r.decode(call)
 	if err != nil {
 		return err
@@ -36,19 +39,19 @@ func (r *Registry) Hook(call HookCall, say func(answer []byte) error) error {
 		return nil
 	}
 	var session Session
-	var awaited *flight
+	var settling bool
 	r.update(func() {
 		if own {
 			r.learn(s, a, k)
 			k.TakesText = k.TakesText && a.listens(k)
-			awaited = a.flight
+			settling = a.flight != nil && a.flight.settling
 		} else {
 			k.TakesText = false
 		}
 		session = s.Session
 	})
-	if awaited != nil && k.Event != harness.StatusLine {
-		r.catchUp(a)
+	if settling && k.Event != harness.StatusLine {
+		r.flush() // so that the mail behind it can take this hook
 	}
 	reply := r.host.Decide(session, k)
 	if k.Event == harness.StatusLine {
@@ -60,7 +63,7 @@ func (r *Registry) Hook(call HookCall, say func(answer []byte) error) error {
 		f = r.apply(s, a, k, &reply)
 	}
 	if answer := kind.Answer(k, reply); answer != nil {
-		err = say(answer)
+		err = say(answer, f != nil)
 	}
 	if f != nil && err == nil {
 		r.settle(session, a, f)
@@ -68,22 +71,6 @@ func (r *Registry) Hook(call HookCall, say func(answer []byte) error) error {
 		r.abandon(a, f)
 	}
 	return err
-}
-
-// catchUp waits for a receipt that is being stored, so that the mail behind it can take this hook.
-func (r *Registry) catchUp(a *run) {
-	stored := make(chan struct{})
-	r.update(func() {
-		if a.flight != nil && a.flight.settling && !r.closed {
-			r.herald.later(func() { close(stored) })
-		} else {
-			close(stored)
-		}
-	})
-	select {
-	case <-stored:
-	case <-time.After(time.Second):
-	}
 }
 
 // listens reports whether text in the answer to a hook would reach the model.

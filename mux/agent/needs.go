@@ -54,6 +54,24 @@ func (r *Registry) addNeed(n Need) {
 		n.Since = time.Now()
 	}
 	r.needs, r.dirty = append(r.needs, n), true
+	if n.Kind == NeedNotice {
+		r.keepLatestNotices()
+	}
+}
+
+// keepLatestNotices bounds the one kind of need that nothing ends but the human.
+func (r *Registry) keepLatestNotices() {
+	const keep = 200
+	count := 0
+	for i, n := range slices.Backward(r.needs) {
+		if n.Kind == NeedNotice {
+			if count++; count > keep {
+				r.needs = slices.Delete(r.needs, i, i+1)
+				break
+			}
+		}
+	}
+	r.herald.saveSoon()
 }
 
 // needFor queues a session's one need of a kind or, with no text, ends it.
@@ -68,7 +86,14 @@ func (r *Registry) needFor(s *session, kind NeedKind, text string) {
 
 // Resolve takes the need with this key off the queue.
 func (r *Registry) Resolve(key string) {
-	r.update(func() { r.dropNeeds(func(n Need) bool { return n.Key == key }) })
+	r.update(func() {
+		r.dropNeeds(func(n Need) bool {
+			if n.Key == key && n.Kind == NeedNotice {
+				r.herald.saveSoon()
+			}
+			return n.Key == key
+		})
+	})
 }
 
 // Seen records that the human is looking at a session, which ends the needs

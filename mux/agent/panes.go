@@ -98,7 +98,7 @@ func (r *Registry) paneRestored(pane *mux.Pane) {
 		s, made := r.sessionFor(pane, info)
 		s.Resumable = len(info.Resume) > 0
 		if made { // the last server died before it could store the session
-			r.stopped(s)
+			r.enter(s, Exited, serverStopped)
 		}
 		r.review(s)
 	})
@@ -164,7 +164,7 @@ func (r *Registry) agentEnded(s *session, reason string) {
 	r.enter(s, Shell, "")
 	// A script that asks an agent one question is itself the worker, and keeps its task.
 	if s.Interactive || !a.headless {
-		r.announceExit(s, reason, false)
+		r.announceExit(s, reason)
 	}
 	if s.Interactive {
 		s.pane.SetResume(nil)
@@ -184,7 +184,7 @@ func (r *Registry) exit(s *session, reason string) {
 	}
 	s.PID, s.Resumable = 0, s.pane != nil && len(s.pane.Info().Resume) > 0
 	r.enter(s, Exited, reason)
-	r.announceExit(s, reason, false)
+	r.announceExit(s, reason)
 	r.review(s)
 }
 

@@ -76,8 +76,6 @@ type session struct {
 	run  *run      // nil unless an agent runs
 	// born tells an outside agent's process from a later one with its id.
 	born uint64
-	// atWork is true from agent-start to agent-exit.
-	atWork bool
 	// reportedCost is the CLI's last figure, which starts again with each process.
 	reportedCost float64
 	trace        *TraceLog

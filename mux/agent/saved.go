@@ -9,25 +9,31 @@ import (
 	"ragtime/mux/agent/proc"
 )
 
-// savedSession is what outlives a server. Panes are the mux's to restore.
+const serverStopped = "the server stopped"
+
+// savedState is what outlives a server. Panes are the mux's to restore.
+type savedState struct {
+	Sessions []savedSession `json:"sessions"`
+	Notices  []Need         `json:"notices,omitempty"`
+}
+
 type savedSession struct {
 	Session
-	AtWork       bool    `json:"at_work,omitempty"`
 	Born         uint64  `json:"born,omitempty"`
 	ReportedCost float64 `json:"reported_cost,omitempty"`
 }
 
-func (r *Registry) saved() []savedSession {
+func (r *Registry) saved() savedState {
 	list := make([]savedSession, len(r.sessions))
 	for i, s := range r.sessions {
-		list[i] = savedSession{s.Session, s.atWork, s.born, s.reportedCost}
+		list[i] = savedSession{s.Session, s.born, s.reportedCost}
 		list[i].Command, list[i].Task, list[i].Unread, list[i].Held = nil, "", 0, ""
 	}
-	return list
+	return savedState{list, slices.DeleteFunc(slices.Clone(r.needs), func(n Need) bool { return n.Kind != NeedNotice })}
 }
 
-func (r *Registry) save(list []savedSession) {
-	data, err := json.Marshal(list)
+func (r *Registry) save(state savedState) {
+	data, err := json.Marshal(state)
 	if err == nil {
 		err = r.host.Save(data)
 	}
@@ -39,19 +45,21 @@ func (r *Registry) save(list []savedSession) {
 // Load brings back what Host.Save was last given. Call it before any pane
 // starts. Outside agents that still run go on; the rest have exited.
 func (r *Registry) Load(data []byte) error {
-	var list []savedSession
-	if err := json.Unmarshal(data, &list); err != nil {
+	var state savedState
+	if err := json.Unmarshal(data, &state); err != nil {
 		return fmt.Errorf("the stored sessions are damaged: %w", err)
 	}
 	r.update(func() {
-		for _, saved := range list {
+		r.needs = state.Notices
+		for _, saved := range state.Sessions {
 			s := &session{
-				Session: saved.Session, atWork: saved.AtWork, born: saved.Born,
+				Session: saved.Session, born: saved.Born,
 				reportedCost: saved.ReportedCost, trace: r.traceOf(saved.Session),
 			}
 			r.sessions = append(r.sessions, s)
 			if s.Live() && !r.rejoin(s) {
-				r.stopped(s)
+				s.PID = 0
+				r.enter(s, Exited, serverStopped)
 			}
 		}
 		r.prune()
@@ -69,16 +77,6 @@ func (r *Registry) rejoin(s *session) bool {
 	r.enter(s, Starting, "not heard from since the server started")
 	go r.supervise(s, s.run)
 	return true
-}
-
-// stopped ends a session that went with the last server.
-func (r *Registry) stopped(s *session) {
-	const reason = "the server stopped"
-	s.PID = 0
-	r.enter(s, Exited, reason)
-	if s.atWork || !s.Interactive {
-		r.announceExit(s, reason, true)
-	}
 }
 
 // prune forgets the exited outside agents that retention no longer covers.

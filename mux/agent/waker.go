@@ -19,7 +19,7 @@ func (w *waker) hand(text string, f *flight) {
 
 // AwaitMail blocks until the caller's agent is idle and has mail, and passes
 // that to say. It returns without calling say if the caller is not needed.
-func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say func(text string) error) error {
+func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say Speaker) error {
 	kind, k, err := r.decode(call)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say func(text s
 		return nil
 	}
 	if err = ctx.Err(); err == nil {
-		err = say(w.text)
+		err = say([]byte(w.text+"\n"), true)
 	}
 	if err != nil {
 		r.options.Log.Warn("an agent was not woken", "session", s.Name, "error", err)

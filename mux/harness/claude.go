@@ -44,7 +44,7 @@ var _ = register(&Harness{
 			"--file", "--mcp-config", "--tools",
 		},
 		once:     []string{"-c", "--continue", "-r", "--resume", "--fork-session", "--from-pr", "--session-id", "--teleport"},
-		headless: []string{"-p", "--print"},
+		headless: []string{"-p", "--print", "--input-format", "--output-format"},
 		utility: []string{
 			"-h", "--help", "-v", "--version", "--bg", "--background", "--cloud", "--desktop", "agents", "attach", "auth",
 			"auto-mode", "doctor", "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge",
@@ -181,8 +181,8 @@ func claudeSettingsInForce(parsed args, l Launch) []*settings {
 // claudeGrants spells absolute paths as Claude Code does, with two slashes.
 func claudeGrants(l Launch) []string {
 	var rules []string
-	if l.Guide != "" {
-		rules = append(rules, "Read(/"+l.Guide+")")
+	for _, file := range l.Readable {
+		rules = append(rules, "Read(/"+file+")")
 	}
 	for _, dir := range l.Writable {
 		rules = append(rules, "Read(/"+dir+"/**)", "Edit(/"+dir+"/**)")

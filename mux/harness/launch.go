@@ -21,9 +21,9 @@ type Launch struct {
 	Cwd  string
 	// Scratch is a private directory for the files of this launch.
 	Scratch string
-	// Guide and Writable are the parts of the tree that the agent is granted.
+	// Readable files and Writable directories are what the agent is granted of the tree.
 	// They are empty without a mount.
-	Guide    string
+	Readable []string
 	Writable []string
 }
 

@@ -1,0 +1,114 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"ragtime/cmd/app"
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/score"
+)
+
+// startEffects comes after the rules. It lets agents' events reach them, and
+// carries out what they ask for. Nudges are the post office's.
+func startEffects(a *app.App) (stop func(), err error) {
+	a.Agents.Start()
+	wake, quit := make(chan struct{}, 1), make(chan struct{})
+	cancel := a.Score.Watch(func(notice score.Notice) {
+		if notice.Effects {
+			select {
+			case wake <- struct{}{}:
+			default:
+			}
+		}
+	})
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		var last int64
+		for {
+			last = carryOutEffects(a, last)
+			select {
+			case <-wake:
+			case <-quit:
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		close(quit)
+		worker.Wait()
+		a.Agents.Close()
+	}, nil
+}
+
+// carryOutEffects does those after the last, so that one that cannot be settled is not done again.
+func carryOutEffects(a *app.App, last int64) int64 {
+	var done []int64
+	for _, effect := range a.Score.Effects() {
+		if effect.Kind == score.Nudge || effect.ID <= last {
+			continue
+		}
+		if err := carryOut(a, effect); err != nil {
+			a.Log.Warn("an effect failed", "kind", effect.Kind, "rule", effect.Rule, "error", err)
+			a.Agents.AddNeed(agent.Need{Kind: agent.NeedNotice, Text: fmt.Sprintf("%s could not %s: %v", effect.Rule, effect.Kind, err)})
+		}
+		done, last = append(done, effect.ID), effect.ID
+	}
+	if len(done) > 0 {
+		if err := a.Score.Settle(done...); err != nil {
+			a.Log.Error("effects were carried out, but not settled", "error", err)
+		}
+	}
+	return last
+}
+
+func carryOut(a *app.App, effect score.Effect) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.Log.Error("panic in an effect", "cause", cause)
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	switch effect.Kind {
+	case score.Notify:
+		need := agent.Need{Kind: agent.NeedNotice, Session: effect.Target, Text: effect.Text}
+		if record, _ := a.Score.Get(effect.Cause); record != nil {
+			need.Path = a.Score.PathOf(record)
+		}
+		a.Agents.AddNeed(need)
+	case score.Kill:
+		pane, err := a.Mux.Find(effect.Target)
+		if err != nil {
+			return err
+		}
+		return a.Mux.Kill(pane)
+	case score.Spawn:
+		return spawnEffect(a, effect)
+	default:
+	}
+	return nil
+}
+
+func spawnEffect(a *app.App, effect score.Effect) error {
+	spec := mux.Spec{Name: effect.Target, Dir: effect.Args.Text("cwd")}
+	words, _ := effect.Args["command"].([]any)
+	for _, word := range words {
+		spec.Argv = append(spec.Argv, fmt.Sprint(word))
+	}
+	if len(spec.Argv) == 0 {
+		return errors.New("there is no command")
+	}
+	if spec.Dir == "" {
+		spec.Dir, _ = os.UserHomeDir() // Spawn refuses a missing one
+	}
+	pane, err := a.Mux.Spawn(spec)
+	if err != nil || effect.Text == "" {
+		return err
+	}
+	_, err = a.Send(score.Actor{Name: effect.Actor}, pane.Name(), effect.Text, false)
+	return err
+}

@@ -1,0 +1,115 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/score"
+	"ragtime/term"
+)
+
+// serveSessionFiles registers the sources that rules build agents/ and messages/ from.
+func serveSessionFiles(a *app.App) {
+	hasPane := func(name string) bool { return a.Mux.Pane(name) != nil }
+	gone := func(name string) error { return score.Errorf(score.NotFound, "the session %s is gone", name) }
+
+	a.Score.SetKeys("sessions", a.Agents.Names)
+	a.Score.SetKeys("active_sessions", func() []string { return append(a.Agents.Names(), agent.Human) })
+	a.Score.SetSource("status", score.Source{Snapshot: func(name string) ([]byte, error) {
+		session, ok := a.Agents.Get(name)
+		if !ok {
+			return nil, gone(name)
+		}
+		data, err := json.MarshalIndent(session, "", "  ")
+		return append(data, '\n'), err
+	}})
+	a.Score.SetSource("events", score.Source{Log: func(name string) (score.Log, error) {
+		if log := a.Agents.TraceLog(name); log != nil {
+			return log, nil
+		}
+		return nil, gone(name)
+	}})
+	a.Score.SetSource("output", score.Source{Has: hasPane, Log: func(name string) (score.Log, error) {
+		if pane := a.Mux.Pane(name); pane != nil {
+			return pane.Log(), nil
+		}
+		return nil, gone(name)
+	}})
+	a.Score.SetSource("screen", score.Source{Has: hasPane, Snapshot: func(name string) ([]byte, error) {
+		if pane := a.Mux.Pane(name); pane != nil {
+			return []byte(pane.Capture(term.CaptureOptions{})), nil
+		}
+		return nil, gone(name)
+	}})
+	a.Score.SetSource("input", score.Source{Has: hasPane, Input: func(_ score.Actor, name string) (score.Sink, error) {
+		return &inputFile{app: a, session: name}, nil
+	}})
+}
+
+const (
+	inputLimit = 1 << 20
+	// inputPause is when a writer that keeps the file open is taken to have finished.
+	inputPause = 100 * time.Millisecond
+)
+
+// inputFile gathers what is written to agents/NAME/input. A shell writes a line
+// at a time, and the lines of one echo are one prompt.
+type inputFile struct {
+	app     *app.App
+	session string
+
+	mu    sync.Mutex
+	text  []byte
+	pause *time.Timer
+}
+
+func (f *inputFile) Write(p []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.text)+len(p) > inputLimit {
+		f.text = nil
+		return 0, score.Errorf(score.TooLarge, "input takes %d bytes at a time", inputLimit)
+	}
+	if len(f.text) == 0 {
+		// Only a write can refuse in a way that a shell reports.
+		if err := f.app.Agents.CheckTyping(f.session); err != nil {
+			return 0, typingError(err)
+		}
+	}
+	f.text = append(f.text, p...)
+	if f.pause != nil {
+		f.pause.Stop()
+	}
+	f.pause = time.AfterFunc(inputPause, func() {
+		if err := f.Flush(); err != nil {
+			f.app.Log.Warn("input was not typed", "session", f.session, "error", err)
+		}
+	})
+	return len(p), nil
+}
+
+func (f *inputFile) Flush() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	text := string(f.text)
+	if f.text = nil; text == "" {
+		return nil
+	}
+	f.pause.Stop()
+	return typingError(f.app.Agents.Type(f.session, text))
+}
+
+func typingError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, mux.ErrNotRunning):
+		return score.Errorf(score.Rejected, "%v", err)
+	}
+	return score.Errorf(score.Busy, "%v", err)
+}

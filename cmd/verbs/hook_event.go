@@ -1,0 +1,57 @@
+package verbs
+
+import (
+	"fmt"
+	"io"
+
+	"ragtime/cmd/command"
+	"ragtime/mux/agent"
+)
+
+const (
+	// hookInlineLimit is the input that comes with the request, which saves a round trip.
+	hookInlineLimit = 16 << 10
+	// hookAnswerEnd follows an answer, and comes back when that has been printed.
+	hookAnswerEnd = 0
+)
+
+type hookEventArgs struct {
+	hookArgs
+	Size  int    `flag:"size" help:"the length of the input"`
+	Input string `arg:"INPUT" optional:"true"`
+}
+
+func init() {
+	declare(command.Spec{Name: "hook-event", Summary: "Be the server's half of rt hook and rt statusline", Hidden: true},
+		func(call *command.Call, args hookEventArgs) error {
+			err := hookEvent(call, args)
+			if err != nil {
+				call.App.Log.Warn("a hook was ignored", "agent", args.Agent, "pid", call.Caller.PID, "error", err)
+			}
+			return err
+		})
+}
+
+func hookEvent(call *command.Call, args hookEventArgs) error {
+	if args.Size > hookInputLimit {
+		return fmt.Errorf("its input is past the limit of %d MiB", hookInputLimit>>20)
+	}
+	event := agent.HookCall{PID: call.Caller.PID, Agent: args.Agent, Event: args.Event, Input: []byte(args.Input)}
+	if args.Size > hookInlineLimit {
+		event.Input = make([]byte, args.Size)
+		if _, err := io.ReadFull(call.Stdin, event.Input); err != nil {
+			return err
+		}
+	}
+	say := func(answer []byte, confirm bool) error {
+		_, err := call.Stdout.Write(append(answer, hookAnswerEnd))
+		if err == nil && confirm {
+			_, err = io.ReadFull(call.Stdin, make([]byte, 1))
+		}
+		return err
+	}
+	if args.Wait {
+		return call.App.Agents.AwaitMail(call.Context, event, say)
+	}
+	return call.App.Agents.Hook(event, say)
+}

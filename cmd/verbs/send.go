@@ -1,0 +1,113 @@
+package verbs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/command"
+	"ragtime/mux/agent"
+	"ragtime/score"
+)
+
+type sendArgs struct {
+	To   string   `arg:"TO" complete:"session"`
+	Text []string `arg:"TEXT"`
+	Now  bool     `flag:"now" help:"deliver at the next tool call, not at the end of the turn"`
+	Wait bool     `flag:"wait" help:"return when it has been delivered"`
+	command.Patience
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "send", Summary: "Send a message to a session, to all, or to human", Starts: true,
+		Help: "It is written to messages/TO/inbox/, and moves to read/ once it is in the agent's context.\n" +
+			"`all` is every other running session that is not just a shell.",
+	}, send)
+}
+
+func send(call *command.Call, args sendArgs) error {
+	text := strings.Join(args.Text, " ")
+	if strings.TrimSpace(text) == "" {
+		return command.Usagef("the message is empty")
+	}
+	from := call.App.Actor(call.Caller.PID)
+	names, err := recipients(call.App, args.To, from.Name)
+	if err != nil {
+		return err
+	}
+	files := map[string]string{}
+	var failures []error
+	for _, name := range names {
+		if file, err := call.App.Send(from, name, text, args.Now); err != nil {
+			failures = append(failures, err)
+		} else {
+			files[name] = file
+		}
+	}
+	if !args.Wait || len(failures) > 0 {
+		return errors.Join(failures...)
+	}
+	ctx, cancel := args.Limit(call.Context)
+	defer cancel()
+	for name, file := range files {
+		failures = append(failures, awaitDelivery(ctx, call.App, name, file))
+	}
+	return errors.Join(failures...)
+}
+
+func recipients(a *app.App, to, sender string) (names []string, err error) {
+	switch to {
+	case agent.Human:
+		return []string{to}, nil
+	case "all":
+		for _, s := range a.Agents.List() {
+			if s.Live() && s.Acts() && s.Name != sender {
+				names = append(names, s.Name)
+			}
+		}
+		if len(names) == 0 {
+			return nil, errors.New("no other agent is running; `rt sh list` shows the sessions")
+		}
+		return names, nil
+	}
+	session, err := a.Agents.Find(to)
+	return []string{session.Name}, err
+}
+
+func awaitDelivery(ctx context.Context, a *app.App, to, file string) error {
+	changed := make(chan struct{}, 1)
+	notice := func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	defer a.Agents.Watch(notice)()
+	defer a.Score.Watch(func(score.Notice) { notice() })()
+	exists := func(dir string) bool {
+		_, err := a.Score.Stat("messages/" + to + "/" + dir + "/" + file)
+		return err == nil
+	}
+	for {
+		session, known := a.Agents.Get(to)
+		switch waiting := exists("inbox"); {
+		case exists("read"):
+			return nil
+		case !waiting:
+			return fmt.Errorf("the message to %s was removed before it was delivered", to)
+		case known && !session.Live():
+			return fmt.Errorf("%s exited before it got the message, which stays in its inbox", to)
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			if session.Held != "" {
+				return fmt.Errorf("%w; the message stays in the inbox of %s: %s", ctx.Err(), to, session.Held)
+			}
+			return fmt.Errorf("%w; the message stays in the inbox of %s", ctx.Err(), to)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package verbs
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"ragtime/cmd/command"
+	"ragtime/mux/harness"
+)
+
+type setupArgs struct {
+	Agent  string `arg:"AGENT"`
+	Remove bool   `flag:"remove" help:"take them out again"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "setup", Summary: "Put Ragtime's hooks in an agent CLI's own settings", Where: command.Local,
+		Help: "AGENT is claude, codex or gemini. Gemini needs this once. The others need it only\n" +
+			"when they are started outside Ragtime. All else in the file is kept.",
+	}, setup)
+}
+
+func setup(call *command.Call, args setupArgs) error {
+	kind, err := harness.Builtin().ByName(args.Agent)
+	if err != nil {
+		return command.Usagef("%v", err)
+	}
+	host := harness.Host{Getenv: os.Getenv}
+	if host.RT, err = lastingPath(call); err != nil {
+		return err
+	}
+	edit, report := kind.Setup, "Added Ragtime's hooks to %s. `rt setup "+kind.Name+" --remove` takes them out.\n"
+	if args.Remove {
+		edit, report = kind.RemoveSetup, "Took Ragtime's hooks out of %s.\n"
+	}
+	file, err := edit(host)
+	switch {
+	case err != nil:
+		return err
+	case file == "":
+		call.Printf("%s has none of Ragtime's hooks.\n", kind.Name)
+	default:
+		call.Printf(report, file)
+	}
+	return nil
+}
+
+// lastingPath prefers the link that the user calls rt by, since an upgrade may move what it points to.
+func lastingPath(call *command.Call) (string, error) {
+	if path, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(path) && path != agentsHome(call).Path("bin", "rt") {
+		return path, nil
+	}
+	return os.Executable()
+}
