@@ -94,7 +94,7 @@ func (h *agentHost) Locate(dir string) (root, branch string) {
 func (h *agentHost) Announce(a agent.Announcement) {
 	event := sessionEvent(a.Event, a.Session)
 	if a.Event == agent.EventExit {
-		event.Extra = score.Object{"reason": a.Reason}
+		event.Extra = score.Object{"reason": a.Reason, "restart": a.Restart}
 	}
 	if _, err := h.app.Score.Fire(event); err != nil {
 		h.app.Log.Warn("the rules failed", "event", a.Event, "session", a.Session.Name, "error", err)

@@ -84,7 +84,7 @@ const launchPatience = 5 * time.Second
 // not taken for the human's. Rules first hear of any exit, which may be that of
 // the last session with its name.
 func (r *Registry) Expect(shellID string) {
-	r.flush()
+	r.Sync()
 	r.update(func() {
 		for id, l := range r.launching {
 			if time.Now().After(l.deadline) {

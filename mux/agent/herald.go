@@ -18,6 +18,8 @@ type Announcement struct {
 	Event   string
 	Session Session
 	Reason  string // why it exited
+	// Restart marks the exit of a session that went with the last server.
+	Restart bool
 }
 
 // herald runs the registry's calls on the store one at a time, in order, so
@@ -51,8 +53,10 @@ func signal(c chan struct{}) {
 	}
 }
 
-// Start begins to announce.
+// Start begins to announce. The exits of the last server's sessions have been
+// dealt with when it returns.
 func (r *Registry) Start() {
+	r.drain()
 	r.herald.done.Go(func() {
 		for {
 			select {
@@ -65,8 +69,8 @@ func (r *Registry) Start() {
 	})
 }
 
-// Close stores the sessions as they are and stops following them. No exit is
-// announced for the agents that go with the server.
+// Close stores the sessions as they are and stops following them. The next
+// server announces their exits.
 func (r *Registry) Close() {
 	r.update(func() {
 		r.closed, r.herald.unsaved = true, true
@@ -81,8 +85,8 @@ func (r *Registry) Close() {
 	r.drain()
 }
 
-// flush waits until all that is queued has been done, or for a few seconds.
-func (r *Registry) flush() {
+// Sync waits until the rules have heard all that has happened so far, or for a few seconds.
+func (r *Registry) Sync() {
 	flushed := make(chan struct{})
 	r.update(func() { r.herald.later(func() { close(flushed) }) })
 	select {
@@ -92,6 +96,7 @@ func (r *Registry) flush() {
 	}
 }
 
+// drain saves after it announces: a crash between the two repeats an exit, and never loses one.
 func (r *Registry) drain() {
 	r.mu.Lock()
 	queue := r.herald.queue

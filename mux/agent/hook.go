@@ -51,7 +51,7 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 		session = s.Session
 	})
 	if settling && k.Event != harness.StatusLine {
-		r.flush() // so that the mail behind it can take this hook
+		r.Sync() // so that the mail behind it can take this hook
 	}
 	reply := r.host.Decide(session, k)
 	if k.Event == harness.StatusLine {

@@ -98,7 +98,7 @@ func (r *Registry) paneRestored(pane *mux.Pane) {
 		s, made := r.sessionFor(pane, info)
 		s.Resumable = len(info.Resume) > 0
 		if made { // the last server died before it could store the session
-			r.enter(s, Exited, serverStopped)
+			r.stopped(s)
 		}
 		r.review(s)
 	})

@@ -9,8 +9,6 @@ import (
 	"ragtime/mux/agent/proc"
 )
 
-const serverStopped = "the server stopped"
-
 // savedState is what outlives a server. Panes are the mux's to restore.
 type savedState struct {
 	Sessions []savedSession `json:"sessions"`
@@ -58,8 +56,7 @@ func (r *Registry) Load(data []byte) error {
 			}
 			r.sessions = append(r.sessions, s)
 			if s.Live() && !r.rejoin(s) {
-				s.PID = 0
-				r.enter(s, Exited, serverStopped)
+				r.stopped(s)
 			}
 		}
 		r.prune()
@@ -77,6 +74,14 @@ func (r *Registry) rejoin(s *session) bool {
 	r.enter(s, Starting, "not heard from since the server started")
 	go r.supervise(s, s.run)
 	return true
+}
+
+// stopped ends a session that went with the last server.
+func (r *Registry) stopped(s *session) {
+	s.PID = 0
+	r.enter(s, Exited, "the server stopped")
+	r.announce(Announcement{Event: EventExit, Session: s.Session, Reason: s.Detail, Restart: true})
+	r.herald.saveSoon()
 }
 
 // prune forgets the exited outside agents that retention no longer covers.
