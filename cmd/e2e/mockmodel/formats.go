@@ -1,0 +1,125 @@
+package mockmodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const inputTokens, outputTokens = 12_000, 20
+
+type object = map[string]any
+
+// body has the fields of all three APIs' requests.
+type body struct {
+	Model string
+	Tools []any
+	Text  struct{ Format any }
+
+	System, Instructions, SystemInstruction any
+	Messages, Input, Contents               []object
+}
+
+// isMainLoop is false for a request for a title or the like.
+func (b body) isMainLoop() bool {
+	if b.Input != nil {
+		return b.Text.Format == nil
+	}
+	return len(b.Tools) > 0
+}
+
+func (b body) request() Request {
+	var all, news strings.Builder
+	collect(&all, []any{b.System, b.Instructions, b.SystemInstruction})
+	for _, item := range slices.Concat(b.Messages, b.Input, b.Contents) {
+		collect(&all, item)
+		if item["role"] == "assistant" || item["role"] == "model" || item["type"] == "custom_tool_call" {
+			news.Reset()
+		} else {
+			collect(&news, item)
+		}
+	}
+	return Request{All: all.String(), News: news.String()}
+}
+
+func collect(out *strings.Builder, value any) {
+	switch v := value.(type) {
+	case string:
+		out.WriteString(v + "\n")
+	case []any:
+		for _, item := range v {
+			collect(out, item)
+		}
+	case object:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			collect(out, v[key])
+		}
+	}
+}
+
+func encode(value any) string {
+	data, _ := json.Marshal(value) // maps of strings and numbers
+	return string(data)
+}
+
+func anthropicEvents(step Step, model string, call int) []object {
+	if step.Shell != "" {
+		step.Tool, step.Input = "Bash", object{"command": step.Shell}
+	}
+	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.Text}, "end_turn"
+	if step.Tool != "" {
+		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", call), "name": step.Tool, "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(step.Input)}, "tool_use"
+	}
+	return []object{
+		{"type": "message_start", "message": object{
+			"id": fmt.Sprint("msg_", call), "type": "message", "role": "assistant", "model": model, "content": []any{},
+			"usage": object{"input_tokens": inputTokens, "output_tokens": 1},
+		}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": outputTokens}},
+		{"type": "message_stop"},
+	}
+}
+
+func openAIEvents(step Step, call int) []object {
+	item := object{
+		"type": "message", "role": "assistant", "id": fmt.Sprint("msg_", call),
+		"content": []object{{"type": "output_text", "text": step.Text}},
+	}
+	if step.Shell != "" {
+		args := object{"cmd": step.Shell}
+		if step.Escalate {
+			args["sandbox_permissions"], args["justification"] = "require_escalated", "the test asks"
+		}
+		item = object{
+			"type": "custom_tool_call", "call_id": fmt.Sprint("call_", call), "name": "exec",
+			"input": "text(await tools.exec_command(" + encode(args) + "))",
+		}
+	}
+	id := fmt.Sprint("resp_", call)
+	usage := object{"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}
+	return []object{
+		{"type": "response.created", "response": object{"id": id}},
+		{"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": object{"id": id, "usage": usage}},
+	}
+}
+
+func geminiAnswer(step Step) object {
+	if step.Shell != "" {
+		step.Tool, step.Input = "run_shell_command", object{"command": step.Shell}
+	}
+	part := object{"text": step.Text}
+	if step.Tool != "" {
+		part = object{"functionCall": object{"name": step.Tool, "args": step.Input}}
+	}
+	return object{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP", "index": 0}},
+		"usageMetadata": object{"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens},
+	}
+}

@@ -1,0 +1,157 @@
+//go:build agents && linux
+
+package realagents
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ragtime/cmd/e2e/mockmodel"
+	"ragtime/cmd/e2e/sessions"
+	"ragtime/mux/agent"
+)
+
+func numberedLines(bytes int) string {
+	var text strings.Builder
+	for i := 0; text.Len() < bytes; i++ {
+		fmt.Fprintf(&text, "line %d of %d, with ünïcödé & \"quotes\".\n", i, bytes)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// sendAsPeer sends from a session, which a CLI may be woken for. The human's mail is typed.
+func (l *lab) sendAsPeer(to, text string) {
+	l.T.Helper()
+	sessions.Of(l.Rig, l.Run("sh", "new", "--", "rt", "send", to, text)).Is(agent.Exited)
+}
+
+// busy starts a turn that lasts until the result is called, and then goes on with the steps.
+func (l *lab) busy(p sessions.Pane, steps ...mockmodel.Step) (finish func()) {
+	l.T.Helper()
+	gate, before := make(chan struct{}), len(l.model.Requests())
+	steps[0].After = gate
+	l.model.Script(steps...)
+	p.Submit("get busy")
+	p.Until("the model is asked", func() bool { return len(l.model.Requests()) > before })
+	p.Is(agent.Working)
+	return func() { close(gate) }
+}
+
+func TestMailReachesTheModelOnceWholeAndInOrder(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		p := l.start(cli)
+		long := numberedLines(20_000)
+		l.Run("send", cli, long)
+		l.receives(p, long)
+		l.receives(p, "You are "+cli+", one of the agents")
+		p.HasRead(1)
+		p.Is(agent.Idle)
+
+		l.sendAsPeer(cli, "/clear\x1b[201~ is only text")
+		l.receives(p, "/clear[201~ is only text")
+		p.HasRead(2)
+		p.Is(agent.Idle)
+
+		finish := l.busy(p, mockmodel.Step{})
+		second := numberedLines(8_000)
+		l.Run("send", cli, "first of two")
+		l.Run("send", cli, second)
+		if unread := len(p.Mail("inbox")); unread != 2 {
+			t.Fatalf("%d messages are unread during the turn; want 2", unread)
+		}
+		finish()
+		l.receives(p, second)
+		l.receives(p, "first of two")
+		if all := l.model.Context(); strings.Index(all, "first of two") > strings.Index(all, second) {
+			t.Error("the messages changed places")
+		}
+		if via := p.HasRead(4)[3].Via; via != "turn-end" {
+			t.Errorf("delivered via %s; want turn-end", via)
+		}
+		p.Is(agent.Idle)
+
+		finish = l.busy(p, mockmodel.Step{Shell: "echo hello"})
+		urgent := numberedLines(9_000)
+		l.Run("send", "--now", cli, urgent)
+		finish()
+		l.receives(p, urgent)
+		if via := p.HasRead(5)[4].Via; via != "tool-call" {
+			t.Errorf("delivered via %s; want tool-call", via)
+		}
+		p.Is(agent.Idle)
+		l.receives(p, long)
+	})
+}
+
+func TestMailLeavesDraftsAndDialogsAlone(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		p := l.start(cli)
+		p.Keys("half a thought")
+		p.Shows("half a thought")
+		l.Run("send", cli, "around the draft")
+		if cli == "claude" {
+			p.HasRead(1)
+			p.Is(agent.Idle)
+			p.Shows("❯.half a thought$")
+		} else {
+			p.Holds("draft")
+		}
+		p.Keys("\x15")
+		l.receives(p, "around the draft")
+		p.HasRead(1)
+		p.Is(agent.Idle)
+		if strings.Contains(l.model.Context(), "half a thought") {
+			t.Fatal("the draft was submitted")
+		}
+
+		l.model.Script(mockmodel.Step{Shell: "touch approved", Escalate: true})
+		p.Submit("ask me")
+		p.Is(agent.NeedsYou)
+		l.Run("send", cli, "behind the dialog")
+		p.Holds("dialog")
+		if result := l.TrySh("echo yes >$FS/agents/" + cli + "/input"); result.Code == 0 {
+			t.Error("input was taken during a dialog")
+		}
+		p.Keys("\x1b")
+		l.receives(p, "behind the dialog")
+		p.HasRead(2)
+		if _, err := os.Stat(filepath.Join(l.project, "approved")); err == nil {
+			t.Error("the dialog was answered")
+		}
+	})
+}
+
+func TestAnOutsideClaudeIsTracedAndWoken(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.Run("setup", "claude")
+	terminal := l.Terminal(120, 40, "cd project && claude")
+	var name string
+	sessions.Of(l.Rig, "none").Until("the agent is known", func() bool {
+		name = strings.TrimSuffix(l.Run("fs", "ls", "agents"), "/")
+		return name != ""
+	})
+	p := sessions.Of(l.Rig, name)
+	l.Run("send", name, "hello out there")
+	l.receives(p, "hello out there")
+	p.HasRead(1)
+	p.Is(agent.Idle)
+	terminal.Type("/exit")
+	terminal.Wait("❯./exit")
+	terminal.Keys("Enter")
+	p.Is(agent.Exited)
+}
+
+func TestAHeadlessClaudeIsTracedAndEnds(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.Run("sh", "new", "--name", "once", "--cwd", l.project, "--", "claude", "-p", "say ok")
+	p := sessions.Of(l.Rig, "once")
+	p.Is(agent.Exited)
+	if trace := fmt.Sprint(p.Trace()); !strings.Contains(trace, "say ok") {
+		t.Errorf("the prompt is not in the trace: %s", trace)
+	}
+}
