@@ -132,6 +132,22 @@ func TestAChangeByARuleIsSeenByOtherRulesUpToSixteenLevels(t *testing.T) {
 	}
 }
 
+func TestChangedMatchesOnlyTheFieldsNamed(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/a.yaml", scripted(namespace("notes")+"match: {event: record-change, changed: tags|due}",
+		"if event.table != 'notes': return\nagents.nudge('ann', event.after['step'])"))
+	for _, body := range []string{`"none"`, `"added", "tags": [1]`, `"same", "tags": [1]`, `"altered", "tags": [2]`, `"removed"`} {
+		check(t, f.write("notes/a.json", `{"step": `+body+"}"))
+	}
+	var steps []string
+	for _, nudge := range f.score.Effects() {
+		steps = append(steps, nudge.Text)
+	}
+	if got := strings.Join(steps, " "); got != "added altered removed" {
+		t.Errorf("it ran on: %s", got)
+	}
+}
+
 func TestARecordPassesThroughAScriptUnchanged(t *testing.T) {
 	f := start(t)
 	f.load("home/rules/a.yaml", scripted(namespace("notes")+"match: {event: vfs-write, vfs_path: notes/*}",

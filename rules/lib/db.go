@@ -83,7 +83,7 @@ func (c call) record(r *score.Record, err error) (starlark.Value, error) {
 	if err != nil {
 		return c.done(err)
 	}
-	return c.codec.ToStarlark(dataOf(r)), nil
+	return c.codec.ToStarlark(r.Body()), nil
 }
 
 func get(c call) (starlark.Value, error) {

@@ -125,9 +125,9 @@ func (e *Event) decoded(field string) (any, bool) {
 	root := e.Root()
 	switch field {
 	case "before":
-		return dataOf(e.Before), true
+		return e.Before.Body(), true
 	case "after":
-		return dataOf(e.After), true
+		return e.After.Body(), true
 	case "tool_input":
 		return root.ToolInput, true
 	case "tool_response":
@@ -140,13 +140,6 @@ func (e *Event) decoded(field string) (any, bool) {
 		return map[string]any(root.Extra), true
 	}
 	return nil, false
-}
-
-func dataOf(r *score.Record) score.Object {
-	if r == nil {
-		return nil
-	}
-	return r.Data
 }
 
 // eventValue is one script's event. Its dicts are made on first use, and are the script's own to change.

@@ -2,6 +2,7 @@ package rulefile
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,7 @@ type Match struct {
 	At     Path
 
 	path, from, table, agent, session, tool, command globs
+	changed                                          []string
 }
 
 type matchSpec struct {
@@ -54,6 +56,7 @@ type matchSpec struct {
 	Session globs         `yaml:"session"`
 	Tool    globs         `yaml:"tool"`
 	Command globs         `yaml:"command"`
+	Changed globs         `yaml:"changed"`
 	Every   time.Duration `yaml:"every"`
 	at      Path
 }
@@ -102,15 +105,22 @@ func (g globs) check() error {
 func (m *Match) Holds(e *lib.Event) bool {
 	return slices.Contains(m.Events, e.Type) &&
 		m.table.match(e.Key.Table) && m.path.match(e.Path) && m.from.match(e.From) &&
-		m.tool.match(e.Root().ToolName) &&
+		m.tool.match(e.Root().ToolName) && (m.changed == nil || changed(e.Event, m.changed)) &&
 		(m.command == nil || m.command.match(e.Root().Extra.Text("command"))) &&
 		(m.session == nil || m.session.match(e.SessionName())) &&
 		(m.agent == nil || m.agent.match(e.AgentName()))
 }
 
+// changed reports whether a record-change made, altered or removed any of these fields.
+func changed(e *score.Event, fields []string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool {
+		return !reflect.DeepEqual(e.Before.Body()[field], e.After.Body()[field])
+	})
+}
+
 func (r *Rule) addMatch(s matchSpec) error {
 	m := Match{
-		Every: s.Every, At: s.at,
+		Every: s.Every, At: s.at, changed: s.Changed,
 		path: s.Path, from: s.From, table: s.Table, agent: s.Agent, session: s.Session, tool: s.Tool, command: s.Command,
 	}
 	for _, condition := range []struct {
@@ -136,6 +146,9 @@ func (r *Rule) addMatch(s matchSpec) error {
 	}
 	if s.Every == 0 && !slices.Contains(s.Event, EventTimer) { // a wildcard alone starts no timer
 		m.Events = slices.DeleteFunc(m.Events, func(event string) bool { return event == EventTimer })
+	}
+	if s.Changed != nil && !slices.Equal(m.Events, []string{score.EventChange}) {
+		return r.Errorf(s.at.Key("changed"), "`changed` goes with `event: record-change` alone")
 	}
 	if err := r.checkTimer(m); err != nil {
 		return err

@@ -29,6 +29,7 @@ var mistakes = map[string]string{
 	"match:\n  event: {a: b}":                                                       "2: ",
 	"match:\n  event: stop\n  vfs_path: 'a/[b'":                                     "3: vfs_path: a bracket or brace is not closed",
 	"match:\n  event: stop\n  vfs_path: /tasks/**":                                  "3: vfs_path: a path starts at the root of the tree",
+	"match:\n  event: vfs-move\n  changed: state":                                   "3: `changed` goes with",
 	"match:\n  event: timer":                                                        "1: a timer needs `every`",
 	"match:\n  event: timer\n  every: 5":                                            "3: every must be a duration",
 	"match:\n  event: stop\n  every: 5m":                                            "3: `every` goes with `event: timer`",
