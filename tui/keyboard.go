@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"time"
+
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"ragtime/mux"
@@ -18,7 +20,7 @@ func (c *client) readKeyboard() { c.end(input.Read(c.Terminal, c.take)) }
 
 // take handles the events of one read. A run of keys for a pane becomes one write.
 func (c *client) take(events []input.Event) {
-	undrawn := false
+	undrawn, at := false, time.Now()
 	for len(events) > 0 && c.ctx.Err() == nil {
 		if n := c.typeDirectly(events); n > 0 {
 			events = events[n:]
@@ -27,7 +29,7 @@ func (c *client) take(events []input.Event) {
 		event := events[0]
 		events = events[1:]
 		undrawn = len(events) > 0
-		c.send(act{do: func(m *model) { m.input(event) }, more: undrawn})
+		c.send(act{do: func(m *model) { m.input(event, at) }, more: undrawn})
 		c.awaitCommands()
 	}
 	if undrawn {

@@ -26,15 +26,14 @@ func (k *prefixKeys) listening() bool { return k.pending || !k.repeatUntil.IsZer
 
 func (k *prefixKeys) forget() { k.pending, k.repeatUntil = false, time.Time{} }
 
-func (m *model) key(event input.Event, key uv.KeyPressEvent) {
-	name := input.KeyName(uv.Key(key))
+func (m *model) key(event input.Event, name string, at time.Time) {
 	binding, bound := m.keys.Lookup(name)
-	pending, repeating := m.keys.pending, binding.Repeat && time.Now().Before(m.keys.repeatUntil)
+	pending, repeating := m.keys.pending, binding.Repeat && at.Before(m.keys.repeatUntil)
 	m.keys.forget()
 	switch top := m.top(); {
 	case bound && (pending || repeating):
 		if binding.Repeat {
-			m.keys.repeatUntil = time.Now().Add(repeatTime)
+			m.keys.repeatUntil = at.Add(repeatTime)
 		}
 		m.closeViews()
 		m.Fail(m.Run(binding.Words...))
@@ -45,6 +44,7 @@ func (m *model) key(event input.Event, key uv.KeyPressEvent) {
 	case name == m.keys.Prefix && !takesText(top):
 		m.keys.pending = true
 	case top != nil:
+		key, _ := event.Event.(uv.KeyPressEvent)
 		m.later(top.Update(tea.KeyPressMsg(key)))
 	default:
 		m.paneKey(event)

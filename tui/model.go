@@ -3,6 +3,7 @@ package tui
 import (
 	"image"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -125,18 +126,18 @@ func (m *model) publishRoute() {
 	}
 }
 
-// input takes what the terminal said.
-func (m *model) input(event input.Event) {
+// input takes what the terminal said. Its time is that of the read, so that a slow command does not break a repeat.
+func (m *model) input(event input.Event, at time.Time) {
 	switch e := event.Event.(type) {
 	case uv.KeyPressEvent:
 		m.wake()
-		m.key(event, e)
+		m.key(event, input.KeyName(uv.Key(e)), at)
 	case uv.PasteEvent:
 		m.wake()
 		m.keys.forget()
 		m.paste(e)
 	case uv.MouseEvent:
-		m.mouse(e)
+		m.mouse(e, at)
 	case uv.FocusEvent:
 		m.alerts.away = false
 		m.client.markActive()

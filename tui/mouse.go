@@ -32,12 +32,12 @@ type pointer struct {
 
 func cellOf(e uv.MouseEvent) image.Point { return image.Pt(e.Mouse().X, e.Mouse().Y) }
 
-func (m *model) mouse(e uv.MouseEvent) {
+func (m *model) mouse(e uv.MouseEvent, at time.Time) {
 	switch e := e.(type) {
 	case uv.MouseClickEvent:
 		m.wake()
 		m.keys.forget()
-		m.pointer.count(cellOf(e))
+		m.pointer.count(cellOf(e), at)
 		m.pointer.grab = nil
 		m.point(e)
 	case uv.MouseWheelEvent:
@@ -56,11 +56,11 @@ func (m *model) mouse(e uv.MouseEvent) {
 	}
 }
 
-func (p *pointer) count(at image.Point) {
-	if at != p.pressed || time.Since(p.pressedAt) > doubleClickTime {
+func (p *pointer) count(cell image.Point, at time.Time) {
+	if cell != p.pressed || at.Sub(p.pressedAt) > doubleClickTime {
 		p.clicks = 0
 	}
-	p.pressed, p.pressedAt, p.clicks = at, time.Now(), p.clicks+1
+	p.pressed, p.pressedAt, p.clicks = cell, at, p.clicks+1
 }
 
 // point gives a press or a turn of the wheel to what is under it.

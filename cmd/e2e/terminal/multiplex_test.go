@@ -15,7 +15,7 @@ func TestBashVimAndTopAreAsTheyWereAfterDetaching(t *testing.T) {
 	first.Type("echo $((6*7)) from ${BASH##*/}\r" + prefix + "%vim -u NONE -i NONE notes\r" + prefix + `"top` + "\r")
 	first.Wait(`42 from bash`)
 	first.Wait(`PID +USER`)
-	first.Wait(`"notes"`)
+	first.Wait(`│~`)
 	first.Keys("C-b", "Up", "i", "héllo 日本", "Escape")
 	first.Wait(`│héllo 日本`)
 	first.Keys("C-b", "d")
