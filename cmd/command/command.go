@@ -30,7 +30,7 @@ type Spec struct {
 	Group   string // heading in the key help, such as "Panes"
 	Where   Where
 	Starts  bool // start the server when none runs
-	Hidden  bool // called by programs, and so left out of help and palette
+	Hidden  bool // called by programs, so left out of help and palette; in the reference if it has Help
 	Keys    []Key
 }
 

@@ -157,12 +157,13 @@ func checkRules(call *command.Call) (findings []finding) {
 }
 
 func checkAgentCLI(call *command.Call, h *harness.Harness) finding {
-	if _, err := exec.LookPath(h.Program); err != nil {
+	program, err := harness.LookPath(h.Program, call.Caller.Getenv("PATH"))
+	if err != nil {
 		return finding{h.Name, verdictNote, "not installed"}
 	}
 	ctx, cancel := context.WithTimeout(call.Context, 30*time.Second)
 	defer cancel()
-	ask := exec.CommandContext(ctx, h.Program, "--version")
+	ask := exec.CommandContext(ctx, program, "--version")
 	ask.WaitDelay = time.Second
 	out, err := ask.Output()
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))

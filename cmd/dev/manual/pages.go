@@ -45,7 +45,7 @@ func manPage(table command.Table) []byte {
 func commands(table command.Table, heading string) string {
 	var page strings.Builder
 	for _, c := range table {
-		if c.Where == command.UI || c.Hidden {
+		if c.Where == command.UI || c.Hidden && c.Help == "" {
 			continue
 		}
 		inv := c.Prepare()
