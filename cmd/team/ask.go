@@ -8,7 +8,7 @@ import (
 
 // ask puts a command to the rules as the caller, and returns their answer or nil.
 func ask(call *command.Call, root, name string, args score.Object) (any, error) {
-	return fire(call, commandEvent(actorOf(call), root, name, args))
+	return fire(call, commandEvent(call.App.Actor(call.Caller.PID), root, name, args))
 }
 
 func commandEvent(actor score.Actor, root, name string, args score.Object) score.Event {
@@ -22,10 +22,6 @@ func commandEvent(actor score.Actor, root, name string, args score.Object) score
 func fire(call *command.Call, e score.Event) (any, error) {
 	response, err := call.App.Score.Fire(e)
 	return response.Value, err
-}
-
-func actorOf(call *command.Call) score.Actor {
-	return score.Actor{Name: call.App.Agents.Actor(call.Caller.PID)}
 }
 
 // projectOf is that of the actor's session, wherever its command runs, or else that of the caller's directory.

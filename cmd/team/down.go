@@ -60,6 +60,7 @@ func (s *site) stop() error {
 	if err := s.App.Mux.Kill(panes...); err != nil {
 		return err
 	}
+	s.App.Agents.Sync()
 	for _, pane := range panes {
 		s.say("%s stopped", pane.Name())
 	}

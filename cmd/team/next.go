@@ -14,7 +14,7 @@ import (
 func Next(call *command.Call) (any, error) { return fire(call, nextEvent(call)) }
 
 func nextEvent(call *command.Call) score.Event {
-	actor := actorOf(call)
+	actor := call.App.Actor(call.Caller.PID)
 	return commandEvent(actor, projectOf(call, actor), "task-next", nil)
 }
 

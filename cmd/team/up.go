@@ -203,7 +203,7 @@ func (s *site) start(seat *seat) (err error) {
 func (s *site) sendPrompt(seat *seat) error {
 	path := "messages/" + seat.session + "/inbox/first-prompt.json"
 	body, _ := json.Marshal(map[string]string{"text": seat.Prompt}) // strings cannot fail
-	from := actorOf(s.Call)
+	from := s.App.Actor(s.Caller.PID)
 	if _, err := s.App.Score.Stat(path); err == nil { // an earlier start never read it
 		_ = s.App.Score.Remove(from, path) // or has just now
 	}
@@ -213,4 +213,6 @@ func (s *site) sendPrompt(seat *seat) error {
 	return nil
 }
 
-func (s *site) ask(name string, args score.Object) (any, error) { return ask(s.Call, s.root, name, args) }
+func (s *site) ask(name string, args score.Object) (any, error) {
+	return ask(s.Call, s.root, name, args)
+}

@@ -1,0 +1,99 @@
+package team
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"ragtime/cmd/yamlfile"
+)
+
+// machine has every program but one, and only claude reports its cost.
+type machine struct{ noGit bool }
+
+func (machine) CanRun(program string) bool      { return program != "missing" }
+func (machine) ReportsCost(program string) bool { return program == "claude" }
+
+func (m machine) CheckWorktrees() error {
+	if m.noGit {
+		return errors.New("not a git repository")
+	}
+	return nil
+}
+
+const sample = `agents:
+  - name: lead
+    run: claude --model 'big one'
+    prompt: |
+      Split PLAN.md
+      into tasks.
+  - name: worker
+    count: 2
+    run: [claude, a b]
+    worktree: true
+    setup: npm ci
+    dispatch: true
+    budget_usd: 5
+  - name: tests
+    run: CI=1 make watch
+`
+
+func TestATeamFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	worker := Member{Argv: []string{"claude", "a b"}, Worktree: true, Setup: "npm ci", Dispatch: true, BudgetUSD: 5}
+	want := []Member{
+		{Name: "lead", Argv: []string{"claude", "--model", "big one"}, Prompt: "Split PLAN.md\ninto tasks.\n"},
+		worker, worker,
+		{Name: "tests", Argv: []string{"sh", "-c", "CI=1 make watch"}},
+	}
+	want[1].Name, want[2].Name = "worker-1", "worker-2"
+	for _, text := range []string{sample, "\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), "\n\n" + strings.TrimSpace(sample)} {
+		got, err := Parse("team.yaml", []byte(text), machine{})
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%q: %v\n%s", text, err, diff)
+		}
+	}
+}
+
+func TestAMistakeIsNamedWithItsLine(t *testing.T) {
+	for entry, want := range map[string]string{
+		"run: claude":                            "team.yaml:3: this agent needs a `name`",
+		"name: b":                                "team.yaml:3: b needs a command",
+		"name: b\nrun: missing --flag":           `team.yaml:4: cannot find a program "missing"`,
+		"name: b\nrun: claude 'open":             "team.yaml:4: cannot read the command",
+		"name: b\nrun: {a: b}":                   "team.yaml:4: ",
+		"name: b\nrun: claude\ndispach: true":    "team.yaml:5: ",
+		"name: b\nrun: claude\ncount: 0":         "team.yaml:5: count must be 1 to 200",
+		"name: b\nrun: claude\ncount: 200":       "team.yaml:5: a team can have at most 200",
+		"name: b\nrun: claude\ncount: three":     "team.yaml:5: ",
+		"name: b\nrun: claude\nsetup: make":      "team.yaml:5: setup runs once in a new worktree",
+		"name: b\nrun: claude\nworktree: true":   "team.yaml:5: not a git repository",
+		"name: b\nrun: claude\nbudget_usd: -1":   "team.yaml:5: budget_usd must be more than 0",
+		"name: b\nrun: claude\nbudget_usd: .nan": "team.yaml:5: ",
+		"name: b\nrun: codex\nbudget_usd: 5":     "team.yaml:5: codex reports no cost",
+		"run: claude\nname: ../b":                `team.yaml:4: "../b" cannot be a name`,
+		"name: human\nrun: claude":               `team.yaml:3: the name "human" is reserved`,
+		"name: A\nrun: claude\ncount: 1":         "team.yaml:3: line 2 already has an agent named A-1",
+	} {
+		text := "agents:\n  - {name: a-1, run: claude}\n  - " + strings.ReplaceAll(entry, "\n", "\n    ")
+		if _, err := Parse("team.yaml", []byte(text), machine{noGit: true}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", entry, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(sample))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		members, err := Parse("team.yaml", data, machine{})
+		if mistake, ok := errors.AsType[*yamlfile.Error](err); err != nil && (!ok || mistake.Cause == "") {
+			t.Fatalf("an error with no place or cause: %#v", err)
+		}
+		for _, m := range members {
+			if m.Name == "" || len(m.Argv) == 0 {
+				t.Fatalf("a member that cannot start: %+v", m)
+			}
+		}
+	})
+}
