@@ -4,8 +4,8 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "board", Summary: "Show a namespace as a board, a column a directory", Group: "Agents and work", Where: command.UI,
-		Keys: []command.Key{{Name: "b"}},
+		Name: "board", Summary: "Show a namespace as a board, a column a directory", Group: workKeys, Where: command.UI,
+		Keys: []command.Key{{Name: "b", Summary: "Board"}},
 	}, func(call *command.Call, args boardArgs) error { return openView(call, "board", args.Namespace) })
 }
 

@@ -14,7 +14,7 @@ type editArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "edit", Summary: "Edit a record in $EDITOR, in a pane of its own", Group: "Agents and work", Where: command.UI,
+		Name: "edit", Summary: "Edit a record in $EDITOR, in a pane of its own", Group: workKeys, Where: command.UI,
 	}, editInPane)
 }
 

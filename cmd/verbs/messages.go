@@ -7,8 +7,8 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "messages", Summary: "Read and write mail", Group: "Agents and work", Where: command.UI,
-		Keys: []command.Key{{Name: "m"}},
+		Name: "messages", Summary: "Read and write mail", Group: workKeys, Where: command.UI,
+		Keys: []command.Key{{Name: "m", Summary: "Messages"}},
 	}, func(call *command.Call, args viewOfSession) error {
 		if args.Session == agent.Human {
 			return openView(call, "messages", agent.Human)

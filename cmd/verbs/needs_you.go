@@ -4,7 +4,7 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "needs-you", Summary: "Go to the oldest thing that needs you", Group: "Agents and work", Where: command.UI,
-		Keys: []command.Key{{Name: "!"}},
+		Name: "needs-you", Summary: "Go to the oldest thing that needs you", Group: workKeys, Where: command.UI,
+		Keys: []command.Key{{Name: "!", Summary: "Next that needs you"}},
 	}, func(call *command.Call, _ command.NoArgs) error { return openView(call, "needs-you", "") })
 }

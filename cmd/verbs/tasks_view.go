@@ -2,10 +2,13 @@ package verbs
 
 import "ragtime/cmd/command"
 
+// workKeys is a heading in the key help.
+const workKeys = "Agents and work"
+
 func init() {
 	declare(command.Spec{
-		Name: "tasks", Summary: "Go to the task list", Group: "Agents and work", Where: command.UI,
-		Keys: []command.Key{{Name: "t"}},
+		Name: "tasks", Summary: "Go to the task list", Group: workKeys, Where: command.UI,
+		Keys: []command.Key{{Name: "t", Summary: "Task list"}},
 	}, func(call *command.Call, _ command.NoArgs) error { return openView(call, "tasks", "") })
 }
 

@@ -94,7 +94,6 @@ func (b *Mailbox) keys() view.Keymap {
 }
 
 func (b *Mailbox) chooseMailbox() {
-	const everyone = "all"
 	t := b.post.Host.Theme()
 	choices := []picker.Choice{{Name: everyone}, {Name: score.Human, Remark: theme.S(t.Muted, "yours")}}
 	for _, s := range b.post.App.Agents.List() {

@@ -13,6 +13,8 @@ const (
 	root  = "messages"
 	inbox = "inbox"
 	read  = "read"
+	// everyone is a choice beside the sessions, none of which may have this name.
+	everyone = "all"
 )
 
 // Message is one message, as the tree has it.

@@ -48,36 +48,55 @@ func (p Post) replyKey(m Message) view.Keymap {
 		if current, ok := At(p.App.Score, m.path()); ok {
 			p.markRead(current)
 		}
-		p.write(to, "")
+		p.write("", to)
 	})}
 }
 
 func (p Post) compose() {
-	var choices []picker.Choice
+	t := p.Host.Theme()
+	var agents []string
+	var choices, shells []picker.Choice
 	for _, s := range p.App.Agents.List() {
-		if s.Live() {
-			choices = append(choices, picker.Choice{Name: s.Name, Remark: p.Host.Theme().Agent(string(s.State)).Label()})
+		switch choice := picker.Session(t, s); {
+		case !s.Live():
+		case s.Acts():
+			agents, choices = append(agents, s.Name), append(choices, choice)
+		default:
+			shells = append(shells, choice)
 		}
 	}
-	if len(choices) == 0 {
+	if len(agents) > 1 {
+		choices = append(choices, picker.Choice{Name: everyone, Remark: theme.S(t.Muted, "every agent")})
+	}
+	if choices = append(choices, shells...); len(choices) == 0 {
 		p.Host.Fail(errors.New("there is no session to write to"))
 		return
 	}
-	if len(choices) > 1 {
-		choices = append(choices, picker.Choice{Name: "all", Remark: theme.S(p.Host.Theme().Muted, "every agent")})
-	}
-	picker.Show(p.Host, "Write to", choices, func(to string) { p.write(to, "") })
+	picker.Show(p.Host, "Write to", choices, func(to string) {
+		if to == everyone {
+			p.write("", agents...)
+		} else {
+			p.write("", to)
+		}
+	})
 }
 
-// write asks for the text. If it is refused the prompt comes back with it, so nothing typed is lost.
-func (p Post) write(to, draft string) {
-	p.Host.Prompt("to "+to, draft, func(text string) {
+// write asks for the text. For those that it does not reach the prompt comes
+// back with it, so nothing typed is lost.
+func (p Post) write(draft string, to ...string) {
+	p.Host.Prompt("to "+strings.Join(to, ", "), draft, func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}
-		if err := p.Host.Run("send", "--", to, text); err != nil {
-			p.write(to, text)
-			p.Host.Fail(err)
+		var missed []string
+		for _, name := range to {
+			if _, err := p.App.Send(records.Human, name, text, false); err != nil {
+				missed = append(missed, name)
+				p.Host.Fail(err)
+			}
+		}
+		if missed != nil {
+			p.write(text, missed...)
 		}
 	})
 }

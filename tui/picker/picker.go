@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/mux/agent"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -16,6 +17,15 @@ const widest = 56
 type Choice struct {
 	Name   string
 	Remark theme.Span
+}
+
+// Session is the choice of a session, with its state and its task.
+func Session(t *theme.Theme, s agent.Session) Choice {
+	remark := t.Agent(string(s.State)).Label()
+	if s.Task != "" {
+		remark = theme.S(remark.Style, remark.Text+", has "+s.Task)
+	}
+	return Choice{Name: s.Name, Remark: remark}
 }
 
 type picker struct {

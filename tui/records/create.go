@@ -3,17 +3,14 @@ package records
 import (
 	"cmp"
 	"errors"
-	"strconv"
+	"path"
 	"strings"
-	"unicode"
 
 	"ragtime/cmd/project"
 	"ragtime/score"
 	"ragtime/score/store"
 	"ragtime/tui/picker"
 )
-
-const longestID = 40
 
 // entrance is the directory that new records go to: the first that is writable.
 func (s *Shelf) entrance() (score.Dir, bool) {
@@ -74,32 +71,11 @@ func (k Keys) add(scope, title string) error {
 	if err != nil {
 		return err
 	}
-	key, err := k.freeKey(score.Key{Table: ns.Table, Scope: scope, ID: slug(title)})
+	key, err := k.App.Score.CreateTitled(Human, path.Join(ns.Root, scope, dir.Name), title, body)
 	if err != nil {
-		return err
-	}
-	if err := k.App.Score.CreateFile(Human, filePath(ns, dir, key), body); err != nil {
 		return err
 	}
 	k.Shelf.search = nil
 	k.Shelf.Follow(key)
 	return nil
-}
-
-// freeKey numbers an id that is taken.
-func (k Keys) freeKey(key score.Key) (score.Key, error) {
-	stem := key.ID
-	for n := 2; ; n++ {
-		if taken, err := k.App.Score.Get(key); taken == nil {
-			return key, err
-		}
-		key.ID = stem + "-" + strconv.Itoa(n)
-	}
-}
-
-// slug makes an id of a title: "Fix login!" gives "fix-login".
-func slug(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	id := []rune(strings.Join(words, "-"))
-	return cmp.Or(strings.TrimRight(string(id[:min(len(id), longestID)]), "-"), "untitled")
 }

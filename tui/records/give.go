@@ -7,7 +7,6 @@ import (
 
 	"ragtime/mux/agent"
 	"ragtime/tui/picker"
-	"ragtime/tui/theme"
 )
 
 // give asks which agent gets a task. Those with nothing to do come first.
@@ -20,11 +19,7 @@ func (k Keys) give(card Card) {
 	slices.SortStableFunc(takers, func(a, b agent.Session) int { return cmp.Compare(busyness(a), busyness(b)) })
 	var choices []picker.Choice
 	for _, s := range takers {
-		remark := k.Host.Theme().Agent(string(s.State)).Label()
-		if s.Task != "" {
-			remark = theme.S(remark.Style, remark.Text+", has "+s.Task)
-		}
-		choices = append(choices, picker.Choice{Name: s.Name, Remark: remark})
+		choices = append(choices, picker.Session(k.Host.Theme(), s))
 	}
 	picker.Show(k.Host, "Give "+card.ID+" to", choices, func(name string) {
 		k.report(k.Host.Run("task", "give", "--", card.ID, name))

@@ -96,12 +96,7 @@ func scopes(s *score.Score, ns score.Namespace) []string {
 	if ns.DynKey == nil {
 		return []string{""}
 	}
-	entries, _ := s.ReadDir(ns.Root) // a namespace that has just gone has none
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name)
-	}
-	return names
+	return s.Keys(&ns)
 }
 
 func (f *search) matches(value any) bool {

@@ -1,9 +1,7 @@
 package records
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"ragtime/score"
 	"ragtime/tui/view"
@@ -53,15 +51,9 @@ func (s *Shelf) Follow(key score.Key) {
 
 // FollowPath is Follow for the record that a path names, even if it has since moved.
 func (s *Shelf) FollowPath(file string) {
-	id, ok := strings.CutSuffix(path.Base(file), ".json")
-	if !ok {
-		return
+	if key, ok := s.score.KeyAt(file); ok {
+		s.Follow(key)
 	}
-	key := score.Key{Table: s.ns.Table, ID: id}
-	if parts := strings.Split(file, "/"); s.ns.DynKey != nil && len(parts) > 2 {
-		key.Scope = parts[1]
-	}
-	s.Follow(key)
 }
 
 // Reset forgets the filter, the selection and how far the lists were read.

@@ -124,7 +124,7 @@ func (s *Sidebar) load(changed view.Changed) {
 func (s *Sidebar) chooseAgent() {
 	var choices []picker.Choice
 	for _, session := range s.shownSessions() {
-		choices = append(choices, picker.Choice{Name: session.Name, Remark: s.host.Theme().Agent(string(session.State)).Label()})
+		choices = append(choices, picker.Session(s.host.Theme(), session))
 	}
 	if len(choices) > 0 {
 		picker.Show(s.host, "Go to", choices, s.goTo)

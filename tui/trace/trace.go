@@ -102,7 +102,7 @@ func (v *Trace) chooseSession() {
 	const everyone = "all"
 	choices := []picker.Choice{{Name: everyone}}
 	for _, s := range v.agents.List() {
-		choices = append(choices, picker.Choice{Name: s.Name, Remark: v.host.Theme().Agent(string(s.State)).Label()})
+		choices = append(choices, picker.Session(v.host.Theme(), s))
 	}
 	picker.Show(v.host, "Show the trace of", choices, func(session string) {
 		if session == everyone {

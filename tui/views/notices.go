@@ -23,7 +23,7 @@ func notices(a *app.App) []statusbar.Notice {
 	for _, p := range a.Rules.Projects() {
 		if !p.Trusted {
 			text := fmt.Sprintf("%s asks for trust: %s", project.Name(p.Root), strings.Join(p.Changed, ", "))
-			found = append(found, statusbar.Notice{Text: text, Command: "trust", Does: "trust"})
+			found = append(found, statusbar.Notice{Text: text, Command: "review-trust", Does: "review"})
 		}
 	}
 	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {

@@ -4,6 +4,7 @@ package views
 
 import (
 	"fmt"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -18,20 +19,20 @@ import (
 
 // Set is the views of one client.
 type Set struct {
-	app      *app.App
-	host     view.Host
-	sidebar  *sidebar.Sidebar
-	bar      *statusbar.Bar
-	facts    statusbar.Facts
-	refusals refusals
+	app     *app.App
+	host    view.Host
+	sidebar *sidebar.Sidebar
+	bar     *statusbar.Bar
+	facts   statusbar.Facts
+	// announced is the time of the last refusal that is no longer news.
+	announced time.Time
 	// visited is the need that the user was last taken to.
 	visited string
 }
 
 // NewSet returns views that show things as they are now.
 func NewSet(a *app.App, host view.Host) *Set {
-	s := &Set{app: a, host: host, sidebar: sidebar.New(a, host), bar: statusbar.New(host)}
-	s.refusals.next(a.Score) // those from before the client came are not news
+	s := &Set{app: a, host: host, sidebar: sidebar.New(a, host), bar: statusbar.New(host), announced: time.Now()}
 	s.Update(view.Everything)
 	return s
 }
@@ -58,6 +59,8 @@ func (s *Set) Open(name, arg string) error {
 		s.visitNeed()
 	case "problems":
 		s.showNotices()
+	case "trust":
+		s.reviewTrust()
 	default:
 		return fmt.Errorf("there is no view %q", name)
 	}
@@ -85,7 +88,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 		s.facts.Notices = notices(s.app)
 	}
 	if changed.Has(view.Records) {
-		s.announceRefusal()
+		s.announceRefusals()
 	}
 	return nil
 }

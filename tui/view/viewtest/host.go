@@ -125,5 +125,3 @@ func (h *Host) Run(words ...string) error {
 	h.Ran = append(h.Ran, strings.Join(words, " "))
 	return nil
 }
-
-func (h *Host) Try(_ func(error), words ...string) { _ = h.Run(words...) }
