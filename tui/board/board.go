@@ -21,8 +21,7 @@ type Board struct {
 	shelf *records.Shelf
 
 	across view.Scroll
-	down   map[string]*view.Scroll // by column
-	page   int
+	tops   map[string]int // the first card on show, by column
 	spots  view.Spots
 }
 
@@ -57,7 +56,7 @@ func (b *Board) roots() []string {
 }
 
 func (b *Board) show(root string) {
-	b.shelf, b.across, b.down = records.NewShelf(b.app.Score, root), view.Scroll{}, map[string]*view.Scroll{}
+	b.shelf, b.across, b.tops = records.NewShelf(b.app.Score, root), view.Scroll{}, map[string]int{}
 	b.shelf.Load()
 }
 
@@ -75,7 +74,7 @@ func (b *Board) Hints() []view.Hint { return b.keys().Hints() }
 
 func (b *Board) keys() view.Keymap {
 	return slices.Concat(
-		view.Motion(b.page, b.shelf.Step),
+		view.Motion(10, b.shelf.Step),
 		records.Keys{App: b.app, Host: b.host, Shelf: b.shelf, View: "board"}.Keymap(),
 		view.Keymap{
 			view.Bind("h left", "", func() { b.shelf.Cross(-1) }),

@@ -1,9 +1,7 @@
 package board
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
@@ -12,12 +10,9 @@ import (
 
 const (
 	// A column with records gets at least narrowest cells, or else the board scrolls sideways.
-	narrowest = 12
-	widest    = 60
-	// cardRows is a title, a remark and a gap.
-	cardRows    = 3
-	headingRows = 2
-	footerRows  = 2
+	narrowest  = 12
+	widest     = 60
+	footerRows = 2
 )
 
 // Render implements view.View.
@@ -100,52 +95,4 @@ func (b *Board) widths(width int) (from int, widths []int) {
 	grow(func(records.Column) int { return widest / 2 })
 	grow(func(records.Column) int { return width })
 	return from, widths
-}
-
-func (b *Board) column(t *theme.Theme, index, x, width, height int) []theme.Line {
-	c := b.shelf.Columns[index]
-	if b.down[c.Name] == nil {
-		b.down[c.Name] = &view.Scroll{}
-	}
-	selected := b.shelf.SelectedIn(index)
-	b.page = max((height-headingRows)/cardRows, 1)
-	from, to := b.down[c.Name].Window(selected, len(c.Cards), b.page)
-	lines := []theme.Line{heading(t, c, width), nil}
-	if from > 0 {
-		lines[1] = theme.Line{theme.S(t.Muted, fmt.Sprintf("  ↑ %d more", from))}
-	}
-	for row := from; row < to; row++ {
-		card := c.Cards[row]
-		b.spots.Add(x, theme.TitleRows+len(lines), width, cardRows, func() { b.shelf.Follow(card.Key) })
-		lines = append(lines, cardLines(t, card, width, row == selected)...)
-	}
-	if c.Count > to {
-		lines[len(lines)-1] = theme.Line{theme.S(t.Muted, fmt.Sprintf("  ↓ %d more", c.Count-to))}
-	}
-	return lines
-}
-
-func heading(t *theme.Theme, c records.Column, width int) theme.Line {
-	line := theme.Line{theme.S(t.Key, " "+strconv.Itoa(c.Number)+" "), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
-	if c.Count == 0 {
-		return line
-	}
-	count := theme.Line{theme.S(t.Muted, " "+strconv.Itoa(c.Count))}
-	return append(line.Truncate(width-count.Width()), count...)
-}
-
-// cardLines gives the second row to the holder or to why it waits, or else to the rest of the title.
-func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
-	first, second := card.Heading(t), card.Why(t)
-	if holder := card.Holder(); holder != "" && second == nil {
-		second = theme.Line{theme.S(t.Accent, holder)}
-	}
-	if second == nil {
-		first, second = first.Break(width - 3)
-	}
-	second = slices.Concat(theme.Line{theme.Space(2)}, second.Truncate(width-3)).Fit(width)
-	if selected {
-		second = second.On(t.Selected)
-	}
-	return []theme.Line{t.Row(first.Truncate(width-3), width, selected), second, nil}
 }

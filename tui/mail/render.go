@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"ragtime/mux/agent"
 	"ragtime/tui/theme"
 )
 
@@ -64,8 +65,22 @@ func (b *Mailbox) envelope(t *theme.Theme, m Message) theme.Line {
 	if via := m.Data.Text("via"); via != "" {
 		line = append(line, theme.S(t.Muted, " via "+via))
 	}
-	if s, ok := b.post.App.Agents.Get(m.To); ok && m.Waiting && s.Held != "" {
-		line = append(line, theme.S(t.Warn, ": "+s.Held))
+	if s, ok := b.post.App.Agents.Get(m.To); ok && m.Waiting {
+		line = append(line, theme.S(t.Warn, whyWaiting(s)))
 	}
 	return line
+}
+
+func whyWaiting(to agent.Session) string {
+	switch {
+	case to.Held != "":
+		return ": " + to.Held
+	case to.State == agent.Working || to.State == agent.NeedsYou:
+		return " for its turn to end"
+	case to.State == agent.Shell:
+		return ": no agent runs in that pane"
+	case to.State == agent.Exited:
+		return ": it has exited"
+	}
+	return ""
 }

@@ -37,11 +37,14 @@ func filePath(ns score.Namespace, dir score.Dir, key score.Key) string {
 	return path.Join(ns.Root, key.Scope, dir.Name) + "/" + key.ID + ".json"
 }
 
-// Heading is the title, after a sign for a priority other than normal.
+// Heading is the title, after a sign for being stuck or for a priority other than normal.
 func (c Card) Heading(t *theme.Theme) theme.Line {
 	title := theme.S(t.Text, c.Title)
 	if c.finished() {
 		return theme.Line{theme.S(t.Muted, c.Title)}
+	}
+	if c.Data.Text("stuck") != "" {
+		return theme.Line{theme.S(t.Warn.Bold(true), "! "), title}
 	}
 	switch c.Data.Text("priority") {
 	case "critical":
@@ -65,7 +68,7 @@ func (c Card) Why(t *theme.Theme) theme.Line {
 		return theme.Line{theme.S(t.Bad, failure)}
 	}
 	if stuck := c.Data.Text("stuck"); stuck != "" {
-		return theme.Line{theme.S(t.Warn, "! "+stuck)}
+		return theme.Line{theme.S(t.Warn, stuck)}
 	}
 	if needs := texts(c.Data["waiting_on"]); len(needs) > 0 && !c.finished() {
 		return theme.Line{theme.S(t.Muted, "waits for "+strings.Join(needs, ", "))}

@@ -60,7 +60,7 @@ func (k Keys) moves(card Card) view.Keymap {
 		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Do: func(string) { k.move(card, here+1) }},
 		{
 			Keys: "1 2 3 4 5 6 7 8 9"[:2*min(count, 9)-1],
-			Hint: view.Hint{Key: fmt.Sprintf("1-%d", min(count, 9)), Does: "move to"},
+			Hint: view.Hint{Key: fmt.Sprintf("1-%d", min(count, 9)), Does: "state"},
 			Do: func(digit string) {
 				number, _ := strconv.Atoi(digit) // it is one of Keys
 				k.move(card, number)

@@ -33,17 +33,14 @@ func (s section) fixed(rows ...row) section {
 func (s *Sidebar) Render(width, height int) string {
 	t := s.host.Theme()
 	agents, tasks, messages := s.agentSection(t, width), s.taskSection(t, width), s.messageSection(t, width)
-	// Each has a title, and a blank row parts them. Tasks count twice in the sharing.
-	got := view.Share(height-5, tasks.wants-tasks.wants/2, agents.wants, tasks.wants/2, messages.wants)
-	if got[3]%2 == 1 && messages.wants > 1 { // a message takes two rows
-		got[3]--
-		got[0]++
-	}
-	rows := slices.Concat(
-		agents.draw(t, width, got[1]), []row{{}},
-		tasks.draw(t, width, got[0]+got[2]), []row{{}},
-		messages.draw(t, width, got[3]),
-	)
+	// Each has a title, and a blank row parts them. Messages, at two rows each, are
+	// sure of a sixth of the height; tasks then get twice the share of agents.
+	room := height - 5
+	room -= min(messages.wants, max(height/12, 1)*2)
+	got := view.Share(room, agents.wants, tasks.wants-tasks.wants/2, tasks.wants/2)
+	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, got[1]+got[2]), []row{{}})
+	left := max(height-len(rows)-1, 0)
+	rows = append(rows, messages.draw(t, width, max(left-left%2, 1))...)
 	s.spots = nil
 	lines := make([]theme.Line, len(rows))
 	for y, r := range rows {

@@ -29,7 +29,7 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 			sec.wants += 1 + g.wants
 		}
 	}
-	sec.rows = func(height int) []row { return s.taskRows(t, groups, width, height) }
+	sec.rows = func(height int) []row { return s.taskRows(t, groups, height) }
 	return sec
 }
 
@@ -71,8 +71,10 @@ func (s *Sidebar) choose(card records.Card) {
 
 func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
 	title := card.Heading(t)
-	if owner := card.Holder(); owner != "" && card.Data.Text("state") != "done" {
-		title = theme.Spread(title, theme.Line{theme.S(t.Muted, owner)}, width-4)
+	// The owner's own row names the task, so the title comes first here.
+	owner := theme.Line{theme.S(t.Muted, card.Holder())}
+	if title.Width()+1+owner.Width() <= width-4 && card.Data.Text("state") != "done" {
+		title = theme.Spread(title, owner, width-4)
 	}
 	lines := []theme.Line{t.Row(slices.Concat(theme.Line{theme.Space(1)}, title.Truncate(width-4)), width, selected)}
 	if why := card.Why(t); why != nil {
@@ -86,7 +88,7 @@ func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []th
 }
 
 // taskRows shares the height among the states. The selected task is served first.
-func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []row {
+func (s *Sidebar) taskRows(t *theme.Theme, groups []group, height int) []row {
 	wants, selectedRows := make([]int, len(groups)), 0
 	for i, g := range groups {
 		wants[i] = g.wants
@@ -107,7 +109,7 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 			s.scrolls[g.Name].Window(g.last, len(g.rows), got[i])
 		}
 		from, to := s.scrolls[g.Name].Window(g.first, len(g.rows), got[i])
-		rows = append(rows, s.stateRow(t, g, width, to-from < len(g.rows) || len(g.Cards) < g.Count))
+		rows = append(rows, s.stateRow(t, g, to-from < len(g.rows) || len(g.Cards) < g.Count))
 		if g.first >= 0 {
 			selected = len(rows) + g.first - from
 		}
@@ -117,15 +119,15 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 	return rows[from:to]
 }
 
-func (s *Sidebar) stateRow(t *theme.Theme, g group, width int, cut bool) row {
+func (s *Sidebar) stateRow(t *theme.Theme, g group, cut bool) row {
 	count := " " + strconv.Itoa(g.Count)
 	if cut {
 		count += " …"
 	}
-	var digit theme.Line
-	if s.active {
-		digit = theme.Line{theme.S(t.Key, strconv.Itoa(g.Number))}
+	mark := t.Directory(g.Name)
+	sign := mark.Span()
+	if s.active { // the key that moves a task here
+		sign = theme.S(t.Key, strconv.Itoa(g.Number))
 	}
-	label := theme.Line{theme.Space(1), t.Directory(g.Name).Label(), theme.S(t.Muted, count)}
-	return row{theme.Spread(label, digit, width-1), func() { s.Enter("") }}
+	return row{theme.Line{theme.Space(1), sign, theme.S(mark.Style, " "+mark.Word), theme.S(t.Muted, count)}, func() { s.Enter("") }}
 }

@@ -59,19 +59,19 @@ func (l Line) Fit(width int) Line {
 	return append(slices.Clip(l), Space(width-l.Width()))
 }
 
-// Break splits a line that is wider than width at a space in its last span.
-// rest is nil if there is no need or no such space.
-func (l Line) Break(width int) (first, rest Line) {
-	if l.Width() <= width {
-		return l, nil
+// Fold breaks a line at the spaces of its last span, into at most rows lines
+// of at most width cells.
+func (l Line) Fold(width, rows int) []Line {
+	if len(l) == 0 {
+		return nil
 	}
 	lead, last := l[:len(l)-1], l[len(l)-1]
-	fits := ansi.Truncate(last.Text, width-lead.Width()+1, "")
-	space := strings.LastIndexByte(fits, ' ')
-	if space <= 0 {
-		return l, nil
+	space := strings.LastIndexByte(ansi.Truncate(last.Text, max(width-lead.Width()+1, 0), ""), ' ')
+	if rows <= 1 || space <= 0 || l.Width() <= width {
+		return []Line{l.Truncate(width)}
 	}
-	return append(slices.Clip(lead), Span{last.Text[:space], last.Style}), Line{{last.Text[space+1:], last.Style}}
+	first := append(slices.Clip(lead), Span{last.Text[:space], last.Style})
+	return append([]Line{first}, Line{{last.Text[space+1:], last.Style}}.Fold(width, rows-1)...)
 }
 
 // Spread puts left and right at the two ends of exactly width cells. If both

@@ -59,9 +59,9 @@ func palette(mode Mode) Palette {
 		return dark
 	}
 	return Palette{
-		Accent: c(110, 25), Muted: c(245, 242), Border: c(239, 250),
+		Accent: c(110, 25), Muted: c(246, 241), Border: c(239, 250),
 		Good: c(108, 28), Warn: c(179, 130), Bad: c(174, 124),
-		Surface: c(236, 254), Selection: c(238, 189), OnFill: c(234, 231),
+		Surface: c(236, 254), Selection: c(237, 189), OnFill: c(234, 231),
 	}
 }
 

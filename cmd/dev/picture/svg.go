@@ -22,7 +22,7 @@ const (
 // lines, because a font's own do not meet between rows.
 var arms = map[string]string{
 	"─": "lr", "│": "ud", "┌": "rd", "┐": "ld", "└": "ru", "┘": "lu", "├": "udr", "┤": "udl",
-	"┬": "lrd", "┴": "lru", "┼": "lrud", "╭": "rd", "╮": "ld", "╰": "ru", "╯": "lu",
+	"━": "lr", "┃": "ud", "┬": "lrd", "┴": "lru", "┼": "lrud", "╭": "rd", "╮": "ld", "╰": "ru", "╯": "lu",
 }
 
 type canvas struct {
@@ -68,7 +68,7 @@ func sameStyle(a, b term.Cell) bool { return a.Style == b.Style }
 // sameWord leaves a character that is not ASCII alone in its cell, as it may come from another font.
 func sameWord(a, b term.Cell) bool {
 	letter := func(c term.Cell) bool { return !c.IsSpace() && len(c.Text()) == 1 }
-	return b.Width() == 0 || sameStyle(a, b) && (letter(a) && letter(b) || a == b && a.Text() == "─")
+	return b.Width() == 0 || sameStyle(a, b) && (letter(a) && letter(b) || a == b && arms[a.Text()] == "lr")
 }
 
 func (c *canvas) background(x, y int, run []term.Cell) {
@@ -86,7 +86,11 @@ func (c *canvas) word(x, y int, run []term.Cell) {
 	}
 	color, _ := c.colors.paint(style)
 	if reach, ok := arms[run[0].Text()]; ok {
-		c.printf(`<path d="%s" stroke="%s"%s/>`, strokes(reach, x, y, len(run)), color, attributes(style))
+		weight := 1
+		if strings.Contains("━┃", run[0].Text()) {
+			weight = 2
+		}
+		c.printf(`<path d="%s" stroke="%s" stroke-width="%d"%s/>`, strokes(reach, x, y, len(run)), color, weight, attributes(style))
 		return
 	}
 	c.printf(`<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`, x*cellWidth, y*cellHeight+baseline,

@@ -39,7 +39,7 @@ func TestAStuckTaskSaysWhy(t *testing.T) {
 	u.Run("task", "add", "API", "--state", "pending", "--needs", "db")
 	u.Wait(`API.*\n +waits for db`)
 	u.Run("task", "move", "db", "failed")
-	u.Wait(`API.*\n +! .*db.*failed`)
+	u.Wait(`! API.*\n +needs db`)
 }
 
 func TestDeleteUndoAndHistory(t *testing.T) {
