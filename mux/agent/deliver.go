@@ -22,8 +22,6 @@ const (
 type courier struct {
 	flight *flight
 	waker  *waker
-	// wakerFailed is true once waking has proved not to work.
-	wakerFailed bool
 	// attempts counts the flights lost since the last turn.
 	attempts int
 	// continued counts the turn ends put off in a row.
@@ -94,7 +92,7 @@ func (r *Registry) send(s *session, a *run, pending []Mail) (held string) {
 		return "the agent did not take it; submit any prompt to try again"
 	}
 	text, mail := compose(pending, a.kind.TextLimit)
-	canWake := a.waker != nil && !a.wakerFailed && mail != nil
+	canWake := a.waker != nil && mail != nil
 	// A CLI tells its model that a wake is not from the user, so the human's words are typed if they can be.
 	if !canWake || pending[0].From == Human {
 		if held = r.tryPaste(s, a, pending); held == "" || !canWake {
@@ -130,10 +128,10 @@ func (r *Registry) track(s *session, a *run) (held string) {
 		a.lookAt(deadline)
 		return ""
 	}
-	if s.pane == nil {
-		return "it was woken, and has not yet taken the message"
+	// An agent that is only slow would get a second copy.
+	if f.paste == nil || !f.paste.answered {
+		return "it has not yet taken the message"
 	}
-	a.wakerFailed = a.wakerFailed || f.route == ByWaking
 	a.attempts++
 	a.land()
 	return ""

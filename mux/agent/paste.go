@@ -33,7 +33,8 @@ type paste struct {
 	shown       time.Time // when the prompt first showed it
 	enters      int
 	entered     time.Time
-	before      harness.Screen // at the last Enter
+	before      harness.Screen // at the paste, and then at the last Enter
+	answered    bool           // the screen has changed since the paste
 }
 
 // whyNotType says why the agent's prompt is not the place that keys would go to.
@@ -77,7 +78,7 @@ func (r *Registry) tryPaste(s *session, a *run, pending []Mail) (held string) {
 		release()
 		return err.Error()
 	}
-	a.depart(mail, ByPaste).paste = &paste{releaseKeys: release, typedBefore: typed}
+	a.depart(mail, ByPaste).paste = &paste{releaseKeys: release, typedBefore: typed, before: a.screen}
 	a.lookAt(time.Now().Add(maxHold))
 	return ""
 }
@@ -90,6 +91,8 @@ func bracketed(text string) string {
 // does. It reports whether the paste still waits for that.
 func (r *Registry) trackPaste(s *session, a *run, f *flight) (held string, waiting bool) {
 	p, now := f.paste, time.Now()
+	moved := a.screen.Cursor != p.before.Cursor || !slices.Equal(a.screen.Lines, p.before.Lines)
+	p.answered = p.answered || moved
 	holdEnds := f.left.Add(maxHold)
 	if p.enters > 0 {
 		holdEnds = p.entered.Add(enterDelay)
@@ -100,7 +103,7 @@ func (r *Registry) trackPaste(s *session, a *run, f *flight) (held string, waiti
 	} else {
 		p.releaseKeys()
 	}
-	if p.enters > 0 && !a.hooked && a.tookPaste(p) {
+	if p.enters > 0 && !a.hooked && moved && (a.look != harness.Draft || a.activity == harness.Busy) {
 		return "", r.unhookedReceipt(s, a, f)
 	}
 	if a.look != harness.Draft || s.State != Idle && a.kind.HasHooks() {
@@ -127,12 +130,6 @@ func (r *Registry) trackPaste(s *session, a *run, f *flight) (held string, waiti
 	p.enters, p.entered, p.before, f.turns = p.enters+1, now, a.screen, a.turns
 	a.lookAt(now.Add(enterDelay))
 	return "", true
-}
-
-// tookPaste reports whether the screen shows that the Enter submitted the paste.
-func (a *run) tookPaste(p *paste) bool {
-	moved := a.screen.Cursor != p.before.Cursor || !slices.Equal(a.screen.Lines, p.before.Lines)
-	return moved && (a.look != harness.Draft || a.activity == harness.Busy)
 }
 
 // unhookedReceipt takes the screen's word, when there is no hook to give a better one.

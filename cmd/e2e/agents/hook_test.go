@@ -65,7 +65,7 @@ func TestAFrozenServerNeitherStallsAnAgentNorLosesItsMail(t *testing.T) {
 	r.Run("start")
 	const stop = `{"hook_event_name": "Stop"}`
 	r.Exec(stop, "rt", "hook", "--agent", "codex") // this test is the agent
-	name := rig.JSON[[]agent.Session](r, "sh", "list", "--json")[0].Name
+	name := rig.JSON[[]struct{ Name string }](r, "sh", "list", "--json")[0].Name
 	r.Run("send", name, "precious")
 	server := r.ServerPID()
 	rig.Check(t, syscall.Kill(server, syscall.SIGSTOP))

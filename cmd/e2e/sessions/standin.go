@@ -46,6 +46,6 @@ func (p Pane) Receives(text string) {
 	p.rig.T.Helper()
 	p.Until("its context has "+text[:min(len(text), 80)], func() bool { return strings.Contains(p.Context(), text) })
 	if n := strings.Count(p.Context(), text); n != 1 {
-		p.rig.T.Fatalf("%s has %.80q %d times:\n%.4000s", p.Name, text, n, p.Context())
+		p.rig.T.Fatalf("%s has %.80q %d times:\n%.1500s", p.Name, text, n, p.Context())
 	}
 }

@@ -72,7 +72,8 @@ func (s *screen) confirm(ctx context.Context) bool {
 }
 
 func (s *screen) readKeys() {
-	in, pasting, pasted := bufio.NewReader(os.Stdin), false, ""
+	in, pasting := bufio.NewReader(os.Stdin), false
+	var pasted strings.Builder
 	for {
 		key, _, err := in.ReadRune()
 		if err != nil {
@@ -81,11 +82,11 @@ func (s *screen) readKeys() {
 		if key == '\x1b' && (pasting || in.Buffered() > 0) {
 			_, _ = in.ReadString('~')
 			if pasting = !pasting; !pasting {
-				s.change("", func() { s.insert(strings.ReplaceAll(pasted, "\r", "\n")) })
+				s.change("", func() { s.insert(strings.ReplaceAll(pasted.String(), "\r", "\n")) })
 			}
-			pasted = ""
+			pasted.Reset()
 		} else if pasting {
-			pasted += string(key)
+			pasted.WriteRune(key)
 		} else {
 			s.change("", func() { s.press(key) })
 		}
