@@ -94,7 +94,7 @@ func (m *model) drawWindow(scene *screen.Scene) {
 			scene.Panes = append(scene.Panes, screen.Pane{Source: p, Rect: content, HasKeys: hasKeys})
 			continue
 		}
-		rows := mode.Rows(copymode.Styles{Selection: screen.Pen(t.Chip.Bold(false)), Match: screen.Pen(t.WarnChip.Underline(true))})
+		rows := mode.Rows(copymode.Styles{Selection: screen.Pen(t.Selected), Match: screen.Pen(t.WarnChip.Underline(true))})
 		scene.Under = append(scene.Under, screen.Layer{Rect: content, Rows: rows})
 		if at := content.Min.Add(mode.Cursor()); hasKeys {
 			scene.Cursor = term.Cursor{X: at.X, Y: at.Y, Visible: at.In(content)}
@@ -129,7 +129,9 @@ func (m *model) drawView(scene *screen.Scene, v view.View) []screen.Layer {
 	var layers []screen.Layer
 	rect := m.body()
 	switch v.Placement() {
-	case view.Full, view.Popup:
+	case view.Full:
+	case view.Popup:
+		layers = append(layers, screen.Layer{Rect: rect, Shade: true})
 	case view.Side:
 		rect.Max.X = m.sidebarWidth()
 		layers = append(layers, borders.Upright(m.Theme(), rect.Max.X, rect.Dy(), v == m.top()))

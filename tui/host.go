@@ -111,7 +111,7 @@ func (m *model) closeViews() {
 func (m *model) open(name, arg string) error {
 	switch name {
 	case "palette":
-		palette.Show(m, m.client.Commands)
+		palette.Show(m, m.client.Commands, m.keys.Keymap)
 	case "help":
 		help.Show(m, m.keys.Keymap)
 	default:

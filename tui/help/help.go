@@ -4,7 +4,8 @@ package help
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"charm.land/lipgloss/v2"
 
 	"ragtime/tui/keymap"
 	"ragtime/tui/pager"
@@ -13,7 +14,6 @@ import (
 )
 
 const (
-	keyWidth    = 10
 	leastColumn = 32
 	gutter      = 2
 )
@@ -57,19 +57,6 @@ func groups(keys *keymap.Keymap) []group {
 	return all
 }
 
-// label writes runs of keys short, as in "0-9" and "ctrl-←↓↑→".
-func label(keys []string) string {
-	keys = slices.Sorted(slices.Values(keys))
-	if strings.Join(keys, "") == "0123456789" {
-		return "0-9"
-	}
-	if modifier, ok := strings.CutSuffix(keys[0], "down"); ok &&
-		slices.Equal(keys, []string{modifier + "down", modifier + "left", modifier + "right", modifier + "up"}) {
-		return modifier + "←↓↑→"
-	}
-	return strings.Join(keys, " ")
-}
-
 // lay puts each group in the shortest of as many columns as fit.
 func lay(t *theme.Theme, all []group, width int) []theme.Line {
 	count := max((width+gutter)/(leastColumn+gutter), 1)
@@ -92,8 +79,12 @@ func lay(t *theme.Theme, all []group, width int) []theme.Line {
 
 func (g group) lines(t *theme.Theme, width int) []theme.Line {
 	lines := []theme.Line{{theme.S(t.Strong, g.name)}}
+	keyWidth := 0
 	for _, e := range g.entries {
-		keys := theme.Line{theme.S(t.Key, label(e.keys))}
+		keyWidth = min(max(keyWidth, lipgloss.Width(keymap.Label(e.keys))+1), width/3)
+	}
+	for _, e := range g.entries {
+		keys := theme.Line{theme.S(t.Key, keymap.Label(e.keys))}
 		if keys.Width() >= keyWidth {
 			lines, keys = append(lines, keys), nil
 		}

@@ -11,6 +11,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/tui/dialog"
+	"ragtime/tui/keymap"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -25,6 +26,7 @@ const (
 type palette struct {
 	host     view.Host
 	table    command.Table
+	keys     *keymap.Keymap
 	offered  command.Table
 	field    *dialog.Field
 	found    command.Table
@@ -36,8 +38,8 @@ type palette struct {
 }
 
 // Show opens the palette.
-func Show(host view.Host, table command.Table) {
-	p := &palette{host: host, table: table, field: dialog.NewField("")}
+func Show(host view.Host, table command.Table, keys *keymap.Keymap) {
+	p := &palette{host: host, keys: keys, table: table, field: dialog.NewField("")}
 	p.offered = slices.DeleteFunc(slices.Clone(table), func(c *command.Command) bool {
 		return c.Hidden || c.Name == "" || c.Where == command.Local
 	})
@@ -185,7 +187,7 @@ func (p *palette) list(t *theme.Theme, width int) []theme.Line {
 	from, to := p.scroll.Window(p.chosen, len(p.found), p.listRows)
 	for i, c := range p.found[from:to] {
 		name := theme.Line{theme.S(t.Strong, c.Name)}.Fit(min(17, width/3))
-		line := theme.Spread(append(name, theme.S(t.Muted, " "+c.Summary)), theme.Line{theme.S(t.Key, p.host.KeyFor(c.Name))}, width-3)
+		line := theme.Spread(append(name, theme.S(t.Muted, " "+c.Summary)), theme.Line{theme.S(t.Key, p.keys.Describe(c.Name))}, width-3)
 		lines = append(lines, t.Row(line, width, from+i == p.chosen))
 	}
 	switch {

@@ -25,6 +25,8 @@ type Scene struct {
 type Layer struct {
 	Rect image.Rectangle
 	Rows [][]term.Cell
+	// Shade makes what is behind Rect faint, in place of covering it.
+	Shade bool
 }
 
 // Text returns a layer of styled text, such as Lip Gloss renders.
@@ -33,6 +35,13 @@ func Text(rect image.Rectangle, styled string) Layer {
 }
 
 func (l Layer) draw(f *paint.Frame) {
+	if l.Shade {
+		f.Restyle(l.Rect, func(s term.Style) term.Style {
+			s.Attrs = s.Attrs&^term.Bold | term.Dim
+			return s
+		})
+		return
+	}
 	for y := range l.Rect.Dy() {
 		var cells []term.Cell
 		if y < len(l.Rows) {
