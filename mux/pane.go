@@ -197,8 +197,9 @@ func (p *Pane) look() {
 		return
 	}
 	job, cwd := term.SafeLine(process.Foreground().Name), process.Dir()
+	moved := cwd != p.Info().Cwd && process.IsIn(cwd)
 	p.mu.Lock()
-	moved, switched := cwd != "" && cwd != p.info.Cwd, job != p.info.Job
+	switched := job != p.info.Job
 	p.info.Job = job
 	if moved {
 		p.info.Cwd = cwd

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/team"
 	"ragtime/mux"
 	"ragtime/mux/layout"
 )
@@ -34,6 +35,7 @@ type shNewArgs struct {
 	Size     paneSize `flag:"size" value:"COLSxROWS" help:"the pane's size until a client shows it"`
 	Attach   bool     `flag:"attach" help:"show the pane"`
 	Worktree bool     `flag:"worktree" help:"run in a git worktree and branch of its own"`
+	Setup    string   `flag:"setup" value:"CMD" help:"run this once in the new worktree, first"`
 }
 
 func init() {
@@ -45,8 +47,7 @@ func init() {
 }
 
 func shNew(call *command.Call, args shNewArgs) error {
-	spec := args.spec(call, call.Caller.Cwd, mux.Placement{Size: layout.Size(args.Size)})
-	pane, err := call.App.Mux.Spawn(spec)
+	pane, err := args.spawn(call)
 	if err != nil {
 		return err
 	}
@@ -55,6 +56,17 @@ func shNew(call *command.Call, args shNewArgs) error {
 	}
 	call.Printf("%s\n", pane.Name())
 	return nil
+}
+
+func (a shNewArgs) spawn(call *command.Call) (*mux.Pane, error) {
+	spec := a.spec(call, call.Caller.Cwd, mux.Placement{Size: layout.Size(a.Size)})
+	switch {
+	case a.Worktree:
+		return team.SpawnInWorktree(call, spec, a.Setup)
+	case a.Setup != "":
+		return nil, command.Usagef("--setup prepares a worktree, and needs --worktree")
+	}
+	return call.App.Mux.Spawn(spec)
 }
 
 // paneSize is a flag such as 80x24.

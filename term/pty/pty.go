@@ -113,3 +113,8 @@ func (p *Process) Foreground() Job {
 
 // Dir is the command's own current directory, or "" if it cannot be told.
 func (p *Process) Dir() string { return processDir(p.PID()) }
+
+// IsIn reports whether a path leads to the command's current directory. What
+// Dir returns does not, once that is deleted or its filesystem unmounted.
+// Unlike Dir, it looks the path up, and so may wait on a filesystem.
+func (p *Process) IsIn(dir string) bool { return processIsIn(p.PID(), dir) }

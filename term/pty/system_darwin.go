@@ -43,6 +43,11 @@ func processName(pid int) string {
 	return unix.ByteSliceToString(process.Proc.P_comm[:])
 }
 
+func processIsIn(_ int, dir string) bool {
+	_, err := os.Stat(dir)
+	return err == nil
+}
+
 // processDir is proc_pidinfo(PROC_PIDVNODEPATHINFO), which x/sys does not wrap.
 func processDir(pid int) string {
 	const callPIDInfo, flavourVnodePaths = 2, 9

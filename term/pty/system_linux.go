@@ -71,4 +71,12 @@ func processDir(pid int) string {
 	return strings.TrimSuffix(dir, " (deleted)")
 }
 
+func processIsIn(pid int, dir string) bool {
+	var named, actual unix.Statx_t
+	const flags = unix.AT_STATX_DONT_SYNC // an unmounted filesystem may never answer
+	return unix.Statx(unix.AT_FDCWD, dir, flags, unix.STATX_INO, &named) == nil &&
+		unix.Statx(unix.AT_FDCWD, procPath(pid, "cwd"), flags, unix.STATX_INO, &actual) == nil &&
+		named.Ino == actual.Ino && named.Dev_major == actual.Dev_major && named.Dev_minor == actual.Dev_minor
+}
+
 func procPath(pid int, file string) string { return "/proc/" + strconv.Itoa(pid) + "/" + file }
