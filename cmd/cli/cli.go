@@ -19,9 +19,11 @@ import (
 
 // groups describes the first words that are not commands by themselves.
 var groups = map[string]string{
-	"fs":    "Use the tree without the mount",
-	"rules": "List, check and test rules",
-	"task":  "Add, list, move and claim tasks",
+	"pane":   "Split, focus, resize, zoom and close panes",
+	"window": "Make, list, name, lay out and close windows",
+	"fs":     "Use the tree without the mount",
+	"rules":  "List, check and test rules",
+	"task":   "Add, list, move and claim tasks",
 }
 
 // Main runs one command line and returns the exit code.
@@ -30,7 +32,7 @@ func Main(table command.Table, args []string) int {
 	root.SetArgs(args)
 	code, message := command.Outcome(root.Execute())
 	if message != "" {
-		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(strings.ReplaceAll(strings.TrimSpace(message), ": rt: ", ": ")))
+		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(message))
 	}
 	return code
 }
@@ -46,7 +48,7 @@ func Tree(part, table command.Table) *cobra.Command {
 	root := &cobra.Command{Use: "rt", SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true}
 	root.PersistentFlags().String("home", "", "use the server in this `folder`, not $RAGTIME_HOME or ~/.ragtime")
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
-		return command.Usagef("%v; see `%s --help`", err, c.CommandPath())
+		return command.Usagef("%v\nSee `%s --help`.", err, c.CommandPath())
 	})
 	nodes := map[string]*cobra.Command{"": root}
 	var node func(name string) *cobra.Command
@@ -124,6 +126,6 @@ func needSubcommand(table command.Table) func(*cobra.Command, []string) error {
 		if c, _ := table.Find(typed); c != nil && c.Where == command.UI {
 			return command.Usagef("%q acts on the screen: attach with `rt`, press the prefix and `:`, and type it there", c.Name)
 		}
-		return command.Usagef("%v; see `%s --help`", table.Unknown(typed), node.CommandPath())
+		return command.Usagef("%v\nSee `%s --help`.", table.Unknown(typed), node.CommandPath())
 	}
 }

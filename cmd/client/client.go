@@ -34,6 +34,17 @@ type Request struct {
 // Run carries out a Server or Hidden command of the table. Its failure is a *command.Exit.
 // A command that attaches takes over this process's terminal.
 func Run(ctx context.Context, h home.Home, req Request) error {
+	err := attempt(ctx, h, req)
+	for tries := 1; tries < 3 && errors.Is(err, errUnheard); tries++ {
+		err = attempt(ctx, h, req)
+	}
+	return err
+}
+
+// errUnheard means that the server ended without reading the request, which is therefore safe to send again.
+var errUnheard = errors.New("it ended before it heard the command")
+
+func attempt(ctx context.Context, h home.Home, req Request) error {
 	conn, err := dial(h)
 	if errors.Is(err, ErrNoServer) && req.Start {
 		conn, err = start(h)
@@ -77,15 +88,17 @@ func dial(h home.Home) (*wire.Conn, error) {
 }
 
 func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
-	if err := conn.SendJSON(wire.Hello, hello(req)); err != nil {
-		return result, err
+	if conn.SendJSON(wire.Hello, hello(req)) != nil {
+		return result, errUnheard
 	}
 	stdout, stderr := cmp.Or(req.Stdout, io.Discard), cmp.Or(req.Stderr, io.Discard)
 	giveBack := func() {}
 	defer func() { giveBack() }()
-	for {
+	for first := true; ; first = false {
 		frame, err := conn.Receive()
-		if err != nil {
+		if first && errors.Is(err, syscall.ECONNRESET) { // only a socket closed with data unread resets
+			return result, errUnheard
+		} else if err != nil {
 			return result, err
 		}
 		giveBack() // the server says nothing while it has the terminal

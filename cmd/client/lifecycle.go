@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,7 +32,11 @@ func start(h home.Home) (*wire.Conn, error) {
 	if err := launch(h); err != nil {
 		return nil, fmt.Errorf("cannot start the server: %w", err)
 	}
-	return dial(h)
+	conn, err := dial(h)
+	if err != nil {
+		return nil, fmt.Errorf("the server ended as it started; see %s", h.ServerLog())
+	}
+	return conn, nil
 }
 
 // launch runs `rt server` in a session of its own. The server closes its standard error once it is
@@ -54,7 +59,7 @@ func launch(h home.Home) error {
 	complaint, _ := io.ReadAll(stderr)
 	go func() { _ = server.Wait() }()
 	if len(complaint) > 0 {
-		return errors.New(string(complaint))
+		return errors.New(strings.TrimSpace(strings.TrimPrefix(string(complaint), "rt: ")))
 	}
 	return nil
 }
@@ -66,9 +71,7 @@ func Stop(h home.Home) error {
 		return err
 	}
 	defer conn.Close()
-	if err := conn.Send(wire.Stop, nil); err != nil {
-		return err
-	}
+	_ = conn.Send(wire.Stop, nil) // it fails only if the server is ending anyway
 	lock, err := h.LockServer(patience)
 	if err != nil {
 		return err

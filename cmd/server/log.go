@@ -2,7 +2,7 @@ package server
 
 import (
 	"fmt"
-	"log"
+	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -12,58 +12,46 @@ import (
 
 const maxLogSize = 4 << 20
 
-// serverLog is the log file and one older one.
+// serverLog is the log file and one older one. It is also standard error, so it gets a fatal error's trace.
 type serverLog struct {
-	*slog.Logger
-
-	mu       sync.Mutex
-	file     *os.File
-	size     int64
-	isStderr bool
+	mu   sync.Mutex
+	path string
+	size int64
 }
 
-func openLog(path string) (*serverLog, error) {
-	l := &serverLog{}
-	if err := l.open(path); err != nil {
-		return nil, fmt.Errorf("cannot write in the home: %w", err)
+// openLog returns the standard error that it replaced, as a descriptor that children do not inherit.
+func openLog(path string) (log *slog.Logger, starter *os.File, err error) {
+	fd, err := unix.FcntlInt(os.Stderr.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
 	}
-	l.Logger = slog.New(slog.NewTextHandler(l, nil))
-	slog.SetDefault(l.Logger)
-	log.SetFlags(0)
-	return l, nil
+	l := &serverLog{path: path}
+	if err := l.open(); err != nil {
+		return nil, nil, fmt.Errorf("cannot write in the home: %w", err)
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(l, nil)))
+	return slog.Default(), os.NewFile(uintptr(fd), "stderr"), nil
 }
 
-func (l *serverLog) open(path string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+func (l *serverLog) open() error {
+	file, err := os.OpenFile(l.path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	l.file.Close()
-	l.file, l.size = file, 0
-	if info, err := file.Stat(); err == nil {
-		l.size = info.Size()
+	defer file.Close()
+	if l.size, err = file.Seek(0, io.SeekEnd); err != nil {
+		return err
 	}
-	if l.isStderr {
-		return unix.Dup2(int(file.Fd()), unix.Stderr)
-	}
-	return nil
-}
-
-// takeStderr sends a fatal error's trace to the log, and so tells the rt that started the server that it is ready.
-func (l *serverLog) takeStderr() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.isStderr = true
-	return unix.Dup2(int(l.file.Fd()), unix.Stderr)
+	return unix.Dup2(int(file.Fd()), unix.Stderr)
 }
 
 func (l *serverLog) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if path := l.file.Name(); l.size > maxLogSize && os.Rename(path, path+".1") == nil {
-		_ = l.open(path) // on failure the renamed file goes on
+	if l.size > maxLogSize && os.Rename(l.path, l.path+".1") == nil {
+		_ = l.open() // on failure the renamed file goes on
 	}
-	n, err := l.file.Write(p)
+	n, err := os.Stderr.Write(p)
 	l.size += int64(n)
 	return n, err
 }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
@@ -22,7 +24,8 @@ import (
 // part starts one piece of the server and fills in its field of the App.
 type part func(*app.App) (stop func(), err error)
 
-// Run serves a home until `rt stop` or a signal. Once it is ready, standard error goes to the log.
+// Run serves a home until `rt stop` or a signal. It closes the standard error that it was given when it is ready,
+// and otherwise leaves the reason for its caller to print there.
 func Run(h home.Home, table command.Table) error {
 	if err := h.Prepare(); err != nil {
 		return err
@@ -34,10 +37,16 @@ func Run(h home.Home, table command.Table) error {
 	defer lock.Close()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
-	log, err := openLog(h.ServerLog())
+	log, starter, err := openLog(h.ServerLog())
 	if err != nil {
 		return err
 	}
+	ready := false
+	defer func() {
+		if !ready {
+			_ = unix.Dup2(int(starter.Fd()), unix.Stderr)
+		}
+	}()
 	settings, stopFollowing, err := config.Follow(h.Config(), keymap.Check(table))
 	if err != nil {
 		return err
@@ -50,7 +59,7 @@ func Run(h home.Home, table command.Table) error {
 		return err
 	}
 	defer listener.Close()
-	a := &app.App{Home: h, Log: log.Logger, Config: settings, Started: time.Now()}
+	a := &app.App{Home: h, Log: log, Config: settings, Started: time.Now()}
 	for _, start := range parts {
 		stopPart, err := start(a)
 		if err != nil {
@@ -60,9 +69,8 @@ func Run(h home.Home, table command.Table) error {
 		defer stopPart()
 	}
 	a.Log.Info("started", "pid", os.Getpid(), "version", app.Version())
-	if err := log.takeStderr(); err != nil {
-		return err
-	}
+	ready = true
+	starter.Close()
 	(&socket{app: a, table: table, stop: stop}).serve(ctx, listener)
 	a.Log.Info("stopping")
 	return nil

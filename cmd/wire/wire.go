@@ -24,7 +24,7 @@ type Kind byte
 // From the client.
 const (
 	Hello    Kind = 'H' // a Request
-	Stop     Kind = 'S' // in place of Hello; the connection closes when the server is gone
+	Stop     Kind = 'S' // in place of Hello
 	Input    Kind = 'i' // standard input; empty at its end
 	Terminal Kind = 't' // with the descriptor of the client's terminal
 	Resized  Kind = 'r'

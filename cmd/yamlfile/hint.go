@@ -9,10 +9,15 @@ import (
 
 // Nearest returns the known word that word is probably a misspelling of.
 func Nearest(word string, known []string) (string, bool) {
-	best, bestDistance := "", max(2, min(len(word), 12)/3)+1
+	word = strings.ToLower(word)
+	best, bestCost := "", 2*(max(2, min(len(word), 12)/3)+1)
 	for _, candidate := range known {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), candidate); distance < bestDistance {
-			best, bestDistance = candidate, distance
+		cost := 2 * levenshtein.ComputeDistance(word, candidate)
+		if len(candidate) != len(word) { // of equals, swapped letters are the likelier slip
+			cost++
+		}
+		if cost < bestCost {
+			best, bestCost = candidate, cost
 		}
 	}
 	return best, best != ""

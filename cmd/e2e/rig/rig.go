@@ -26,9 +26,8 @@ type Rig struct {
 	Home string // RAGTIME_HOME
 	// Env is the whole environment of commands. Append to it to add or override. $FS is the mount.
 	Env []string
-	// User, if set, is who commands run as.
-	User *syscall.Credential
 
+	user *syscall.Credential
 	root string
 }
 
@@ -59,6 +58,16 @@ func Mounted(t testing.TB) *Rig {
 	r := New(t)
 	r.Run("mount")
 	return r
+}
+
+// As makes another user the owner of the rig, and runs its commands as that user. Only root can.
+func (r *Rig) As(uid int) {
+	r.T.Helper()
+	if os.Getuid() != 0 {
+		need.Missing(r.T, "root, to act as another user")
+	}
+	Check(r.T, errors.Join(os.Chown(r.root, uid, uid), os.Chown(r.Dir, uid, uid), os.Chmod(r.root, 0o755)))
+	r.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(uid)}
 }
 
 var panicked = regexp.MustCompile(`(?im)^panic:|^fatal error:|level=ERROR msg="?[^"\n]*panic`)
@@ -98,7 +107,7 @@ func (r *Rig) Command(program string, args ...string) *exec.Cmd {
 func (r *Rig) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{program}, args...)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, r.Env, time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: r.User}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: r.user}
 	return cmd
 }
 

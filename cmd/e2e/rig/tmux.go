@@ -79,3 +79,11 @@ func (t *Terminal) WaitGone(pattern string) string {
 	t.rig.T.Helper()
 	return awaitMatch(t.rig.T, pattern, false, t.Screen)
 }
+
+// PID is the terminal's own process.
+func (t *Terminal) PID() int {
+	t.rig.T.Helper()
+	pid, err := strconv.Atoi(t.Tmux("display-message", "-p", "#{pid}"))
+	Check(t.rig.T, err)
+	return pid
+}
