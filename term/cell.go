@@ -63,6 +63,11 @@ func (c Cell) Tail() Cell { return Cell{glyphTail, c.Style} }
 // IsSpace reports whether the cell shows no character, whatever its style.
 func (c Cell) IsSpace() bool { return c.glyph&^' ' == 0 }
 
+// LooksLike is equality, except that a space is like a blank. Painting calls it for every cell.
+func (c *Cell) LooksLike(other *Cell) bool {
+	return (c.glyph == other.glyph || (c.glyph|other.glyph) == ' ') && c.Style == other.Style
+}
+
 // IsCluster reports whether the cell holds more than one rune.
 func (c Cell) IsCluster() bool { return c.glyph&glyphCluster != 0 }
 
@@ -71,20 +76,23 @@ func (c Cell) Text() string { return string(c.AppendText(nil)) }
 
 // AppendText appends Text to dst.
 func (c Cell) AppendText(dst []byte) []byte {
-	switch g := c.glyph; {
-	case g == 0:
-		return append(dst, ' ')
-	case g < utf8.RuneSelf:
-		return append(dst, byte(g))
+	if c.glyph < utf8.RuneSelf {
+		return append(dst, max(byte(c.glyph), ' '))
+	}
+	return c.glyph.appendUnicode(dst)
+}
+
+func (g glyph) appendUnicode(dst []byte) []byte {
+	switch {
 	case g&glyphTail != 0:
 		return dst
 	case g&glyphCluster == 0:
 		return utf8.AppendRune(dst, rune(g&glyphValue))
 	}
-	if text := clusters.lookup(uint32(c.glyph & glyphValue)); text != "" {
+	if text := clusters.lookup(uint32(g & glyphValue)); text != "" {
 		return append(dst, text...)
 	}
-	if c.glyph&glyphWide != 0 {
+	if g&glyphWide != 0 {
 		return append(dst, "？"...)
 	}
 	return append(dst, '?')

@@ -2,6 +2,7 @@ package term
 
 import (
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -92,8 +93,14 @@ func unpack(cells []Cell, data []byte) []Cell {
 			r, size := utf8.DecodeRune(data[i-1:])
 			c.glyph = glyph(r)
 			i += size - 1
-		case b >= ' ' || b == markUnwritten:
-			c.glyph = glyph(b)
+		case b >= ' ':
+			run := data[i-1 : i+printableRun(data[i:])]
+			cells = slices.Grow(cells, len(run))[:len(cells)+len(run)]
+			setASCII(cells[len(cells)-len(run):], run, &c.Style)
+			i += len(run) - 1
+			continue
+		case b == markUnwritten:
+			c.glyph = 0
 		case b == markCluster:
 			end := i + 1 + int(data[i])
 			c.glyph = glyphCluster | glyph(clusters.intern(data[i+1:end]))
@@ -121,4 +128,10 @@ func unpack(cells []Cell, data []byte) []Cell {
 		}
 	}
 	return cells
+}
+
+func setASCII(cells []Cell, run []byte, style *Style) {
+	for i, b := range run {
+		cells[i].glyph, cells[i].Style = glyph(b), *style
+	}
 }

@@ -34,10 +34,7 @@ func (e *native) ascii(run []byte) {
 		if l := e.touch(c.y); l.canAppend(c.x) {
 			l.packed.addASCII(run[:n], &c.pen)
 		} else {
-			cells := l.overwrite(c.x, c.x+n)
-			for i, b := range run[:n] {
-				cells[i] = Cell{glyph(b), c.pen}
-			}
+			setASCII(l.overwrite(c.x, c.x+n), run[:n], &c.pen)
 		}
 		e.advance(n)
 		run = run[n:]

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"strings"
@@ -29,24 +30,56 @@ func TestATerminalShowsWhatWasPainted(t *testing.T) {
 			}
 			frame.DrawString(image.Rect(r.IntN(cols+4)-2, r.IntN(rows+2)-1, r.IntN(cols+4), r.IntN(rows+2)), text.String())
 			frame.Cursor = term.Cursor{X: r.IntN(cols), Y: r.IntN(rows), Visible: r.IntN(2) == 0, Shape: term.CursorShape(r.IntN(7))}
-			out := painter.Paint(nil, frame)
-			_, _ = outer.Write(out)
-			for y := range rows {
-				shown := append(append([]term.Cell{}, outer.Row(y).Cells...), make([]term.Cell, cols)...)
-				for x, want := range frame.Row(y) {
-					got := shown[x]
-					if got.Text() != want.Text() || got.Style.Link.URL() != want.Style.Link.URL() || unlinked(got) != unlinked(want) {
-						t.Fatalf("seed %d: (%d,%d) is %+v, want %+v, after %q", seed, x, y, got, want, out)
-					}
-				}
-			}
-			if outer.Cursor() != frame.Cursor {
-				t.Fatalf("seed %d: cursor %+v, want %+v", seed, outer.Cursor(), frame.Cursor)
-			}
-			if again := painter.Paint(nil, frame); len(again) > 0 {
-				t.Fatalf("seed %d: an unchanged frame cost %q", seed, again)
+			paintAndCheck(t, painter, frame, outer)
+		}
+	}
+}
+
+// paintAndCheck returns how many bytes it took to make outer show the frame.
+func paintAndCheck(t *testing.T, painter *Painter, frame *Frame, outer term.Emulator) int {
+	t.Helper()
+	out := painter.Paint(nil, frame)
+	_, _ = outer.Write(out)
+	for y := range frame.rows {
+		shown := make([]term.Cell, frame.cols)
+		copy(shown, outer.Row(y).Cells)
+		for x, want := range frame.Row(y) {
+			got := shown[x]
+			if got.Text() != want.Text() || got.Style.Link.URL() != want.Style.Link.URL() || unlinked(got) != unlinked(want) {
+				t.Fatalf("(%d,%d) is %+v, want %+v, after %q", x, y, got, want, out)
 			}
 		}
+	}
+	if outer.Cursor() != frame.Cursor {
+		t.Fatalf("cursor %+v, want %+v, after %q", outer.Cursor(), frame.Cursor, out)
+	}
+	if again := painter.Paint(nil, frame); len(again) > 0 {
+		t.Fatalf("an unchanged frame cost %q", again)
+	}
+	return len(out)
+}
+
+func TestScrollingBesideASidebarCostsTheNewLines(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	lines := make([]string, 200)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("\x1b[4%dm%x 日本 %x\x1b[m %x", i%8, r.Uint64(), r.Uint64(), r.Uint64())
+	}
+	frame, painter := NewFrame(80, 42), NewPainter(colorprofile.TrueColor)
+	outer, _ := term.New(term.Options{Cols: 80, Rows: 42})
+	frame.DrawString(frame.Bounds(), "title\nagents\n日本"+strings.Repeat("\n", 39)+"bar")
+	showFrom := func(first int) int {
+		frame.DrawString(image.Rect(20, 1, 80, 41), strings.Join(lines[first:], "\n"))
+		return paintAndCheck(t, painter, frame, outer)
+	}
+	whole := showFrom(100)
+	for _, first := range []int{101, 104, 103, 100} {
+		if cost := showFrom(first); cost > whole/6 {
+			t.Errorf("scrolling to line %d cost %d bytes, and the whole screen %d", first, cost, whole)
+		}
+	}
+	for range 100 {
+		showFrom(80 + r.IntN(40))
 	}
 }
 

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"image"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -16,7 +17,7 @@ const (
 	hideCursor  = "\x1b[?25l"
 	showCursor  = "\x1b[?25h"
 	// Wrapping is off so that nothing written in the last column can scroll the screen.
-	startOver = "\x1b[?7l\x1b]8;;\x1b\\\x1b[m\x1b[0 q" + hideCursor + "\x1b[H\x1b[2J"
+	startOver = "\x1b[?7l\x1b[r\x1b]8;;\x1b\\\x1b[m\x1b[0 q" + hideCursor + "\x1b[H\x1b[2J"
 
 	minErase = 8 // blanks, from which erasing is shorter than writing spaces
 	maxSkip  = 4 // unchanged cells, up to which writing them again is shorter than moving
@@ -54,7 +55,8 @@ func (p *Painter) Paint(dst []byte, f *Frame) []byte {
 		f.damageAll()
 	}
 	// A change to one row, such as an echo, goes bare: it cannot tear.
-	atomic := p.narrowDamage(f) > 1 || whole
+	changed := p.narrowDamage(f)
+	atomic := changed.Dy() > 1 || whole
 	p.out = dst
 	if atomic {
 		p.write(beginUpdate)
@@ -62,6 +64,8 @@ func (p *Painter) Paint(dst []byte, f *Frame) []byte {
 	}
 	if whole {
 		p.write(startOver)
+	} else {
+		p.scroll(f, changed)
 	}
 	for y, damage := range f.damage {
 		if damage.hi > 0 {
@@ -77,26 +81,30 @@ func (p *Painter) Paint(dst []byte, f *Frame) []byte {
 	return dst
 }
 
-func same(a, b *term.Cell) bool {
-	return *a == *b || a.IsSpace() && b.IsSpace() && a.Style == b.Style
-}
-
 func (p *Painter) shownRow(y int) []term.Cell { return p.shown[y*p.cols : (y+1)*p.cols] }
 
-// narrowDamage starts each row's damage at its first change, and counts the rows that have one.
-func (p *Painter) narrowDamage(f *Frame) (rows int) {
-	for y := range f.damage {
-		d, want, have := &f.damage[y], f.Row(y), p.shownRow(y)
-		for d.lo < d.hi && same(&want[d.lo], &have[d.lo]) {
-			d.lo++
+// commonPrefix counts the cells at the start of want that are shown already.
+func commonPrefix(want, have []term.Cell) int {
+	have = have[:len(want)]
+	for x := range want {
+		if !want[x].LooksLike(&have[x]) {
+			return x
 		}
-		if d.lo < d.hi {
-			rows++
+	}
+	return len(want)
+}
+
+// narrowDamage starts each row's damage at its first change, and returns the bounds of what is left.
+func (p *Painter) narrowDamage(f *Frame) (changed image.Rectangle) {
+	for y := range f.damage {
+		d := &f.damage[y]
+		if d.lo += commonPrefix(f.Row(y)[d.lo:d.hi], p.shownRow(y)[d.lo:]); d.lo < d.hi {
+			changed = changed.Union(image.Rect(d.lo, y, d.hi, y+1))
 		} else {
 			*d = span{}
 		}
 	}
-	return rows
+	return changed
 }
 
 func (p *Painter) paintRow(y int, want []term.Cell, damage span) {
@@ -104,21 +112,25 @@ func (p *Painter) paintRow(y int, want []term.Cell, damage span) {
 	spill := 0 // cells before this column may have been drawn over
 	for x := damage.lo; x < max(damage.hi, spill); {
 		c := &want[x]
-		if x >= spill && same(c, &have[x]) || c.Width() == 0 {
+		if x >= spill && c.LooksLike(&have[x]) || c.Width() == 0 {
 			x++
 			continue
 		}
-		p.skipTo(x, y, want)
-		p.setPen(&c.Style)
-		if n := blankRun(want[x:]); n >= minErase {
-			p.erase(n)
-			x += n
-			continue
+		if x != p.cursor.X || y != p.cursor.Y {
+			p.skipTo(x, y, want)
 		}
-		spill = max(spill, min(x+p.put(c), p.cols))
-		x += c.Width()
+		p.setPen(&c.Style)
+		n := blankRun(want[x:])
+		if n >= minErase {
+			p.erase(n)
+		} else {
+			n = c.Width()
+			spill = max(spill, min(x+p.put(c), p.cols))
+		}
+		for end := x + n; x < end; x++ {
+			have[x] = want[x]
+		}
 	}
-	copy(have[damage.lo:damage.hi], want[damage.lo:])
 }
 
 func blankRun(cells []term.Cell) int {
