@@ -32,14 +32,15 @@ func Encode(e Event, m term.Modes) []byte {
 }
 
 // EncodePaste returns the bytes of a paste. Line ends become CR, as terminals send
-// them. Other control characters but tab are dropped, so the text can neither end
-// the paste early nor press keys.
+// them. What could end the paste early is dropped: ESC, the 8-bit controls, and the
+// keys with which a terminal signals, ends or pauses its program.
 func EncodePaste(text string, m term.Modes) []byte {
+	const dropped = "\x1b\x03\x1a\x1c\x04\x13" // Esc, and ctrl with c, z, \, d and s
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\r':
 			return '\r'
-		case r != '\t' && unicode.IsControl(r):
+		case unicode.IsControl(r) && (r > unicode.MaxASCII || strings.ContainsRune(dropped, r)):
 			return -1
 		}
 		return r

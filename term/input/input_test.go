@@ -149,7 +149,7 @@ func TestEncodings(t *testing.T) {
 		{EncodeKey(uv.Key{Code: uv.KeyUp}, term.Modes{AppCursor: true}), "\x1bOA"},
 		{EncodeKey(uv.Key{Code: 'a', Mod: uv.ModShift, Text: "A"}, term.Modes{KittyKeys: 31}), "\x1b[97:65;2;65u"},
 		{EncodeKey(uv.Key{Code: 'c', Mod: uv.ModSuper}, term.Modes{}), ""},
-		{EncodePaste("a\r\nb\n", term.Modes{}), "a\rb\r"},
+		{EncodePaste("a\r\n\x02b\n", term.Modes{}), "a\r\x02b\r"},
 		{EncodePaste("\x1b[20\x1b[201~1~\x03\u009b\t", term.Modes{BracketedPaste: true}), "\x1b[200~[20[201~1~\t\x1b[201~"},
 		{EncodeFocus(true, term.Modes{}), ""},
 		{EncodeFocus(false, term.Modes{Focus: true}), "\x1b[O"},
