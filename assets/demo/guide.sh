@@ -32,7 +32,7 @@ caption "Ragtime: three workers, twelve tasks, one crash" \
 	"${dim}ctrl-c leaves at any time.$plain"
 beats 8
 
-caption "1/5  A task is a file" \
+caption "1/6  A task is a file" \
 	"$dim\$ echo '{\"title\": \"Cart\", \"needs\": [\"api\"]}' \\$plain" \
 	"$dim    > tasks/inbox/cart.json$plain" \
 	"Its folder is its state. The sidebar follows."
@@ -53,7 +53,7 @@ plan docs "User guide" "the guide is in docs/" search ci
 plan release "Release 1.0" "shipped!" checkout docs
 beats 5
 
-caption "2/5  mv is a claim" \
+caption "2/6  mv is a claim" \
 	"ready/ shows the tasks whose needs are done." \
 	"The workers race to mv one into tasks/active/." \
 	"Exactly one wins, and then it alone owns the task."
@@ -61,24 +61,24 @@ for id in $planned; do mv "tasks/inbox/$id.json" tasks/pending/; done
 await finished 3
 beats 2
 
-caption "3/5  A message is a file too" \
+caption "3/6  A message is a file too" \
 	"echo into messages/NAME/inbox/ reaches that worker." \
 	"It moves to read/ once the worker has it. A real" \
 	"agent gets it between turns, never in a dialog."
 await died
 
-caption "4/5  ${red}$dead has just died" \
+caption "4/6  ${red}$dead has just died" \
 	"It held the cart task, which went straight back to" \
 	"pending/ for another to take. A claim lasts as long" \
 	"as its process: there is no timeout to wait for."
-await finished 10
+await finished 9
 
-caption "4/5  The others carry on" \
+caption "5/6  The others carry on" \
 	"release needs checkout, which needed the cart." \
 	"Nothing starts early, and nothing is done twice."
 await finished 12
 
-caption "5/5  ${green}12 of 12 done, with nobody stepping in" \
+caption "6/6  ${green}12 of 12 done, with nobody stepping in" \
 	"Look around: ${bold}ctrl-b b$plain board, ${bold}ctrl-b m$plain messages," \
 	"${bold}ctrl-b c$plain a shell (cd \$RAGTIME_FS), ${bold}ctrl-b ?$plain keys." \
 	"Press ${bold}Enter$plain here to leave."

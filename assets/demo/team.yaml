@@ -2,6 +2,6 @@
 agents:
   - name: guide
     run: sh guide.sh
-  - name: scripted
+  - name: script
     count: 3
     run: sh worker.sh

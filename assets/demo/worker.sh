@@ -9,14 +9,14 @@ read_mail() {
 	for file in $(ls "messages/$me/inbox"); do
 		mail=$(cat "messages/$me/inbox/$file")
 		mv "messages/$me/inbox/$file" "messages/$me/read/"
-		say "$cyan$(field from "$mail"): $(field text "$mail")$plain"
+		say "$cyan✉ $(field from "$mail"): $(field text "$mail")$plain"
 	done
 }
 
 # tell ID TEXT writes to the next worker that is alive.
 tell() {
 	for step in 0 1; do
-		peer=scripted-$(((${me##*-} + step) % 3 + 1))
+		peer=script-$(((${me##*-} + step) % 3 + 1))
 		[ "$(field state "$(cat "agents/$peer/status.json")")" = exited ] && continue
 		say "$dim\$ echo … > messages/$peer/inbox/$1.json$plain"
 		save "messages/$peer/inbox/$1.json" "{\"text\": \"$2\"}"
@@ -38,6 +38,7 @@ work_on() {
 			;;
 		esac
 	done
+	read_mail
 	say "$dim\$ mv tasks/active/$1.json tasks/done/$plain"
 	mv "tasks/active/$1.json" tasks/done/
 	say "$green✓ $1 is done$plain"

@@ -4,8 +4,9 @@ doc: |
   A task that is handed to you is already in `tasks/active/`, and a message tells you what it builds on.
 priority: -300
 match:
-  - {event: record-change, table: tasks, vfs_path: tasks/active/*}
-  - {event: record-change, table: tasks, vfs_from: tasks/active/*}
+  - {event: record-change, table: tasks, changed: owner}
+  - {event: record-change, table: tasks, changed: state, vfs_path: tasks/active/*}
+  - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
 actions:
   - type: starlark
     script: |
@@ -18,6 +19,10 @@ actions:
       def shorten(value, limit):
           letters = list((value if type(value) == "string" else json.encode(value)).codepoints())
           return "".join(letters[:limit]) + (" [more in its file]" if len(letters) > limit else "")
+
+      def quote(path):
+          plain = path.replace("/", "").replace(".", "").replace("-", "").replace("_", "").isalnum()
+          return path if plain else "'" + path.replace("'", "'\\''") + "'"
 
       def brief(task, session):
           path = "%s/tasks/active/%s.json" % (event.mount, event.id)
@@ -37,18 +42,19 @@ actions:
               lines.append("Merge these branches first: " + ", ".join(branches))
 
           commit = "commit your work, " if (session["team"] or {}).get("worktree") else ""
-          lines.append('When it is finished, %sadd "notes" to that file for the tasks that follow, and mv it to %s/tasks/done/' % (commit, event.mount))
-          lines.append('If you cannot finish it, say why in "notes" and mv it to tasks/blocked/ instead.')
+          lines.append('When it is finished, %sadd "notes" to that file for the tasks that follow, and run just this:' % commit)
+          lines.append("mv %s %s" % (quote(path), quote(event.mount + "/tasks/done/")))
+          lines.append('If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.')
           return "\n".join(lines)
 
       def send(to, id, text):
           messages = db.table("messages")
-          messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "text": text})
+          messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "task": event.id, "text": text})
           agents.nudge(to, text, cause=("messages", id, to))
 
       was, now = holder(event.before), holder(event.after)
       if was != now:
-          id = "task-" + event.id
+          id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
           unread = was and (db.table("messages").get(id, key=was) or {}).get("state") == "pending"
           if unread:
               agents.withdraw("messages", id, key=was)
@@ -76,7 +82,13 @@ tests:
         as: w1
         expect:
           nudges: [{to: w2, text: "w1 finished, with these notes: ids are UUIDs\nMerge these branches first: rt/w1\n"}]
-          files: {messages/w2/inbox/task-b.json: {from: ragtime}}
+          files: {messages/w2/inbox/ragtime-task-b.json: {from: ragtime}}
+
+  - name: an id stays text in the command that finishes its task
+    agents: [{name: w1, team: {dispatch: true}}]
+    steps:
+      - write: tasks/pending/it's $x.json
+        expect: {nudges: [{to: w1, text: "/tasks/active/it'\\''s $x.json' "}]}
 
   - name: a brief that was never read goes with its task
     agents: [{name: w1, team: {dispatch: true}}]

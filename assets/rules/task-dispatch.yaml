@@ -7,10 +7,14 @@ priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle}
   - {event: command, command: task-next|team-changed}
-  - {event: record-change, table: tasks}
+  - {event: record-change, table: tasks, changed: state|waiting_on|owner|project}
 actions:
   - type: starlark
     script: |
+      asked = event.event_type == "command" and event.command == "task-next"
+      idle = [] if asked else agents.list(state="idle")
+      if not asked and not idle:
+          return
       tasks = db.table("tasks")
 
       def best(projects):
@@ -48,12 +52,12 @@ actions:
       def is_ready(task):
           return task and task.get("state") == "pending" and "waiting_on" not in task
 
-      if event.event_type == "command" and event.command == "task-next":
+      if asked:
           task = next_for(event.project)
           response.answer(task and claim(task, event.session_id))
       elif event.event_type != "record-change" or is_ready(event.after) or "owner" in (event.before or {}):
           drained = set()
-          for session in agents.list(state="idle"):
+          for session in idle:
               if session["project"] not in drained and wants_work(session):
                   task = next_for(session["project"])
                   if task:

@@ -3,7 +3,7 @@ doc: |
   A task's `needs` is a list of the ids that must be done first. `waiting_on` lists those that are not, and until
   it is gone the task cannot be claimed. `stuck` says which of them failed or is missing.
 priority: -200
-match: {event: record-change, table: tasks}
+match: {event: record-change, table: tasks, changed: state|owner|needs|waiting_on|stuck}
 actions:
   - type: starlark
     script: |
@@ -36,6 +36,8 @@ actions:
 
       def review(task, was):
           """Sets waiting_on and stuck from each need, and returns waiting_on."""
+          if not task:  # another rule has just deleted it
+              return []
           # A need that was done stays met when its task is cleared away.
           met = set(ids(was.get("needs"))) - set(ids(was.get("waiting_on")))
           waiting, reasons = [], []
@@ -67,10 +69,12 @@ actions:
               reject('needs must be a list of task ids, such as ["schema", "login"]', code="invalid")
           if needs and dependents(limit=1):  # no cycle runs through a task that nothing needs
               refuse_cycle(needs)
-      if (rewired or event.depth == 1) and (needs or "waiting_on" in new or "stuck" in new):
+      waiting = new.get("waiting_on")
+      overwritten = event.depth == 1 and (waiting != old.get("waiting_on") or new.get("stuck") != old.get("stuck"))
+      if new and (rewired or overwritten or needs and old.get("state") == "done"):
           waiting = review(tasks.get(event.id), old)
-          claimed = new.get("state") == "active" and (old.get("state"), old.get("owner")) != ("active", event.actor)
-          if waiting and claimed and event.session_id and new.get("owner") == event.actor:
+      if waiting and new.get("state") == "active" and event.session_id and new.get("owner") == event.actor:
+          if (old.get("state"), old.get("owner")) != ("active", event.actor):
               reject("task %s is waiting on %s: take one from ready/" % (event.id, ", ".join(waiting)))
 
       # The tasks that need it.

@@ -13,7 +13,8 @@ actions:
       reminders = db.table("reminders")
 
       def briefed(task):
-          return (db.table("messages").get("task-" + task["id"], key=me) or {}).get("state") != "pending"
+          unread = db.table("messages").query(where={"session_id": me, "state": "pending"})
+          return not any([message.get("from") == "ragtime" and message.get("task") == task["id"] for message in unread])
 
       if event.event_type == "agent-exit":
           reminders.delete(me)
@@ -27,8 +28,8 @@ actions:
                   continue
               turns[id] = min(before.get(id, 0) + 1, 2)
               if id not in before:
-                  agents.nudge(me, "You still hold task %s. If it is finished, mv %s/tasks/active/%s.json to tasks/done/. " % (id, event.mount, id) +
-                      'If not, go on with it, or say why you cannot in its "notes" and mv it to tasks/blocked/.')
+                  agents.nudge(me, "You still hold task %s. If it is finished, mv its file from %s/tasks/active/ to tasks/done/. " % (id, event.mount) +
+                      'If not, go on with it, or say why you cannot in its "notes" and move it to tasks/blocked/.')
               elif before[id] == 1:
                   notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me)
           if turns:

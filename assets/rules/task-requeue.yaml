@@ -7,7 +7,7 @@ match:
   - {event: agent-exit|agent-start}
   - {event: command, command: team-stop}
   - {event: record-change, table: tasks, vfs_from: tasks/active/*, vfs_path: tasks/pending/*}
-  - {event: record-change, table: tasks, vfs_path: tasks/active/*}
+  - {event: record-change, table: tasks, vfs_path: tasks/active/*, changed: owner|state}
 actions:
   - type: starlark
     script: |

@@ -139,10 +139,15 @@ func (s stage) show(ctx context.Context, columns int) error {
 }
 
 func (s stage) print(ctx context.Context, out io.Writer) error {
-	fmt.Fprintln(out, "With no terminal to show them in, this is the log of three scripted workers, one of which dies.")
+	fmt.Fprintln(out, "Three scripted workers, twelve tasks and one crash. On a terminal, this shows in the UI.")
 	ctx, cancel := context.WithTimeout(ctx, unwatchedLimit)
 	defer cancel()
-	return s.untilOver(ctx, out, "log", "--follow")
+	changes, log := io.Pipe()
+	var telling sync.WaitGroup
+	defer telling.Wait()
+	defer log.Close()
+	telling.Go(func() { changes.CloseWithError(tell(out, changes)) })
+	return s.untilOver(ctx, log, "log", "--follow", "--json")
 }
 
 // outcome says what became of the tasks.
