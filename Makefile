@@ -20,6 +20,10 @@ demo: build
 test:
 	go test -json -count=1 -timeout 40m $(TESTFLAGS) ./... | go run ./cmd/dev/testreport
 
+# Installs Claude Code, Codex and Gemini CLI from npm, and runs them offline against a mock model.
+test-agents:
+	cmd/e2e/realagents/run.sh
+
 soak:
 	go test -count=1 -timeout 30m -tags soak -v ./cmd/e2e/soak
 
@@ -32,6 +36,9 @@ lint:
 
 docs:
 	go run ./cmd/dev/manual pages docs
+
+picture: build
+	go run ./cmd/dev/picture
 
 # The man page and completions.
 extras:

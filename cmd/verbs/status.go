@@ -3,6 +3,7 @@ package verbs
 import (
 	"errors"
 	"os"
+	"runtime"
 	"time"
 
 	"ragtime/cmd/app"
@@ -35,6 +36,7 @@ type serverStatus struct {
 	Mounted    bool      `json:"mounted"`
 	MountError string    `json:"mount_error,omitempty"`
 	Sessions   int       `json:"sessions"`
+	Goroutines int       `json:"goroutines,omitempty"`
 	Problems   []string  `json:"problems,omitempty"`
 }
 
@@ -55,8 +57,8 @@ func statusOf(a *app.App) serverStatus {
 	s := serverStatus{
 		Running: true, PID: os.Getpid(), Version: app.Version(), Started: a.Started, Home: string(a.Home),
 		Mount: a.Home.Mount(), Mounted: mount.Mounted, MountError: mount.Reason, Sessions: len(a.Agents.List()),
+		Goroutines: runtime.NumGoroutine(), Problems: a.Rules.Problems(),
 	}
-	s.Problems = a.Rules.Problems()
 	if err := a.Config.Problem(); err != nil {
 		s.Problems = append(s.Problems, err.Error())
 	}
