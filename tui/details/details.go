@@ -49,10 +49,19 @@ func (d *details) keys() view.Keymap {
 
 func (d *details) Update(msg tea.Msg) tea.Cmd {
 	d.Handle(msg, d.keys())
-	if changed, ok := msg.(view.Changed); ok && changed.Has(view.Records) {
+	if changed, ok := msg.(view.Changed); ok && changed.Has(view.Records) && d.outdated() {
 		d.load()
 	}
 	return nil
+}
+
+// outdated spares a large record from being read again for another's change.
+func (d *details) outdated() bool {
+	if len(d.history) == 0 {
+		return true
+	}
+	newer, err := d.score.History(score.HistoryQuery{Key: d.key, After: d.history[len(d.history)-1].ID, Limit: 1})
+	return err != nil || len(newer) > 0
 }
 
 func (d *details) load() {

@@ -10,11 +10,7 @@ import (
 	"ragtime/tui/theme"
 )
 
-const (
-	exitedShown = 3
-	// roomy is the width from which an agent's row also has its context and cost.
-	roomy = 32
-)
+const exitedShown = 3
 
 func isAgent(s agent.Session) bool { return s.Agent != "" || s.Team.Member != "" || s.Resumable }
 
@@ -33,18 +29,22 @@ func (s *Sidebar) shownSessions() []agent.Session {
 	return append(live, exited[max(0, len(exited)-exitedShown):]...)
 }
 
-func (s *Sidebar) agentSection(t *theme.Theme, width int) section {
+// agentSection gives each agent a row for its usage, if the whole then takes at most spare rows.
+func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
 	sessions := s.shownSessions()
 	var hint []row
 	if !slices.ContainsFunc(sessions, isAgent) {
 		hint = []row{advice(t.Press(s.host.KeyFor("new-agent"), "starts one"))}
 	}
-	detailed := width >= roomy
-	wants := len(sessions) + len(hint)
+	wants, usageRows := len(sessions)+len(hint), 0
 	for _, session := range sessions {
-		if detailed && usage(t, session) != nil {
-			wants++
+		if hasUsage(session) {
+			usageRows++
 		}
+	}
+	detailed := wants+usageRows <= spare
+	if detailed {
+		wants += usageRows
 	}
 	return section{title: "AGENTS", click: s.chooseAgent, wants: wants, rows: func(height int) []row {
 		if height < len(sessions) {
@@ -54,8 +54,8 @@ func (s *Sidebar) agentSection(t *theme.Theme, width int) section {
 		for _, session := range sessions {
 			first := s.agentRow(t, session, width)
 			rows = append(rows, first)
-			if line := usage(t, session); detailed && line != nil && height >= wants {
-				rows = append(rows, row{line, first.click})
+			if detailed && height >= wants && hasUsage(session) {
+				rows = append(rows, row{usage(t, session).Truncate(width - 1), first.click})
 			}
 		}
 		rows = append(rows, hint...)
@@ -104,24 +104,20 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row
 	return row{theme.Spread(left, right, width-1), func() { s.goTo(session.Name) }}
 }
 
-// usage is the model, context and cost, as far as the agent reports them.
+func hasUsage(s agent.Session) bool { return s.Live() && s.Usage != agent.Usage{} }
+
+// usage is the context, cost and model, as far as the agent reports them.
 func usage(t *theme.Theme, s agent.Session) theme.Line {
-	var line theme.Line
+	line := theme.Line{theme.Space(3)}
 	if s.ContextPercent != nil {
 		style := t.Muted
 		if *s.ContextPercent >= 80 {
 			style = t.Warn
 		}
-		line = append(line, theme.S(style, fmt.Sprintf(" %.0f%%", *s.ContextPercent)))
+		line = append(line, theme.S(style, fmt.Sprintf("%.0f%% ", *s.ContextPercent)))
 	}
 	if s.CostUSD != nil {
-		line = append(line, theme.S(t.Muted, " "+theme.Dollars(*s.CostUSD)))
+		line = append(line, theme.S(t.Muted, theme.Dollars(*s.CostUSD)+" "))
 	}
-	if s.Model != "" {
-		line = append(line, theme.S(t.Muted, " "+s.Model))
-	}
-	if line == nil || !s.Live() {
-		return nil
-	}
-	return slices.Concat(theme.Line{theme.Space(2)}, line)
+	return append(line, theme.S(t.Muted, s.Model))
 }

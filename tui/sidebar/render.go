@@ -32,11 +32,12 @@ func (s section) fixed(rows ...row) section {
 // Render implements view.View.
 func (s *Sidebar) Render(width, height int) string {
 	t := s.host.Theme()
-	agents, tasks, messages := s.agentSection(t, width), s.taskSection(t, width), s.messageSection(t, width)
+	tasks, messages := s.taskSection(t, width), s.messageSection(t, width)
 	// Each has a title, and a blank row parts them. Messages, at two rows each, are
 	// sure of a sixth of the height; tasks then get twice the share of agents.
 	room := height - 5
 	room -= min(messages.wants, max(height/12, 1)*2)
+	agents := s.agentSection(t, width, max(room/3, room-tasks.wants))
 	got := view.Share(room, agents.wants, tasks.wants-tasks.wants/2, tasks.wants/2)
 	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, got[1]+got[2]), []row{{}})
 	left := max(height-len(rows)-1, 0)

@@ -1,7 +1,6 @@
 package sidebar
 
 import (
-	"slices"
 	"strconv"
 
 	"ragtime/tui/records"
@@ -24,39 +23,43 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 	var groups []group
 	for i, column := range s.tasks.Columns {
 		if column.Count > 0 {
-			g := s.group(t, i, width)
+			g := s.group(t, i)
 			groups = append(groups, g)
 			sec.wants += 1 + g.wants
 		}
 	}
-	sec.rows = func(height int) []row { return s.taskRows(t, groups, height) }
+	sec.rows = func(height int) []row { return s.taskRows(t, groups, width, height) }
 	return sec
 }
 
-// group is the tasks of one state.
+// group is the tasks of one state. Only the rows that are shown get drawn.
 type group struct {
 	records.Column
-	rows  []row
+	slots []slot
 	wants int
-	// first and last are the rows of the selected task, or -1.
+	// first and last are the slots of the selected task, or -1.
 	first, last int
 }
 
-func (s *Sidebar) group(t *theme.Theme, index, width int) group {
+// slot is one row of a task: its title, or why it waits.
+type slot struct {
+	card records.Card
+	why  theme.Line
+}
+
+func (s *Sidebar) group(t *theme.Theme, index int) group {
 	g := group{Column: s.tasks.Columns[index], first: -1, last: -1}
 	for i, card := range g.Cards {
-		selected := s.active && i == s.tasks.SelectedIn(index)
-		if selected {
-			g.first = len(g.rows)
+		first := len(g.slots)
+		g.slots = append(g.slots, slot{card: card})
+		if why := card.Why(t); why != nil {
+			g.slots = append(g.slots, slot{card, why})
 		}
-		for _, line := range cardLines(t, card, width, selected) {
-			g.rows = append(g.rows, row{line, func() { s.choose(card) }})
-		}
-		if selected {
-			g.last = len(g.rows) - 1
+		if s.active && i == s.tasks.SelectedIn(index) {
+			g.first, g.last = first, len(g.slots)-1
 		}
 	}
-	if g.wants = len(g.rows); g.Name == "done" && !s.active {
+	if g.wants = len(g.slots); g.Name == "done" && !s.active {
 		g.wants = min(g.wants, doneShown)
 	}
 	return g
@@ -69,35 +72,55 @@ func (s *Sidebar) choose(card records.Card) {
 	s.tasks.Follow(card.Key)
 }
 
-func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
-	title := card.Heading(t)
-	// The owner's own row names the task, so the title comes first here.
-	owner := theme.Line{theme.S(t.Muted, card.Holder())}
-	if title.Width()+1+owner.Width() <= width-4 && card.Data.Text("state") != "done" {
-		title = theme.Spread(title, owner, width-4)
-	}
-	lines := []theme.Line{t.Row(slices.Concat(theme.Line{theme.Space(1)}, title.Truncate(width-4)), width, selected)}
-	if why := card.Why(t); why != nil {
-		line := slices.Concat(theme.Line{theme.Space(5)}, why).Truncate(width - 1).Fit(width)
+func (s slot) draw(t *theme.Theme, width int, selected bool) theme.Line {
+	if s.why != nil {
+		line := append(theme.Line{theme.Space(5)}, s.why...).Truncate(width - 1)
 		if selected {
-			line = line.On(t.Selected)
+			return line.Fit(width).On(t.Selected)
 		}
-		lines = append(lines, line)
+		return line
 	}
-	return lines
+	title := append(theme.Line{theme.Space(1)}, s.card.Heading(t)...)
+	// The owner's own row names the task, so the title comes first here.
+	owner := theme.Line{theme.S(t.Muted, s.card.Holder())}
+	if s.card.Holder() != "" && title.Width()+1+owner.Width() <= width-3 && s.card.Data.Text("state") != "done" {
+		title = theme.Spread(title, owner, width-3)
+	}
+	return t.Row(title.Truncate(width-3), width, selected)
 }
 
-// taskRows shares the height among the states. The selected task is served first.
-func (s *Sidebar) taskRows(t *theme.Theme, groups []group, height int) []row {
-	wants, selectedRows := make([]int, len(groups)), 0
-	for i, g := range groups {
-		wants[i] = g.wants
-		if g.first >= 0 {
-			selectedRows = g.last - g.first + 1
-			wants[i] -= selectedRows
+// shareRows divides room among the states. It serves the selected task, then
+// what is active up to half, then all that is unfinished evenly, then the rest.
+func shareRows(groups []group, room int) []int {
+	got := make([]int, len(groups))
+	half := room / 2
+	for _, upTo := range []func(group) int{
+		func(g group) int { return only(g.first >= 0, g.last-g.first+1) },
+		func(g group) int { return only(g.Name == "active", min(g.wants, half)) },
+		func(g group) int { return only(g.Name != "done" || g.first >= 0, g.wants) },
+		func(g group) int { return g.wants },
+	} {
+		wants := make([]int, len(groups))
+		for i, g := range groups {
+			wants[i] = upTo(g) - got[i]
+		}
+		for i, rows := range view.Share(room, wants...) {
+			got[i] += rows
+			room -= rows
 		}
 	}
-	got := view.Share(height-len(groups)-selectedRows, wants...)
+	return got
+}
+
+func only(when bool, rows int) int {
+	if when {
+		return rows
+	}
+	return 0
+}
+
+func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []row {
+	got := shareRows(groups, max(height-len(groups), 1))
 	var rows []row
 	selected := -1
 	for i, g := range groups {
@@ -105,15 +128,17 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, height int) []row {
 			s.scrolls[g.Name] = &view.Scroll{}
 		}
 		if g.first >= 0 {
-			got[i] += selectedRows
-			s.scrolls[g.Name].Window(g.last, len(g.rows), got[i])
+			s.scrolls[g.Name].Window(g.last, len(g.slots), got[i])
 		}
-		from, to := s.scrolls[g.Name].Window(g.first, len(g.rows), got[i])
-		rows = append(rows, s.stateRow(t, g, to-from < len(g.rows) || len(g.Cards) < g.Count))
+		from, to := s.scrolls[g.Name].Window(g.first, len(g.slots), got[i])
+		rows = append(rows, s.stateRow(t, g, to-from < len(g.slots) || len(g.Cards) < g.Count))
 		if g.first >= 0 {
 			selected = len(rows) + g.first - from
 		}
-		rows = append(rows, g.rows[from:to]...)
+		for n := from; n < to; n++ {
+			slot := g.slots[n]
+			rows = append(rows, row{slot.draw(t, width, n >= g.first && n <= g.last), func() { s.choose(slot.card) }})
+		}
 	}
 	from, to := new(view.Scroll).Window(selected, len(rows), height)
 	return rows[from:to]

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // Span is clean text in one style. Make one with S.
@@ -27,11 +27,14 @@ type Line []Span
 // Width is the line's size in cells.
 func (l Line) Width() int {
 	width := 0
-	for _, span := range l {
-		width += ansi.StringWidth(span.Text)
+	for i := range l {
+		width += cells(l[i].Text)
 	}
 	return width
 }
+
+// cells measures as the emulator does.
+func cells(text string) int { return displaywidth.String(text) }
 
 // Truncate cuts the line to at most width cells, marking a cut with "…".
 func (l Line) Truncate(width int) Line {
@@ -43,9 +46,9 @@ func (l Line) Truncate(width int) Line {
 	}
 	room := width - 1
 	for i, span := range l {
-		size := ansi.StringWidth(span.Text)
+		size := cells(span.Text)
 		if size > room {
-			span.Text = ansi.Truncate(span.Text, room, "") + "…"
+			span.Text = displaywidth.TruncateString(span.Text, room, "") + "…"
 			return append(l[:i:i], span)
 		}
 		room -= size
@@ -56,7 +59,10 @@ func (l Line) Truncate(width int) Line {
 // Fit cuts or pads the line to exactly width cells.
 func (l Line) Fit(width int) Line {
 	l = l.Truncate(width)
-	return append(slices.Clip(l), Space(width-l.Width()))
+	if short := width - l.Width(); short > 0 {
+		return slices.Concat(l, Line{Space(short)})
+	}
+	return slices.Clip(l)
 }
 
 // Fold breaks a line at the spaces of its last span, into at most rows lines
@@ -66,7 +72,7 @@ func (l Line) Fold(width, rows int) []Line {
 		return nil
 	}
 	lead, last := l[:len(l)-1], l[len(l)-1]
-	space := strings.LastIndexByte(ansi.Truncate(last.Text, max(width-lead.Width()+1, 0), ""), ' ')
+	space := strings.LastIndexByte(displaywidth.TruncateString(last.Text, max(width-lead.Width()+1, 0), ""), ' ')
 	if rows <= 1 || space <= 0 || l.Width() <= width {
 		return []Line{l.Truncate(width)}
 	}

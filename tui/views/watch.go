@@ -13,8 +13,8 @@ import (
 // The pause after a refresh starts short and doubles for as long as changes
 // keep coming, so a burst costs a few refreshes a second.
 const (
-	shortestPause = 8 * time.Millisecond
-	longestPause  = 250 * time.Millisecond
+	shortestPause = 4 * time.Millisecond
+	longestPause  = 200 * time.Millisecond
 )
 
 // Watch calls refresh for changes in the server, until ctx ends. refresh may
@@ -48,20 +48,21 @@ func (f *feed) note(changed view.Changed) {
 }
 
 func (f *feed) run(ctx context.Context, refresh func(view.Changed)) {
-	for pause := shortestPause; ; {
+	for pause := time.Duration(0); ; {
+		idleSince := time.Now()
 		select {
 		case <-ctx.Done():
 			return
 		case <-f.wake:
+		}
+		if pause = min(2*pause, longestPause); pause == 0 || time.Since(idleSince) > longestPause {
+			pause = shortestPause
 		}
 		refresh(view.Changed(f.pending.Swap(0)))
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
-		}
-		if pause = min(2*pause, longestPause); f.pending.Load() == 0 {
-			pause = shortestPause
 		}
 	}
 }

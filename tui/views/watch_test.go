@@ -37,7 +37,7 @@ func TestABurstCostsAFewRefreshesASecondAndLosesNothing(t *testing.T) {
 		for len(got) > 0 {
 			all = append(all, <-got)
 		}
-		if len(all) > 50 || !all[len(all)-1].Has(view.Setup) || slices.Contains(all, 0) {
+		if len(all) > 60 || !all[len(all)-1].Has(view.Setup) || slices.Contains(all, 0) {
 			t.Errorf("10 s of changes gave %v", all)
 		}
 	})

@@ -1,0 +1,43 @@
+package sidebar
+
+import (
+	"fmt"
+	"testing"
+
+	"ragtime/tui/view"
+	vt "ragtime/tui/view/viewtest"
+)
+
+// fill makes a thousand tasks, over all states, for each write of fill/N.json.
+const fill = `name: fill
+vfs: [{root: fill, table: fill, dirs: [{writable: true}]}]
+match: {event: vfs-write, vfs_path: fill/*}
+actions:
+  - type: starlark
+    script: |
+      states = ["inbox", "pending", "blocked", "done", "failed"]
+      for i in range(1000):
+          db.table("tasks").upsert("%s-%d" % (event.id, i), {"title": "A task", "state": states[i % 5], "project": "/p%d" % (i % 2)})
+`
+
+// BenchmarkRefresh is what a change costs an attached client. It should not grow with the table.
+func BenchmarkRefresh(b *testing.B) {
+	h := vt.NewHost(b)
+	h.Rule(fill)
+	s := New(h.App, h)
+	thousands := 0
+	for _, size := range []int{1, 100} {
+		for ; thousands < size; thousands++ {
+			h.Write(fmt.Sprintf("fill/%d.json", thousands))
+		}
+		for _, project := range []string{"", "/p0"} {
+			s.tasks.KeepTo(project)
+			b.Run(fmt.Sprintf("tasks=%d000/project=%t", size, project != ""), func(b *testing.B) {
+				for b.Loop() {
+					s.Update(view.Everything)
+					s.Render(36, 49)
+				}
+			})
+		}
+	}
+}
