@@ -4,7 +4,7 @@ doc: |
 priority: 100
 match:
   - {event: statusline|agent-exit}
-  - {event: command, command: task-next|task-give, session: "*"}
+  - {event: command, command: task-next|task-give}
   - {event: vfs-move|vfs-write, vfs_path: tasks/active/*, session: "*"}
 actions:
   - type: starlark
@@ -44,6 +44,7 @@ tests:
       - {event: agent-idle, as: w1, expect: {list: {ready: [b.json]}}}
       - {move: tasks/pending/b.json, to: tasks/active/b.json, as: w1, refused: gets no new task}
       - {event: command, with: {command: task-next}, as: w1, refused: gets no new task}
+      - {event: command, with: {command: task-give, args: {id: b, session: w1}}, refused: gets no new task}
       - agents: [{name: w1, cost_usd: 5.07, team: {dispatch: true, budget_usd: 10}}]
         event: command
         with: {command: team-changed}
