@@ -15,9 +15,9 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "new-agent", Summary: "Start an agent beside this pane", Where: command.UI, Group: paneKeys,
+		Name: "new-agent", Summary: "Start an agent beside this pane", Where: command.UI, Group: "Agents and work",
 		Help: "It asks for the command, and offers the last agent's or the first CLI that is installed.",
-		Keys: []command.Key{{Name: "a"}},
+		Keys: []command.Key{{Name: "a", Summary: "Start an agent"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
 		call.Client.Prompt("New agent", suggestAgent(call), func(line string) error { return newAgent(call, line) })
 		return nil

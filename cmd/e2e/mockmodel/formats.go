@@ -3,6 +3,7 @@ package mockmodel
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -47,6 +48,9 @@ func (b body) request() Request {
 func collect(out *strings.Builder, value any) {
 	switch v := value.(type) {
 	case string:
+		if strings.HasPrefix(v, "<hook_prompt") { // Codex wraps a hook's text in XML
+			v = html.UnescapeString(v)
+		}
 		out.WriteString(v + "\n")
 	case []any:
 		for _, item := range v {
