@@ -2,6 +2,7 @@ package mux
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func (p *Pane) start(argv []string, dir string, inherited []string, ready func()
 	p.info.Started, p.info.Ended, p.info.Exit, p.info.Cwd = time.Now(), time.Time{}, pty.Exit{}, dir
 	p.mu.Unlock()
 	ready()
+	p.screen.change(func(e term.Emulator) { process.Resize(e.Size()) }) // it may have changed meanwhile
 	m.emit(Event{Kind: Started, Pane: p})
 	go func() {
 		defer m.busy.Done()
@@ -125,6 +127,7 @@ func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 
 func (p *Pane) saveScreen() {
 	if p.spec.Temporary {
+		_ = os.RemoveAll(p.dir()) // now, since a stopping server forgets nothing
 		return
 	}
 	survive(p.mux.options.Log, func() {

@@ -111,15 +111,18 @@ func (p *Pane) WatchOutput(f func(*Pane)) (cancel func()) { return p.watchers.ad
 
 // Wait blocks until the pane's command is not running, and says how it ended.
 func (p *Pane) Wait(ctx context.Context) (pty.Exit, error) {
-	p.mu.Lock()
-	done := p.done
-	p.mu.Unlock()
 	select {
-	case <-done:
+	case <-p.ended():
 		return p.Info().Exit, nil
 	case <-ctx.Done():
 		return pty.Exit{}, ctx.Err()
 	}
+}
+
+func (p *Pane) ended() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.done
 }
 
 // SetResume stores the command that continues this pane's work after a

@@ -34,6 +34,7 @@ func (m *Mux) Restart(p *Pane, env []string) (*Pane, error) {
 		return nil, err
 	}
 	defer m.unreserve(p)
+	<-p.ended() // the last Exited comes before the next Started
 	if !info.Shell {
 		// What survived a crash or a failure would run beside its second copy.
 		if err := pty.End(killGrace, p.tree()); err != nil {

@@ -66,7 +66,7 @@ func (m *Mux) Spawn(spec Spec) (*Pane, error) {
 		err = p.start(spec.Argv, spec.Dir, spec.Env, func() { m.admit(p, spec.Place, size) })
 	}
 	if err != nil {
-		_ = os.RemoveAll(p.dir()) // an empty directory, which the next restore would sweep up
+		_ = os.RemoveAll(p.dir()) // it is empty
 		return nil, err
 	}
 	m.save()
@@ -141,6 +141,7 @@ func (m *Mux) admit(p *Pane, place Placement, size layout.Size) {
 		m.place(p, old, place, size)
 	})
 	if old != nil {
+		<-old.ended() // its Exited comes before its Forgotten
 		old.erase()
 	}
 }

@@ -19,10 +19,7 @@ func (p *Pane) WaitText(ctx context.Context, pattern *regexp.Regexp) error {
 		default:
 		}
 	})()
-	p.mu.Lock()
-	done := p.done
-	p.mu.Unlock()
-	next := -1
+	done, next := p.ended(), -1
 	for ended := false; ; {
 		var trimmed, padded string
 		p.Read(func(e term.Emulator) { trimmed, padded, next = textSince(e, next) })

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // session is a running script and what it has printed.
@@ -121,6 +123,15 @@ func TestTheCommandGetsExactlyItsDirectoryAndEnvironment(t *testing.T) {
 	if <-s.exit; s.chunks.String() != "PATH=/usr/bin:/bin\r\nodd.name%%=1\r\n" {
 		t.Errorf("got %q", s.chunks.String())
 	}
+}
+
+func TestTheCommandInheritsNoStrayDescriptor(t *testing.T) {
+	stray, err := unix.FcntlInt(2, unix.F_DUPFD, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unix.Close(stray)
+	startScript(t, fmt.Sprintf("test -e /dev/fd/%d || echo closed", stray)).await("closed")
 }
 
 func TestAFailedStartNamesTheCause(t *testing.T) {

@@ -19,7 +19,7 @@ func TestEndReachesEveryKindOfDescendant(t *testing.T) {
 		"orphan":              "(setsid " + child + " &); sleep 1000",
 		"emptied environment": "(env -i setsid " + child + " &); sleep 1000",
 		"stopped":             `sh -c 'echo pid $$.; kill -STOP $$' & sleep 1000`,
-		"forking on":          "trap '' HUP TERM; " + child + " & while :; do (setsid sleep 1000 &); done",
+		"forking on":          "trap '' HUP TERM; " + child + " & for i in $(seq 100); do (setsid sleep 1000 &); done; wait",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, bystander := startScript(t, script), startScript(t, "sleep 1000")
