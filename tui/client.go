@@ -19,6 +19,7 @@ func (c *client) Env() []string       { return c.Caller.Env }
 func (c *client) Detach()             { c.end(Detached) }
 func (c *client) Flash(text string)   { c.do(func(m *model) { m.Flash(text) }) }
 func (c *client) CloseViews()         { c.do((*model).closeViews) }
+func (c *client) Redraw()             { c.do((*model).measure) }
 func (c *client) ToggleSidebar()      { c.do(func(m *model) { m.sidebarHidden = !m.sidebarHidden }) }
 
 func (c *client) Prompt(label, initial string, done func(string) error) {

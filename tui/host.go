@@ -53,6 +53,9 @@ func (m *model) Push(v view.View) {
 }
 
 func (m *model) Close(v view.View) {
+	if v.Placement() != view.Side {
+		m.shown = slices.DeleteFunc(m.shown, func(s shown) bool { return s.view == v })
+	}
 	if closer, ok := v.(view.Closer); m.remove(v) && ok {
 		closer.Closed()
 	}

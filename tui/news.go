@@ -80,4 +80,3 @@ func (m *model) hear(events []mux.Event) {
 		}
 	}
 }
-

@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -26,12 +27,15 @@ import (
 	"ragtime/tui/views"
 )
 
+// answerTime is how long a terminal that will answer a question may take.
+const answerTime = 250 * time.Millisecond
+
 // Options configure Run.
 type Options struct {
 	App      *app.App
 	Commands command.Table
 	Clients  *Clients
-	// Terminal is in raw mode and non-blocking. Run closes it, and the caller restores it: see outer.Leave.
+	// Terminal is in raw mode and non-blocking, and has had outer.Enter. Run closes it.
 	Terminal *os.File
 	// Resized asks for the terminal to be measured and painted again.
 	Resized <-chan struct{}
@@ -98,7 +102,8 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 }
 
 func (c *client) run() {
-	c.screen.Send(outer.Enter + outer.AskColors)
+	c.screen.Send(outer.AskColors)
+	asked := time.Now()
 	m := newModel(c)
 	defer m.window.close()
 	c.program = tea.NewProgram(m, tea.WithContext(c.ctx), tea.WithoutRenderer(), tea.WithInput(nil), tea.WithOutput(io.Discard),
@@ -118,6 +123,9 @@ func (c *client) run() {
 	_, err := c.program.Run()
 	c.end(err)
 	c.screen.Close()
+	if m.look.background == nil {
+		time.Sleep(answerTime - time.Since(asked)) // or the answer would be typed at the user's shell
+	}
 	c.Terminal.Close() // which ends the keyboard's read
 	workers.Wait()
 }

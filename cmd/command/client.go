@@ -36,6 +36,8 @@ type Views interface {
 	CloseViews()
 	// ToggleSidebar hides or shows the sidebar, for this client only.
 	ToggleSidebar()
+	// Redraw paints the whole screen again.
+	Redraw()
 }
 
 // Keyboard acts on the focused pane as the user's keys would.

@@ -17,10 +17,9 @@ var clients tui.Clients
 
 // attach shows the UI on the caller's terminal, with the named pane in front if there is one.
 func attach(call *command.Call, caller *remote, name string) (err error) {
-	panes := call.App.Mux
 	var pane *mux.Pane
 	if name != "" {
-		if pane, err = panes.Find(name); err != nil {
+		if pane, err = call.App.Mux.Find(name); err != nil {
 			return err
 		}
 	}
@@ -38,25 +37,26 @@ func attach(call *command.Call, caller *remote, name string) (err error) {
 		return err
 	}
 	defer terminal.Close()
-	if err := panes.EnsureWindow(mux.Spec{Dir: call.Caller.Cwd, Env: call.Caller.Env}); err != nil {
-		return err
-	}
-	spare, err := duplicate(terminal)
+	giveBack, err := takeOver(terminal)
 	if err != nil {
 		return err
 	}
-	defer unix.Close(spare)
-	ending, err := tui.Run(call.Context, tui.Options{
-		App: call.App, Commands: call.Commands, Clients: &clients,
-		Terminal: terminal, Resized: caller.resized, Caller: call.Caller, Pane: pane,
-	})
-	// The caller restores its terminal too, but it may have been killed; and what is printed next must come after.
-	_, _ = unix.Write(spare, []byte(outer.Leave))
-	_ = unix.SetNonblock(spare, false)
+	ending, err := runUI(call, tui.Options{Terminal: terminal, Resized: caller.resized, Pane: pane})
+	giveBack()
 	if err == nil {
-		call.Printf("[%s]\r\n", ending)
+		call.Printf("[%s]\n", ending)
 	}
 	return err
+}
+
+func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
+	if o.Pane == nil {
+		if err := call.App.Mux.EnsureWindow(mux.Spec{Dir: call.Caller.Cwd, Env: call.Caller.Env}); err != nil {
+			return "", err
+		}
+	}
+	o.App, o.Commands, o.Caller, o.Clients = call.App, call.Commands, call.Caller, &clients
+	return tui.Run(call.Context, o)
 }
 
 // calledFromPane goes by ancestry where the system tells it, and by the environment elsewhere.
@@ -65,11 +65,22 @@ func calledFromPane(call *command.Call) bool {
 	return id != "" && call.App.Mux.Pane(id) != nil || call.App.Mux.PaneOf(call.Caller.PID) != nil
 }
 
-func duplicate(file *os.File) (fd int, err error) {
-	raw, err := file.SyscallConn()
+// takeOver sets the terminal's modes. The caller undoes them too, but it may have been killed by then,
+// so giveBack keeps a descriptor of its own.
+func takeOver(terminal *os.File) (giveBack func(), err error) {
+	raw, err := terminal.SyscallConn()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
+	var fd int
 	closed := raw.Control(func(original uintptr) { fd, err = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) })
-	return fd, errors.Join(closed, err)
+	if err = errors.Join(closed, err); err != nil {
+		return nil, err
+	}
+	_, _ = unix.Write(fd, []byte(outer.Enter))
+	return func() {
+		_, _ = unix.Write(fd, []byte(outer.Leave))
+		_ = unix.SetNonblock(fd, false)
+		_ = unix.Close(fd)
+	}, nil
 }

@@ -16,7 +16,7 @@ import (
 	"ragtime/term/input"
 )
 
-// sendPrefix is the command that the prefix runs when it is pressed twice, whichever key that is.
+// sendPrefix is the command that the prefix runs when it is pressed twice, unless the config says otherwise.
 const sendPrefix = "send-prefix"
 
 // Binding is a key and the command line that it runs.
@@ -37,20 +37,19 @@ type Keymap struct {
 // Check reports the first mistake in a config's keys, with its line.
 func Check(table command.Table) config.Check {
 	return func(c *config.Config, file *yamlfile.File) error {
-		prefix, err := input.ParseKey(c.Prefix)
-		if err != nil {
+		if _, err := input.ParseKey(c.Prefix); err != nil {
 			return file.Errorf([]string{"prefix"}, "prefix: %v", err)
 		}
-		seen := map[string]string{input.KeyName(prefix): "the prefix"}
+		seen := map[string]string{}
 		for _, key := range slices.Sorted(maps.Keys(c.Keys)) {
 			binding, err := parse(table, key, c.Keys[key])
-			if other, taken := seen[binding.Key]; err == nil && taken && binding.Command != nil {
-				err = fmt.Errorf("it is the same key as %s", other)
+			if other, taken := seen[binding.Key]; err == nil && taken {
+				err = fmt.Errorf("it is the same key as %q", other)
 			}
 			if err != nil {
 				return file.Errorf([]string{"keys", key}, "key %q: %v", key, err)
 			}
-			seen[binding.Key] = fmt.Sprintf("%q", key)
+			seen[binding.Key] = key
 		}
 		return nil
 	}
@@ -64,13 +63,13 @@ func New(table command.Table, c *config.Config) *Keymap {
 			m.bind(describe(cmd, canonical(key.Name), key.Args))
 		}
 	}
+	if cmd, _ := table.Find([]string{sendPrefix}); cmd != nil {
+		m.bind(describe(cmd, m.Prefix, nil))
+	}
 	for _, key := range slices.Sorted(maps.Keys(c.Keys)) {
 		if binding, err := parse(table, key, c.Keys[key]); err == nil {
 			m.bind(binding)
 		}
-	}
-	if cmd, _ := table.Find([]string{sendPrefix}); cmd != nil {
-		m.bind(describe(cmd, m.Prefix, nil))
 	}
 	return m
 }

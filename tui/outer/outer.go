@@ -3,7 +3,7 @@
 // when the server cannot.
 package outer
 
-// Enter takes the terminal over. The UI writes it on attach, and the relay on coming back from a suspend.
+// Enter takes the terminal over. The server writes it on attach, and the relay on coming back from a suspend.
 const Enter = "\x1b[?1049h" + // alternate screen
 	"\x1b[?1006h" + // SGR form for the mouse reports that drawing turns on
 	"\x1b[?1004h" + // focus reports

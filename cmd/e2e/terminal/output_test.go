@@ -37,6 +37,16 @@ func TestAHiddenPaneIsNotDrawn(t *testing.T) {
 	}
 }
 
+func TestRedrawRepairsWhatAnotherProgramWrote(t *testing.T) {
+	r := newUser(t, noSidebar)
+	b := attach(r, 80, 24)
+	b.wait(`^\$`)
+	b.with(func(e term.Emulator) { _, _ = e.Write([]byte("\r\nBroadcast message")) })
+	b.send(prefix, "r")
+	b.waitGone("Broadcast")
+	b.wait(`^\$`)
+}
+
 func TestCtrlCEndsAFlood(t *testing.T) {
 	r := newUser(t, noSidebar)
 	b := attach(r, 80, 24)
