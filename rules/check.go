@@ -104,7 +104,7 @@ func (d *Draft) Test() (results []TestResult) {
 		}
 		stage := example.Stage{KeySources: d.sources.keys, FileSources: d.sources.files, Timer: e.timerName()}
 		stage.Declare = func(s *score.Score, world *lib.World) error {
-			return newSet(all, world, func(*entry, error) {}).declare(s)
+			return newSet(all, world, func() {}).declare(s)
 		}
 		for i, test := range e.rule.Tests {
 			log, err := stage.Run(e.rule, i)

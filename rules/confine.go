@@ -3,9 +3,12 @@ package rules
 import (
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
+	"ragtime/score"
 )
 
 // held is the problem of a rule that would load if its project were trusted.
@@ -39,6 +42,10 @@ func (r *resolver) checkConfined(rule *rulefile.Rule, project string, old *entry
 		if n.Source != "" || n.DynKey != nil || len(n.Files) > 0 {
 			return hold(at, "serving from a source")
 		}
+		// The guide lists these names, so they must not be a way to write in it.
+		if isProse(n.Root) || slices.ContainsFunc(n.Dirs, func(d score.Dir) bool { return isProse(d.Name) }) {
+			return hold(at, "a name that is long or has spaces")
+		}
 		if r.usedElsewhere(n.Table, project) || !r.ledger.mayClaim(project, n.Table) || r.reserved(n.Table, project) {
 			return hold(at.Key("table"), "the table "+n.Table+" has another use, so showing it")
 		}
@@ -53,6 +60,8 @@ func (r *resolver) checkConfined(rule *rulefile.Rule, project string, old *entry
 	}
 	return nil
 }
+
+func isProse(name string) bool { return len(name) > 64 || strings.ContainsFunc(name, unicode.IsSpace) }
 
 // usedElsewhere reports whether a rule from outside the project has a use for a table. A confined rule
 // gains no right to a table by merely naming it.

@@ -5,30 +5,46 @@ import (
 	"slices"
 	"strings"
 
+	"ragtime/rules/rulefile"
 	"ragtime/score"
 )
 
-// declare makes the set the Score's, with its docs arranged for the guide: a rule's doc goes under
-// the namespace that it declares or concerns, and at the top if there is none.
+// declare makes the set the Score's, with its docs arranged for the guide.
 func (s *set) declare(to *score.Score) error {
 	namespaces := s.namespaces()
+	var docs []doc
+	for _, e := range s.entries {
+		if e.inForce() && !e.reach.Confined() && e.rule.Doc != "" {
+			docs = append(docs, place(e.rule, namespaces))
+		}
+	}
+	slices.SortStableFunc(docs, func(a, b doc) int { return cmp.Compare(b.closeness, a.closeness) })
 	var intro []string
-	for _, declaring := range []bool{true, false} {
-		for _, e := range s.entries {
-			if !e.inForce() || e.reach.Confined() || e.rule.Doc == "" || declaring != (len(e.rule.Namespaces) > 0) {
-				continue
-			}
-			i := slices.IndexFunc(namespaces, func(n score.Namespace) bool {
-				return n.Source == "" && (e.declares(n.Root) || !declaring && e.rule.Concerns(n))
-			})
-			if i < 0 {
-				intro = append(intro, e.rule.Doc)
-			} else {
-				namespaces[i].Doc = strings.TrimSpace(namespaces[i].Doc + "\n\n" + e.rule.Doc)
-			}
+	for _, d := range docs {
+		if d.under == nil {
+			intro = append(intro, d.text)
+		} else {
+			d.under.Doc = strings.TrimSpace(d.under.Doc + "\n\n" + d.text)
 		}
 	}
 	return to.Declare(s, namespaces, intro)
+}
+
+// A doc is a rule's part of the guide. It goes under the directory that the rule is closest to, or else at the top.
+type doc struct {
+	text      string
+	under     *score.Namespace
+	closeness rulefile.Closeness
+}
+
+func place(rule *rulefile.Rule, namespaces []score.Namespace) doc {
+	d := doc{text: rule.Doc}
+	for i, n := range namespaces {
+		if closeness := rule.Closeness(n); n.Source == "" && closeness > d.closeness {
+			d.under, d.closeness = &namespaces[i], closeness
+		}
+	}
+	return d
 }
 
 // namespaces lists those in force: first where one can write, and last the single files.
@@ -63,8 +79,4 @@ func prominence(n score.Namespace) int {
 		return 3
 	}
 	return 4
-}
-
-func (e *entry) declares(root string) bool {
-	return slices.ContainsFunc(e.rule.Namespaces, func(n score.Namespace) bool { return n.Root == root })
 }

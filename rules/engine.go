@@ -31,7 +31,6 @@ type Engine struct {
 	reader reader
 
 	view     atomic.Pointer[view]
-	failures sync.Map // *rulefile.Rule to the error that its script last gave
 	watchers sync.Map // a set of *func()
 
 	mu       sync.Mutex // held through a reload
@@ -121,7 +120,7 @@ func (e *Engine) reload() (changed bool) {
 
 	r := resolver{sources: sourcesOf(e.builtIn), folders: folders, ledger: e.ledger}
 	r.resolve()
-	old, next := e.view.Load(), &view{set: newSet(r.entries, e.world, e.failed)}
+	old, next := e.view.Load(), &view{set: newSet(r.entries, e.world, e.notify)}
 	if slices.EqualFunc(old.set.entries, next.set.entries, sameEntry) {
 		next.set = old.set
 	} else if err := next.set.declare(e.score); err != nil {
@@ -146,11 +145,6 @@ func sameEntry(a, b *entry) bool {
 // adopt does what follows from a set's being in force.
 func (e *Engine) adopt(s *set) error {
 	e.timers.keep(s.entries)
-	for rule := range e.failures.Range {
-		if !slices.ContainsFunc(s.entries, func(entry *entry) bool { return entry.rule == rule }) {
-			e.failures.Delete(rule)
-		}
-	}
 	for _, entry := range s.entries {
 		if entry.problem == nil {
 			entry.file.good = entry.rule
@@ -159,13 +153,6 @@ func (e *Engine) adopt(s *set) error {
 		}
 	}
 	return e.ledger.record(s.entries, e.projects)
-}
-
-func (e *Engine) failed(entry *entry, err error) {
-	if old, _ := e.failures.Swap(entry.rule, err.Error()); old != err.Error() {
-		e.world.Log.Warn("rule failed", "rule", entry.rule.Name, "error", err)
-		go e.notify() // the Score's write lock is held
-	}
 }
 
 // Watch calls f, which must not block, whenever List, Problems or Projects would give another answer.

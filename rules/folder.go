@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"ragtime/assets"
 	"ragtime/cmd/yamlfile"
@@ -36,6 +37,8 @@ type file struct {
 	rule *rulefile.Rule // nil if err is set
 	err  error
 	good *rulefile.Rule // the last version that could be loaded, if any
+
+	failure atomic.Pointer[failure]
 }
 
 // A folder is the rule files of one tier or project.

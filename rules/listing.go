@@ -44,11 +44,7 @@ type Info struct {
 func (e *Engine) List() []Info {
 	var list []Info
 	for _, entry := range e.view.Load().set.entries {
-		info := entry.describe()
-		if failure, ok := e.failures.Load(entry.rule); ok && info.Problem == "" {
-			info.Problem = failure.(string)
-		}
-		list = append(list, info)
+		list = append(list, entry.describe())
 	}
 	return list
 }
@@ -64,8 +60,8 @@ func (e *Engine) Problems() []string {
 	for _, entry := range v.set.entries {
 		if entry.problem != nil && !entry.isHeld() {
 			problems = append(problems, entry.problem.Error())
-		} else if failure, ok := e.failures.Load(entry.rule); ok {
-			problems = append(problems, failure.(string))
+		} else if failure := entry.file.failure.Load(); failure != nil {
+			problems = append(problems, failure.text)
 		}
 	}
 	return problems
@@ -108,6 +104,8 @@ func (e *entry) describe() Info {
 	}
 	if e.problem != nil {
 		info.Problem = e.problem.Error()
+	} else if failure := e.file.failure.Load(); failure != nil {
+		info.Problem = failure.text
 	}
 	if rule := e.shown(); rule != nil {
 		if info.Events = rule.Events(); e.origin != BuiltIn {

@@ -21,6 +21,10 @@ const (
 	teamFile   = ".ragtime/team.yaml"
 )
 
+// maxProjects is how many projects are followed before the oldest that has no files is dropped, until
+// its next use. Every repository that a command is run in would otherwise be watched for good.
+const maxProjects = 128
+
 // ProjectRules returns the folder of a project's rules.
 func ProjectRules(root string) string { return filepath.Join(root, rulesDir) }
 
@@ -110,6 +114,11 @@ func (e *Engine) Inspect(root string) Project {
 func (e *Engine) use(root string) *project {
 	if i := slices.IndexFunc(e.projects, func(p *project) bool { return p.project == root }); i >= 0 {
 		return e.projects[i]
+	}
+	if len(e.projects) >= maxProjects {
+		if i := slices.IndexFunc(e.projects, func(p *project) bool { return len(p.content) == 0 }); i >= 0 {
+			e.projects = slices.Delete(e.projects, i, i+1)
+		}
 	}
 	p := &project{folder: folder{origin: FromProject, project: root, dir: ProjectRules(root)}}
 	e.projects = append(e.projects, p)

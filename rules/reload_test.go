@@ -2,6 +2,7 @@ package rules
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -108,6 +109,17 @@ func TestABuiltInCanBeReplacedOrTurnedOffAndComesBack(t *testing.T) {
 	f.Reload()
 	if info, _ := f.score.Stat("errors"); info.Dir {
 		t.Error("the built-in did not come back")
+	}
+}
+
+func TestProjectsWithNoRulesAreNotFollowedForGood(t *testing.T) {
+	f := start(t)
+	f.load("shop/.ragtime/rules/a.yaml", namespace("orders"))
+	for i := range maxProjects + 5 {
+		f.Use(f.path("repo" + strconv.Itoa(i)))
+	}
+	if n := len(f.Projects()); n != maxProjects || !f.has("orders") {
+		t.Errorf("%d projects are followed; the one with rules: %v", n, f.has("orders"))
 	}
 }
 

@@ -101,11 +101,45 @@ func TestAFailingRuleNeverApprovesAToolCall(t *testing.T) {
 	}
 }
 
+func TestASlipInOneRuleDoesNotKeepADeadAgentsTask(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/a.yaml", scripted("match: {event: agent-exit}", "1 // 0"))
+	check(t, f.score.WriteFile(score.Actor{Name: "ann"}, "tasks/active/t.json", []byte("{}")))
+	check(t, f.Announce(score.Event{Type: "agent-exit", Actor: score.Actor{Name: "ann"}, SessionID: "ann"}))
+	if !f.has("tasks/pending/t.json") {
+		t.Error("the task did not return")
+	}
+	f.is("home/rules/a.yaml", Active, "a.yaml:4: floored division by zero")
+}
+
+func TestAFailureIsShownUntilTheScriptRunsWellAMinuteLater(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/a.yaml", scripted(onTool, "if event.session_id == 'bob': fail('not bob')"))
+	_, err := f.toolCall("bob")
+	fails(t, err, "not bob")
+	f.context("ann")
+	f.is("home/rules/a.yaml", Active, "not bob")
+	f.world.Now = func() time.Time { return time.Now().Add(2 * time.Minute) }
+	f.context("ann")
+	f.is("home/rules/a.yaml", Active, "")
+}
+
+func TestTheHumanCanUndoMarkingTheirMailAsRead(t *testing.T) {
+	f := start(t)
+	check(t, f.score.WriteFile(score.Actor{Name: "ann"}, "messages/human/inbox/m.json", []byte("hello")))
+	check(t, f.score.Rename(human, "messages/human/inbox/m.json", "messages/human/read/m.json", false))
+	_, err := f.score.Undo(human, 0)
+	check(t, err)
+	if got := f.read("messages/human/inbox/m.json"); !strings.Contains(got, `"from": "ann"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRulesRunByPriorityAndOnlyWhereTheyMatch(t *testing.T) {
 	f := start(t)
 	for name, head := range map[string]string{
 		"a-low":    "priority: -1\n" + onTool,
-		"b-high":   "priority: 5\nmatch: {event: stop | pre-*, tool: [Edit, Ba*]}",
+		"b-high":   "priority: 5\nmatch: {event: stop | pre-*, tool: [Edit, bA*]}",
 		"c-codex":  "match: {event: pre-tool-use, agent: gemini|codex}",
 		"d-either": "match: [{event: pre-tool-use, session: a*}, {event: pre-tool-use, agent: claude}]",
 		"e-off":    "enabled: false\n" + onTool,

@@ -16,12 +16,12 @@ type set struct {
 	entries []*entry // in the order that they run
 	byEvent map[string][]*entry
 	world   *lib.World
-	// failed is told of a script's error, inside the transaction.
-	failed func(*entry, error)
+	// changed is called when a script's failure comes or goes.
+	changed func()
 }
 
-func newSet(entries []*entry, world *lib.World, failed func(*entry, error)) *set {
-	s := &set{entries: entries, byEvent: map[string][]*entry{}, world: world, failed: failed}
+func newSet(entries []*entry, world *lib.World, changed func()) *set {
+	s := &set{entries: entries, byEvent: map[string][]*entry{}, world: world, changed: changed}
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(b.priority(), a.priority()), cmp.Compare(a.name(), b.name()))
 	})
@@ -71,7 +71,14 @@ func (s *set) run(e *entry, run *lib.Run) error {
 			return s.refusal(e, err)
 		}
 	}
+	s.note(e, nil)
 	return nil
+}
+
+func (s *set) note(e *entry, err error) {
+	if e.file.noteRun(err, s.world.Now) {
+		go s.changed() // the Score's write lock is held
+	}
 }
 
 // refusal turns a script's error into the Score's.
@@ -82,14 +89,18 @@ func (s *set) refusal(e *entry, err error) error {
 	code := score.CodeOf(err)
 	if code != score.TooLarge && code != score.NoSpace { // anything else is the rule's own fault
 		code = score.Failed
-		s.failed(e, err)
+		s.note(e, err)
+		s.world.Log.Warn("a rule failed", "rule", e.rule.Name, "error", err)
 	}
 	return &score.Error{Code: code, Reason: err.Error(), Rule: e.rule.Name}
 }
 
 func (e *entry) matches(event *lib.Event) bool {
-	if event.Type == rulefile.EventTimer && event.Rule != "" {
-		return event.Rule == e.timerName()
+	if event.Type == rulefile.EventTimer {
+		return event.Rule == e.timerName() && e.rule.Period() != 0
+	}
+	if event.Root().Rule == builtInPrefix && !strings.HasPrefix(e.rule.Name, builtInPrefix) {
+		return false
 	}
 	for i := range e.rule.Matches {
 		if e.rule.Matches[i].Holds(event) {

@@ -70,7 +70,7 @@ func (w *watcher) listen(reload func()) {
 			default:
 				settled = time.After(settleWrite)
 			}
-		case <-w.notify.Errors: // events were lost
+		case <-w.notify.Errors: //nolint:errcheck // whatever it is, events were lost
 			settled = time.After(settleWrite)
 		case <-settled:
 			reload()

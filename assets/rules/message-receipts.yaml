@@ -26,10 +26,11 @@ actions:
 
       elif event.event_type == "vfs-move":
           if event.before.get("state") != "pending":
-              reject("a message that has been read stays read: send a new one")
-          if not by_recipient():
+              if not (event.undo and by_recipient()):
+                  reject("a message that has been read stays read: send a new one")
+          elif not (event.undo or by_recipient()):
               reject("only %s can mark this as read" % event.key)
-          mark_read("moved")
+          mark_read("moved")  # an undo then puts the old body back
           agents.withdraw("messages", event.id)
           response.approve()  # read/ is not writable
 

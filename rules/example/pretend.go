@@ -61,13 +61,13 @@ func (s *sessions) Get(name string) (lib.Session, bool) {
 
 func (s *sessions) Capture(name string) (string, error) { return (*s)[s.index(name)].Screen, nil }
 
-// logLines keeps the messages that are logged.
+// logLines keeps what scripts log.
 type logLines struct {
 	slog.Handler
 	lines *[]string
 }
 
-func (logLines) Enabled(context.Context, slog.Level) bool { return true }
+func (logLines) Enabled(_ context.Context, level slog.Level) bool { return level == slog.LevelInfo }
 
 func (l logLines) Handle(_ context.Context, r slog.Record) error {
 	*l.lines = append(*l.lines, r.Message)

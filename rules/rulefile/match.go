@@ -1,7 +1,6 @@
 package rulefile
 
 import (
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -61,54 +60,14 @@ type matchSpec struct {
 	at      Path
 }
 
-// globs are alternatives, written as a|b or as a list. No globs at all match anything.
-type globs []string
-
-func (g *globs) UnmarshalYAML(unmarshal func(any) error) error {
-	var list []string
-	if unmarshal(&list) != nil {
-		list = make([]string, 1)
-		if err := unmarshal(&list[0]); err != nil {
-			return err
-		}
-	}
-	*g = strings.Split(strings.Join(list, "|"), "|")
-	for i, glob := range *g {
-		(*g)[i] = strings.TrimSpace(glob)
-	}
-	return nil
-}
-
-func (g globs) match(s string) bool {
-	return g == nil || s != "" && slices.ContainsFunc(g, func(glob string) bool {
-		return glob == s || doublestar.MatchUnvalidated(glob, s)
-	})
-}
-
-func (g globs) check() error {
-	for _, glob := range g {
-		switch {
-		case glob == "":
-			return errors.New("an alternative is empty")
-		case !doublestar.ValidatePattern(glob):
-			return errors.New("a bracket or brace is not closed in " + glob)
-		case strings.Count(glob, "*")+strings.Count(glob, "{") > 8: // matching backtracks
-			return errors.New("more than the limit of 8 wildcards in " + glob)
-		case strings.HasPrefix(glob, "/") || strings.HasPrefix(glob, "~"):
-			return errors.New("a path starts at the root of the tree, as in tasks/**")
-		}
-	}
-	return nil
-}
-
 // Holds reports whether an event meets the conditions.
 func (m *Match) Holds(e *lib.Event) bool {
 	return slices.Contains(m.Events, e.Type) &&
 		m.table.match(e.Key.Table) && m.path.match(e.Path) && m.from.match(e.From) &&
-		m.tool.match(e.Root().ToolName) && (m.changed == nil || changed(e.Event, m.changed)) &&
+		(m.tool == nil || m.tool.match(strings.ToLower(e.Root().ToolName))) && (m.changed == nil || changed(e.Event, m.changed)) &&
 		(m.command == nil || m.command.match(e.Root().Extra.Text("command"))) &&
 		(m.session == nil || m.session.match(e.SessionName())) &&
-		(m.agent == nil || m.agent.match(e.AgentName()))
+		(m.agent == nil || m.agent.match(strings.ToLower(e.AgentName())))
 }
 
 // changed reports whether a record-change made, altered or removed any of these fields.
@@ -121,7 +80,7 @@ func changed(e *score.Event, fields []string) bool {
 func (r *Rule) addMatch(s matchSpec) error {
 	m := Match{
 		Every: s.Every, At: s.at, changed: s.Changed,
-		path: s.Path, from: s.From, table: s.Table, agent: s.Agent, session: s.Session, tool: s.Tool, command: s.Command,
+		path: s.Path, from: s.From, table: s.Table, agent: s.Agent.lower(), session: s.Session, tool: s.Tool.lower(), command: s.Command,
 	}
 	for _, condition := range []struct {
 		key   string
@@ -132,6 +91,11 @@ func (r *Rule) addMatch(s matchSpec) error {
 	} {
 		if err := condition.globs.check(); err != nil {
 			return r.Errorf(s.at.Key(condition.key), "%s: %v", condition.key, err)
+		}
+	}
+	for key, paths := range map[string]globs{"vfs_path": s.Path, "vfs_from": s.From} {
+		if i := slices.IndexFunc(paths, matchesNoFile); i >= 0 {
+			return r.Errorf(s.at.Key(key), "%s: no file is at %q; a path starts at the root of the tree and ends at a file, as in tasks/done/*", key, paths[i])
 		}
 	}
 	if s.Event == nil {

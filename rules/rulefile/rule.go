@@ -71,7 +71,7 @@ func Parse(path string, data []byte, library lib.Names) (*Rule, error) {
 		Tests:    b.Tests,
 		File:     file,
 	}
-	if strings.ContainsFunc(r.Name, func(c rune) bool { return !unicode.IsGraphic(c) }) {
+	if strings.ContainsFunc(r.Name, unicode.IsControl) {
 		return nil, r.Errorf(Path{"name"}, "a name is one line of printable text")
 	}
 	if r.Namespaces, err = each(b.VFS, Path{"vfs"}, r.namespace); err != nil {
@@ -173,10 +173,31 @@ func (r *Rule) Tables() []string {
 	return tables
 }
 
-// Concerns reports whether the rule matches a namespace's table or paths by name.
-func (r *Rule) Concerns(n score.Namespace) bool {
+// Closeness is how much a rule has to do with a namespace.
+type Closeness int
+
+// The degrees of closeness.
+const (
+	Unrelated Closeness = iota
+	UsesTable
+	MatchesRecords
+	MatchesFiles
+	Declares
+)
+
+// Closeness judges by the names that the rule spells out.
+func (r *Rule) Closeness(n score.Namespace) Closeness {
 	under := func(glob string) bool { return strings.HasPrefix(glob, n.Root+"/") }
-	return slices.ContainsFunc(r.Matches, func(m Match) bool {
-		return slices.Contains(m.table, n.Table) || slices.ContainsFunc(m.path, under)
-	})
+	names := func(m Match) bool { return slices.Contains(m.table, n.Table) || slices.ContainsFunc(m.path, under) }
+	switch {
+	case slices.ContainsFunc(r.Namespaces, func(own score.Namespace) bool { return own.Root == n.Root }):
+		return Declares
+	case slices.ContainsFunc(r.Matches, func(m Match) bool { return names(m) && slices.ContainsFunc(m.Events, lib.IsFileEvent) }):
+		return MatchesFiles
+	case slices.ContainsFunc(r.Matches, names):
+		return MatchesRecords
+	case n.Table != "" && slices.Contains(r.Tables(), n.Table):
+		return UsesTable
+	}
+	return Unrelated
 }
