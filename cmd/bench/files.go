@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+func init() { suites["files"] = benchFiles }
+
+const taskBody = `{"title": "Implement login page", "priority": "high"}`
+
+// fileOps take a task through its life, in this order.
+var fileOps = []struct {
+	name string
+	do   func(inbox, pending string) error
+}{
+	{"create", func(inbox, _ string) error { return os.WriteFile(inbox, []byte(taskBody+"\n"), 0o600) }},
+	{"read", func(inbox, _ string) error {
+		data, err := os.ReadFile(inbox)
+		if err == nil && !bytes.Contains(data, []byte("login page")) {
+			return fmt.Errorf("%s reads %q", inbox, data)
+		}
+		return err
+	}},
+	{"move", syscall.Rename},
+	{"delete", func(_, pending string) error { return syscall.Unlink(pending) }},
+}
+
+// fileBench takes turns between its trees, so that a busy moment falls on all alike.
+type fileBench struct {
+	*bench
+	rounds int
+	trees  []fileTree
+	err    error // the first; it makes the rest do nothing
+}
+
+func benchFiles(b *bench) error {
+	f := &fileBench{bench: b, rounds: 15}
+	many := 100_000
+	if b.quick {
+		f.rounds, many = 5, 20_000
+	}
+	f.besidePeers()
+	f.atScale(many)
+	for _, tree := range f.trees {
+		f.err = errors.Join(f.err, tree.close())
+	}
+	return f.err
+}
+
+func (f *fileBench) keep(tree fileTree, err error) string {
+	if f.err = errors.Join(f.err, err); err == nil {
+		f.trees = append(f.trees, tree)
+	}
+	return tree.dir
+}
+
+func (f *fileBench) print(r result) {
+	if f.err == nil {
+		r.print()
+	}
+}
+
+func (f *fileBench) besidePeers() {
+	ours, empty, plain := f.keep(ragtimeTree(f.bench, 0, false)), f.keep(emptyFUSETree(f.bench)), f.keep(plainTree(f.bench, 0))
+	times := f.timeOps(ours, empty, plain)
+	for i, op := range fileOps {
+		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "empty FUSE server", peer: times[1][i], atMost: 2})
+	}
+	for i, op := range fileOps {
+		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "plain folder, no fsync", peer: times[2][i]})
+	}
+	const turns = 20
+	loop := f.timeScript(fmt.Sprintf(`for i in {1..%d}; do
+		echo '%s' > inbox/$i.json; mv inbox/$i.json pending/; cat pending/$i.json; rm pending/$i.json
+	done`, turns, taskBody), 0, ours, plain)
+	f.print(result{
+		what: "shell loop of echo, mv, cat and rm", unit: "ms",
+		ours: loop[0] / turns, peerName: "plain folder", peer: loop[1] / turns, atMost: 2,
+	})
+}
+
+func (f *fileBench) atScale(many int) {
+	if f.err != nil {
+		return
+	}
+	large, small := f.keep(ragtimeTree(f.bench, many, true)), f.keep(ragtimeTree(f.bench, 1000, true))
+	times := f.timeOps(large, small)
+	for i, op := range fileOps {
+		f.print(result{
+			what: fmt.Sprintf("%s among %d records, UI attached", op.name, many), unit: "µs",
+			ours: times[0][i], peerName: "among 1000", peer: times[1][i], atMost: 1.3,
+		})
+	}
+	ls := f.timeScript("ls pending", many, large, f.keep(plainTree(f.bench, many)))
+	f.print(result{what: fmt.Sprintf("`ls` of %d records", many), unit: "ms", ours: ls[0], peerName: "plain folder", peer: ls[1], atMost: 3})
+}
+
+// timeOps returns, for each tree and operation, the microseconds that it takes:
+// the mean over a batch, so that checkpoints count, and the median over rounds.
+func (f *fileBench) timeOps(dirs ...string) [][]float64 {
+	const batch = 200
+	samples := make([][]float64, len(dirs)*len(fileOps))
+	for range f.rounds {
+		for d, dir := range dirs {
+			for o, op := range fileOps {
+				start := time.Now()
+				for n := 0; n < batch && f.err == nil; n++ {
+					name := filledName(n*5) + "-new.json" // spread among the others
+					f.err = op.do(filepath.Join(dir, "inbox", name), filepath.Join(dir, "pending", name))
+				}
+				i := d*len(fileOps) + o
+				samples[i] = append(samples[i], time.Since(start).Seconds()*1e6/batch)
+			}
+		}
+	}
+	times := make([][]float64, len(dirs))
+	for i, s := range samples {
+		times[i/len(fileOps)] = append(times[i/len(fileOps)], median(s))
+	}
+	return times
+}
+
+// timeScript returns the median milliseconds of a script in each tree. It must
+// print at least so many lines.
+func (f *fileBench) timeScript(script string, lines int, dirs ...string) []float64 {
+	samples := make([][]float64, len(dirs))
+	for range f.rounds {
+		for d, dir := range dirs {
+			start := time.Now()
+			if f.err == nil {
+				var out []byte
+				out, f.err = exec.Command("env", "LC_ALL=C", "bash", "-ec", `cd "$0"; `+script, dir).Output()
+				if n := bytes.Count(out, []byte("\n")); f.err == nil && n < lines {
+					f.err = fmt.Errorf("%q printed %d lines in %s", script, n, dir)
+				}
+			}
+			samples[d] = append(samples[d], time.Since(start).Seconds()*1e3)
+		}
+	}
+	times := make([]float64, len(dirs))
+	for d, s := range samples {
+		times[d] = median(s)
+	}
+	return times
+}
