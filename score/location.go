@@ -91,11 +91,11 @@ func (at location) parent() location {
 	return at
 }
 
-// isRecord reports whether the name is a record's. Any other name in a
+// IsRecordName reports whether a file's name is a record's. Any other name in a
 // directory of records is a scratch file's.
-func (at location) isRecord() bool {
-	return at.dir != nil && strings.HasSuffix(at.leaf, extension) && at.leaf[0] != '.'
-}
+func IsRecordName(name string) bool { return strings.HasSuffix(name, extension) && name[0] != '.' }
+
+func (at location) isRecord() bool { return at.dir != nil && IsRecordName(at.leaf) }
 
 func (at location) id() string { return strings.TrimSuffix(at.leaf, extension) }
 

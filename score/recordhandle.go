@@ -166,8 +166,11 @@ func (h *recordHandle) Truncate(size int64) error {
 func (h *recordHandle) Touch() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.target.record != nil || h.target.replaces != nil || len(h.buf) > 0 || h.spoiled != nil {
+	if h.target.record != nil || len(h.buf) > 0 || h.spoiled != nil {
 		return nil
+	}
+	if h.target.replaces != nil { // mv has copied an empty file
+		return h.spoil(errEmpty)
 	}
 	h.target.exclusive = true
 	return h.save(body{fields: Object{}, json: "{}"})

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/score"
 )
 
 type fsMvArgs struct {
@@ -29,7 +29,7 @@ func fsMv(call *command.Call, args fsMvArgs) error {
 	dest := treePath(call, args.Paths[last])
 	info, err := s.Stat(dest)
 	// Through the mount, a move to any other name makes an editor's backup and leaves the record.
-	if !info.Dir && (last > 1 || !strings.HasSuffix(dest, ".json") || path.Base(dest)[0] == '.') {
+	if !info.Dir && (last > 1 || !score.IsRecordName(path.Base(dest))) {
 		return errors.Join(err, fmt.Errorf("%s must be a directory, or for one source a name that ends in .json", dest))
 	}
 	var errs []error

@@ -63,7 +63,11 @@ func (fs *fileSystem) opened(f *file, out *fuse.OpenOut) fuse.Status {
 
 func (fs *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	path, a := fs.child(in.NodeId, name), fs.actor(&in.InHeader)
-	h, err := fs.score.OpenFile(a, path, int(in.Flags)|os.O_CREATE)
+	flags := int(in.Flags) | os.O_CREATE
+	if fs.asides.refill(path, in.Pid) {
+		flags = flags&^os.O_EXCL | os.O_TRUNC
+	}
+	h, err := fs.score.OpenFile(a, path, flags)
 	if err != nil {
 		return status(err)
 	}

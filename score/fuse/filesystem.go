@@ -29,6 +29,7 @@ type fileSystem struct {
 	owner   fuse.Owner
 	disk    string
 	nodes   *nodes
+	asides  asides
 	files   handles[*file]
 	dirs    handles[*listing]
 }
@@ -90,6 +91,9 @@ func (fs *fileSystem) entry(path string, info score.Info, out *fuse.EntryOut) *n
 
 func (fs *fileSystem) Lookup(_ <-chan struct{}, h *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	path := fs.child(h.NodeId, name)
+	if fs.asides.free(path, h.Pid) {
+		return fuse.ENOENT
+	}
 	info, err := fs.score.Stat(path)
 	if err == nil {
 		fs.entry(path, info, out)
@@ -156,35 +160,6 @@ func (fs *fileSystem) truncate(a score.Actor, path string, size int64) error {
 		return err
 	}
 	return h.Flush(true)
-}
-
-func (fs *fileSystem) Unlink(_ <-chan struct{}, h *fuse.InHeader, name string) fuse.Status {
-	path := fs.child(h.NodeId, name)
-	defer fs.nodes.unname(path)
-	return status(fs.score.Remove(fs.actor(h), path))
-}
-
-func (fs *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, oldName, newName string) fuse.Status {
-	if in.Flags&^renameNoReplace != 0 {
-		return fuse.EINVAL
-	}
-	from, to := fs.child(in.NodeId, oldName), fs.child(in.Newdir, newName)
-	defer fs.nodes.unname(from, to)
-	return status(fs.score.Rename(fs.actor(&in.InHeader), from, to, in.Flags != 0))
-}
-
-// Links and devices get the errno that makes programs try another way.
-
-func (fs *fileSystem) Link(<-chan struct{}, *fuse.LinkIn, string, *fuse.EntryOut) fuse.Status {
-	return fuse.EPERM
-}
-
-func (fs *fileSystem) Symlink(<-chan struct{}, *fuse.InHeader, string, string, *fuse.EntryOut) fuse.Status {
-	return fuse.EPERM
-}
-
-func (fs *fileSystem) Mknod(<-chan struct{}, *fuse.MknodIn, string, *fuse.EntryOut) fuse.Status {
-	return fuse.EPERM
 }
 
 // StatFs reports the disk that the mount point is on, which has the database.

@@ -36,7 +36,7 @@ func TestASlowEditorCannotUndoAnotherTerminalsChange(t *testing.T) {
 	terminal.Wait(`"title": "old"`)
 	r.Sh(`mv "$FS/tasks/inbox/a.json" "$FS/tasks/active/"`)
 	terminal.Type(":%s/old/new/ | w!\r")
-	terminal.Wait(`E514`)
+	terminal.Wait(`E51[24]: `)
 	if got := record(t, r, "tasks/active/a.json"); got["title"] != "old" || !strings.Contains(errorsFile(r), "has changed since") {
 		t.Fatalf("the record is %v, and errors has:\n%s", got, errorsFile(r))
 	}

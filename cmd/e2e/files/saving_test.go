@@ -24,7 +24,7 @@ var waysOfSaving = []struct{ name, needs, script string }{
 	{"here-document", "", "cat > \"$1\" <<EOF\n{\n\"title\": \"new\"\n}\nEOF"},
 	{"sh redirection", "", `sh -c 'cat ~/new.json > "$0"' "$1"`},
 	{"zsh redirection", "zsh", `zsh -fc 'print -r "{\"title\": \"new\"}" > $0' "$1"`},
-	{"zsh, to two files", "zsh", `zsh -fc 'cat ~/new.json > $0 > /dev/null' "$1"`},
+	{"zsh, to two files", "zsh", `zsh -fc '{ cat ~/new.json } > $0 > /dev/null' "$1"`},
 	{"a byte order mark and CRLF", "", `printf '\xef\xbb\xbf{\r\n"title": "new"\r\n}\r\n' > "$1"`},
 	{"tee", "", `tee "$1" < ~/large.json > /dev/null`},
 	{"dd, a byte at a time", "", `dd if=~/new.json of="$1" bs=1 conv=fsync`},
@@ -32,6 +32,7 @@ var waysOfSaving = []struct{ name, needs, script string }{
 	{"cp -a", "", `cp -a ~/new.json "$1"`},
 	{"cp --remove-destination", "", `cp --remove-destination ~/new.json "$1"`},
 	{"cp --backup", "", `cp --backup=simple ~/new.json "$1"; grep old "$1~"; rm "$1~"`},
+	{"mv --backup", "", `cp ~/new.json "$1.tmp"; mv --backup=simple "$1.tmp" "$1"; grep old "$1~"; rm "$1~"`},
 	{"install", "", `install -m 644 ~/new.json "$1"`},
 	{"mv from another filesystem", "", `cp ~/new.json ~/moved.json; mv ~/moved.json "$1"`},
 	{"mv back from another filesystem", "", `mv "$1" ~/away.json; sed -i s/old/new/ ~/away.json; mv ~/away.json "$1"`},
@@ -107,6 +108,22 @@ func TestEveryWayOfSavingKeepsTheEditAndLeavesNoStray(t *testing.T) {
 	}
 }
 
+func TestASaveThatVimIsRefusedChangesNothing(t *testing.T) {
+	t.Parallel()
+	need.Programs(t, "vim", "bash")
+	r := rig.Mounted(t)
+	r.Run("task", "add", "old", "--id", "a")
+	before := r.Run("fs", "cat", "tasks/inbox/a.json")
+	for _, mode := range []string{"yes", "no", "auto"} {
+		for _, mistake := range []string{`%s/"old"/old/`, `$d`} {
+			result := bash(r, `vim -u NONE -i NONE -N -es --cmd "set backupskip= backupcopy=$1" -c "$2" -c w -c 'q!' tasks/inbox/a.json`, mode, mistake)
+			if after := r.Run("fs", "cat", "tasks/inbox/a.json"); result.Code == 0 || after != before {
+				t.Fatalf("backupcopy=%s, :%s: %+v\n%s", mode, mistake, result, r.Run("log"))
+			}
+		}
+	}
+}
+
 func TestNanoSaves(t *testing.T) {
 	t.Parallel()
 	need.Programs(t, "nano")
@@ -145,7 +162,7 @@ func TestWhatIsNotASaveLeavesTheRecordWholeAndSaysWhy(t *testing.T) {
 		{"endless", `{ printf '{"title": "'; yes | tr -d '\n'; } > "$1"`, true, "1 MiB"},
 		{"a bad temporary file", `echo oops > "$1.tmp"; mv "$1.tmp" "$1" || { rm "$1.tmp"; false; }`, true, "must be a JSON object"},
 		{"a bad file from another filesystem", `echo oops > ~/bad; mv ~/bad "$1"`, true, "must be a JSON object"},
-		{"an empty file from another filesystem", `: > ~/bad; mv ~/bad "$1"`, false, "empty"},
+		{"an empty file from another filesystem", `: > ~/bad; mv ~/bad "$1"`, true, "empty"},
 		{"a move to a name without .json", `mv "$1" "tasks/done/$(basename "$1" .json)"`, false, "ends in .json"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
