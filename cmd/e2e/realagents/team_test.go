@@ -21,7 +21,7 @@ func TestATeamFinishesTwelveTasksThoughOneAgentIsKilled(t *testing.T) {
 	l := newLab(t)
 	finish := regexp.MustCompile(`(?m)^mv (\S+/tasks/active/(\S+)\.json) \S+`)
 	stalled, next := false, map[string]string{}
-	whoAmI := regexp.MustCompile(`You are ([\w-]+),`)
+	whoAmI := regexp.MustCompile(`You are (claude-\d|codex),`)
 	thinking := make(chan string, 1)
 	l.model.Think(func(request mockmodel.Request) mockmodel.Step {
 		me := whoAmI.FindStringSubmatch(request.All)[1]
