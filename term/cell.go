@@ -25,7 +25,7 @@ const (
 )
 
 // NewCell returns the cell that shows one grapheme cluster, or a blank if that has
-// no width. A wide cell must be followed by its Tail.
+// no width. It is for filling with narrow characters; ParseStyled lays out text.
 func NewCell(cluster string, style Style) Cell {
 	return Cell{glyphOf([]byte(cluster)), style}
 }
@@ -57,8 +57,8 @@ func (c Cell) Width() int {
 	return 1
 }
 
-// Tail returns the cell that follows a wide one.
-func (c Cell) Tail() Cell { return Cell{glyphTail, c.Style} }
+// tail returns the cell that follows a wide one.
+func (c Cell) tail() Cell { return Cell{glyphTail, c.Style} }
 
 // IsSpace reports whether the cell shows no character, whatever its style.
 func (c Cell) IsSpace() bool { return c.glyph&^' ' == 0 }

@@ -35,8 +35,6 @@ func TestEvents(t *testing.T) {
 			"\x1b]0;✳ a\u009b\a\x1b]2;✳ a\a":           "title[✳ a]",
 			"\x1b[22t\x1b]2;vim\a\x1b[23t":             "title[vim] title[]",
 			"\x1b]52;c;aGk=\a\x1b]52;c;?\a":            "clipboard[hi]",
-			"\x1b]7;file://host/a%20b\a":               "directory[/a b]",
-			"\x1b]7;file:///a%1b\a":                    "",
 			"\x1b]9;done\a\x1b]9;4;1;50\a":             "notify[ done]",
 			"\x1b]777;notify;build;ok; 3 s\x1b\\":      "notify[build ok; 3 s]",
 			"\x1b]7501;state=blocked:kind=x:msg=aGk\a": "status[{blocked  x  hi}]",

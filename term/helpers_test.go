@@ -22,7 +22,6 @@ func newProbe(kind Kind, cols, rows int) *probe {
 		Bell:      func() { note("bell") },
 		Title:     func(s string) { note("title", s) },
 		Clipboard: func(s string) { note("clipboard", s) },
-		Directory: func(s string) { note("directory", s) },
 		Notify:    func(title, body string) { note("notify", title, body) },
 		Status:    func(s Status) { note("status", s) },
 	}})

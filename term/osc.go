@@ -2,7 +2,6 @@ package term
 
 import (
 	"encoding/base64"
-	"net/url"
 	"strconv"
 	"strings"
 )
@@ -15,8 +14,6 @@ func (d *device) command(data, terminator string) {
 	switch number {
 	case "0", "2":
 		d.setTitle(label(text))
-	case "7":
-		d.reportDirectory(text)
 	case "9":
 		// With a number first it is one of ConEmu's commands, such as progress.
 		first, _, _ := strings.Cut(text, ";")
@@ -51,13 +48,6 @@ func (d *device) setTitle(title string) {
 func (d *device) notify(title, body string) {
 	if d.events.Notify != nil && title+body != "" {
 		d.events.Notify(label(title), label(body))
-	}
-}
-
-func (d *device) reportDirectory(location string) {
-	u, err := url.Parse(location)
-	if err == nil && d.events.Directory != nil && strings.HasPrefix(u.Path, "/") && u.Path == SafeLine(u.Path) {
-		d.events.Directory(u.Path)
 	}
 }
 

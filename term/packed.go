@@ -124,7 +124,7 @@ func unpack(cells []Cell, data []byte) []Cell {
 		c.glyph |= wide
 		cells = append(cells, c)
 		if wide != 0 {
-			cells, wide = append(cells, c.Tail()), 0
+			cells, wide = append(cells, c.tail()), 0
 		}
 	}
 	return cells

@@ -42,7 +42,7 @@ func (t *styledText) add(c Cell) {
 		t.line = append(t.line, c)
 	}
 	if c.Width() == 2 {
-		t.line = append(t.line, c.Tail())
+		t.line = append(t.line, c.tail())
 	}
 }
 

@@ -130,8 +130,6 @@ type Events struct {
 	Title func(title string)
 	// Clipboard reports OSC 52. A program can never read the clipboard.
 	Clipboard func(text string)
-	// Directory reports the path in OSC 7.
-	Directory func(path string)
 	// Notify reports OSC 9 (no title) and OSC 777.
 	Notify func(title, body string)
 	// Status reports OSC 7501.
