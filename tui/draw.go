@@ -105,7 +105,7 @@ func (m *model) drawWindow(scene *screen.Scene) {
 
 func (m *model) title(p *mux.Pane) borders.Title {
 	w, info := m.window.Current, p.Info()
-	title := borders.Title{Name: info.Name, Focused: p == w.Focused}
+	title := borders.Title{Name: info.Name, Focused: p == w.Focused && !m.showing(view.Side)}
 	title.Session, _ = m.client.App.Agents.Get(info.ID)
 	switch info.State {
 	case mux.Running:
@@ -169,6 +169,8 @@ func (m *model) bar() screen.Layer {
 		state.Hints = top.Hints()
 	} else if mode := m.window.frozen[current.Focused]; mode != nil {
 		state.Mode, state.Hints = "copy", copyHints(mode)
+	} else if key := m.KeyFor("pane close"); key != "" && current.Focused != nil && current.Focused.Info().State == mux.Ended {
+		state.Hints = []view.Hint{{Key: key, Does: "close"}}
 	}
 	bar := screen.Text(image.Rectangle{}, m.views.Bar(state, m.size.X))
 	bar.Rect = image.Rect(0, m.size.Y-len(bar.Rows), m.size.X, m.size.Y)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -37,16 +38,22 @@ func attach(call *command.Call, caller *remote, name string) (err error) {
 		return err
 	}
 	defer terminal.Close()
-	giveBack, err := takeOver(terminal)
+	spare, err := duplicate(terminal)
 	if err != nil {
 		return err
 	}
+	defer unix.Close(spare)
+	_, _ = unix.Write(spare, []byte(outer.Enter))
 	ending, err := runUI(call, tui.Options{Terminal: terminal, Resized: caller.resized, Pane: pane})
-	giveBack()
-	if err == nil {
-		call.Printf("[%s]\n", ending)
+	if err != nil {
+		return err
 	}
-	return err
+	// The caller restores its terminal on hearing from the server. If it cannot hear, it has been killed.
+	if _, err := fmt.Fprintf(call.Stdout, "[%s]\n", ending); err != nil {
+		_, _ = unix.Write(spare, []byte(outer.Leave))
+		_ = unix.SetNonblock(spare, false)
+	}
+	return nil
 }
 
 func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
@@ -65,22 +72,11 @@ func calledFromPane(call *command.Call) bool {
 	return id != "" && call.App.Mux.Pane(id) != nil || call.App.Mux.PaneOf(call.Caller.PID) != nil
 }
 
-// takeOver sets the terminal's modes. The caller undoes them too, but it may have been killed by then,
-// so giveBack keeps a descriptor of its own.
-func takeOver(terminal *os.File) (giveBack func(), err error) {
-	raw, err := terminal.SyscallConn()
+func duplicate(file *os.File) (fd int, err error) {
+	raw, err := file.SyscallConn()
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	var fd int
 	closed := raw.Control(func(original uintptr) { fd, err = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) })
-	if err = errors.Join(closed, err); err != nil {
-		return nil, err
-	}
-	_, _ = unix.Write(fd, []byte(outer.Enter))
-	return func() {
-		_, _ = unix.Write(fd, []byte(outer.Leave))
-		_ = unix.SetNonblock(fd, false)
-		_ = unix.Close(fd)
-	}, nil
+	return fd, errors.Join(closed, err)
 }

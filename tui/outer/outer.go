@@ -12,11 +12,11 @@ const Enter = "\x1b[?1049h" + // alternate screen
 	"\x1b[>4;2m" + // modifyOtherKeys, for terminals without the kitty protocol
 	"\x1b[>5u" // kitty keyboard: unambiguous keys, with their shifted and base forms
 
-// Leave undoes Enter and all that drawing sets. It may follow half a frame, and may be written twice.
+// Leave undoes Enter and all that drawing sets. It may follow half a frame.
 const Leave = "\x18" + // cancel a sequence that was cut short
 	"\x1b[?2026l" + // end a synchronized update
 	"\x1b]8;;\x1b\\" + // end a link
-	"\x1b[m\x1b[0 q\x1b[?7h\x1b[?25h" + // pen, cursor shape, wrapping, cursor on
+	"\x1b[m\x1b[0 q\x1b[?7h\x1b[r\x1b[?25h" + // pen, cursor shape, wrapping, scroll region, cursor on
 	"\x1b[<u\x1b[>4m" +
 	"\x1b[?2031l\x1b[?2004l\x1b[?1004l" +
 	"\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l" +
