@@ -61,7 +61,7 @@ func KeySheet(host view.Host, hints func() []view.Hint) view.Binding {
 		Note{Heading: "Keys", Body: func(t *theme.Theme, _ int) []theme.Line {
 			var lines []theme.Line
 			for _, hint := range all {
-				lines = append(lines, theme.Line{theme.S(t.Key, theme.Fit(hint.Key, 10)), theme.S(t.Text, hint.Does)})
+				lines = append(lines, append(theme.Line{theme.S(t.Key, hint.Key)}.Fit(10), theme.S(t.Text, hint.Does)))
 			}
 			return lines
 		}}.Show(host)

@@ -94,8 +94,13 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row
 		left = append(left.Truncate(width-1-badge.Width()), badge...)
 	}
 	doing := theme.S(t.Muted, cmp.Or(session.Task, mark.Word))
-	if session.State == agent.NeedsYou {
-		doing = theme.S(t.Warn, cmp.Or(session.Task, mark.Word))
+	switch {
+	case session.State == agent.NeedsYou:
+		doing.Style = t.Warn
+	case session.Task != "":
+		doing.Style = t.Good
+	case session.State == agent.Shell && !session.Interactive:
+		doing.Text = "running"
 	}
 	var right theme.Line
 	if room := width - 2 - left.Width(); room >= 4 {

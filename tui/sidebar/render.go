@@ -18,7 +18,7 @@ type section struct {
 	title  string
 	remark theme.Line
 	click  func()
-	// wants is the rows that all of it would take; rows draws it in no more than height.
+	// wants is the rows that it asks for; rows draws it in no more than height.
 	wants int
 	rows  func(height int) []row
 }
@@ -39,7 +39,9 @@ func (s *Sidebar) Render(width, height int) string {
 	room -= min(messages.wants, max(height/12, 1)*2)
 	agents := s.agentSection(t, width, max(room/3, room-tasks.wants))
 	got := view.Share(room, agents.wants, tasks.wants-tasks.wants/2, tasks.wants/2)
-	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, got[1]+got[2]), []row{{}})
+	spare := room - got[0] - got[1] - got[2] // for finished tasks and older messages
+	taskRows := got[1] + got[2] + max(spare/2, spare-messages.wants, 0)
+	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, taskRows), []row{{}})
 	left := max(height-len(rows)-1, 0)
 	rows = append(rows, messages.draw(t, width, max(left-left%2, 1))...)
 	s.spots = nil

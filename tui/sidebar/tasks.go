@@ -8,8 +8,8 @@ import (
 	"ragtime/tui/view"
 )
 
-// doneShown is how many finished tasks are worth a row while nobody looks through them.
-const doneShown = 3
+// doneWanted is how many finished tasks compete for room while nobody looks through them.
+const doneWanted = 3
 
 func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 	sec := section{title: "TASKS", remark: s.tasks.Scope(t), click: func() { s.Enter("") }}
@@ -25,7 +25,10 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 		if column.Count > 0 {
 			g := s.group(t, i)
 			groups = append(groups, g)
-			sec.wants += 1 + g.wants
+			sec.wants += 1 + len(g.slots)
+			if g.Name == "done" && !s.active {
+				sec.wants -= max(len(g.slots)-doneWanted, 0)
+			}
 		}
 	}
 	sec.rows = func(height int) []row { return s.taskRows(t, groups, width, height) }
@@ -36,7 +39,6 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 type group struct {
 	records.Column
 	slots []slot
-	wants int
 	// first and last are the slots of the selected task, or -1.
 	first, last int
 }
@@ -58,9 +60,6 @@ func (s *Sidebar) group(t *theme.Theme, index int) group {
 		if s.active && i == s.tasks.SelectedIn(index) {
 			g.first, g.last = first, len(g.slots)-1
 		}
-	}
-	if g.wants = len(g.slots); g.Name == "done" && !s.active {
-		g.wants = min(g.wants, doneShown)
 	}
 	return g
 }
@@ -96,9 +95,9 @@ func shareRows(groups []group, room int) []int {
 	half := room / 2
 	for _, upTo := range []func(group) int{
 		func(g group) int { return only(g.first >= 0, g.last-g.first+1) },
-		func(g group) int { return only(g.Name == "active", min(g.wants, half)) },
-		func(g group) int { return only(g.Name != "done" || g.first >= 0, g.wants) },
-		func(g group) int { return g.wants },
+		func(g group) int { return only(g.Name == "active", min(len(g.slots), half)) },
+		func(g group) int { return only(g.Name != "done" || g.first >= 0, len(g.slots)) },
+		func(g group) int { return len(g.slots) },
 	} {
 		wants := make([]int, len(groups))
 		for i, g := range groups {

@@ -22,11 +22,6 @@ func Truncate(text string, width int) string {
 	return Line{{Text: Clean(text)}}.Truncate(width).String()
 }
 
-// Fit is Truncate, padded with spaces to exactly width cells.
-func Fit(text string, width int) string {
-	return Line{{Text: Clean(text)}}.Fit(width).String()
-}
-
 // Wrap cleans text and breaks it into lines of at most width cells, keeping
 // its own line breaks.
 func Wrap(text string, width int) []string {

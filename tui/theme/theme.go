@@ -20,21 +20,10 @@ const (
 	Plain
 )
 
-// Palette is the colours of a Mode. All are nil in Plain. Ordinary text keeps
-// the terminal's own foreground and background.
-type Palette struct {
-	Accent, Muted, Border color.Color
-	Good, Warn, Bad       color.Color
-	// Surface is the status bar's background, Selection that of a chosen row.
-	Surface, Selection color.Color
-	// OnFill is text on a background of Accent, Warn or Bad.
-	OnFill color.Color
-}
-
-// Theme is the styles that views draw with.
+// Theme is the styles that views draw with. Ordinary text keeps the terminal's
+// own foreground and background.
 type Theme struct {
-	Mode    Mode
-	Palette Palette
+	Mode Mode
 
 	Text, Strong, Muted lipgloss.Style
 	Accent, Heading     lipgloss.Style
@@ -49,22 +38,6 @@ type Theme struct {
 	Chip, WarnChip, BadChip lipgloss.Style
 }
 
-// palette takes its colours from the 256-colour cube, so that they look the
-// same on a terminal without true colour.
-func palette(mode Mode) Palette {
-	c := func(dark, light lipgloss.ANSIColor) color.Color {
-		if mode == Light {
-			return light
-		}
-		return dark
-	}
-	return Palette{
-		Accent: c(110, 25), Muted: c(246, 241), Border: c(239, 250),
-		Good: c(108, 28), Warn: c(179, 130), Bad: c(174, 124),
-		Surface: c(236, 254), Selection: c(237, 189), OnFill: c(234, 231),
-	}
-}
-
 // New returns the theme for a mode.
 func New(mode Mode) *Theme {
 	text := lipgloss.NewStyle()
@@ -77,15 +50,17 @@ func New(mode Mode) *Theme {
 			Selected: text.Reverse(true), Bar: text, Chip: chip, WarnChip: chip, BadChip: chip,
 		}
 	}
-	p := palette(mode)
-	chip := bold.Foreground(p.OnFill)
+	// The colours are from the 256-colour cube, so they look the same without true colour.
+	pick := lipgloss.LightDark(mode == Dark)
+	of := func(light, dark lipgloss.ANSIColor) color.Color { return pick(light, dark) }
+	accent, warn, bad := of(25, 110), of(130, 179), of(124, 174)
+	chip := bold.Foreground(of(231, 234))
 	return &Theme{
-		Mode: mode, Palette: p,
-		Text: text, Strong: bold, Muted: text.Foreground(p.Muted),
-		Accent: text.Foreground(p.Accent), Heading: bold.Foreground(p.Accent),
-		Good: text.Foreground(p.Good), Warn: text.Foreground(p.Warn), Bad: text.Foreground(p.Bad),
-		Border: text.Foreground(p.Border), Focus: text.Foreground(p.Accent), Key: bold.Foreground(p.Accent),
-		Selected: text.Background(p.Selection), Bar: text.Background(p.Surface),
-		Chip: chip.Background(p.Accent), WarnChip: chip.Background(p.Warn), BadChip: chip.Background(p.Bad),
+		Mode: mode, Text: text, Strong: bold, Muted: text.Foreground(of(241, 246)),
+		Accent: text.Foreground(accent), Heading: bold.Foreground(accent),
+		Good: text.Foreground(of(28, 108)), Warn: text.Foreground(warn), Bad: text.Foreground(bad),
+		Border: text.Foreground(of(250, 239)), Focus: text.Foreground(accent), Key: bold.Foreground(accent),
+		Selected: text.Background(of(189, 237)), Bar: text.Background(of(254, 236)),
+		Chip: chip.Background(accent), WarnChip: chip.Background(warn), BadChip: chip.Background(bad),
 	}
 }

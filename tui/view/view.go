@@ -72,7 +72,7 @@ const (
 func (c Changed) Has(topics Changed) bool { return c&topics != 0 }
 
 // Host is what a view may ask of the client that shows it. Views call it from
-// Update, from Render (Theme only) or from a Prompt or Confirm callback. Calls
+// Update, from Render (Theme only) or from a Prompt callback. Calls
 // take effect before they return, so the next key already finds the new view.
 type Host interface {
 	// Theme is the client's theme now. It changes with the config and the terminal.
@@ -87,8 +87,6 @@ type Host interface {
 	Fail(err error)
 	// Prompt asks for a line of text, and calls done unless it is cancelled.
 	Prompt(label, initial string, done func(text string))
-	// Confirm asks a question, and calls yes if that is the answer.
-	Confirm(question string, yes func())
 	// ShowPane closes every view and focuses a session's pane.
 	ShowPane(session string) error
 	// Run starts a command of the table for this client, as in Run("trust"). It
@@ -99,6 +97,4 @@ type Host interface {
 	KeyFor(command string) string
 	// Cwd is the directory of the focused pane, or else of the client.
 	Cwd() string
-	// Env is the client's environment.
-	Env() []string
 }

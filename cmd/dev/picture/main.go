@@ -101,7 +101,7 @@ func (t *terminal) do(step string) error {
 	case "save":
 		return t.save(arg)
 	}
-	return errors.New("a step is wait:, keys:, type:, sh: or save:")
+	return errors.New("the steps are wait, keys, type, sh and save")
 }
 
 func (t *terminal) save(file string) error {

@@ -21,9 +21,9 @@ type Host struct {
 	App *app.App
 	// Dir is what Cwd returns.
 	Dir string
-	// Flashed and Failure are the last of each; Ran and Shown are all.
-	Flashed, Failure string
-	Ran, Shown       []string
+	// Failure is the last that was shown, and Shown the panes that were gone to.
+	Failure string
+	Shown   []string
 
 	t     testing.TB
 	theme *theme.Theme
@@ -90,13 +90,11 @@ func (h *Host) Click(width, height int, text string) {
 // The rest implements view.Host.
 
 func (h *Host) Theme() *theme.Theme       { return h.theme }
-func (h *Host) Flash(text string)         { h.Flashed = text }
+func (h *Host) Flash(string)              {}
+func (h *Host) Run(...string) error       { return nil }
 func (h *Host) Fail(err error)            { h.Failure = err.Error() }
 func (h *Host) KeyFor(name string) string { return "ctrl-b " + name[:1] }
 func (h *Host) Cwd() string               { return h.Dir }
-func (h *Host) Env() []string             { return nil }
-
-func (h *Host) Confirm(question string, yes func()) { dialog.Confirm(h, question, yes) }
 
 func (h *Host) Prompt(label, initial string, done func(string)) {
 	dialog.Prompt(h, label, initial, done)
@@ -118,10 +116,5 @@ func (h *Host) Close(v view.View) {
 
 func (h *Host) ShowPane(session string) error {
 	h.Shown = append(h.Shown, session)
-	return nil
-}
-
-func (h *Host) Run(words ...string) error {
-	h.Ran = append(h.Ran, strings.Join(words, " "))
 	return nil
 }
