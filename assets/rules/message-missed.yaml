@@ -30,10 +30,10 @@ tests:
   - name: each sender is told once, and the mail waits
     agents: [{name: ann}, {name: bob}]
     steps:
-      - {write: messages/ann/inbox/seen.json, body: first, as: bob}
+      - {write: messages/ann/inbox/seen.json, body: {text: first}, as: bob}
       - {event: nudge-delivered, as: ann}
-      - {write: messages/ann/inbox/a.json, body: second, as: bob}
-      - {write: messages/ann/inbox/b.json, body: third}
+      - {write: messages/ann/inbox/a.json, body: {text: second}, as: bob}
+      - {write: messages/ann/inbox/b.json, body: {text: third}}
       - {event: agent-exit, as: ann, with: {restart: true}, expect: {nudges: [], notices: []}}
       - agents: [{name: ann, state: exited}]
         event: agent-exit

@@ -44,7 +44,7 @@ tests:
     agents: [{name: ann}]
     steps:
       - write: messages/ann/inbox/m.json
-        body: hi
+        body: {text: hi}
         expect:
           list: {messages/ann/read: []}
       - event: nudge-delivered
@@ -55,7 +55,7 @@ tests:
   - name: only the recipient moves mail to read, which withdraws the nudge
     agents: [{name: ann}, {name: bob}]
     steps:
-      - {write: messages/ann/inbox/m.json, body: hi}
+      - {write: messages/ann/inbox/m.json, body: {text: hi}}
       - {move: messages/ann/inbox/m.json, to: messages/ann/read/, as: bob, refused: only ann}
       - {move: messages/ann/inbox/m.json, to: messages/ann/read/, refused: only ann}
       - move: messages/ann/inbox/m.json
@@ -68,7 +68,7 @@ tests:
   - name: the human reads their own mail
     agents: [{name: ann}]
     steps:
-      - {write: messages/human/inbox/q.json, body: which database, as: ann}
+      - {write: messages/human/inbox/q.json, body: {text: which database}, as: ann}
       - move: messages/human/inbox/q.json
         to: messages/human/read/
         expect:
@@ -76,7 +76,7 @@ tests:
   - name: a sender takes unread mail back, and nobody else can
     agents: [{name: ann}, {name: bob}, {name: eve}]
     steps:
-      - {write: messages/ann/inbox/m.json, body: oops, as: bob}
+      - {write: messages/ann/inbox/m.json, body: {text: oops}, as: bob}
       - {delete: messages/ann/inbox/m.json, as: eve, refused: only its sender}
       - delete: messages/ann/inbox/m.json
         as: bob

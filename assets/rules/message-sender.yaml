@@ -35,20 +35,20 @@ tests:
   - name: unread mail is never replaced, but a name can be used again once it is read
     agents: [{name: ann}, {name: bob}]
     steps:
-      - {write: messages/ann/inbox/m.json, body: first}
+      - {write: messages/ann/inbox/m.json, body: {text: first}}
       - write: messages/ann/inbox/m.json
-        body: second
+        body: {text: second}
         refused: has not read m.json
         expect:
           files: {messages/ann/inbox/m.json: {text: first}}
           waiting: [{to: ann, text: first}]
       - {event: nudge-delivered, as: ann}
       - write: messages/ann/inbox/m.json
-        body: third
+        body: {text: third}
         as: bob
         expect:
           files: {messages/ann/inbox/m.json: {text: third, from: bob}}
   - name: a session that has exited takes no mail
     agents: [{name: ann, state: exited}]
     steps:
-      - {write: messages/ann/inbox/m.json, body: hi, refused: has exited}
+      - {write: messages/ann/inbox/m.json, body: {text: hi}, refused: has exited}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"ragtime/cmd/e2e/need"
 	"ragtime/cmd/e2e/rig"
 )
 
@@ -63,4 +64,22 @@ func TestTheManualsRulesWorkTogetherOnTheMount(t *testing.T) {
 	if !strings.Contains(hook.Stdout, `"deny"`) || !strings.Contains(hook.Stdout, "Do not force-push") {
 		t.Errorf("the hook gave %+v", hook)
 	}
+}
+
+func TestARuleSavedInVimTakesEffectAndItsMistakeShowsInTheUI(t *testing.T) {
+	t.Parallel()
+	need.Programs(t, "vim")
+	r := rig.New(t)
+	r.Write(r.Home+"/rules/notes.yaml", "vfs: [{root: notes, table: notes}]\n")
+	screen := r.Terminal(200, 30, "rt")
+	screen.Wait(`help`)
+	edit := func(command string) {
+		r.Sh(`vim -u NONE -es -c 'set nocompatible writebackup backupcopy=no' -c '` + command + `' -c wq $RAGTIME_HOME/rules/notes.yaml`)
+	}
+	edit("s/table/tabel/")
+	screen.Wait(`notes\.yaml:1: unknown key "tabel"`)
+	r.Run("fs", "ls", "notes")
+	edit("s/tabel/table/ | s/root: notes/root: memos/")
+	screen.WaitGone(`unknown key`)
+	r.Run("fs", "ls", "memos")
 }
