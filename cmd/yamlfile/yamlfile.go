@@ -107,7 +107,11 @@ func (f *File) Errorf(path []string, format string, args ...any) *Error {
 }
 
 func (f *File) errorAt(line int, format string, args ...any) *Error {
-	return &Error{File: f.Name, Line: line, Cause: fmt.Sprintf(format, args...)}
+	cause := fmt.Sprintf(format, args...)
+	if lines := strings.SplitN(f.Text, "\n", line+1); line > 0 && line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
+		cause += " (this line has a no-break space, as text from a web page may: type a plain one)"
+	}
+	return &Error{File: f.Name, Line: line, Cause: cause}
 }
 
 func (f *File) explain(err error) *Error {

@@ -76,6 +76,14 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceIsNamed(t *testing.T) {
+	for _, text := range []string{"name:\u00a0a", "name:\u00a0a\nevery: 1s", "every: 1s\nname:\u00a0a", "players:\n\u00a0\u00a0- count: 1"} {
+		if _, _, err := load(text); err == nil || !strings.Contains(err.Error(), "no-break space") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func TestLines(t *testing.T) {
 	_, file, err := load(sample)
 	if err != nil {
