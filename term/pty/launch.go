@@ -24,7 +24,7 @@ const (
 // The check is here and not in main so that test binaries can start panes too.
 func init() { //nolint:gochecknoinits // one string comparison
 	if len(os.Args) > 3 && os.Args[0] == launcherName {
-		keepOnlyTerminal()
+		CloseOnExecAll()
 		fmt.Fprint(os.NewFile(reportFD, "report"), become(os.Args[1], os.Args[2], os.Args[3:]))
 		os.Exit(127)
 	}
@@ -78,13 +78,12 @@ func become(mark, dir string, argv []string) error {
 	return fmt.Errorf("cannot run %q: %w", argv[0], cause(err))
 }
 
-// keepOnlyTerminal has exec close every other descriptor: the report's, and
-// any that the server was left by whoever started it.
-func keepOnlyTerminal() {
-	syscall.CloseOnExec(reportFD)
+// CloseOnExecAll keeps every descriptor above standard error from the programs
+// that this process starts, including those that it was left by its own parent.
+func CloseOnExecAll() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > reportFD {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
 			syscall.CloseOnExec(fd)
 		}
 	}
