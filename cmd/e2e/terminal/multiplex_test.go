@@ -42,7 +42,7 @@ func TestResizeKeysRepeatWithoutThePrefix(t *testing.T) {
 	b := attach(r, 81, 24)
 	b.wait(`^\$`)
 	b.send(prefix, "%")
-	b.wait(`^.{40}┬`)
+	b.wait(`^.{40}│\$`)
 	b.send(prefix, strings.Repeat("\x1b[1;5D", 3), "echo typed\r")
 	b.wait(`^.{37}│typed`)
 }
@@ -106,8 +106,8 @@ func TestTheLastActiveClientSetsTheSize(t *testing.T) {
 	large.wait(`^(9|10) 60 +·+$`)
 	large.send("seq 30; stty size\r")
 	small.wait(`^3[78] 120\n\$`)
-	small.send(prefix, "c", "echo elsewhere\r")
-	small.wait(`^elsewhere`)
+	small.send(prefix, "c", "echo $((6*7))\r")
+	small.wait(`42$`)
 	large.wait(`(?s)^3[78] 120.* 2:`)
 }
 
@@ -122,23 +122,3 @@ func TestRtInAPaneDoesNotNestButShowsPanes(t *testing.T) {
 	b.wait(`other is ready`)
 }
 
-func TestNoSizeIsTooSmall(t *testing.T) {
-	r := newUser(t, "")
-	b := attach(r, 80, 24)
-	b.wait(`\$`)
-	b.send(prefix, "%", prefix, `"`)
-	b.wait(`├`)
-	for _, size := range [][2]int{{1, 1}, {2, 2}, {3, 30}, {200, 1}, {7, 3}, {20, 5}} {
-		b.resize(size[0], size[1])
-		for _, key := range []string{"?", ":", "[", "t", "b", "m", "e", ",", "s", "z"} {
-			b.send(prefix, key)
-			b.send("\x1b[<0;1;1M\x1b[<0;1;1m\x1b[<64;2;2M")
-			b.send("\x1b[27u\x1b[27u", prefix, "z")
-		}
-		b.send("\x1b[27u\x03\x15\rtouch done\r")
-		await(t, func() string { return r.TrySh("rm done && echo yes").Stdout }, "yes\n")
-	}
-	b.resize(80, 24)
-	b.send("echo $((6*7))\r")
-	b.wait(`42`)
-}

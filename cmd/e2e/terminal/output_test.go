@@ -74,6 +74,20 @@ func TestAFrozenClientHoldsUpNothingAndCatchesUp(t *testing.T) {
 	frozen.wait(`^42$`)
 }
 
+func TestStopDoesNotWaitForAFrozenClient(t *testing.T) {
+	r := newUser(t, noSidebar)
+	frozen := attach(r, 200, 50)
+	frozen.wait(`^\$`)
+	other := attach(r, 200, 50)
+	other.wait(`^\$`)
+	frozen.with(func(term.Emulator) {
+		other.send("base64 -w 190 /dev/urandom\r")
+		rig.Eventually(t, "far more output than a terminal holds", func() bool { return len(other.output()) > 300_000 })
+		r.Run("stop")
+	})
+	frozen.wait(`^\[interrupted\]`)
+}
+
 func TestWhatNeedsYouRingsAndNotifies(t *testing.T) {
 	for variable, want := range map[string]string{
 		"TERM_PROGRAM=iTerm.app": "\a\x1b]9;Ragtime: ",
