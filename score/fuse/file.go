@@ -91,7 +91,7 @@ func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 	case f.writing:
 		a := fs.actor(&in.InHeader)
 		flags := int(in.Flags)
-		if !f.node.version && f.node.stamp == draftInode {
+		if f.node.stamp == draftInode {
 			flags |= os.O_CREATE
 		}
 		f.process = a.Process

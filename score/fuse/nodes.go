@@ -76,8 +76,15 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	if n = ns.byPath[path]; n == nil || n.stamp != stamp {
-		ns.lastID++
-		n = &node{id: ns.lastID, path: path, stamp: stamp, version: info.Content != nil}
+		old := n
+		n = &node{path: path, stamp: stamp, version: info.Content != nil}
+		if old != nil && old.stamp == draftInode && len(old.files) == 0 {
+			// Nobody has read a draft, so it can become the first version, which saves a round trip.
+			n.id, n.lookups = old.id, old.lookups
+		} else {
+			ns.lastID++
+			n.id = ns.lastID
+		}
 		ns.byID[n.id], ns.byPath[path] = n, n
 	}
 	n.lookups++

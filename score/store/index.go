@@ -20,13 +20,10 @@ func (s *Store) loadIndexes() error {
 	})
 }
 
-// wanted returns the indexes that a plan lacks.
-func (p *plan) wanted(have map[string]index) []index {
-	if len(p.lists) > 0 {
-		return slices.DeleteFunc(slices.Clone(p.lists), func(ix index) bool { return have[ix.name].name != "" })
-	}
-	if have[p.index.name].name != "" {
-		return nil
+// wants reports whether the plan's index is missing, and may be built.
+func (p *plan) wants(have map[string]index) bool {
+	if _, exists := have[p.index.name]; exists {
+		return false
 	}
 	onTable := 0
 	for _, ix := range have {
@@ -34,10 +31,7 @@ func (p *plan) wanted(have map[string]index) []index {
 			onTable++
 		}
 	}
-	if onTable >= maxIndexes {
-		return nil
-	}
-	return []index{p.index}
+	return onTable < maxIndexes
 }
 
 // Prepare builds the indexes for a query ahead of its first use.
@@ -55,12 +49,10 @@ func (tx *Tx) plan(table string, q Query) (*plan, error) {
 	if err := tx.flush(table); err != nil {
 		return nil, err
 	}
-	for _, ix := range p.wanted(tx.indexes) {
-		if err := tx.build(ix); err != nil {
-			return nil, err
-		}
+	if p.wants(tx.indexes) {
+		err = tx.build(p.index)
 	}
-	return p, nil
+	return p, err
 }
 
 func (tx *Tx) build(ix index) error {

@@ -15,8 +15,9 @@ type plan struct {
 	where string
 	args  []any
 	order string
-	lists []index // needed for a right answer
-	index index   // needed only for speed; zero if there is none to want
+	index index
+
+	listTest string // the part of where that the index answers, if it is of a list
 }
 
 func newPlan(table string, q Query) (*plan, error) {
@@ -30,10 +31,7 @@ func newPlan(table string, q Query) (*plan, error) {
 	var columns []string
 	for _, field := range slices.Sorted(maps.Keys(q.Where)) {
 		if member, ok := q.Where[field].(Contains); ok {
-			list := newIndex(table, field, "")
-			p.lists = append(p.lists, list)
-			p.where += ` AND seq IN (SELECT seq FROM members WHERE name = '` + list.name + `' AND value = ?)`
-			p.args = append(p.args, string(member))
+			p.contains(field, member)
 			continue
 		}
 		columns = append(columns, fieldSQL(field))
@@ -61,11 +59,22 @@ func newPlan(table string, q Query) (*plan, error) {
 	if len(terms) == 0 {
 		last = "seq" // one index serves both directions
 	}
-	if len(p.lists) == 0 {
+	if p.index.listField == "" {
 		// With id in it, the index lists a directory without reading a record.
 		p.index = newIndex(table, "", strings.Join(slices.Concat(columns, terms, []string{last, "id"}), ", "))
 	}
 	return p, nil
+}
+
+// contains tests a list field. The first such test is answered from members.
+func (p *plan) contains(field string, member Contains) {
+	path := `'$."` + field + `"'`
+	test := ` AND json_type(data, ` + path + `) = 'array' AND EXISTS (SELECT 1 FROM json_each(data, ` + path + `) WHERE type = 'text' AND value = ?)`
+	if p.index.listField == "" {
+		p.index, p.listTest = newIndex(p.table, field, ""), test
+	}
+	p.where += test
+	p.args = append(p.args, string(member))
 }
 
 func (p *plan) oneOf(column string, values []any) {
@@ -88,13 +97,14 @@ func (p *plan) oneOf(column string, values []any) {
 
 // from is the plan's FROM and WHERE clauses, given the indexes that exist.
 func (p *plan) from(indexes map[string]index) string {
-	how := ""
-	if len(p.lists) > 0 {
-		how = " NOT INDEXED" // go by seq, from the list's members
-	} else if _, ok := indexes[p.index.name]; ok {
-		how = " INDEXED BY " + p.index.name
+	switch _, exists := indexes[p.index.name]; {
+	case !exists:
+		return ` FROM records WHERE ` + p.where
+	case p.index.listField == "":
+		return ` FROM records INDEXED BY ` + p.index.name + ` WHERE ` + p.where
 	}
-	return ` FROM records` + how + ` WHERE ` + p.where
+	member := ` AND name = '` + p.index.name + `' AND value = ?`
+	return ` FROM members CROSS JOIN records USING (seq) WHERE ` + strings.Replace(p.where, p.listTest, member, 1)
 }
 
 // identity is the same for plans that select the same records.

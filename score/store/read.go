@@ -30,13 +30,27 @@ func selectRecords(on *statements, query string, args ...any) (records []*Record
 }
 
 // Get returns a record as last committed, or nil.
-func (s *Store) Get(k Key) (*Record, error) { return s.get(s.readers, k) }
+func (s *Store) Get(k Key) (*Record, error) {
+	if r, ok, _ := s.cached(k); ok {
+		return r, nil
+	}
+	// Each commit empties the page caches of the readers, but not the writer's.
+	if s.writeMu.TryLock() {
+		defer s.writeMu.Unlock()
+		return s.get(s.writer, k)
+	}
+	return s.get(s.readers, k)
+}
+
+func (s *Store) cached(k Key) (r *Record, ok bool, commits uint64) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	r, ok = s.hot.get(k)
+	return r, ok, s.hot.commits
+}
 
 func (s *Store) get(on *statements, k Key) (*Record, error) {
-	s.mu.RLock()
-	r, ok := s.hot.records[k]
-	commits := s.hot.commits
-	s.mu.RUnlock()
+	r, ok, commits := s.cached(k)
 	if ok {
 		return r, nil
 	}
@@ -81,20 +95,10 @@ func (s *Store) plan(table string, q Query) (*plan, string, error) {
 	s.mu.RLock()
 	indexes := s.indexes
 	s.mu.RUnlock()
-	if missing := p.wanted(indexes); len(missing) > 0 {
-		s.later(missing[0].name, func(tx *Tx) error { return tx.Prepare(table, q) })
-		p.scanLists()
+	if p.wants(indexes) {
+		s.later(p.index.name, func(tx *Tx) error { return tx.Prepare(table, q) })
 	}
 	return p, p.from(indexes), nil
-}
-
-// scanLists makes the plan do without the members table.
-func (p *plan) scanLists() {
-	for _, ix := range p.lists {
-		path := `'$."` + ix.listField + `"'`
-		p.where = strings.Replace(p.where, `seq IN (SELECT seq FROM members WHERE name = '`+ix.name+`'`,
-			`json_type(data, `+path+`) = 'array' AND EXISTS (SELECT 1 FROM json_each(data, `+path+`) WHERE type = 'text'`, 1)
-	}
 }
 
 func (p *plan) run(on *statements, from string, q Query) ([]*Record, error) {
@@ -155,24 +159,4 @@ func (s *Store) IDs(table string, where Filter) ([]string, error) {
 		return nil, explain(s.path, err)
 	}
 	return strings.Split(joined.String, "/"), nil
-}
-
-// recordCache holds the latest version of records in use, and nil for keys that
-// have none: the kernel looks a name up several times for one operation.
-type recordCache struct {
-	records map[Key]*Record
-	bytes   int
-	commits uint64
-}
-
-func (c *recordCache) put(k Key, r *Record) {
-	const budget, overhead = 2 << 20, 512
-	if c.records == nil || c.bytes > budget {
-		c.records, c.bytes = map[Key]*Record{}, 0
-	}
-	c.records[k] = r
-	c.bytes += overhead
-	if r != nil {
-		c.bytes += len(r.body)
-	}
 }

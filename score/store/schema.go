@@ -116,7 +116,8 @@ func inspect(path string) (format int, err error) {
 // failure leaves the format before it.
 func migrate(conn *sql.Conn, format int) error {
 	ctx := context.Background()
-	if _, err := conn.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+	// A commit writes a small row to each of several trees, and a whole page for each.
+	if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 1024; PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
 	for ; format < len(migrations); format++ {

@@ -85,7 +85,7 @@ func (s *Store) open() (err error) {
 	_, _ = sqlite.Fdatasync(true)
 	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"_pragma": {
 		"busy_timeout(5000)", "synchronous(" + synchronous + ")", "fullfsync(1)",
-		"temp_store(MEMORY)", "journal_size_limit(8388608)",
+		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(8388608)",
 	}}))
 	if err != nil {
 		return err

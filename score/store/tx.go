@@ -90,7 +90,7 @@ func (tx *Tx) commit() error {
 	}
 	s.hot.commits++
 	if tx.rekeyed {
-		s.hot.records = nil
+		s.hot.clear()
 	}
 	for _, c := range tx.changes {
 		s.hot.put(c.Key, c.After)

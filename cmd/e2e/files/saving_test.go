@@ -129,7 +129,7 @@ func TestNanoSaves(t *testing.T) {
 	need.Programs(t, "nano")
 	r := rig.Mounted(t)
 	r.Run("task", "add", "old", "--id", "a")
-	terminal := r.Terminal(80, 24, `nano --ignorercfiles --locking +2 "$FS/tasks/inbox/a.json"; echo nano ended $?`)
+	terminal := r.Terminal(80, 24, `nano --ignorercfiles --locking +2 "$FS/tasks/inbox/a.json"; echo nano ended $?; exec cat`)
 	terminal.Wait(`"title": "old"`)
 	terminal.Type(`"notes": "from nano",`)
 	terminal.Keys("C-s", "C-x")
