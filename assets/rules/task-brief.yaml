@@ -16,6 +16,10 @@ actions:
       def holder(task):
           return task.get("owner") if task and task.get("state") == "active" else None
 
+      was, now = holder(event.before), holder(event.after)
+      if was == now:
+          return
+
       def shorten(value, limit):
           letters = list((value if type(value) == "string" else json.encode(value)).codepoints())
           return "".join(letters[:limit]) + (" [more in its file]" if len(letters) > limit else "")
@@ -52,22 +56,20 @@ actions:
           messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "task": event.id, "text": text})
           agents.nudge(to, text, cause=("messages", id, to))
 
-      was, now = holder(event.before), holder(event.after)
-      if was != now:
-          id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
-          unread = was and (db.table("messages").get(id, key=was) or {}).get("state") == "pending"
-          if unread:
-              agents.withdraw("messages", id, key=was)
-              db.table("messages").delete(id, key=was)
-          elif was and was != event.actor and event.cause != "agent-exit":
-              session = agents.get(was)
-              if session and session["state"] in ("working", "needs-you"):
-                  agents.nudge(was, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.actor), now=True)
+      id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
+      unread = was and (db.table("messages").get(id, key=was) or {}).get("state") == "pending"
+      if unread:
+          agents.withdraw("messages", id, key=was)
+          db.table("messages").delete(id, key=was)
+      elif was and was != event.actor and event.cause != "agent-exit":
+          session = agents.get(was)
+          if session and session["state"] in ("working", "needs-you"):
+              agents.nudge(was, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.actor), now=True)
 
-          own_claim = now == event.actor and event.depth == 1 and (event.cause in ("vfs-move", "vfs-write") or event.command == "task-next")
-          session = now and not own_claim and agents.get(now)
-          if session and session["state"] != "exited":
-              send(now, id, brief(event.after, session))
+      own_claim = now == event.actor and event.depth == 1 and (event.cause in ("vfs-move", "vfs-write") or event.command == "task-next")
+      session = now and not own_claim and agents.get(now)
+      if session and session["state"] != "exited":
+          send(now, id, brief(event.after, session))
 tests:
   - name: the brief has the notes and the branches of what came before
     agents: [{name: w1, branch: rt/w1}, {name: w2, branch: rt/w2, team: {dispatch: true}}]

@@ -20,6 +20,9 @@ actions:
               reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, owner, owner))
           if event.event_type == "vfs-write":
               response.approve()  # an owner may save straight into another directory
+      elif me and event.project and old.get("project", event.project) != event.project and event.event_type == "vfs-write":
+          if "updated_at" not in json.decode(event.vfs_data):  # not an edit, but a new task of the same name
+              reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
       def running(name):
           session = agents.get(name) if type(name) == "string" else None
@@ -97,6 +100,12 @@ tests:
       - move: tasks/pending/a.json
         to: tasks/active/a.json
         expect: {files: {tasks/active/a.json: {owner: null, project: null}}}
+
+  - name: two projects that choose one id do not overwrite each other
+    agents: [{name: s, project: /shop}, {name: b, project: /blog}]
+    steps:
+      - {write: tasks/pending/setup.json, body: {title: Shop}, as: s}
+      - {write: tasks/pending/setup.json, body: {title: Blog}, as: b, refused: taken by a task of /shop}
 
   - name: what a dead session left running cannot claim
     agents: [{name: w1, state: exited}]

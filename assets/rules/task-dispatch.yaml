@@ -7,12 +7,14 @@ priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle}
   - {event: command, command: task-next|team-changed}
-  - {event: record-change, table: tasks, changed: state|waiting_on|owner|project}
+  # Not waiting_on: one pass, when the need is done, serves all the tasks that it frees.
+  - {event: record-change, table: tasks, changed: state|needs|owner|project}
 actions:
   - type: starlark
     script: |
       asked = event.event_type == "command" and event.command == "task-next"
       idle = [] if asked else agents.list(state="idle")
+      idle = [session for session in idle if session["team"] and session["team"]["dispatch"]]
       if not asked and not idle:
           return
       tasks = db.table("tasks")
@@ -44,18 +46,15 @@ actions:
           return tasks.update(task["id"], {"state": "active", "owner": owner or None})
 
       def wants_work(session):
-          team = session["team"]
-          return (team and team["dispatch"] and
-              not (team["budget_usd"] and (session["cost_usd"] or 0) >= team["budget_usd"]) and
-              not tasks.query(where={"owner": session["name"], "state": "active"}, limit=1))
-
-      def is_ready(task):
-          return task and task.get("state") == "pending" and "waiting_on" not in task
+          budget = session["team"]["budget_usd"]
+          if budget and (session["cost_usd"] or 0) >= budget:
+              return False
+          return not tasks.query(where={"owner": session["name"], "state": "active"}, limit=1)
 
       if asked:
           task = next_for(event.project)
           response.answer(task and claim(task, event.session_id))
-      elif event.event_type != "record-change" or is_ready(event.after) or "owner" in (event.before or {}):
+      else:
           drained = set()
           for session in idle:
               if session["project"] not in drained and wants_work(session):

@@ -7,8 +7,12 @@ match: {event: record-change, table: tasks, changed: state|owner|needs|waiting_o
 actions:
   - type: starlark
     script: |
-      tasks = db.table("tasks")
       old, new = event.before or {}, event.after or {}
+      needs = new.get("needs")
+      rewired = needs != old.get("needs")
+      if event.depth > 1 and not rewired and old.get("state") == new.get("state"):
+          return  # such as what this rule has just written
+      tasks = db.table("tasks")
 
       def ids(value):
           return [id for id in value if type(id) == "string"] if type(value) == "list" else []
@@ -62,8 +66,6 @@ actions:
           return tasks.query(where={"needs": {"contains": event.id}}, limit=limit)
 
       # The task itself.
-      needs = new.get("needs")
-      rewired = needs != old.get("needs")
       if rewired and needs != None:
           if ids(needs) != needs or "" in needs:
               reject('needs must be a list of task ids, such as ["schema", "login"]', code="invalid")

@@ -195,6 +195,9 @@ func (s *site) start(seat *seat) (err error) {
 	if seat.Worktree {
 		done += " on branch " + project.Branch(s.Home, seat.dir)
 	}
+	if seat.Dispatch && agents.Harnesses().ByCommand(seat.Argv) == nil {
+		done += "; dispatch waits for an agent to start in it, and a script takes work with `rt task next --wait`"
+	}
 	s.say("%s %s", seat.session, done)
 	return nil
 }
