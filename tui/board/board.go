@@ -22,7 +22,7 @@ type Board struct {
 
 	across view.Scroll
 	tops   map[string]int // the first card on show, by column
-	spots  view.Spots
+	spots  spots
 }
 
 // New returns the board of the namespace that a path is in, with the record at
@@ -77,11 +77,11 @@ func (b *Board) keys() view.Keymap {
 		view.Motion(10, b.shelf.Step),
 		records.Keys{App: b.app, Host: b.host, Shelf: b.shelf, View: "board"}.Keymap(),
 		view.Keymap{
-			view.Bind("h left", "", func() { b.shelf.Cross(-1) }),
-			view.Bind("l right", "", func() { b.shelf.Cross(1) }),
+			view.Bind("h left", "", func() { b.shelf.Cross(-1) }).Explain("the column to the left"),
+			view.Bind("l right", "", func() { b.shelf.Cross(1) }).Explain("the column to the right"),
 			view.Bind("tab", "next namespace", func() { b.turn(1) }),
 			view.Bind("shift+tab", "", func() { b.turn(-1) }),
-			pager.KeySheet(b.host, b.Hints),
+			pager.KeySheet(b.host, b.keys),
 			view.Bind("esc q", "back", func() { b.host.Close(b) }),
 		},
 	)
@@ -99,7 +99,7 @@ func (b *Board) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		b.shelf.Step(view.Wheel(msg))
 	case tea.MouseClickMsg:
-		b.spots.Click(msg)
+		b.spots.click(msg)
 	}
 	return nil
 }

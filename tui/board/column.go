@@ -35,7 +35,7 @@ func (b *Board) column(t *theme.Theme, index, x, width, height int) []theme.Line
 		if row > top && len(lines)+len(rows) > height {
 			break
 		}
-		b.spots.Add(x, theme.TitleRows+len(lines), width, len(rows), func() { b.shelf.Follow(key) })
+		b.spots.add(x, theme.TitleRows+len(lines), width, len(rows), func() { b.shelf.Follow(key) })
 		lines = append(lines, rows...)
 	}
 	lines[len(lines)-1] = more(t, "↓", c.Count-row)

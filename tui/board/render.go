@@ -36,7 +36,7 @@ func (b *Board) tabs(t *theme.Theme) theme.Line {
 		if root == b.shelf.Root() {
 			tab.Style = t.Chip
 		}
-		b.spots.Add(len(" BOARD  ")+line.Width(), 0, theme.Line{tab}.Width(), 1, func() { b.show(root) })
+		b.spots.add(len(" BOARD  ")+line.Width(), 0, theme.Line{tab}.Width(), 1, func() { b.show(root) })
 		line = append(line, tab)
 	}
 	return line

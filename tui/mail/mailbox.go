@@ -88,7 +88,7 @@ func (b *Mailbox) keys() view.Keymap {
 	return append(keys,
 		view.Bind("u", "undo", b.post.undo),
 		view.Bind("tab", "mailbox", b.chooseMailbox),
-		pager.KeySheet(host, b.Hints),
+		pager.KeySheet(host, b.keys),
 		view.Bind("esc q", "back", func() { host.Close(b) }),
 	)
 }

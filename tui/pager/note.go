@@ -1,6 +1,8 @@
 package pager
 
 import (
+	"cmp"
+
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/tui/theme"
@@ -23,8 +25,17 @@ func Text(text string) func(*theme.Theme, int) []theme.Line {
 // Title implements Page.
 func (n Note) Title() string { return n.Heading }
 
-// Lines implements Page.
-func (n Note) Lines(t *theme.Theme, width int) []theme.Line { return n.Body(t, width) }
+// Lines implements Page. The actions end the text, where the eye is.
+func (n Note) Lines(t *theme.Theme, width int) []theme.Line {
+	var actions theme.Line
+	for _, hint := range n.Actions.Hints() {
+		actions = append(actions, t.Press(hint.Key, hint.Does+"   ")...)
+	}
+	if actions == nil {
+		return n.Body(t, width)
+	}
+	return append(n.Body(t, width), nil, actions)
+}
 
 // Show opens the note.
 func (n Note) Show(host view.Host) {
@@ -53,15 +64,17 @@ func (v *noteView) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// KeySheet binds ? to a list of all of a view's hints, for when the status bar
+// KeySheet binds ? to a list of all of a view's keys, for when the status bar
 // has no room for them.
-func KeySheet(host view.Host, hints func() []view.Hint) view.Binding {
+func KeySheet(host view.Host, keys func() view.Keymap) view.Binding {
+	motion := view.Binding{Hint: view.Hint{Key: "j k g G"}, Help: "down, up, first, last"}
 	return view.Bind("?", "keys", func() {
-		all := append([]view.Hint{{Key: "j k g G", Does: "down, up, first, last"}}, hints()...)
-		Note{Heading: "Keys", Body: func(t *theme.Theme, _ int) []theme.Line {
-			var lines []theme.Line
-			for _, hint := range all {
-				lines = append(lines, append(theme.Line{theme.S(t.Key, hint.Key)}.Fit(10), theme.S(t.Text, hint.Does)))
+		all := append(view.Keymap{motion}, keys()...)
+		Note{Heading: "Keys", Body: func(t *theme.Theme, _ int) (lines []theme.Line) {
+			for _, b := range all {
+				if help := cmp.Or(b.Help, b.Hint.Does); help != "" && b.Keys != "?" {
+					lines = append(lines, append(theme.Line{theme.S(t.Key, b.Hint.Key)}.Fit(10), theme.S(t.Text, help)))
+				}
 			}
 			return lines
 		}}.Show(host)

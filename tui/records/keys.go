@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ragtime/cmd/app"
 	"ragtime/score"
@@ -39,11 +40,14 @@ func (k Keys) Keymap() view.Keymap {
 		keys = append(keys, view.Bind("n", "new", k.create))
 	}
 	if selected {
-		keys = append(keys, view.Bind("enter", "details", func() { k.showDetails(card.Key) }))
+		keys = append(keys, view.Bind("enter", "details", func() { k.showDetails(card.Key) }).Explain("its fields and history"))
 		keys = append(keys, k.changes(card)...)
 	}
-	keys = append(keys, view.Bind("u", "undo", k.undo), view.Bind("/", "filter", k.filter))
-	if len(k.Shelf.Columns) > 0 && k.Shelf.ns.Table == taskTable {
+	keys = append(keys,
+		view.Bind("u", "undo", k.undo).Explain("undo your last change"),
+		view.Bind("/", "filter", k.filter).Explain("show only what has a text in it"),
+	)
+	if k.Shelf.ns.Table == taskTable {
 		keys = append(keys, k.projectKey())
 	}
 	return keys
@@ -54,13 +58,18 @@ func (k Keys) moves(card Card) view.Keymap {
 	if count < 2 {
 		return nil
 	}
+	var names []string
+	for _, dir := range k.Shelf.ns.Dirs {
+		names = append(names, dir.Name)
+	}
 	here := k.Shelf.Columns[k.Shelf.column].Number
 	return view.Keymap{
 		{Keys: "<", Do: func(string) { k.move(card, here-1) }},
-		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Do: func(string) { k.move(card, here+1) }},
+		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Help: "move it one state back or on", Do: func(string) { k.move(card, here+1) }},
 		{
 			Keys: "1 2 3 4 5 6 7 8 9"[:2*min(count, 9)-1],
 			Hint: view.Hint{Key: fmt.Sprintf("1-%d", min(count, 9)), Does: "state"},
+			Help: "move it to " + strings.Join(names[:min(count, 9)], ", "),
 			Do: func(digit string) {
 				number, _ := strconv.Atoi(digit) // it is one of Keys
 				k.move(card, number)
@@ -70,9 +79,10 @@ func (k Keys) moves(card Card) view.Keymap {
 }
 
 func (k Keys) changes(card Card) view.Keymap {
-	keys := view.Keymap{view.Bind("e", "edit", func() { k.report(k.Host.Run("edit", "--back", k.View, "--", card.Path)) })}
+	edit := func() { k.report(k.Host.Run("edit", "--back", k.View, "--", card.Path)) }
+	keys := view.Keymap{view.Bind("e", "edit", edit).Explain("edit it in $EDITOR")}
 	if card.Table == taskTable {
-		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }))
+		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }).Explain("give it to an agent"))
 	}
 	return append(keys, view.Bind("x", "delete", func() { k.remove(card) }))
 }
@@ -134,5 +144,5 @@ func (k Keys) projectKey() view.Binding {
 			k.Host.Fail(errors.New("this pane is in no project: that is a git repository, or a folder with .ragtime/ in it"))
 		}
 		k.Shelf.KeepTo(root)
-	})
+	}).Explain("keep to the focused pane's project")
 }

@@ -55,7 +55,7 @@ func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
 			first := s.agentRow(t, session, width)
 			rows = append(rows, first)
 			if detailed && height >= wants && hasUsage(session) {
-				rows = append(rows, row{usage(t, session).Truncate(width - 1), first.click})
+				rows = append(rows, row{line: usage(t, session).Truncate(width - 1), click: first.click})
 			}
 		}
 		rows = append(rows, hint...)
@@ -76,7 +76,8 @@ func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, 
 	for _, session := range sessions[:height-1] {
 		rows = append(rows, s.agentRow(t, session, width))
 	}
-	return append(rows, row{theme.Line{theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-len(rows)))}, s.chooseAgent})
+	more := theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-len(rows)))
+	return append(rows, row{line: theme.Line{more}, click: s.chooseAgent})
 }
 
 func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row {
@@ -106,7 +107,7 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row
 	if room := width - 2 - left.Width(); room >= 4 {
 		right = theme.Line{doing}.Truncate(room)
 	}
-	return row{theme.Spread(left, right, width-1), func() { s.goTo(session.Name) }}
+	return row{line: theme.Spread(left, right, width-1), click: func() { s.goTo(session.Name) }}
 }
 
 func hasUsage(s agent.Session) bool { return s.Live() && s.Usage != agent.Usage{} }

@@ -16,7 +16,7 @@ func (s *Sidebar) messageSection(t *theme.Theme, width int) section {
 		if s.inProject(m) {
 			route := slices.Concat(theme.Line{theme.Space(1), m.Receipt(t).Span(), theme.Space(1)}, m.Route(t, width-4))
 			text := theme.Line{theme.Space(3), theme.S(t.Muted, m.Text)}.Truncate(width - 1)
-			rows = append(rows, row{route, open}, row{text, open})
+			rows = append(rows, row{line: route, click: open}, row{line: text, click: open})
 		}
 	}
 	if len(rows) == 0 {

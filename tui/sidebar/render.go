@@ -11,6 +11,8 @@ import (
 type row struct {
 	line  theme.Line
 	click func()
+	// scroll is that of the tasks that the row is one of.
+	scroll *view.Scroll
 }
 
 // section is one of the sidebar's three lists.
@@ -44,20 +46,17 @@ func (s *Sidebar) Render(width, height int) string {
 	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, taskRows), []row{{}})
 	left := max(height-len(rows)-1, 0)
 	rows = append(rows, messages.draw(t, width, max(left-left%2, 1))...)
-	s.spots = nil
+	s.rows = rows
 	lines := make([]theme.Line, len(rows))
 	for y, r := range rows {
 		lines[y] = r.line
-		if r.click != nil {
-			s.spots.Add(0, y, width, 1, r.click)
-		}
 	}
 	return theme.Render(theme.Clip(lines, width, height))
 }
 
 func (s section) draw(t *theme.Theme, width, height int) []row {
 	title := theme.Spread(theme.Line{theme.S(t.Heading, " "+s.title)}, s.remark, width-1)
-	return append([]row{{title, s.click}}, s.rows(height)...)
+	return append([]row{{line: title, click: s.click}}, s.rows(height)...)
 }
 
 // advice is the row of an empty list.

@@ -32,7 +32,7 @@ type Sidebar struct {
 	Focused string
 	active  bool
 	scrolls map[string]*view.Scroll // by state
-	spots   view.Spots
+	rows    []row                   // of the last Render
 }
 
 // New returns a sidebar that is empty until it is told of a change.
@@ -84,7 +84,7 @@ func (s *Sidebar) keys() view.Keymap {
 		records.Keys{App: s.app, Host: s.host, Shelf: s.tasks, View: "tasks"}.Keymap(),
 		view.Keymap{
 			view.Bind("tab", "go to an agent", s.chooseAgent),
-			pager.KeySheet(s.host, s.Hints),
+			pager.KeySheet(s.host, s.keys),
 			view.Bind("esc q", "back", func() { s.host.Close(s) }),
 		},
 	)
@@ -100,11 +100,22 @@ func (s *Sidebar) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		if s.active {
 			s.tasks.Walk(view.Wheel(msg))
+		} else if scroll := s.rowAt(msg.Y).scroll; scroll != nil {
+			scroll.Move(view.Wheel(msg))
 		}
 	case tea.MouseClickMsg:
-		s.spots.Click(msg)
+		if click := s.rowAt(msg.Y).click; click != nil && msg.Button == tea.MouseLeft {
+			click()
+		}
 	}
 	return nil
+}
+
+func (s *Sidebar) rowAt(y int) row {
+	if y < 0 || y >= len(s.rows) {
+		return row{}
+	}
+	return s.rows[y]
 }
 
 func (s *Sidebar) load(changed view.Changed) {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	tea "charm.land/bubbletea/v2"
+
 	"ragtime/mux/agent"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
@@ -186,6 +188,29 @@ func TestAClickSelectsATask(t *testing.T) {
 	entered(h)
 	h.Click(width, height, "two")
 	vt.Want(t, h.Screen(width, height), `▸ +two`)
+}
+
+func TestTheWheelScrollsTasksWithoutTakingTheKeys(t *testing.T) {
+	h := vt.NewHost(t)
+	for i := range 30 {
+		h.Write(fmt.Sprintf("tasks/pending/t%d.json", i))
+	}
+	s := New(h.App, h)
+	s.Update(view.Everything)
+	s.Render(width, height)
+	s.Update(tea.MouseWheelMsg{Y: 8, Button: tea.MouseWheelDown})
+	vt.Want(t, vt.Text(t, s.Render(width, height), width, height), `pending 30 …\n +t1$`)
+	if h.Top() != nil {
+		t.Error("the sidebar took the keys")
+	}
+}
+
+func TestTheKeySheetNamesTheStates(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Write("tasks/inbox/a.json")
+	entered(h)
+	h.Keys("?")
+	vt.Want(t, h.Screen(80, 23), `1-6 +move it to inbox, pending, active, blocked, done, failed`)
 }
 
 func TestHostileTextFitsAnySize(t *testing.T) {

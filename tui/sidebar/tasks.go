@@ -136,7 +136,10 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 		}
 		for n := from; n < to; n++ {
 			slot := g.slots[n]
-			rows = append(rows, row{slot.draw(t, width, n >= g.first && n <= g.last), func() { s.choose(slot.card) }})
+			rows = append(rows, row{
+				line:  slot.draw(t, width, n >= g.first && n <= g.last),
+				click: func() { s.choose(slot.card) }, scroll: s.scrolls[g.Name],
+			})
 		}
 	}
 	from, to := new(view.Scroll).Window(selected, len(rows), height)
@@ -153,5 +156,6 @@ func (s *Sidebar) stateRow(t *theme.Theme, g group, cut bool) row {
 	if s.active { // the key that moves a task here
 		sign = theme.S(t.Key, strconv.Itoa(g.Number))
 	}
-	return row{theme.Line{theme.Space(1), sign, theme.S(mark.Style, " "+mark.Word), theme.S(t.Muted, count)}, func() { s.Enter("") }}
+	line := theme.Line{theme.Space(1), sign, theme.S(mark.Style, " "+mark.Word), theme.S(t.Muted, count)}
+	return row{line: line, click: func() { s.Enter("") }, scroll: s.scrolls[g.Name]}
 }

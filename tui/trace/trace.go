@@ -86,7 +86,7 @@ func (v *Trace) keys() view.Keymap {
 	}
 	return append(keys,
 		view.Bind("tab", "agent", v.chooseSession),
-		pager.KeySheet(v.host, v.Hints),
+		pager.KeySheet(v.host, v.keys),
 		view.Bind("esc q", "back", func() { v.host.Close(v) }),
 	)
 }

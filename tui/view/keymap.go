@@ -13,6 +13,8 @@ type Binding struct {
 	Keys string
 	// Hint is empty for a key that goes without saying.
 	Hint Hint
+	// Help says it in more words, where the hint is too short to explain itself.
+	Help string
 	Do   func(key string)
 }
 
@@ -21,6 +23,12 @@ type Binding struct {
 func Bind(keys, does string, do func()) Binding {
 	first, _, _ := strings.Cut(keys, " ")
 	return Binding{Keys: keys, Hint: Hint{Key: first, Does: does}, Do: func(string) { do() }}
+}
+
+// Explain returns the binding with its Help.
+func (b Binding) Explain(help string) Binding {
+	b.Help = help
+	return b
 }
 
 // Keymap is the keys that apply now. One list serves both Update and Hints, so

@@ -11,7 +11,8 @@ import (
 )
 
 // notices lists what is wrong with the set-up: mistakes first, as they are the newest news.
-func notices(a *app.App) []statusbar.Notice {
+func (s *Set) notices() []statusbar.Notice {
+	a := s.app
 	var found []statusbar.Notice
 	broken := func(text string) { found = append(found, statusbar.Notice{Text: shorten(a, text), Broken: true}) }
 	if err := a.Config.Problem(); err != nil {
@@ -21,7 +22,7 @@ func notices(a *app.App) []statusbar.Notice {
 		broken(problem)
 	}
 	for _, p := range a.Rules.Projects() {
-		if !p.Trusted {
+		if s.asksForTrust(p) {
 			text := fmt.Sprintf("%s asks for trust: %s", project.Name(p.Root), strings.Join(p.Changed, ", "))
 			found = append(found, statusbar.Notice{Text: text, Command: "review-trust", Does: "review"})
 		}

@@ -26,6 +26,8 @@ type Set struct {
 	facts   statusbar.Facts
 	// announced is the time of the last refusal that is no longer news.
 	announced time.Time
+	// declined is the digests of the projects that the user would not trust just now.
+	declined []string
 	// visited is the need that the user was last taken to.
 	visited string
 }
@@ -85,7 +87,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 		}
 	}
 	if changed.Has(view.Setup) {
-		s.facts.Notices = notices(s.app)
+		s.facts.Notices = s.notices()
 	}
 	if changed.Has(view.Records) {
 		s.announceRefusals()

@@ -10,11 +10,20 @@ import (
 	"ragtime/tui/view"
 )
 
-// reviewTrust shows the changed files of the project that the status bar names.
+func (s *Set) asksForTrust(p rules.Project) bool {
+	return !p.Trusted && !slices.Contains(s.declined, p.Digest)
+}
+
+// reviewTrust shows the changed files of the project that the status bar names,
+// or else of one that was declined.
 // Trust is given to the very bytes shown: if they change meanwhile, y is refused.
 func (s *Set) reviewTrust() {
 	projects := s.app.Rules.Projects()
-	i := slices.IndexFunc(projects, func(p rules.Project) bool { return !p.Trusted })
+	i := slices.IndexFunc(projects, s.asksForTrust)
+	if i < 0 {
+		s.declined = nil
+		i = slices.IndexFunc(projects, s.asksForTrust)
+	}
 	if i < 0 {
 		s.host.Flash("no project asks for trust")
 		return
@@ -27,10 +36,14 @@ func (s *Set) reviewTrust() {
 			s.host.Flash("trusted " + project.Name(p.Root))
 		}
 	}
+	decline := func() {
+		s.declined = append(s.declined, p.Digest)
+		s.facts.Notices = s.notices()
+	}
 	pager.Note{
 		Heading: "Trust " + p.Root + "?",
 		Body:    func(t *theme.Theme, width int) []theme.Line { return changedFiles(t, p, width) },
-		Actions: view.Keymap{view.Bind("y", "trust", trust), view.Bind("n", "", func() {})},
+		Actions: view.Keymap{view.Bind("y", "trust", trust), view.Bind("n", "not now", decline)},
 	}.Show(s.host)
 }
 

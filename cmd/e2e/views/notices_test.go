@@ -55,10 +55,12 @@ func TestAProjectAsksForTrustAndAgainAfterAChange(t *testing.T) {
 	r.Write(".ragtime/rules/watch.yaml", rule)
 	u := attachTo(r)
 	u.Wait(`shop asks for trust: .ragtime/rules/watch.yaml +ctrl-b T`)
+	u.Keys("C-b", "T", "n")
+	u.WaitGone(`asks for trust`)
 	u.Keys("C-b", "T")
 	u.Wait(`log\('seen'\)`)
 	u.Keys("y")
-	u.WaitGone(`asks for trust`)
+	rig.Matches(t, `^watch +active`, func() string { return u.Run("rules", "list") })
 
 	u.Write(".ragtime/rules/watch.yaml", rule+"priority: 1\n")
 	u.Wait(`asks for trust`)
