@@ -27,11 +27,14 @@ func isMountPoint(dir string) bool {
 		(inner.Dev_major != outer.Dev_major || inner.Dev_minor != outer.Dev_minor)
 }
 
-func fusermount() (string, error) {
-	if path, err := exec.LookPath("fusermount3"); err == nil {
-		return path, nil
+// fusermount finds the helper where go-fuse does.
+func fusermount() (path string, err error) {
+	for _, name := range []string{"fusermount3", "/bin/fusermount3", "fusermount", "/bin/fusermount"} {
+		if path, err = exec.LookPath(name); err == nil {
+			break
+		}
 	}
-	return exec.LookPath("/bin/fusermount")
+	return path, err
 }
 
 func detach(dir string) error {

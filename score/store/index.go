@@ -59,6 +59,7 @@ func (tx *Tx) build(ix index) error {
 	if err := tx.exec(`INSERT INTO indexes VALUES (?, ?, ?)`, ix.name, ix.table, ix.listField); err != nil {
 		return err
 	}
+	tx.built = append(tx.built, ix)
 	tx.indexes = maps.Clone(tx.indexes)
 	tx.indexes[ix.name] = ix
 	if ix.listField == "" {
@@ -92,6 +93,19 @@ func (tx *Tx) indexLists(table string, from, to *Record) error {
 		}
 	}
 	return nil
+}
+
+// rebuild makes again the indexes that a rollback has taken. Building one may
+// be what made a rule run out of time, and must not do so on every try.
+func (s *Store) rebuild(lost []index) {
+	for _, ix := range lost {
+		s.later(ix.name, func(tx *Tx) error {
+			if _, exists := tx.indexes[ix.name]; exists {
+				return nil
+			}
+			return tx.build(ix)
+		})
+	}
 }
 
 // later runs work in a transaction of its own, unless the same is waiting. It

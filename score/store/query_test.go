@@ -108,6 +108,17 @@ func TestOrderAndLimit(t *testing.T) {
 	}
 }
 
+func TestAnIndexOutlivesTheRollbackOfItsFirstQuery(t *testing.T) {
+	s := scratch(t)
+	_ = s.Write(func(tx *Tx) error {
+		_, err := tx.Query("t", Query{Where: Filter{"x": 1}})
+		return errors.Join(err, errors.New("out of time"))
+	})
+	if s.jobs.Wait(); len(s.indexes) != 1 {
+		t.Fatalf("the indexes are %v", s.indexes)
+	}
+}
+
 // The cost of a query is flat only while SQLite neither scans nor sorts.
 func TestQueriesUseTheirIndex(t *testing.T) {
 	s := scratch(t)

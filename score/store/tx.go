@@ -24,6 +24,7 @@ type Tx struct {
 	keyFields map[string]string
 	indexes   map[string]index
 
+	built   []index
 	rekeyed bool
 	added   []Effect
 	settled map[int64]bool
@@ -43,6 +44,9 @@ func (s *Store) Write(f func(*Tx) error) error {
 	defer func() {
 		if tx.begun {
 			_ = s.writer.exec(`ROLLBACK`) // fails if SQLite has done it already
+			if tx.err == nil {
+				s.rebuild(tx.built)
+			}
 		}
 	}()
 	if err := f(tx); err != nil {
