@@ -13,6 +13,8 @@ const (
 	receiptPatience = 10 * time.Second
 	// hookPatience is how long a CLI whose hooks have not yet spoken is given to do so.
 	hookPatience = 2 * time.Second
+	// heldPatience is how long mail is held before the human is told. A redraw passes sooner.
+	heldPatience = 2 * time.Second
 	// maxAttempts is how often mail is handed to an agent that takes none of it.
 	maxAttempts = 3
 )
@@ -78,11 +80,17 @@ func (r *Registry) review(s *session) {
 		held = r.send(s, a, pending)
 	}
 	if set(r, &s.Held, held) {
-		need := ""
-		if held != "" && s.State == Idle {
-			need = "mail for " + s.Name + " is waiting: " + held
-		}
-		r.needFor(s, NeedMail, need)
+		s.heldSince = time.Now()
+		r.needFor(s, NeedMail, "")
+	}
+	if held == "" || s.State != Idle || s.heldSince.IsZero() {
+		return
+	}
+	if due := s.heldSince.Add(heldPatience); time.Now().Before(due) {
+		a.lookAt(due)
+	} else {
+		s.heldSince = time.Time{}
+		r.needFor(s, NeedMail, "mail for "+s.Name+" is waiting: "+held)
 	}
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,30 +69,83 @@ func (r *Registry) Type(name, text string) error {
 		r.update(func() { a.inputInUse = true })
 		defer r.update(func() { a.inputInUse = false })
 	}
+	var before harness.Screen
+	// An agent that is starting drops what is typed, and one that is half drawn may hide a draft.
+	patience := submitDelay
+	if session, _ := r.Get(name); session.State == Starting {
+		patience = turnPatience
+	}
+	awaitScreen(pane, patience, func(now harness.Screen) bool {
+		before = now
+		return a == nil || a.kind.Look(now) != harness.Unknown
+	})
 	if err := r.checkScreen(s, a, pane, harness.Empty); err != nil {
 		return err
 	}
-	var pastes bool
-	pane.Read(func(e term.Emulator) { pastes = e.Modes().BracketedPaste })
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	line, submits := strings.CutSuffix(text, "\n")
-	if !pastes || !submits || line == "" || term.SafeText(line) != line { // keys such as Esc mean nothing in a paste
+	if !before.BracketedPaste || !submits || line == "" || term.SafeText(line) != line { // keys such as Esc mean nothing in a paste
 		_, err := pane.Write([]byte(strings.ReplaceAll(text, "\n", "\r")))
 		return err
 	}
 	if _, err := pane.Write([]byte(bracketed(line))); err != nil {
 		return err
 	}
+	if a != nil && a.kind.Look(before) == harness.Empty {
+		return r.submit(s, a, pane)
+	}
 	if info := pane.Info(); !info.Shell || pane.Foreground().PID != info.PID { // a shell needs no pause
+		awaitScreen(pane, time.Second, func(now harness.Screen) bool { return !now.Same(before) })
 		time.Sleep(submitDelay)
 	}
+	return r.pressEnter(s, a, pane)
+}
+
+// submit presses Enter once an agent's prompt shows a paste, and again if the paste stays there.
+func (r *Registry) submit(s *session, a *run, pane *mux.Pane) error {
+	shows := func(looks ...harness.Look) func(harness.Screen) bool {
+		return func(now harness.Screen) bool { return slices.Contains(looks, a.kind.Look(now)) }
+	}
+	awaitScreen(pane, receiptPatience, shows(harness.Draft, harness.Dialog))
+	time.Sleep(enterDelay)
+	for range maxEnters {
+		pasted := screenOf(pane)
+		if err := r.pressEnter(s, a, pane); err != nil {
+			return err
+		}
+		taken := func(now harness.Screen) bool {
+			return shows(harness.Empty, harness.Dialog)(now) || !a.kind.HasHooks() && !now.Same(pasted)
+		}
+		if awaitScreen(pane, enterRetry, taken) || !shows(harness.Draft)(screenOf(pane)) || !a.inFront() {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s %w: the text is in its prompt, but it takes no Enter", s.Name, ErrBusy)
+}
+
+func (r *Registry) pressEnter(s *session, a *run, pane *mux.Pane) error {
 	if err := r.checkScreen(s, a, pane, harness.Draft); err != nil {
 		return err
 	}
-	_, err = pane.Write([]byte("\r"))
-	// The next line must not find this one still in the prompt.
-	for end := time.Now().Add(enterRetry); time.Now().Before(end) && r.checkScreen(s, a, pane, harness.Empty) != nil; {
-		time.Sleep(lookInterval)
-	}
+	_, err := pane.Write([]byte("\r"))
 	return err
+}
+
+func screenOf(pane *mux.Pane) (screen harness.Screen) {
+	pane.Read(func(e term.Emulator) { screen = harness.ScreenOf(e) })
+	return screen
+}
+
+// awaitScreen reports whether a pane came to show what is wanted in time.
+func awaitScreen(pane *mux.Pane, patience time.Duration, wanted func(harness.Screen) bool) bool {
+	output, giveUp := make(chan struct{}, 1), time.After(patience)
+	defer pane.WatchOutput(func(*mux.Pane) { signal(output) })()
+	for !wanted(screenOf(pane)) {
+		select {
+		case <-output:
+		case <-giveUp:
+			return false
+		}
+	}
+	return true
 }

@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"slices"
 	"strings"
 	"time"
 
-	"ragtime/mux/agent/proc"
 	"ragtime/mux/harness"
 )
 
@@ -42,7 +40,7 @@ func whyNotType(s *session, a *run) string {
 	if s.pane == nil || a.headless {
 		return "it has no prompt that Ragtime can reach, and gets mail when its next turn ends"
 	}
-	if p, err := proc.Find(a.pid); err != nil || !p.Foreground {
+	if !a.inFront() {
 		return "the agent is suspended or in the background"
 	}
 	if !a.showsPrompt() {
@@ -91,7 +89,7 @@ func bracketed(text string) string {
 // does. It reports whether the paste still waits for that.
 func (r *Registry) trackPaste(s *session, a *run, f *flight) (held string, waiting bool) {
 	p, now := f.paste, time.Now()
-	moved := a.screen.Cursor != p.before.Cursor || !slices.Equal(a.screen.Lines, p.before.Lines)
+	moved := !a.screen.Same(p.before)
 	p.answered = p.answered || moved
 	holdEnds := f.left.Add(maxHold)
 	if p.enters > 0 {

@@ -76,6 +76,8 @@ type session struct {
 	run  *run      // nil unless an agent runs
 	// born tells an outside agent's process from a later one with its id.
 	born uint64
+	// heldSince is when Held changed, until the human has been told.
+	heldSince time.Time
 	// reportedCost is the CLI's last figure, which starts again with each process.
 	reportedCost float64
 	trace        *TraceLog

@@ -8,7 +8,6 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/agent/proc"
 	"ragtime/mux/harness"
-	"ragtime/term"
 )
 
 // lookInterval is the least time between two looks that output causes.
@@ -55,6 +54,12 @@ func (a *run) poke() { signal(a.wake) }
 func (a *run) alive() bool {
 	_, err := proc.Find(a.pid)
 	return err == nil
+}
+
+// inFront reports whether keys go to the agent, and not to the shell that started it.
+func (a *run) inFront() bool {
+	p, err := proc.Find(a.pid)
+	return err == nil && p.Foreground
 }
 
 // lookAt asks for another look at a time. Each look starts afresh.
@@ -123,7 +128,7 @@ func (r *Registry) look(s *session, a *run, pane *mux.Pane, news func()) (due ti
 	defer a.looking.Unlock()
 	var screen harness.Screen
 	if pane != nil && !a.headless {
-		pane.Read(func(e term.Emulator) { screen = harness.ScreenOf(e) })
+		screen = screenOf(pane)
 	}
 	r.update(func() {
 		if s.run != a || r.closed {

@@ -106,7 +106,7 @@ func (e *evidence) state() State {
 		return Working
 	case e.told == NeedsYou:
 		return NeedsYou
-	case !e.sawPrompt && !e.hooked:
+	case !e.sawPrompt && e.turns == 0 && (!e.hooked || e.report == ""):
 		return Starting
 	}
 	return Idle

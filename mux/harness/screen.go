@@ -29,6 +29,11 @@ func ScreenOf(e term.Emulator) Screen {
 	return s
 }
 
+// Same reports whether two screens have the same text and cursor.
+func (s Screen) Same(other Screen) bool {
+	return s.Cursor == other.Cursor && slices.Equal(s.Lines, other.Lines)
+}
+
 // Look is what a screen offers to someone who types.
 type Look int
 
@@ -41,7 +46,14 @@ const (
 )
 
 // Look reads a screen.
-func (h *Harness) Look(s Screen) Look { return h.look(s) }
+func (h *Harness) Look(s Screen) Look {
+	look := h.look(s)
+	// A built-in CLI may draw its prompt before it reads keys. It is ready when it asks for pastes.
+	if look == Empty && h.HasHooks() && !s.BracketedPaste {
+		return Unknown
+	}
+	return look
+}
 
 // Activity is what a CLI says of itself through the terminal.
 type Activity int

@@ -18,7 +18,7 @@ func screenAfter(t *testing.T, output string) Screen {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fmt.Fprint(e, strings.ReplaceAll(output, "\n", "\r\n"))
+	fmt.Fprint(e, "\x1b[?2004h", strings.ReplaceAll(output, "\n", "\r\n"))
 	return ScreenOf(e)
 }
 
@@ -71,6 +71,7 @@ func TestOnlyATrulyEmptyPromptIsEmpty(t *testing.T) {
 		{"codex", "shell mode", "! " + here + "\x1b[2mRun\x1b[m" + back, Draft},
 		{"codex", "a picker", "› 1. First\x1b[?25l", Dialog},
 		{"gemini", "empty", " > " + here + "  Type your message or @path/to/file" + back, Empty},
+		{"gemini", "not yet reading", "\x1b[?2004l > " + here + "  Type your message or @path/to/file" + back, Unknown},
 		{"gemini", "shell mode", " ! " + here + "  Type your shell command" + back, Draft},
 	} {
 		if got := named(t, c.cli).Look(screenAfter(t, c.output)); got != c.want {

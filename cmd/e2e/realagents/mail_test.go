@@ -100,6 +100,7 @@ func TestMailLeavesDraftsAndDialogsAlone(t *testing.T) {
 			p.Holds("draft")
 		}
 		p.Keys("\x15")
+		p.Until("the draft is gone", func() bool { return !strings.Contains(p.Screen(), "half a thought") })
 		l.receives(p, "around the draft")
 		p.HasRead(1)
 		p.Is(agent.Idle)

@@ -27,9 +27,7 @@ func TestStateAfterEscAnErrorClearAndACrash(t *testing.T) {
 		p.HasRead(1)
 		p.Is(agent.Idle)
 		p.Keys("\x15") // Claude Code has put the prompt back as a draft
-		p.Until("the prompt is empty", func() bool {
-			return l.Exec("", "rt", "fs", "write", "agents/"+cli+"/input").Code == 0 && !strings.Contains(p.Screen(), "❯\u00a0get busy")
-		})
+		p.Until("the prompt is empty", func() bool { return !strings.Contains(p.Screen(), "❯\u00a0get busy") })
 
 		l.busy(p, mockmodel.Step{Status: 400})()
 		p.Is(agent.Idle)
