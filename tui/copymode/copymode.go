@@ -13,11 +13,19 @@ import (
 type text struct {
 	snapshot      *term.Snapshot
 	first, length int
+	// Motions ask for one line at each of its cells, and unpacking it costs as much as all of them.
+	held int
+	row  term.Row
 }
 
-func (t text) Len() int { return t.length }
+func (t *text) Len() int { return t.length }
 
-func (t text) Line(n int) term.Row { return t.snapshot.Line(t.first + n) }
+func (t *text) Line(n int) term.Row {
+	if n != t.held {
+		t.held, t.row = n, t.snapshot.Line(t.first+n)
+	}
+	return t.row
+}
 
 // place is a cell of the text.
 type place struct{ line, col int }
@@ -43,7 +51,7 @@ type Mode struct {
 // New shows the snapshot's screen, with the cursor where it was.
 func New(s *term.Snapshot) *Mode {
 	first, top := s.Lines()
-	m := &Mode{text: text{s, first, top - first + s.Rows}, size: image.Pt(s.Cols, s.Rows)}
+	m := &Mode{text: text{snapshot: s, first: first, length: top - first + s.Rows, held: -1}, size: image.Pt(s.Cols, s.Rows)}
 	m.origin.line = m.lastTop()
 	m.PointAt(image.Pt(s.Cursor.X, s.Cursor.Y))
 	return m

@@ -142,3 +142,17 @@ func TestTheCursorStaysInViewWhateverIsPressed(t *testing.T) {
 		})
 	})
 }
+
+func BenchmarkFullScrollback(b *testing.B) {
+	m := frozen(200, 50, strings.Repeat("x", 200*5000))
+	b.Run("word", func(b *testing.B) {
+		for b.Loop() {
+			m.SelectWord()
+		}
+	})
+	b.Run("search", func(b *testing.B) {
+		for b.Loop() {
+			m.Search("absent", true)
+		}
+	})
+}

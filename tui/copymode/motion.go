@@ -98,8 +98,10 @@ func (w words) class(p place) class {
 	if cell.IsSpace() {
 		return blank
 	}
-	r, _ := utf8.DecodeRuneInString(cell.Text())
-	if w.big || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) {
+	if w.big {
+		return letter
+	}
+	if r, _ := utf8.DecodeRuneInString(cell.Text()); r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) {
 		return letter
 	}
 	return punctuation
