@@ -21,7 +21,8 @@ actions:
           return
 
       def shorten(value, limit):
-          letters = list((value if type(value) == "string" else json.encode(value)).codepoints())
+          text = value if type(value) == "string" else json.encode(value)
+          letters = list(text[:4 * limit + 4].codepoints())  # an index counts bytes
           return "".join(letters[:limit]) + (" [more in its file]" if len(letters) > limit else "")
 
       def quote(path):

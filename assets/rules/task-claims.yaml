@@ -20,8 +20,8 @@ actions:
               reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, owner, owner))
           if event.event_type == "vfs-write":
               response.approve()  # an owner may save straight into another directory
-      elif me and event.project and old.get("project", event.project) != event.project and event.event_type == "vfs-write":
-          if "updated_at" not in json.decode(event.vfs_data):  # not an edit, but a new task of the same name
+      elif me and event.event_type == "vfs-write" and event.project and str(old.get("project")).startswith("/"):
+          if old["project"] != event.project and "updated_at" not in json.decode(event.vfs_data):  # not an edit
               reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
       def running(name):

@@ -35,11 +35,12 @@ actions:
           return oldest[0]
 
       def next_for(project):
-          task = best([project, None] if project else None)
+          ours = [project, project.split("/")[-1]] if project else []  # its root, or its name
+          task = best(ours + [None])
           if task and project and not task.get("project"):
               teams = set([session["project"] for session in agents.list() if session["team"]])
               if len(teams) > 1:  # it could be meant for either
-                  return best(project)
+                  return best(ours)
           return task
 
       def claim(task, owner):
@@ -115,7 +116,7 @@ tests:
       - {name: b1, project: /blog, team: {dispatch: true}}
     steps:
       - {write: tasks/pending/anyone.json, body: {}}
-      - {write: tasks/pending/post.json, body: {project: /blog}}
+      - {write: tasks/pending/post.json, body: {project: blog}}
       - write: tasks/pending/feed.json
         body: {project: /blog}
         expect: {list: {ready: [anyone.json, feed.json]}, files: {tasks/active/post.json: {owner: b1}}}

@@ -39,7 +39,7 @@ actions:
 
       elif (event.before or {}).get("state") == "active":
           task = db.table("tasks").get(event.id) or {}
-          notes = ": " + task["notes"] if type(task.get("notes")) == "string" else ""
+          notes = ": " + "".join(list(task["notes"][:800].codepoints())[:200]) if type(task.get("notes")) == "string" else ""
           notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me)
 tests:
   - name: one reminder, then the human, then silence

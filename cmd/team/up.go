@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +19,11 @@ import (
 	"ragtime/term"
 )
 
-const parallelSetups = 4
+const (
+	parallelSetups = 4
+	// failedStart is how soon an agent must exit to count as never having started.
+	failedStart = 10 * time.Second
+)
 
 // seat is a member and its place on the server.
 type seat struct {
@@ -37,6 +42,9 @@ func (s *seat) resumable() bool {
 		return false
 	}
 	info := s.pane.Info()
+	if info.State == mux.Ended && info.Exit.Signal == "" && info.Ended.Sub(info.Started) < failedStart {
+		return false // as when the conversation is gone, and resuming it would fail each time
+	}
 	return !info.Closed && len(info.Resume) > 0 && info.Dir == s.dir && slices.Equal(info.Command, s.Argv)
 }
 
