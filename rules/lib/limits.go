@@ -23,6 +23,7 @@ type budget struct {
 	exceeded string        // the limit that stopped the script
 	weighAt  time.Duration // weigh the heap when less time than this is left
 	heap     uint64        // its size when first weighed
+	heavy    bool          // it has grown by a good part of the limit
 }
 
 func (r *Run) checkLimits(thread *starlark.Thread) {
@@ -30,10 +31,10 @@ func (r *Run) checkLimits(thread *starlark.Thread) {
 	switch left := time.Until(r.Tx.Deadline); {
 	case thread.Steps > maxSteps:
 		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
-	case left <= 0:
-		r.budget.exceeded = "stopped at the limit of 2 s for one event"
 	case r.budget.overweight(left):
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
+	case left <= 0:
+		r.budget.exceeded = "stopped at the limit of 2 s for one event"
 	default:
 		return
 	}
@@ -56,6 +57,7 @@ func (b *budget) overweight(left time.Duration) bool {
 	if b.heap == 0 {
 		b.heap = heap
 	}
+	b.heavy = heap > b.heap+maxGrowth/8
 	return heap > b.heap+maxGrowth
 }
 

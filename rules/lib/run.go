@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -69,6 +70,9 @@ func (r *Run) Exec(script starlark.Value) error {
 	r.Tx.Steps = r.thread.Steps
 	if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok && r.budget.exceeded != "" {
 		evalErr.Msg = r.budget.exceeded
+		if r.budget.heavy {
+			go debug.FreeOSMemory() // an idle server would keep it for minutes
+		}
 	}
 	return err
 }
