@@ -7,6 +7,7 @@ import (
 
 	"ragtime/mux"
 	"ragtime/term/input"
+	"ragtime/tui/dialog"
 )
 
 // These methods make a client a command.Client. Commands run off the loop, so each asks the loop.
@@ -29,7 +30,7 @@ func (c *client) Prompt(label, initial string, done func(string) error) {
 }
 
 func (c *client) Confirm(question string, yes func() error) {
-	c.do(func(m *model) { m.Confirm(question, func() { c.start(yes) }) })
+	c.do(func(m *model) { dialog.Confirm(m, question, func() { c.start(yes) }) })
 }
 
 func (c *client) Open(name, arg string) error {

@@ -106,7 +106,10 @@ func (m *model) drawWindow(scene *screen.Scene) {
 func (m *model) title(p *mux.Pane) borders.Title {
 	w, info := m.window.Current, p.Info()
 	title := borders.Title{Name: info.Name, Focused: p == w.Focused && !m.showing(view.Side)}
-	title.Session, _ = m.client.App.Agents.Get(info.ID)
+	var isSession bool
+	if title.Session, isSession = m.client.App.Agents.Get(info.ID); !isSession {
+		title.Name = w.Name // a temporary pane, such as an editor, has a name that means nothing
+	}
 	switch info.State {
 	case mux.Running:
 	case mux.Ended:

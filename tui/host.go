@@ -71,8 +71,6 @@ func (m *model) Prompt(label, initial string, done func(string)) {
 	dialog.Prompt(m, label, initial, done)
 }
 
-func (m *model) Confirm(question string, yes func()) { dialog.Confirm(m, question, yes) }
-
 func (m *model) ShowPane(session string) error {
 	err := m.client.showPane(session)
 	if err == nil {
@@ -91,7 +89,6 @@ func (m *model) KeyFor(command string) string {
 func (m *model) Run(words ...string) error { return m.client.startCommand(words) }
 func (m *model) Theme() *theme.Theme       { return m.look.theme }
 func (m *model) Cwd() string               { return m.client.paneDir() }
-func (m *model) Env() []string             { return m.client.Caller.Env }
 
 // top is the view that has the keys, or nil.
 func (m *model) top() view.View {

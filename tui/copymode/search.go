@@ -79,22 +79,37 @@ func (m *Mode) matches(from, to int) []region {
 	for reach := 0; to < m.text.Len() && reach < maxQuery && m.text.Line(to-1).Wrapped; to++ {
 		reach += m.length(to) + 1
 	}
-	var text []byte
-	var places []place // of each byte of text
-	for line := from; line < to; line++ {
-		row := m.text.Line(line)
-		for col, cell := range content(row) {
-			for text = cell.AppendText(text); len(places) < len(text); {
-				places = append(places, place{line, col})
-			}
-		}
-		if !row.Wrapped {
-			text, places = append(text, '\n'), append(places, place{line: line})
-		}
+	if !m.pattern.Match(m.join(from, to, nil)) {
+		return nil
 	}
+	var places []place // of each byte of text
+	text := m.join(from, to, func(p place, end int) {
+		for len(places) < end {
+			places = append(places, p)
+		}
+	})
 	var found []region
 	for _, at := range m.pattern.FindAllIndex(text, -1) {
 		found = append(found, region{first: places[at[0]], last: places[at[1]-1]})
 	}
 	return found
+}
+
+// join turns lines into text, and tells added, if it is not nil, where the bytes of each cell end.
+func (m *Mode) join(from, to int, added func(p place, end int)) (text []byte) {
+	for line := from; line < to; line++ {
+		row := m.text.Line(line)
+		for col, cell := range content(row) {
+			if text = cell.AppendText(text); added != nil {
+				added(place{line, col}, len(text))
+			}
+		}
+		if row.Wrapped {
+			continue
+		}
+		if text = append(text, '\n'); added != nil {
+			added(place{line: line}, len(text))
+		}
+	}
+	return text
 }
