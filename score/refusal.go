@@ -17,6 +17,7 @@ import (
 const (
 	latestRefusals = 50
 	maxUntold      = 500
+	maxRefusalText = 32 << 10
 	maxReason      = 2000
 )
 
@@ -25,6 +26,7 @@ const (
 type refusals struct {
 	mu          sync.Mutex
 	latest      []Entry
+	text        []byte // a line for each of the latest, and some older; only appended to or replaced
 	untold      []Entry
 	lastProcess int
 }
@@ -91,6 +93,10 @@ func (r *refusals) add(e Entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.latest = append(r.latest[max(0, len(r.latest)+1-latestRefusals):], e)
+	// The text is cut seldom, since that makes tail -f start again.
+	if r.text = appendRefusal(r.text, e); len(r.text) > maxRefusalText {
+		r.text = appendRefusal(nil, r.latest...)
+	}
 	if e.Actor != Human && e.Path != "" {
 		r.untold = append(r.untold[max(0, len(r.untold)+1-maxUntold):], e)
 	}
@@ -114,16 +120,18 @@ func (s *Score) TakeRefusals(session string) (taken []Entry) {
 	return taken
 }
 
-// text is a line for each of the latest refusals: time, actor, path, reason.
-func (r *refusals) text() []byte {
+func (r *refusals) log(string) (Log, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var out bytes.Buffer
-	for _, e := range r.latest {
+	return bytes.NewReader(r.text), nil
+}
+
+func appendRefusal(text []byte, entries ...Entry) []byte {
+	for _, e := range entries {
 		line := fmt.Sprintf("%s  %s  %s  %s", e.Time.Format(time.RFC3339), e.Actor, cmp.Or(e.Path, e.Op), e.Reason)
-		out.WriteString(strings.Map(printable, line) + "\n")
+		text = append(text, strings.Map(printable, line)+"\n"...)
 	}
-	return out.Bytes()
+	return text
 }
 
 func printable(r rune) rune {

@@ -66,7 +66,7 @@ func Open(opts Options) (*Score, error) {
 	}
 	s.sources = map[string]Source{
 		SourceGuide:    {Snapshot: func(string) ([]byte, error) { return s.tree.Load().guide, nil }},
-		SourceRefusals: {Snapshot: func(string) ([]byte, error) { return s.refusals.text(), nil }},
+		SourceRefusals: {Log: s.refusals.log},
 	}
 	s.scratch = newScratchFiles(s, opts.Unsaved)
 	s.tree.Store(&tree{})
@@ -75,6 +75,7 @@ func Open(opts Options) (*Score, error) {
 		_ = db.Close()
 		return nil, err
 	}
+	s.refusals.text = appendRefusal(nil, s.refusals.latest...)
 	return s, nil
 }
 

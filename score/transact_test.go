@@ -126,8 +126,8 @@ func TestUndoGoesBackStepByStep(t *testing.T) {
 	s.holds(job, `{"state":"new","v":2}`)
 	s.ok(s.undo(ann, 0))
 	s.holds(job, `{"state":"new","v":1}`)
-	if effects := s.Effects(); len(effects) != 2 {
-		t.Fatalf("undo sent a nudge again: %+v", effects)
+	if effects := s.Effects(); slices.ContainsFunc(effects, func(e score.Effect) bool { return e.Text != `{"v":1}` }) {
+		t.Fatalf("undo sent a nudge, or left that of a write it took back: %+v", effects)
 	}
 	s.ok(s.undo(ann, 0))
 	s.lacks(job)

@@ -61,10 +61,21 @@ func (tx *Tx) Get(k Key) (*Record, error) {
 }
 
 // Query returns a table's records.
-func (tx *Tx) Query(table string, q Query) ([]*Record, error) { return tx.db.Query(table, q) }
+func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
+	defer tx.allowIndexing(tx.db.Indexing)
+	return tx.db.Query(table, q)
+}
 
 // Count counts a table's records, at a cost that does not grow with the table.
-func (tx *Tx) Count(table string, where Filter) (int, error) { return tx.db.Count(table, where) }
+func (tx *Tx) Count(table string, where Filter) (int, error) {
+	defer tx.allowIndexing(tx.db.Indexing)
+	return tx.db.Count(table, where)
+}
+
+// allowIndexing does not hold the building of an index against the rule that first needs it.
+func (tx *Tx) allowIndexing(before time.Duration) {
+	tx.Deadline = tx.Deadline.Add(tx.db.Indexing - before)
+}
 
 // Upsert stores a record, replacing its whole body.
 func (tx *Tx) Upsert(k Key, data Object) (*Record, error) {
@@ -172,7 +183,7 @@ func (tx *Tx) Withdraw(cause Key) error {
 	if err != nil {
 		return err
 	}
-	return tx.settle(tx.db.Nudges(cause))
+	return tx.settle(tx.db.Nudges(cause, time.Time{}))
 }
 
 func (tx *Tx) settle(ids []int64) error {

@@ -2,7 +2,6 @@ package score
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"ragtime/score/store"
@@ -88,8 +87,8 @@ func (tx *Tx) checkUnchanged(change, e Entry) error {
 	if last.Undoes == e.ID {
 		return Errorf(Stale, "change %d has been undone already", change.ID)
 	}
-	return &Error{Code: Stale, Reason: fmt.Sprintf("change %d has been built on: %s changed %s since; undo change %d first",
-		change.ID, last.Actor, cmp.Or(last.Path, e.Key.ID), cmp.Or(last.Cause, last.ID))}
+	return Errorf(Stale, "change %d has been built on: %s changed %s since; undo change %d first",
+		change.ID, last.Actor, cmp.Or(last.Path, e.Key.ID), cmp.Or(last.Cause, last.ID))
 }
 
 func (tx *Tx) putBack(a Actor, change Entry) error {
@@ -97,9 +96,12 @@ func (tx *Tx) putBack(a Actor, change Entry) error {
 	if err != nil {
 		return err
 	}
+	if err := tx.settle(tx.db.Nudges(change.Key, change.Time)); err != nil {
+		return err
+	}
 	restore := func() error {
 		if change.Before == nil {
-			return cmp.Or(tx.Withdraw(change.Key), tx.Delete(change.Key))
+			return tx.Delete(change.Key)
 		}
 		_, err := tx.Upsert(change.Key, change.Before)
 		return err

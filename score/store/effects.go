@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 func (s *Store) loadEffects() error {
@@ -63,11 +64,11 @@ func (tx *Tx) Settle(id int64) error {
 // EffectsChanged reports whether the transaction added or settled any.
 func (tx *Tx) EffectsChanged() bool { return len(tx.added)+len(tx.settled) > 0 }
 
-// Nudges returns the waiting nudges that a record caused.
-func (tx *Tx) Nudges(cause Key) (ids []int64) {
+// Nudges returns the waiting nudges that a record has caused since a time.
+func (tx *Tx) Nudges(cause Key, since time.Time) (ids []int64) {
 	for _, effects := range [][]Effect{tx.s.effects, tx.added} {
 		for i := range effects {
-			if e := &effects[i]; e.Kind == Nudge && e.Cause == cause && !tx.settled[e.ID] {
+			if e := &effects[i]; e.Kind == Nudge && e.Cause == cause && !e.Time.Before(since) && !tx.settled[e.ID] {
 				ids = append(ids, e.ID)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"time"
 )
 
 // maxIndexes bounds what a write to one table can cost. Further shapes of query
@@ -50,7 +51,9 @@ func (tx *Tx) plan(table string, q Query) (*plan, error) {
 		return nil, err
 	}
 	if p.wants(tx.indexes) {
+		start := time.Now()
 		err = tx.build(p.index)
+		tx.Indexing += time.Since(start)
 	}
 	return p, err
 }

@@ -8,8 +8,10 @@ import (
 
 const recordColumns = `SELECT seq, tbl, scope, id, version, actor, writer, since, data`
 
-// maxAnswer bounds the memory that one query can take.
-const maxAnswer = 256 << 20
+const (
+	maxAnswer = 256 << 20 // bytes that one query can return
+	maxFound  = 16 << 20  // bytes of answers that a transaction holds on to
+)
 
 func selectRecords(on *statements, query string, args ...any) (records []*Record, err error) {
 	size := 0
@@ -126,6 +128,14 @@ func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
 		return nil, err
 	}
 	found, err := p.run(tx.s.writer, p.from(tx.indexes), q)
+	if tx.found == nil && len(found) > 0 {
+		tx.found = map[Key]*Record{}
+	}
+	for _, r := range found {
+		if tx.foundBytes += len(r.body); tx.foundBytes < maxFound {
+			tx.found[r.Key] = r
+		}
+	}
 	return found, explain(tx.s.path, err)
 }
 

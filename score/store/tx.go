@@ -8,7 +8,8 @@ import (
 // SQLite only when a query or the commit needs them there, and one that writes
 // nothing never touches the disk.
 type Tx struct {
-	Time time.Time
+	Time     time.Time
+	Indexing time.Duration // spent building indexes
 
 	s     *Store
 	begun bool
@@ -18,6 +19,10 @@ type Tx struct {
 	byKey   map[Key]*Change
 	unsaved map[string][]*Change // by table
 	written int                  // bytes, to bound the transaction
+
+	// What queries have found, since a rule often goes on to update it.
+	found      map[Key]*Record
+	foundBytes int
 
 	// The transaction's own view of the Store's fields of these names.
 	counters  sequences

@@ -59,6 +59,9 @@ func (tx *Tx) Get(k Key) (*Record, error) {
 	if c := tx.byKey[k]; c != nil {
 		return c.After, nil
 	}
+	if r := tx.found[k]; r != nil {
+		return r, nil
+	}
 	return tx.s.get(tx.s.writer, k)
 }
 
