@@ -12,6 +12,7 @@ import (
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/wire"
+	"ragtime/term/pty"
 )
 
 const patience = time.Minute
@@ -46,6 +47,7 @@ func launch(h home.Home) error {
 	if err != nil {
 		return err
 	}
+	pty.CloseOnExecAll() // or the server would hold its starter's pipes and locks for life
 	server := exec.Command(self, "server", "--home", string(h))
 	server.Dir = "/"
 	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
