@@ -96,7 +96,7 @@ func (h *agentHost) Announce(a agent.Announcement) {
 	if a.Event == agent.EventExit {
 		event.Extra = score.Object{"reason": a.Reason, "restart": a.Restart}
 	}
-	if _, err := h.app.Score.Fire(event); err != nil {
+	if err := h.app.Rules.Announce(event); err != nil {
 		h.app.Log.Warn("the rules failed", "event", a.Event, "session", a.Session.Name, "error", err)
 	}
 }

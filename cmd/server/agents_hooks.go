@@ -29,7 +29,7 @@ func (h *agentHost) Decide(s agent.Session, k harness.Hook) harness.Reply {
 		response.Decision, response.Reason = score.Approve, "a move within the tree"
 	}
 	text := response.Context
-	if k.TakesText && k.Event == harness.SessionStart {
+	if k.Event == harness.SessionStart {
 		text = slices.Insert(text, 0, h.briefing(s))
 	} else if k.TakesText && response.Decision != score.Deny {
 		text = append(text, refusalReport(h.app.Score.TakeRefusals(s.Name))...)

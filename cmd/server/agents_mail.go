@@ -114,7 +114,7 @@ func (p *postOffice) Delivered(to agent.Session, mail []agent.Mail, via agent.Ro
 	if len(events) == 0 {
 		return
 	}
-	if _, err := p.app.Score.Fire(events...); err != nil {
+	if err := p.app.Rules.Announce(events...); err != nil {
 		p.app.Log.Warn("mail was delivered, but has no receipt", "session", to.Name, "error", err)
 		if err := p.app.Score.Settle(ids...); err != nil {
 			p.sort()

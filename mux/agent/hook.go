@@ -2,8 +2,10 @@ package agent
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
+	"ragtime/mux"
 	"ragtime/mux/harness"
 )
 
@@ -43,7 +45,7 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 	r.update(func() {
 		if own {
 			r.learn(s, a, k)
-			k.TakesText = k.TakesText && a.listens(k)
+			k.TakesText = k.TakesText && a.listens(k, s.pane)
 			settling = a.flight != nil && a.flight.settling
 		} else {
 			k.TakesText = false
@@ -74,10 +76,11 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 }
 
 // listens reports whether text in the answer to a hook would reach the model.
-func (a *run) listens(k harness.Hook) bool {
+func (a *run) listens(k harness.Hook, pane *mux.Pane) bool {
 	switch k.Event {
 	case harness.Stop:
-		return a.continued < a.kind.MaxContinues
+		mayBeEsc := a.kind.StopsOnEsc && pane != nil && (a.activity == harness.Resting || time.Since(pane.LastTyped()) < turnPatience)
+		return a.continued < a.kind.MaxContinues && !mayBeEsc
 	case harness.PostToolUse:
 		return !a.turnOver
 	default:
@@ -87,9 +90,6 @@ func (a *run) listens(k harness.Hook) bool {
 
 // apply lets a hook change the agent's state, and adds mail to its answer.
 func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (f *flight) {
-	if !k.TakesText {
-		reply.Text = ""
-	}
 	if k.Event == harness.Stop {
 		_, branch := r.host.Locate(k.Cwd)
 		r.update(func() { set(r, &s.Branch, branch) })
@@ -98,6 +98,7 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 	pane := s.pane
 	r.mu.Unlock()
 	r.look(s, a, pane, func() {
+		a.carryOpening(k, reply)
 		if k.Event == harness.PromptSubmit {
 			r.promptSubmitted(s, a, k.Prompt, reply.Decision == harness.Deny)
 		}
@@ -110,6 +111,18 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 		a.hear(k, *reply)
 	})
 	return f
+}
+
+// carryOpening drops text that a hook cannot take, but keeps that of a session's start for the first prompt.
+func (a *run) carryOpening(k harness.Hook, reply *harness.Reply) {
+	switch {
+	case k.Event == harness.SessionStart && !k.TakesText:
+		a.opening, reply.Text = reply.Text, ""
+	case !k.TakesText:
+		reply.Text = ""
+	case k.Event == harness.PromptSubmit && reply.Decision != harness.Deny:
+		a.opening, reply.Text = "", strings.TrimSpace(a.opening+"\n"+reply.Text)
+	}
 }
 
 // learn takes from a hook what it says of the conversation and the model.

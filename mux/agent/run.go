@@ -29,6 +29,8 @@ type run struct {
 	source int
 	evidence
 	courier
+	// opening is text that waits for the first prompt.
+	opening string
 	// worked is true from a turn until the human is told that it has finished.
 	worked bool
 	// idleAnnounced is true from agent-idle until the next turn.

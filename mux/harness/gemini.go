@@ -12,10 +12,12 @@ var _ = register(&Harness{
 	Program:      "gemini",
 	Tested:       "0.61.0",
 	NeedsSetup:   true,
+	StopsOnEsc:   true,
 	TextLimit:    9500,
 	MaxContinues: 50,
 	hooks: []hookSpec{
-		{"SessionStart", SessionStart, true},
+		// Text given here is joined to the first prompt, and a resume then drops both.
+		{"SessionStart", SessionStart, false},
 		{"BeforeAgent", PromptSubmit, true},
 		{"BeforeTool", PreToolUse, false},
 		{"AfterTool", PostToolUse, true},

@@ -29,6 +29,8 @@ type Harness struct {
 	// AsksToMove is true if the CLI asks before mv, even in a directory that
 	// the agent may edit.
 	AsksToMove bool
+	// StopsOnEsc is true if Esc also fires the turn-end hook, whose answer is then lost.
+	StopsOnEsc bool
 
 	hooks    []hookSpec
 	answer   func(Hook, Reply) *answer

@@ -74,6 +74,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Cwd              string          `json:"cwd"`
 		Model            string          `json:"model"`
 		Prompt           string          `json:"prompt"`
+		Response         string          `json:"prompt_response"`
 		Message          string          `json:"message"`
 		Source           string          `json:"source"`
 		Reason           string          `json:"reason"`
@@ -93,6 +94,9 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		return Hook{}, fmt.Errorf("%s has no hook event %.60q", h.Name, name)
 	}
 	spec := h.hooks[i]
+	if h.StopsOnEsc && in.Response == "[no response text]" {
+		spec.event, spec.text = Interrupt, false
+	}
 	if in.ToolResponse == nil {
 		in.ToolResponse = in.Error
 	}

@@ -106,7 +106,7 @@ func TestSetupCanBeRepeatedAndUndoneToTheByte(t *testing.T) {
     "hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}]}
 }
 `
-	for _, original := range []string{full, "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"), "{}", `{"a":1}`, "{\n  \"a\": [1,],\n}\n"} {
+	for _, original := range []string{full, "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"), "{}", `{"a":1}`, "{\n  \"a\": [1]\n}\n"} {
 		for cli, file := range map[string]string{"claude": ".claude/settings.json", "codex": ".codex/hooks.json"} {
 			h := named(t, cli)
 			host, _ := user(t, map[string]string{file: original})

@@ -107,9 +107,6 @@ func (s *settings) ensure(value any, path ...string) (*hujson.Value, error) {
 				member.Value = s.encode(value, len(path))
 			}
 			member.Value.BeforeExtra = hujson.Extra(" ")
-			if n := len(object.Members); n > 0 && object.Members[n-1].Value.AfterExtra != nil {
-				member.Value.AfterExtra = hujson.Extra{} // keeps a trailing comma
-			}
 			object.Members = append(object.Members, member)
 		}
 		v = v.Find("/" + key)
