@@ -4,7 +4,7 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "detach", Summary: "Leave; the panes run on", Group: "Ragtime", Where: command.UI,
+		Name: "detach", Summary: "Leave; the panes run on", Group: "Terminal", Where: command.UI,
 		Keys: []command.Key{{Name: "d"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
 		call.Client.Detach()

@@ -4,7 +4,7 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "palette", Summary: "Find and run a command", Group: "Ragtime", Where: command.UI,
+		Name: "palette", Summary: "Find and run a command", Group: "Terminal", Where: command.UI,
 		Keys: []command.Key{{Name: ":"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
 		return call.Client.Open("palette", "")

@@ -4,7 +4,7 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "paste", Summary: "Paste what was copied", Group: "Text", Where: command.UI,
+		Name: "paste", Summary: "Paste what was copied", Group: "Terminal", Where: command.UI,
 		Keys: []command.Key{{Name: "]"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
 		return call.Client.Paste()

@@ -4,7 +4,7 @@ import "ragtime/cmd/command"
 
 func init() {
 	declare(command.Spec{
-		Name: "redraw", Summary: "Paint the screen again", Group: "Ragtime", Where: command.UI,
+		Name: "redraw", Summary: "Paint the screen again", Group: "Terminal", Where: command.UI,
 		Keys: []command.Key{{Name: "r"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
 		call.Client.Redraw()

@@ -60,36 +60,41 @@ func groups(keys *keymap.Keymap) []group {
 // lay puts each group in the shortest of as many columns as fit.
 func lay(t *theme.Theme, all []group, width int) []theme.Line {
 	count := max((width+gutter)/(leastColumn+gutter), 1)
-	columnWidth := (width - gutter*(count-1)) / count
-	columns := make([][]theme.Line, count)
-	height := 0
+	width = (width - gutter*(count-1)) / count
+	dealt, rows := make([][]group, count), make([]int, count)
 	for _, g := range all {
-		shortest := &columns[0]
-		for i := range columns {
-			if len(columns[i]) < len(*shortest) {
-				shortest = &columns[i]
-			}
-		}
-		*shortest = append(*shortest, g.lines(t, columnWidth)...)
-		height = max(height, len(*shortest))
-		*shortest = append(*shortest, nil)
+		shortest := slices.Index(rows, slices.Min(rows))
+		dealt[shortest] = append(dealt[shortest], g)
+		rows[shortest] += len(g.entries) + 2
 	}
-	return theme.Beside(columns, slices.Repeat([]int{columnWidth}, count), theme.Space(gutter), height)
+	columns, height := make([][]theme.Line, count), 0
+	for i, groups := range dealt {
+		columns[i] = column(t, groups, width)
+		height = max(height, len(columns[i]))
+	}
+	return theme.Beside(columns, slices.Repeat([]int{width}, count), theme.Space(gutter), height)
 }
 
-func (g group) lines(t *theme.Theme, width int) []theme.Line {
-	lines := []theme.Line{{theme.S(t.Strong, g.name)}}
+func column(t *theme.Theme, groups []group, width int) (lines []theme.Line) {
 	keyWidth := 0
-	for _, e := range g.entries {
-		keyWidth = min(max(keyWidth, lipgloss.Width(keymap.Label(e.keys))+1), width/3)
-	}
-	for _, e := range g.entries {
-		keys := theme.Line{theme.S(t.Key, keymap.Label(e.keys))}
-		if keys.Width() >= keyWidth {
-			lines, keys = append(lines, keys), nil
+	for _, g := range groups {
+		for _, e := range g.entries {
+			keyWidth = min(max(keyWidth, lipgloss.Width(keymap.Label(e.keys))+1), width/3)
 		}
-		for _, row := range theme.Wrap(e.summary, width-keyWidth) {
-			lines, keys = append(lines, append(keys.Fit(keyWidth), theme.S(t.Text, row))), nil
+	}
+	for i, g := range groups {
+		if i > 0 {
+			lines = append(lines, nil)
+		}
+		lines = append(lines, theme.Line{theme.S(t.Strong, g.name)})
+		for _, e := range g.entries {
+			keys := theme.Line{theme.S(t.Key, keymap.Label(e.keys))}
+			if keys.Width() >= keyWidth {
+				lines, keys = append(lines, keys), nil
+			}
+			for _, row := range theme.Wrap(e.summary, width-keyWidth) {
+				lines, keys = append(lines, append(keys.Fit(keyWidth), theme.S(t.Text, row))), nil
+			}
 		}
 	}
 	return lines

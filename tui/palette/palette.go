@@ -197,8 +197,10 @@ func (p *palette) list(t *theme.Theme, width int) []theme.Line {
 		lines = append(lines, theme.Line{theme.S(t.Muted, "No command has these letters.")})
 	case len(p.found) == 1:
 		invocation := p.found[0].Prepare()
-		usage := "\nUsage: " + invocation.Usage() + "\n" + invocation.Flags.FlagUsages()
-		lines = append(lines, theme.Paragraph(t.Muted, usage, width)...)
+		lines = append(lines, nil, theme.Line{theme.S(t.Text, "Usage: "+invocation.Usage())})
+		for flag := range strings.Lines(invocation.Flags.FlagUsages()) {
+			lines = append(lines, theme.Line{theme.S(t.Muted, strings.TrimSuffix(strings.TrimPrefix(flag, "    "), "\n"))})
+		}
 	}
 	return lines
 }
