@@ -1,9 +1,12 @@
 # Plans the demo's work, and then tells what is going on.
 . ./common.sh
 
-# caption TITLE LINE... fills the pane, which may have only 4 rows of 52 columns.
+# caption TITLE LINE... must fit the pane, which may have only 4 rows of 52 columns.
 caption() {
-	printf '\033[?25l\033[H\033[J%s' "$bold$1$plain"
+	printf '\033[?25l%s' "$gap$bold$1$plain"
+	gap='
+
+'
 	shift
 	printf '\n%s' "$@"
 }
@@ -75,7 +78,8 @@ await finished 9
 
 caption "5/6  The others carry on" \
 	"release needs checkout, which needed the cart." \
-	"Nothing starts early, and nothing is done twice."
+	"Nothing starts early, and nothing is done twice." \
+	"The status bar keeps the count."
 await finished 12
 
 caption "6/6  ${green}12 of 12 done, with nobody stepping in" \

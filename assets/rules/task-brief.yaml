@@ -54,7 +54,7 @@ actions:
 
       def send(to, id, text):
           messages = db.table("messages")
-          messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "task": event.id, "text": text})
+          messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "sent_at": time.now(), "task": event.id, "text": text})
           agents.nudge(to, text, cause=("messages", id, to))
 
       id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))

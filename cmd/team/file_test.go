@@ -2,6 +2,7 @@ package team
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -96,4 +97,18 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheTeamFilesThatWeShowAreValid(t *testing.T) {
+	page, err := os.ReadFile("../../docs/teams.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, inDocs, _ := strings.Cut(string(page), "```yaml\n")
+	inDocs, _, _ = strings.Cut(inDocs, "```")
+	for text, size := range map[string]int{inDocs: 4, example: 2} {
+		if members, err := Parse("team.yaml", []byte(text), machine{}); err != nil || len(members) != size {
+			t.Errorf("%d members and %v from:\n%s", len(members), err, text)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"ragtime/cmd/e2e/need"
 	"ragtime/cmd/e2e/rig"
 )
 
@@ -23,6 +24,14 @@ func demoRig(t *testing.T) *rig.Rig {
 
 func TestTheDemoRunsToItsEndWithNoTerminal(t *testing.T) {
 	contains(t, demoRig(t).Run("demo"), "Scripted workers finished 12 of 12 tasks. One died holding cart")
+}
+
+func TestTheDemoRunsWithoutFUSE(t *testing.T) {
+	need.Programs(t, "unshare", "mount")
+	if os.Getuid() != 0 {
+		need.Missing(t, "root, to hide /dev/fuse")
+	}
+	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "finished 12 of 12 tasks")
 }
 
 func TestTheDemoCanBeLeftAtAnyTime(t *testing.T) {

@@ -3,6 +3,7 @@ package team
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -120,6 +121,25 @@ func TestUpResumesAnAgentAndTellsItWhatItNoLongerHolds(t *testing.T) {
 	w.Receives("Be brief.")
 	equal(t, "conversation", w.Status().Conversation, conversation)
 	equal(t, "attempts", awaitTask(r, "a", "pending").Attempts, 0)
+}
+
+func TestUpStartsAfreshAnAgentThatCannotResume(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.Mounted(t), "shop")
+	team(r, "agents: [{name: w, run: claude, prompt: Be brief.}]")
+	r.Run("up")
+	w := agentOf(r, "w")
+	w.HasRead(1)
+	w.Is(agent.Idle)
+	r.Run("stop")
+
+	forgetful := *r
+	forgetful.Write("bin/claude", "#!/bin/sh\necho no such conversation; exit 1")
+	forgetful.Env = append(slices.Clone(r.Env), "PATH="+r.Dir+"/bin:"+r.Sh("echo $PATH"))
+	contains(t, forgetful.Run("up"), "w resumed")
+	w.Is(agent.Exited)
+	contains(t, r.Run("up"), "w started")
+	w.Until("it has its prompt again", func() bool { return strings.Count(w.Context(), "Be brief.") == 2 })
 }
 
 func TestABudgetStopsNewWorkUntilItIsRaised(t *testing.T) {
