@@ -38,7 +38,7 @@ docs:
 	go run ./cmd/dev/manual pages docs
 
 picture: build
-	go run ./cmd/dev/picture
+	go run ./cmd/dev/picture -size 104x34 "wait:has just died" save:docs/ragtime.svg -- rt demo
 
 # The man page and completions.
 extras:
