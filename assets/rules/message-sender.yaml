@@ -18,7 +18,7 @@ actions:
 
           messages = db.table("messages")
           if messages.get(event.id):
-              messages.update(event.id, {"from": event.actor, "delivered_at": None, "via": None, "missed": None})
+              messages.update(event.id, {"from": event.actor, "sent_at": time.now(), "delivered_at": None, "via": None, "missed": None})
           response.approve()  # the name of a message that has been read is free again
 
       if not event.undo:

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"testing"
+	"time"
 
 	"ragtime/score"
 	vt "ragtime/tui/view/viewtest"
@@ -59,4 +60,17 @@ func TestHostileTextFitsAnySize(t *testing.T) {
 	h.EverySize()
 	h.Keys("esc tab")
 	h.EverySize()
+}
+
+func TestANameUsedAgainIsTheNewestMessage(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Write("messages/human/inbox/status.json", "text", "started")
+	h.Push(New(h.App, h, ""))
+	h.Keys("enter esc")
+	h.Write("messages/ann/inbox/other.json", "text", "between")
+	for sent := time.Now().UnixMilli(); time.Now().UnixMilli() == sent; { // sent_at counts milliseconds
+	}
+	h.Write("messages/human/inbox/status.json", "text", "finished")
+	h.Refresh()
+	vt.Want(t, h.Screen(80, 23), `finished.*\n.*between`)
 }

@@ -3,6 +3,8 @@ package mail
 
 import (
 	"cmp"
+	"encoding/json"
+	"time"
 
 	"ragtime/score"
 	"ragtime/tui/records"
@@ -31,7 +33,8 @@ func Latest(s *score.Score, to string, limit int) ([]Message, error) {
 	if !ok || ns.DynKey == nil {
 		return nil, nil
 	}
-	query := score.Query{Order: []string{"-" + score.Created}, Limit: limit}
+	// A name that is used again keeps its place in the order of creation.
+	query := score.Query{Order: []string{"-sent_at", "-" + score.Created}, Limit: limit}
 	if to != "" {
 		query.Where = score.Filter{ns.DynKey.Field: to}
 	}
@@ -70,6 +73,13 @@ func (m Message) path() string {
 		return m.pathIn(inbox)
 	}
 	return m.pathIn(read)
+}
+
+// at is the time in a field, or else that of the last change.
+func (m Message) at(field string) time.Time {
+	number, _ := m.Data[field].(json.Number)
+	millis, _ := number.Int64()
+	return time.UnixMilli(cmp.Or(millis, m.Version))
 }
 
 // unread reports whether the message waits for the human.

@@ -2,10 +2,8 @@ package mail
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
-	"time"
 
 	"ragtime/mux/agent"
 	"ragtime/tui/theme"
@@ -50,7 +48,7 @@ func row(t *theme.Theme, m Message, routeWidth, width int) theme.Line {
 	if m.unread() {
 		text.Style = t.Strong
 	}
-	clock := theme.Line{theme.S(t.Muted, " "+theme.Clock(time.UnixMilli(m.Version)))}
+	clock := theme.Line{theme.S(t.Muted, " "+theme.Clock(m.at("sent_at")))}
 	left := slices.Concat(theme.Line{m.Receipt(t).Span(), theme.Space(1)}, m.Route(t, routeWidth).Fit(routeWidth+2), theme.Line{text})
 	return theme.Spread(left, clock, width)
 }
@@ -58,9 +56,8 @@ func row(t *theme.Theme, m Message, routeWidth, width int) theme.Line {
 // envelope is the route and the receipt in full: when and how it arrived, or why it has not.
 func (b *Mailbox) envelope(t *theme.Theme, m Message) theme.Line {
 	line := append(m.Route(t, 60).On(t.Strong), theme.Space(2), m.Receipt(t).Label())
-	if at, ok := m.Data["delivered_at"].(json.Number); ok {
-		millis, _ := at.Int64() // anything else shows as 1970
-		line = append(line, theme.S(t.Muted, " "+theme.Clock(time.UnixMilli(millis))))
+	if !m.Waiting {
+		line = append(line, theme.S(t.Muted, " "+theme.Clock(m.at("delivered_at"))))
 	}
 	if via := m.Data.Text("via"); via != "" {
 		line = append(line, theme.S(t.Muted, " via "+via))
