@@ -65,7 +65,7 @@ func decodeJSON(data json.RawMessage) (value any) {
 // between two plain paths that the agent may already edit.
 func (h *agentHost) isGrantedMove(s agent.Session, k harness.Hook) bool {
 	kind, err := h.app.Agents.Harnesses().ByName(s.Agent)
-	if err != nil || !kind.AsksToMove || k.Event != harness.PermissionRequest || k.Tool != "Bash" || k.Planning {
+	if err != nil || !kind.AsksToMove || k.Event != harness.PermissionRequest || k.Tool != "Bash" || k.Insisted {
 		return false
 	}
 	return movesWithin(k.Subject(), h.app.Grants().Writable)

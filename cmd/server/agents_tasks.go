@@ -21,6 +21,13 @@ func (b *taskBadges) follow(notice score.Notice) {
 		}
 		return task.Text("owner")
 	}
+	if notice.Tree { // the first declaration finds what outside agents held before a restart
+		for _, s := range b.app.Agents.List() {
+			if s.Outside && s.Live() {
+				b.refresh(table, s.Name)
+			}
+		}
+	}
 	for _, entry := range notice.Entries {
 		if before, after := holder(entry.Before), holder(entry.After); entry.Key.Table == table && before != after {
 			b.refresh(table, before)

@@ -5,20 +5,13 @@ import (
 	"io"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/hook"
 	"ragtime/mux/agent"
-)
-
-const (
-	// hookInlineLimit is the input that comes with the request, which saves a round trip.
-	hookInlineLimit = 16 << 10
-	// hookAnswerEnd follows an answer, and comes back when that has been printed.
-	hookAnswerEnd = 0
 )
 
 type hookEventArgs struct {
 	hookArgs
-	Size  int    `flag:"size" help:"the length of the input"`
-	Input string `arg:"INPUT" optional:"true"`
+	Size int `flag:"size" help:"the length of the input"`
 }
 
 func init() {
@@ -33,18 +26,15 @@ func init() {
 }
 
 func hookEvent(call *command.Call, args hookEventArgs) error {
-	if args.Size > hookInputLimit {
-		return fmt.Errorf("its input is past the limit of %d MiB", hookInputLimit>>20)
+	if args.Size > hook.InputLimit {
+		return fmt.Errorf("its input is past the limit of %d MiB", hook.InputLimit>>20)
 	}
-	event := agent.HookCall{PID: call.Caller.PID, Agent: args.Agent, Event: args.Event, Input: []byte(args.Input)}
-	if args.Size > hookInlineLimit {
-		event.Input = make([]byte, args.Size)
-		if _, err := io.ReadFull(call.Stdin, event.Input); err != nil {
-			return err
-		}
+	event := agent.HookCall{PID: call.Caller.PID, Agent: args.Agent, Event: args.Event, Input: make([]byte, args.Size)}
+	if _, err := io.ReadFull(call.Stdin, event.Input); err != nil {
+		return err
 	}
 	say := func(answer []byte, confirm bool) error {
-		_, err := call.Stdout.Write(append(answer, hookAnswerEnd))
+		_, err := call.Stdout.Write(append(answer, hook.AnswerEnd))
 		if err == nil && confirm {
 			_, err = io.ReadFull(call.Stdin, make([]byte, 1))
 		}

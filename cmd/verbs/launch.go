@@ -15,6 +15,7 @@ import (
 	"ragtime/cmd/client"
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
+	"ragtime/cmd/hook"
 	"ragtime/mux/harness"
 )
 
@@ -89,10 +90,6 @@ func launchFlags(call *command.Call, argv []string) ([]string, error) {
 	})
 }
 
-// agentsHome is the server of the caller's pane, even if a start-up file has set RAGTIME_HOME in it.
 func agentsHome(call *command.Call) home.Home {
-	if socket := os.Getenv("RAGTIME_SOCKET"); socket != "" && os.Getenv("RAGTIME_SHELL_ID") != "" {
-		return home.Home(filepath.Dir(socket))
-	}
-	return call.Home
+	return home.Home(filepath.Dir(hook.Socket(call.Home.Socket())))
 }

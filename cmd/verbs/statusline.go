@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"io"
 	"os/exec"
+	"sync"
 	"time"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/hook"
 	"ragtime/mux/harness"
 )
 
@@ -22,25 +24,22 @@ func init() {
 }
 
 func statusline(call *command.Call, args statuslineArgs) error {
-	giveUp, input, relayed := time.After(time.Second), make(chan []byte, 1), make(chan struct{})
-	go func() {
-		defer close(relayed)
-		status := readHookInput(call.Stdin)
-		input <- status
-		relayHook(call, hookArgs{Agent: args.Agent, Event: string(harness.StatusLine)}, status, &hookAnswer{to: io.Discard})
-	}()
+	status := hook.ReadInput(call.Stdin)
+	var relay sync.WaitGroup
+	defer relay.Wait()
+	relay.Go(func() {
+		hook.Call{
+			Socket: hook.Socket(call.Home.Socket()), Agent: args.Agent, Event: string(harness.StatusLine), Deadline: time.Now().Add(time.Second),
+		}.Relay(status, io.Discard)
+	})
 	if args.Then != "" {
 		shell, err := exec.LookPath("bash") // what Claude Code would have run it with
 		if err != nil {
 			shell = "/bin/sh"
 		}
 		theirs := exec.Command(shell, "-c", args.Then)
-		theirs.Stdin, theirs.Stdout, theirs.Stderr = bytes.NewReader(<-input), call.Stdout, call.Stderr
+		theirs.Stdin, theirs.Stdout, theirs.Stderr = bytes.NewReader(status), call.Stdout, call.Stderr
 		_ = theirs.Run() // its output says what went wrong
-	}
-	select {
-	case <-relayed:
-	case <-giveUp:
 	}
 	return nil
 }

@@ -74,6 +74,8 @@ func (r *Registry) review(s *session) {
 		held = "it has exited"
 	case a == nil:
 		held = "no agent runs in this pane"
+	case s.State == Starting:
+		held = "it is not yet ready"
 	case s.State == NeedsYou:
 		held = "a dialog is open"
 	case s.State == Idle && a.flight == nil:

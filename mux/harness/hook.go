@@ -49,8 +49,10 @@ type Hook struct {
 	Model        string
 	Prompt       string
 	// Note is a notification's text, an error, or why a session starts or ends.
-	Note         string
-	Planning     bool // the user has forbidden changes for now
+	Note string
+	// Insisted is true if a permission request comes from the user's own wish to be
+	// asked: plan mode, a setting or a hook. The CLI then offers no rule to stop it.
+	Insisted     bool
 	Tool         string
 	ToolInput    json.RawMessage
 	ToolResponse json.RawMessage
@@ -68,22 +70,23 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		return decodeStatus(input)
 	}
 	var in struct {
-		Name             string          `json:"hook_event_name"`
-		Conversation     string          `json:"session_id"`
-		Subagent         string          `json:"agent_id"`
-		Cwd              string          `json:"cwd"`
-		Model            string          `json:"model"`
-		Prompt           string          `json:"prompt"`
-		Response         string          `json:"prompt_response"`
-		Message          string          `json:"message"`
-		Source           string          `json:"source"`
-		Reason           string          `json:"reason"`
-		Error            json.RawMessage `json:"error"`
-		NotificationType string          `json:"notification_type"`
-		PermissionMode   string          `json:"permission_mode"`
-		Tool             string          `json:"tool_name"`
-		ToolInput        json.RawMessage `json:"tool_input"`
-		ToolResponse     json.RawMessage `json:"tool_response"`
+		Name             string            `json:"hook_event_name"`
+		Conversation     string            `json:"session_id"`
+		Subagent         string            `json:"agent_id"`
+		Cwd              string            `json:"cwd"`
+		Model            string            `json:"model"`
+		Prompt           string            `json:"prompt"`
+		Response         string            `json:"prompt_response"`
+		Message          string            `json:"message"`
+		Source           string            `json:"source"`
+		Reason           string            `json:"reason"`
+		Error            json.RawMessage   `json:"error"`
+		NotificationType string            `json:"notification_type"`
+		Suggestions      []json.RawMessage `json:"permission_suggestions"`
+		PermissionMode   string            `json:"permission_mode"`
+		Tool             string            `json:"tool_name"`
+		ToolInput        json.RawMessage   `json:"tool_input"`
+		ToolResponse     json.RawMessage   `json:"tool_response"`
 	}
 	if err := json.Unmarshal(input, &in); err != nil {
 		return Hook{}, fmt.Errorf("hook input is not an event: %w", err)
@@ -110,7 +113,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Model:        in.Model,
 		Prompt:       in.Prompt,
 		Note:         cmp.Or(in.Message, in.Source, in.Reason),
-		Planning:     in.PermissionMode == "plan",
+		Insisted:     in.PermissionMode == "plan" || in.Suggestions != nil && len(in.Suggestions) == 0,
 		Tool:         in.Tool,
 		ToolInput:    in.ToolInput,
 		ToolResponse: in.ToolResponse,

@@ -135,6 +135,19 @@ func TestALongFirstPromptArrivesWhole(t *testing.T) {
 	}
 }
 
+func TestASlowAgentGetsNoSecondCopy(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	pid := p.Status().PID
+	rig.Check(t, syscall.Kill(pid, syscall.SIGSTOP))
+	r.Run("send", "a", "only once")
+	p.Until("its mail is held", func() bool { return p.Status().Held != "" })
+	rig.Check(t, syscall.Kill(pid, syscall.SIGCONT))
+	p.HasRead(1)
+	p.Is(agent.Idle)
+	p.Receives("only once")
+}
+
 func TestMailToAMistypedNameIsRefused(t *testing.T) {
 	r := mountedRig(t)
 	sessions.StandIn(r, "worker")

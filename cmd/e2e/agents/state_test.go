@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -147,6 +148,15 @@ func TestAnOutsideAgentHasANameMailAndAnEnd(t *testing.T) {
 	p.HasRead(2)
 	terminal.Type("/exit\r")
 	p.Is(agent.Exited)
+}
+
+func TestExitedOutsideAgentsAreBounded(t *testing.T) {
+	r := newRig(t)
+	r.Write(filepath.Join(r.Home, "config.yaml"), "retention: {exited_sessions: 2}\n")
+	r.Write("agent", "#!/bin/sh\necho '{\"hook_event_name\": \"Stop\"}' | rt hook --agent codex\ntrue\n")
+	r.Run("start")
+	r.Sh("./agent; ./agent; ./agent; ./agent")
+	rig.Matches(t, `\A(codex-\S+\s+){2}(o\w+\s*){2}\z`, func() string { return r.Sh("rt fs ls agents; ls $RAGTIME_HOME/outside") })
 }
 
 func TestWhatNeedsYouIsCountedAndEnds(t *testing.T) {

@@ -3,6 +3,7 @@
 package realagents
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,32 @@ func TestAnAgentClaimsATaskAndSendsMailWithNoPrompt(t *testing.T) {
 			if strings.Contains(victim.Screen(), "escaped") {
 				t.Error("the agent reached another pane's input")
 			}
+		})
+	}
+}
+
+func TestClaudeStillAsksAboutAMoveWhenTheUserOrARuleSaysSo(t *testing.T) {
+	t.Parallel()
+	for who, file := range map[string][2]string{
+		"user": {"u/.claude/settings.json", `{"permissions": {"ask": ["Bash(mv *)"]}}`},
+		"rule": {"h/rules/ask.yaml", "name: ask\nmatch: {event: pre-tool-use, tool: Bash}\nactions: [{type: starlark, script: response.ask('hm')}]\n"},
+	} {
+		t.Run(who, func(t *testing.T) {
+			t.Parallel()
+			l := newLab(t)
+			l.Write(filepath.Join(filepath.Dir(l.Home), file[0]), file[1])
+			p := l.start("claude")
+			l.model.Script(
+				mockmodel.Step{Tool: "Write", Input: map[string]any{"file_path": l.FS("tasks/pending/new.json"), "content": `{"title": "New"}`}},
+				mockmodel.Step{Shell: "mv " + l.FS("tasks/pending/new.json") + " " + l.FS("tasks/active") + "/"},
+			)
+			p.Submit("make a task and take it")
+			p.Until("the request is answered", func() bool { return strings.Contains(fmt.Sprint(p.Trace()), "permission-request Bash") })
+			if trace := fmt.Sprint(p.Trace()); strings.Contains(trace, "approve") {
+				t.Fatalf("the move was approved: %s", trace)
+			}
+			p.Is(agent.NeedsYou)
+			l.Run("fs", "cat", "tasks/pending/new.json")
 		})
 	}
 }

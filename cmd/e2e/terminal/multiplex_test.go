@@ -121,4 +121,3 @@ func TestRtInAPaneDoesNotNestButShowsPanes(t *testing.T) {
 	b.send("rt sh attach other\r")
 	b.wait(`other is ready`)
 }
-
