@@ -113,7 +113,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Model:        in.Model,
 		Prompt:       in.Prompt,
 		Note:         cmp.Or(in.Message, in.Source, in.Reason),
-		Insisted:     in.PermissionMode == "plan" || in.Suggestions != nil && len(in.Suggestions) == 0,
+		Insisted:     in.PermissionMode == "plan" || len(in.Suggestions) == 0,
 		Tool:         in.Tool,
 		ToolInput:    in.ToolInput,
 		ToolResponse: in.ToolResponse,

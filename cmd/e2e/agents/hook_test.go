@@ -111,7 +111,7 @@ func TestOnlyAPlainMoveWithinTheRecordsIsApproved(t *testing.T) {
 		"cp " + task + " " + active:                        false,
 		"mv " + task + " " + r.FS("tasks-and-more/a.json"): false,
 	} {
-		input := `{"hook_event_name": "PermissionRequest", "tool_name": "Bash", "tool_input": {"command": "` + strings.ReplaceAll(command, `"`, `\"`) + `"}}`
+		input := `{"hook_event_name": "PermissionRequest", "permission_suggestions": [{}], "tool_name": "Bash", "tool_input": {"command": "` + strings.ReplaceAll(command, `"`, `\"`) + `"}}`
 		want(t, command, strings.Contains(r.Exec(input, "rt", "hook", "--agent", "claude").Stdout, "allow"), approved)
 	}
 }

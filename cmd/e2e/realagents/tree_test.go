@@ -73,8 +73,8 @@ func TestClaudeStillAsksAboutAMoveWhenTheUserOrARuleSaysSo(t *testing.T) {
 			)
 			p.Submit("make a task and take it")
 			p.Until("the request is answered", func() bool { return strings.Contains(fmt.Sprint(p.Trace()), "permission-request Bash") })
-			if trace := fmt.Sprint(p.Trace()); strings.Contains(trace, "approve") {
-				t.Fatalf("the move was approved: %s", trace)
+			if strings.Contains(fmt.Sprint(p.Trace()), "approve") {
+				t.Fatalf("the move was approved: %+v", p.Status())
 			}
 			p.Is(agent.NeedsYou)
 			l.Run("fs", "cat", "tasks/pending/new.json")

@@ -151,6 +151,7 @@ func (s *standin) tool(ctx context.Context, command, input string, asks bool) {
 	before := s.fire("PreToolUse", call)
 	s.hear(before.Context)
 	if before.Permission == "" && asks {
+		call["permission_suggestions"] = []fields{{"type": "addRules"}}
 		before.Permission = cmp.Or(s.fire("PermissionRequest", call).Verdict.Behavior, "ask")
 	}
 	if before.Permission == "deny" {
