@@ -3,8 +3,11 @@ package mux
 import (
 	"context"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"ragtime/term/pty"
 )
@@ -41,6 +44,37 @@ func BenchmarkFlood(b *testing.B) {
 				}
 				_, _ = p.Wait(context.Background())
 			}
+		})
+	}
+}
+
+// BenchmarkEchoBesideFloods times a key's way to the screen while other panes flood.
+func BenchmarkEchoBesideFloods(b *testing.B) {
+	flood := []string{"yes", strings.Repeat("\x1b[38;5;120msome\x1b[1m text \x1b[m", 8)}
+	for floods := range 4 {
+		b.Run(strconv.Itoa(floods), func(b *testing.B) {
+			m := New(Options{LogDir: b.TempDir()})
+			defer m.Close()
+			var p *Pane
+			for _, argv := range append(slices.Repeat([][]string{flood}, floods), script("stty -icanon; exec cat >/dev/null")) {
+				var err error
+				if p, err = m.Spawn(Spec{Argv: argv, Dir: "/"}); err != nil {
+					b.Fatal(err)
+				}
+			}
+			echoed := make(chan struct{}, 1)
+			p.WatchOutput(func(*Pane) { echoed <- struct{}{} })
+			var times []time.Duration
+			for b.Loop() {
+				time.Sleep(2 * time.Millisecond) // so that the key finds the reader parked
+				start := time.Now()
+				_ = p.Type([]byte("k"))
+				<-echoed
+				times = append(times, time.Since(start))
+			}
+			slices.Sort(times)
+			b.ReportMetric(float64(times[len(times)/2].Microseconds()), "median-µs")
+			b.ReportMetric(float64(times[len(times)*9/10].Microseconds()), "p90-µs")
 		})
 	}
 }
