@@ -76,7 +76,7 @@ func (m *Mux) isStopping() bool {
 func (p *Pane) run(process *pty.Process) pty.Exit {
 	defer p.log.close()
 	log := p.mux.options.Log
-	broken, logged := false, true
+	broken := false
 	return process.Run(pty.Output{
 		Chunk: func(output []byte) {
 			if !broken && !survive(log, func() { p.show(output) }) {
@@ -85,12 +85,7 @@ func (p *Pane) run(process *pty.Process) pty.Exit {
 			}
 		},
 		Batch: func(output []byte) {
-			// A full disk costs the log, not the pane, and is reported once.
-			err := p.log.write(output)
-			if err != nil && logged {
-				log.Warn("output is not being logged", "pane", p.Name(), "error", err)
-			}
-			logged = err == nil
+			p.log.write(output)
 			p.lookSoon()
 		},
 	})

@@ -13,12 +13,19 @@ import (
 // the older is dropped, and the size falls.
 type OutputLog struct {
 	path string
+	// failed is told when writing begins to fail. A full disk costs the log, not the pane.
+	failed func(error)
 
 	mu           sync.Mutex
 	file         *os.File // open while a process runs
 	older, newer int64    // sizes
 	limit        int64
+	pending      []byte // not yet written; see write
+	failing      bool
 }
+
+// pendingLimit is the most output that waits in memory.
+const pendingLimit = 16 << 10
 
 func (l *OutputLog) olderPath() string { return l.path + ".1" }
 
@@ -26,6 +33,7 @@ func (l *OutputLog) olderPath() string { return l.path + ".1" }
 func (l *OutputLog) Size() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.storePending()
 	return l.older + l.newer
 }
 
@@ -33,6 +41,7 @@ func (l *OutputLog) Size() int64 {
 func (l *OutputLog) ReadAt(p []byte, offset int64) (n int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.storePending()
 	if offset < l.older {
 		if n, err = readFileAt(l.olderPath(), p, offset); !errors.Is(err, io.EOF) {
 			return n, err
@@ -72,9 +81,35 @@ func (l *OutputLog) setLimit(limit int64) {
 	l.limit = limit
 }
 
-func (l *OutputLog) write(output []byte) (err error) {
+// write keeps a little output back until the next flush or read, since a write
+// to a file for each echoed key would cost more than the echo.
+func (l *OutputLog) write(output []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if len(l.pending)+len(output) <= pendingLimit {
+		l.pending = append(l.pending, output...)
+		return
+	}
+	l.storePending()
+	l.store(output)
+}
+
+func (l *OutputLog) flush() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.storePending()
+	l.pending = nil // a quiet pane keeps no buffer
+}
+
+func (l *OutputLog) storePending() {
+	if len(l.pending) > 0 {
+		l.store(l.pending)
+		l.pending = l.pending[:0]
+	}
+}
+
+func (l *OutputLog) store(output []byte) {
+	var err error
 	for half := l.limit / 2; half > 0 && len(output) > 0 && err == nil; {
 		if room := int(min(half-l.newer, int64(len(output)))); room > 0 {
 			output, err = output[room:], l.appendFile(output[:room])
@@ -82,7 +117,10 @@ func (l *OutputLog) write(output []byte) (err error) {
 			err = l.rotate()
 		}
 	}
-	return err
+	if err != nil && !l.failing {
+		l.failed(err)
+	}
+	l.failing = err != nil
 }
 
 func (l *OutputLog) appendFile(output []byte) (err error) {
@@ -112,6 +150,7 @@ func (l *OutputLog) rotate() error {
 }
 
 func (l *OutputLog) close() {
+	l.flush()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closeFile()

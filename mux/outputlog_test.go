@@ -2,6 +2,7 @@ package mux
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -18,9 +19,7 @@ func TestTheLogIsAlwaysTheLatestOutputWithinItsLimit(t *testing.T) {
 		piece := make([]byte, random.IntN(1+random.IntN(limit)))
 		_, _ = source.Read(piece)
 		all = append(all, piece...)
-		if err := log.write(piece); err != nil {
-			t.Fatal(err)
-		}
+		log.write(piece)
 		if random.IntN(10) == 0 { // a new server takes over
 			log.close()
 			log = &OutputLog{path: path, limit: limit}
@@ -32,4 +31,28 @@ func TestTheLogIsAlwaysTheLatestOutputWithinItsLimit(t *testing.T) {
 		}
 	}
 	log.close()
+}
+
+func TestSmallAndLargeWritesReachTheFileInOrder(t *testing.T) {
+	f := newFixture(t)
+	p := f.spawn(Spec{Argv: script("printf first; read go; seq 50000; printf last; cat")})
+	onDisk := func() string { return f.file("logs/" + p.ID() + "/output.log") }
+	f.eventually("a quiet pane's output is on disk", func() bool { return onDisk() == "first" })
+	f.typeIn(p, "\r")
+	want := []byte("first\r\n")
+	for i := range 50000 {
+		want = fmt.Appendf(want, "%d\r\n", i+1)
+	}
+	f.shows(p, "last")
+	f.ok(f.Kill(p))
+	equal(t, "the log is whole", onDisk() == string(want)+"last", true)
+}
+
+func TestALogThatCannotBeWrittenIsReportedOnce(t *testing.T) {
+	reports := 0
+	log := &OutputLog{path: t.TempDir() + "/gone/output.log", limit: 1 << 20, failed: func(error) { reports++ }}
+	for range 3 {
+		log.write(make([]byte, 2*pendingLimit))
+	}
+	equal(t, "reports", reports, 1)
 }

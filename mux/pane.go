@@ -72,6 +72,7 @@ func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
 	}
 	p.screen.file = filepath.Join(p.dir(), "screen")
 	p.log.path = filepath.Join(p.dir(), "output.log")
+	p.log.failed = func(err error) { m.options.Log.Warn("output is not being logged", "pane", spec.Name, "error", err) }
 	return p
 }
 
@@ -181,14 +182,15 @@ func (p *Pane) resize(cols, rows int) {
 	}
 }
 
-// lookDelay follows output by a look at the process. A cd or a new job comes
-// with output, so nothing has to poll a quiet pane.
+// lookDelay follows output by a flush of the log and a look at the process. A cd
+// or a new job comes with output, so nothing has to poll a quiet pane.
 const lookDelay = 200 * time.Millisecond
 
 func (p *Pane) lookSoon() {
 	if p.lookDue.CompareAndSwap(false, true) {
 		time.AfterFunc(lookDelay, func() {
 			p.lookDue.Store(false)
+			p.log.flush()
 			p.look()
 		})
 	}

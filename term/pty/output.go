@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/nowait"
 )
 
 const (
@@ -65,7 +67,7 @@ func (p *Process) pump(fd int, output Output) (done bool) {
 	defer batches.Put(batch)
 	filled := 0
 	for drained := 0; drained < drainLimit; {
-		n, err := unix.Read(fd, batch[filled:])
+		n, err := nowait.Read(fd, batch[filled:])
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
