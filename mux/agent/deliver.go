@@ -108,6 +108,10 @@ func (r *Registry) send(s *session, a *run, pending []Mail) (held string) {
 		if held = r.tryPaste(s, a, pending); held == "" || !canWake {
 			return held
 		}
+		if drawn := s.Since.Add(turnPatience); s.pane != nil && !a.sawPrompt && time.Now().Before(drawn) {
+			a.lookAt(drawn) // its first hook can come before its prompt
+			return ""
+		}
 	}
 	a.waker.hand(text, a.depart(mail, ByWaking))
 	a.waker = nil

@@ -70,6 +70,8 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
 	case harness.PermissionRequest, harness.Notification:
 		if k.Dialog && (k.Event == harness.Notification || reply.Decision == "" || reply.Decision == harness.Ask) {
 			e.told = NeedsYou
+		} else if k.AtPrompt { // for an agent with no pane, the only sign of an Esc
+			e.told = Idle
 		}
 		if k.Tool != "" {
 			e.tool = describeTool(k)

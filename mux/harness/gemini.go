@@ -55,7 +55,7 @@ func geminiAnswer(k Hook, r Reply) *answer {
 
 var (
 	geminiPrompt = pattern(`^[│ ]+[>*!] `)
-	geminiEmpty  = pattern(`^[│ ]+[>*] +Type your message or @path/to/file[ │]*$`)
+	geminiEmpty  = pattern(`^[│ ]+[>*] +Type your message`)
 	geminiDialog = pattern(`● +\d+\. |Allow execution of`)
 )
 

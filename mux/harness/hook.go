@@ -43,6 +43,8 @@ type Hook struct {
 	TakesText bool
 	// Dialog is true if the CLI is about to wait for the user.
 	Dialog bool
+	// AtPrompt is true if the CLI says that it has been waiting for a prompt.
+	AtPrompt bool
 
 	Conversation string
 	Cwd          string
@@ -108,6 +110,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Native:       spec.native,
 		TakesText:    spec.text && in.Subagent == "",
 		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
+		AtPrompt:     in.NotificationType == "idle_prompt",
 		Conversation: in.Conversation,
 		Cwd:          in.Cwd,
 		Model:        in.Model,

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"ragtime/cmd/e2e/mockmodel"
+	"ragtime/cmd/e2e/rig"
 	"ragtime/cmd/e2e/sessions"
 	"ragtime/mux/agent"
 )
@@ -125,34 +128,58 @@ func TestMailLeavesDraftsAndDialogsAlone(t *testing.T) {
 	})
 }
 
-func TestAnOutsideClaudeIsTracedAndWoken(t *testing.T) {
-	t.Parallel()
-	l := newLab(t)
-	l.Run("setup", "claude")
-	terminal := l.Terminal(120, 40, "cd project && claude")
-	var name string
-	sessions.Of(l.Rig, "none").Until("the agent is known", func() bool {
-		name = strings.TrimSuffix(l.Run("fs", "ls", "agents"), "/")
-		return name != ""
+func TestAnOutsideAgentIsTracedAndGetsMail(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		l.Run("setup", cli)
+		gate := make(chan struct{})
+		l.model.Script(mockmodel.Step{After: gate})
+		command := strings.Join(commands[cli], " ") + map[string]string{"codex": " --dangerously-bypass-hook-trust", "gemini": " -i"}[cli]
+		l.Terminal(120, 40, "cd project && exec "+command+" hello")
+		rig.Eventually(t, "the model is asked", func() bool { return len(l.model.Requests()) > 0 })
+		p := sessions.Of(l.Rig, strings.TrimSuffix(l.Run("fs", "ls", "agents"), "/"))
+		p.Is(agent.Working)
+		l.Run("send", p.Name, "hello out there")
+		close(gate)
+		l.receives(p, "hello out there")
+		p.HasRead(1)
+		p.Is(agent.Idle)
+		l.Run("send", p.Name, "while you rest")
+		if cli == "claude" {
+			l.receives(p, "while you rest")
+		} else {
+			p.Holds("next turn")
+		}
+		rig.Check(t, syscall.Kill(p.Status().PID, syscall.SIGKILL))
+		p.Is(agent.Exited)
 	})
-	p := sessions.Of(l.Rig, name)
-	l.Run("send", name, "hello out there")
-	l.receives(p, "hello out there")
-	p.HasRead(1)
-	p.Is(agent.Idle)
-	terminal.Type("/exit")
-	terminal.Wait("❯./exit")
-	terminal.Keys("Enter")
-	p.Is(agent.Exited)
 }
 
-func TestAHeadlessClaudeIsTracedAndEnds(t *testing.T) {
-	t.Parallel()
-	l := newLab(t)
-	l.Run("sh", "new", "--name", "once", "--cwd", l.project, "--", "claude", "-p", "say ok")
-	p := sessions.Of(l.Rig, "once")
-	p.Is(agent.Exited)
-	if trace := fmt.Sprint(p.Trace()); !strings.Contains(trace, "say ok") {
-		t.Errorf("the prompt is not in the trace: %s", trace)
-	}
+func TestAHeadlessAgentIsTracedAndEnds(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		flags := []string{"-p"}
+		if cli == "codex" {
+			flags = []string{"exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"}
+		}
+		l.Run(slices.Concat([]string{"sh", "new", "--name", "once", "--cwd", l.project, "--"}, commands[cli], flags, []string{"say ok"})...)
+		p := sessions.Of(l.Rig, "once")
+		p.Is(agent.Exited)
+		if !strings.Contains(fmt.Sprint(p.Trace()), "say ok") {
+			t.Errorf("the prompt is not in the trace:\n%s", p.Screen())
+		}
+	})
+}
+
+func TestMailReachesAnAgentInASmallPane(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		l.Run(slices.Concat([]string{"sh", "new", "--name", "small", "--size", "30x11", "--cwd", l.project, "--"}, commands[cli])...)
+		p := l.ready("small")
+		for n, text := range []string{"a short one", numberedLines(150)} {
+			l.Run("send", "small", text)
+			l.receives(p, text)
+			if via := p.HasRead(n + 1)[n].Via; via != "paste" {
+				t.Errorf("delivered via %s; want paste, in\n%s", via, p.Screen())
+			}
+			p.Is(agent.Idle)
+		}
+	})
 }

@@ -47,6 +47,35 @@ func TestStateAfterEscAnErrorClearAndACrash(t *testing.T) {
 	})
 }
 
+func TestClaudeTakesMailWhileABackgroundCommandRuns(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	p := l.start("claude", "--allowedTools", "Bash")
+	l.model.Script(mockmodel.Step{Tool: "Bash", Input: map[string]any{"command": "tail -f /dev/null", "run_in_background": true}})
+	p.Submit("start a server")
+	p.Until("the turn ends", func() bool { return strings.Contains(fmt.Sprint(p.Trace()), " stop ") })
+	p.Is(agent.Idle)
+	l.sendAsPeer("claude", "beside the server")
+	l.receives(p, "beside the server")
+}
+
+func TestClaudeTakesMoreMailThanItAllowsContinuedTurns(t *testing.T) {
+	t.Parallel()
+	const messages = 12
+	l := newLab(t)
+	p := l.start("claude")
+	finish := l.busy(p, mockmodel.Step{})
+	for n := range messages {
+		l.Run("send", "claude", numberedLines(5000+n)) // no two fit in one answer
+	}
+	finish()
+	p.HasRead(messages)
+	p.Is(agent.Idle)
+	for n := range messages {
+		l.receives(p, numberedLines(5000+n))
+	}
+}
+
 func TestAnAgentTypedInAShellIsCorrelated(t *testing.T) {
 	each(t, func(t *testing.T, l *lab, cli string) {
 		l.Write(".bashrc", "PATH=$RAGTIME_AGENTS/node_modules/.bin:$PATH\n") // ahead of the shims, as installers do
