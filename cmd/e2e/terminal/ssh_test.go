@@ -25,7 +25,8 @@ func TestOverSSH(t *testing.T) {
 	r.Run("start")
 	r.Sh(`ssh-keygen -qt ed25519 -N "" -f host; ssh-keygen -qt ed25519 -N "" -f key; echo "box $(cat host.pub)" >known`)
 	in := func(name string) string { return filepath.Join(r.Dir, name) }
-	r.Write("sshd.conf", "HostKey "+in("host")+"\nAuthorizedKeysFile "+in("key.pub")+"\nStrictModes no\nUsePAM no\nPermitUserRC no\n")
+	// With another HOME, the account's shell reads none of its own start-up files.
+	r.Write("sshd.conf", "SetEnv HOME="+r.Dir+"\nHostKey "+in("host")+"\nAuthorizedKeysFile "+in("key.pub")+"\nStrictModes no\nUsePAM no\nPermitUserRC no\n")
 	sshd := r.Sh(`readlink -f "$(command -v sshd)"`)
 	b := newBare(r, 80, 24).run("ssh", "-t", "-F", "none", "-i", "key", "-l", account.Username,
 		"-o", "UserKnownHostsFile="+in("known"), "-o", "BatchMode=yes", "-o", "IdentitiesOnly=yes",
