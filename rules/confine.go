@@ -63,11 +63,11 @@ func (r *resolver) checkConfined(rule *rulefile.Rule, project string, old *entry
 
 func isProse(name string) bool { return len(name) > 64 || strings.ContainsFunc(name, unicode.IsSpace) }
 
-// usedElsewhere reports whether a rule from outside the project has a use for a table. A confined rule
-// gains no right to a table by merely naming it.
+// usedElsewhere reports whether a rule besides the project's confined ones has a use for a table. A
+// confined rule gains no right to a table by merely naming it.
 func (r *resolver) usedElsewhere(table, project string) bool {
 	return slices.ContainsFunc(r.entries, func(e *entry) bool {
-		if e.rule == nil || e.project == project {
+		if e.rule == nil || e.project == project && e.reach.Confined() {
 			return false
 		}
 		return e.tables[table] || !e.reach.Confined() && slices.Contains(e.rule.Tables(), table)

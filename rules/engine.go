@@ -105,13 +105,13 @@ func (e *Engine) change(f func() error) error {
 func (e *Engine) reload() (changed bool) {
 	folders := []*folder{e.builtIn, e.home}
 	for _, p := range e.projects {
-		folders = append(folders, &p.folder)
+		folders = append(folders, &p.kept, &p.fresh)
 	}
 	// Watching comes before reading, so that no save falls between the two.
 	_ = e.watcher.follow(e.watched())
 	e.reader.scan(e.home)
 	for _, p := range e.projects {
-		p.scan(e.reader, e.ledger)
+		p.scan(e.reader)
 	}
 	troubles := []error{e.watcher.follow(e.watched())} // reading may have found links to follow
 	for _, f := range folders[1:] {
@@ -129,16 +129,16 @@ func (e *Engine) reload() (changed bool) {
 		troubles = append(troubles, e.adopt(next.set))
 	}
 	for _, p := range e.projects {
-		next.projects = append(next.projects, p.describe(next.set, e.ledger))
+		next.projects = append(next.projects, p.describe())
 	}
 	next.trouble = slices.DeleteFunc(troubles, func(err error) bool { return err == nil })
 	e.view.Store(next)
 	return next.set != old.set || len(next.trouble)+len(old.trouble) > 0 ||
-		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool { return a.Digest == b.Digest && a.Trusted == b.Trusted })
+		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool { return a.Digest == b.Digest && slices.Equal(a.Changed, b.Changed) })
 }
 
 func sameEntry(a, b *entry) bool {
-	return a.file == b.file && a.rule == b.rule && a.gone == b.gone && (a.problem == nil) == (b.problem == nil) &&
+	return a.file == b.file && a.rule == b.rule && a.gone == b.gone && fmt.Sprint(a.problem) == fmt.Sprint(b.problem) &&
 		a.reach.Confined() == b.reach.Confined() && maps.Equal(a.reach.Tables, b.reach.Tables)
 }
 

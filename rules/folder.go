@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"ragtime/assets"
+	projects "ragtime/cmd/project"
 	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
@@ -46,9 +48,18 @@ type folder struct {
 	origin Origin
 	dir    string
 	files  []*file
-	// project and trusted apply to a project's folder.
+	// The rest applies to a project's folder.
 	project string
 	trusted bool
+	// outdated says why each file that is a trusted copy runs in place of what is on disk.
+	outdated map[*file]error
+}
+
+func (f *folder) find(path string) *file {
+	if i := slices.IndexFunc(f.files, func(file *file) bool { return file.path == path }); i >= 0 {
+		return f.files[i]
+	}
+	return nil
 }
 
 // A reader reads and compiles rule files.
@@ -89,7 +100,7 @@ func isRuleFile(name string) bool {
 
 // scan reads the folder again, and compiles only what changed.
 func (r reader) scan(f *folder) {
-	old := f.files
+	old := *f
 	f.files = nil
 	names, err := r.list(f.dir)
 	if err != nil {
@@ -97,11 +108,7 @@ func (r reader) scan(f *folder) {
 	}
 	for _, name := range names {
 		path := filepath.Join(f.dir, name)
-		previous := new(file)
-		if i := slices.IndexFunc(old, func(o *file) bool { return o.path == path }); i >= 0 {
-			previous = old[i]
-		}
-		f.files = append(f.files, r.reread(path, previous))
+		f.files = append(f.files, r.reread(path, cmp.Or(old.find(path), new(file))))
 	}
 }
 
@@ -152,37 +159,4 @@ func (r reader) read(path string) ([]byte, error) {
 	return yamlfile.Read(path)
 }
 
-var errInMount = errors.New("it leads into the server's own mount; keep rules outside it")
-
-// locate resolves an absolute path's links one name at a time, so that it can stop short of the mount.
-// If a name is missing, it returns the directory that lacks it, with fs.ErrNotExist.
-func (r reader) locate(path string) (string, error) {
-	at, rest := "/", strings.Split(path, "/")
-	for links := 0; len(rest) > 0; {
-		next := filepath.Join(at, rest[0])
-		rest = rest[1:]
-		if next == r.mount {
-			return "", errInMount
-		}
-		info, err := os.Lstat(next)
-		if err != nil {
-			return at, err
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			at = next
-			continue
-		}
-		target, err := os.Readlink(next)
-		if err != nil {
-			return at, err
-		}
-		if links++; links > 40 {
-			return "", errors.New("its links form a loop")
-		}
-		if filepath.IsAbs(target) {
-			at = "/"
-		}
-		rest = append(strings.Split(target, "/"), rest...)
-	}
-	return at, nil
-}
+func (r reader) locate(path string) (string, error) { return projects.Locate(r.mount, path) }

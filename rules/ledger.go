@@ -1,9 +1,10 @@
 package rules
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"ragtime/score"
@@ -11,13 +12,12 @@ import (
 
 const (
 	ledgerBlob = "rules"
-	goodBlob   = "rules/good:" // followed by a file's path
+	goodBlob   = "rules/good:"    // followed by a file's path
+	trustBlob  = "rules/trusted:" // followed by a project's root
 )
 
 // A ledger is what the engine remembers across restarts.
 type ledger struct {
-	// Trust holds the content that each project was trusted with.
-	Trust map[string]fingerprints `json:"trust"`
 	// Tables holds the project that first showed each table, and so may go on showing it while confined.
 	Tables map[string]string `json:"tables"`
 	// Good holds the hash of each file's last good version, whose text is in a blob of its own.
@@ -32,8 +32,13 @@ type goodVersion struct {
 	Project string `json:"project,omitempty"`
 }
 
+func hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
 func openLedger(s *score.Score) (*ledger, error) {
-	l := &ledger{score: s, Trust: map[string]fingerprints{}, Tables: map[string]string{}, Good: map[string]goodVersion{}}
+	l := &ledger{score: s, Tables: map[string]string{}, Good: map[string]goodVersion{}}
 	empty, _ := json.Marshal(l) // strings cannot fail
 	l.saved = string(empty)
 	data, err := s.Blob(ledgerBlob)
@@ -41,7 +46,7 @@ func openLedger(s *score.Score) (*ledger, error) {
 		l.saved, err = string(data), json.Unmarshal(data, l)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read which projects are trusted: %w", err)
+		return nil, fmt.Errorf("read the state of the rules: %w", err)
 	}
 	return l, nil
 }
@@ -59,16 +64,27 @@ func (l *ledger) save() error {
 }
 
 // trust records a project's content, or with none forgets the project.
-func (l *ledger) trust(root string, content fingerprints) error {
-	before := maps.Clone(l.Trust)
-	if l.Trust[root] = content; content == nil {
-		delete(l.Trust, root)
+func (l *ledger) trust(root string, c content) error {
+	var data []byte
+	if len(c) > 0 {
+		data, _ = json.Marshal(c) // bytes cannot fail
 	}
-	err := l.save()
+	if err := l.score.SetBlob(trustBlob+root, data); err != nil {
+		return fmt.Errorf("save the trust in %s: %w", root, err)
+	}
+	return nil
+}
+
+// trusted returns the content that a project was trusted with, if any.
+func (l *ledger) trusted(root string) (c content, err error) {
+	data, err := l.score.Blob(trustBlob + root)
+	if err == nil && data != nil {
+		err = json.Unmarshal(data, &c)
+	}
 	if err != nil {
-		l.Trust = before
+		return nil, fmt.Errorf("read the trust in %s: %w", root, err)
 	}
-	return err
+	return c, nil
 }
 
 // mayClaim keeps a confined project from the records that another rule left behind, or keeps under a
@@ -117,7 +133,7 @@ func (l *ledger) record(entries []*entry, inUse []*project) error {
 		}
 	}
 	for path, good := range l.Good {
-		read := good.Project == "" || slices.ContainsFunc(inUse, func(p *project) bool { return p.project == good.Project })
+		read := good.Project == "" || slices.ContainsFunc(inUse, func(p *project) bool { return p.root == good.Project })
 		if read && !present[path] && l.score.SetBlob(goodBlob+path, nil) == nil {
 			delete(l.Good, path)
 		}

@@ -18,7 +18,7 @@ const (
 	Active    Status = "active"
 	Confined  Status = "confined"  // runs, but only on its own tables, until its project is trusted
 	Untrusted Status = "untrusted" // does not run until then
-	Stale     Status = "stale"     // the file has a mistake, and its last good version runs
+	Stale     Status = "stale"     // the file has a mistake or awaits trust, and an earlier version runs
 	Broken    Status = "broken"    // the file has a mistake, and nothing of it runs
 	Disabled  Status = "disabled"
 	Replaced  Status = "replaced"
@@ -125,7 +125,7 @@ func (e *entry) isHeld() bool {
 
 func (e *entry) status() Status {
 	switch {
-	case e.isHeld():
+	case e.isHeld() && e.rule == nil:
 		return Untrusted
 	case e.rule == nil:
 		return Broken

@@ -75,9 +75,10 @@ func (r *resolver) admitFolder(f *folder) {
 			e.problem = r.admit(e, f, file.rule, f.origin == FromProject && !f.trusted)
 		}
 		if e.problem != nil && file.good != nil && file.good != file.rule {
-			// Trust is in the files as they are, so it never covers a version that is gone.
+			// This is not the version that was trusted, if any was.
 			_ = r.admit(e, f, file.good, f.origin == FromProject)
 		}
+		e.problem = cmp.Or(f.outdated[file], e.problem)
 		r.entries = append(r.entries, e)
 	}
 }

@@ -3,6 +3,9 @@ package rules
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,8 +40,8 @@ func TestWhatAnUntrustedRuleMayNotDoIsHeldWithItsLine(t *testing.T) {
 	} {
 		f.load(shopRule, c.text)
 		f.is(shopRule, Untrusted, c.problem)
-		if held := f.Inspect(f.shop).Held; len(held) != 1 || len(f.Problems()) != 0 {
-			t.Errorf("held %q, problems %q", held, f.Problems())
+		if len(f.Problems()) != 0 {
+			t.Errorf("problems %q", f.Problems())
 		}
 	}
 	f.load(shopRule, "vfs: [{root: own, table: posts}]")
@@ -71,45 +74,65 @@ func TestAConfinedRuleKeepsToItsOwnTablesAsItRuns(t *testing.T) {
 	}
 }
 
-func TestTrustIsInTheContentOfEveryFile(t *testing.T) {
+func TestTheTrustedVersionRunsUntilAChangeIsTrusted(t *testing.T) {
 	f := start(t)
-	rule := scripted(onTool, "response.inject_context('trusted')")
-	f.load(shopRule, rule)
+	says := func(word string) string { return scripted(onTool, "response.inject_context('"+word+"')") }
+	f.load(shopRule, says("first"))
 	_, err := f.TeamFile(f.shop)
 	if !errors.Is(err, fs.ErrNotExist) || f.context("ann") != "" {
 		t.Fatalf("before trust: %v, %q", err, f.context("ann"))
 	}
-	for _, change := range [][2]string{
-		{"shop/.ragtime/team.yaml", "agents: []"},
-		{shopRule, rule + "# more\n"},
-		{"shop/.ragtime/rules/new.yml", namespace("more")},
-		{shopRule, "broken: ["},
+	for _, c := range []struct{ name, text, before, after string }{
+		{teamFile, "agents: []", "first", "first"},
+		{rulesDir + "/r.yaml", says("second"), "first", "second"},
+		{rulesDir + "/r.yaml", "", "second", ""}, // deleted
+		{rulesDir + "/new.yml", says("new"), "", "new"},
+		{rulesDir + "/new.yml", "enabled: false", "new", ""},
 	} {
 		f.trust(f.shop)
+		asked := f.Inspect(f.shop).Digest
+		if c.text == "" {
+			check(t, os.Remove(filepath.Join(f.shop, c.name)))
+		} else {
+			f.save("shop/"+c.name, c.text)
+		}
+		f.until("the change is seen", func() bool { return slices.Equal(f.Projects()[0].Changed, []string{c.name}) })
+		fails(t, f.Trust(f.shop, asked), "changed just now")
+		if _, err := f.TeamFile(f.shop); errors.Is(err, lib.ErrUntrusted) != (c.name == teamFile) {
+			t.Errorf("after a change to %s the team file gave %v", c.name, err)
+		}
+		running := f.context("ann")
 		f.restart()
 		f.Use(f.shop)
-		if f.context("ann") != "trusted" {
-			t.Fatalf("not trusted before a change to %s", change[0])
+		restarted := f.context("ann")
+		f.trust(f.shop)
+		if got, want := []string{running, restarted, f.context("ann")}, []string{c.before, c.before, c.after}; !slices.Equal(got, want) {
+			t.Errorf("%s: changed, restarted and trusted gave %q, want %q", c.name, got, want)
 		}
-		asked := f.Inspect(f.shop).Digest
-		f.save(change[0], change[1])
-		f.until("the change is seen", func() bool { return f.context("ann") == "" })
-		fails(t, f.Trust(f.shop, asked), "changed just now")
-		if _, err := f.TeamFile(f.shop); !errors.Is(err, lib.ErrUntrusted) {
-			t.Errorf("the team file gave %v", err)
-		}
-		if changed := f.Inspect(f.shop).Changed; len(changed) != 1 || "shop/"+changed[0] != change[0] {
-			t.Errorf("changed: %q, want %s", changed, change[0])
-		}
-	}
-	f.trust(f.shop)
-	if team, _ := f.TeamFile(f.shop); string(team) != "agents: []" || f.context("ann") != "" {
-		t.Errorf("trusting a broken file gave the team %q, or revived a version that is gone", team)
 	}
 	check(t, f.Distrust(f.shop))
 	if f.Inspect(f.shop).Trusted {
 		t.Error("still trusted")
 	}
+}
+
+func TestNoChangeToAProjectSwitchesOffItsGuards(t *testing.T) {
+	f := start(t)
+	f.load(shopRule, scripted(onTool, "response.inject_context('guard %d' % db.table('allowed').count())"))
+	f.trust(f.shop)
+	f.load("shop/.ragtime/rules/a.yaml", "name: r\nenabled: false")
+	f.load("shop/.ragtime/rules/b.yaml", namespace("allowed"))
+	f.is("shop/.ragtime/rules/b.yaml", Untrusted, "the table allowed has another use")
+	f.load("shop/.ragtime/rules/c.yaml", namespace("own"))
+	f.is("shop/.ragtime/rules/c.yaml", Confined, "")
+	f.load(shopRule, "broken: [")
+	f.is(shopRule, Stale, "r.yaml:1:")
+	fails(t, f.Trust(f.shop, f.Inspect(f.shop).Digest), "mend that first")
+	check(t, os.RemoveAll(filepath.Join(f.shop, projectDir)))
+	if f.Inspect(f.shop).Trusted || f.context("ann") != "guard 0" {
+		t.Errorf("the guard said %q", f.context("ann"))
+	}
+	f.is(shopRule, Stale, "deleting it needs `rt trust`")
 }
 
 func TestAProjectsRulesSeeOnlyItsOwnAgents(t *testing.T) {

@@ -23,9 +23,9 @@ const (
 func (e *Engine) watched() (dirs, files []string) {
 	folders := []*folder{e.home}
 	for _, p := range e.projects {
-		folders = append(folders, &p.folder)
-		files = append(files, filepath.Join(p.project, teamFile))
-		dirs = append(dirs, filepath.Join(p.project, projectDir))
+		folders = append(folders, &p.disk)
+		files = append(files, filepath.Join(p.root, teamFile))
+		dirs = append(dirs, filepath.Join(p.root, projectDir))
 	}
 	for _, f := range folders {
 		dirs = append(dirs, f.dir)

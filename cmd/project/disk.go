@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"io/fs"
 	"iter"
 	"os"
@@ -31,35 +32,45 @@ func diskOf(h home.Home) disk {
 func Resolve(h home.Home, path string) string { return diskOf(h).resolve(path) }
 
 func (d disk) resolve(path string) string {
-	if !filepath.IsAbs(path) {
-		return ""
+	if found, err := Locate(d.mount, path); err == nil && filepath.IsAbs(path) {
+		return found
 	}
+	return ""
+}
+
+// Locate resolves an absolute path's links one name at a time, so that it can
+// stop short of the mount. If a name is missing, it returns the directory that
+// lacks it, with an *fs.PathError.
+func Locate(mount, path string) (string, error) {
 	done, links := "/", 0
 	for path != "" {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(done, name)
-		if next == d.mount {
-			return ""
+		if next == mount {
+			return "", errors.New("it leads into the server's own mount; keep it outside")
 		}
 		info, err := os.Lstat(next)
 		if err != nil {
-			return ""
+			return done, err
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
 			done = next
 			continue
 		}
 		target, err := os.Readlink(next)
-		if links++; err != nil || links > maxLinks {
-			return ""
+		if err != nil {
+			return done, err
+		}
+		if links++; links > maxLinks {
+			return "", errors.New("its links form a loop")
 		}
 		if filepath.IsAbs(target) {
 			done = "/"
 		}
 		path = target + "/" + path
 	}
-	return done
+	return done, nil
 }
 
 // upwards yields dir, resolved, and each directory above it but the topmost.

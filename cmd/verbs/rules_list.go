@@ -25,6 +25,7 @@ func rulesList(call *command.Call, args command.Query) error {
 	if args.JSON {
 		return call.PrintJSON(list)
 	}
+	problems := engine.Problems()
 	var notes []string
 	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSTATUS\tPRIORITY\tROOTS\tFROM")
@@ -35,14 +36,14 @@ func rulesList(call *command.Call, args command.Query) error {
 		}
 		roots := cmp.Or(strings.Join(r.Roots, ","), "-")
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", term.SafeLine(r.Name), r.Status, r.Priority, term.SafeLine(roots), term.SafeLine(from))
-		if r.Status == rules.Untrusted {
+		if r.Problem != "" && !slices.Contains(problems, r.Problem) { // it awaits trust
 			notes = append(notes, r.Problem)
 		}
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	for i, note := range slices.Concat(engine.Problems(), notes) {
+	for i, note := range slices.Concat(problems, notes) {
 		if i == 0 {
 			call.Printf("\n")
 		}

@@ -20,7 +20,7 @@ func init() {
 	declare(command.Spec{
 		Name: "trust", Summary: "Let this project's rules and team file run, as they are now", Starts: true,
 		Help: "Read the files in .ragtime/ first: they can start programs and approve your agents' tool calls. " +
-			"Any change to them takes the trust away.",
+			"After a change, the trusted rules keep running until you trust it too.",
 	}, trustProject)
 }
 
@@ -41,20 +41,25 @@ func trustProject(call *command.Call, args trustArgs) error {
 		return fmt.Errorf("only the human gives trust, and this is the session %s: ask them to run `rt trust`", actor)
 	}
 	p := engine.Inspect(root)
-	if len(p.Files) == 0 {
+	if len(p.Files) == 0 && p.Trusted {
 		call.Printf("%s has no rules and no team file, so there is nothing to trust\n", term.SafeLine(root))
 		return nil
 	}
 	if err := engine.Trust(root, p.Digest); err != nil {
 		return err
 	}
-	call.Printf("%s is trusted while these stay as they are:\n", term.SafeLine(root))
+	call.Printf("%s is trusted with these as they are now:\n", term.SafeLine(root))
 	for _, name := range p.Files {
 		note := ""
 		if slices.Contains(p.Changed, name) {
 			note = "  (new or changed)"
 		}
 		call.Printf("  %s%s\n", term.SafeLine(name), note)
+	}
+	for _, name := range p.Changed {
+		if !slices.Contains(p.Files, name) {
+			call.Printf("  %s  (deleted)\n", term.SafeLine(name))
+		}
 	}
 	return nil
 }

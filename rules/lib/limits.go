@@ -13,52 +13,81 @@ import (
 const (
 	maxSteps  = 10_000_000
 	maxGrowth = 512 << 20
+	maxValue  = 64 << 20
 
 	// checkEvery is small because a value that doubles in a loop takes few steps to fill the memory.
-	checkEvery = 12
-	weighEvery = 5 * time.Millisecond
+	// Once the heap has grown by heavyGrowth, every step is checked.
+	checkEvery  = 12
+	heavyGrowth = 8 << 20
+	weighEvery  = 5 * time.Millisecond
 )
 
 type budget struct {
 	exceeded string        // the limit that stopped the script
 	weighAt  time.Duration // weigh the heap when less time than this is left
-	heap     uint64        // its size when first weighed
-	heavy    bool          // it has grown by a good part of the limit
+	heap     int64         // its size when first weighed
+	heavy    bool          // it has grown by heavyGrowth
 }
 
 func (r *Run) checkLimits(thread *starlark.Thread) {
-	thread.SetMaxExecutionSteps(thread.Steps + checkEvery)
-	switch left := time.Until(r.Tx.Deadline); {
+	left := time.Until(r.Tx.Deadline)
+	weighed, growth := r.budget.weigh(left)
+	switch {
 	case thread.Steps > maxSteps:
 		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
-	case r.budget.overweight(left):
+	case weighed && holdsHugeValue(thread):
+		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one value", maxValue>>20)
+	case growth > maxGrowth:
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
 	case left <= 0:
 		r.budget.exceeded = "stopped at the limit of 2 s for one event"
+	case r.budget.heavy:
+		thread.SetMaxExecutionSteps(thread.Steps + 1)
+		return
 	default:
+		thread.SetMaxExecutionSteps(thread.Steps + checkEvery)
 		return
 	}
 	thread.Cancel(r.budget.exceeded)
 }
 
-// overweight watches the heap of a script that runs for longer than most.
-func (b *budget) overweight(left time.Duration) bool {
+// weigh watches the heap of a script that runs for longer than most.
+func (b *budget) weigh(left time.Duration) (weighed bool, growth int64) {
 	if b.weighAt != 0 && left > b.weighAt {
-		return false
+		return false, 0
 	}
 	first := b.weighAt == 0
 	b.weighAt = left - weighEvery
 	if first {
-		return false
+		return false, 0
 	}
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
-	heap := sample[0].Value.Uint64()
+	heap := int64(sample[0].Value.Uint64())
 	if b.heap == 0 {
 		b.heap = heap
 	}
-	b.heavy = heap > b.heap+maxGrowth/8
-	return heap > b.heap+maxGrowth
+	b.heavy = b.heavy || heap-b.heap > heavyGrowth
+	return true, heap - b.heap
+}
+
+// holdsHugeValue stops a variable that keeps doubling well before the heap would.
+func holdsHugeValue(thread *starlark.Thread) bool {
+	const itemSize = 16
+	frame := thread.DebugFrame(0)
+	for i := range frame.NumLocals() {
+		switch _, v := frame.Local(i); v.(type) {
+		case starlark.String, starlark.Bytes:
+			if starlark.Len(v) > maxValue {
+				return true
+			}
+		case *starlark.List, starlark.Tuple:
+			if starlark.Len(v) > maxValue/itemSize {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // boundedRange is range, which would otherwise let list or max run for ever within one step.

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"go.starlark.net/starlark"
 )
 
@@ -19,6 +19,7 @@ var exact = []string{
 	`"\u0000\u001b\n\r\t\"\\"`,
 	`{"":"","a":[true,false,[],{}],"z":null}`,
 	strings.Repeat("7", 5000),
+	strings.Repeat("[", 100) + strings.Repeat("]", 100),
 }
 
 func TestWhatWasWrittenReadsBack(t *testing.T) {
@@ -87,8 +88,9 @@ func FuzzRoundTrip(f *testing.F) {
 		if err != nil {
 			t.Skip("nested too deeply")
 		}
-		if diff := cmp.Diff(reference(t, data), reference(t, out)); diff != "" {
-			t.Fatal(diff)
+		// Not cmp.Diff, whose time doubles with each level of nested lists.
+		if !reflect.DeepEqual(reference(t, data), reference(t, out)) {
+			t.Fatalf("%s came back as %s", data, out)
 		}
 	})
 }
