@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
@@ -73,12 +74,13 @@ func (e *Engine) Find(name, project string) (Info, error) {
 	var names []string
 	best := -1
 	for _, info := range e.List() {
-		names = append(names, info.Name)
+		names = append(names, strings.TrimPrefix(info.Name, builtInPrefix))
 		if rank := info.rank(project); (info.Name == name || info.Name == builtInPrefix+name) && rank > best {
 			found, best = info, rank
 		}
 	}
 	if best < 0 {
+		name = strings.TrimPrefix(name, builtInPrefix)
 		return found, fmt.Errorf("no rule is named %q; %s", name, yamlfile.Hint(name, names))
 	}
 	return found, nil

@@ -63,6 +63,7 @@ func TestAFailureGivesTheLineInTheFileAndChangesNothing(t *testing.T) {
 		"reject('no', code = 'exist')":                  `did you mean "exists"`,
 		"db.apply()":                                    "command is not a file event",
 		"max(range(1 << 62))":                           "eval.yaml:6: range: longer than the limit",
+		"s = 'x' * (65 << 20)\nwhile True: pass":        ": stopped at the limit of 64 MiB of memory for one value",
 		"while True: len([])":                           ": stopped at the limit of",
 		"x = []\nwhile True: x.append('x' * (1 << 22))": ": stopped at the limit of",
 	} {

@@ -1,8 +1,8 @@
 name: builtin:message-bus
 priority: -100
 doc: |
-  To send a message, write it to the recipient's inbox under a name of your choice. `ls messages` shows who
-  is there, and `human` is the user.
+  To send a message, write it to the recipient's inbox under a new name. `ls messages` shows who is there, and
+  `human` is the user. `from` is filled in for you.
 
       echo 'The API is merged; please rebase.' > messages/NAME/inbox/rebase.json
 

@@ -1,7 +1,6 @@
 name: builtin:message-missed
 priority: -110
-doc: |
-  If a recipient exits with your message unread, you are told. The message waits in case the name comes back.
+# Tells senders of the mail that an exited session never got. It waits in case the name comes back.
 match:
   event: agent-exit
 actions:

@@ -1,8 +1,8 @@
 name: builtin:message-receipts
 priority: -110
 doc: |
-  A message moves to `read/` once it is in its recipient's context. If you read one of yours from `inbox/`,
-  move it to `read/` yourself, and it will not be sent to you as well. Deleting unread mail takes it back.
+  Your own mail comes to you, so do not poll for it. If you do read a message in your `inbox/`, move it to `read/`,
+  and it will not be sent to you as well.
 match:
   - {event: nudge-delivered, table: messages}
   - {event: vfs-move|vfs-delete, vfs_path: messages/**}

@@ -1,8 +1,6 @@
 # This runs after the bus, so it holds whichever rule is the bus.
 name: builtin:message-sender
 priority: -110
-doc: |
-  `from` is filled in for you. Unread mail is never replaced, so give each message a new name.
 match:
   event: vfs-write
   vfs_path: messages/*/inbox/*

@@ -5,9 +5,8 @@ doc: |
   A task is a JSON object, and its directory is its state. The file's name is its id.
 
       echo '{"title": "Fix the login page", "priority": "high"}' > tasks/pending/fix-login.json
-      mv tasks/pending/fix-login.json tasks/active/
 
-  `priority` is critical, high, normal or low. Writing a task replaces its whole body; moving it keeps it.
+  `priority` is critical, high, normal or low. Writing a task replaces its whole body, so read it first; `mv` keeps it.
 vfs:
   - root: tasks
     table: tasks

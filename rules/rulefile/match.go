@@ -114,10 +114,32 @@ func (r *Rule) addMatch(s matchSpec) error {
 	if s.Changed != nil && !slices.Equal(m.Events, []string{score.EventChange}) {
 		return r.Errorf(s.at.Key("changed"), "`changed` goes with `event: record-change` alone")
 	}
+	if err := r.checkFields(m); err != nil {
+		return err
+	}
 	if err := r.checkTimer(m); err != nil {
 		return err
 	}
 	r.Matches = append(r.Matches, m)
+	return nil
+}
+
+// checkFields refuses a condition on a field that none of the events has, which would quietly keep a guard from running.
+func (r *Rule) checkFields(m Match) error {
+	for _, c := range []struct {
+		key    string
+		set    bool
+		events globs // besides record-change, which has those of its cause
+	}{
+		{"vfs_path", m.path != nil, globs{"vfs-*"}},
+		{"vfs_from", m.from != nil, globs{score.EventMove}},
+		{"tool", m.tool != nil, globs{"pre-tool-use", "permission-request", "post-tool-use"}},
+		{"command", m.command != nil, globs{score.EventCommand}},
+	} {
+		if c.set && !slices.Contains(m.Events, score.EventChange) && !slices.ContainsFunc(m.Events, c.events.match) {
+			return r.Errorf(m.At.Key(c.key), "`%s` never holds for %s: it goes with `event: %s`", c.key, m.Events[0], strings.Join(c.events, "|"))
+		}
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package rulefile
 
 import (
+	"encoding/json"
 	"fmt"
 	"sort"
 
@@ -59,7 +60,26 @@ func (r *Rule) namespace(s namespaceSpec, at Path) (n score.Namespace, err error
 			return n, err
 		}
 	}
-	return n, r.validate(n, at)
+	if err := r.validate(n, at); err != nil {
+		return n, err
+	}
+	return n, r.checkDistinct(n.Dirs, at.Key("dirs"))
+}
+
+// checkDistinct refuses two directories that show the same records, since a move between them would change nothing.
+func (r *Rule) checkDistinct(dirs []score.Dir, at Path) error {
+	names := map[string]string{}
+	for i, dir := range dirs {
+		filter, _ := json.Marshal(dir.Filter) // it came from JSON
+		if len(dir.Filter) == 0 {
+			filter = nil
+		}
+		if other, taken := names[string(filter)]; taken {
+			return r.Errorf(at.Item(i), "%s/ would show the same records as %s/: give each its own filter, such as {status: %s}", dir.Name, other, dir.Name)
+		}
+		names[string(filter)] = dir.Name
+	}
+	return nil
 }
 
 // validate puts a namespace's mistake on the line of the directory that has it, if one does.

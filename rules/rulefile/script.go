@@ -55,7 +55,7 @@ func (s *Script) compile(text string, library lib.Names, params []syntax.Expr) (
 	options := syntax.FileOptions{Set: true, While: true}
 	tree, err := options.Parse(s.file, syntax.FilePortion{Content: []byte(text), FirstLine: int32(s.line), FirstCol: 1}, 0)
 	if err != nil {
-		return nil, nil, s.locate(err)
+		return nil, nil, s.explain(err, text)
 	}
 	const name = "<script>"
 	start := syntax.MakePosition(&s.file, int32(s.line), 1)
@@ -136,6 +136,24 @@ func (s *Script) Run(run *lib.Run) (err error) {
 		return &Failure{s.locate(err), err}
 	}
 	return nil
+}
+
+// explain adds the way out to a syntax error that comes from a habit of Python.
+func (s *Script) explain(err error, text string) *yamlfile.Error {
+	e := s.locate(err)
+	lines := strings.Split(text, "\n")
+	line := lines[min(e.Line-s.line, len(lines)-1)]
+	switch word, _, _ := strings.Cut(strings.TrimPrefix(e.Cause, "got "), ","); {
+	case word == "is":
+		e.Cause = "Starlark has no `is`: use == or !="
+	case word == "import" || word == "from":
+		e.Cause = "Starlark has no `import`: json, time, db, agents and response are already there"
+	case word == "try" || word == "raise" || word == "assert":
+		e.Cause = "Starlark has no `" + word + "`: test first, and call reject(why) to refuse"
+	case word == "string literal" && (strings.Contains(line, `f"`) || strings.Contains(line, "f'")):
+		e.Cause += `; Starlark has no f-strings: use "%s" % value`
+	}
+	return e
 }
 
 func (s *Script) locate(err error) *yamlfile.Error {

@@ -33,7 +33,7 @@ func TestAllSixStatesFitIn80Columns(t *testing.T) {
 		h.Write("tasks/" + state + "/" + state[:2] + "-task.json")
 	}
 	open(t, h, "")
-	vt.Want(t, h.Screen(80, 23), `1 inbox 1.*2 pending 1.*3 active 1.*4 blocked 1.*5 done 1.*6 failed 1`, `▸ in-task.*fa-task`)
+	vt.Want(t, h.Screen(80, 23), `1:inbox 1.*2:pending 1.*3:active 1.*4:blocked 1.*5:done 1.*6:failed 1`, `▸ in-task.*fa-task`)
 	h.Keys("l l 5")
 	h.WantFile("tasks/done/ac-task.json")
 }
@@ -42,7 +42,7 @@ func TestANewNamespaceGetsABoardAndItsKeys(t *testing.T) {
 	h := vt.NewHost(t)
 	h.Rule(tickets)
 	open(t, h, "tickets")
-	vt.Want(t, h.Screen(80, 23), `1 open.*2 fixed.*3 shipped`, `n adds one`)
+	vt.Want(t, h.Screen(80, 23), `1:open.*2:fixed.*3:shipped`, `n adds one`)
 	h.Keys("n")
 	h.Answer("Crash on start")
 	h.Keys(">")

@@ -61,7 +61,7 @@ func more(t *theme.Theme, arrow string, count int) theme.Line {
 }
 
 func heading(t *theme.Theme, c records.Column, width int) theme.Line {
-	line := theme.Line{theme.S(t.Key, " "+strconv.Itoa(c.Number)+" "), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
+	line := theme.Line{theme.S(t.Key, " "+strconv.Itoa(c.Number)+":"), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
 	if c.Count == 0 {
 		return line
 	}

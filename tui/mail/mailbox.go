@@ -57,7 +57,7 @@ func (b *Mailbox) Update(msg tea.Msg) tea.Cmd {
 
 func (b *Mailbox) load() {
 	before, selected := b.selected()
-	b.messages, b.err = Latest(b.post.App.Score, b.to, b.limit)
+	b.messages, b.err = Latest(b.post.App.Score, b.to, b.limit, b.messages)
 	b.list.Keep(len(b.messages), func(i int) bool { return selected && b.messages[i].Key == before.Key })
 }
 

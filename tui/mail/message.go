@@ -28,7 +28,8 @@ type Message struct {
 }
 
 // Latest returns the newest messages to a recipient, or with "" to anyone, newest first.
-func Latest(s *score.Score, to string, limit int) ([]Message, error) {
+// Those of an earlier answer that have not changed are not read again.
+func Latest(s *score.Score, to string, limit int, earlier []Message) ([]Message, error) {
 	ns, ok := records.Namespace(s, root)
 	if !ok || ns.DynKey == nil {
 		return nil, nil
@@ -38,7 +39,11 @@ func Latest(s *score.Score, to string, limit int) ([]Message, error) {
 	if to != "" {
 		query.Where = score.Filter{ns.DynKey.Field: to}
 	}
-	found, err := s.Query(ns.Table, query)
+	known := make([]*score.Record, len(earlier))
+	for i, m := range earlier {
+		known[i] = m.Record
+	}
+	found, err := s.Requery(ns.Table, query, known)
 	messages := make([]Message, len(found))
 	for i, r := range found {
 		messages[i] = message(ns, r)

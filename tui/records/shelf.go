@@ -103,9 +103,15 @@ func (s *Shelf) read() ([]Column, error) {
 			return nil, err
 		}
 	}
+	var known []*score.Record
+	for _, column := range s.Columns {
+		for _, card := range column.Cards {
+			known = append(known, card.Record)
+		}
+	}
 	columns := make([]Column, len(s.ns.Dirs))
 	for i, dir := range s.ns.Dirs {
-		found, count, err := s.readDir(dir)
+		found, count, err := s.readDir(dir, known)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +131,7 @@ func (s *Shelf) rank(c Column) int {
 	return len(s.order)
 }
 
-func (s *Shelf) readDir(dir score.Dir) (first []*score.Record, count int, err error) {
+func (s *Shelf) readDir(dir score.Dir, known []*score.Record) (first []*score.Record, count int, err error) {
 	where := s.where(dir)
 	if s.search != nil {
 		found := s.search.in(where)
@@ -138,7 +144,7 @@ func (s *Shelf) readDir(dir score.Dir) (first []*score.Record, count int, err er
 	if isArchive(dir) {
 		query.Order = []string{"-updated_at"}
 	}
-	first, err = s.score.Query(s.ns.Table, query)
+	first, err = s.score.Requery(s.ns.Table, query, known)
 	return first, max(count, len(first)), err
 }
 

@@ -127,7 +127,7 @@ func (s *Sidebar) load(changed view.Changed) {
 	}
 	s.tasks.Load()
 	var err error
-	if s.messages, err = mail.Latest(s.app.Score, "", messagesRead); err != nil {
+	if s.messages, err = mail.Latest(s.app.Score, "", messagesRead, s.messages); err != nil {
 		s.app.Log.Warn("read the latest messages", "error", err)
 	}
 }

@@ -152,10 +152,10 @@ func (s *Sidebar) stateRow(t *theme.Theme, g group, cut bool) row {
 		count += " …"
 	}
 	mark := t.Directory(g.Name)
-	sign := mark.Span()
-	if s.active { // the key that moves a task here
-		sign = theme.S(t.Key, strconv.Itoa(g.Number))
+	sign := theme.S(mark.Style, mark.Glyph+" ")
+	if s.active { // the key that moves a task here, with a colon so that it does not read as a count
+		sign = theme.S(t.Key, strconv.Itoa(g.Number)+":")
 	}
-	line := theme.Line{theme.Space(1), sign, theme.S(mark.Style, " "+mark.Word), theme.S(t.Muted, count)}
+	line := theme.Line{theme.Space(1), sign, theme.S(mark.Style, mark.Word), theme.S(t.Muted, count)}
 	return row{line: line, click: func() { s.Enter("") }, scroll: s.scrolls[g.Name]}
 }

@@ -17,7 +17,7 @@ func TestKeysTypedAtOnceMakeAndMoveATask(t *testing.T) {
 	u.Keys("5")
 	u.wantFile("tasks/done/fix-login.json", `"state": "done"`)
 	u.Keys("Escape")
-	u.Wait(`1/1 done`)
+	u.Wait(`1/1:done`)
 	u.Type("echo back-$((1+1))\r")
 	u.Wait(`back-2`)
 }
@@ -123,7 +123,7 @@ vfs:
       - {name: shipped, filter: {status: shipped}}
 `)
 	u.Keys("C-b", "b")
-	u.Wait(`BOARD +tasks +bugs(?s:.*)1 inbox.*6 failed`)
+	u.Wait(`BOARD +tasks +bugs(?s:.*)1:inbox.*6:failed`)
 	u.Type("\tnCrash\r>")
 	u.wantFile("bugs/fixed/crash.json", `"status": "fixed"`)
 	u.Keys(">")

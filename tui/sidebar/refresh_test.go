@@ -2,8 +2,10 @@ package sidebar
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"ragtime/tui/records"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
 )
@@ -39,5 +41,32 @@ func BenchmarkRefresh(b *testing.B) {
 				}
 			})
 		}
+	}
+	b.Run("filter/tasks=100000", func(b *testing.B) {
+		for b.Loop() {
+			s.tasks.Filter("no task has this")
+		}
+	})
+}
+
+func TestARefreshReadsOnlyTheRecordsThatChanged(t *testing.T) {
+	h := vt.NewHost(t)
+	write := func(id, title string) {
+		body := fmt.Sprintf(`{"title": %q, "notes": %q}`, title, strings.Repeat("x", 900_000))
+		if err := h.App.Score.WriteFile(records.Human, "tasks/inbox/"+id+".json", []byte(body)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := New(h.App, h)
+	refresh := func() []records.Card {
+		s.Update(view.Everything)
+		return s.tasks.Columns[3].Cards
+	}
+	write("a", "A")
+	write("b", "B")
+	before := refresh()
+	write("b", "changed")
+	if after := refresh(); after[0].Record != before[0].Record || after[1].Title != "changed" {
+		t.Errorf("a was read again, or b is still %q", after[1].Title)
 	}
 }
