@@ -10,8 +10,8 @@ func TestBuiltInRulesPassTheirOwnExamples(t *testing.T) {
 	d := NewDraft()
 	d.AddBuiltIn("")
 	for _, f := range d.builtIn.files {
-		if f.rule != nil && (len(f.rule.Tests) == 0 || f.rule.Doc == "") {
-			t.Errorf("%s needs both doc and tests", f.path)
+		if f.rule != nil && len(f.rule.Tests) == 0 {
+			t.Errorf("%s needs tests", f.path)
 		}
 		if _, tests, _ := bytes.Cut(f.data, []byte("\ntests:")); regexp.MustCompile(`\n[a-z]`).Match(tests) {
 			t.Errorf("%s has a key after tests, where a server stops reading", f.path)

@@ -23,7 +23,7 @@ func (b *Mailbox) Render(width, height int) string {
 }
 
 func (b *Mailbox) lines(t *theme.Theme, width, height int) []theme.Line {
-	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "everyone"))}, nil, width)
+	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "anyone"))}, nil, width)
 	m, ok := b.selected()
 	switch {
 	case b.err != nil:
