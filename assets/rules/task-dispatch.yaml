@@ -2,7 +2,6 @@
 name: builtin:task-dispatch
 doc: |
   In a team with dispatch you need not look for work: end your turn, and the next ready task comes as a message.
-  `priority` is critical, high, normal or low; among equals the oldest goes first.
 priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle}
@@ -25,8 +24,9 @@ actions:
           oldest = tasks.query(where=ready, limit=1)
           if not oldest:
               return None
+          its_level = str(oldest[0].get("priority")).lower()
           for level in ("critical", "high", "normal"):
-              if level == "normal" and str(oldest[0].get("priority")).lower() != "low":
+              if level == its_level or level == "normal" and its_level != "low":
                   break
               names = [level, level.title(), level.upper()] + ([None] if level == "normal" else [])
               found = tasks.query(where=dict(ready, priority=names), limit=1)

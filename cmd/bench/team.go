@@ -31,19 +31,17 @@ func init() {
 
 // benchTeam compares the cost of a task in a long queue with that in a short one.
 func benchTeam(b *bench) error {
-	few, many, rounds := 1000, 10000, 3
+	few, many := 1000, 10000
 	if b.quick {
-		few, many, rounds = 300, 3000, 1
+		few, many = 200, 2000
 	}
 	cost := map[int][]float64{}
-	for round := range rounds {
-		for _, tasks := range []int{few, many} {
-			took, err := drainTasks(b, filepath.Join(b.dir, fmt.Sprintf("%d-%d", tasks, round)), tasks)
-			if err != nil {
-				return err
-			}
-			cost[tasks] = append(cost[tasks], took.Seconds()*1000/float64(tasks))
+	for round, tasks := range []int{few, many, few, few} { // a short run is the noisier
+		took, err := drainTasks(b, filepath.Join(b.dir, strconv.Itoa(round)), tasks)
+		if err != nil {
+			return err
 		}
+		cost[tasks] = append(cost[tasks], inMilliseconds(took)/float64(tasks))
 	}
 	result{
 		what: fmt.Sprintf("%d workers drain %d dependent tasks, each once and in order: a task", teamWorkers, many),
