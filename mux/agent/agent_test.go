@@ -60,7 +60,7 @@ func TestStateWeighsHooksAgainstTheTerminal(t *testing.T) {
 			}
 			text := dialog
 			if step != "dialog" {
-				e.report, text = step, empty
+				e.report.State, text = step, empty
 			}
 			e.see(claude, harness.Screen{Lines: strings.Split(text, "\n"), Cursor: term.Cursor{X: 2, Y: 1}, BracketedPaste: true})
 		}

@@ -24,7 +24,7 @@ func (r *Registry) Follow(e mux.Event) {
 	case mux.StatusReported:
 		r.withPane(e.Pane, func(s *session) {
 			if s.run != nil && e.Status.ID == "" {
-				s.run.report = e.Status.State
+				s.run.report = e.Status
 				s.run.poke()
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ragtime/mux/harness"
+	"ragtime/term"
 )
 
 // turnPatience is how long a terminal that says "resting" is doubted after a prompt.
@@ -14,7 +15,7 @@ const turnPatience = 5 * time.Second
 // alone: hooks miss Esc, and the terminal's reports miss drafts and pickers.
 type evidence struct {
 	// From the terminal.
-	report    string // the last OSC 7501
+	report    term.Status // the last OSC 7501
 	screen    harness.Screen
 	look      harness.Look
 	activity  harness.Activity
@@ -26,6 +27,8 @@ type evidence struct {
 	tool   string
 	// turnOver is true from a turn's end to the next prompt or tool.
 	turnOver bool
+	// background is true if the last turn left commands running.
+	background bool
 	// prompted is when a turn began that the terminal has not yet confirmed.
 	prompted time.Time
 	// turns counts those that hooks or the terminal have shown to begin.
@@ -34,7 +37,10 @@ type evidence struct {
 
 func (e *evidence) see(kind *harness.Harness, screen harness.Screen) {
 	was := e.activity
-	e.screen, e.look, e.activity = screen, kind.Look(screen), kind.Activity(e.report, screen)
+	e.screen, e.look, e.activity = screen, kind.Look(screen), kind.Activity(e.report.State, screen)
+	if e.activity == harness.Busy && e.turnOver && e.background && e.report.Message != "" {
+		e.activity = harness.Resting // "1 shell still running", which may be a server that never ends
+	}
 	e.sawPrompt = e.sawPrompt || e.showsPrompt()
 	switch {
 	case e.activity == harness.Busy || e.activity == harness.Blocked:
@@ -82,6 +88,7 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
 		}
 	case harness.Stop, harness.Interrupt:
 		e.told, e.tool, e.turnOver, e.prompted = Idle, "", true, time.Time{}
+		e.background = k.Background || e.background && k.Event == harness.Interrupt
 		if k.Event == harness.Stop && continues(reply) {
 			e.told, e.turnOver = Working, false
 		}
@@ -108,7 +115,7 @@ func (e *evidence) state() State {
 		return Working
 	case e.told == NeedsYou:
 		return NeedsYou
-	case !e.sawPrompt && e.turns == 0 && (!e.hooked || e.report == ""):
+	case !e.sawPrompt && e.turns == 0 && (!e.hooked || e.report.State == ""):
 		return Starting
 	}
 	return Idle

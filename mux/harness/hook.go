@@ -45,6 +45,8 @@ type Hook struct {
 	Dialog bool
 	// AtPrompt is true if the CLI says that it has been waiting for a prompt.
 	AtPrompt bool
+	// Background is true if the turn leaves commands running.
+	Background bool
 
 	Conversation string
 	Cwd          string
@@ -85,6 +87,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Error            json.RawMessage   `json:"error"`
 		NotificationType string            `json:"notification_type"`
 		Suggestions      []json.RawMessage `json:"permission_suggestions"`
+		Background       []json.RawMessage `json:"background_tasks"`
 		PermissionMode   string            `json:"permission_mode"`
 		Tool             string            `json:"tool_name"`
 		ToolInput        json.RawMessage   `json:"tool_input"`
@@ -111,6 +114,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		TakesText:    spec.text && in.Subagent == "",
 		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
 		AtPrompt:     in.NotificationType == "idle_prompt",
+		Background:   len(in.Background) > 0,
 		Conversation: in.Conversation,
 		Cwd:          in.Cwd,
 		Model:        in.Model,

@@ -57,6 +57,10 @@ func TestClaudeTakesMailWhileABackgroundCommandRuns(t *testing.T) {
 	p.Is(agent.Idle)
 	l.sendAsPeer("claude", "beside the server")
 	l.receives(p, "beside the server")
+	p.HasRead(1)
+	p.Is(agent.Idle)
+	l.busy(p, mockmodel.Step{Status: 400})()
+	p.Is(agent.Idle)
 }
 
 func TestClaudeTakesMoreMailThanItAllowsContinuedTurns(t *testing.T) {
