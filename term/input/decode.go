@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
+
+	"ragtime/term/nowait"
 )
 
 const (
@@ -48,7 +50,7 @@ func Read(f *os.File, handle func([]Event)) error {
 				return err
 			}
 		}
-		n, err := f.Read(buf)
+		n, err := nowait.ReadFile(f, buf)
 		if wait > 0 {
 			_ = f.SetReadDeadline(time.Time{}) // if f is closed, the next read says so
 		}
