@@ -70,6 +70,9 @@ CREATE TABLE effects (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);
 `}
 
+// Format is the number of the format that this version writes.
+func Format() int { return len(migrations) }
+
 // inspect returns the format of the database at path, having made sure, without
 // writing to it, that it is sound and can be written.
 func inspect(path string) (format int, err error) {
@@ -99,8 +102,8 @@ func inspect(path string) (format int, err error) {
 		return 0, err
 	case application != applicationID && objects > 0:
 		return 0, fmt.Errorf("%w (it is another program's)", ErrDamaged)
-	case format > len(migrations):
-		return 0, fmt.Errorf("%w (format %d; this rt reads up to %d)", ErrNewer, format, len(migrations))
+	case format > Format():
+		return 0, fmt.Errorf("%w (format %d; this rt reads up to %d)", ErrNewer, format, Format())
 	}
 	var verdict string
 	if err := db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
@@ -120,7 +123,7 @@ func migrate(conn *sql.Conn, format int) error {
 	if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 1024; PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
-	for ; format < len(migrations); format++ {
+	for ; format < Format(); format++ {
 		step := fmt.Sprintf(`BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`,
 			migrations[format], applicationID, format+1)
 		if _, err := conn.ExecContext(ctx, step); err != nil {
