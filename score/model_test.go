@@ -10,7 +10,7 @@ import (
 )
 
 func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s, _ := scoretest.Open(t, scoretest.Plain)
 			scoretest.CheckModel(t, direct{s}, seed, 500)

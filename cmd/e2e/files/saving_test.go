@@ -24,7 +24,8 @@ var waysOfSaving = []struct{ name, needs, script string }{
 	{"here-document", "", "cat > \"$1\" <<EOF\n{\n\"title\": \"new\"\n}\nEOF"},
 	{"sh redirection", "", `sh -c 'cat ~/new.json > "$0"' "$1"`},
 	{"zsh redirection", "zsh", `zsh -fc 'print -r "{\"title\": \"new\"}" > $0' "$1"`},
-	{"zsh, to two files", "zsh", `zsh -fc '{ cat ~/new.json } > $0 > /dev/null' "$1"`},
+	// zsh exits without waiting for the process that copies to both.
+	{"zsh, to two files", "zsh", `zsh -fc 'cat ~/new.json > $0 > /dev/null' "$1"; for _ in {1..2000}; do grep -q new "$1" && break; done`},
 	{"a byte order mark and CRLF", "", `printf '\xef\xbb\xbf{\r\n"title": "new"\r\n}\r\n' > "$1"`},
 	{"tee", "", `tee "$1" < ~/large.json > /dev/null`},
 	{"dd, a byte at a time", "", `dd if=~/new.json of="$1" bs=1 conv=fsync`},
