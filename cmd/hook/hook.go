@@ -46,10 +46,11 @@ func Socket(outsidePanes string) string {
 	return outsidePanes
 }
 
-// Run passes an event to the server and prints the answer, within Patience.
+// Run passes an event to the server and prints the answer.
 func Run(call Call, stdin io.Reader, stdout io.Writer) {
+	event := ReadInput(stdin)
 	call.Deadline = time.Now().Add(Patience)
-	call.Relay(ReadInput(stdin), stdout)
+	call.Relay(event, stdout)
 }
 
 // ReadInput gives nothing if the input does not end in time. Of one that is too

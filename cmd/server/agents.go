@@ -53,6 +53,12 @@ func startAgents(a *app.App) (stop func(), err error) {
 	}, nil
 }
 
+// startAnnouncing lets agents' events reach the rules, now that those are loaded.
+func startAnnouncing(a *app.App) (stop func(), err error) {
+	a.Agents.Start()
+	return a.Agents.Close, nil
+}
+
 func (h *agentHost) configure() {
 	c := h.app.Config.Get()
 	h.settings.Store(&agent.Settings{

@@ -12,10 +12,9 @@ import (
 	"ragtime/score"
 )
 
-// startEffects comes after the rules. It lets agents' events reach them, and
-// carries out what they ask for. Nudges are the post office's.
+// startEffects carries out what rules ask for; nudges are the post office's. It
+// comes after the restore, since a spawn may be waiting from the last server.
 func startEffects(a *app.App) (stop func(), err error) {
-	a.Agents.Start()
 	wake, quit := make(chan struct{}, 1), make(chan struct{})
 	cancel := a.Score.Watch(func(notice score.Notice) {
 		if notice.Effects {
@@ -41,7 +40,6 @@ func startEffects(a *app.App) (stop func(), err error) {
 		cancel()
 		close(quit)
 		worker.Wait()
-		a.Agents.Close()
 	}, nil
 }
 

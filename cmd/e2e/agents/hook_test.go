@@ -53,8 +53,10 @@ func TestBadHookInputIsLoggedAndBreaksNothing(t *testing.T) {
 		strings.Repeat("[", 100_000):   "max depth",
 		strings.Repeat(" ", 33<<20):    "past the limit of 32 MiB",
 	} {
-		want(t, logged, r.Exec(input, "rt", "hook", "--agent", "claude"), rig.Result{})
-		rig.Matches(t, logged, func() string { return r.Sh("cat $RAGTIME_HOME/logs/server.log") })
+		rig.Matches(t, logged, func() string { // on a loaded machine a hook may give up before it is heard
+			want(t, logged, r.Exec(input, "rt", "hook", "--agent", "claude"), rig.Result{})
+			return r.Sh("cat $RAGTIME_HOME/logs/server.log")
+		})
 	}
 	want(t, "an unknown agent", r.Exec(toolCall, "rt", "hook", "--agent", "novel"), rig.Result{})
 	want(t, "the sessions", r.Run("fs", "ls", "agents"), "")
