@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -65,29 +66,50 @@ func (p *Process) Run(output Output) Exit {
 func (p *Process) pump(fd int, output Output) (done bool) {
 	batch := batches.Get().(*[batchSize]byte)
 	defer batches.Put(batch)
-	filled := 0
-	for drained := 0; drained < drainLimit; {
-		n, err := nowait.Read(fd, batch[filled:])
+	const burst = 2 * readSize // an echo or a frame; what goes on past it is a flood
+	filled, more := fill(fd, nowait.Read, batch[:burst], output)
+	for drained := 0; filled > 0; {
+		output.Batch(batch[:filled])
+		if p.reaped.Load() {
+			drained += filled
+		}
+		if !more || drained > drainLimit {
+			break
+		}
+		inFloodSlot(func() { filled, more = fill(fd, unix.Read, batch[:], output) })
+	}
+	return p.reaped.Load()
+}
+
+// floodSlots keeps floods off one of the runtime's processors. With all of them
+// busy, it would look for a key or another pane's echo only every 10 ms.
+var floodSlots = sync.OnceValue(func() chan struct{} {
+	return make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))
+})
+
+func inFloodSlot(work func()) {
+	select {
+	case floodSlots() <- struct{}{}:
+		defer func() { <-floodSlots() }()
+	case <-time.After(100 * time.Millisecond): // one stuck reader must not stop the others
+	}
+	work()
+}
+
+// fill reads until the buffer has no room for another read, or the terminal is empty.
+func fill(fd int, read func(int, []byte) (int, error), buffer []byte, output Output) (filled int, more bool) {
+	for filled <= len(buffer)-readSize {
+		n, err := read(fd, buffer[filled:])
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if n <= 0 {
-			// EIO says only that nobody has the terminal open just now.
-			break
+			return filled, false // EIO says only that nobody has the terminal open just now
 		}
-		output.Chunk(batch[filled : filled+n])
-		if filled += n; filled > batchSize-readSize {
-			output.Batch(batch[:filled])
-			filled = 0
-		}
-		if p.reaped.Load() {
-			drained += n
-		}
+		output.Chunk(buffer[filled : filled+n])
+		filled += n
 	}
-	if filled > 0 {
-		output.Batch(batch[:filled])
-	}
-	return p.reaped.Load()
+	return filled, true
 }
 
 func (p *Process) wait() Exit {
