@@ -63,7 +63,7 @@ func TestAFailureGivesTheLineInTheFileAndChangesNothing(t *testing.T) {
 		"reject('no', code = 'exist')":                  `did you mean "exists"`,
 		"db.apply()":                                    "command is not a file event",
 		"max(range(1 << 62))":                           "eval.yaml:6: range: longer than the limit",
-		"s = 'x' * (65 << 20)\nwhile True: pass":        ": stopped at the limit of 64 MiB of memory for one value",
+		"s = 'x' * (33 << 20)\nwhile True: pass":        ": stopped at the limit of 32 MiB of memory for one value",
 		"while True: len([])":                           ": stopped at the limit of",
 		"x = []\nwhile True: x.append('x' * (1 << 22))": ": stopped at the limit of",
 	} {
@@ -99,6 +99,18 @@ func TestAFailingRuleNeverApprovesAToolCall(t *testing.T) {
 		if got, err := f.toolCall("ann"); got.Decision != want || (err != nil) != (want == "") {
 			t.Errorf("%q gave %q and %v, want %q", script, got.Decision, err, want)
 		}
+	}
+}
+
+func TestASlipInOneRuleDoesNotLoseAnothersDenial(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')"))
+	for _, priority := range []string{"1", "-1"} {
+		f.load("home/rules/slip.yaml", scripted("priority: "+priority+"\n"+onTool, "1 // 0"))
+		if _, err := f.toolCall("ann"); !errors.Is(err, score.Rejected) || !strings.Contains(err.Error(), "not that") {
+			t.Errorf("at priority %s the call gave %v", priority, err)
+		}
+		f.is("home/rules/slip.yaml", Active, "division by zero")
 	}
 }
 

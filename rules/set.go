@@ -48,12 +48,28 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 		return score.Response{}, nil
 	}
 	run := lib.NewRun(s.world, tx, event)
+	var failed error
+	var denier string
 	for _, e := range candidates {
-		if err := s.run(e, run); err != nil {
+		err := s.run(e, run)
+		if denier == "" && run.Response.Decision == score.Deny {
+			denier = e.rule.Name
+		}
+		if err != nil && (event.ToolName == "" || score.CodeOf(err) != score.Failed) {
 			return score.Response{}, err
 		}
+		// A slip in one rule must not let through a tool call that another denies.
+		if failed = cmp.Or(failed, err); run.Spent() {
+			break
+		}
 	}
-	return run.Response, nil
+	switch {
+	case failed == nil:
+		return run.Response, nil
+	case denier != "":
+		return score.Response{}, &score.Error{Code: score.Rejected, Reason: cmp.Or(run.Response.Reason, "denied by the rule "+denier), Rule: denier}
+	}
+	return score.Response{}, failed
 }
 
 func (s *set) run(e *entry, run *lib.Run) error {

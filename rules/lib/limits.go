@@ -13,35 +13,37 @@ import (
 const (
 	maxSteps  = 10_000_000
 	maxGrowth = 512 << 20
-	maxValue  = 64 << 20
+	maxValue  = 32 << 20
 
 	// checkEvery is small because a value that doubles in a loop takes few steps to fill the memory.
-	// Once the heap has grown by heavyGrowth, every step is checked.
-	checkEvery  = 12
-	heavyGrowth = 8 << 20
-	weighEvery  = 5 * time.Millisecond
+	checkEvery = 12
+	weighEvery = 5 * time.Millisecond
 )
 
 type budget struct {
 	exceeded string        // the limit that stopped the script
 	weighAt  time.Duration // weigh the heap when less time than this is left
 	heap     int64         // its size when first weighed
-	heavy    bool          // it has grown by heavyGrowth
+	heavy    bool          // it has grown by more than maxValue
+	// closely is how many more steps are checked one by one. A weighing sets it, since the step
+	// that built a huge value is a slow one, and the next few store it.
+	closely int
 }
 
 func (r *Run) checkLimits(thread *starlark.Thread) {
 	left := time.Until(r.Tx.Deadline)
-	weighed, growth := r.budget.weigh(left)
+	growth := r.budget.weigh(left)
 	switch {
 	case thread.Steps > maxSteps:
 		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
-	case weighed && holdsHugeValue(thread):
+	case r.budget.closely > 0 && holdsHugeValue(thread):
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one value", maxValue>>20)
 	case growth > maxGrowth:
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
 	case left <= 0:
 		r.budget.exceeded = "stopped at the limit of 2 s for one event"
-	case r.budget.heavy:
+	case r.budget.closely > 0:
+		r.budget.closely--
 		thread.SetMaxExecutionSteps(thread.Steps + 1)
 		return
 	default:
@@ -52,14 +54,14 @@ func (r *Run) checkLimits(thread *starlark.Thread) {
 }
 
 // weigh watches the heap of a script that runs for longer than most.
-func (b *budget) weigh(left time.Duration) (weighed bool, growth int64) {
+func (b *budget) weigh(left time.Duration) (growth int64) {
 	if b.weighAt != 0 && left > b.weighAt {
-		return false, 0
+		return 0
 	}
 	first := b.weighAt == 0
 	b.weighAt = left - weighEvery
 	if first {
-		return false, 0
+		return 0
 	}
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
@@ -67,8 +69,8 @@ func (b *budget) weigh(left time.Duration) (weighed bool, growth int64) {
 	if b.heap == 0 {
 		b.heap = heap
 	}
-	b.heavy = b.heavy || heap-b.heap > heavyGrowth
-	return true, heap - b.heap
+	b.heavy, b.closely = b.heavy || heap-b.heap > maxValue, checkEvery
+	return heap - b.heap
 }
 
 // holdsHugeValue stops a variable that keeps doubling well before the heap would.

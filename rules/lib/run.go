@@ -77,6 +77,9 @@ func (r *Run) Exec(script starlark.Value) error {
 	return err
 }
 
+// Spent reports whether a limit has been reached, so that no more scripts can run.
+func (r *Run) Spent() bool { return r.budget.exceeded != "" }
+
 // Names are the predeclared names of a script.
 type Names = starlark.StringDict
 
