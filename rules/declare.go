@@ -18,14 +18,23 @@ func (s *set) declare(to *score.Score) error {
 			docs = append(docs, place(e.rule, namespaces))
 		}
 	}
-	slices.SortStableFunc(docs, func(a, b doc) int { return cmp.Compare(b.closeness, a.closeness) })
 	var intro []string
+	points := map[*score.Namespace][]string{}
+	slices.SortStableFunc(docs, func(a, b doc) int { return cmp.Compare(b.closeness, a.closeness) })
 	for _, d := range docs {
-		if d.under == nil {
+		switch {
+		case d.under == nil:
 			intro = append(intro, d.text)
-		} else {
+		case d.closeness == rulefile.Declares || strings.Contains(d.text, "\n\n"):
 			d.under.Doc = strings.TrimSpace(d.under.Doc + "\n\n" + d.text)
+		default:
+			points[d.under] = append(points[d.under], "- "+strings.ReplaceAll(d.text, "\n", "\n  "))
 		}
+	}
+	// The rules that add a paragraph to another's namespace form one list, the fullest first.
+	for under, list := range points {
+		slices.SortStableFunc(list, func(a, b string) int { return len(b) - len(a) })
+		under.Doc = strings.TrimSpace(under.Doc + "\n\n" + strings.Join(list, "\n"))
 	}
 	return to.Declare(s, namespaces, intro)
 }
@@ -38,7 +47,7 @@ type doc struct {
 }
 
 func place(rule *rulefile.Rule, namespaces []score.Namespace) doc {
-	d := doc{text: rule.Doc}
+	d := doc{text: strings.TrimSpace(rule.Doc)}
 	for i, n := range namespaces {
 		if closeness := rule.Closeness(n); n.Source == "" && closeness > d.closeness {
 			d.under, d.closeness = &namespaces[i], closeness

@@ -17,3 +17,7 @@ tests:
     steps:
       - expect:
           files: {README.md: "## tasks"}
+  - name: what other rules add to a namespace is one list
+    steps:
+      - expect:
+          files: {README.md: "\n\n- Claim a task"}

@@ -65,7 +65,7 @@ func heading(t *theme.Theme, c records.Column, width int) theme.Line {
 	if c.Count == 0 {
 		return line
 	}
-	count := theme.Line{theme.S(t.Muted, " "+strconv.Itoa(c.Count))}
+	count := theme.Line{theme.S(t.Muted, " "+c.Tally())}
 	return append(line.Truncate(width-count.Width()), count...)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"ragtime/score"
 )
@@ -23,9 +24,19 @@ type Column struct {
 	// after those the selected one if it lies further on.
 	Count int
 	Cards []Card
+	// Capped is set when a filter may match more records than Count.
+	Capped bool
 
 	dir  score.Dir
 	read int // how many of Cards are the first ones
+}
+
+// Tally is Count as it is shown.
+func (c Column) Tally() string {
+	if c.Capped {
+		return strconv.Itoa(c.Count) + "+"
+	}
+	return strconv.Itoa(c.Count)
 }
 
 // Shelf is the records of one namespace, and which of them is selected.
@@ -116,6 +127,7 @@ func (s *Shelf) read() ([]Column, error) {
 			return nil, err
 		}
 		columns[i] = Column{Name: cmp.Or(dir.Name, s.root), Number: i + 1, Count: count, dir: dir, read: len(found)}
+		columns[i].Capped = s.search != nil && count >= mostFound
 		for _, r := range found {
 			columns[i].Cards = append(columns[i].Cards, newCard(s.ns, dir, r))
 		}

@@ -49,6 +49,17 @@ func BenchmarkRefresh(b *testing.B) {
 	})
 }
 
+func TestAFilterSaysWhenItHasMoreMatchesThanItShows(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Rule(strings.Replace(strings.Replace(fill, "states[i % 5]", "states[0]", 1), "1000", "501", 1))
+	h.Write("fill/a.json")
+	s := New(h.App, h)
+	s.tasks.Filter("a task")
+	if got := s.tasks.Columns[3].Tally(); got != "500+" {
+		t.Errorf("inbox counts %s", got)
+	}
+}
+
 func TestARefreshReadsOnlyTheRecordsThatChanged(t *testing.T) {
 	h := vt.NewHost(t)
 	write := func(id, title string) {

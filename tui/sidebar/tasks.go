@@ -147,7 +147,7 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 }
 
 func (s *Sidebar) stateRow(t *theme.Theme, g group, cut bool) row {
-	count := " " + strconv.Itoa(g.Count)
+	count := " " + g.Tally()
 	if cut {
 		count += " …"
 	}
