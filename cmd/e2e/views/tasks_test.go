@@ -17,7 +17,7 @@ func TestKeysTypedAtOnceMakeAndMoveATask(t *testing.T) {
 	u.Keys("5")
 	u.wantFile("tasks/done/fix-login.json", `"state": "done"`)
 	u.Keys("Escape")
-	u.Wait(`1/1:done`)
+	u.Wait(`1/1 done`)
 	u.Type("echo back-$((1+1))\r")
 	u.Wait(`back-2`)
 }
