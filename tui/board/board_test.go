@@ -38,6 +38,14 @@ func TestAllSixStatesFitIn80Columns(t *testing.T) {
 	h.WantFile("tasks/done/ac-task.json")
 }
 
+func TestTabsAreDroppedOnlyForLackOfRoom(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Rule("name: two\nvfs: [{root: x, table: x}, {root: y, table: y}]")
+	open(t, h, "y")
+	vt.Want(t, h.Screen(80, 23), `BOARD +tasks +messages +ready +x +y`)
+	vt.Want(t, h.Screen(26, 23), `BOARD +ready +x +y`)
+}
+
 func TestANewNamespaceGetsABoardAndItsKeys(t *testing.T) {
 	h := vt.NewHost(t)
 	h.Rule(tickets)

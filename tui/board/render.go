@@ -2,6 +2,7 @@ package board
 
 import (
 	"slices"
+	"strings"
 
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
@@ -13,22 +14,28 @@ const (
 	narrowest  = 12
 	widest     = 60
 	footerRows = 2
+	tabsAfter  = " BOARD  "
 )
 
 // Render implements view.View.
 func (b *Board) Render(width, height int) string {
 	t := b.host.Theme()
 	b.spots = nil
-	lines := t.Title("BOARD", b.tabs(t), b.shelf.Scope(t), width)
+	scope := b.shelf.Scope(t)
+	lines := t.Title("BOARD", b.tabs(t, width-len(tabsAfter)-scope.Width()-2), scope, width)
 	lines = append(lines, b.columns(t, width, height-theme.TitleRows-footerRows)...)
 	lines = append(lines, theme.Line{t.Rule(width)}, slices.Concat(theme.Line{theme.Space(1)}, b.footer(t)))
 	return theme.Render(theme.Clip(lines, width, height))
 }
 
-func (b *Board) tabs(t *theme.Theme) theme.Line {
+// tabs drops namespaces from the left only if the one on show would not fit.
+func (b *Board) tabs(t *theme.Theme, width int) theme.Line {
 	roots := b.roots()
-	if i := slices.Index(roots, b.shelf.Root()); i > 3 {
-		roots = roots[i-3:]
+	for i := slices.Index(roots, b.shelf.Root()); i > 0; i-- {
+		if (theme.Line{theme.S(t.Muted, " "+strings.Join(roots[:i+1], "  ")+" ")}).Width() <= width {
+			break
+		}
+		roots = roots[1:]
 	}
 	var line theme.Line
 	for _, root := range roots {
@@ -36,7 +43,7 @@ func (b *Board) tabs(t *theme.Theme) theme.Line {
 		if root == b.shelf.Root() {
 			tab.Style = t.Chip
 		}
-		b.spots.add(len(" BOARD  ")+line.Width(), 0, theme.Line{tab}.Width(), 1, func() { b.show(root) })
+		b.spots.add(len(tabsAfter)+line.Width(), 0, theme.Line{tab}.Width(), 1, func() { b.show(root) })
 		line = append(line, tab)
 	}
 	return line
