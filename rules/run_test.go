@@ -88,6 +88,21 @@ func TestStepsAndTimeAreSharedByAWholeTransaction(t *testing.T) {
 	}
 }
 
+func TestABuiltInFinishesHoweverSlowTheMachine(t *testing.T) {
+	f := start(t)
+	rules := f.view.Load().set
+	late := handlerFunc(func(tx *score.Tx, e *score.Event) (score.Response, error) {
+		tx.Deadline = time.Now()
+		return rules.Handle(tx, e)
+	})
+	check(t, f.score.Declare(late, rules.namespaces(), nil))
+	check(t, f.write("tasks/pending/a.json", `{"needs": ["b"]}`))
+}
+
+type handlerFunc func(*score.Tx, *score.Event) (score.Response, error)
+
+func (h handlerFunc) Handle(tx *score.Tx, e *score.Event) (score.Response, error) { return h(tx, e) }
+
 func TestAFailingRuleNeverApprovesAToolCall(t *testing.T) {
 	f := start(t)
 	f.load("home/rules/a.yaml", scripted("priority: 1\n"+onTool, "response.approve()"))

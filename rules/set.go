@@ -81,7 +81,7 @@ func (s *set) run(e *entry, run *lib.Run) error {
 	if !e.matches(event) {
 		return nil
 	}
-	run.Tx.Rule, run.Reach = e.rule.Name, e.reach
+	run.Tx.Rule, run.Reach, run.Untimed = e.rule.Name, e.reach, e.origin == BuiltIn
 	for _, script := range e.rule.Scripts {
 		if err := script.Run(run); err != nil {
 			return s.refusal(e, err)

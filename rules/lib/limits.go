@@ -21,18 +21,18 @@ const (
 )
 
 type budget struct {
-	exceeded string        // the limit that stopped the script
-	weighAt  time.Duration // weigh the heap when less time than this is left
-	heap     int64         // its size when first weighed
-	heavy    bool          // it has grown by more than maxValue
+	exceeded string    // the limit that stopped the script
+	weighAt  time.Time // when to weigh the heap next
+	heap     int64     // its size when first weighed
+	heavy    bool      // it has grown by more than maxValue
 	// closely is how many more steps are checked one by one. A weighing sets it, since the step
 	// that built a huge value is a slow one, and the next few store it.
 	closely int
 }
 
 func (r *Run) checkLimits(thread *starlark.Thread) {
-	left := time.Until(r.Tx.Deadline)
-	growth := r.budget.weigh(left)
+	now := time.Now()
+	growth := r.budget.weigh(now)
 	switch {
 	case thread.Steps > maxSteps:
 		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
@@ -40,7 +40,7 @@ func (r *Run) checkLimits(thread *starlark.Thread) {
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one value", maxValue>>20)
 	case growth > maxGrowth:
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
-	case left <= 0:
+	case !r.Untimed && !now.Before(r.Tx.Deadline):
 		r.budget.exceeded = "stopped at the limit of 2 s for one event"
 	case r.budget.closely > 0:
 		r.budget.closely--
@@ -54,12 +54,12 @@ func (r *Run) checkLimits(thread *starlark.Thread) {
 }
 
 // weigh watches the heap of a script that runs for longer than most.
-func (b *budget) weigh(left time.Duration) (growth int64) {
-	if b.weighAt != 0 && left > b.weighAt {
+func (b *budget) weigh(now time.Time) (growth int64) {
+	if now.Before(b.weighAt) {
 		return 0
 	}
-	first := b.weighAt == 0
-	b.weighAt = left - weighEvery
+	first := b.weighAt.IsZero()
+	b.weighAt = now.Add(weighEvery)
 	if first {
 		return 0
 	}

@@ -45,6 +45,9 @@ type Run struct {
 	Response score.Response
 	// Reach is that of the rule now running.
 	Reach Reach
+	// Untimed keeps the time of that rule off the clock. A built-in ends by itself, and stopping it
+	// because the machine is busy would make its work impossible.
+	Untimed bool
 
 	codec  starjson.Codec
 	thread *starlark.Thread
@@ -65,6 +68,10 @@ func (r *Run) Exec(script starlark.Value) error {
 		r.thread = &starlark.Thread{Print: r.print, OnMaxSteps: r.checkLimits, Steps: r.Tx.Steps}
 		r.thread.SetLocal(runKey, r)
 		r.thread.SetMaxExecutionSteps(r.Tx.Steps + 1)
+	}
+	if r.Untimed {
+		left := time.Until(r.Tx.Deadline)
+		defer func() { r.Tx.Deadline = time.Now().Add(left) }()
 	}
 	_, err := starlark.Call(r.thread, script, starlark.Tuple{&eventValue{run: r}}, nil)
 	r.Tx.Steps = r.thread.Steps
