@@ -24,18 +24,43 @@ actions:
           if old["project"] != event.project and "updated_at" not in json.decode(event.vfs_data):  # not an edit
               reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
+      task = None if event.undo or event.event_type == "vfs-delete" else tasks.get(event.id)
+      if not task:
+          return
+
       def running(name):
           session = agents.get(name) if type(name) == "string" else None
-          return session and session["state"] != "exited"
+          return session if session and session["state"] != "exited" else None
 
-      def new_owner(task):
+      def new_project():
+          named = task.get("project")
+          if not named:
+              return (old.get("project") if old else event.project) or None
+          if not me or named == old.get("project") or str(named).startswith("/"):
+              return named
+          # Any other word would keep the task from every team, and nobody would be told.
+          for root in [event.project] + [session["project"] for session in agents.list()]:
+              if root.split("/")[-1] == named:
+                  return root
+          reject("`project` decides which team gets a task, and no session is in %r: leave it out, or give a project's path" % (named,), code="invalid")
+
+      def check_claim():
+          session, project = running(me), old.get("project")
+          if not session:
+              reject("%s has exited, so it cannot claim a task" % me)
+          if old.get("state") == "done" and owner != me:
+              reject("task %s is done: take another, or move it to tasks/pending/ to have it done again" % event.id)
+          if session["team"] and project and project not in (event.project, event.project.split("/")[-1]):
+              reject("task %s is for the project %s: take one of your own, as `rt task next` does" % (event.id, project))
+
+      def new_owner():
           if task.get("state") in ("inbox", "pending"):
               return None
           if task.get("state") != "active":
               return owner  # it stays as the record of who did the work
           if me:
-              if not held and not running(me):
-                  reject("%s has exited, so it cannot claim a task" % me)
+              if not held:
+                  check_claim()
               return me
           named = task.get("owner")
           if named and named != owner:
@@ -44,21 +69,23 @@ actions:
               return named
           return owner if held or running(owner) else None
 
-      task = None if event.undo else tasks.get(event.id)
-      if task:
-          retried = not me and old.get("state") == "failed" and task.get("state") != "failed"
-          kept = {
-              "owner": new_owner(task),
-              "attempts": None if retried else old.get("attempts"),
-              "failure": old.get("failure") if task.get("state") == "failed" else None,
-              "project": task.get("project") or (old.get("project") if old else event.project) or None,
-              "branch": task.get("branch") or old.get("branch"),
-          }
-          if held and me and task.get("state") == "done" and not kept["branch"]:
-              kept["branch"] = (agents.get(me) or {}).get("branch") or None
-          changes = {field: value for field, value in kept.items() if task.get(field) != value}
-          if changes:
-              tasks.update(event.id, changes)
+      state = task.get("state")
+      retried = not me and old.get("state") == "failed" and state != "failed"
+      kept = {
+          "owner": new_owner(),
+          "attempts": None if retried else old.get("attempts"),
+          "failure": old.get("failure") if state == "failed" else None,
+          "project": new_project(),
+          "branch": task.get("branch") or old.get("branch"),
+      }
+      unfinished = ("inbox", "pending", "active", "blocked", "failed")  # another rule may add a state such as review
+      if old and old.get("state") not in unfinished and state in unfinished and kept["branch"] == old.get("branch"):
+          kept["branch"] = None  # whoever does it again may be on another
+      elif held and me and state not in unfinished and not kept["branch"]:
+          kept["branch"] = (agents.get(me) or {}).get("branch") or None
+      changes = {field: value for field, value in kept.items() if task.get(field) != value}
+      if changes:
+          tasks.update(event.id, changes)
 tests:
   - name: the mover owns the task, and others are told who has it
     agents: [{name: w1, branch: rt/w1}, {name: w2}]
@@ -112,3 +139,32 @@ tests:
     steps:
       - {write: tasks/pending/a.json, body: {title: A}}
       - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w1, refused: has exited}
+
+  - name: a late claim does not reopen a task, and one that is done again names its new branch
+    agents: [{name: w1, branch: rt/w1}, {name: w2, branch: rt/w2}]
+    steps:
+      - {write: tasks/active/a.json, as: w1}
+      - {move: tasks/active/a.json, to: tasks/done/, as: w1}
+      - {move: tasks/done/a.json, to: tasks/active/, as: w2, refused: task a is done}
+      - {move: tasks/done/a.json, to: tasks/pending/, as: w2}
+      - {move: tasks/pending/a.json, to: tasks/active/, as: w2}
+      - move: tasks/active/a.json
+        to: tasks/done/
+        as: w2
+        expect: {files: {tasks/done/a.json: {owner: w2, branch: rt/w2}}}
+
+  - name: a team cannot claim another project's task
+    agents: [{name: s, project: /shop, team: {member: s}}, {name: b, project: /blog, team: {member: b}}]
+    steps:
+      - {write: tasks/pending/a.json, as: s}
+      - {move: ready/a.json, to: tasks/active/, as: b, refused: is for the project /shop}
+      - {move: ready/a.json, to: tasks/active/, as: s}
+
+  - name: an agent names only a project that someone is in
+    agents: [{name: s, project: /shop}, {name: b, project: /blog}]
+    steps:
+      - {write: tasks/pending/a.json, body: {project: Online shop}, as: s, refused: leave it out}
+      - write: tasks/pending/a.json
+        body: {project: blog}
+        as: s
+        expect: {files: {tasks/pending/a.json: {project: /blog}}}

@@ -4,7 +4,7 @@ doc: |
   In a team with dispatch you need not look for work: end your turn, and the next ready task comes as a message.
 priority: -400  # once the other rules have settled what is ready
 match:
-  - {event: agent-idle}
+  - {event: agent-idle|agent-exit}  # with a team gone, tasks that have no project may be free
   - {event: command, command: task-next|team-changed}
   # Not waiting_on: one pass, when the need is done, serves all the tasks that it frees.
   - {event: record-change, table: tasks, changed: state|needs|owner|project}
@@ -35,13 +35,16 @@ actions:
           return oldest[0]
 
       def next_for(project):
-          ours = [project, project.split("/")[-1]] if project else []  # its root, or its name
-          task = best(ours + [None])
-          if task and project and not task.get("project"):
-              teams = set([session["project"] for session in agents.list() if session["team"]])
-              if len(teams) > 1:  # it could be meant for either
-                  return best(ours)
-          return task
+          name = project.split("/")[-1]  # a task may give that, or the root
+          task = best([project, name, None])
+          if not task or not project or task.get("project") == project:
+              return task
+          teams = set([session["project"] for session in agents.list() if session["team"]])
+          if len(teams) <= 1:
+              return task
+          # What could be meant for either of two teams goes to neither.
+          namesakes = [root for root in teams if root != project and root.split("/")[-1] == name]
+          return best([project] if namesakes else [project, name])
 
       def claim(task, owner):
           return tasks.update(task["id"], {"state": "active", "owner": owner or None})
@@ -121,6 +124,13 @@ tests:
         body: {project: /blog}
         expect: {list: {ready: [anyone.json, feed.json]}, files: {tasks/active/post.json: {owner: b1}}}
       - agents: [{name: b1, state: exited}]
-        event: command
-        with: {command: team-changed}
+        event: agent-exit
+        as: b1
         expect: {files: {tasks/active/anyone.json: {owner: s1}}}
+
+  - name: a name that two teams share is neither's
+    agents:
+      - {name: a, project: /acme/api, team: {dispatch: true}}
+      - {name: b, project: /beta/api, team: {dispatch: true}}
+    steps:
+      - {write: tasks/pending/x.json, body: {project: api}, expect: {list: {ready: [x.json]}}}

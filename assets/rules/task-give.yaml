@@ -19,6 +19,9 @@ actions:
           reject("task %s is waiting on %s" % (id, ", ".join(task["waiting_on"])))
       if event.session_id and task.get("state") == "active" and task.get("owner", event.session_id) != event.session_id:
           reject("task %s belongs to %s" % (id, task["owner"]))
+      home = session["project"]
+      if event.session_id and session["team"] and task.get("project", home) not in (home, home.split("/")[-1]):
+          reject("task %s is for the project %s, and only the human can give it to another's team" % (id, task["project"]))
 
       fields = {"state": "active", "owner": session["name"], "failure": None}
       if task.get("state") == "failed" and not event.session_id:
@@ -44,3 +47,10 @@ tests:
       - {event: command, with: {command: task-give, args: {id: b, session: w1}}, refused: waiting on a}
       - {event: command, with: {command: task-give, args: {id: a, session: gone}}, refused: not running}
       - {event: command, with: {command: task-give, args: {id: c, session: w1}}, refused: no task has the id c}
+
+  - name: only the human gives a task to another project's team
+    agents: [{name: s, project: /shop}, {name: b, project: /blog, team: {member: b}}]
+    steps:
+      - {write: tasks/pending/a.json, as: s}
+      - {event: command, with: {command: task-give, args: {id: a, session: b}}, as: s, refused: is for the project /shop}
+      - {event: command, with: {command: task-give, args: {id: a, session: b}}, expect: {answer: {owner: b}}}

@@ -13,6 +13,7 @@ actions:
       if event.depth > 1 and not rewired and old.get("state") == new.get("state"):
           return  # such as what this rule has just written
       tasks = db.table("tasks")
+      WIDE = 50  # tasks: more than a search reads at once, or a refusal names
 
       def ids(value):
           return [id for id in value if type(id) == "string"] if type(value) == "list" else []
@@ -23,10 +24,23 @@ actions:
               return "missing"
           return task["state"] if task.get("state") in ("done", "failed") else "open"
 
+      def dependents(id, limit=0):
+          return tasks.query(where={"needs": {"contains": id}}, limit=limit)
+
       def refuse_cycle(needs):
           reached_from = {need: event.id for need in needs}
           todo = list(needs)
+          # A cycle also runs the other way. Following both ends the search with the shorter of the two.
+          waiters, todo_back = set([event.id]), [event.id]
           while todo and event.id not in reached_from:
+              if todo_back:
+                  found = [task["id"] for task in dependents(todo_back.pop(), limit=WIDE)]
+                  todo_back += [id for id in found if id not in waiters]
+                  waiters.update(found)
+                  if len(found) == WIDE or any([id in reached_from for id in found]):
+                      todo_back = []  # the way forward must decide
+                  elif not todo_back:
+                      return
               id = todo.pop()
               for need in ids((tasks.get(id) or {}).get("needs")):
                   if need not in reached_from:
@@ -36,6 +50,8 @@ actions:
               cycle = [event.id, reached_from[event.id]]
               while cycle[-1] != event.id:
                   cycle.append(reached_from[cycle[-1]])
+              if len(cycle) > WIDE:
+                  cycle = cycle[:10] + ["(%d more)" % (len(cycle) - 20)] + cycle[-10:]
               reject("these tasks would wait for each other forever: " + " -> ".join(reversed(cycle)), code="invalid")
 
       def review(task, was):
@@ -62,15 +78,11 @@ actions:
               tasks.update(task["id"], fields)
           return waiting
 
-      def dependents(limit=0):
-          return tasks.query(where={"needs": {"contains": event.id}}, limit=limit)
-
       # The task itself.
       if rewired and needs != None:
           if ids(needs) != needs or "" in needs:
               reject('needs must be a list of task ids, such as ["schema", "login"]', code="invalid")
-          if needs and dependents(limit=1):  # no cycle runs through a task that nothing needs
-              refuse_cycle(needs)
+          refuse_cycle(set(needs) - set(ids(old.get("needs"))))
       waiting = new.get("waiting_on")
       overwritten = event.depth == 1 and (waiting != old.get("waiting_on") or new.get("stuck") != old.get("stuck"))
       if new and (rewired or overwritten or needs and old.get("state") == "done"):
@@ -81,7 +93,7 @@ actions:
 
       # The tasks that need it.
       if standing(old) != standing(new):
-          for task in dependents():
+          for task in dependents(event.id):
               if task.get("state") == "done":
                   continue
               if standing(new) == "done" and "stuck" not in task:  # the usual case reads no other need

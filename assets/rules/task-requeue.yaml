@@ -38,12 +38,13 @@ actions:
                   put_back(event.after, "%s gave it back" % me)
 
       elif event.event_type == "agent-exit":
-          blameless = event.restart or db.table("stopping").get(me)
+          stopped = db.table("stopping").get(me)
+          blameless = event.restart or stopped
           db.table("stopping").delete(me)
           held = tasks.query(where={"owner": me, "state": "active"})
           for task in held:
               put_back(task, None if blameless else "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
-          if held and event.agent:  # its conversation may be resumed
+          if held and event.agent and not stopped:  # its conversation may be resumed
               db.table("lost_tasks").upsert(me, {"tasks": [task["id"] for task in held]})
 
       elif event.event_type == "agent-start":
@@ -93,14 +94,15 @@ tests:
         expect: {nudges: [{to: w1, text: "no longer hold them: a."}]}
       - {event: agent-start, as: w1, expect: {nudges: []}}
 
-  - name: stopping a team costs no try
-    agents: [{name: w1}]
+  - name: stopping a team costs no try, and the next conversation hears nothing of it
+    agents: [{name: w1, agent: claude}]
     steps:
       - {write: tasks/active/a.json, body: {}, as: w1}
       - {event: command, with: {command: team-stop, args: {sessions: [w1]}}}
       - event: agent-exit
         as: w1
         expect: {files: {tasks/pending/a.json: {attempts: null}}}
+      - {event: agent-start, as: w1, expect: {nudges: []}}
 
   - name: giving a task back costs a try only under dispatch
     agents: [{name: w1}, {name: w2, state: working, team: {dispatch: true}}]

@@ -112,6 +112,11 @@ func (s *site) seat(members []Member) []*seat {
 		}
 		taken[name] = true
 		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.root}
+		// To take it for the member would let `rt down` end a pane that `rt up` did not start.
+		if other, _ := s.App.Agents.Get(name); seats[i].running() && other.Team.Member == "" {
+			seats[i].pane = nil
+			seats[i].err = fmt.Errorf("a pane outside the team has that name: choose another, or end it with `rt sh kill %s`", name)
+		}
 	}
 	return seats
 }
@@ -148,7 +153,7 @@ func (s *site) prepare(seats []*seat) {
 			seat.Worktree = seat.Worktree && seat.dir != s.root
 			continue
 		}
-		if !seat.Worktree {
+		if !seat.Worktree || seat.err != nil {
 			continue
 		}
 		tree := s.repo().Tree(seat.Name)

@@ -108,3 +108,14 @@ func TestTwoProjectsKeepToTheirOwnTasksAndTeams(t *testing.T) {
 	equal(t, "owner once one team is left", awaitTask(r, "anyones", "active").Owner, "my-blog-worker")
 	equal(t, "the shop's task", tasks(r)["cart"].State, "pending")
 }
+
+func TestUpAndDownLeaveAPaneOfTheSameNameAlone(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	r.Run("sh", "new", "--name", "lead", "--", "cat")
+	team(r, "agents: [{name: lead, run: cat}, {name: w, run: cat}]")
+	r.Fails(1, "lead did not start: a pane outside the team has that name", "up")
+	equal(t, "sessions", names(r), "lead w")
+	r.Run("down")
+	equal(t, "sessions", names(r), "lead")
+}

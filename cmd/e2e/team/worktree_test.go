@@ -38,16 +38,21 @@ func TestDownNeverDeletesWork(t *testing.T) {
 	t.Parallel()
 	r := repository(rig.New(t), "shop")
 	r.Sh("git config status.showUntrackedFiles no")
-	team(r, "agents: [{name: w, count: 8, run: cat, worktree: true, setup: mkdir deps && touch deps/lib}]")
+	team(r, "agents: [{name: w, count: 13, run: cat, worktree: true, setup: mkdir deps && touch deps/lib}]")
 	r.Run("up")
 	const commit = "echo work >f; git add f; git commit -qm work"
 	kept := map[string][2]string{
-		"w-1": {"echo work >f", "it has uncommitted work (f)"},
-		"w-2": {"echo work >>.gitignore", "it has uncommitted work (.gitignore)"},
-		"w-3": {commit + " -m 3", "it has 1 unmerged commit (branch rt/w-3)"},
-		"w-4": {"git checkout -q --detach; " + commit + " -m 4", "it has 1 unmerged commit"},
-		"w-5": {"echo work >findings.log", "it has ignored files that setup did not make (findings.log)"},
-		"w-6": {"rt sh new --name visitor -- cat", "visitor is in it"},
+		"w-1":  {"echo work >f", "it has uncommitted work (f)"},
+		"w-2":  {"echo work >>.gitignore", "it has uncommitted work (.gitignore)"},
+		"w-3":  {commit + " -m 3", "it has 1 unmerged commit (branch rt/w-3)"},
+		"w-4":  {"git checkout -q --detach; " + commit + " -m 4", "it has 1 unmerged commit"},
+		"w-5":  {"echo work >findings.log", "it has ignored files that setup did not make (findings.log)"},
+		"w-9":  {"echo work >deps/lib", "it has ignored files that changed after setup (deps/lib)"},
+		"w-10": {"echo work >deps/notes", "it has ignored files that changed after setup (deps)"},
+		"w-11": {"git update-index --assume-unchanged .gitignore; echo work >>.gitignore", "it has a file whose changes git is told to overlook (.gitignore)"},
+		"w-12": {"git update-index --skip-worktree .gitignore; echo work >>.gitignore", "it has a file whose changes git is told to overlook (.gitignore)"},
+		"w-13": {"git checkout -q --detach; " + commit + " -m 13; git checkout -q -", "it has a commit that is on no branch"},
+		"w-6":  {"rt sh new --name visitor -- cat", "visitor is in it"},
 	}
 	for name, work := range kept {
 		r.Sh("cd .ragtime/worktrees/" + name + "; " + work[0])
@@ -57,7 +62,7 @@ func TestDownNeverDeletesWork(t *testing.T) {
 	for name, work := range kept {
 		contains(t, report, "kept .ragtime/worktrees/"+name+": "+work[1])
 	}
-	equal(t, "worktrees", r.Sh("echo $(ls .ragtime/worktrees)"), "w-1 w-2 w-3 w-4 w-5 w-6")
+	equal(t, "worktrees", r.Sh("echo $(ls .ragtime/worktrees | cut -c3- | sort -n)"), "1 2 3 4 5 6 9 10 11 12 13")
 	equal(t, "branches of the rest", r.Sh("git branch --list rt/w-7 rt/w-8"), "")
 
 	// The next day finds the work where it was, also on a branch whose folder was deleted by hand.
@@ -66,6 +71,27 @@ func TestDownNeverDeletesWork(t *testing.T) {
 	equal(t, "the work", r.Sh("cd .ragtime/worktrees; cat w-1/f w-3/f w-5/findings.log"), "work\nwork\nwork")
 	equal(t, "w-3's commit", r.Sh("git log -1 --format=%b rt/w-3"), "3\n")
 	equal(t, "a worktree with no commits of its own", r.Sh("git rev-parse rt/w-5"), r.Sh("git rev-parse main"))
+}
+
+func TestLookingAtABranchDoesNotCountAsMergingIt(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	team(r, "agents: [{name: w, count: 2, run: cat, worktree: true}]")
+	r.Run("up")
+	r.Sh("git -C .ragtime/worktrees/w-1 commit -q --allow-empty -m work; git checkout -q --detach rt/w-1")
+	contains(t, r.Run("down"), "kept .ragtime/worktrees/w-1: it has 1 unmerged commit (branch rt/w-1)\nremoved .ragtime/worktrees/w-2")
+}
+
+func TestASetupAddedLaterDoesNotAdoptAnAgentsFiles(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	team(r, "agents: [{name: w, run: cat, worktree: true}]")
+	r.Run("up")
+	r.Write(".ragtime/worktrees/w/é findings.log", "work")
+	r.Run("down")
+	team(r, "agents: [{name: w, run: cat, worktree: true, setup: touch setup.log}]")
+	r.Run("up")
+	contains(t, r.Run("down"), "ignored files that setup did not make (é findings.log)")
 }
 
 func TestOnePaneCanHaveAWorktree(t *testing.T) {

@@ -37,6 +37,10 @@ func (t Tree) Setup(ctx context.Context, dir, script string, starting func()) er
 	if _, err := os.Stat(done); err == nil {
 		return nil
 	}
+	_, earlier, err := t.status(ctx) // an agent may have worked here before the file had a setup
+	if err != nil {
+		return err
+	}
 	log, err := os.Create(filepath.Join(filepath.Dir(done), setupLog))
 	if err != nil {
 		return err
@@ -53,7 +57,18 @@ func (t Tree) Setup(ctx context.Context, dir, script string, starting func()) er
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(done, []byte(strings.Join(ignored, "\n")), 0o600)
+	return os.WriteFile(done, []byte(strings.Join(without(ignored, earlier), "\x00")), 0o600)
+}
+
+// madeBySetup returns the ignored paths that setup left, and when it ended. With no setup, there are none.
+func (t Tree) madeBySetup(ctx context.Context) (paths []string, ended time.Time) {
+	done, err := t.private(ctx, setupDone)
+	info, err2 := os.Stat(done)
+	if err != nil || err2 != nil {
+		return nil, ended
+	}
+	list, _ := os.ReadFile(done) // an unread list lets nothing go
+	return strings.Split(string(list), "\x00"), info.ModTime()
 }
 
 // tail returns a file's last lines, each indented on a line of its own.

@@ -17,6 +17,8 @@ import (
 	"ragtime/cmd/project"
 )
 
+const branchPrefix = "rt/"
+
 // Repo is a project that is in a git repository.
 type Repo struct {
 	Root string   // the project's root
@@ -32,7 +34,7 @@ type Tree struct {
 
 // Tree names a worktree, which need not exist.
 func (r Repo) Tree(name string) Tree {
-	return Tree{repo: r, Top: filepath.Join(r.folder(), name), Branch: "rt/" + name}
+	return Tree{repo: r, Top: filepath.Join(r.folder(), name), Branch: branchPrefix + name}
 }
 
 func (r Repo) folder() string { return filepath.Join(r.Root, project.Folder, "worktrees") }
