@@ -1,6 +1,5 @@
+# An agent that has spent its budget_usd may finish the task that it holds, and gets no other.
 name: builtin:budget
-doc: |
-  An agent that has spent its `budget_usd` may finish the task that it holds, and gets no other.
 priority: 100
 match:
   - {event: statusline|agent-exit}

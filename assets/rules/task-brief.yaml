@@ -1,7 +1,5 @@
 # Tells a session when a task is handed to it, and when one is taken away.
 name: builtin:task-brief
-doc: |
-  A task that is handed to you is already in `tasks/active/`, and a message tells you what it builds on.
 priority: -300
 match:
   - {event: record-change, table: tasks, changed: owner}

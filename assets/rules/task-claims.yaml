@@ -5,13 +5,17 @@ doc: |
   depend on it and move it to `tasks/done/`. If you cannot finish, say why in `notes` and move it to
   `tasks/blocked/` or `tasks/failed/`.
 priority: -200  # after the task has been stored, so that this sees it as it will be
-match: {event: vfs-write|vfs-move|vfs-delete, table: tasks}
+match:
+  - {event: vfs-write|vfs-move, table: tasks}
+  - {event: vfs-delete, table: tasks, session: "*"}
 actions:
   - type: starlark
     script: |
-      tasks = db.table("tasks")
       me = event.session_id  # empty for the human
       old = event.before or {}
+      if not me and event.event_type == "vfs-move" and not ("owner" in old or "attempts" in old or "failure" in old or "branch" in old):
+          return  # a move keeps the body, and this one has nothing to bring up to date
+      tasks = db.table("tasks")
       owner = old.get("owner")
       held = owner and old.get("state") == "active"
 
@@ -25,8 +29,8 @@ actions:
               reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
       task = None if event.undo or event.event_type == "vfs-delete" else tasks.get(event.id)
-      if not task:
-          return
+      if not task or not (me or old or event.project or "owner" in task or "attempts" in task or "failure" in task):
+          return  # nothing is left, or it is the human's plain new task
 
       def running(name):
           session = agents.get(name) if type(name) == "string" else None

@@ -7,7 +7,10 @@ match:
   - {event: agent-idle|agent-exit}  # with a team gone, tasks that have no project may be free
   - {event: command, command: task-next|team-changed}
   # Not waiting_on: one pass, when the need is done, serves all the tasks that it frees.
-  - {event: record-change, table: tasks, changed: state|needs|owner|project}
+  - {event: record-change, table: tasks, changed: state|needs|project, vfs_path: tasks/pending/*|tasks/done/*}
+  # An agent has let go of a task.
+  - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
+  - {event: record-change, table: tasks, changed: owner, vfs_path: tasks/active/*}
 actions:
   - type: starlark
     script: |
@@ -101,6 +104,17 @@ tests:
         event: agent-idle
         as: w2
         expect: {files: {tasks/active/b.json: {owner: w2}}}
+
+  - name: an idle agent gets another task, however it loses the one that it holds
+    agents: [{name: w1, team: {dispatch: true}}, {name: other}]
+    steps:
+      - write: tasks/pending/a.json
+      - write: tasks/pending/b.json
+      - write: tasks/pending/c.json
+      - write: tasks/pending/d.json
+      - {delete: tasks/active/a.json, expect: {files: {tasks/active/b.json: {owner: w1}}}}
+      - {move: tasks/active/b.json, to: tasks/blocked/, expect: {files: {tasks/active/c.json: {owner: w1}}}}
+      - {write: tasks/active/c.json, body: {owner: other}, expect: {files: {tasks/active/d.json: {owner: w1}}}}
 
   - name: a task that waits is not handed out
     agents: [{name: w1, team: {dispatch: true}}]

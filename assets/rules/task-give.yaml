@@ -1,6 +1,5 @@
+# `rt task give ID AGENT` makes that agent the owner of a task.
 name: builtin:task-give
-doc: |
-  `rt task give ID AGENT` makes that agent the owner of a task.
 match: {event: command, command: task-give}
 actions:
   - type: starlark

@@ -10,8 +10,14 @@ actions:
       old, new = event.before or {}, event.after or {}
       needs = new.get("needs")
       rewired = needs != old.get("needs")
-      if event.depth > 1 and not rewired and old.get("state") == new.get("state"):
+      came, went = old.get("state"), new.get("state")
+      if event.depth > 1 and not rewired and came == went:
           return  # such as what this rule has just written
+      if needs == None and "waiting_on" not in new and "stuck" not in new:  # it can matter only to others
+          if old and new and came not in ("done", "failed") and went not in ("done", "failed"):
+              return
+          if not db.table("tasks").query(where={"needs": {"contains": event.id}}, limit=1):
+              return
       tasks = db.table("tasks")
       WIDE = 50  # tasks: more than a search reads at once, or a refusal names
 
@@ -85,10 +91,10 @@ actions:
           refuse_cycle(set(needs) - set(ids(old.get("needs"))))
       waiting = new.get("waiting_on")
       overwritten = event.depth == 1 and (waiting != old.get("waiting_on") or new.get("stuck") != old.get("stuck"))
-      if new and (rewired or overwritten or needs and old.get("state") == "done"):
+      if new and (rewired or overwritten or needs and came == "done"):
           waiting = review(tasks.get(event.id), old)
-      if waiting and new.get("state") == "active" and event.session_id and new.get("owner") == event.actor:
-          if (old.get("state"), old.get("owner")) != ("active", event.actor):
+      if waiting and went == "active" and event.session_id and new.get("owner") == event.actor:
+          if (came, old.get("owner")) != ("active", event.actor):
               reject("task %s is waiting on %s: take one from ready/" % (event.id, ", ".join(waiting)))
 
       # The tasks that need it.
@@ -151,6 +157,16 @@ tests:
       - {write: tasks/pending/b.json, body: {needs: [c]}}
       - {write: tasks/pending/c.json, body: {needs: [a]}, refused: "c -> a -> b -> c"}
       - {write: tasks/pending/d.json, body: {needs: [d]}, refused: "d -> d"}
+
+  - name: a cycle is found from either end, and a task that joins two chains closes none
+    steps:
+      - {write: tasks/pending/a.json, body: {needs: [b]}}
+      - {write: tasks/pending/b.json, body: {needs: [c]}}
+      - {write: tasks/pending/d.json, body: {needs: [e]}}
+      - {write: tasks/pending/e.json, body: {needs: [f]}}
+      - {write: tasks/pending/c.json, body: {needs: [d]}}
+      - {write: tasks/pending/f.json, body: {needs: [x, a, y]}, refused: "f -> a -> b -> c -> d -> e -> f"}
+      - {write: tasks/pending/c.json, body: {needs: [d, a]}, refused: "c -> a -> b -> c"}
 
   - name: needs that could not be followed are refused
     steps:

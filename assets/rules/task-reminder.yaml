@@ -3,12 +3,14 @@ name: builtin:task-reminder
 doc: |
   Do not end your turn while you hold a task: you are reminded once, and then the human is called.
 match:
-  - {event: stop|agent-exit}
+  - {event: stop|interrupt|agent-exit}
   - {event: vfs-move|vfs-write, vfs_path: "tasks/blocked/*|tasks/failed/*", session: "*"}
 priority: -250
 actions:
   - type: starlark
     script: |
+      if event.event_type == "interrupt" and not event.tool_response:
+          return  # the human pressed Esc; an API error comes with its cause
       me = event.session_id
       reminders = db.table("reminders")
 
@@ -19,7 +21,7 @@ actions:
       if event.event_type == "agent-exit":
           reminders.delete(me)
 
-      elif event.event_type == "stop":
+      elif event.event_type in ("stop", "interrupt"):
           before = (reminders.get(me) or {}).get("turns", {})
           turns = {}  # how many turns have ended on each task, counting no further than matters
           for task in db.table("tasks").query(where={"owner": me, "state": "active"}):
@@ -51,6 +53,14 @@ tests:
       - {event: stop, as: w1, expect: {nudges: [], notices: []}}
       - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
       - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {w1: null}}}}
+
+  - name: an API error ends a turn too, but Esc is the human's own doing
+    agents: [{name: w1}]
+    steps:
+      - {write: tasks/active/a.json, as: w1}
+      - {event: interrupt, as: w1, expect: {nudges: []}}
+      - {event: interrupt, as: w1, with: {tool_response: overloaded}, expect: {nudges: [{to: w1, text: You still hold task a}]}}
+      - {event: interrupt, as: w1, with: {tool_response: overloaded}, expect: {notices: [w1 was reminded of task a]}}
 
   - name: no reminder of a task that the agent has yet to hear of
     agents: [{name: w1, state: working}]

@@ -1,6 +1,5 @@
+# Tells an agent once, when its context window is nearly full, to wrap up.
 name: builtin:wrap-up
-doc: |
-  When your context window is 85% full, you are told once to wrap up.
 match: {event: statusline|agent-exit}
 actions:
   - type: starlark
