@@ -25,7 +25,7 @@ type body struct {
 
 // The content that more bytes could mend.
 var (
-	errEmpty      error = &Error{Code: Invalid, Reason: "the content is empty, and that never replaces a record: write a JSON object, or use rm"}
+	errEmpty      error = &Error{Code: Invalid, Reason: "the content is empty, so nothing was saved: write a JSON object, or use rm to delete a record"}
 	errIncomplete error = &Error{Code: Invalid, Reason: "the JSON is cut short, so nothing was saved: close every string, bracket and brace"}
 )
 

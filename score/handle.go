@@ -23,10 +23,16 @@ type Handle interface {
 	// Touch is a change of the file's times.
 	Touch() error
 	// Flush is an fsync, or the close of a descriptor. It is final when the
-	// process that opened the file closes it; children close copies at any time.
+	// process that opened the file closes its last descriptor for it; children
+	// close copies at any time, and so does a shell between two commands.
 	Flush(final bool) error
 	// Close comes when the last descriptor has gone. It saves nothing.
 	Close()
+}
+
+// Buffered is a Handle whose final flush may have something to decide.
+type Buffered interface {
+	Unsaved() bool
 }
 
 // OpenFile opens a file with the flags of os.OpenFile.

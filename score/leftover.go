@@ -78,7 +78,10 @@ func (sf *scratchFiles) report(f *scratchFile) {
 
 // isEditorsOwn recognises the files that editors and file managers leave on purpose.
 func isEditorsOwn(name string) bool {
-	return strings.HasSuffix(name, "~") || name == ".DS_Store" || strings.HasPrefix(name, "._")
+	return slices.ContainsFunc([]string{"*~", ".*.sw[a-p]", "#*#", ".#*", ".DS_Store", "._*"}, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
 }
 
 // keep copies bytes that were not saved as a record to the unsaved folder, and

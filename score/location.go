@@ -22,6 +22,8 @@ type location struct {
 	dir    *Dir       // the directory of records that it is, or is in
 	source *Source    // set for a served file
 	leaf   string     // a name that no declaration explains
+
+	temporary bool // the leaf has a record's name, but a scratch file holds it
 }
 
 func clean(p string) string { return strings.TrimPrefix(path.Clean("/"+p), "/") }
@@ -43,6 +45,7 @@ func (s *Score) locate(p string) (location, error) {
 		}
 		s.descend(t, &at, name)
 	}
+	at.temporary = at.isRecord() && s.scratch.get(at.path) != nil
 	return at, nil
 }
 
@@ -87,7 +90,7 @@ func (at location) filter() Filter  { return at.ns.filter(at.dir, at.key) }
 
 // parent returns the directory that a leaf is in.
 func (at location) parent() location {
-	at.path, at.leaf = clean(path.Dir(at.path)), ""
+	at.path, at.leaf, at.temporary = clean(path.Dir(at.path)), "", false
 	return at
 }
 
@@ -95,7 +98,7 @@ func (at location) parent() location {
 // directory of records is a scratch file's.
 func IsRecordName(name string) bool { return strings.HasSuffix(name, extension) && name[0] != '.' }
 
-func (at location) isRecord() bool { return at.dir != nil && IsRecordName(at.leaf) }
+func (at location) isRecord() bool { return at.dir != nil && IsRecordName(at.leaf) && !at.temporary }
 
 func (at location) id() string { return strings.TrimSuffix(at.leaf, extension) }
 

@@ -57,6 +57,9 @@ func (s *Score) save(a Actor, at location, data []byte, exclusive bool) error {
 }
 
 func notRecordName(path string) error {
+	if strings.HasSuffix(path, extension) && !strings.Contains(path, "/.") {
+		return Errorf(Invalid, "%s is not a record: it is a temporary copy of one", path)
+	}
 	return Errorf(Invalid, "%s is not a record: a record's name ends in %s and has no leading dot", path, extension)
 }
 

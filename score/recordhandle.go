@@ -19,9 +19,11 @@ type recordHandle struct {
 	actor     Actor
 	appending bool
 
-	mu     sync.Mutex
-	target target
-	buf    buffer
+	mu        sync.Mutex
+	target    target
+	temporary bool // it saves to a scratch file
+	saved     bool // it has saved something
+	buf       buffer
 	draft
 }
 
@@ -111,20 +113,41 @@ func (h *recordHandle) judge() error {
 	case errors.Is(err, errEmpty), errors.Is(err, errIncomplete), b.text && err != nil:
 		return nil
 	case err != nil:
-		return h.spoil(err)
+		return h.spoil(h.explain(err))
 	case b.text:
 		h.vetted = true
 		return h.spoil(h.target.rehearse(h.s, h.actor, b))
 	}
-	return h.save(b)
+	return h.spoil(h.save(b))
 }
 
 func (h *recordHandle) save(b body) error {
-	if err := h.target.save(h.s, h.actor, b); err != nil {
-		return h.spoil(err)
+	var err error
+	if h.temporary = h.temporary || h.s.isTemporaryCopy(h.target.at, b); h.temporary {
+		err = h.s.scratch.copy(h.actor, h.target.at.path, h.buf)
+	} else {
+		err = h.target.save(h.s, h.actor, b)
 	}
-	h.dirty = false
-	return nil
+	if err == nil {
+		h.dirty, h.saved = false, true
+	}
+	return err
+}
+
+// explain adds to a refusal of bytes what has become of those before them.
+func (h *recordHandle) explain(err error) error {
+	switch {
+	case h.saved:
+		return Errorf(CodeOf(err), "%v; what this program wrote before that is saved", err)
+	case h.appending && h.target.record != nil:
+		return Errorf(CodeOf(err), "%v; a record cannot be appended to: write it whole", err)
+	}
+	return err
+}
+
+// keeping copies the buffer for a refusal that comes too late for a shell to notice.
+func (h *recordHandle) keeping(err error) error {
+	return &Error{Code: CodeOf(err), Reason: err.Error() + h.s.scratch.keep(h.target.at.path, h.buf), Rule: ruleOf(err)}
 }
 
 func (h *recordHandle) spoil(err error) error {
@@ -166,14 +189,20 @@ func (h *recordHandle) Truncate(size int64) error {
 func (h *recordHandle) Touch() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.target.record != nil || len(h.buf) > 0 || h.spoiled != nil {
+	if !h.dirty || len(h.buf) > 0 || h.spoiled != nil {
 		return nil
 	}
-	if h.target.replaces != nil { // mv has copied an empty file
+	if h.target.record != nil || h.target.replaces != nil { // mv has copied an empty file
 		return h.spoil(errEmpty)
 	}
 	h.target.exclusive = true
-	return h.save(body{fields: Object{}, json: "{}"})
+	return h.spoil(h.save(body{fields: Object{}, json: "{}"}))
+}
+
+func (h *recordHandle) Unsaved() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.dirty && len(h.buf) > 0 && h.spoiled == nil
 }
 
 func (h *recordHandle) Flush(final bool) error {
@@ -188,9 +217,13 @@ func (h *recordHandle) Flush(final bool) error {
 	b, err := parseBody(h.buf, h.target.at.ns.TextField)
 	switch {
 	case err == nil && (final || !b.text):
-		return h.save(b)
+		if err := h.save(b); err != nil {
+			return h.spoil(h.keeping(err))
+		}
+	case err != nil && final && h.told:
+		return err
 	case err != nil && final:
-		return h.refuse(err)
+		return h.refuse(h.keeping(err))
 	}
 	return nil
 }
@@ -203,8 +236,7 @@ func (h *recordHandle) Close() {
 	}
 	_, err := parseBody(h.buf, h.target.at.ns.TextField)
 	if err == nil {
-		err = Errorf(Invalid, "the text came after the program that opened the file had closed it, and was not saved%s",
-			h.s.scratch.keep(h.target.at.path, h.buf))
+		err = Errorf(Invalid, "the text came after the program that opened the file had closed it, and was not saved")
 	}
-	_ = h.refuse(cmp.Or(h.spoiled, err))
+	_ = h.refuse(h.keeping(cmp.Or(h.spoiled, err)))
 }

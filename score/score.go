@@ -117,6 +117,11 @@ func (s *Score) Get(k Key) (*Record, error) { return s.store.Get(k) }
 // Query returns a table's records.
 func (s *Score) Query(table string, q Query) ([]*Record, error) { return s.store.Query(table, q) }
 
+// Requery is Query, but reuses those of the known records that have not changed.
+func (s *Score) Requery(table string, q Query, known []*Record) ([]*Record, error) {
+	return s.store.Requery(table, q, known)
+}
+
 // Count counts a table's records, at a cost that does not grow with the table.
 func (s *Score) Count(table string, where Filter) (int, error) { return s.store.Count(table, where) }
 

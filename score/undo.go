@@ -125,3 +125,19 @@ func (tx *Tx) putBack(a Actor, change Entry) error {
 	tx.why[change.Key].undoes = change.ID
 	return restore() // exactly as it was, whatever the rules made of it
 }
+
+// Remains returns what rules did in answer to a change that has been undone, and
+// did not take back.
+func (s *Score) Remains(undone int64) (remains []Entry, err error) {
+	entries, err := s.store.WithConsequences(undone)
+	for _, e := range entries[min(1, len(entries)):] {
+		now, err := s.store.Get(e.Key)
+		if err != nil {
+			return nil, err
+		}
+		if store.SameContent(now.Body(), e.After) {
+			remains = append(remains, e)
+		}
+	}
+	return remains, err
+}

@@ -120,6 +120,50 @@ func TestTheLaterOfTwoEditsIsRefused(t *testing.T) {
 	s.refused(s.write(first, job, read), score.Stale, "ann deleted")
 }
 
+func TestATemporaryCopyIsNoRecordWhateverItsExtension(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	for id, temporary := range map[string]bool{
+		"tmp": true, "TEMP": true, "tmp-4211": true, "tmp.x7Kq": true, "tmpk2_9x0ab": true,
+		"a.tmp": true, "a.json.tmp": true, "a_temp": true, "tmp_a": true, "a.new": true,
+		"b": false, "a-new": false, "template": false, "temp-sensor": false, "clean-tmp": false,
+	} {
+		name := "jobs/new/" + id + ".json"
+		s.ok(s.write(ann, job, `{"v":"old"}`))
+		read := s.read(job)
+		s.ok(s.write(bob, job, `{"v":"`+id+`"}`))
+		s.ok(direct{s.Score}.Write("ann", name, []string{read}))
+		info, err := s.Stat(name)
+		if s.ok(err); (info.Record == nil) != temporary {
+			t.Fatalf("%s: temporary is %v", name, !temporary)
+		}
+		if temporary {
+			s.refused(s.Rename(ann, name, job, false), score.Stale, "read it again")
+		}
+		s.ok(s.Remove(ann, name))
+	}
+	s.ok(direct{s.Score}.Write("ann", "jobs/new/tmp.json", []string{`{"v":"its own"}`}))
+	s.holds("jobs/new/tmp.json", `{"state":"new","v":"its own"}`)
+}
+
+func TestAnEditorsLockFileIsNoRefusal(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	for _, name := range []string{".a.json.swp", "#a.json#", "a.json~", "note.md"} {
+		s.ok(direct{s.Score}.Write("ann", "jobs/new/"+name, []string{"x"}))
+	}
+	s.ok(s.Close())
+	if told := s.TakeRefusals("ann"); len(told) != 1 || told[0].Path != "jobs/new/note.md" {
+		t.Fatalf("told %+v", told)
+	}
+}
+
+func TestGarbageAfterASavedObjectSaysThatItIsSaved(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	h := s.open(ann, job, create)
+	s.ok(add(h, `{"v":1}`))
+	s.refused(add(h, `{"v":2}`), score.Invalid, "before that is saved")
+	s.holds(job, `{"state":"new","v":1}`)
+}
+
 func TestAnOpenHandleFollowsAMoveButNotADelete(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	s.ok(s.write(ann, job, `{}`))

@@ -39,11 +39,11 @@ func taskAdd(call *command.Call, args taskAddArgs) error {
 		return err
 	}
 	s, actor := call.App.Score, call.App.Actor(call.Caller.PID)
-	key := score.Key{ID: args.ID}
+	key := score.Key{ID: strings.TrimSuffix(args.ID, ".json")}
 	if args.ID == "" {
 		key, err = s.CreateTitled(actor, dir, args.Title, body)
-	} else if err = store.CheckID(args.ID); err == nil {
-		err = s.CreateFile(actor, path.Join(dir, args.ID+".json"), body)
+	} else if err = store.CheckID(key.ID); err == nil {
+		err = s.CreateFile(actor, path.Join(dir, key.ID+".json"), body)
 	}
 	if err == nil {
 		call.Printf("%s\n", term.SafeLine(key.ID))

@@ -77,7 +77,9 @@ func taskList(call *command.Call, args taskListArgs) error {
 	if args.JSON {
 		return call.PrintJSON(tasks)
 	}
-	if tasks == nil {
+	if tasks == nil && args.State != "" {
+		fmt.Fprintf(call.Stderr, "There are no tasks in %s/.\n", args.State)
+	} else if tasks == nil {
 		fmt.Fprintln(call.Stderr, "There are no tasks. Make one with `rt task add TITLE`.")
 	}
 	return table.Flush()

@@ -1,6 +1,8 @@
 package verbs
 
 import (
+	"fmt"
+
 	"ragtime/cmd/command"
 	"ragtime/term"
 )
@@ -19,8 +21,13 @@ func init() {
 
 func undo(call *command.Call, args undoArgs) error {
 	change, err := call.App.Score.Undo(call.App.Actor(call.Caller.PID), int64(args.Change))
-	if err == nil {
-		call.Printf("undid %d: %s %s\n", change.ID, change.Op, term.SafeLine(logSubject(change)))
+	if err != nil {
+		return err
+	}
+	call.Printf("undid %d: %s %s\n", change.ID, change.Op, term.SafeLine(logSubject(change)))
+	remains, err := call.App.Score.Remains(change.ID)
+	for _, e := range remains {
+		call.Printf("%s\n", term.SafeLine(fmt.Sprintf("kept %d: %s, by %s; rt undo %d takes that back too", e.ID, logSubject(e), e.Rule, e.ID)))
 	}
 	return err
 }

@@ -9,10 +9,10 @@ import (
 // asideFor is how long a save may take from its backup to its end.
 const asideFor = 5 * time.Second
 
-// asides are the records that a process has just renamed to a backup. Such a
-// record stays, but that process takes its name to be free, and the kernel would
-// refuse it O_EXCL (cp --backup) without asking. So for a moment, and for that
-// process alone, the name is free.
+// asides are the records that a process has just renamed to a backup, or
+// removed only to replace. Such a record stays, but that process takes its name
+// to be free, and the kernel would refuse it O_EXCL (cp --backup) without asking.
+// So for a moment, and for that process alone, the name is free.
 type asides struct {
 	mu     sync.Mutex
 	byPath map[string]aside

@@ -86,6 +86,9 @@ const draftInode = 1
 
 func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	f := &file{node: fs.nodes.get(in.NodeId), writing: in.Flags&(syscall.O_ACCMODE|syscall.O_TRUNC) != 0}
+	if !f.writing {
+		fs.readers.add(in.Pid)
+	}
 	var err error
 	switch {
 	case f.writing:
@@ -136,7 +139,11 @@ func (fs *fileSystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (u
 
 func (fs *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	f := fs.files.get(in.Fh)
-	return status(f.Flush(f.writing && inProcess(f.process, in.Pid)))
+	final := f.writing && inProcess(f.process, in.Pid)
+	if b, ok := f.Handle.(score.Buffered); ok && final && b.Unsaved() {
+		final = !stillWrites(f.process, fs.dir+"/"+f.node.path)
+	}
+	return status(f.Flush(final))
 }
 
 func (fs *fileSystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {

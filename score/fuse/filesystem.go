@@ -27,21 +27,23 @@ type fileSystem struct {
 	score   *score.Score
 	actorOf func(pid int) score.Actor
 	owner   fuse.Owner
-	disk    string
+	dir     string // the mount point, as the kernel names it
 	nodes   *nodes
 	asides  asides
+	readers readers
 	files   handles[*file]
 	dirs    handles[*listing]
 }
 
 func newFileSystem(opts Options) *fileSystem {
+	parent, _ := filepath.EvalSymlinks(filepath.Dir(opts.Dir)) // it has just been made
 	return &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
 		score:         opts.Score,
 		actorOf:       opts.Actor,
 		owner:         fuse.Owner{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())},
 		nodes:         newNodes(),
-		disk:          filepath.Dir(opts.Dir),
+		dir:           filepath.Join(parent, filepath.Base(opts.Dir)),
 	}
 }
 
@@ -165,7 +167,7 @@ func (fs *fileSystem) truncate(a score.Actor, path string, size int64) error {
 // StatFs reports the disk that the mount point is on, which has the database.
 func (fs *fileSystem) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
 	var st unix.Statfs_t
-	if err := unix.Statfs(fs.disk, &st); err != nil {
+	if err := unix.Statfs(filepath.Dir(fs.dir), &st); err != nil {
 		return fuse.ToStatus(err)
 	}
 	size := uint32(st.Bsize)

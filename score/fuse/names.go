@@ -15,7 +15,14 @@ func (fs *fileSystem) Unlink(_ <-chan struct{}, h *fuse.InHeader, name string) f
 		fs.asides.set(path, a.process, a.version)
 		return fuse.OK
 	}
-	return status(fs.score.Remove(fs.actor(h), path))
+	a := fs.actor(h)
+	if fs.readers.makesWay(h.Pid) {
+		if version := fs.version(path); version != 0 {
+			fs.asides.set(path, a.Process, version)
+			return fuse.OK
+		}
+	}
+	return status(fs.score.Remove(a, path))
 }
 
 func (fs *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, oldName, newName string) fuse.Status {

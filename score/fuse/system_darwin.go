@@ -42,3 +42,14 @@ func explainMountFailure(err error) error {
 // On macOS a request names its process, not its thread.
 func processOf(pid uint32) int               { return int(pid) }
 func inProcess(process int, pid uint32) bool { return process == int(pid) }
+
+func programOf(pid uint32) string {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", int(pid))
+	if err != nil {
+		return ""
+	}
+	return unix.ByteSliceToString(info.Proc.P_comm[:])
+}
+
+// stillWrites cannot tell without cgo, so every close by the opener is final.
+func stillWrites(int, string) bool { return false }

@@ -8,7 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -82,4 +85,39 @@ func processOf(thread uint32) int {
 // server cannot see has the id 0, and all of those count as one.
 func inProcess(process int, thread uint32) bool {
 	return process == int(thread) && thread == 0 || unix.Tgkill(process, int(thread), 0) == nil
+}
+
+func programOf(thread uint32) string {
+	fd, err := unix.Open(fmt.Sprintf("/proc/%d/comm", thread), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(fd)
+	var name [32]byte // on every unlink, where os.ReadFile takes three times the calls
+	n, _ := unix.Read(fd, name[:])
+	return string(name[:max(n-1, 0)])
+}
+
+// stillWrites reports whether a process that is closing one descriptor for a
+// path in the mount has another open for writing. It sends no request to the mount.
+func stillWrites(process int, path string) bool {
+	found := make(chan bool, 1)
+	go func() {
+		dir := fmt.Sprintf("/proc/%d/fd/", process)
+		fds, _ := os.ReadDir(dir)
+		found <- slices.ContainsFunc(fds, func(fd fs.DirEntry) bool {
+			target, _ := os.Readlink(dir + fd.Name())
+			if strings.TrimSuffix(target, " (deleted)") != path {
+				return false
+			}
+			link, err := fd.Info()
+			return err == nil && link.Mode()&0o200 != 0
+		})
+	}()
+	select {
+	case writes := <-found:
+		return writes
+	case <-time.After(2 * time.Second): // a close by exec can hold the lock that those links need
+		return false
+	}
 }

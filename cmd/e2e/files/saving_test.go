@@ -20,6 +20,7 @@ var waysOfSaving = []struct{ name, needs, script string }{
 	{"bash redirection", "", `echo '{"title": "new"}' > "$1"`},
 	{"bash, a line at a time", "", `{ echo '{'; /bin/echo '"title":'; echo "$(echo '"new"')"; echo '}'; } > "$1"`},
 	{"bash, a held descriptor", "", `exec 3> "$1"; /bin/true; echo '{"title": "new"}' >&3; exec 3>&-`},
+	{"bash, a line at a time to a held descriptor", "", `exec 3> "$1"; echo '{' >&3; echo '"title": "new"}' >&3; exec 3>&-`},
 	{"bash, a background job", "", `cat ~/new.json > "$1" & wait $!`},
 	{"here-document", "", "cat > \"$1\" <<EOF\n{\n\"title\": \"new\"\n}\nEOF"},
 	{"sh redirection", "", `sh -c 'cat ~/new.json > "$0"' "$1"`},
@@ -152,12 +153,12 @@ func TestWhatIsNotASaveLeavesTheRecordWholeAndSaysWhy(t *testing.T) {
 		{"truncation", `: > "$1"`, false, "empty"},
 		{"truncate", `truncate -s 10 "$1"`, true, "cut short"},
 		{"a filter onto its own input", `sed -n /nothing/p "$1" > "$1"`, false, "empty"},
-		{"cut short, by echo", `echo '{"title": "new"' > "$1"`, false, "cut short"},
+		{"cut short, by echo", `echo '{"title": "new"' > "$1"`, false, "cut short.*a copy is in"},
 		{"cut short, by cp", `echo '{"title": "new"' > ~/bad; cp ~/bad "$1"`, true, "cut short"},
 		{"a writer that is killed", `sh -c 'exec > "$0"; printf "{\"title\": "; kill -9 $$' "$1"`, true, "cut short"},
 		{"not JSON", `echo hello > "$1"`, true, "must be a JSON object"},
 		{"a trailing comma", `echo '{"title": "new",}' > "$1"`, true, "invalid JSON on line 1"},
-		{"an append", `echo '{"title": "new"}' >> "$1"`, true, "follows the object"},
+		{"an append", `echo '{"title": "new"}' >> "$1"`, true, "cannot be appended to"},
 		{"Latin-1", `printf '{"title": "caf\xe9"}' > "$1"`, true, "not UTF-8"},
 		{"too large", `printf '{"title": "%02000000d"}' 0 > "$1"`, true, "1 MiB"},
 		{"endless", `{ printf '{"title": "'; yes | tr -d '\n'; } > "$1"`, true, "1 MiB"},
@@ -189,6 +190,10 @@ func TestPlainTextBecomesAMessageWholeHoweverItIsWritten(t *testing.T) {
 	for i, way := range []struct{ needs, script string }{
 		{"", `echo $'one\ntwo' > "$1"`},
 		{"", `{ /bin/echo one; echo two; } > "$1"`},
+		{"", `{ echo one; command -v ls > /dev/null; echo two; } > "$1"`},
+		{"", `exec 3> "$1"; echo one >&3; echo two >&3; exec 3>&-`},
+		{"", `sh -c 'exec 3> "$0"; echo one >&3; echo two >&3' "$1"`},
+		{"python3", `python3 -c 'import os, sys; f = open(sys.argv[1], "w"); f.write("one\ntwo"); f.flush(); os.execvp("true", ["true"])' "$1"`},
 		{"", `printf 'one\r\ntwo\r\n' | tee "$1"`},
 		{"zsh", `zsh -fc 'print -l one two > $0' "$1"`},
 		{"node", `node -e 'require("fs/promises").writeFile(process.argv[1], "one\ntwo")' "$1"`},
@@ -199,8 +204,10 @@ func TestPlainTextBecomesAMessageWholeHoweverItIsWritten(t *testing.T) {
 			if result := bash(r, way.script, path); result.Code != 0 || record(t, r, path)["text"] != "one\ntwo" {
 				t.Fatalf("%+v gave %v", result, record(t, r, path))
 			}
-			if result := bash(r, `echo again > "$1"`, path); !strings.Contains(result.Stderr, "File exists") {
-				t.Fatalf("using the name of unread mail again: %+v", result)
+			for _, again := range []string{`echo again > "$1"`, `echo again > ~/again; mv ~/again "$1"`} {
+				if result := bash(r, again, path); !strings.Contains(result.Stderr, "File exists") || record(t, r, path)["text"] != "one\ntwo" {
+					t.Fatalf("using the name of unread mail again: %+v", result)
+				}
 			}
 		})
 	}
