@@ -5,7 +5,8 @@ import "sync"
 const idBits = 29
 
 // Clusters and links are too big for a cell, which holds their ids. The tables
-// are shared by all emulators so that a frame can mix cells of several panes.
+// are shared by all emulators so that a frame can mix cells of several panes. An
+// emulator keeps no cluster's id from one write to the next.
 var (
 	clusters = internTable{capacity: 1 << 16}
 	links    = internTable{capacity: 1 << 14}

@@ -14,6 +14,8 @@ type line struct {
 	open    bool
 	wrapped bool
 	version uint64
+	// clustered marks an open line that may hold the id of a cluster; see native.packClusters.
+	clustered bool
 }
 
 func (l *line) reset() {
@@ -41,6 +43,7 @@ func (l *line) canAppend(x int) bool {
 func (l *line) edit(n int) []Cell {
 	if !l.open {
 		l.cells, l.open = unpack(l.cells[:0], l.packed.data), true
+		l.clustered = slices.ContainsFunc(l.cells, Cell.IsCluster)
 	}
 	if have := len(l.cells); n > have {
 		l.cells = slices.Grow(l.cells, n-have)[:n]

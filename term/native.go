@@ -60,10 +60,23 @@ func newNative(o Options) *native {
 
 func (e *native) Write(p []byte) (int, error) {
 	e.parser.parse(p, e)
+	e.packClusters()
 	if !e.held.open {
 		e.version++
 	}
 	return len(p), nil
+}
+
+// packClusters leaves no cluster on a screen as an id, which other panes' output
+// could push out of the shared table. A packed line holds the text itself.
+func (e *native) packClusters() {
+	for _, lines := range [...][]*line{e.main.lines, e.alt.lines} {
+		for _, l := range lines {
+			if l.open && l.clustered {
+				l.pack()
+			}
+		}
+	}
 }
 
 func (e *native) Size() (cols, rows int) { return e.cols, e.rows }
@@ -121,6 +134,7 @@ func (e *native) beginSync() {
 	if h.open {
 		return
 	}
+	e.packClusters()
 	if len(h.lines) != e.rows {
 		h.lines = make([]line, e.rows)
 	}

@@ -149,6 +149,7 @@ func (e *native) put(g glyph, style *Style, insert bool) {
 		cells := l.overwrite(c.x, c.x+width)
 		cells[width-1] = Cell{glyphTail, *style}
 		cells[0] = Cell{g, *style}
+		l.clustered = l.clustered || cells[0].IsCluster()
 	}
 	e.advance(width)
 }

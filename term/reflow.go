@@ -1,5 +1,7 @@
 package term
 
+import "slices"
+
 // spot is a place in the history: a line's number and a column.
 type spot struct{ line, x int }
 
@@ -32,6 +34,7 @@ func (e *native) Resize(cols, rows int) {
 	if savedHere {
 		saved.x, saved.y, saved.pendingWrap = c.x, c.y, c.pendingWrap
 	}
+	e.packClusters()
 }
 
 // resizeMain moves the screen into the history, wraps that anew, and takes a screen back.
@@ -58,7 +61,9 @@ func (e *native) resizeMain(c *cursor, oldCols int) {
 	var lines []*line
 	for n := top.line; n < min(h.end, top.line+e.rows); n++ {
 		packed, wrapped := h.at(n)
-		lines = append(lines, e.stamp(&line{cells: unpack(nil, packed), open: true, wrapped: wrapped}))
+		l := &line{packed: packer{data: slices.Clone(packed)}, wrapped: wrapped}
+		l.edit(0) // only the cells tell its width
+		lines = append(lines, e.stamp(l))
 	}
 	e.main.lines = e.padded(lines)
 	h.dropFrom(top.line)

@@ -195,6 +195,26 @@ func TestAForgottenIDNeverResolvesToAnotherString(t *testing.T) {
 	equal(t, "lookups", [3]string{table.lookup(a), table.lookup(b), table.lookup(c)}, [3]string{"", "b", "c"})
 }
 
+func TestAFloodOfClustersLeavesOtherPanesAlone(t *testing.T) {
+	const text = "e\u0301 👍🏽 x"
+	panes := map[string]*probe{
+		"printed":      newProbe(Native, 20, 3).write(text),
+		"edited":       newProbe(Native, 20, 3).write(text).write("\bx"),
+		"under vim":    newProbe(Native, 20, 3).write(text + "\x1b[?1049h"),
+		"synchronized": newProbe(Native, 20, 3).write(text + "\x1b[?2026h"),
+		"resized":      newProbe(Native, 20, 3).write(text),
+	}
+	panes["resized"].Resize(30, 4)
+	flood := newProbe(Native, 80, 3)
+	for i := range rune(clusters.capacity) + 1 {
+		flood.write(string([]rune{0x4e00 + i/64, 0x300 + i%64}))
+	}
+	panes["under vim"].write("\x1b[?1049l")
+	for name, p := range panes {
+		equal(t, name, p.screen(), text)
+	}
+}
+
 func TestSafeText(t *testing.T) {
 	const text = "a\x1b[2J\u009b\u202e\xff\r\n\t日本\x7f"
 	equal(t, "text", SafeText(text), "a[2J�\n\t日本")
