@@ -6,34 +6,35 @@ import (
 )
 
 type shKillArgs struct {
-	Names []string `arg:"NAME" complete:"session"`
+	Names  []string `arg:"NAME" complete:"session"`
+	Forget bool     `flag:"forget" help:"also drop the session from the list, and delete its output and trace"`
 }
 
 func init() {
 	declare(command.Spec{
 		Name: "sh kill", Summary: "End panes, with every process that they started",
-		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.\n" +
-			"Killing a session that has already exited dismisses it, and deletes its output.",
+		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.",
 	}, shKill)
 }
 
 func shKill(call *command.Call, args shKillArgs) error {
-	var panes, exited []*mux.Pane
+	var panes []*mux.Pane
 	for _, name := range args.Names {
 		pane, err := call.App.Mux.Find(name)
-		if err != nil {
+		if err == nil {
+			panes = append(panes, pane)
+		} else if _, outside := call.App.Agents.Get(name); !outside || !args.Forget {
 			return err
 		}
-		if panes = append(panes, pane); pane.Info().State != mux.Running {
-			exited = append(exited, pane)
-		}
 	}
-	if err := call.App.Mux.Kill(panes...); err != nil {
+	if err := call.App.Mux.Kill(panes...); err != nil || !args.Forget {
 		return err
 	}
-	for _, pane := range exited {
-		if err := call.App.Mux.Forget(pane); err != nil {
-			return err
+	for _, name := range args.Names {
+		if _, known := call.App.Agents.Get(name); known { // retention may have got there first
+			if err := call.App.Agents.Dismiss(name); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

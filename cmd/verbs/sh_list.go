@@ -23,12 +23,14 @@ type shListRow struct {
 	Cwd      string      `json:"cwd"`
 	Task     string      `json:"task"`
 	ExitCode *int        `json:"exit_code,omitempty"`
+	// Restored marks a pane that has exited only because its server did.
+	Restored bool `json:"restored,omitempty"`
 }
 
 func init() {
 	declare(command.Spec{
 		Name: "sh list", Summary: "List the sessions, oldest first",
-		Help: "Sessions that have exited are listed until they are dismissed or retention ends.",
+		Help: "Sessions that have exited are listed until `rt sh kill --forget`, or until retention ends.",
 	}, shList)
 }
 
@@ -53,6 +55,8 @@ func shList(call *command.Call, args command.Query) error {
 		}
 		if row.ExitCode != nil {
 			state += fmt.Sprintf(" (%d)", *row.ExitCode)
+		} else if row.Restored {
+			state += " (restored)"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
 			term.SafeLine(cmp.Or(row.Task, "-")), term.SafeLine(row.Cwd), term.SafeLine(row.Command))
@@ -68,7 +72,7 @@ func shListRowOf(session agent.Session, pane *mux.Pane) shListRow {
 	}
 	if pane != nil {
 		info := pane.Info()
-		row.PID, row.Cwd = info.PID, pane.Foreground().Dir
+		row.PID, row.Cwd, row.Restored = info.PID, pane.Foreground().Dir, info.State == mux.Waiting
 		if info.State == mux.Ended {
 			row.ExitCode = &info.Exit.Code
 		}

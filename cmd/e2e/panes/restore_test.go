@@ -34,6 +34,9 @@ func TestRestoreAfterAStopOrACrash(t *testing.T) {
 			r.Run("sh", "send", "left", "echo $ASKED in ${PWD##*/}", "--enter")
 			waitText(r, "left", "shell in deep")
 			waitText(r, "job", "press Enter to run")
+			if list := r.Run("sh", "list"); strings.Count(list, "exited (restored)") != 1 {
+				t.Errorf("the list does not tell the waiting pane:\n%s", list)
+			}
 			if runs := r.Sh("cat deep/runs"); runs != "--flag yes hunter2" {
 				t.Fatalf("the command ran by itself: %q", runs)
 			}
@@ -60,7 +63,7 @@ func TestShellIDsAreNotReusedAfterACrash(t *testing.T) {
 		}
 		seen[name] = true
 		r.Run("sh", "wait", name, "--state", "exited")
-		r.Run("sh", "kill", name)
+		r.Run("sh", "kill", "--forget", name)
 		crash(r)
 	}
 }
