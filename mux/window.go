@@ -80,13 +80,23 @@ func (w *window) apply(preset layout.Preset) {
 func (w *window) snapshot() Window {
 	focused := w.focused()
 	snapshot := Window{
-		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), strings.TrimSuffix(focused.Name(), "-"+focused.id)),
+		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.label()),
 		Size: w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
 	}
 	for _, id := range w.root.Panes() {
 		snapshot.Panes = append(snapshot.Panes, w.pane(id))
 	}
 	return snapshot
+}
+
+// label names a window after a pane. As in tmux, a shell that the user has not
+// named goes by what runs in it.
+func (p *Pane) label() string {
+	name, generated := strings.CutSuffix(p.Name(), "-"+p.id)
+	if info := p.Info(); generated && info.Shell {
+		return cmp.Or(info.Job, name)
+	}
+	return name
 }
 
 // Windows lists the windows by number.

@@ -18,7 +18,7 @@ type news struct {
 
 // add runs on a pane's goroutine, and so never waits for the loop.
 func (n *news) add(event mux.Event) {
-	if event.Kind == mux.TitleChanged || event.Kind == mux.StatusReported || event.Kind == mux.JobChanged {
+	if event.Kind == mux.TitleChanged || event.Kind == mux.StatusReported {
 		return
 	}
 	n.mu.Lock()

@@ -52,8 +52,9 @@ type Ending string
 const (
 	Detached Ending = "detached"
 	Exited   Ending = "exited" // the last pane closed
-	// Interrupted means that Run's context ended or the terminal went away.
-	Interrupted Ending = "interrupted"
+	// Stopped means that Run's context ended. Only if the server ended it is anyone left to read that.
+	Stopped Ending = "server stopped"
+	Lost    Ending = "lost the terminal"
 )
 
 func (e Ending) Error() string { return string(e) }
@@ -93,8 +94,10 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 	switch cause := context.Cause(c.ctx); {
 	case errors.As(cause, &ending):
 		return ending, nil
-	case ctx.Err() != nil, errors.Is(cause, io.EOF), errors.As(cause, new(*os.PathError)):
-		return Interrupted, nil
+	case ctx.Err() != nil:
+		return Stopped, nil
+	case errors.Is(cause, io.EOF), errors.As(cause, new(*os.PathError)):
+		return Lost, nil
 	default:
 		o.App.Log.Error("panic or failure in a client", "cause", cause)
 		return "", fmt.Errorf("the UI failed, and the panes run on; see %s", o.App.Home.ServerLog())

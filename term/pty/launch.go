@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -74,6 +75,9 @@ func become(mark, dir string, argv []string) error {
 	}
 	if errors.Is(err, syscall.ENOEXEC) { // a script with no #! line
 		err = syscall.Exec("/bin/sh", append([]string{"sh", path}, argv[1:]...), os.Environ())
+	}
+	if len(argv) == 1 && strings.Contains(argv[0], " ") { // tmux would have given it to a shell
+		return fmt.Errorf("cannot run %q: %w; for a shell command, put `sh -c` before it", argv[0], cause(err))
 	}
 	return fmt.Errorf("cannot run %q: %w", argv[0], cause(err))
 }

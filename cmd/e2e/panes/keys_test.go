@@ -63,6 +63,15 @@ func TestTmuxKeysOpenNameAndSwitchWindows(t *testing.T) {
 	press(r, terminal, "& y", func(w []window) bool { return len(w) == 1 })
 }
 
+func TestAWindowGoesByWhatRunsInItsShell(t *testing.T) {
+	r, terminal := attached(t)
+	press(r, terminal, "c", func(w []window) bool { return len(w) == 2 })
+	terminal.Type("sh -c 'echo started; exec cat'\r")
+	terminal.Wait("1:first 2:cat")
+	terminal.Keys("C-d")
+	terminal.Wait("1:first 2:sh")
+}
+
 func TestASizeHoldsUntilAClientShowsThePane(t *testing.T) {
 	r, terminal := attached(t)
 	r.Run("sh", "new", "--name", "sized", "--size", "50x10")
