@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/project"
 	"ragtime/score"
 	"ragtime/term"
 )
@@ -53,6 +54,7 @@ func taskList(call *command.Call, args taskListArgs) error {
 		states = []string{args.State}
 	}
 	var tasks []score.Object
+	here := project.Of(call.Home, call.Caller.Cwd)
 	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
 	for _, state := range states {
 		dir, err := taskDir(call, state)
@@ -71,7 +73,7 @@ func taskList(call *command.Call, args taskListArgs) error {
 				fmt.Fprintln(table, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
 			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(r.Data.Text("priority"), "-")),
-				term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(r.Data)))
+				term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(r.Data)+taskProject(r.Data, here)))
 		}
 	}
 	if args.JSON {
@@ -99,4 +101,12 @@ func taskNote(task score.Object) string {
 		return ""
 	}
 	return " (waiting on " + strings.Join(ids, ", ") + ")"
+}
+
+// taskProject marks a task that the team here will never be handed.
+func taskProject(task score.Object, here string) string {
+	if its := task.Text("project"); its != "" && its != here {
+		return " [project " + its + "]"
+	}
+	return ""
 }
