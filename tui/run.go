@@ -52,9 +52,8 @@ type Ending string
 const (
 	Detached Ending = "detached"
 	Exited   Ending = "exited" // the last pane closed
-	// Stopped means that Run's context ended. Only if the server ended it is anyone left to read that.
-	Stopped Ending = "server stopped"
-	Lost    Ending = "lost the terminal"
+	// Interrupted means that Run's context ended or the terminal went away.
+	Interrupted Ending = "interrupted"
 )
 
 func (e Ending) Error() string { return string(e) }
@@ -94,10 +93,8 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 	switch cause := context.Cause(c.ctx); {
 	case errors.As(cause, &ending):
 		return ending, nil
-	case ctx.Err() != nil:
-		return Stopped, nil
-	case errors.Is(cause, io.EOF), errors.As(cause, new(*os.PathError)):
-		return Lost, nil
+	case ctx.Err() != nil, errors.Is(cause, io.EOF), errors.As(cause, new(*os.PathError)):
+		return Interrupted, nil
 	default:
 		o.App.Log.Error("panic or failure in a client", "cause", cause)
 		return "", fmt.Errorf("the UI failed, and the panes run on; see %s", o.App.Home.ServerLog())
