@@ -99,6 +99,9 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 	r.mu.Unlock()
 	r.look(s, a, pane, func() {
 		a.carryOpening(k, reply)
+		if k.Event == harness.SessionStart {
+			a.warm = time.Now().Add(a.kind.WarmUp)
+		}
 		if k.Event == harness.PromptSubmit {
 			r.promptSubmitted(s, a, k.Prompt, reply.Decision == harness.Deny)
 		}

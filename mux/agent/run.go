@@ -145,6 +145,9 @@ func (r *Registry) look(s *session, a *run, pane *mux.Pane, news func()) (due ti
 		}
 		state := a.state()
 		r.enter(s, state, a.detail(state))
+		if state == Starting && a.showsPrompt() && a.activity == harness.Resting {
+			a.lookAt(a.warm)
+		}
 		if a.expectsTurn() {
 			a.lookAt(a.prompted.Add(turnPatience))
 		}

@@ -20,6 +20,8 @@ type evidence struct {
 	look      harness.Look
 	activity  harness.Activity
 	sawPrompt bool
+	// warm is when it can take its first prompt. Each sign of starting puts that off.
+	warm time.Time
 
 	// From hooks.
 	hooked bool
@@ -40,6 +42,9 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen) {
 	e.screen, e.look, e.activity = screen, kind.Look(screen), kind.Activity(e.report.State, screen)
 	if e.activity == harness.Busy && e.turnOver && e.background && e.report.Message != "" {
 		e.activity = harness.Resting // "1 shell still running", which may be a server that never ends
+	}
+	if e.turns == 0 && (!e.sawPrompt || !e.showsPrompt()) {
+		e.warm = time.Now().Add(kind.WarmUp)
 	}
 	e.sawPrompt = e.sawPrompt || e.showsPrompt()
 	switch {
@@ -104,6 +109,8 @@ func describeTool(k harness.Hook) string {
 
 func (e *evidence) expectsTurn() bool { return time.Since(e.prompted) < turnPatience }
 
+func (e *evidence) warming() bool { return e.turns == 0 && time.Now().Before(e.warm) }
+
 // state weighs the evidence. Silence is never idleness.
 func (e *evidence) state() State {
 	switch {
@@ -115,6 +122,8 @@ func (e *evidence) state() State {
 		return Working
 	case e.told == NeedsYou:
 		return NeedsYou
+	case e.warming():
+		return Starting
 	case !e.sawPrompt && e.turns == 0 && (!e.hooked || e.report.State == ""):
 		return Starting
 	}

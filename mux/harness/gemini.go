@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -11,12 +12,13 @@ var _ = register(&Harness{
 	Name:         "gemini",
 	Program:      "gemini",
 	Tested:       "0.61.0",
+	WarmUp:       2 * time.Second,
 	NeedsSetup:   true,
 	StopsOnEsc:   true,
 	TextLimit:    9500,
 	MaxContinues: 50,
 	hooks: []hookSpec{
-		// Text given here is joined to the first prompt, and a resume then drops both.
+		// A resume drops text that is given here, so it goes with the first prompt.
 		{"SessionStart", SessionStart, false},
 		{"BeforeAgent", PromptSubmit, true},
 		{"BeforeTool", PreToolUse, false},

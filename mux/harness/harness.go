@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Harness describes one agent CLI.
@@ -31,6 +32,9 @@ type Harness struct {
 	AsksToMove bool
 	// StopsOnEsc is true if Esc also fires the turn-end hook, whose answer is then lost.
 	StopsOnEsc bool
+	// WarmUp is how long after its first prompt and hook it still loads a resumed
+	// conversation. A prompt that comes sooner is answered without that.
+	WarmUp time.Duration
 
 	hooks    []hookSpec
 	answer   func(Hook, Reply) *answer

@@ -146,8 +146,11 @@ func TestAnOutsideAgentHasANameMailAndAnEnd(t *testing.T) {
 	r.Run("send", p.Name, "after the restart")
 	terminal.Type("hello\r")
 	p.HasRead(2)
+	r.Fails(1, "its own terminal", "sh", "kill", p.Name)
 	terminal.Type("/exit\r")
 	p.Is(agent.Exited)
+	r.Run("sh", "kill", "--forget", p.Name)
+	want(t, "the sessions", r.Run("fs", "ls", "agents"), "")
 }
 
 func TestExitedOutsideAgentsAreBounded(t *testing.T) {
