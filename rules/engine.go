@@ -12,6 +12,7 @@ import (
 
 	"ragtime/rules/lib"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 // Options configure an Engine.
@@ -31,7 +32,7 @@ type Engine struct {
 	reader reader
 
 	view     atomic.Pointer[view]
-	watchers sync.Map // a set of *func()
+	watchers watch.List[func()]
 
 	mu       sync.Mutex // held through a reload
 	builtIn  *folder
@@ -156,13 +157,10 @@ func (e *Engine) adopt(s *set) error {
 }
 
 // Watch calls f, which must not block, whenever List, Problems or Projects would give another answer.
-func (e *Engine) Watch(f func()) (cancel func()) {
-	e.watchers.Store(&f, nil)
-	return func() { e.watchers.Delete(&f) }
-}
+func (e *Engine) Watch(f func()) (cancel func()) { return e.watchers.Add(f) }
 
 func (e *Engine) notify() {
-	for f := range e.watchers.Range {
-		(*f.(*func()))()
+	for f := range e.watchers.All() {
+		f()
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"ragtime/rules/lib"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 var human = score.Actor{Name: score.Human}
@@ -129,15 +130,9 @@ func (f *fixture) has(path string) bool {
 // until waits for a condition, which it tests whenever the engine or the store reports a change.
 func (f *fixture) until(what string, holds func() bool) {
 	f.t.Helper()
-	changed := make(chan struct{}, 1)
-	signal := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
-	defer f.Watch(signal)()
-	defer f.score.Watch(func(score.Notice) { signal() })()
+	changed := watch.NewSignal()
+	defer f.Watch(changed.Raise)()
+	defer f.score.Watch(func(score.Notice) { changed.Raise() })()
 	for timeout := time.After(30 * time.Second); !holds(); {
 		select {
 		case <-changed:

@@ -1,25 +1,23 @@
 package config
 
 import (
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
+
+	"ragtime/term/watch"
 )
 
 // Live is the settings as last saved without a mistake.
 type Live struct {
-	current atomic.Pointer[Config]
-
-	mu       sync.Mutex
-	problem  error
-	watchers map[*func()]struct{}
+	current  atomic.Pointer[Config]
+	problem  atomic.Pointer[error]
+	watchers watch.List[func()]
 }
 
 // Fixed holds c for good, for callers that have no file to follow.
 func Fixed(c *Config) *Live {
-	l := &Live{watchers: map[*func()]struct{}{}}
-	l.current.Store(c)
+	l := new(Live)
+	l.update(c, nil)
 	return l
 }
 
@@ -43,33 +41,17 @@ func Follow(path string, check Check) (l *Live, stop func(), err error) {
 func (l *Live) Get() *Config { return l.current.Load() }
 
 // Problem is the mistake in the file as it stands, or nil.
-func (l *Live) Problem() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.problem
-}
+func (l *Live) Problem() error { return *l.problem.Load() }
 
 // Watch calls changed, which must not block, after each reload.
-func (l *Live) Watch(changed func()) (cancel func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.watchers[&changed] = struct{}{}
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.watchers, &changed)
-	}
-}
+func (l *Live) Watch(changed func()) (cancel func()) { return l.watchers.Add(changed) }
 
 func (l *Live) update(c *Config, problem error) {
-	l.mu.Lock()
-	l.problem = problem
 	if problem == nil {
 		l.current.Store(c)
 	}
-	watchers := slices.Collect(maps.Keys(l.watchers))
-	l.mu.Unlock()
-	for _, changed := range watchers {
-		(*changed)()
+	l.problem.Store(&problem)
+	for changed := range l.watchers.All() {
+		changed()
 	}
 }

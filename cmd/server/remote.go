@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"ragtime/cmd/wire"
+	"ragtime/term/watch"
 )
 
 // remote is the calling rt while its command runs: its standard input and its terminal, each sent on request.
@@ -17,12 +18,12 @@ type remote struct {
 	stdin    *io.PipeReader
 	askInput sync.Once
 	terminal chan *os.File
-	resized  chan struct{}
+	resized  watch.Signal
 }
 
 // newRemote returns a context that ends when the caller hangs up.
 func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) {
-	r := &remote{conn: conn, terminal: make(chan *os.File), resized: make(chan struct{}, 1)}
+	r := &remote{conn: conn, terminal: make(chan *os.File), resized: watch.NewSignal()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var feed *io.PipeWriter
 	r.stdin, feed = io.Pipe()
@@ -43,10 +44,7 @@ func (r *remote) receive(feed *io.PipeWriter) {
 		case frame.Kind == wire.Input:
 			_, _ = feed.Write(frame.Payload)
 		case frame.Kind == wire.Resized:
-			select {
-			case r.resized <- struct{}{}:
-			default:
-			}
+			r.resized.Raise()
 		case frame.File != nil:
 			select {
 			case r.terminal <- frame.File:

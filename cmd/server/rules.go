@@ -9,6 +9,7 @@ import (
 	"ragtime/rules"
 	"ragtime/rules/lib"
 	"ragtime/term"
+	"ragtime/term/watch"
 )
 
 func startRules(a *app.App) (stop func(), err error) {
@@ -28,13 +29,7 @@ func startRules(a *app.App) (stop func(), err error) {
 // followProjects puts the project of each session in use. Loading takes the Score's write lock, so
 // it cannot be done in the registry's callback.
 func followProjects(a *app.App) (stop func()) {
-	changed, done := make(chan struct{}, 1), make(chan struct{})
-	signal := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
+	changed, done := watch.NewSignal(), make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {
 		for {
@@ -50,7 +45,7 @@ func followProjects(a *app.App) (stop func()) {
 			}
 		}
 	})
-	cancel := a.Agents.Watch(signal)
+	cancel := a.Agents.Watch(changed.Raise)
 	return func() {
 		cancel()
 		close(done)

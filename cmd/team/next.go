@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 // Next asks the rules to claim the best ready task for the caller. It returns nil if there is none.
@@ -30,13 +31,10 @@ type Line struct {
 
 // Wait is Next that waits until there is a task, or ctx ends.
 func (l *Line) Wait(ctx context.Context, call *command.Call) (any, error) {
-	changed := make(chan struct{}, 1)
+	changed := watch.NewSignal()
 	wake := func() {
 		l.changes.Add(1)
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
+		changed.Raise()
 	}
 	defer call.App.Score.Watch(func(n score.Notice) {
 		if n.Tree || slices.ContainsFunc(n.Entries, mayFreeTask) {

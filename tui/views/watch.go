@@ -7,6 +7,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/score"
+	"ragtime/term/watch"
 	"ragtime/tui/view"
 )
 
@@ -33,17 +34,14 @@ func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
 // feed merges changes.
 type feed struct {
 	pending atomic.Uint32
-	wake    chan struct{}
+	wake    watch.Signal
 }
 
-func newFeed() *feed { return &feed{wake: make(chan struct{}, 1)} }
+func newFeed() *feed { return &feed{wake: watch.NewSignal()} }
 
 func (f *feed) note(changed view.Changed) {
 	if f.pending.Or(uint32(changed)) == 0 {
-		select {
-		case f.wake <- struct{}{}:
-		default:
-		}
+		f.wake.Raise()
 	}
 }
 

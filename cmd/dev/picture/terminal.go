@@ -14,6 +14,7 @@ import (
 
 	"ragtime/term"
 	"ragtime/term/input"
+	"ragtime/term/watch"
 )
 
 const (
@@ -28,14 +29,14 @@ type terminal struct {
 	colors scheme
 	cmd    *exec.Cmd
 	pty    *os.File
-	output chan struct{} // signalled after each write
+	output watch.Signal // raised after each write
 
 	mu     sync.Mutex
 	screen term.Emulator
 }
 
 func startTerminal(cols, rows int, colors scheme, argv []string) (t *terminal, err error) {
-	t = &terminal{colors: colors, cmd: exec.Command(argv[0], argv[1:]...), output: make(chan struct{}, 1)}
+	t = &terminal{colors: colors, cmd: exec.Command(argv[0], argv[1:]...), output: watch.NewSignal()}
 	reply := func(p []byte) { _, _ = t.pty.Write(p) } // a command that has ended needs no answer
 	if t.screen, err = term.New(term.Options{Cols: cols, Rows: rows, Events: term.Events{Reply: reply}}); err != nil {
 		return nil, err
@@ -51,10 +52,7 @@ func startTerminal(cols, rows int, colors scheme, argv []string) (t *terminal, e
 // Write takes the command's output.
 func (t *terminal) Write(p []byte) (n int, err error) {
 	t.read(func(e term.Emulator) { n, err = e.Write(p) })
-	select {
-	case t.output <- struct{}{}:
-	default:
-	}
+	t.output.Raise()
 	return n, err
 }
 
