@@ -146,7 +146,7 @@ func TestAnOutsideAgentHasANameMailAndAnEnd(t *testing.T) {
 	r.Run("send", p.Name, "after the restart")
 	terminal.Type("hello\r")
 	p.HasRead(2)
-	r.Fails(1, "its own terminal", "sh", "kill", p.Name)
+	r.Fails(1, "its own terminal", "sh", "kill", "--forget", p.Name)
 	terminal.Type("/exit\r")
 	p.Is(agent.Exited)
 	r.Run("sh", "kill", "--forget", p.Name)
