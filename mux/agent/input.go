@@ -72,9 +72,12 @@ func (r *Registry) Type(name, text string) error {
 	var before harness.Screen
 	// An agent that is starting drops what is typed, and one that is half drawn may hide a draft.
 	patience := submitDelay
-	if session, _ := r.Get(name); session.State == Starting {
-		patience = turnPatience
-	}
+	r.update(func() {
+		// Its first hook can make it idle before it has drawn a prompt.
+		if s.State == Starting || a != nil && !a.sawPrompt && time.Since(s.Since) < turnPatience {
+			patience = turnPatience
+		}
+	})
 	awaitScreen(pane, patience, func(now harness.Screen) bool {
 		before = now
 		return a == nil || a.kind.Look(now) != harness.Unknown
