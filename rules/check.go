@@ -65,7 +65,7 @@ func (d *Draft) Add(path string) error {
 // each calls visit with every chosen file's entry, and those that it is loaded with.
 func (d *Draft) each(visit func(e *entry, all []*entry)) {
 	for _, f := range slices.Concat([]*folder{d.builtIn}, d.folders) {
-		r := resolver{sources: d.sources, folders: slices.Compact([]*folder{d.builtIn, f})}
+		r := resolver{sources: d.sources, folders: slices.Compact([]*folder{d.builtIn, f}), beside: d.folders}
 		r.resolve()
 		for _, file := range f.files {
 			if slices.Contains(d.chosen, file) {
@@ -75,7 +75,7 @@ func (d *Draft) each(visit func(e *entry, all []*entry)) {
 	}
 }
 
-// Check describes the chosen files. Those with a Problem would not load.
+// Check describes the chosen files.
 func (d *Draft) Check() (list []Info) {
 	d.each(func(e *entry, _ []*entry) { list = append(list, e.describe()) })
 	return list

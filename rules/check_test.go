@@ -83,6 +83,22 @@ func TestAFileIsCheckedWithItsNeighboursOnlyWhereAServerWouldLoadThem(t *testing
 	}
 }
 
+func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
+	for condition, want := range map[string]string{
+		"vfs_path: taks/done/*":             `guard.yaml:3: taks/done/* never matches, since no rule declares taks/; did you mean "tasks"?`,
+		"vfs_from: tasks/*/*|Messages/**":   `guard.yaml:3: Messages/** never matches, since no rule declares Messages/; did you mean "messages"?`,
+		"vfs_path: elsewhere/*":             "",
+		"vfs_path: task/*":                  "",
+		"vfs_path: '*/done/*|{tasks/a,b}*'": "",
+	} {
+		guard := "match:\n  event: vfs-move\n  " + condition + "\nactions: [{script: reject('no')}]\n"
+		got := draftOf(t, map[string]string{"rules/guard.yaml": guard, "rules/z.yaml": namespace("task")}, "rules/guard.yaml").Check()[0]
+		if got.Status != Active || !strings.HasSuffix(got.Problem, want) || want == "" && got.Problem != "" {
+			t.Errorf("%s is %s: %s", condition, got.Status, got.Problem)
+		}
+	}
+}
+
 func TestThePublishedRulesLoseNothingOfWhatTheOtherBuiltInsDo(t *testing.T) {
 	d := NewDraft()
 	published := &folder{origin: FromHome, dir: filepath.Join(need.Shared(t), "published-rules")}

@@ -35,7 +35,7 @@ type Info struct {
 	Priority int      `json:"priority"`
 	Roots    []string `json:"roots"`
 	Events   []string `json:"events"`
-	// Problem is file:line: cause, for why the file is not loaded or how its script last failed.
+	// Problem is file:line: cause, for why the file is not loaded, how its script last failed, or what can never match.
 	Problem string `json:"problem,omitempty"`
 	// Source is the text of the version that runs, or else of the file.
 	Source string `json:"-"`
@@ -59,10 +59,8 @@ func (e *Engine) Problems() []string {
 		problems = append(problems, err.Error())
 	}
 	for _, entry := range v.set.entries {
-		if entry.problem != nil && !entry.isHeld() {
-			problems = append(problems, entry.problem.Error())
-		} else if failure := entry.file.failure.Load(); failure != nil {
-			problems = append(problems, failure.text)
+		if problem := entry.mistake(); problem != "" {
+			problems = append(problems, problem)
 		}
 	}
 	return problems
@@ -104,10 +102,8 @@ func (e *entry) describe() Info {
 		Name: e.name(), Status: e.status(), Origin: e.origin, Project: e.project, File: e.file.path,
 		Priority: e.priority(), Roots: []string{}, Events: []string{}, Source: string(e.file.data),
 	}
-	if e.problem != nil {
+	if info.Problem = e.mistake(); e.isHeld() {
 		info.Problem = e.problem.Error()
-	} else if failure := e.file.failure.Load(); failure != nil {
-		info.Problem = failure.text
 	}
 	if rule := e.shown(); rule != nil {
 		if info.Events = rule.Events(); e.origin != BuiltIn {
@@ -118,6 +114,19 @@ func (e *entry) describe() Info {
 		}
 	}
 	return info
+}
+
+// mistake is the worst that is wrong with the file, or "". Awaiting trust is not wrong.
+func (e *entry) mistake() string {
+	switch failure := e.file.failure.Load(); {
+	case e.problem != nil && !e.isHeld():
+		return e.problem.Error()
+	case failure != nil:
+		return failure.text
+	case e.warning != nil:
+		return e.warning.Error()
+	}
+	return ""
 }
 
 func (e *entry) isHeld() bool {

@@ -21,6 +21,8 @@ type entry struct {
 	// rule is the version in force, which is not the file's when that has a problem. It is nil if none is.
 	rule    *rulefile.Rule
 	problem error
+	// warning is a mistake that does not keep the rule from running.
+	warning error
 	reach   lib.Reach
 	// replacers stand in for this rule: everywhere if gone is set, or else in their own projects.
 	replacers []*entry
@@ -38,6 +40,7 @@ type resolver struct {
 	entries []*entry
 	sources sources
 	folders []*folder                  // in the order of their tiers
+	beside  []*folder                  // not resolved here, but a server would have their roots too
 	ledger  *ledger                    // needed only if a project is confined
 	claimed map[string]map[string]bool // the tables of each confined project
 }
@@ -53,6 +56,27 @@ func (r *resolver) resolve() {
 			if trusted == (f.origin != FromProject || f.trusted) {
 				r.admitFolder(f)
 			}
+		}
+	}
+	r.checkRoots()
+}
+
+// checkRoots only warns, because the missing root's rule may be the next file saved, and the rule's
+// other conditions must go on guarding meanwhile.
+func (r *resolver) checkRoots() {
+	var roots []string
+	for _, f := range slices.Concat(r.folders, r.beside) {
+		for _, file := range f.files {
+			if rule := cmp.Or(file.rule, file.good); rule != nil {
+				for _, n := range rule.Namespaces {
+					roots = append(roots, n.Root)
+				}
+			}
+		}
+	}
+	for _, e := range r.entries {
+		if e.inForce() && e.origin != BuiltIn {
+			e.warning = e.rule.CheckRoots(roots)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package lib is what a rule's script can use. Each module is one file, whose comment is its manual.
+// Package lib is what a rule's script can use. The comment at the top of each file documents its module.
 package lib
 
 import (

@@ -62,3 +62,10 @@ func matchesNoFile(glob string) bool {
 	directory := !strings.ContainsAny(path.Base(glob), "*?[{") && path.Ext(glob) != ".json"
 	return outside || oneName || directory || strings.HasSuffix(glob, "/")
 }
+
+// mayBeUnder reports whether a path's glob can match a file under a root of the tree.
+func mayBeUnder(glob, root string) bool {
+	first, _, _ := strings.Cut(glob, "/")
+	// A brace that spans a slash leaves first malformed; it may match.
+	return !doublestar.ValidatePattern(first) || globs{first}.match(root)
+}

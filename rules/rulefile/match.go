@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
 	"ragtime/score"
@@ -169,13 +167,29 @@ func (r *Rule) Period() time.Duration {
 	return 0
 }
 
+// CheckRoots names a path in the rule's conditions that starts with a misspelling of one of the roots.
+// A name unlike them all may be the root of a project that is not loaded.
+func (r *Rule) CheckRoots(roots []string) error {
+	for _, m := range r.Matches {
+		for i, glob := range slices.Concat(m.path, m.from) {
+			root, _, _ := strings.Cut(glob, "/")
+			meant, near := yamlfile.Nearest(root, roots)
+			if !near || slices.ContainsFunc(roots, func(root string) bool { return mayBeUnder(glob, root) }) {
+				continue
+			}
+			key := "vfs_path"
+			if i >= len(m.path) {
+				key = "vfs_from"
+			}
+			return r.Errorf(m.At.Key(key), "%s never matches, since no rule declares %s/; did you mean %q?", glob, root, meant)
+		}
+	}
+	return nil
+}
+
 // Handles reports whether the rule's scripts may run on a file operation in a namespace.
 func (r *Rule) Handles(n score.Namespace) bool {
-	under := func(glob string) bool {
-		first, _, _ := strings.Cut(glob, "/")
-		// A brace that spans a slash leaves first malformed; it may match.
-		return !doublestar.ValidatePattern(first) || globs{first}.match(n.Root)
-	}
+	under := func(glob string) bool { return mayBeUnder(glob, n.Root) }
 	return slices.ContainsFunc(r.Matches, func(m Match) bool {
 		return slices.ContainsFunc(m.Events, lib.IsFileEvent) && m.table.match(n.Table) &&
 			(m.path == nil || slices.ContainsFunc(m.path, under))
