@@ -3,10 +3,9 @@ package mux
 import (
 	"log/slog"
 	"runtime/debug"
-	"slices"
-	"sync"
 
 	"ragtime/term"
+	"ragtime/term/watch"
 )
 
 // EventKind says what happened.
@@ -45,37 +44,17 @@ type Event struct {
 
 // Watch calls f with each event. Those of one pane come in order. A temporary
 // pane is not a session, and has none of the first four kinds.
-func (m *Mux) Watch(f func(Event)) (cancel func()) { return m.watchers.add(f) }
+func (m *Mux) Watch(f func(Event)) (cancel func()) { return m.watchers.Add(f) }
 
 func (m *Mux) emit(event Event) {
 	if event.Kind > Forgotten || !event.Pane.spec.Temporary {
-		m.watchers.notify(m.options.Log, event)
+		notify(m.options.Log, &m.watchers, event)
 	}
 }
 
-// watchers is a list of callbacks that can change while it is being called.
-type watchers[T any] struct {
-	mu   sync.Mutex
-	list []*func(T) // replaced, never changed in place
-}
-
-func (w *watchers[T]) add(f func(T)) (cancel func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.list = append(slices.Clip(w.list), &f)
-	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.list = slices.DeleteFunc(slices.Clone(w.list), func(other *func(T)) bool { return other == &f })
-	}
-}
-
-func (w *watchers[T]) notify(log *slog.Logger, value T) {
-	w.mu.Lock()
-	list := w.list
-	w.mu.Unlock()
-	for _, f := range list {
-		survive(log, func() { (*f)(value) })
+func notify[T any](log *slog.Logger, watchers *watch.List[func(T)], value T) {
+	for f := range watchers.All() {
+		survive(log, func() { f(value) })
 	}
 }
 

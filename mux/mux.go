@@ -20,6 +20,7 @@ import (
 	"ragtime/mux/layout"
 	"ragtime/term"
 	"ragtime/term/pty"
+	"ragtime/term/watch"
 )
 
 // ErrUnknown is wrapped by the error for a name that no pane has.
@@ -60,7 +61,7 @@ func defaultSettings() Settings {
 type Mux struct {
 	options  Options
 	owner    pty.Owner
-	watchers watchers[Event]
+	watchers watch.List[func(Event)]
 	saver    saver
 	opening  sync.Mutex     // held by EnsureWindow
 	busy     sync.WaitGroup // processes being started or read

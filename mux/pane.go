@@ -10,6 +10,7 @@ import (
 
 	"ragtime/term"
 	"ragtime/term/pty"
+	"ragtime/term/watch"
 )
 
 // State says whether a pane's command runs.
@@ -51,7 +52,7 @@ type Pane struct {
 	screen   screen
 	log      OutputLog
 	keys     keyboard
-	watchers watchers[*Pane]
+	watchers watch.List[func(*Pane)]
 	lookDue  atomic.Bool
 
 	life sync.Mutex // held while the process is being started or killed
@@ -108,7 +109,7 @@ func (p *Pane) Capture(options term.CaptureOptions) (text string) {
 // WatchOutput calls f whenever the screen may have changed, on the goroutine
 // that reads the PTY, as often as every 4 KB. A pane that nobody watches is
 // only parsed.
-func (p *Pane) WatchOutput(f func(*Pane)) (cancel func()) { return p.watchers.add(f) }
+func (p *Pane) WatchOutput(f func(*Pane)) (cancel func()) { return p.watchers.Add(f) }
 
 // Wait blocks until the pane's command is not running, and says how it ended.
 func (p *Pane) Wait(ctx context.Context) (pty.Exit, error) {

@@ -70,7 +70,7 @@ func (p *Pane) update(f func(term.Emulator)) {
 	for _, event := range events {
 		p.mux.emit(event)
 	}
-	p.watchers.notify(p.mux.options.Log, p)
+	notify(p.mux.options.Log, &p.watchers, p)
 }
 
 // expireSync ends a synchronized update that has been left open too long.

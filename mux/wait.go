@@ -7,18 +7,14 @@ import (
 	"strings"
 
 	"ragtime/term"
+	"ragtime/term/watch"
 )
 
 // WaitText blocks until the screen matches, with wrapped lines joined. Lines
 // that scroll past while it waits count too. It fails if the command ends first.
 func (p *Pane) WaitText(ctx context.Context, pattern *regexp.Regexp) error {
-	changed := make(chan struct{}, 1)
-	defer p.WatchOutput(func(*Pane) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})()
+	changed := watch.NewSignal()
+	defer p.WatchOutput(func(*Pane) { changed.Raise() })()
 	done, next := p.ended(), -1
 	for ended := false; ; {
 		var trimmed, padded string

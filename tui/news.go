@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"ragtime/mux"
+	"ragtime/term/watch"
 	"ragtime/tui/outer"
 )
 
@@ -13,7 +14,7 @@ import (
 type news struct {
 	mu      sync.Mutex
 	events  []mux.Event
-	arrived chan struct{}
+	arrived watch.Signal
 }
 
 // add runs on a pane's goroutine, and so never waits for the loop.
@@ -25,10 +26,7 @@ func (n *news) add(event mux.Event) {
 	same := func(old mux.Event) bool { return old.Kind == event.Kind && old.Pane == event.Pane }
 	n.events = append(slices.DeleteFunc(n.events, same), event)
 	n.mu.Unlock()
-	select {
-	case n.arrived <- struct{}{}:
-	default:
-	}
+	n.arrived.Raise()
 }
 
 func (n *news) take() (events []mux.Event) {
@@ -40,7 +38,7 @@ func (n *news) take() (events []mux.Event) {
 
 // followNews tells the loop of the mux's events and of the terminal's size.
 func (c *client) followNews() {
-	n := &news{arrived: make(chan struct{}, 1)}
+	n := &news{arrived: watch.NewSignal()}
 	defer c.App.Mux.Watch(n.add)()
 	n.add(mux.Event{Kind: mux.LayoutChanged}) // for what happened before the watch
 	for {

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/watch"
 )
 
 // session is a running script and what it has printed.
@@ -26,7 +28,7 @@ type session struct {
 
 	mu              sync.Mutex
 	chunks, batches bytes.Buffer
-	grew            chan struct{}
+	grew            watch.Signal
 }
 
 func startScript(t *testing.T, script string) *session {
@@ -42,7 +44,7 @@ func start(t *testing.T, command Command) *session {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &session{Process: process, t: t, tree: Tree{command.Mark, process.PID()}, exit: make(chan Exit, 1), grew: make(chan struct{}, 1)}
+	s := &session{Process: process, t: t, tree: Tree{command.Mark, process.PID()}, exit: make(chan Exit, 1), grew: watch.NewSignal()}
 	go func() { s.exit <- s.Run(Output{Chunk: s.into(&s.chunks), Batch: s.into(&s.batches)}) }()
 	t.Cleanup(func() { _ = End(0, s.tree) })
 	return s
@@ -53,10 +55,7 @@ func (s *session) into(buffer *bytes.Buffer) func([]byte) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		buffer.Write(output)
-		select {
-		case s.grew <- struct{}{}:
-		default:
-		}
+		s.grew.Raise()
 	}
 }
 
