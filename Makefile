@@ -44,10 +44,14 @@ picture: build
 extras:
 	go run ./cmd/dev/manual extras bin/share
 
+# Only bash expands the tilde in PREFIX=~/.local.
+install: target = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install: build extras
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/rt '$(DESTDIR)$(PREFIX)/bin/rt'
-	cp -R bin/share '$(DESTDIR)$(PREFIX)/'
+	install -d '$(target)/bin'
+	install -m 755 bin/rt '$(target)/bin/rt'
+	for file in $$(cd bin && find share -type f); do \
+		install -d '$(target)'/$${file%/*} && install -m 644 bin/$$file '$(target)'/$$file || exit; \
+	done
 
 # Archives and a .deb in dist/. Nothing is published.
 dist: extras

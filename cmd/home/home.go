@@ -2,10 +2,12 @@
 package home
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -21,12 +23,13 @@ func Find(flag string) (Home, error) {
 	if socket := os.Getenv("RAGTIME_SOCKET"); dir == "" && socket != "" {
 		dir = filepath.Dir(socket)
 	}
-	if dir == "" {
+	// A shell leaves the tilde in --home=~/x and in a quoted variable.
+	if rest, tilde := strings.CutPrefix(cmp.Or(dir, "~/.ragtime"), "~/"); tilde {
 		user, err := os.UserHomeDir()
 		if err != nil {
 			return "", fmt.Errorf("%w: set RAGTIME_HOME", err)
 		}
-		dir = filepath.Join(user, ".ragtime")
+		dir = filepath.Join(user, rest)
 	}
 	dir, err := filepath.Abs(dir)
 	return Home(dir), err
@@ -80,6 +83,9 @@ func (h Home) claim() error {
 	if int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() || info.Mode()&fs.ModeSticky != 0 {
 		return fmt.Errorf("it belongs to another user or is shared")
 	}
+	if err := h.checkVacant(); err != nil {
+		return err
+	}
 	if mode := info.Mode().Perm(); mode&0o077 != 0 {
 		if err := os.Chmod(string(h), mode&0o700); err != nil {
 			return err
@@ -88,6 +94,21 @@ func (h Home) claim() error {
 	for _, dir := range []string{h.Rules(), h.Logs()} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkVacant keeps a first start from replacing or hiding the files of a folder that has another use.
+func (h Home) checkVacant() error {
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	used := func() bool { return exists(h.Path(serverLock)) || exists(h.Database()) }
+	if used() { // and its mount, which may be dead, is not to be touched
+		return nil
+	}
+	for _, dir := range []string{h.Path("bin"), h.Mount()} {
+		if entries, _ := os.ReadDir(dir); len(entries) > 0 && !used() { // another rt may have just started
+			return fmt.Errorf("%s has files that are not Ragtime's", dir)
 		}
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const serverLock = "server.lock"
+
 // LockStart queues the commands that want to start a server, so that only the first does.
 // Closing the file releases the lock.
 func (h Home) LockStart(patience time.Duration) (*os.File, error) {
@@ -16,7 +18,7 @@ func (h Home) LockStart(patience time.Duration) (*os.File, error) {
 
 // LockServer is held by the server for as long as it lives. The kernel releases it after a crash.
 func (h Home) LockServer(patience time.Duration) (*os.File, error) {
-	return h.lock("server.lock", patience)
+	return h.lock(serverLock, patience)
 }
 
 func (h Home) lock(name string, patience time.Duration) (*os.File, error) {
