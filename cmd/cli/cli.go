@@ -29,6 +29,9 @@ var groups = map[string]string{
 // Main runs one command line and returns the exit code.
 func Main(table command.Table, args []string) int {
 	root := Tree(slices.DeleteFunc(slices.Clone(table), unrelatedTo(table, args)), table)
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
+	}
 	root.SetArgs(args)
 	code, message := command.Outcome(root.Execute())
 	if message != "" {
@@ -71,7 +74,7 @@ func Tree(part, table command.Table) *cobra.Command {
 func describe(node *cobra.Command, inv *command.Invocation, table command.Table) {
 	node.Use = node.Name() + strings.TrimPrefix(inv.Usage(), inv.Name)
 	node.Short, node.Hidden, node.Args = inv.Summary, inv.Hidden, cobra.ArbitraryArgs
-	node.Long = strings.TrimSpace(inv.Summary + ".\n\n" + inv.Help)
+	node.Long = strings.TrimSpace(inv.Summary + ".\n\n" + inv.Details())
 	node.Flags().AddFlagSet(inv.Flags)
 	addCompletion(node, inv)
 	node.RunE = func(node *cobra.Command, args []string) error {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"reflect"
@@ -58,6 +59,17 @@ func (inv *Invocation) Usage() string {
 		words = append(words, word)
 	}
 	return strings.Join(words, " ")
+}
+
+// Details is the command's Help, and the choices of its positional arguments.
+func (inv *Invocation) Details() string {
+	text := inv.Help
+	for _, p := range inv.Positionals() {
+		if p.Choices != nil {
+			text += "\n" + p.Name + " is one of " + strings.Join(p.Choices, ", ") + "."
+		}
+	}
+	return strings.TrimSpace(text)
 }
 
 // SetArgs fills in the positional arguments.
@@ -162,10 +174,7 @@ func (d *described) String() string {
 }
 
 func (d *described) Type() string {
-	if d.name != "" {
-		return d.name
-	}
-	return d.Value.Type()
+	return cmp.Or(d.name, strings.Join(d.choices, "|"), d.Value.Type())
 }
 
 func (d *described) Set(word string) error {

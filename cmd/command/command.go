@@ -58,7 +58,7 @@ type Command struct {
 //	To    string   `arg:"DIRECTION" choices:"left,right"`
 //
 // A field is a string, bool, int, float64, time.Duration, []string (a flag given several times) or a
-// pflag.Value. Embedded structs add their fields. `complete` is session, task, path (in the tree), rule, file or dir.
+// pflag.Value. Embedded structs add their fields. `complete` is session, task, state, path (in the tree), rule, file or dir.
 func New[A any](spec Spec, run func(*Call, A) error) *Command {
 	c := &Command{Spec: spec}
 	c.newInvocation = func() *Invocation {
@@ -102,7 +102,19 @@ func (t Table) Parse(words []string) (*Invocation, error) {
 	if err := invocation.Flags.Parse(rest); err != nil {
 		return nil, Usagef("%v", err)
 	}
+	if invocation.Flags.NArg() > 0 && len(invocation.Positionals()) == 0 && t.hasSubcommands(c) {
+		return nil, t.Unknown(words)
+	}
 	return invocation, invocation.SetArgs(invocation.Flags.Args())
+}
+
+func (t Table) hasSubcommands(parent *Command) bool {
+	return slices.ContainsFunc(t, func(c *Command) bool { return strings.HasPrefix(c.Name, parent.Name+" ") })
+}
+
+// habits are what people bring from tmux, where spelling would suggest the wrong command.
+var habits = map[string]string{
+	"ls": "sh list", "list": "sh list", "sh ls": "sh list", "new": "sh new", "kill": "sh kill", "kill-server": "stop",
 }
 
 // Unknown is the error for words that name no command.
@@ -115,7 +127,8 @@ func (t Table) Unknown(words []string) error {
 	}
 	for n := min(len(words), 2); n > 0; n-- {
 		typed := strings.Join(words[:n], " ")
-		if meant, ok := yamlfile.Nearest(typed, names); ok {
+		nearest, _ := yamlfile.Nearest(typed, names)
+		if meant := cmp.Or(habits[typed], nearest); meant != "" {
 			return Usagef("unknown command %q; did you mean %q?", typed, meant)
 		}
 	}

@@ -7,10 +7,13 @@ func init() {
 		Summary: "Ragtime: a terminal multiplexer for coding agents, and a filesystem through which they share work",
 		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`.",
 		Starts:  true,
-	}, func(call *command.Call, _ command.NoArgs) error {
-		if call.Attach == nil {
-			return command.Usagef("no command given")
-		}
-		return call.Attach("")
-	})
+	}, attach)
+	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true}, attach)
+}
+
+func attach(call *command.Call, _ command.NoArgs) error {
+	if call.Attach == nil {
+		return command.Usagef("this terminal is attached already")
+	}
+	return call.Attach("")
 }

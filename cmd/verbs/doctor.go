@@ -19,7 +19,6 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
 	"ragtime/cmd/home"
-	"ragtime/cmd/project"
 	"ragtime/mux/harness"
 	"ragtime/rules"
 	"ragtime/term"
@@ -29,7 +28,7 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "doctor", Summary: "Check FUSE, the terminal, the settings, the rules and each agent CLI", Where: command.Local,
-		Help: "Says how to mend what it finds, and exits 1 if anything failed. An agent CLI that is not installed is no failure.",
+		Help: "Says how to mend what it finds, and exits 1 if anything failed. A missing agent CLI gets only a note.",
 	}, doctor)
 }
 
@@ -131,18 +130,22 @@ func checkTerminal(caller command.Caller) []finding {
 }
 
 func checkSettings(call *command.Call) []finding {
-	if _, err := config.Load(call.Home.Config(), keymap.Check(call.Commands)); err != nil {
+	settings, err := config.Load(call.Home.Config(), keymap.Check(call.Commands))
+	if err != nil {
 		return []finding{{"settings", verdictFailed, err.Error()}}
+	}
+	if shell := settings.ShellArgv(); len(shell) > 0 {
+		if _, err := exec.LookPath(shell[0]); err != nil {
+			return []finding{{"settings", verdictFailed, fmt.Sprintf("no pane can start: %v; change `shell` in %s", err, call.Home.Config())}}
+		}
 	}
 	return []finding{{"settings", verdictOK, "no mistakes"}}
 }
 
 func checkRules(call *command.Call) (findings []finding) {
 	draft := rules.NewDraft()
-	for _, dir := range ruleFolders(call) {
-		if err := draft.Add(dir); err != nil && !errors.Is(err, os.ErrNotExist) {
-			findings = append(findings, finding{"rules", verdictFailed, err.Error()})
-		}
+	if err := addOwnRules(draft, call); err != nil {
+		findings = append(findings, finding{"rules", verdictFailed, err.Error()})
 	}
 	checked := draft.Check()
 	for _, rule := range checked {
@@ -176,12 +179,4 @@ func checkAgentCLI(call *command.Call, h *harness.Harness) finding {
 		return finding{h.Name, verdictNote, fmt.Sprintf("%s; Ragtime is tested with %s", version, h.Tested)}
 	}
 	return finding{h.Name, verdictOK, version}
-}
-
-func ruleFolders(call *command.Call) []string {
-	folders := []string{call.Home.Rules()}
-	if root := project.Of(call.Home, call.Caller.Cwd); root != "" {
-		folders = append(folders, rules.ProjectRules(root))
-	}
-	return folders
 }

@@ -15,7 +15,7 @@ func init() {
 }
 
 type namesArgs struct {
-	Kind  string `arg:"KIND" choices:"session,task,path,rule"`
+	Kind  string `arg:"KIND" choices:"session,task,state,path,rule"`
 	Typed string `arg:"PREFIX"`
 }
 
@@ -45,6 +45,10 @@ func namesOfKind(a *app.App, args namesArgs) (names []string) {
 	case "path":
 		dir, _ := path.Split(args.Typed)
 		return pathsIn(a, dir)
+	case "state":
+		for _, state := range pathsIn(a, "tasks/") {
+			names = append(names, path.Base(state))
+		}
 	case "task":
 		for _, state := range pathsIn(a, "tasks/") {
 			for _, file := range pathsIn(a, state) {

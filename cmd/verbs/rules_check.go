@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
@@ -66,14 +65,19 @@ func (args rulesDraftArgs) draft(call *command.Call) (*rules.Draft, error) {
 		return draft, nil
 	}
 	draft.AddBuiltIn("")
+	return draft, addOwnRules(draft, call)
+}
+
+// addOwnRules chooses the rules of the home and of the caller's project.
+func addOwnRules(draft *rules.Draft, call *command.Call) error {
 	folders := []string{call.Home.Rules()}
 	if root := project.Of(call.Home, call.Caller.Cwd); root != "" {
 		folders = append(folders, rules.ProjectRules(root))
 	}
 	for _, folder := range folders {
-		if err := draft.Add(folder); err != nil && !os.IsNotExist(err) {
-			return nil, err
+		if err := draft.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
 	}
-	return draft, nil
+	return nil
 }

@@ -19,7 +19,7 @@ type paneArgs struct {
 	Cwd  string   `flag:"cwd" value:"DIR" complete:"dir" help:"start in this directory"`
 	Env  []string `flag:"env" value:"NAME=VALUE" help:"set a variable, which is stored for a restore; can be repeated"`
 	Hold bool     `flag:"hold" help:"keep the pane on screen even if the command succeeds"`
-	Argv []string `arg:"CMD" optional:"true"`
+	Argv []string `arg:"CMD" optional:"true" complete:"file"`
 }
 
 // spec describes the pane, which starts in dir unless --cwd says otherwise.

@@ -17,7 +17,7 @@ const tasksRoot = "tasks"
 type taskAddArgs struct {
 	Title    string   `arg:"TITLE"`
 	ID       string   `flag:"id" value:"ID" help:"the task's id; by default, made from its title"`
-	State    string   `flag:"state" value:"STATE" default:"inbox" help:"the directory under tasks/ to put it in"`
+	State    string   `flag:"state" value:"STATE" complete:"state" default:"inbox" help:"the directory under tasks/ to put it in"`
 	Priority string   `flag:"priority" choices:"critical,high,normal,low" help:"which ready task goes first"`
 	Needs    []string `flag:"needs" value:"A,B" complete:"task" help:"ids of tasks that must be done first"`
 }

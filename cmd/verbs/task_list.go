@@ -15,7 +15,7 @@ import (
 )
 
 type taskListArgs struct {
-	State string `flag:"state" value:"STATE" help:"only the tasks in this directory"`
+	State string `flag:"state" value:"STATE" complete:"state" help:"only the tasks in this directory"`
 	command.Query
 }
 

@@ -11,7 +11,7 @@ import (
 
 type taskMoveArgs struct {
 	ID    string `arg:"ID" complete:"task"`
-	State string `arg:"STATE"`
+	State string `arg:"STATE" complete:"state"`
 }
 
 func init() {

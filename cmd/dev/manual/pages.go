@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ import (
 
 const generated = "<!-- Written by `make docs` from the command table in cmd/verbs. -->\n\n"
 
-const conventions = "A command finds its server through `--home`, then `$RAGTIME_HOME`, then `$RAGTIME_SOCKET`, then `~/.ragtime`.\n" +
-	"It exits 0 when done, 1 when refused or failed, 2 for bad usage, and 124 when a `--timeout` ran out.\n" +
+const conventions = "The first of these that is set picks the server: `--home`, `$RAGTIME_HOME`, `$RAGTIME_SOCKET`. The default is `~/.ragtime`.\n" +
+	"A command exits 0 when done, 1 when refused or failed, 2 for bad usage, and 124 when a `--timeout` ran out.\n" +
 	"`rt completion bash|zsh|fish` prints a completion script.\n\n"
 
 const keysIntro = "Press the prefix, `ctrl-b`, and then the key. `keys:` in `config.yaml` binds a key to any command line below.\n\n"
@@ -49,14 +50,14 @@ func commands(table command.Table, heading string) string {
 			continue
 		}
 		inv := c.Prepare()
-		text := strings.TrimSpace(c.Summary + ". " + c.Help)
-		fmt.Fprintf(&page, "%s `%s`\n\n%s\n\n", heading, strings.TrimSpace("rt "+inv.Usage()), text)
+		text := strings.TrimSpace(c.Summary + ". " + inv.Details())
+		fmt.Fprintf(&page, "%s `%s`\n\n%s\n\n", heading, strings.TrimSpace("rt "+inv.Usage()), prose(text))
 		inv.Flags.VisitAll(func(flag *pflag.Flag) {
 			value, usage := pflag.UnquoteUsage(flag)
 			if flag.NoOptDefVal == "" && flag.DefValue != "" {
 				usage += " (default " + flag.DefValue + ")"
 			}
-			fmt.Fprintf(&page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+value), usage)
+			fmt.Fprintf(&page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+value), prose(usage))
 		})
 		if inv.Flags.HasFlags() {
 			page.WriteString("\n")
@@ -81,3 +82,8 @@ func keys(table command.Table, heading string) string {
 }
 
 func code(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
+
+// prose keeps a <placeholder> from being taken for HTML and dropped.
+func prose(text string) string { return placeholder.ReplaceAllString(text, `\<$1\>`) }
+
+var placeholder = regexp.MustCompile(`<([a-z ]+)>`)

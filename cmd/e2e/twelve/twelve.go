@@ -1,5 +1,5 @@
-// Package twelve is the run that a team must get right: twelve dependent
-// tasks, and one worker killed while it holds one.
+// Package twelve is the run that a team must get right: a graph of
+// twelve tasks, during which a busy worker dies.
 package twelve
 
 import (
