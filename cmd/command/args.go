@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -179,8 +180,18 @@ func (d *described) Type() string {
 
 func (d *described) Set(word string) error {
 	if d.choices != nil && !slices.Contains(d.choices, word) {
-		return fmt.Errorf("%s", yamlfile.Hint(word, d.choices))
+		return errors.New(yamlfile.Hint(word, d.choices))
 	}
 	d.given = append(d.given, word)
-	return d.Value.Set(word)
+	err := d.Value.Set(word)
+	if form := forms[d.Value.Type()]; err != nil && form != "" {
+		return errors.New("expected " + form)
+	}
+	return err
+}
+
+// forms stand in for the errors of strconv and time, which speak of Go.
+var forms = map[string]string{
+	"bool": "true or false", "int": "a whole number", "int64": "a whole number", "float64": "a number",
+	"duration": "a time with its unit, such as 30s or 5m",
 }

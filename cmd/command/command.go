@@ -128,7 +128,7 @@ func (t Table) Unknown(words []string) error {
 	for n := min(len(words), 2); n > 0; n-- {
 		typed := strings.Join(words[:n], " ")
 		nearest, _ := yamlfile.Nearest(typed, names)
-		if meant := cmp.Or(habits[typed], nearest); meant != "" {
+		if meant := cmp.Or(habits[typed], nearest); meant != "" && meant != typed {
 			return Usagef("unknown command %q; did you mean %q?", typed, meant)
 		}
 	}

@@ -15,16 +15,25 @@ type playArgs struct {
 	Notes []string `arg:"NOTE" optional:"true"`
 }
 
+type countArgs struct {
+	N int `arg:"N"`
+}
+
 func TestParse(t *testing.T) {
 	table := Table{}.With(
 		New(Spec{Name: "band play"}, func(call *Call, a playArgs) error { call.Printf("%v", a); return nil }),
+		New(Spec{Name: "count"}, func(*Call, countArgs) error { return nil }),
 		New(Spec{Name: "band"}, func(call *Call, _ NoArgs) error { call.Printf("band"); return nil }))
 	for line, want := range map[string]string{
 		"band":          "band",
 		"band play rag": "{{0s} slow [] rag []}",
 		"band play --with a,b --with c rag --timeout 1s --tempo fast -- --do re": "{{1s} fast [a,b c] rag [--do re]}",
 		"band play":                "2 TUNE is missing; usage: band play TUNE [NOTE...]",
-		"band extra":               `2 unexpected argument "extra"; usage: band`,
+		"band extra":               `2 unknown command "band extra"`,
+		"band paly":                `2 unknown command "band paly"; did you mean "band play"?`,
+		"count x":                  `2 invalid N "x": expected a whole number`,
+		"count 1 2":                `2 unexpected argument "2"; usage: count N`,
+		"band play x --timeout 5":  `2 invalid argument "5" for "--timeout" flag: expected a time with its unit, such as 30s or 5m`,
 		"bnad play":                `2 unknown command "bnad play"; did you mean "band play"?`,
 		"band play x --tempo slwo": `2 invalid argument "slwo" for "--tempo" flag: did you mean "slow"?`,
 	} {

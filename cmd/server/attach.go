@@ -48,6 +48,9 @@ func attach(call *command.Call, caller *remote, name string) (err error) {
 	if err != nil {
 		return err
 	}
+	if caller.server.Err() != nil {
+		ending = "server stopped"
+	}
 	// The caller restores its terminal on hearing from the server. If it cannot hear, it has been killed.
 	if _, err := fmt.Fprintf(call.Stdout, "[%s]\n", ending); err != nil {
 		_, _ = unix.Write(spare, []byte(outer.Leave))

@@ -13,6 +13,7 @@ import (
 // remote is the calling rt while its command runs: its standard input and its terminal, each sent on request.
 type remote struct {
 	conn     *wire.Conn
+	server   context.Context // ends when the server stops
 	ctx      context.Context
 	cancel   context.CancelFunc
 	stdin    *io.PipeReader
@@ -23,7 +24,7 @@ type remote struct {
 
 // newRemote returns a context that ends when the caller hangs up.
 func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) {
-	r := &remote{conn: conn, terminal: make(chan *os.File), resized: watch.NewSignal()}
+	r := &remote{conn: conn, server: ctx, terminal: make(chan *os.File), resized: watch.NewSignal()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var feed *io.PipeWriter
 	r.stdin, feed = io.Pipe()

@@ -85,7 +85,7 @@ func TestStopDoesNotWaitForAFrozenClient(t *testing.T) {
 		rig.Eventually(t, "far more output than a terminal holds", func() bool { return len(other.output()) > 300_000 })
 		r.Run("stop")
 	})
-	frozen.wait(`^\[interrupted\]`)
+	frozen.wait(`^\[server stopped\]`)
 }
 
 func TestWhatNeedsYouRingsAndNotifies(t *testing.T) {
