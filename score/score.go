@@ -13,13 +13,12 @@ package score
 import (
 	"cmp"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"ragtime/score/store"
+	"ragtime/term/watch"
 )
 
 // Options configure a Score.
@@ -42,7 +41,8 @@ type Score struct {
 	mu         sync.RWMutex
 	keySources map[string]func() []string
 	sources    map[string]Source
-	watchers   map[*func(Notice)]struct{}
+
+	watchers watch.List[func(Notice)]
 }
 
 // Notice says what a commit or a declaration changed.
@@ -62,7 +62,6 @@ func Open(opts Options) (*Score, error) {
 		store:      db,
 		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
 		keySources: map[string]func() []string{},
-		watchers:   map[*func(Notice)]struct{}{},
 	}
 	s.sources = map[string]Source{
 		SourceGuide:    {Snapshot: func(string) ([]byte, error) { return s.tree.Load().guide, nil }},
@@ -87,27 +86,15 @@ func (s *Score) Close() error {
 
 // Watch calls f after each commit, refusal and declaration, outside all locks,
 // so not always in the order of the commits. f must not block.
-func (s *Score) Watch(f func(Notice)) (cancel func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.watchers[&f] = struct{}{}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.watchers, &f)
-	}
-}
+func (s *Score) Watch(f func(Notice)) (cancel func()) { return s.watchers.Add(f) }
 
 func (s *Score) notify(n Notice) {
 	if len(n.Entries) == 0 && !n.Effects && !n.Tree {
 		return
 	}
 	s.changed.Store(time.Now().UnixNano())
-	s.mu.RLock()
-	watchers := slices.Collect(maps.Keys(s.watchers))
-	s.mu.RUnlock()
-	for _, f := range watchers {
-		(*f)(n)
+	for f := range s.watchers.All() {
+		f(n)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 // treePath reads a path as a user may mean it: from the top of the tree, as a
@@ -29,14 +30,8 @@ func treePath(call *command.Call, arg string) string {
 // treeChanges signals, without ever blocking its sender, that the records, the
 // namespaces or the sessions may have changed.
 func treeChanges(call *command.Call) (changed <-chan struct{}, cancel func()) {
-	signal := make(chan struct{}, 1)
-	raise := func() {
-		select {
-		case signal <- struct{}{}:
-		default:
-		}
-	}
-	stopScore := call.App.Score.Watch(func(score.Notice) { raise() })
-	stopAgents := call.App.Agents.Watch(raise)
+	signal := watch.NewSignal()
+	stopScore := call.App.Score.Watch(func(score.Notice) { signal.Raise() })
+	stopAgents := call.App.Agents.Watch(signal.Raise)
 	return signal, func() { stopScore(); stopAgents() }
 }

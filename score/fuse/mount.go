@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +15,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 // Options configure a Mount.
@@ -48,14 +47,13 @@ type Mount struct {
 	changing sync.Mutex // held while mounting or unmounting
 	server   *fuse.Server
 
-	mu       sync.Mutex
-	watchers map[*func()]struct{}
+	watchers watch.List[func()]
 }
 
 // New returns a Mount that is not mounted.
 func New(opts Options) *Mount {
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	m := &Mount{opts: opts, watchers: map[*func()]struct{}{}}
+	m := &Mount{opts: opts}
 	m.reason.Store(new(unmounted))
 	return m
 }
@@ -157,24 +155,11 @@ func (m *Mount) change(f func() error) error {
 	m.changing.Lock()
 	err := f()
 	m.changing.Unlock()
-
-	m.mu.Lock()
-	watchers := slices.Collect(maps.Keys(m.watchers))
-	m.mu.Unlock()
-	for _, watcher := range watchers {
-		(*watcher)()
+	for f := range m.watchers.All() {
+		f()
 	}
 	return err
 }
 
 // Watch calls f when the status may have changed. f must not block.
-func (m *Mount) Watch(f func()) (cancel func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.watchers[&f] = struct{}{}
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.watchers, &f)
-	}
-}
+func (m *Mount) Watch(f func()) (cancel func()) { return m.watchers.Add(f) }
