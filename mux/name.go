@@ -22,7 +22,7 @@ func CheckName(name string) error {
 	switch {
 	case name == "" || len(name) > maxNameLength:
 		return fmt.Errorf("a name must be 1 to %d bytes long, and this one has %d", maxNameLength, len(name))
-	case strings.EqualFold(name, "human") || strings.EqualFold(name, "all"):
+	case slices.Contains([]string{"human", "all", "ragtime"}, strings.ToLower(name)):
 		return fmt.Errorf("the name %q is reserved for addressing messages; choose another", name)
 	case strings.ContainsAny(name[:1], ".-") || strings.ContainsFunc(name, unfitForName):
 		return fmt.Errorf("%q cannot be a name: use letters, digits, '_', and after the first of them '-' and '.'", name)

@@ -168,16 +168,17 @@ func TestABadSpecChangesNothing(t *testing.T) {
 	f := newFixture(t)
 	taken := f.spawn(Spec{Name: "taken"})
 	for want, spec := range map[string]Spec{
-		`"taken" is taken`:    {Name: "taken"},
-		taken.ID() + `" is`:   {Name: taken.ID()},
-		"reserved":            {Name: "Human"},
-		`"../x" cannot be`:    {Name: "../x"},
-		`"-x" cannot be`:      {Name: "-x"},
-		`"a\x1b[m" cannot be`: {Name: "a\x1b[m"},
-		"1 to 64":             {Name: strings.Repeat("x", 65)},
-		"NAME=VALUE":          {ExtraEnv: []string{"=1"}},
-		"2 to 2000":           {Place: Placement{Size: layout.Size{W: 80, H: 1e6}}},
-		"not found":           {Argv: []string{"no-such-program"}},
+		`"taken" is taken`:      {Name: "taken"},
+		taken.ID() + `" is`:     {Name: taken.ID()},
+		`"Ragtime" is reserved`: {Name: "Ragtime"},
+		"reserved":              {Name: "Human"},
+		`"../x" cannot be`:      {Name: "../x"},
+		`"-x" cannot be`:        {Name: "-x"},
+		`"a\x1b[m" cannot be`:   {Name: "a\x1b[m"},
+		"1 to 64":               {Name: strings.Repeat("x", 65)},
+		"NAME=VALUE":            {ExtraEnv: []string{"=1"}},
+		"2 to 2000":             {Place: Placement{Size: layout.Size{W: 80, H: 1e6}}},
+		"not found":             {Argv: []string{"no-such-program"}},
 	} {
 		spec.Dir = f.dir
 		_, err := f.Spawn(spec)
