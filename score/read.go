@@ -188,15 +188,6 @@ func (s *Score) List(dir string, q Query) ([]*Record, error) {
 	return s.store.Query(table, q)
 }
 
-// CountDir counts a directory's records, at a cost that does not grow with the table.
-func (s *Score) CountDir(dir string, where Filter) (int, error) {
-	table, where, err := s.selection(dir, where)
-	if err != nil {
-		return 0, err
-	}
-	return s.store.Count(table, where)
-}
-
 // Search returns up to limit of a directory's records that have text in their
 // id or any other string, ignoring ASCII case. It scans.
 func (s *Score) Search(dir, text string, limit int) ([]*Record, error) {

@@ -2,8 +2,6 @@ package score
 
 import (
 	"io"
-	"maps"
-	"slices"
 )
 
 // The sources that every Score has.
@@ -53,13 +51,6 @@ func (s *Score) SetSource(name string, src Source) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sources[name] = src
-}
-
-// SourceNames lists the registered dyn_key sources and file sources.
-func (s *Score) SourceNames() (keys, files []string) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return slices.Sorted(maps.Keys(s.keySources)), slices.Sorted(maps.Keys(s.sources))
 }
 
 // Keys returns the subdirectories of a namespace with a DynKey.

@@ -49,8 +49,8 @@ func TestAViewShowsListAndNullFilters(t *testing.T) {
 	s.lists("urgent", "a.json", "b.json")
 	s.lacks("urgent/c.json")
 	for state, want := range map[string]int{"open": 1, "shut": 0} {
-		if n, err := s.CountDir("urgent", score.Filter{"state": state}); n != want || err != nil {
-			t.Errorf("%d are urgent and %s (%v), want %d", n, state, err, want)
+		if list, err := s.List("urgent", score.Query{Where: score.Filter{"state": state}}); len(list) != want || err != nil {
+			t.Errorf("%d are urgent and %s (%v), want %d", len(list), state, err, want)
 		}
 	}
 	s.ok(s.Rename(ann, "urgent/a.json", "jobs/open/a.json", true))

@@ -71,19 +71,6 @@ func (f *Frame) Restyle(r image.Rectangle, change func(term.Style) term.Style) {
 	}
 }
 
-// DrawString fills r with lines of styled text, such as Lip Gloss renders. Lines are
-// cut or padded to fit. Escape sequences other than styles and links are dropped.
-func (f *Frame) DrawString(r image.Rectangle, s string) {
-	lines := term.ParseStyled(s)
-	for i := range r.Dy() {
-		var cells []term.Cell
-		if i < len(lines) {
-			cells = lines[i]
-		}
-		f.SetRow(r.Min.X, r.Min.Y+i, r.Dx(), cells)
-	}
-}
-
 // drew blanks the halves of wide characters that drawing from lo to hi cut apart.
 func (f *Frame) drew(y, lo, hi int) {
 	row := f.Row(y)

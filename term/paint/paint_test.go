@@ -28,7 +28,7 @@ func TestATerminalShowsWhatWasPainted(t *testing.T) {
 			for range r.IntN(15) {
 				text.WriteString(pieces[r.IntN(len(pieces))])
 			}
-			frame.DrawString(image.Rect(r.IntN(cols+4)-2, r.IntN(rows+2)-1, r.IntN(cols+4), r.IntN(rows+2)), text.String())
+			drawString(frame, image.Rect(r.IntN(cols+4)-2, r.IntN(rows+2)-1, r.IntN(cols+4), r.IntN(rows+2)), text.String())
 			frame.Cursor = term.Cursor{X: r.IntN(cols), Y: r.IntN(rows), Visible: r.IntN(2) == 0, Shape: term.CursorShape(r.IntN(7))}
 			paintAndCheck(t, painter, frame, outer)
 		}
@@ -67,9 +67,9 @@ func TestScrollingBesideASidebarCostsTheNewLines(t *testing.T) {
 	}
 	frame, painter := NewFrame(80, 42), NewPainter(colorprofile.TrueColor)
 	outer, _ := term.New(term.Options{Cols: 80, Rows: 42})
-	frame.DrawString(frame.Bounds(), "title\nagents\n日本"+strings.Repeat("\n", 39)+"bar")
+	drawString(frame, frame.Bounds(), "title\nagents\n日本"+strings.Repeat("\n", 39)+"bar")
 	showFrom := func(first int) int {
-		frame.DrawString(image.Rect(20, 1, 80, 41), strings.Join(lines[first:], "\n"))
+		drawString(frame, image.Rect(20, 1, 80, 41), strings.Join(lines[first:], "\n"))
 		return paintAndCheck(t, painter, frame, outer)
 	}
 	whole := showFrom(100)
@@ -91,10 +91,10 @@ func unlinked(c term.Cell) term.Style {
 // change returns the bytes that take a terminal from one text to another.
 func change(profile colorprofile.Profile, from, to string, cursorFrom, cursorTo int) string {
 	frame, painter := NewFrame(20, 2), NewPainter(profile)
-	frame.DrawString(frame.Bounds(), from)
+	drawString(frame, frame.Bounds(), from)
 	frame.Cursor = term.Cursor{X: cursorFrom, Visible: true}
 	painter.Paint(nil, frame)
-	frame.DrawString(frame.Bounds(), to)
+	drawString(frame, frame.Bounds(), to)
 	frame.Cursor.X = cursorTo
 	return string(painter.Paint(nil, frame))
 }
@@ -133,5 +133,17 @@ func TestInvalidatePaintsEverythingAgain(t *testing.T) {
 	want := "       \x1b[1m \x1b[m\n ──────\x1b[1m─\x1b[m\n"
 	if got := term.Capture(outer, term.CaptureOptions{ANSI: true}); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// drawString fills r with lines of styled text, cut or padded to fit.
+func drawString(f *Frame, r image.Rectangle, s string) {
+	lines := term.ParseStyled(s)
+	for i := range r.Dy() {
+		var cells []term.Cell
+		if i < len(lines) {
+			cells = lines[i]
+		}
+		f.SetRow(r.Min.X, r.Min.Y+i, r.Dx(), cells)
 	}
 }
