@@ -10,18 +10,16 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 // startEffects carries out what rules ask for; nudges are the post office's. It
 // comes after the restore, since a spawn may be waiting from the last server.
 func startEffects(a *app.App) (stop func(), err error) {
-	wake, quit := make(chan struct{}, 1), make(chan struct{})
+	wake, quit := watch.NewSignal(), make(chan struct{})
 	cancel := a.Score.Watch(func(notice score.Notice) {
 		if notice.Effects {
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
+			wake.Raise()
 		}
 	})
 	var worker sync.WaitGroup

@@ -4,6 +4,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"ragtime/term/watch"
 )
 
 // The events that are announced.
@@ -25,7 +27,7 @@ type Announcement struct {
 // herald runs the registry's calls on the store one at a time, in order, so
 // that no callback waits for a transaction.
 type herald struct {
-	wake chan struct{}
+	wake watch.Signal
 	quit chan struct{}
 	done sync.WaitGroup
 
@@ -34,23 +36,16 @@ type herald struct {
 	unsaved bool
 }
 
-func newHerald() herald { return herald{wake: make(chan struct{}, 1), quit: make(chan struct{})} }
+func newHerald() herald { return herald{wake: watch.NewSignal(), quit: make(chan struct{})} }
 
 func (h *herald) later(f func()) {
 	h.queue = append(h.queue, f)
-	signal(h.wake)
+	h.wake.Raise()
 }
 
 func (h *herald) saveSoon() {
 	h.unsaved = true
-	signal(h.wake)
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+	h.wake.Raise()
 }
 
 // Start begins to announce. The exits of the last server's sessions have been

@@ -10,6 +10,7 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/harness"
 	"ragtime/term"
+	"ragtime/term/watch"
 )
 
 // ErrBusy is wrapped by the error for typing at an agent that shows a dialog or holds a draft.
@@ -141,8 +142,8 @@ func screenOf(pane *mux.Pane) (screen harness.Screen) {
 
 // awaitScreen reports whether a pane came to show what is wanted in time.
 func awaitScreen(pane *mux.Pane, patience time.Duration, wanted func(harness.Screen) bool) bool {
-	output, giveUp := make(chan struct{}, 1), time.After(patience)
-	defer pane.WatchOutput(func(*mux.Pane) { signal(output) })()
+	output, giveUp := watch.NewSignal(), time.After(patience)
+	defer pane.WatchOutput(func(*mux.Pane) { output.Raise() })()
 	for !wanted(screenOf(pane)) {
 		select {
 		case <-output:

@@ -11,6 +11,7 @@ import (
 
 	"ragtime/mux"
 	"ragtime/mux/harness"
+	"ragtime/term/watch"
 )
 
 // ErrUnknown is wrapped by the error for a name that no session has.
@@ -55,17 +56,17 @@ type Options struct {
 // Registry holds every session. Its methods are safe for concurrent use, and
 // those that only read may be called from inside a rule.
 type Registry struct {
-	options Options
-	host    Host
-	herald  herald
+	options  Options
+	host     Host
+	herald   herald
+	watchers watch.List[func()]
 
 	mu        sync.Mutex
 	sessions  []*session // oldest first
 	launching map[string]launching
 	teams     map[string]Team
 	needs     []Need // oldest first
-	watchers  []*func()
-	dirty     bool // watchers have not heard of a change
+	dirty     bool   // watchers have not heard of a change
 	closed    bool
 }
 
@@ -94,17 +95,17 @@ func New(options Options) *Registry {
 
 // update runs f with the registry locked, and then tells the watchers if f changed something.
 func (r *Registry) update(f func()) {
-	var watchers []*func()
+	var changed bool
 	func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		f()
-		if r.dirty {
-			watchers, r.dirty = r.watchers, false
-		}
+		changed, r.dirty = r.dirty, false
 	}()
-	for _, watcher := range watchers {
-		(*watcher)()
+	if changed {
+		for watcher := range r.watchers.All() {
+			watcher()
+		}
 	}
 }
 
@@ -224,11 +225,4 @@ func (r *Registry) forget(s *session) {
 
 // Watch calls f after each change to a session, a trace or the needs-you
 // queue. It runs outside the registry's lock and must not block.
-func (r *Registry) Watch(f func()) (cancel func()) {
-	r.update(func() { r.watchers = append(slices.Clip(r.watchers), &f) })
-	return func() {
-		r.update(func() {
-			r.watchers = slices.DeleteFunc(slices.Clone(r.watchers), func(other *func()) bool { return other == &f })
-		})
-	}
-}
+func (r *Registry) Watch(f func()) (cancel func()) { return r.watchers.Add(f) }

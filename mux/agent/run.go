@@ -8,6 +8,7 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/agent/proc"
 	"ragtime/mux/harness"
+	"ragtime/term/watch"
 )
 
 // lookInterval is the least time between two looks that output causes.
@@ -20,7 +21,7 @@ type run struct {
 	argv     []string
 	pid      int
 	headless bool
-	wake     chan struct{}
+	wake     watch.Signal
 	done     chan struct{}
 	stop     func()
 	looking  sync.Mutex // keeps an older screen from replacing a newer one
@@ -42,7 +43,7 @@ type run struct {
 func newRun(kind *harness.Harness, argv []string, pid int) *run {
 	a := &run{
 		kind: kind, argv: argv, pid: pid, headless: kind.Headless(argv),
-		wake: make(chan struct{}, 1), done: make(chan struct{}), evidence: evidence{told: Starting},
+		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{told: Starting},
 	}
 	a.stop = sync.OnceFunc(func() {
 		close(a.done)
@@ -51,7 +52,7 @@ func newRun(kind *harness.Harness, argv []string, pid int) *run {
 	return a
 }
 
-func (a *run) poke() { signal(a.wake) }
+func (a *run) poke() { a.wake.Raise() }
 
 func (a *run) alive() bool {
 	_, err := proc.Find(a.pid)
@@ -76,9 +77,9 @@ func (r *Registry) supervise(s *session, a *run) {
 	r.mu.Lock()
 	pane, ownsPane := s.pane, s.pane != nil && s.PID == a.pid
 	r.mu.Unlock()
-	output := make(chan struct{}, 1)
+	output := watch.NewSignal()
 	if pane != nil {
-		defer pane.WatchOutput(func(*mux.Pane) { signal(output) })()
+		defer pane.WatchOutput(func(*mux.Pane) { output.Raise() })()
 	}
 	if !ownsPane {
 		defer r.watchExit(s, a)()
