@@ -31,7 +31,7 @@ func (h *agentHost) Decide(s agent.Session, k harness.Hook) harness.Reply {
 	text := response.Context
 	if k.Event == harness.SessionStart {
 		text = slices.Insert(text, 0, h.briefing(s))
-	} else if k.TakesText && response.Decision != score.Deny {
+	} else if k.TakesText && !k.MayLoseText && response.Decision != score.Deny {
 		text = append(text, refusalReport(h.app.Score.TakeRefusals(s.Name))...)
 	}
 	return harness.Reply{Decision: harness.Decision(response.Decision), Reason: response.Reason, Text: strings.Join(text, "\n")}

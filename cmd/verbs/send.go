@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/mux/agent"
 	"ragtime/score"
+	"ragtime/term/watch"
 )
 
 type sendArgs struct {
@@ -24,12 +26,21 @@ func init() {
 	declare(command.Spec{
 		Name: "send", Summary: "Send a message to a session, to all, or to human", Starts: true,
 		Help: "It is written to messages/TO/inbox/, and moves to read/ once it is in the agent's context.\n" +
-			"`all` is every other running session that is not just a shell.",
+			"`all` is every other running session that is not just a shell. Put -- before a TEXT that starts with a dash.\n" +
+			"A TEXT of just - is read from standard input.",
 	}, send)
 }
 
 func send(call *command.Call, args sendArgs) error {
 	text := strings.Join(args.Text, " ")
+	if text == "-" {
+		// The Score refuses what is past its limit, so a byte more is enough.
+		piped, err := io.ReadAll(io.LimitReader(call.Stdin, score.MaxFile+1))
+		if err != nil {
+			return err
+		}
+		text = string(piped)
+	}
 	if strings.TrimSpace(text) == "" {
 		return command.Usagef("the message is empty")
 	}
@@ -78,15 +89,9 @@ func recipients(a *app.App, to, sender string) (names []string, err error) {
 }
 
 func awaitDelivery(ctx context.Context, a *app.App, to, file string) error {
-	changed := make(chan struct{}, 1)
-	notice := func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
-	defer a.Agents.Watch(notice)()
-	defer a.Score.Watch(func(score.Notice) { notice() })()
+	changed := watch.NewSignal()
+	defer a.Agents.Watch(changed.Raise)()
+	defer a.Score.Watch(func(score.Notice) { changed.Raise() })()
 	exists := func(dir string) bool {
 		_, err := a.Score.Stat("messages/" + to + "/" + dir + "/" + file)
 		return err == nil

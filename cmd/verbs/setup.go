@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"ragtime/cmd/command"
 	"ragtime/mux/harness"
@@ -17,8 +18,8 @@ type setupArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "setup", Summary: "Put Ragtime's hooks in an agent CLI's own settings", Where: command.Local,
-		Help: "AGENT is claude, codex or gemini. Gemini needs this once. The others need it only\n" +
-			"when they are started outside Ragtime. All else in the file is kept.",
+		Help: "AGENT is one of " + strings.Join(harness.Builtin().Names(), ", ") + ". Most need this only when they are started\n" +
+			"outside Ragtime; one that needs it in a pane says so as it starts. All else in the file is kept.",
 	}, setup)
 }
 

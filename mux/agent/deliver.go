@@ -207,7 +207,8 @@ func (r *Registry) boardHook(s *session, a *run, k harness.Hook, reply *harness.
 		pending, route = throughUrgent(pending), AtToolCall
 	}
 	carries := k.Event == harness.Stop || k.Event == harness.PreToolUse || k.Event == harness.PostToolUse
-	if !carries || !k.TakesText || reply.Decision == harness.Deny || reply.Decision == harness.Ask || len(pending) == 0 || a.flight != nil {
+	carries = carries && k.TakesText && !k.MayLoseText
+	if !carries || reply.Decision == harness.Deny || reply.Decision == harness.Ask || len(pending) == 0 || a.flight != nil {
 		return nil
 	}
 	text, mail := compose(pending, a.kind.TextLimit-len(reply.Text)-2)

@@ -77,12 +77,12 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 
 // listens reports whether text in the answer to a hook would reach the model.
 func (a *run) listens(k harness.Hook, pane *mux.Pane) bool {
+	mayBeEsc := a.kind.StopsOnEsc && pane != nil && (a.activity == harness.Resting || time.Since(pane.LastTyped()) < turnPatience)
 	switch k.Event {
 	case harness.Stop:
-		mayBeEsc := a.kind.StopsOnEsc && pane != nil && (a.activity == harness.Resting || time.Since(pane.LastTyped()) < turnPatience)
 		return a.continued < a.kind.MaxContinues && !mayBeEsc
 	case harness.PostToolUse:
-		return !a.turnOver
+		return !a.turnOver && !mayBeEsc
 	default:
 		return true
 	}

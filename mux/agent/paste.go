@@ -58,7 +58,7 @@ func (r *Registry) tryPaste(s *session, a *run, pending []Mail) (held string) {
 		return "there is a draft in its prompt"
 	}
 	text, mail := compose(pending, max(batchLimit, 2*len(pending[0].Text)+lineLimit))
-	keys := bracketed(text)
+	keys := bracketed(a.kind.Literal(text))
 	if !a.screen.BracketedPaste {
 		if text, mail = compose(pending, lineLimit); mail == nil {
 			return "it is too long for a prompt that takes no pastes"

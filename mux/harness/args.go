@@ -42,6 +42,8 @@ func (s syntax) parse(words []string) args {
 			n = len(words)
 		case !strings.HasPrefix(name, "-"):
 			a.value = words[0]
+		case len(name) > 2 && name[1] != '-': // as in -mMODEL
+			a = arg{flag: name[:2], value: words[0][2:]}
 		case joined || slices.Contains(s.switches, name):
 			a = arg{flag: name, value: value}
 		default:

@@ -12,13 +12,14 @@ import (
 )
 
 var _ = register(&Harness{
-	Name:         "claude",
-	Program:      "claude",
-	Tested:       "2.1.328",
-	ReportsCost:  true,
-	TextLimit:    9500,
-	MaxContinues: 7,
-	AsksToMove:   true,
+	Name:          "claude",
+	Program:       "claude",
+	Tested:        "2.1.328",
+	ReportsCost:   true,
+	TextLimit:     9500,
+	MaxContinues:  7,
+	AsksToMove:    true,
+	DropsWithTool: true,
 	hooks: []hookSpec{
 		{"SessionStart", SessionStart, true},
 		{"UserPromptSubmit", PromptSubmit, true},
@@ -57,6 +58,8 @@ var _ = register(&Harness{
 	launch:   claudeLaunch,
 	resume:   func(flags []string, id string) []string { return append(flags, "--resume", id) },
 	setup:    installer{file: claudeSettings, add: claudeSetup, remove: claudeRemove},
+	// Some spaces and punctuation outside ASCII also start a mention.
+	mentionsAfter: func(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf },
 })
 
 func claudeAnswer(k Hook, r Reply) *answer {
@@ -128,6 +131,14 @@ func claudeLaunch(h *Harness, l Launch) ([]string, error) {
 	}
 	if err := claudeWrapStatusLine(h, l.Host, s, theirs); err != nil {
 		return nil, err
+	}
+	// Its agent view, one press of the left arrow away, moves the conversation to a
+	// daemon. The pane's process lives on as a viewer, and mail for it goes nowhere.
+	const noAgentView = "disableAgentView"
+	if !slices.ContainsFunc(inForce, func(s *settings) bool { return s.root.Find("/"+noAgentView) != nil }) {
+		if _, err := s.ensure(true, noAgentView); err != nil {
+			return nil, err
+		}
 	}
 	for _, rule := range claudeGrants(l) {
 		if err := s.add(rule, "permissions", "allow"); err != nil {

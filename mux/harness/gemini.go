@@ -43,6 +43,8 @@ var _ = register(&Harness{
 	launch:   geminiLaunch,
 	resume:   func(flags []string, id string) []string { return append(flags, "--resume", id) },
 	setup:    installer{file: geminiHooks, add: geminiSetup, remove: geminiRemove},
+
+	mentionsAfter: func(c byte) bool { return c != '\\' },
 })
 
 func geminiAnswer(k Hook, r Reply) *answer {

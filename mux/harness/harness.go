@@ -30,8 +30,10 @@ type Harness struct {
 	// AsksToMove is true if the CLI asks before mv, even in a directory that
 	// the agent may edit.
 	AsksToMove bool
-	// StopsOnEsc is true if Esc also fires the turn-end hook, whose answer is then lost.
+	// StopsOnEsc is true if Esc also fires the hook for the end of a turn or a tool, whose answer is then lost.
 	StopsOnEsc bool
+	// DropsWithTool is true if text given before a tool call is lost when the user refuses the tool.
+	DropsWithTool bool
 	// WarmUp is how long after its first prompt and hook it still loads a resumed
 	// conversation. A prompt that comes sooner is answered without that.
 	WarmUp time.Duration
@@ -44,6 +46,8 @@ type Harness struct {
 	launch   func(*Harness, Launch) ([]string, error)
 	resume   func(flags []string, conversation string) []string
 	setup    installer
+	// mentionsAfter reports whether an @ after this byte of a prompt can attach a file. It is nil if none can.
+	mentionsAfter func(byte) bool
 }
 
 var builtin []*Harness
@@ -61,14 +65,20 @@ func Builtin() Set { return slices.Clone(builtin) }
 
 // ByName returns the CLI with this name, or an error that lists those there are.
 func (s Set) ByName(name string) (*Harness, error) {
-	names := make([]string, len(s))
-	for i, h := range s {
+	for _, h := range s {
 		if h.Name == name {
 			return h, nil
 		}
-		names[i] = h.Name
 	}
-	return nil, fmt.Errorf("unknown agent %q: use one of %s", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("unknown agent %q: use one of %s", name, strings.Join(s.Names(), ", "))
+}
+
+// Names lists the CLIs.
+func (s Set) Names() (names []string) {
+	for _, h := range s {
+		names = append(names, h.Name)
+	}
+	return names
 }
 
 // ByCommand returns the CLI that a command starts as an agent, or nil.
@@ -105,3 +115,24 @@ func (h *Harness) Resume(argv []string, conversation string) []string {
 
 // HasHooks reports whether the CLI can tell Ragtime of its events.
 func (h *Harness) HasHooks() bool { return len(h.hooks) > 0 }
+
+// Literal escapes each @ that the CLI's prompt would take for the name of a
+// file to attach, and tells the model if it did.
+func (h *Harness) Literal(prompt string) string {
+	if h.mentionsAfter == nil {
+		return prompt
+	}
+	var out strings.Builder
+	before := byte('\n')
+	for i, c := range []byte(prompt) {
+		if c == '@' && i+1 < len(prompt) && prompt[i+1] > ' ' && h.mentionsAfter(before) {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(c)
+		before = c
+	}
+	if out.Len() > len(prompt) {
+		out.WriteString("\n[Above, \\@ stands for a plain at sign.]")
+	}
+	return out.String()
+}

@@ -40,6 +40,8 @@ type Hook struct {
 	// TakesText is true if Reply.Text reaches the agent's own context, and not
 	// a subagent's.
 	TakesText bool
+	// MayLoseText is true if that text can still be dropped, and so must not be the only copy.
+	MayLoseText bool
 	// Dialog is true if the CLI is about to wait for the user.
 	Dialog bool
 	// AtPrompt is true if the CLI says that it has been waiting for a prompt.
@@ -114,6 +116,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Event:        spec.event,
 		Native:       spec.native,
 		TakesText:    spec.text && in.Subagent == "",
+		MayLoseText:  h.DropsWithTool && spec.event == PreToolUse,
 		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
 		AtPrompt:     in.NotificationType == "idle_prompt",
 		Background:   len(in.Background) > 0,

@@ -157,3 +157,10 @@ func TestGeminisExtensionComesAndGoes(t *testing.T) {
 		t.Errorf("left %v, %v", left, err)
 	}
 }
+
+func TestAShortFlagWithItsValueJoinedDoesNotTakeThePrompt(t *testing.T) {
+	got := named(t, "codex").Resume([]string{"codex", "-sread-only", "delete it all"}, "ID")
+	if want := []string{"codex", "resume", "ID", "-sread-only"}; !slices.Equal(got, want) {
+		t.Errorf("got %q; want %q", got, want)
+	}
+}

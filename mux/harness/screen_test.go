@@ -79,3 +79,16 @@ func TestOnlyATrulyEmptyPromptIsEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestALiteralPromptMentionsNoFile(t *testing.T) {
+	const prompt, note = "@a b@c (@d) \\@e @@ f。@g @", "\n[Above, \\@ stands for a plain at sign.]"
+	for name, want := range map[string]string{
+		"claude": `\@a b@c (@d) \@e \@@ f。\@g @` + note,
+		"gemini": `\@a b\@c (\@d) \@e \@@ f。\@g @` + note,
+		"codex":  prompt,
+	} {
+		if got := named(t, name).Literal(prompt); got != want {
+			t.Errorf("%s: got %q; want %q", name, got, want)
+		}
+	}
+}

@@ -204,6 +204,24 @@ func TestUrgentMailArrivesAtTheNextToolCall(t *testing.T) {
 	want(t, "the route", p.Mail("read")[1].Via, "tool-call")
 }
 
+func TestUrgentMailOutlivesAToolThatTheUserRefuses(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	finish := busy(r, p, "ask: true")
+	r.Run("send", "a", "urgent", "--now")
+	finish()
+	p.Is(agent.NeedsYou)
+	p.Keys("\x1b")
+	p.Receives("]\nurgent\n")
+}
+
+func TestSendReadsALoneDashFromItsInput(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	r.Sh(`printf -- '- one\n- two\n' | rt send a -`)
+	p.Receives("]\n- one\n- two\n[")
+}
+
 func TestMailIsOnlyText(t *testing.T) {
 	r := newRig(t)
 	p := sessions.StandIn(r, "a", "--no-wake")

@@ -20,7 +20,7 @@ import (
 func numberedLines(bytes int) string {
 	var text strings.Builder
 	for i := 0; text.Len() < bytes; i++ {
-		fmt.Fprintf(&text, "line %d of %d, with ünïcödé & \"quotes\".\n", i, bytes)
+		fmt.Fprintf(&text, "line %d of %d, with ünïcödé & <tags> & \"quotes\".\n", i, bytes)
 	}
 	return strings.TrimSpace(text.String())
 }
@@ -80,12 +80,36 @@ func TestMailReachesTheModelOnceWholeAndInOrder(t *testing.T) {
 		urgent := numberedLines(9_000)
 		l.Run("send", "--now", cli, urgent)
 		finish()
+		if cli == "gemini" {
+			urgent = strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(urgent)
+		}
 		l.receives(p, urgent)
 		if via := p.HasRead(5)[4].Via; via != "tool-call" {
 			t.Errorf("delivered via %s; want tool-call", via)
 		}
 		p.Is(agent.Idle)
 		l.receives(p, long)
+	})
+}
+
+func TestUrgentMailOutlivesARefusedToolAndMailAttachesNoFile(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		p := l.start(cli)
+		finish := l.busy(p, mockmodel.Step{Shell: "touch approved", Escalate: true})
+		l.Run("send", "--now", cli, "urgent words")
+		finish()
+		p.Is(agent.NeedsYou)
+		p.Keys("\x1b")
+		p.HasRead(1)
+		p.Is(agent.Idle)
+
+		l.Write("project/private.txt", "not for the model")
+		l.Run("send", cli, `see @private.txt (@private.txt) "@private.txt" 。@private.txt @"private.txt" or bob@example.com, thanks`)
+		l.receives(p, "example.com, thanks")
+		l.receives(p, "urgent words")
+		if all := l.model.Context(); strings.Contains(all, "not for the model") || strings.Contains(all, "bob @") {
+			t.Errorf("the CLI took an @ for a file:\n%s", all[strings.LastIndex(all, "[ragtime message"):])
+		}
 	})
 }
 
@@ -126,6 +150,22 @@ func TestMailLeavesDraftsAndDialogsAlone(t *testing.T) {
 			t.Error("the dialog was answered")
 		}
 	})
+}
+
+func TestTheLeftArrowDoesNotTakeClaudeAwayFromItsMail(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	p := l.start("claude")
+	l.Run("send", "claude", "--wait", "before the arrow")
+	p.Is(agent.Idle)
+	p.Keys("\x1b[D")
+	l.Run("send", "claude", "after the arrow")
+	l.receives(p, "after the arrow")
+	p.HasRead(2)
+	p.Is(agent.Idle)
+	if screen := p.Screen(); !strings.Contains(screen, "after the arrow") || strings.Contains(screen, "for agents") {
+		t.Errorf("the agent view is on offer or on show:\n%s", screen)
+	}
 }
 
 func TestAnOutsideAgentIsTracedAndGetsMail(t *testing.T) {
@@ -181,5 +221,29 @@ func TestMailReachesAnAgentInASmallPane(t *testing.T) {
 			}
 			p.Is(agent.Idle)
 		}
+	})
+}
+
+func TestMailLeavesADraftTypedInTheUIAlone(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		p := l.start(cli)
+		ui := l.Terminal(150, 40, "rt")
+		ui.Wait(cli + ".*idle")
+		ui.Type("my own words")
+		ui.Wait("my own words")
+		l.Run("send", cli, "beside the draft")
+		if cli == "claude" {
+			p.HasRead(1)
+			p.Is(agent.Idle)
+		} else {
+			p.Holds("draft")
+		}
+		if strings.Contains(l.model.Context(), "my own words") {
+			t.Fatal("the draft was submitted")
+		}
+		ui.Keys("Enter")
+		l.receives(p, "my own words\n")
+		l.receives(p, "beside the draft")
+		p.HasRead(1)
 	})
 }

@@ -47,6 +47,33 @@ func TestStateAfterEscAnErrorClearAndACrash(t *testing.T) {
 	})
 }
 
+// The tool is silent for longer than any wait of Ragtime's own.
+func TestALongSilentToolIsWorkUntilEsc(t *testing.T) {
+	each(t, func(t *testing.T, l *lab, cli string) {
+		p := l.start(cli, map[string][]string{"claude": {"--allowedTools", "Bash"}, "gemini": {"--yolo"}}[cli]...)
+		// Codex asks its model again when a command outlasts a few seconds; this one never answers.
+		l.model.Script(mockmodel.Step{Shell: "touch started; sleep 12; touch late; sleep 1000"})
+		l.model.Think(func(mockmodel.Request) mockmodel.Step { return mockmodel.Step{After: t.Context().Done()} })
+		p.Submit("take your time")
+		made := func(file string) bool { return l.TrySh("test -e project/"+file).Code == 0 }
+		p.Until("the tool starts", func() bool { return made("started") })
+		l.Run("send", cli, "after the tool")
+		p.Until("the tool has been silent for long", func() bool {
+			if s := p.Status(); s.State != agent.Working || s.Unread != 1 {
+				t.Fatalf("it is %s with %d unread; want working with 1", s.State, s.Unread)
+			}
+			return made("late")
+		})
+		l.model.Think(func(mockmodel.Request) mockmodel.Step { return mockmodel.Step{} })
+		l.Run("send", "--now", cli, "just before Esc")
+		p.Keys("\x1b")
+		l.receives(p, "just before Esc")
+		l.receives(p, "after the tool")
+		p.HasRead(2)
+		p.Is(agent.Idle)
+	})
+}
+
 func TestClaudeTakesMailWhileABackgroundCommandRuns(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)

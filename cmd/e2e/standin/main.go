@@ -149,7 +149,6 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 func (s *standin) tool(ctx context.Context, command, input string, asks bool) {
 	call := fields{"tool_name": "Bash", "tool_input": fields{"command": command}}
 	before := s.fire("PreToolUse", call)
-	s.hear(before.Context)
 	if before.Permission == "" && asks {
 		call["permission_suggestions"] = []fields{{"type": "addRules"}}
 		before.Permission = cmp.Or(s.fire("PermissionRequest", call).Verdict.Behavior, "ask")
@@ -161,6 +160,7 @@ func (s *standin) tool(ctx context.Context, command, input string, asks bool) {
 	if before.Permission == "ask" && !s.screen.confirm(ctx) {
 		return
 	}
+	s.hear(before.Context) // Claude Code drops it with a tool that is refused
 	output, _ := shell(ctx, command, input)
 	if ctx.Err() == nil {
 		s.hear(output)
