@@ -54,21 +54,26 @@ func Run(call Call, stdin io.Reader, stdout io.Writer) {
 }
 
 // ReadInput gives nothing if the input does not end in time. Of one that is too
-// long it keeps a byte past the limit, and drains the rest so that the CLI's
-// write does not fail.
+// long it keeps a byte past the limit, and drains the rest while there is time,
+// so that the CLI's write does not fail.
 func ReadInput(stdin io.Reader) []byte {
-	read := make(chan []byte, 1)
+	read, drained := make(chan []byte, 1), make(chan struct{})
 	go func() {
+		defer close(drained)
 		input, _ := io.ReadAll(io.LimitReader(stdin, InputLimit+1)) // the server logs input that is cut short
+		read <- input
 		if len(input) > InputLimit {
 			_, _ = io.Copy(io.Discard, stdin)
 		}
-		read <- input
 	}()
+	select {
+	case <-drained:
+	case <-time.After(Patience):
+	}
 	select {
 	case input := <-read:
 		return input
-	case <-time.After(Patience):
+	default:
 		return nil
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"ragtime/cmd/e2e/need"
 	"ragtime/cmd/e2e/rig"
 	"ragtime/cmd/e2e/sessions"
+	"ragtime/cmd/hook"
 	"ragtime/mux/agent"
 )
 
@@ -53,6 +54,9 @@ func TestBadHookInputIsLoggedAndBreaksNothing(t *testing.T) {
 		strings.Repeat("[", 100_000):   "max depth",
 		strings.Repeat(" ", 33<<20):    "past the limit of 32 MiB",
 	} {
+		if len(input) > hook.InputLimit && rig.Race() {
+			continue // so slow a hook gives up before it has read that much
+		}
 		rig.Matches(t, logged, func() string { // on a loaded machine a hook may give up before it is heard
 			want(t, logged, r.Exec(input, "rt", "hook", "--agent", "claude"), rig.Result{})
 			return r.Sh("cat $RAGTIME_HOME/logs/server.log")

@@ -164,6 +164,9 @@ func TestMailSentAsATurnEndsIsNeverSleptOn(t *testing.T) {
 		agents, rounds int
 	}{{"--resume=woken", 2, 100}, {"--no-wake", 4, 25}, {"--no-reports", 2, 25}} {
 		t.Run(c.flag, func(t *testing.T) {
+			if rig.Race() {
+				c.rounds /= 5 // each round starts several programs, all many times slower
+			}
 			r := newRig(t)
 			var panes []sessions.Pane
 			for i := range c.agents {
