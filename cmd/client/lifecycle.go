@@ -12,6 +12,7 @@ import (
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/wire"
+	"ragtime/mux/agent/proc"
 	"ragtime/term/pty"
 )
 
@@ -73,10 +74,23 @@ func Stop(h home.Home) error {
 		return err
 	}
 	defer conn.Close()
+	gone := make(chan struct{})
+	pid, _ := conn.Peer() // dial has checked it
+	if cancel, err := proc.OnExit(pid, func() { close(gone) }); err == nil {
+		defer cancel()
+	} else { // as from another pid namespace; the lock must do
+		close(gone)
+	}
 	_ = conn.Send(wire.Stop, nil) // it fails only if the server is ending anyway
 	lock, err := h.LockServer(patience)
 	if err != nil {
 		return err
 	}
-	return lock.Close()
+	lock.Close()
+	select {
+	case <-gone: // it keeps its log open for a moment after the lock
+		return nil
+	case <-time.After(patience):
+		return fmt.Errorf("the server, pid %d, has stopped serving but does not exit; see %s", pid, h.ServerLog())
+	}
 }
