@@ -130,8 +130,11 @@ func (r *Registry) track(s *session, a *run) (held string) {
 			return held
 		}
 	}
-	if s.State != Idle || s.pane != nil && !a.showsPrompt() {
+	if s.State != Idle {
 		return ""
+	}
+	if s.pane != nil && !a.showsPrompt() {
+		return "its prompt is not on screen"
 	}
 	// A CLI may fold mail that came during a turn into that turn, and fire no hook for it.
 	if a.turns > f.turns && (f.paste == nil || f.paste.enters > 0) {

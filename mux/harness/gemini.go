@@ -65,8 +65,10 @@ var (
 
 // geminiLook relies on the cursor, which rests at the left edge when there is no prompt.
 func geminiLook(s Screen) Look {
+	// A draft that is taller than the pane shows only the foot of its box.
+	inPrompt := s.above(geminiPrompt().MatchString) >= 0 || strings.HasPrefix(s.line(s.Cursor.Y+1), "▀▀")
 	switch {
-	case s.Cursor.X == 0 || s.above(geminiPrompt().MatchString) < 0:
+	case s.Cursor.X == 0 || !inPrompt:
 		return s.dialogIf(geminiDialog())
 	case s.Cursor.X <= 4 && geminiEmpty().MatchString(s.line(s.Cursor.Y)):
 		return Empty
