@@ -3,6 +3,7 @@ package fuse
 import (
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -33,6 +34,8 @@ type fileSystem struct {
 	readers readers
 	files   handles[*file]
 	dirs    handles[*listing]
+
+	processes [64]atomic.Int32 // of recent threads
 }
 
 func newFileSystem(opts Options) *fileSystem {
@@ -49,7 +52,12 @@ func newFileSystem(opts Options) *fileSystem {
 
 func (fs *fileSystem) actor(h *fuse.InHeader) score.Actor {
 	a := fs.actorOf(int(h.Pid))
-	a.Process = processOf(h.Pid)
+	// Finding a thread's process reads /proc; checking a guess is one cheap call.
+	guess := &fs.processes[h.Pid%uint32(len(fs.processes))]
+	if a.Process = int(guess.Load()); a.Process == 0 || !inProcess(a.Process, h.Pid) {
+		a.Process = processOf(h.Pid)
+		guess.Store(int32(a.Process))
+	}
 	return a
 }
 
