@@ -12,7 +12,7 @@ import (
 
 // ByPID returns the session that a process or thread belongs to: by its pane,
 // its terminal session, its ancestors, then the shell id in its environment.
-// This labels cooperating processes; it is not authentication.
+// A process that means to can fool each of these.
 func (r *Registry) ByPID(pid int) (Session, bool) {
 	s := r.sessionOf(pid)
 	if s == nil {
