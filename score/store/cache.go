@@ -9,7 +9,7 @@ type recordCache struct {
 	commits      uint64
 }
 
-const cacheHalf = 2 << 20
+const cacheHalf = 512 << 10
 
 func (c *recordCache) get(k Key) (*Record, bool) {
 	if r, ok := c.newer[k]; ok {
