@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"ragtime/cmd/e2e/need"
 	"ragtime/cmd/e2e/rig"
 )
 
@@ -82,6 +83,7 @@ func TestARefusedEditKeepsTheText(t *testing.T) {
 }
 
 func TestAStaleEditCannotUndoAnotherChange(t *testing.T) {
+	need.Programs(t, "perl")
 	t.Parallel()
 	r := rig.New(t)
 	r.Run("task", "add", "Plan", "--id", "plan")
