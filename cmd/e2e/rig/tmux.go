@@ -3,6 +3,7 @@ package rig
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"ragtime/cmd/e2e/need"
@@ -43,6 +44,13 @@ func (t *Terminal) Tmux(args ...string) string {
 // Keys presses keys by their tmux names, such as "C-b", "%", "Enter".
 func (t *Terminal) Keys(keys ...string) {
 	t.rig.T.Helper()
+	// A test's next key can follow a bare Esc so fast that the two read as Alt and that key.
+	keys = slices.Clone(keys)
+	for i, key := range keys {
+		if key == "Escape" {
+			keys[i] = "\x1b[27u"
+		}
+	}
 	t.Tmux(append([]string{"send-keys", "--"}, keys...)...)
 }
 
