@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"modernc.org/sqlite"
+
+	"ragtime/score/store/gather"
 )
 
 // Store is an open database.
@@ -70,12 +72,12 @@ func Open(path string) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
-	synchronous := "FULL"
+	synchronous, vfs := "FULL", gather.VFS()
 	if s.path == "" {
 		if s.tempDir, err = os.MkdirTemp("", "ragtime-store-"); err != nil {
 			return err
 		}
-		s.path, synchronous = filepath.Join(s.tempDir, "scratch.db"), "OFF"
+		s.path, synchronous, vfs = filepath.Join(s.tempDir, "scratch.db"), "OFF", "unix"
 	}
 	format, err := inspect(s.path)
 	if err != nil {
@@ -83,7 +85,7 @@ func (s *Store) open() (err error) {
 	}
 	// As durable as fsync, without waiting for timestamps. macOS has no such call.
 	_, _ = sqlite.Fdatasync(true)
-	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"_pragma": {
+	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"vfs": {vfs}, "_pragma": {
 		"busy_timeout(5000)", "synchronous(" + synchronous + ")", "fullfsync(1)",
 		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(8388608)",
 	}}))
