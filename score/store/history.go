@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"math"
 	"slices"
 	"time"
 )
@@ -47,6 +48,8 @@ func (tx *Tx) trimHistory() error {
 		now.entry-keep.Entries, now.historyBytes-keep.Bytes)
 }
 
+const newestFirst = ` ORDER BY id DESC LIMIT +?`
+
 // entries runs a query on history.
 func (s *Store) entries(clauses string, args ...any) (entries []Entry, err error) {
 	err = s.readers.each(`SELECT id, time, actor, writer, op, path, from_path, tbl, scope, record,
@@ -70,12 +73,8 @@ func (s *Store) entries(clauses string, args ...any) (entries []Entry, err error
 }
 
 // History returns entries, oldest first.
-func (s *Store) History(q HistoryQuery) ([]Entry, error) {
+func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 	where, args := `WHERE id > ?`, []any{q.After}
-	if q.Key != (Key{}) {
-		where += ` AND record = ? AND tbl = ? AND scope = ?`
-		args = append(args, q.Key.ID, q.Key.Table, q.Key.Scope)
-	}
 	if q.Under != "" {
 		where += ` AND (instr(path || '/', ?) = 1 OR instr(from_path || '/', ?) = 1)`
 		args = append(args, q.Under+"/", q.Under+"/")
@@ -88,16 +87,20 @@ func (s *Store) History(q HistoryQuery) ([]Entry, error) {
 		where += ` AND reason != ''`
 	}
 	if q.Limit <= 0 {
-		q.Limit = -1
+		q.Limit = math.MaxInt
 	}
-	entries, err := s.entries(where+` ORDER BY id DESC LIMIT +?`, append(args, q.Limit)...)
+	if q.Key == (Key{}) {
+		entries, err = s.entries(where+newestFirst, append(args, q.Limit)...)
+	} else {
+		entries, err = s.entriesOf(q.Key, q.Limit, where, args...)
+	}
 	slices.Reverse(entries)
 	return entries, err
 }
 
 // LastChange returns the latest change to a record, or nil.
 func (s *Store) LastChange(k Key) (*Entry, error) {
-	return first(s.entries(`WHERE record = ? AND tbl = ? AND scope = ? AND reason = '' ORDER BY id DESC LIMIT 1`, k.ID, k.Table, k.Scope))
+	return first(s.entriesOf(k, 1, `WHERE reason = ''`))
 }
 
 // LastUndoable returns the latest change that an actor asked for with one of

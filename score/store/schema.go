@@ -62,7 +62,6 @@ CREATE TABLE history (
 	before      TEXT NOT NULL,
 	after       TEXT NOT NULL
 );
-CREATE INDEX history_by_record ON history (record, tbl, scope);
 CREATE INDEX history_refusals ON history (id) WHERE reason != '';
 CREATE INDEX history_undone ON history (undoes) WHERE undoes != 0;
 

@@ -27,6 +27,7 @@ type Store struct {
 	db      *sql.DB
 	readers *statements
 	jobs    sync.WaitGroup // index builds that readers asked for
+	byKey   historyIndex
 
 	// writeMu is held for the length of a Tx, and guards the fields below.
 	writeMu    sync.Mutex
