@@ -53,7 +53,10 @@ func (h *handles[T]) take(fh uint64) T {
 }
 
 func (fs *fileSystem) opened(f *file, out *fuse.OpenOut) fuse.Status {
-	fs.nodes.opened(f)
+	if !fs.nodes.opened(f) {
+		f.Close()
+		return status(score.Stale)
+	}
 	out.Fh, out.OpenFlags = fs.files.add(f), fuse.FOPEN_DIRECT_IO
 	if !f.writing {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH

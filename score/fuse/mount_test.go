@@ -36,18 +36,56 @@ func TestAReadReturnsOneWholeVersion(t *testing.T) {
 	defer writer.Wait()
 	defer done.Store(true)
 	for range 500 {
-		// As Node reads a file: the size, then exactly so many bytes, in pieces.
-		f, err := os.Open(m.path(job))
-		check(t, err)
-		info, err := f.Stat()
-		check(t, err)
-		data := make([]byte, info.Size())
-		_, firstErr := io.ReadFull(f, data[:10])
-		_, restErr := io.ReadFull(f, data[10:])
-		check(t, errors.Join(firstErr, restErr, f.Close()))
-		if !json.Valid(data) || !bytes.HasSuffix(data, []byte("}\n")) {
-			t.Fatalf("read a torn version of %d bytes", len(data))
-		}
+		check(t, readBySize(m.path(job)))
+	}
+}
+
+// readBySize reads a record as Node does: the size, then exactly so many bytes, in pieces.
+func readBySize(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	data := make([]byte, info.Size())
+	_, firstErr := io.ReadFull(f, data[:10])
+	_, restErr := io.ReadFull(f, data[10:])
+	if err := errors.Join(firstErr, restErr); err != nil {
+		return err
+	}
+	if !json.Valid(data) || !bytes.HasSuffix(data, []byte("}\n")) {
+		return fmt.Errorf("read a torn version: %q", data)
+	}
+	return nil
+}
+
+func TestAReadIsWholeWhileItsRecordMoves(t *testing.T) {
+	m := mount(t)
+	paths := []string{m.path("jobs/new/a.json"), m.path("jobs/open/a.json")} // its state makes the sizes differ
+	check(t, os.WriteFile(paths[0], []byte("{}"), 0o600))
+	var done atomic.Bool
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer done.Store(true)
+	for r := range 4 {
+		readers.Go(func() {
+			for !done.Load() {
+				err := readBySize(paths[r%2])
+				// The kernel tries a name twice, and the record can have left it both times.
+				if err != nil && !errors.Is(err, syscall.ENOENT) && !errors.Is(err, syscall.ESTALE) {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	for n := range 200 {
+		check(t, syscall.Rename(paths[n%2], paths[(n+1)%2]))
+		check(t, readBySize(paths[(n+1)%2]))
 	}
 }
 

@@ -30,11 +30,11 @@ func (fs *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, oldName, newN
 		return fuse.EINVAL
 	}
 	from, to := fs.child(in.NodeId, oldName), fs.child(in.Newdir, newName)
-	defer fs.nodes.unname(from, to)
 	a, wasFree := fs.actor(&in.InHeader), fs.asides.refill(to, in.Pid)
 	if err := fs.score.Rename(a, from, to, in.Flags != 0 && !wasFree); err != nil {
 		return status(err)
 	}
+	fs.nodes.moved(from, to, fs.dropAttributes)
 	if !score.IsRecordName(newName) {
 		if version := fs.version(from); version != 0 {
 			fs.asides.set(from, a.Process, version)

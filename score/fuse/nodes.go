@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"sync"
@@ -24,7 +25,9 @@ type node struct {
 	lookups uint64
 	content []byte // held for a while after a lookup, for the open that follows
 	files   []*file
-	written bool // it has been open for writing, so the kernel's idea of its size is not to be trusted
+	written bool   // it has been open for writing, so the kernel's idea of its size is not to be trusted
+	movedTo string // the name that the kernel has for it since a rename
+	seen    bool   // the kernel has been sent its attributes since then
 }
 
 // The content that is held for opens to come.
@@ -75,11 +78,10 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node
 	stamp := ns.stamp(info)
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if n = ns.byPath[path]; n == nil || n.stamp != stamp {
+	if n = ns.byPath[path]; n == nil || n.stamp != stamp || n.movedTo != "" {
 		old := n
 		n = &node{path: path, stamp: stamp, version: info.Content != nil}
-		if old != nil && old.stamp == draftInode && len(old.files) == 0 {
-			// Nobody has read a draft, so it can become the first version, which saves a round trip.
+		if old != nil && old.canBecome(attr) {
 			n.id, n.lookups = old.id, old.lookups
 		} else {
 			ns.lastID++
@@ -94,6 +96,12 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node
 		ns.hold(n)
 	}
 	return n, n.version && !n.written
+}
+
+// canBecome reports whether a new version can take the node's id, which saves a
+// round trip: given any id but the one it has, the kernel looks the name up again.
+func (n *node) canBecome(attr fuse.Attr) bool {
+	return len(n.files) == 0 && (n.stamp == draftInode || n.movedTo != "" && !n.seen && n.attr.Ino == attr.Ino)
 }
 
 func (ns *nodes) hold(n *node) {
@@ -136,12 +144,23 @@ func (n *node) writer(thread uint32) *file {
 	return nil
 }
 
-// unname makes the next lookup of these paths give a new node.
-func (ns *nodes) unname(paths ...string) {
+// unname makes the next lookup of a path give a new node.
+func (ns *nodes) unname(path string) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	for _, path := range paths {
-		delete(ns.byPath, path)
+	delete(ns.byPath, path)
+}
+
+// moved follows the kernel, which keeps a node through a rename, if it can be
+// made to drop the node's attributes.
+func (ns *nodes) moved(from, to string, dropAttributes func(id uint64) bool) {
+	ns.mu.Lock()
+	defer ns.mu.Unlock()
+	n := ns.byPath[from]
+	delete(ns.byPath, from)
+	delete(ns.byPath, to)
+	if n != nil && n.version && dropAttributes(n.id) {
+		n.movedTo, ns.byPath[to] = to, n
 	}
 }
 
@@ -154,17 +173,22 @@ func (ns *nodes) forget(id, lookups uint64) {
 	}
 	if n.lookups -= min(lookups, n.lookups); n.lookups == 0 {
 		delete(ns.byID, id)
-		if ns.byPath[n.path] == n {
-			delete(ns.byPath, n.path)
+		if name := cmp.Or(n.movedTo, n.path); ns.byPath[name] == n {
+			delete(ns.byPath, name)
 		}
 	}
 }
 
-func (ns *nodes) opened(f *file) {
+// opened adds a file to its node, unless another version has just taken the node's id.
+func (ns *nodes) opened(f *file) bool {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
+	if f.node.version && ns.byID[f.node.id] != f.node {
+		return false
+	}
 	f.node.files = append(f.node.files, f)
 	f.node.written = f.node.written || f.writing
+	return true
 }
 
 func (ns *nodes) closed(f *file) {
@@ -178,6 +202,7 @@ func (ns *nodes) closed(f *file) {
 func (ns *nodes) seenBy(n *node, thread uint32) (fuse.Attr, *file) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
+	n.seen = n.movedTo != ""
 	f := n.writer(thread)
 	if f == nil && !n.version && len(n.files) > 0 {
 		f = n.files[0]
