@@ -68,10 +68,14 @@ func (tx *Tx) build(ix index) error {
 	if ix.listField == "" {
 		return tx.exec(`CREATE INDEX ` + ix.name + ` ON records (` + ix.columns + `) WHERE tbl = '` + ix.table + `'`)
 	}
-	return tx.exec(`INSERT OR IGNORE INTO members
+	err := tx.exec(`INSERT OR IGNORE INTO members
 		SELECT ?1, item.value, seq FROM records, json_each(data, ?3) AS item
 		WHERE tbl = ?2 AND json_type(data, ?3) = 'array' AND item.type = 'text'`,
 		ix.name, ix.table, `$."`+ix.listField+`"`)
+	if err == nil {
+		tx.err = explain(tx.s.path, tx.s.loadSieve())
+	}
+	return tx.err
 }
 
 // indexLists keeps the members table true as a row goes from one version to another.
@@ -90,6 +94,7 @@ func (tx *Tx) indexLists(table string, from, to *Record) error {
 			}
 		}
 		for _, value := range now {
+			tx.s.listed.add(value)
 			if err := tx.exec(`INSERT OR IGNORE INTO members VALUES (?, ?, ?)`, ix.name, value, to.Seq); err != nil {
 				return err
 			}

@@ -145,3 +145,41 @@ func TestQueriesUseTheirIndex(t *testing.T) {
 		}))
 	}
 }
+
+func TestAListsMembersAreFoundHoweverTheyWereIndexed(t *testing.T) {
+	path := filled(t)
+	s, err := Open(path)
+	check(t, err)
+	find := func(when, member string, want int) {
+		check(t, s.Write(func(tx *Tx) error {
+			found, err := tx.Query("t", Query{Where: Filter{"needs": Contains(member)}})
+			if len(found) != want {
+				t.Errorf("%s: %d records need %s, want %d", when, len(found), member, want)
+			}
+			return err
+		}))
+	}
+	check(t, s.Write(func(tx *Tx) error { return put(tx, "early", Object{"needs": []any{"a"}}) }))
+	find("before the index", "a", 1)
+	find("before its write", "b", 0)
+	check(t, s.Write(func(tx *Tx) error { return put(tx, "late", Object{"needs": []any{"b"}}) }))
+	find("after the index", "b", 1)
+	check(t, s.Close())
+	s, err = Open(path)
+	check(t, err)
+	defer s.Close()
+	find("after reopening", "b", 1)
+}
+
+func TestARecordInMemoryIsTheOneOnDisk(t *testing.T) {
+	s := scratch(t)
+	for _, data := range []Object{{"a": "é", "b": nil, "c": json.Number("1.50")}, {"a": "\xff"}, {"\xff": true}, {"a": 1}, {"a": []string{"b"}}} {
+		check(t, s.Write(func(tx *Tx) error { return put(tx, "x", data) }))
+		kept, err := s.Get(Key{Table: "t", ID: "x"})
+		stored, storedErr := s.Query("t", Query{})
+		check(t, errors.Join(err, storedErr))
+		if !SameContent(kept.Data, stored[0].Data) {
+			t.Errorf("%q is %q in memory and %q on disk", data, kept.Data, stored[0].Data)
+		}
+	}
+}

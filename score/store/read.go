@@ -124,7 +124,7 @@ func (s *Store) Query(table string, q Query) ([]*Record, error) {
 // Query returns records as the transaction has left them.
 func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
 	p, err := tx.plan(table, q)
-	if err != nil {
+	if err != nil || tx.findsNothing(p) {
 		return nil, err
 	}
 	found, err := p.run(tx.s.writer, p.from(tx.indexes), q)

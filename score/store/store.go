@@ -36,6 +36,7 @@ type Store struct {
 	counters   sequences
 	retention  Retention
 	trimmedAt  sequences
+	listed     sieve
 
 	// mu guards what readers share with the writer. The writer, which alone
 	// changes keyFields, indexes and effects, reads those without it.
@@ -119,7 +120,7 @@ func (s *Store) load() error {
 		(SELECT coalesce(max(id), 0) FROM effects),
 		coalesce((SELECT total_bytes FROM history ORDER BY id DESC LIMIT 1), 0)`,
 		nil, func(rows *sql.Rows) error { return rows.Scan(&c.record, &c.entry, &c.effect, &c.historyBytes) })
-	return errors.Join(err, s.loadKeyFields(), s.loadIndexes(), s.loadEffects())
+	return errors.Join(err, s.loadKeyFields(), s.loadIndexes(), s.loadSieve(), s.loadEffects())
 }
 
 // Close waits for the transaction in progress and closes the database.
