@@ -52,8 +52,8 @@ func (h *handles[T]) take(fh uint64) T {
 	return h.open[fh]
 }
 
-func (fs *fileSystem) opened(f *file, out *fuse.OpenOut) fuse.Status {
-	if !fs.nodes.opened(f) {
+func (fs *fileSystem) opened(f *file, thread uint32, out *fuse.OpenOut) fuse.Status {
+	if !fs.nodes.opened(f, thread) {
 		f.Close()
 		return status(score.Stale)
 	}
@@ -79,9 +79,9 @@ func (fs *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, 
 	if err != nil { // a record exists only once it has been written
 		info = score.Info{Writable: true, Modified: time.Now(), Inode: draftInode}
 	}
-	n := fs.entry(path, info, &out.EntryOut)
+	n := fs.entry(path, info, in.Pid, &out.EntryOut)
 	out.SetAttrTimeout(0)
-	return fs.opened(&file{Handle: h, node: n, writing: true, process: a.Process}, &out.OpenOut)
+	return fs.opened(&file{Handle: h, node: n, writing: true, process: a.Process}, in.Pid, &out.OpenOut)
 }
 
 // draftInode is a number that the Score gives to no file.
@@ -110,7 +110,7 @@ func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 	if err != nil {
 		return status(err)
 	}
-	return fs.opened(f, out)
+	return fs.opened(f, in.Pid, out)
 }
 
 // openVersion opens the version that the kernel has just looked up.

@@ -96,9 +96,9 @@ func setSize(attr *fuse.Attr, size int64) {
 	attr.Size, attr.Blocks = uint64(size), uint64(size+511)/512
 }
 
-func (fs *fileSystem) entry(path string, info score.Info, out *fuse.EntryOut) *node {
+func (fs *fileSystem) entry(path string, info score.Info, thread uint32, out *fuse.EntryOut) *node {
 	out.Attr = fs.attr(info)
-	n, settled := fs.nodes.lookedUp(path, info, out.Attr)
+	n, settled := fs.nodes.lookedUp(path, info, out.Attr, thread)
 	out.NodeId = n.id
 	if settled {
 		out.SetAttrTimeout(cacheFor)
@@ -116,7 +116,7 @@ func (fs *fileSystem) Lookup(_ <-chan struct{}, h *fuse.InHeader, name string, o
 	}
 	info, err := fs.score.Stat(path)
 	if err == nil {
-		fs.entry(path, info, out)
+		fs.entry(path, info, h.Pid, out)
 		return fuse.OK
 	}
 	if n := fs.nodes.draft(path, h.Pid); n != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,6 +60,9 @@ func readBySize(path string) error {
 	}
 	if !json.Valid(data) || !bytes.HasSuffix(data, []byte("}\n")) {
 		return fmt.Errorf("read a torn version: %q", data)
+	}
+	if !bytes.Contains(data, fmt.Appendf(nil, `"state": %q`, filepath.Base(filepath.Dir(path)))) {
+		return fmt.Errorf("%s gave a version from another directory: %q", path, data)
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ type node struct {
 	written bool   // it has been open for writing, so the kernel's idea of its size is not to be trusted
 	movedTo string // the name that the kernel has for it since a rename
 	seen    bool   // the kernel has been sent its attributes since then
+	looker  uint32 // the thread that has looked it up and not opened it
+	crowded bool   // there has been more than one of those at a time
 }
 
 // The content that is held for opens to come.
@@ -74,7 +76,7 @@ func (ns *nodes) stamp(info score.Info) uint64 {
 
 // lookedUp returns the node for what is at a path, and counts the kernel's
 // reference to it. It also reports whether the kernel may cache its attributes.
-func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node, settled bool) {
+func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr, thread uint32) (n *node, settled bool) {
 	stamp := ns.stamp(info)
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
@@ -91,6 +93,7 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node
 	}
 	n.lookups++
 	n.attr = attr
+	n.looker, n.crowded = thread, n.mayOpenBesides(thread)
 	if n.version && n.content == nil {
 		n.content = info.Content
 		ns.hold(n)
@@ -102,6 +105,12 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node
 // round trip: given any id but the one it has, the kernel looks the name up again.
 func (n *node) canBecome(attr fuse.Attr) bool {
 	return len(n.files) == 0 && (n.stamp == draftInode || n.movedTo != "" && !n.seen && n.attr.Ino == attr.Ino)
+}
+
+// mayOpenBesides reports whether another thread may be between its lookup and
+// its open. Threads that the server cannot see all have the id 0.
+func (n *node) mayOpenBesides(thread uint32) bool {
+	return n.crowded || thread == 0 || n.looker != 0 && n.looker != thread
 }
 
 func (ns *nodes) hold(n *node) {
@@ -152,14 +161,15 @@ func (ns *nodes) unname(path string) {
 }
 
 // moved follows the kernel, which keeps a node through a rename, if it can be
-// made to drop the node's attributes.
-func (ns *nodes) moved(from, to string, dropAttributes func(id uint64) bool) {
+// made to drop the node's attributes and nobody is about to open the old name.
+// They would read the new version, and saving that would undo the move.
+func (ns *nodes) moved(from, to string, mover uint32, dropAttributes func(id uint64) bool) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	n := ns.byPath[from]
 	delete(ns.byPath, from)
 	delete(ns.byPath, to)
-	if n != nil && n.version && dropAttributes(n.id) {
+	if n != nil && n.version && !n.mayOpenBesides(mover) && dropAttributes(n.id) {
 		n.movedTo, ns.byPath[to] = to, n
 	}
 }
@@ -180,11 +190,14 @@ func (ns *nodes) forget(id, lookups uint64) {
 }
 
 // opened adds a file to its node, unless another version has just taken the node's id.
-func (ns *nodes) opened(f *file) bool {
+func (ns *nodes) opened(f *file, thread uint32) bool {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	if f.node.version && ns.byID[f.node.id] != f.node {
 		return false
+	}
+	if f.node.looker == thread {
+		f.node.looker = 0
 	}
 	f.node.files = append(f.node.files, f)
 	f.node.written = f.node.written || f.writing
