@@ -53,10 +53,7 @@ func (h *handles[T]) take(fh uint64) T {
 }
 
 func (fs *fileSystem) opened(f *file, thread uint32, out *fuse.OpenOut) fuse.Status {
-	if !fs.nodes.opened(f, thread) {
-		f.Close()
-		return status(score.Stale)
-	}
+	fs.nodes.opened(f, thread)
 	out.Fh, out.OpenFlags = fs.files.add(f), fuse.FOPEN_DIRECT_IO
 	if !f.writing {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH

@@ -25,7 +25,6 @@ const (
 type fileSystem struct {
 	fuse.RawFileSystem // ENOSYS for the rest
 
-	server  *fuse.Server
 	score   *score.Score
 	actorOf func(pid int) score.Actor
 	owner   fuse.Owner
@@ -49,15 +48,6 @@ func newFileSystem(opts Options) *fileSystem {
 		nodes:         newNodes(),
 		dir:           filepath.Join(parent, filepath.Base(opts.Dir)),
 	}
-}
-
-func (fs *fileSystem) Init(server *fuse.Server) { fs.server = server }
-
-// dropAttributes makes the kernel forget a node's attributes, and ignore those
-// in replies that are on their way. Linux before protocol 7.32 may do only the first.
-func (fs *fileSystem) dropAttributes(id uint64) bool {
-	const keepPages = -1
-	return fs.server.KernelSettings().SupportsVersion(7, 32) && fs.server.InodeNotify(id, keepPages, 0).Ok()
 }
 
 func (fs *fileSystem) actor(h *fuse.InHeader) score.Actor {

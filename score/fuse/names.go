@@ -34,7 +34,7 @@ func (fs *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, oldName, newN
 	if err := fs.score.Rename(a, from, to, in.Flags != 0 && !wasFree); err != nil {
 		return status(err)
 	}
-	fs.nodes.moved(from, to, in.Pid, fs.dropAttributes)
+	fs.nodes.moved(from, to, in.Pid)
 	if !score.IsRecordName(newName) {
 		if version := fs.version(from); version != 0 {
 			fs.asides.set(from, a.Process, version)

@@ -27,7 +27,6 @@ type node struct {
 	files   []*file
 	written bool   // it has been open for writing, so the kernel's idea of its size is not to be trusted
 	movedTo string // the name that the kernel has for it since a rename
-	seen    bool   // the kernel has been sent its attributes since then
 	looker  uint32 // the thread that has looked it up and not opened it
 	crowded bool   // there has been more than one of those at a time
 }
@@ -104,13 +103,13 @@ func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr, thread u
 // canBecome reports whether a new version can take the node's id, which saves a
 // round trip: given any id but the one it has, the kernel looks the name up again.
 func (n *node) canBecome(attr fuse.Attr) bool {
-	return len(n.files) == 0 && (n.stamp == draftInode || n.movedTo != "" && !n.seen && n.attr.Ino == attr.Ino)
+	return len(n.files) == 0 && (n.stamp == draftInode || n.movedTo != "" && n.attr.Ino == attr.Ino)
 }
 
 // mayOpenBesides reports whether another thread may be between its lookup and
 // its open. Threads that the server cannot see all have the id 0.
 func (n *node) mayOpenBesides(thread uint32) bool {
-	return n.crowded || thread == 0 || n.looker != 0 && n.looker != thread
+	return !requestsNameThreads || n.crowded || thread == 0 || n.looker != 0 && n.looker != thread
 }
 
 func (ns *nodes) hold(n *node) {
@@ -160,16 +159,16 @@ func (ns *nodes) unname(path string) {
 	delete(ns.byPath, path)
 }
 
-// moved follows the kernel, which keeps a node through a rename, if it can be
-// made to drop the node's attributes and nobody is about to open the old name.
-// They would read the new version, and saving that would undo the move.
-func (ns *nodes) moved(from, to string, mover uint32, dropAttributes func(id uint64) bool) {
+// moved follows the kernel, which keeps a node through a rename, unless someone
+// may be about to use the old name. They could get the new version with the old
+// size, and saving it would undo the move.
+func (ns *nodes) moved(from, to string, mover uint32) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	n := ns.byPath[from]
 	delete(ns.byPath, from)
 	delete(ns.byPath, to)
-	if n != nil && n.version && !n.mayOpenBesides(mover) && dropAttributes(n.id) {
+	if n != nil && n.version && !n.mayOpenBesides(mover) {
 		n.movedTo, ns.byPath[to] = to, n
 	}
 }
@@ -189,19 +188,14 @@ func (ns *nodes) forget(id, lookups uint64) {
 	}
 }
 
-// opened adds a file to its node, unless another version has just taken the node's id.
-func (ns *nodes) opened(f *file, thread uint32) bool {
+func (ns *nodes) opened(f *file, thread uint32) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if f.node.version && ns.byID[f.node.id] != f.node {
-		return false
-	}
 	if f.node.looker == thread {
 		f.node.looker = 0
 	}
 	f.node.files = append(f.node.files, f)
 	f.node.written = f.node.written || f.writing
-	return true
 }
 
 func (ns *nodes) closed(f *file) {
@@ -215,7 +209,6 @@ func (ns *nodes) closed(f *file) {
 func (ns *nodes) seenBy(n *node, thread uint32) (fuse.Attr, *file) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	n.seen = n.movedTo != ""
 	f := n.writer(thread)
 	if f == nil && !n.version && len(n.files) > 0 {
 		f = n.files[0]

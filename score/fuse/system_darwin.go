@@ -12,6 +12,8 @@ import (
 
 const renameNoReplace = unix.RENAME_EXCL
 
+const requestsNameThreads = false // only processes
+
 func platformOptions() []string { return []string{"noappledouble", "volname=Ragtime"} }
 
 // isMountPoint answers from the kernel's table, so it works on a dead mount and

@@ -18,6 +18,8 @@ import (
 
 const renameNoReplace = unix.RENAME_NOREPLACE
 
+const requestsNameThreads = true
+
 func platformOptions() []string { return nil }
 
 // isMountPoint answers from the kernel's cache, so it works on a dead mount and
