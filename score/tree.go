@@ -32,7 +32,7 @@ func (s *Score) Declare(h Handler, namespaces []Namespace, docs []string) error 
 	old := s.tree.Load()
 	err := s.store.Write(func(db *store.Tx) error {
 		s.tree.Store(t) // under the write lock, so no transaction sees half of the change
-		return t.prepare(db)
+		return t.keyTables(db)
 	})
 	if err != nil {
 		s.tree.CompareAndSwap(t, old)
@@ -42,20 +42,13 @@ func (s *Score) Declare(h Handler, namespaces []Namespace, docs []string) error 
 	return nil
 }
 
-// prepare keys the tables and indexes the directories.
-func (t *tree) prepare(db *store.Tx) error {
-	for i := range t.namespaces {
-		n := &t.namespaces[i]
+func (t *tree) keyTables(db *store.Tx) error {
+	for _, n := range t.namespaces {
 		if len(n.Dirs) == 0 {
 			continue
 		}
 		if err := db.SetKeyField(n.Table, t.keyField(n.Table)); err != nil {
 			return err
-		}
-		for j := range n.Dirs {
-			if err := db.Prepare(n.Table, Query{Where: n.filter(&n.Dirs[j], "")}); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

@@ -69,12 +69,19 @@ func (f *fileBench) print(r result) {
 
 func (f *fileBench) besidePeers() {
 	ours, empty, plain := f.keep(ragtimeTree(f.bench, 0, false)), f.keep(emptyFUSETree(f.bench)), f.keep(plainTree(f.bench, 0))
-	times := f.timeOps(ours, empty, plain)
+	withReady := f.keep(ragtimeTree(f.bench, 0, false))
+	if f.err == nil {
+		_, f.err = os.ReadDir(filepath.Join(withReady, "..", "ready"))
+	}
+	times := f.timeOps(ours, empty, plain, withReady)
 	for i, op := range fileOps {
 		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "empty FUSE server", peer: times[1][i], atMost: 2})
 	}
 	for i, op := range fileOps {
 		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "plain folder, no fsync", peer: times[2][i]})
+	}
+	for i, op := range fileOps {
+		f.print(result{what: op.name + ", once ready/ has an index too", unit: "µs", ours: times[3][i], peerName: "empty FUSE server", peer: times[1][i], atMost: 2})
 	}
 	const turns = 20
 	loop := f.timeScript(fmt.Sprintf(`for i in {1..%d}; do

@@ -71,6 +71,9 @@ func ragtimeTree(b *bench, tasks int, attached bool) (fileTree, error) {
 	if out, err := rt("mount").CombinedOutput(); err != nil {
 		return tree, errors.Join(fmt.Errorf("%w: %s", err, out), tree.close())
 	}
+	if _, err := os.ReadDir(filepath.Join(tree.dir, "inbox")); err != nil { // gives tasks/ its index
+		return tree, errors.Join(err, tree.close())
+	}
 	if attached {
 		if err := attachUI(rt()); err != nil {
 			return tree, errors.Join(err, tree.close())

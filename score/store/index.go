@@ -35,12 +35,6 @@ func (p *plan) wants(have map[string]index) bool {
 	return onTable < maxIndexes
 }
 
-// Prepare builds the indexes for a query ahead of its first use.
-func (tx *Tx) Prepare(table string, q Query) error {
-	_, err := tx.plan(table, q)
-	return err
-}
-
 // plan makes SQL see all that the transaction has written, through an index.
 func (tx *Tx) plan(table string, q Query) (*plan, error) {
 	p, err := newPlan(table, q)

@@ -98,7 +98,10 @@ func (s *Store) plan(table string, q Query) (*plan, string, error) {
 	indexes := s.indexes
 	s.mu.RUnlock()
 	if p.wants(indexes) {
-		s.later(p.index.name, func(tx *Tx) error { return tx.Prepare(table, q) })
+		s.later(p.index.name, func(tx *Tx) error {
+			_, err := tx.plan(table, q)
+			return err
+		})
 	}
 	return p, p.from(indexes), nil
 }
