@@ -67,6 +67,15 @@ func (f *fileBench) print(r result) {
 	}
 }
 
+// printOps prints a row for each operation, whose name goes before row.what.
+func (f *fileBench) printOps(ours, peer []float64, row result) {
+	for i, op := range fileOps {
+		r := row
+		r.what, r.unit, r.ours, r.peer = op.name+row.what, "µs", ours[i], peer[i]
+		f.print(r)
+	}
+}
+
 func (f *fileBench) besidePeers() {
 	ours, empty, plain := f.keep(ragtimeTree(f.bench, 0, false)), f.keep(emptyFUSETree(f.bench)), f.keep(plainTree(f.bench, 0))
 	withReady := f.keep(ragtimeTree(f.bench, 0, false))
@@ -74,15 +83,9 @@ func (f *fileBench) besidePeers() {
 		_, f.err = os.ReadDir(filepath.Join(withReady, "..", "ready"))
 	}
 	times := f.timeOps(ours, empty, plain, withReady)
-	for i, op := range fileOps {
-		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "empty FUSE server", peer: times[1][i], atMost: 2})
-	}
-	for i, op := range fileOps {
-		f.print(result{what: op.name, unit: "µs", ours: times[0][i], peerName: "plain folder, no fsync", peer: times[2][i]})
-	}
-	for i, op := range fileOps {
-		f.print(result{what: op.name + ", once ready/ has an index too", unit: "µs", ours: times[3][i], peerName: "empty FUSE server", peer: times[1][i], atMost: 2})
-	}
+	f.printOps(times[0], times[1], result{peerName: "empty FUSE server", atMost: 2})
+	f.printOps(times[0], times[2], result{peerName: "plain folder, no fsync"})
+	f.printOps(times[3], times[1], result{what: ", once ready/ has an index too", peerName: "empty FUSE server", atMost: 2})
 	const turns = 20
 	loop := f.timeScript(fmt.Sprintf(`for i in {1..%d}; do
 		echo '%s' > inbox/$i.json; mv inbox/$i.json pending/; cat pending/$i.json; rm pending/$i.json
@@ -99,12 +102,7 @@ func (f *fileBench) atScale(many int) {
 	}
 	large, small := f.keep(ragtimeTree(f.bench, many, true)), f.keep(ragtimeTree(f.bench, 1000, true))
 	times := f.timeOps(large, small)
-	for i, op := range fileOps {
-		f.print(result{
-			what: fmt.Sprintf("%s among %d records, UI attached", op.name, many), unit: "µs",
-			ours: times[0][i], peerName: "among 1000", peer: times[1][i], atMost: 1.3,
-		})
-	}
+	f.printOps(times[0], times[1], result{what: fmt.Sprintf(" among %d records, UI attached", many), peerName: "among 1000", atMost: 1.3})
 	ls := f.timeScript("ls pending", many, large, f.keep(plainTree(f.bench, many)))
 	f.print(result{what: fmt.Sprintf("`ls` of %d records", many), unit: "ms", ours: ls[0], peerName: "plain folder", peer: ls[1], atMost: 3})
 }
