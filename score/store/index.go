@@ -66,9 +66,10 @@ func (tx *Tx) build(ix index) error {
 		SELECT ?1, item.value, seq FROM records, json_each(data, ?3) AS item
 		WHERE tbl = ?2 AND json_type(data, ?3) = 'array' AND item.type = 'text'`,
 		ix.name, ix.table, `$."`+ix.listField+`"`)
-	if err == nil {
-		tx.err = explain(tx.s.path, tx.s.loadSieve())
+	if err != nil {
+		return err
 	}
+	tx.err = explain(tx.s.path, tx.s.loadSieve()) // an index must not be committed without its members in the sieve
 	return tx.err
 }
 
