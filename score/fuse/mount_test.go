@@ -42,12 +42,12 @@ func TestAReadReturnsOneWholeVersion(t *testing.T) {
 }
 
 // readBySize reads a record as Node does: the size, then exactly so many bytes, in pieces.
-func readBySize(path string) error {
+func readBySize(path string) (err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer func() { err = errors.Join(err, f.Close()) }()
 	info, err := f.Stat()
 	if err != nil {
 		return err
