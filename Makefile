@@ -22,13 +22,13 @@ test:
 
 # Installs Claude Code, Codex and Gemini CLI from npm, and runs them offline against a mock model.
 test-agents:
-	cmd/e2e/realagents/run.sh
+	cmd/dev/e2e/realagents/run.sh
 
 soak:
-	go test -count=1 -timeout 30m -tags soak -v ./cmd/e2e/soak
+	go test -count=1 -timeout 30m -tags soak -v ./cmd/dev/e2e/soak
 
 bench: build
-	go run ./cmd/bench -rt bin/rt $(SUITES)
+	go run ./cmd/dev/bench -rt bin/rt $(SUITES)
 
 lint:
 	go vet -tags agents,soak ./...

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/dev/e2e/need"
 )
 
 // busy does one of everything that an example can expect.

@@ -14,9 +14,9 @@ import (
 
 	"ragtime/assets"
 	projects "ragtime/cmd/project"
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
+	"ragtime/rules/yamlfile"
 )
 
 // maxFiles bounds what one folder, which may come from any repository, can make the server read.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 )
 
 // divide decides which version of each of a project's rule files runs. A change that awaits trust

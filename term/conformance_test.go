@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/dev/e2e/need"
 )
 
 func readFile(t testing.TB, path string) []byte {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ragtime/cmd/e2e/need"
-	"ragtime/cmd/e2e/rig"
+	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/dev/e2e/rig"
 )
 
 // Each session is compared at several points, in text, styles and cursor.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 )
 
 // Invocation is a command with its own set of arguments.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 )
 
 // Where says which process runs a command.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 )
 
 // Config is the user's settings. A loaded Config is never changed.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/e2e/rig"
-	"ragtime/cmd/yamlfile"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/rules/yamlfile"
 )
 
 func acceptAll(*Config, *yamlfile.File) error { return nil }

@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"ragtime/cmd/e2e/rig"
-	"ragtime/cmd/yamlfile"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/rules/yamlfile"
 )
 
 func TestTheManualShowsEveryDefault(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/mux"
+	"ragtime/rules/yamlfile"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 )
 
 // machine has every program but one, and only claude reports its cost.

@@ -8,8 +8,8 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 )
 
 const fileName = project.Folder + "/team.yaml"

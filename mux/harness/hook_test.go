@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/dev/e2e/need"
 )
 
 func named(t testing.TB, name string) *Harness {

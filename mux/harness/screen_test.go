@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/term"
 )
 

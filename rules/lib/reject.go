@@ -11,7 +11,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 

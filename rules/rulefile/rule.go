@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"ragtime/assets"
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 )
 
 const script = "match:\n  event: stop\nactions:\n  - type: starlark\n    script: |\n\n      x = 1\n"

@@ -10,8 +10,8 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"ragtime/cmd/yamlfile"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 )
 
 type actionSpec struct {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"ragtime/cmd/e2e/need"
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/score"
 	"ragtime/score/scoretest"
 )

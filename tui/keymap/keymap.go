@@ -12,7 +12,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
-	"ragtime/cmd/yamlfile"
+	"ragtime/rules/yamlfile"
 	"ragtime/term/input"
 )
 

@@ -1,0 +1,117 @@
+// Package manual holds the README and the pages under docs to the product.
+package manual
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
+	"ragtime/cmd/verbs"
+)
+
+func TestMain(m *testing.M) { rig.Main(m, sessions.StandInPackage) }
+
+// pages maps each page's path to its text.
+func pages(t *testing.T) map[string]string {
+	paths, err := filepath.Glob(filepath.Join(need.Root(), "docs", "*.md"))
+	rig.Check(t, err)
+	texts := map[string]string{}
+	for _, path := range append(paths, filepath.Join(need.Root(), "README.md")) {
+		text, err := os.ReadFile(path)
+		rig.Check(t, err)
+		texts[path] = string(text)
+	}
+	return texts
+}
+
+// A block marked sh runs as it stands, in the default home. One that cannot, such as an endless loop, is marked shell.
+func TestShellExamplesRun(t *testing.T) {
+	for path, text := range pages(t) {
+		for i, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(text, -1) {
+			t.Run(fmt.Sprint(filepath.Base(path), "/", i+1), func(t *testing.T) {
+				need.FUSE(t)
+				script := block[1]
+				if strings.Contains(script, "sqlite3") {
+					need.Programs(t, "sqlite3")
+				}
+				r := rig.New(t)
+				r.Env = append(r.Env, "RAGTIME_HOME=")
+				r.Home = filepath.Join(r.Dir, ".ragtime")
+				sessions.InstallStandIn(r)
+				r.Run("start")
+				if strings.Contains(script, "lead") && !strings.Contains(script, "--name lead") {
+					sessions.StandIn(r, "lead")
+				}
+				r.Sh(script)
+				if refused := r.Run("fs", "cat", "errors"); refused != "" {
+					t.Errorf("refused: %s", refused)
+				}
+			})
+		}
+	}
+}
+
+func TestCommandsAndFlagsExist(t *testing.T) {
+	table := verbs.Table()
+	mention := regexp.MustCompile("(?m)(?:`|^|^\\$ )rt ([a-z][^`\n#|>;]*)")
+	for path, text := range pages(t) {
+		for _, line := range mention.FindAllStringSubmatch(text, -1) {
+			words := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(line[1]))
+			c, args := table.Find(words)
+			if c == nil {
+				if !slices.Contains([]string{"fs", "task", "rules", "completion"}, strings.Join(words, " ")) && words[0] != "completion" {
+					t.Errorf("%s: no such command: %s", filepath.Base(path), line[0])
+				}
+				continue
+			}
+			for _, arg := range args {
+				if arg == "--" {
+					break
+				}
+				if flag, ok := strings.CutPrefix(arg, "--"); ok && c.Prepare().Flags.Lookup(flag) == nil {
+					t.Errorf("%s: no flag %s: %s", filepath.Base(path), arg, line[0])
+				}
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	all := pages(t)
+	for path, text := range all {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(text, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", `\W+`) + `$`)
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(all[target]) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(path), link[0])
+			}
+		}
+	}
+}
+
+func TestGeneratedPagesAreCurrent(t *testing.T) {
+	dir := t.TempDir()
+	generate := exec.Command("go", "run", "./cmd/dev/manual", "pages", dir)
+	generate.Dir = need.Root()
+	if out, err := generate.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	for _, name := range []string{"commands.md", "keys.md"} {
+		want, err := os.ReadFile(filepath.Join(dir, name))
+		rig.Check(t, err)
+		if pages(t)[filepath.Join(need.Root(), "docs", name)] != string(want) {
+			t.Errorf("docs/%s is out of date: run `make docs`", name)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+// Package need skips a test that this machine cannot run, naming what is missing. In CI it fails the test instead.
+package need
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing skips the test, or fails it in CI, for want of what.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("missing in CI: %s", what)
+	}
+	t.Skipf("missing: %s", what)
+}
+
+// Programs requires each program to be on the PATH.
+func Programs(t testing.TB, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if _, err := exec.LookPath(name); err != nil {
+			Missing(t, "the program "+name)
+		}
+	}
+}
+
+// FUSE requires that this user can mount.
+func FUSE(t testing.TB) {
+	t.Helper()
+	Programs(t, "fusermount3")
+	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
+	if err != nil {
+		Missing(t, "FUSE: "+err.Error())
+	}
+	device.Close()
+}
+
+// Root is the top of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
+}
+
+// Shared returns a path in the folder of third-party test data that lies beside the checkout.
+func Shared(t testing.TB, names ...string) string {
+	t.Helper()
+	path := filepath.Join(Root(), "..", "shared", filepath.Join(names...))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "the test data "+filepath.Join("..", "shared", filepath.Join(names...)))
+	}
+	return path
+}

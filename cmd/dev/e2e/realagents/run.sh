@@ -1,0 +1,21 @@
+#!/bin/sh
+# Installs the agent CLIs at the tested versions, then runs the tests that drive them,
+# in a network namespace that has only loopback. Needs Node.js 22 or later. Arguments go to `go test`.
+set -eu
+cd "$(dirname "$0")/../../../.."
+
+packages='@anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 @google/gemini-cli@0.61.0'
+cache=${RAGTIME_AGENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/ragtime/agents}
+
+if [ "$(cat "$cache/installed" 2>/dev/null)" != "$packages" ]; then
+	mkdir -p "$cache"
+	# shellcheck disable=SC2086 # one word for each package
+	npm install --prefix "$cache" --save-exact --engine-strict --no-audit --no-fund $packages
+	echo "$packages" >"$cache/installed"
+fi
+ln -sf "$(node -p process.execPath)" "$cache/node_modules/.bin/node" # the tests would prefer an older one in /usr/bin
+
+go list -tags agents -deps -test ./cmd/dev/e2e/realagents ./cmd/rt >/dev/null # downloads while there is a network
+isolate='unshare --net'
+[ "$(id -u)" = 0 ] || isolate="$isolate --mount --map-root-user"
+RAGTIME_AGENTS=$cache exec $isolate go test -tags agents -count=1 -timeout 30m -parallel 2 ./cmd/dev/e2e/realagents "$@"

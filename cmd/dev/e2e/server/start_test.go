@@ -1,0 +1,91 @@
+// Package server tests the server's life: starting, stopping, crashing, and who may reach it.
+package server
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/wire"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestScripts(t *testing.T) { rig.Scripts(t, "testdata") }
+
+func TestTenStartsAtOnceMakeOneServer(t *testing.T) {
+	r := rig.New(t)
+	var starts sync.WaitGroup
+	results := make([]rig.Result, 10)
+	for i := range results {
+		starts.Go(func() { results[i] = r.Try("start") })
+	}
+	starts.Wait()
+	for _, result := range results {
+		if result != results[0] || result.Code != 0 {
+			t.Errorf("got %+v beside %+v", result, results[0])
+		}
+	}
+	if started := r.Sh(`grep -c msg=started "$RAGTIME_HOME/logs/server.log"`); started != "1" {
+		t.Errorf("%s servers started", started)
+	}
+}
+
+func TestAnotherProtocolIsExplainedAndCostsNoPane(t *testing.T) {
+	r := rig.New(t)
+	r.Run("sh", "new", "--name", "kept", "--", "cat")
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: filepath.Join(r.Home, "ragtime.sock")})
+	rig.Check(t, err)
+	conn := &wire.Conn{UnixConn: socket}
+	defer conn.Close()
+	rig.Check(t, conn.SendJSON(wire.Hello, wire.Request{Version: wire.Version + 1}))
+	frame, err := conn.Receive()
+	rig.Check(t, err)
+	var result wire.Result
+	rig.Check(t, json.Unmarshal(frame.Payload, &result))
+	if result.Code != 1 || !strings.Contains(result.Message, "rt stop") {
+		t.Errorf("got %+v", result)
+	}
+	r.Run("sh", "send", "kept", "still here")
+	r.Run("sh", "wait", "kept", "--text", "still here")
+}
+
+func TestAFrozenClientHoldsUpNothing(t *testing.T) {
+	r := rig.New(t)
+	r.Run("sh", "new", "--name", "loud", "--", "sh", "-c", "read go; seq 300000; echo finished; cat")
+	terminal := r.Terminal(200, 50, "rt")
+	terminal.Wait("loud")
+	tmux := terminal.PID()
+	rig.Check(t, syscall.Kill(tmux, syscall.SIGSTOP))
+	defer func() { rig.Check(t, syscall.Kill(tmux, syscall.SIGCONT)) }()
+	r.Run("sh", "send", "loud", "", "--enter")
+	r.Run("sh", "wait", "loud", "--text", "finished")
+	r.Run("task", "add", "Made meanwhile")
+	r.Run("stop")
+}
+
+func TestWithoutFUSETheRestWorksAndSaysWhatToInstall(t *testing.T) {
+	need.Programs(t, "unshare", "mount")
+	if os.Getuid() != 0 {
+		need.Missing(t, "root, to hide /dev/fuse")
+	}
+	r := rig.New(t)
+	r.Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt start'`)
+	r.Fails(1, "fuse3", "mount")
+	r.Run("task", "add", "Unmounted", "--id", "one")
+	terminal := r.Terminal(120, 30, "rt")
+	terminal.Wait(`(?s)Unmounted.*fuse3`)
+	terminal.Type("echo $((6*7))\r")
+	terminal.Wait(`\b42\b`)
+	if got := r.Try("doctor"); got.Code != 1 || !regexp.MustCompile(`FAILED +FUSE .*fuse3`).MatchString(got.Stdout) {
+		t.Errorf("doctor: %+v", got)
+	}
+}

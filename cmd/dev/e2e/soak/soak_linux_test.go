@@ -1,0 +1,163 @@
+//go:build soak
+
+// Package soak keeps one server busy for a long time, to see that what it uses levels off.
+package soak
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"ragtime/cmd/dev/e2e/rig"
+)
+
+var length = flag.Duration("length", 10*time.Minute, "how long to soak")
+
+const (
+	panes   = 50
+	samples = 30
+	// Small bounds, so that the soak reaches them early.
+	settings = "scrollback: 1000\nretention: {output_mb: 1, trace_mb: 1, changes: 1000, exited_sessions: 20}\n"
+	// A pane prints, calls hooks as an agent would, claims a task and ends with it in its hands.
+	paneScript = `seq 2000
+for event in SessionStart UserPromptSubmit PreToolUse PostToolUse Stop; do
+	echo '{"hook_event_name": "'$event'", "session_id": "c", "tool_name": "Bash", "tool_input": {"command": "ls"}}' | rt hook --agent claude
+done
+echo '{"title": "Held"}' > "$RAGTIME_FS/tasks/active/$RAGTIME_SESSION.json"
+echo ready; read over`
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestUseLevelsOff(t *testing.T) {
+	r := rig.Mounted(t)
+	r.Write(r.Home+"/config.yaml", settings)
+	r.Run("sh", "new", "--name", "anchor")
+	ctx, stop := context.WithCancel(t.Context())
+	var load sync.WaitGroup
+	defer load.Wait()
+	defer stop()
+	counts := map[string]*atomic.Int64{}
+	for name, step := range map[string]func(*rig.Rig, int) error{"panes": cyclePane, "file rounds": useFiles, "clients": visit} {
+		count := new(atomic.Int64)
+		counts[name] = count
+		load.Go(func() {
+			for n := 0; ctx.Err() == nil; n++ {
+				if err := step(r, n); err != nil {
+					t.Errorf("%s, step %d: %v", name, n, err)
+					stop()
+				}
+				count.Add(1)
+			}
+		})
+	}
+
+	series := map[string][]float64{}
+	ticks := time.NewTicker(*length / samples)
+	defer ticks.Stop()
+	for range samples {
+		select {
+		case <-ticks.C:
+		case <-ctx.Done():
+			return
+		}
+		for name, value := range measure(r) {
+			series[name] = append(series[name], value)
+		}
+	}
+	for name, count := range counts {
+		t.Logf("%d %s", count.Load(), name)
+	}
+	for name, values := range series {
+		middle, last := median(values[samples/3:2*samples/3]), median(values[2*samples/3:])
+		t.Logf("%s: %.0f in the middle third, %.0f in the last; %.0f", name, middle, last, values)
+		if last > 1.1*middle+2 {
+			t.Errorf("%s is still growing", name)
+		}
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func measure(r *rig.Rig) map[string]float64 {
+	status := rig.JSON[struct{ PID, Goroutines int }](r, "status", "--json")
+	var memory, descriptors, disk float64
+	_, err := fmt.Sscan(r.Sh(fmt.Sprintf(`awk '/VmRSS/ {print $2 / 1024}' /proc/%d/status; ls /proc/%[1]d/fd | wc -l
+		du -sxm --exclude=fs "$RAGTIME_HOME" 2>/dev/null | cut -f1`, status.PID)), &memory, &descriptors, &disk)
+	rig.Check(r.T, err)
+	return map[string]float64{"memory, MB": memory, "goroutines": float64(status.Goroutines), "descriptors": descriptors, "disk, MB": disk}
+}
+
+func shell(r *rig.Rig, script string) error {
+	if result := r.TrySh(script); result.Code != 0 {
+		return fmt.Errorf("%s: %s", script, result.Stderr)
+	}
+	return nil
+}
+
+// cyclePane starts a pane, and ends the oldest in one of two ways.
+func cyclePane(r *rig.Rig, n int) error {
+	script := fmt.Sprintf("rt sh new --name p%d -- sh -c '%s'; rt sh wait p%[1]d --text ready --timeout 1m\n", n, strings.ReplaceAll(paneScript, "'", `'\''`))
+	if n >= panes {
+		script += fmt.Sprintf([]string{"rt sh kill p%d", "rt sh send p%d x --enter"}[n%2]+
+			"; rt sh wait p%[1]d --state exited --timeout 1m; rt fs wait tasks/pending/p%[1]d.json --timeout 1m; rm $FS/tasks/pending/p%[1]d.json", n-panes)
+	}
+	return shell(r, script)
+}
+
+// useFiles takes a task and a message through their lives, and makes the mistakes that people make.
+func useFiles(r *rig.Rig, n int) error {
+	return shell(r, fmt.Sprintf(`cd $FS; id=t%d.json
+		echo '{"title": "Soak"}' > tasks/pending/$id
+		mv tasks/pending/$id tasks/active/
+		sed -i s/Soak/Soaked/ tasks/active/$id
+		echo nonsense > tasks/active/$id || true
+		echo hello > messages/anchor/inbox/$id
+		cat tasks/active/$id agents/anchor/status.json errors; ls tasks/* agents
+		rm tasks/active/$id messages/anchor/inbox/$id`, n))
+}
+
+// visit attaches a client, looks around and leaves, every other time by being killed.
+func visit(r *rig.Rig, n int) error {
+	client := r.Command("rt")
+	terminal, err := pty.StartWithSize(client, &pty.Winsize{Cols: uint16(80 + rand.N(120)), Rows: uint16(24 + rand.N(26))})
+	if err != nil {
+		return err
+	}
+	defer terminal.Close()
+	if _, err := io.CopyN(io.Discard, terminal, 1000); err != nil {
+		return err
+	}
+	drained := make(chan struct{})
+	go func() { _, _ = io.Copy(io.Discard, terminal); close(drained) }()
+	if err := shell(r, "rt sh list; rt task list; rt log"); err != nil {
+		return err
+	}
+	const prefix, escape = "\x02", "\x1b[27u"
+	keys := prefix + "n" + prefix + "b" + "jl" + escape + prefix + "m" + escape + prefix + "e" + escape + prefix + "d"
+	if _, err := terminal.WriteString(keys); err != nil {
+		return err
+	}
+	if n%2 == 0 {
+		_ = client.Process.Signal(syscall.SIGKILL)
+	}
+	_ = client.Wait()
+	select {
+	case <-drained:
+		return nil
+	case <-time.After(rig.Patience):
+		return fmt.Errorf("the server kept the terminal: %w", os.ErrDeadlineExceeded)
+	}
+}
