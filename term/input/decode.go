@@ -10,8 +10,6 @@ import (
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
-
-	"ragtime/term/nowait"
 )
 
 const (
@@ -50,7 +48,7 @@ func Read(f *os.File, handle func([]Event)) error {
 				return err
 			}
 		}
-		n, err := nowait.ReadFile(f, buf)
+		n, err := f.Read(buf)
 		if wait > 0 {
 			_ = f.SetReadDeadline(time.Time{}) // if f is closed, the next read says so
 		}

@@ -5,8 +5,6 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
-
-	"ragtime/term/nowait"
 )
 
 // InputLimit is the most input that can wait for a process to read it.
@@ -61,7 +59,7 @@ func (p *Process) flushInput() {
 // writeSome writes until the terminal is full, and returns the rest.
 func writeSome(fd int, data []byte) []byte {
 	for len(data) > 0 {
-		n, err := nowait.Write(fd, data)
+		n, err := unix.Write(fd, data)
 		if n <= 0 && !errors.Is(err, unix.EINTR) {
 			return data
 		}

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"ragtime/term/nowait"
 )
 
 const (
@@ -67,7 +65,7 @@ func (p *Process) pump(fd int, output Output) (done bool) {
 	batch := batches.Get().(*[batchSize]byte)
 	defer batches.Put(batch)
 	const burst = 2 * readSize // an echo or a frame; what goes on past it is a flood
-	filled, more := fill(fd, nowait.Read, batch[:burst], output)
+	filled, more := fill(fd, batch[:burst], output)
 	for drained := 0; filled > 0; {
 		output.Batch(batch[:filled])
 		if p.reaped.Load() {
@@ -76,7 +74,7 @@ func (p *Process) pump(fd int, output Output) (done bool) {
 		if !more || drained > drainLimit {
 			break
 		}
-		inFloodSlot(func() { filled, more = fill(fd, unix.Read, batch[:], output) })
+		inFloodSlot(func() { filled, more = fill(fd, batch[:], output) })
 	}
 	return p.reaped.Load()
 }
@@ -97,9 +95,9 @@ func inFloodSlot(work func()) {
 }
 
 // fill reads until the buffer has no room for another read, or the terminal is empty.
-func fill(fd int, read func(int, []byte) (int, error), buffer []byte, output Output) (filled int, more bool) {
+func fill(fd int, buffer []byte, output Output) (filled int, more bool) {
 	for filled <= len(buffer)-readSize {
-		n, err := read(fd, buffer[filled:])
+		n, err := unix.Read(fd, buffer[filled:])
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"ragtime/term/nowait"
 )
 
 // output writes to a non-blocking terminal, and waits for it only on a goroutine of its own.
@@ -24,7 +22,7 @@ func newOutput(file *os.File) (*output, error) {
 // tryWrite returns what the terminal did not take at once. An error takes nothing, and finish then meets it too.
 func (o *output) tryWrite(p []byte) (rest []byte) {
 	_ = o.raw.Control(func(fd uintptr) {
-		n, _ := nowait.Write(int(fd), p)
+		n, _ := syscall.Write(int(fd), p)
 		p = p[max(n, 0):]
 	})
 	return p
