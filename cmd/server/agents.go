@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/config"
+	"ragtime/cmd/launch"
 	"ragtime/cmd/project"
 	"ragtime/mux/agent"
 	"ragtime/mux/harness"
@@ -39,7 +40,7 @@ func startAgents(a *app.App) (stop func(), err error) {
 		return nil, err
 	}
 	serveSessionFiles(a)
-	a.Mux.OnLaunch((&launcher{app: a}).prepare)
+	launch.Intercept(a)
 	cancels := []func(){
 		a.Config.Watch(host.configure),
 		a.Mux.Watch(a.Agents.Follow),

@@ -1,4 +1,6 @@
-package server
+// Package launch sends every start of an agent CLI in a pane through `rt launch`,
+// which gives it its hooks.
+package launch
 
 import (
 	"fmt"
@@ -15,8 +17,9 @@ import (
 	"ragtime/mux/harness"
 )
 
-// launcher sends every start of an agent CLI in a pane through `rt launch`,
-// which gives it its hooks.
+// Intercept prepares each pane that starts from now on.
+func Intercept(a *app.App) { a.Mux.OnLaunch((&launcher{app: a}).prepare) }
+
 type launcher struct{ app *app.App }
 
 func (l *launcher) rt() string { return l.app.Home.Path("bin", "rt") }
