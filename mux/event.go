@@ -33,7 +33,7 @@ const (
 	Notification // Title and Text (OSC 9 and 777)
 )
 
-// Event is a notice of something that happened to a pane or to the layout.
+// Event is something that happened to a pane or to the layout.
 type Event struct {
 	Kind   EventKind
 	Pane   *Pane

@@ -17,13 +17,6 @@ type Viewer struct {
 	visited []*window // the one on show first
 }
 
-// View is what a viewer has before it.
-type View struct {
-	// Windows is empty when the last pane has closed, and Current is then zero.
-	Windows []Window
-	Current Window
-}
-
 // NewViewer starts at the window that was last shown. It sizes no window until
 // SetArea is called.
 func (m *Mux) NewViewer() *Viewer {
@@ -37,7 +30,7 @@ func (v *Viewer) Close() {
 	v.mux.rearrange(func() { v.mux.viewers = without(v.mux.viewers, v) })
 }
 
-// Watch calls f when View may have changed.
+// Watch calls f when Windows may have changed.
 func (v *Viewer) Watch(f func()) (cancel func()) {
 	return v.mux.Watch(func(event Event) {
 		if event.Kind == LayoutChanged {
@@ -46,15 +39,15 @@ func (v *Viewer) Watch(f func()) (cancel func()) {
 	})
 }
 
-// View returns a snapshot.
-func (v *Viewer) View() View {
+// Windows lists the windows, and the one that this viewer shows. That is zero once the last pane has closed.
+func (v *Viewer) Windows() (all []Window, current Window) {
 	v.mux.mu.Lock()
 	defer v.mux.mu.Unlock()
-	view := View{Windows: v.mux.snapshots()}
+	all = v.mux.snapshots()
 	if i := slices.Index(v.mux.windows, v.window()); i >= 0 {
-		view.Current = view.Windows[i]
+		current = all[i]
 	}
-	return view
+	return all, current
 }
 
 // Focused returns the pane that gets this viewer's keys, or nil if there is none.

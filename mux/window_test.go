@@ -101,7 +101,8 @@ func TestANewPaneTakesNobodysFocusAndTheLowestFreeNumber(t *testing.T) {
 	f.ok(v.LastWindow())
 	equal(t, "back", v.Focused(), a)
 	f.ok(f.Kill(f.Panes()...))
-	equal(t, "windows left", len(v.View().Windows), 0)
+	left, _ := v.Windows()
+	equal(t, "windows left", len(left), 0)
 }
 
 func TestAGroupIsTiledSixToAWindow(t *testing.T) {

@@ -63,7 +63,7 @@ func (m *model) hear(events []mux.Event) {
 		case mux.Bell:
 			m.alert(&m.alerts.lastBell, outer.Bell)
 		case mux.Notification:
-			// An agent's own notice would repeat the one for its need.
+			// An agent's own notification would repeat the one for its need.
 			if session, _ := m.client.App.Agents.Get(event.Pane.ID()); session.Agent == "" {
 				text := slices.DeleteFunc([]string{event.Pane.Name(), event.Title, event.Text}, func(s string) bool { return s == "" })
 				m.alert(&m.alerts.lastNotification, m.notification(strings.Join(text, ": ")))

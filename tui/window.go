@@ -14,7 +14,9 @@ import (
 
 // window is the mux's window on show, as this client has it.
 type window struct {
-	mux.View
+	Windows []mux.Window
+	Current mux.Window
+
 	client *client
 	area   image.Rectangle // of the screen
 	// watched is the panes on show, and how to stop following their output.
@@ -40,7 +42,8 @@ func (w *window) follow(area image.Rectangle) {
 	if area.Size() != w.area.Size() {
 		w.client.viewer.SetArea(layout.Size{W: area.Dx(), H: area.Dy()})
 	}
-	w.area, w.View = area, w.client.viewer.View()
+	w.area = area
+	w.Windows, w.Current = w.client.viewer.Windows()
 	onShow := w.panes()
 	for p, cancel := range w.watched {
 		if !slices.Contains(onShow, p) {

@@ -72,11 +72,11 @@ func (*Board) Placement() view.Placement { return view.Full }
 // Hints implements view.View.
 func (b *Board) Hints() []view.Hint { return b.keys().Hints() }
 
-func (b *Board) keys() view.Keymap {
+func (b *Board) keys() view.Bindings {
 	return slices.Concat(
 		view.Motion(10, b.shelf.Step),
-		records.Keys{App: b.app, Host: b.host, Shelf: b.shelf, View: "board"}.Keymap(),
-		view.Keymap{
+		records.Keys{App: b.app, Host: b.host, Shelf: b.shelf, View: "board"}.Bindings(),
+		view.Bindings{
 			view.Bind("h left", "", func() { b.shelf.Cross(-1) }).Explain("the column to the left"),
 			view.Bind("l right", "", func() { b.shelf.Cross(1) }).Explain("the column to the right"),
 			view.Bind("tab", "next namespace", func() { b.turn(1) }),

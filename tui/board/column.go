@@ -31,11 +31,11 @@ func (b *Board) column(t *theme.Theme, index, x, width, height int) []theme.Line
 	lines := []theme.Line{heading(t, c, width), more(t, "↑", top)}
 	row := top
 	for ; row < len(c.Cards); row++ {
-		rows, key := card(row), c.Cards[row].Key
+		rows, ref := card(row), c.Cards[row].Key
 		if row > top && len(lines)+len(rows) > height {
 			break
 		}
-		b.spots.add(x, theme.TitleRows+len(lines), width, len(rows), func() { b.shelf.Follow(key) })
+		b.spots.add(x, theme.TitleRows+len(lines), width, len(rows), func() { b.shelf.Follow(ref) })
 		lines = append(lines, rows...)
 	}
 	lines[len(lines)-1] = more(t, "↓", c.Count-row)

@@ -25,8 +25,8 @@ type details struct {
 	*pager.Pager
 	score   *score.Score
 	host    view.Host
-	key     score.Key
-	actions func() view.Keymap
+	ref     score.Key
+	actions func() view.Bindings
 
 	record  *score.Record // nil once it is deleted
 	path    string
@@ -35,15 +35,15 @@ type details struct {
 }
 
 // Show opens a record. The keys that actions returns act on it.
-func Show(s *score.Score, host view.Host, key score.Key, actions func() view.Keymap) {
-	d := &details{score: s, host: host, key: key, actions: actions}
+func Show(s *score.Score, host view.Host, ref score.Key, actions func() view.Bindings) {
+	d := &details{score: s, host: host, ref: ref, actions: actions}
 	d.Pager = pager.New(host, d)
 	host.Push(d)
 }
 
 func (d *details) Hints() []view.Hint { return d.keys().Hints() }
 
-func (d *details) keys() view.Keymap {
+func (d *details) keys() view.Bindings {
 	return append(d.actions(), view.Bind("esc q enter", "close", func() { d.host.Close(d) }))
 }
 
@@ -60,13 +60,13 @@ func (d *details) outdated() bool {
 	if len(d.history) == 0 {
 		return true
 	}
-	newer, err := d.score.History(score.HistoryQuery{Key: d.key, After: d.history[len(d.history)-1].ID, Limit: 1})
+	newer, err := d.score.History(score.HistoryQuery{Key: d.ref, After: d.history[len(d.history)-1].ID, Limit: 1})
 	return err != nil || len(newer) > 0
 }
 
 func (d *details) load() {
-	record, recordErr := d.score.Get(d.key)
-	history, historyErr := d.score.History(score.HistoryQuery{Key: d.key, Limit: historyShown})
+	record, recordErr := d.score.Get(d.ref)
+	history, historyErr := d.score.History(score.HistoryQuery{Key: d.ref, Limit: historyShown})
 	d.err = errors.Join(recordErr, historyErr)
 	d.record, d.history, d.path = record, history, ""
 	if record != nil {
@@ -75,7 +75,7 @@ func (d *details) load() {
 	d.Reflow()
 }
 
-func (d *details) Title() string { return cmp.Or(d.path, d.key.ID) }
+func (d *details) Title() string { return cmp.Or(d.path, d.ref.ID) }
 
 func (d *details) Lines(t *theme.Theme, width int) []theme.Line {
 	if d.err != nil {

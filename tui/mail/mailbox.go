@@ -76,11 +76,11 @@ func (b *Mailbox) step(rows int) {
 	b.list.Step(rows, len(b.messages))
 }
 
-func (b *Mailbox) keys() view.Keymap {
+func (b *Mailbox) keys() view.Bindings {
 	host := b.post.Host
 	keys := append(view.Motion(b.list.Height(), b.step), view.Bind("n", "new", b.post.compose))
 	if m, ok := b.selected(); ok {
-		keys = slices.Concat(keys, b.post.replyKey(m), view.Keymap{
+		keys = slices.Concat(keys, b.post.replyKey(m), view.Bindings{
 			view.Bind("enter", "read", func() { b.post.Read(m) }),
 			view.Bind("x", "delete", func() { b.post.remove(m) }),
 		})

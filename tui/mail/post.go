@@ -36,7 +36,7 @@ func (p Post) markRead(m Message) {
 }
 
 // replyKey writes to the other party, for as long as it takes mail.
-func (p Post) replyKey(m Message) view.Keymap {
+func (p Post) replyKey(m Message) view.Bindings {
 	to := m.From
 	if to == score.Human {
 		to = m.To
@@ -44,7 +44,7 @@ func (p Post) replyKey(m Message) view.Keymap {
 	if s, ok := p.App.Agents.Get(to); !ok || !s.Live() {
 		return nil
 	}
-	return view.Keymap{view.Bind("r", "reply", func() {
+	return view.Bindings{view.Bind("r", "reply", func() {
 		if current, ok := At(p.App.Score, m.path()); ok {
 			p.markRead(current)
 		}
@@ -83,8 +83,8 @@ func (p Post) compose() {
 
 // write asks for the text. For those that it does not reach the prompt comes
 // back with it, so nothing typed is lost.
-func (p Post) write(draft string, to ...string) {
-	p.Host.Prompt("to "+strings.Join(to, ", "), draft, func(text string) {
+func (p Post) write(initial string, to ...string) {
+	p.Host.Prompt("to "+strings.Join(to, ", "), initial, func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}

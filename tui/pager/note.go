@@ -14,7 +14,7 @@ type Note struct {
 	Heading string
 	Body    func(t *theme.Theme, width int) []theme.Line
 	// Actions each close the note, and then run.
-	Actions view.Keymap
+	Actions view.Bindings
 }
 
 // Text is the Body of a Note that is plain text.
@@ -54,7 +54,7 @@ func (n Note) Show(host view.Host) {
 
 type noteView struct {
 	*Pager
-	keys view.Keymap
+	keys view.Bindings
 }
 
 func (v *noteView) Hints() []view.Hint { return v.keys.Hints() }
@@ -66,10 +66,10 @@ func (v *noteView) Update(msg tea.Msg) tea.Cmd {
 
 // KeySheet binds ? to a list of all of a view's keys, for when the status bar
 // has no room for them.
-func KeySheet(host view.Host, keys func() view.Keymap) view.Binding {
+func KeySheet(host view.Host, keys func() view.Bindings) view.Binding {
 	motion := view.Binding{Hint: view.Hint{Key: "j k g G"}, Help: "down, up, first, last"}
 	return view.Bind("?", "keys", func() {
-		all := append(view.Keymap{motion}, keys()...)
+		all := append(view.Bindings{motion}, keys()...)
 		Note{Heading: "Keys", Body: func(t *theme.Theme, _ int) (lines []theme.Line) {
 			for _, b := range all {
 				if help := cmp.Or(b.Help, b.Hint.Does); help != "" && b.Keys != "?" {

@@ -43,7 +43,7 @@ func (*Pager) Placement() view.Placement { return view.Popup }
 func (p *Pager) Reflow() { p.theme = nil }
 
 // Handle scrolls, or runs the embedding view's keys.
-func (p *Pager) Handle(msg tea.Msg, keys view.Keymap) {
+func (p *Pager) Handle(msg tea.Msg, keys view.Bindings) {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		slices.Concat(keys, view.Motion(p.height, p.scroll.Move)).Press(msg)

@@ -46,8 +46,8 @@ func Show(host view.Host, title string, choices []Choice, done func(name string)
 func (*picker) Placement() view.Placement { return view.Popup }
 func (p *picker) Hints() []view.Hint      { return p.keys().Hints() }
 
-func (p *picker) keys() view.Keymap {
-	return slices.Concat(view.Motion(10, p.step), view.Keymap{
+func (p *picker) keys() view.Bindings {
+	return slices.Concat(view.Motion(10, p.step), view.Bindings{
 		view.Bind("enter", "choose", p.choose),
 		view.Bind("esc q", "cancel", func() { p.host.Close(p) }),
 	})

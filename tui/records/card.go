@@ -33,8 +33,8 @@ func newCard(ns score.Namespace, dir score.Dir, r *score.Record) Card {
 }
 
 // filePath does not use path.Join, which would read an id as a path.
-func filePath(ns score.Namespace, dir score.Dir, key score.Key) string {
-	return path.Join(ns.Root, key.Scope, dir.Name) + "/" + key.ID + ".json"
+func filePath(ns score.Namespace, dir score.Dir, ref score.Key) string {
+	return path.Join(ns.Root, ref.Scope, dir.Name) + "/" + ref.ID + ".json"
 }
 
 // Heading is the title, after a sign for being stuck or for a priority other than normal.

@@ -41,12 +41,12 @@ func (k Keys) create() {
 }
 
 // askTitle comes back with the title if it is refused, so nothing typed is lost.
-func (k Keys) askTitle(scope, draft string) {
+func (k Keys) askTitle(scope, initial string) {
 	label := "new"
 	if k.Shelf.ns.Table == taskTable {
 		label = "new task"
 	}
-	k.Host.Prompt(label, draft, func(title string) {
+	k.Host.Prompt(label, initial, func(title string) {
 		if title = strings.TrimSpace(title); title == "" {
 			return
 		}
@@ -71,11 +71,11 @@ func (k Keys) add(scope, title string) error {
 	if err != nil {
 		return err
 	}
-	key, err := k.App.Score.CreateTitled(Human, path.Join(ns.Root, scope, dir.Name), title, body)
+	ref, err := k.App.Score.CreateTitled(Human, path.Join(ns.Root, scope, dir.Name), title, body)
 	if err != nil {
 		return err
 	}
 	k.Shelf.search = nil
-	k.Shelf.Follow(key)
+	k.Shelf.Follow(ref)
 	return nil
 }

@@ -29,9 +29,9 @@ type Keys struct {
 	View string
 }
 
-// Keymap is the record keys that apply now, without those that move the selection.
-func (k Keys) Keymap() view.Keymap {
-	var keys view.Keymap
+// Bindings are the record keys that apply now, without those that move the selection.
+func (k Keys) Bindings() view.Bindings {
+	var keys view.Bindings
 	card, selected := k.Shelf.Selected()
 	if selected {
 		keys = k.moves(card)
@@ -53,7 +53,7 @@ func (k Keys) Keymap() view.Keymap {
 	return keys
 }
 
-func (k Keys) moves(card Card) view.Keymap {
+func (k Keys) moves(card Card) view.Bindings {
 	count := len(k.Shelf.Columns)
 	if count < 2 {
 		return nil
@@ -63,7 +63,7 @@ func (k Keys) moves(card Card) view.Keymap {
 		names = append(names, dir.Name)
 	}
 	here := k.Shelf.Columns[k.Shelf.column].Number
-	return view.Keymap{
+	return view.Bindings{
 		{Keys: "<", Do: func(string) { k.move(card, here-1) }},
 		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Help: "move it one state back or on", Do: func(string) { k.move(card, here+1) }},
 		{
@@ -78,9 +78,9 @@ func (k Keys) moves(card Card) view.Keymap {
 	}
 }
 
-func (k Keys) changes(card Card) view.Keymap {
+func (k Keys) changes(card Card) view.Bindings {
 	edit := func() { k.report(k.Host.Run("edit", "--back", k.View, "--", card.Path)) }
-	keys := view.Keymap{view.Bind("e", "edit", edit).Explain("edit it in $EDITOR")}
+	keys := view.Bindings{view.Bind("e", "edit", edit).Explain("edit it in $EDITOR")}
 	if card.Table == taskTable {
 		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }).Explain("give it to an agent"))
 	}
@@ -88,10 +88,10 @@ func (k Keys) changes(card Card) view.Keymap {
 }
 
 // showDetails keeps the record's keys at hand, for as long as it is the selected one.
-func (k Keys) showDetails(key score.Key) {
-	details.Show(k.App.Score, k.Host, key, func() view.Keymap {
-		undo := view.Keymap{view.Bind("u", "undo", k.undo)}
-		if card, ok := k.Shelf.Selected(); ok && card.Key == key {
+func (k Keys) showDetails(ref score.Key) {
+	details.Show(k.App.Score, k.Host, ref, func() view.Bindings {
+		undo := view.Bindings{view.Bind("u", "undo", k.undo)}
+		if card, ok := k.Shelf.Selected(); ok && card.Key == ref {
 			return slices.Concat(k.moves(card), k.changes(card), undo)
 		}
 		return undo

@@ -9,13 +9,13 @@ import (
 
 // selection is a record, and its place for when it is deleted.
 type selection struct {
-	key         score.Key
+	ref         score.Key
 	column, row int
 }
 
 // Selected returns the selected record, if the shelf has any.
 func (s *Shelf) Selected() (Card, bool) {
-	if s.key == (score.Key{}) {
+	if s.ref == (score.Key{}) {
 		return Card{}, false
 	}
 	return s.Columns[s.column].Cards[s.row], true
@@ -23,7 +23,7 @@ func (s *Shelf) Selected() (Card, bool) {
 
 // SelectedIn is the row of the selection in a column, or -1 if it is elsewhere.
 func (s *Shelf) SelectedIn(column int) int {
-	if s.key == (score.Key{}) || column != s.column {
+	if s.ref == (score.Key{}) || column != s.column {
 		return -1
 	}
 	return s.row
@@ -44,15 +44,15 @@ func (s *Shelf) Select(column, row int) {
 }
 
 // Follow selects a record, if the shelf shows it.
-func (s *Shelf) Follow(key score.Key) {
-	s.key = key
+func (s *Shelf) Follow(ref score.Key) {
+	s.ref = ref
 	s.Load()
 }
 
 // FollowPath is Follow for the record that a path names, even if it has since moved.
 func (s *Shelf) FollowPath(file string) {
-	if key, ok := s.score.KeyAt(file); ok {
-		s.Follow(key)
+	if ref, ok := s.score.KeyAt(file); ok {
+		s.Follow(ref)
 	}
 }
 
@@ -65,7 +65,7 @@ func (s *Shelf) Reset() {
 
 // Step moves the selection up or down its column.
 func (s *Shelf) Step(rows int) {
-	if s.key == (score.Key{}) {
+	if s.ref == (score.Key{}) {
 		return
 	}
 	if c := s.Columns[s.column]; s.row < c.read && s.row+rows >= c.read && c.read < c.Count {
@@ -85,8 +85,8 @@ func (s *Shelf) Walk(rows int) {
 		s.Select(0, 0)
 		return
 	}
-	before := s.key
-	if s.Step(rows); s.key != before {
+	before := s.ref
+	if s.Step(rows); s.ref != before {
 		return
 	}
 	if next, ok := s.filled(s.column+1, 1); ok && rows > 0 {
@@ -121,7 +121,7 @@ func (s *Shelf) choose(column, row int) {
 
 // reselect finds the selected record after a Load. If it is gone, its neighbour is selected.
 func (s *Shelf) reselect() {
-	if s.key != (score.Key{}) && (s.findRead() || s.findUnread()) {
+	if s.ref != (score.Key{}) && (s.findRead() || s.findUnread()) {
 		return
 	}
 	s.Select(s.column, s.row)
@@ -131,7 +131,7 @@ func (s *Shelf) reselect() {
 func (s *Shelf) findRead() bool {
 	for i := range s.Columns {
 		column := (s.column + i) % len(s.Columns)
-		if row := slices.IndexFunc(s.Columns[column].Cards, func(c Card) bool { return c.Key == s.key }); row >= 0 {
+		if row := slices.IndexFunc(s.Columns[column].Cards, func(c Card) bool { return c.Key == s.ref }); row >= 0 {
 			s.choose(column, row)
 			return true
 		}
@@ -142,7 +142,7 @@ func (s *Shelf) findRead() bool {
 // findUnread puts a record that lies beyond what was read of its directory
 // after that part. Finding its true row would mean reading all before it.
 func (s *Shelf) findUnread() bool {
-	r, err := s.score.Get(s.key)
+	r, err := s.score.Get(s.ref)
 	if err != nil || r == nil || r.Table != s.ns.Table || s.search != nil {
 		return false
 	}

@@ -20,7 +20,7 @@ const (
 	frameTime = time.Second / 60
 	// echoFrames is how many drawings after a key skip that wait. Programs often answer in several writes.
 	echoFrames = 3
-	// maxUnsent bounds the notices kept for a terminal that is not reading.
+	// maxUnsent bounds the sequences kept for a terminal that is not reading.
 	maxUnsent = 4 << 20
 )
 

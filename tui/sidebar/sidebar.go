@@ -78,11 +78,11 @@ func (*Sidebar) Placement() view.Placement { return view.Side }
 // Hints implements view.View.
 func (s *Sidebar) Hints() []view.Hint { return s.keys().Hints() }
 
-func (s *Sidebar) keys() view.Keymap {
+func (s *Sidebar) keys() view.Bindings {
 	return slices.Concat(
 		view.Motion(10, s.tasks.Walk),
-		records.Keys{App: s.app, Host: s.host, Shelf: s.tasks, View: "tasks"}.Keymap(),
-		view.Keymap{
+		records.Keys{App: s.app, Host: s.host, Shelf: s.tasks, View: "tasks"}.Bindings(),
+		view.Bindings{
 			view.Bind("tab", "go to an agent", s.chooseAgent),
 			pager.KeySheet(s.host, s.keys),
 			view.Bind("esc q", "back", func() { s.host.Close(s) }),

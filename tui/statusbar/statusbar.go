@@ -38,8 +38,8 @@ type Facts struct {
 	Needs       []agent.Need
 	Done, Total int
 	CostUSD     float64
-	// Notices stay true until someone mends them. The first is shown.
-	Notices []Notice
+	// Problems stay true until someone mends them. The first is shown.
+	Problems []Problem
 }
 
 // Bar is the status bar of one client.
@@ -62,14 +62,14 @@ func (b *Bar) WindowAt(x int) (index int, ok bool) {
 	return 0, false
 }
 
-// Render returns the bar, under a row for a notice if there is one. A long
+// Render returns the bar, under a row for a problem if there is one. A long
 // failure takes further rows.
 func (b *Bar) Render(s State, f Facts, width int) string {
 	t := b.host.Theme()
 	b.windows = nil
 	var lines []theme.Line
-	if len(f.Notices) > 0 {
-		lines = append(lines, b.notice(t, f.Notices, width))
+	if len(f.Problems) > 0 {
+		lines = append(lines, b.problem(t, f.Problems, width))
 	}
 	if s.Failure != "" {
 		return theme.Render(append(lines, failure(t, s.Failure, width)...))

@@ -58,7 +58,7 @@ func TestALongRefusalIsShownWhole(t *testing.T) {
 
 func TestHostileTextFitsAnyWidth(t *testing.T) {
 	b := New(vt.NewHost(t))
-	facts := Facts{Needs: []agent.Need{{Text: vt.Hostile}}, Notices: []Notice{{Text: vt.Hostile}, {}}}
+	facts := Facts{Needs: []agent.Need{{Text: vt.Hostile}}, Problems: []Problem{{Text: vt.Hostile}, {}}}
 	windows := []Window{{Name: vt.Hostile, Current: true}}
 	for _, s := range []State{{Windows: windows}, {Flash: vt.Hostile}, {Failure: vt.Hostile}, {Prefix: true}, {Mode: "copy"}} {
 		for width := 1; width < 130; width++ {

@@ -71,11 +71,11 @@ func (v *Trace) load() {
 	})
 }
 
-func (v *Trace) keys() view.Keymap {
+func (v *Trace) keys() view.Bindings {
 	keys := view.Motion(v.list.Height(), v.step)
 	if len(v.entries) > 0 {
 		entry := v.entries[v.list.Chosen]
-		keys = slices.Concat(keys, view.Keymap{
+		keys = slices.Concat(keys, view.Bindings{
 			view.Bind("enter", "details", func() { v.showWhole(entry) }),
 			view.Bind("o", "go to its pane", func() {
 				if err := v.host.ShowPane(entry.ShellID); err != nil {

@@ -60,7 +60,7 @@ func (s *Set) Open(name, arg string) error {
 	case "needs-you":
 		s.visitNeed()
 	case "problems":
-		s.showNotices()
+		s.showProblems()
 	case "trust":
 		s.reviewTrust()
 	default:
@@ -87,7 +87,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 		}
 	}
 	if changed.Has(view.Setup) {
-		s.facts.Notices = s.notices()
+		s.facts.Problems = s.problems()
 	}
 	if changed.Has(view.Records) {
 		s.announceRefusals()
@@ -96,7 +96,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 }
 
 // BarRows is how many rows to keep for the status bar.
-func (s *Set) BarRows() int { return 1 + min(len(s.facts.Notices), 1) }
+func (s *Set) BarRows() int { return 1 + min(len(s.facts.Problems), 1) }
 
 // Bar draws the status bar. Rows beyond BarRows go over what is above it.
 func (s *Set) Bar(state statusbar.State, width int) string {

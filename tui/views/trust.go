@@ -38,12 +38,12 @@ func (s *Set) reviewTrust() {
 	}
 	decline := func() {
 		s.declined = append(s.declined, p.Digest)
-		s.facts.Notices = s.notices()
+		s.facts.Problems = s.problems()
 	}
 	pager.Note{
 		Heading: "Trust " + p.Root + "?",
 		Body:    func(t *theme.Theme, width int) []theme.Line { return changedFiles(t, p, width) },
-		Actions: view.Keymap{view.Bind("y", "trust", trust), view.Bind("n", "not now", decline)},
+		Actions: view.Bindings{view.Bind("y", "trust", trust), view.Bind("n", "not now", decline)},
 	}.Show(s.host)
 }
 

@@ -31,14 +31,14 @@ func (b Binding) Explain(help string) Binding {
 	return b
 }
 
-// Keymap is the keys that apply now. One list serves both Update and Hints, so
+// Bindings are the keys that apply now. One list serves both Update and Hints, so
 // a hint cannot name a key that does nothing.
-type Keymap []Binding
+type Bindings []Binding
 
 // Press runs the first binding for a key.
-func (m Keymap) Press(key tea.KeyPressMsg) {
+func (list Bindings) Press(key tea.KeyPressMsg) {
 	name := key.String()
-	for _, b := range m {
+	for _, b := range list {
 		if slices.Contains(strings.Fields(b.Keys), name) {
 			b.Do(name)
 			return
@@ -47,9 +47,9 @@ func (m Keymap) Press(key tea.KeyPressMsg) {
 }
 
 // Hints lists the bindings that have a hint.
-func (m Keymap) Hints() []Hint {
+func (list Bindings) Hints() []Hint {
 	var hints []Hint
-	for _, b := range m {
+	for _, b := range list {
 		if b.Hint.Does != "" {
 			hints = append(hints, b.Hint)
 		}
@@ -61,9 +61,9 @@ func (m Keymap) Hints() []Hint {
 const Far = 1 << 30
 
 // Motion binds the keys that go up and down a list.
-func Motion(page int, step func(rows int)) Keymap {
+func Motion(page int, step func(rows int)) Bindings {
 	page = max(page, 1)
-	return Keymap{
+	return Bindings{
 		Bind("j down", "", func() { step(1) }),
 		Bind("k up", "", func() { step(-1) }),
 		Bind("pgdown ctrl+d ctrl+f", "", func() { step(page) }),

@@ -10,11 +10,11 @@ import (
 	"ragtime/tui/statusbar"
 )
 
-// notices lists what is wrong with the set-up: mistakes first, as they are the newest news.
-func (s *Set) notices() []statusbar.Notice {
+// problems lists what is wrong with the set-up: mistakes first, as they are the newest news.
+func (s *Set) problems() []statusbar.Problem {
 	a := s.app
-	var found []statusbar.Notice
-	broken := func(text string) { found = append(found, statusbar.Notice{Text: shorten(a, text), Broken: true}) }
+	var found []statusbar.Problem
+	broken := func(text string) { found = append(found, statusbar.Problem{Text: shorten(a, text), Broken: true}) }
 	if err := a.Config.Problem(); err != nil {
 		broken(err.Error())
 	}
@@ -24,11 +24,11 @@ func (s *Set) notices() []statusbar.Notice {
 	for _, p := range a.Rules.Projects() {
 		if s.asksForTrust(p) {
 			text := fmt.Sprintf("%s asks for trust: %s", project.Name(p.Root), strings.Join(p.Changed, ", "))
-			found = append(found, statusbar.Notice{Text: text, Command: "review-trust", Does: "review"})
+			found = append(found, statusbar.Problem{Text: text, Command: "review-trust", Does: "review"})
 		}
 	}
 	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
-		found = append(found, statusbar.Notice{Text: mount.Reason})
+		found = append(found, statusbar.Problem{Text: mount.Reason})
 	}
 	return found
 }
@@ -43,14 +43,14 @@ func shorten(a *app.App, problem string) string {
 	return strings.TrimPrefix(problem, string(a.Home)+"/")
 }
 
-func (s *Set) showNotices() {
-	if len(s.facts.Notices) == 0 {
+func (s *Set) showProblems() {
+	if len(s.facts.Problems) == 0 {
 		s.host.Flash("the config, the rules and the mount are all in order")
 		return
 	}
 	var texts []string
-	for _, notice := range s.facts.Notices {
-		texts = append(texts, notice.Text)
+	for _, problem := range s.facts.Problems {
+		texts = append(texts, problem.Text)
 	}
 	pager.Note{Heading: "Problems", Body: pager.Text(strings.Join(texts, "\n\n"))}.Show(s.host)
 }

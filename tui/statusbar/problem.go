@@ -9,17 +9,17 @@ import (
 // mostFailureRows keeps a rule's long reason from covering the screen.
 const mostFailureRows = 5
 
-// Notice is something about the set-up that the user should mend or answer.
-type Notice struct {
+// Problem is something about the set-up that the user should mend or answer.
+type Problem struct {
 	Text string
 	// Broken marks a mistake, as against something that is only missing.
 	Broken bool
-	// Command, if set, answers the notice, and Does says how.
+	// Command, if set, answers the problem, and Does says how.
 	Command, Does string
 }
 
-func (b *Bar) notice(t *theme.Theme, notices []Notice, width int) theme.Line {
-	first := notices[0]
+func (b *Bar) problem(t *theme.Theme, problems []Problem, width int) theme.Line {
+	first := problems[0]
 	left := theme.Line{theme.S(t.Warn, " ! "+first.Text)}
 	if first.Broken {
 		left = theme.Line{theme.S(t.Bad, " × "+first.Text)}
@@ -28,8 +28,8 @@ func (b *Bar) notice(t *theme.Theme, notices []Notice, width int) theme.Line {
 	switch key := b.host.KeyFor("problems"); {
 	case first.Command != "":
 		right = t.Press(b.host.KeyFor(first.Command), first.Does+" ")
-	case len(notices) > 1:
-		right = t.Press(key, fmt.Sprintf("+%d ", len(notices)-1))
+	case len(problems) > 1:
+		right = t.Press(key, fmt.Sprintf("+%d ", len(problems)-1))
 	case left.Width() > width:
 		right = t.Press(key, "")
 	}
