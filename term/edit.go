@@ -140,7 +140,7 @@ func (e *native) eraseInDisplay(mode int) {
 		e.keep(usedRows(e.screen.lines))
 		e.eraseRows(0, e.rows)
 	case 3:
-		e.history = e.history.emptyAt(e.history.end)
+		e.ClearScrollback()
 	}
 }
 

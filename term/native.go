@@ -122,6 +122,8 @@ func (e *native) SetScrollback(lines int) {
 	e.history.dropBefore(e.history.end - e.history.limit)
 }
 
+func (e *native) ClearScrollback() { e.history = e.history.emptyAt(e.history.end) }
+
 func (e *native) SyncDeadline() (time.Time, bool) { return e.held.deadline, e.held.open }
 
 func (e *native) EndSync() {

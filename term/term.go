@@ -49,6 +49,8 @@ type Emulator interface {
 	SetColors(fg, bg Color)
 	// SetScrollback changes how many lines are kept.
 	SetScrollback(lines int)
+	// ClearScrollback forgets the lines above the screen.
+	ClearScrollback()
 }
 
 // MaxSize bounds a screen's columns and rows.

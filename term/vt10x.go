@@ -65,8 +65,9 @@ func (e *guardedVT10x) Snapshot() *Snapshot             { return takeSnapshot(e,
 func (e *guardedVT10x) Version() uint64                 { return e.version }
 func (e *guardedVT10x) SyncDeadline() (time.Time, bool) { return e.syncDeadline, e.synchronized }
 
-// SetScrollback does nothing: vt10x has none.
+// vt10x has no scrollback.
 func (e *guardedVT10x) SetScrollback(int) {}
+func (e *guardedVT10x) ClearScrollback()  {}
 
 func (e *guardedVT10x) EndSync() {
 	e.synchronized = false
