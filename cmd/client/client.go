@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
@@ -21,10 +22,14 @@ import (
 // ErrNoServer means that no server listens in the home.
 var ErrNoServer = errors.New("no server is running")
 
+// grace lets a server that works be the one to end a wait, since it can say what it waited for.
+const grace = time.Second
+
 // Request is one command line for the server. Absent streams are empty or discarded.
 type Request struct {
 	Words          []string
-	Start          bool // start the server if none runs
+	Start          bool          // start the server if none runs
+	Timeout        time.Duration // the command's own, which holds even if the server is frozen; none if zero
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Cwd            string   // this process's by default
@@ -34,6 +39,11 @@ type Request struct {
 // Run carries out a Server or Hidden command of the table. Its failure is a *command.Exit.
 // A command that attaches takes over this process's terminal.
 func Run(ctx context.Context, h home.Home, req Request) error {
+	if req.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, req.Timeout+grace, fmt.Errorf("%w: the server does not answer", context.DeadlineExceeded))
+		defer cancel()
+	}
 	err := attempt(ctx, h, req)
 	for tries := 1; tries < 3 && errors.Is(err, errUnheard); tries++ {
 		err = attempt(ctx, h, req)
@@ -58,7 +68,7 @@ func attempt(ctx context.Context, h home.Home, req Request) error {
 	var exit *command.Exit
 	switch {
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return context.Cause(ctx)
 	case errors.As(err, &exit):
 		return err
 	case err != nil:

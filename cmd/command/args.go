@@ -22,6 +22,17 @@ type Invocation struct {
 	// Params describes the flags and the positional arguments, in the order declared.
 	Params []Param
 	run    func(*Call) error
+	waits  waiter // nil unless the arguments embed Patience
+}
+
+type waiter interface{ timeout() time.Duration }
+
+// Timeout is the --timeout of a command that waits, or zero.
+func (inv *Invocation) Timeout() time.Duration {
+	if inv.waits == nil {
+		return 0
+	}
+	return inv.waits.timeout()
 }
 
 // Param is a flag or a positional argument.

@@ -2,12 +2,10 @@ package command
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -62,17 +60,6 @@ func (c Caller) Abs(path string) string {
 // Printf writes to the caller's output.
 func (c *Call) Printf(format string, args ...any) { fmt.Fprintf(c.Stdout, format, args...) }
 
-// PrintJSON writes value as indented JSON. A nil list is written as an empty one.
-func (c *Call) PrintJSON(value any) error {
-	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.IsNil() {
-		value = []struct{}{}
-	}
-	encoder := json.NewEncoder(c.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
 // Query is embedded in the arguments of a command that reports something.
 type Query struct {
 	JSON bool `flag:"json" help:"print JSON"`
@@ -82,6 +69,8 @@ type Query struct {
 type Patience struct {
 	Timeout time.Duration `flag:"timeout" help:"give up after this long, such as 30s, and exit 124"`
 }
+
+func (p Patience) timeout() time.Duration { return p.Timeout }
 
 // Limit returns a context that ends with the timeout, if one was given. Return its Err to exit 124.
 func (p Patience) Limit(ctx context.Context) (context.Context, context.CancelFunc) {

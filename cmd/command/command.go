@@ -63,7 +63,9 @@ func New[A any](spec Spec, run func(*Call, A) error) *Command {
 	c := &Command{Spec: spec}
 	c.newInvocation = func() *Invocation {
 		args := new(A)
-		return bind(c, args, func(call *Call) error { return run(call, *args) })
+		inv := bind(c, args, func(call *Call) error { return run(call, *args) })
+		inv.waits, _ = any(args).(waiter)
+		return inv
 	}
 	return c
 }
@@ -102,14 +104,14 @@ func (t Table) Parse(words []string) (*Invocation, error) {
 	if err := invocation.Flags.Parse(rest); err != nil {
 		return nil, Usagef("%v", err)
 	}
-	if invocation.Flags.NArg() > 0 && len(invocation.Positionals()) == 0 && t.hasSubcommands(c) {
+	if invocation.Flags.NArg() > 0 && len(invocation.Positionals()) == 0 && t.hasSubcommands(c.Name) {
 		return nil, t.Unknown(words)
 	}
 	return invocation, invocation.SetArgs(invocation.Flags.Args())
 }
 
-func (t Table) hasSubcommands(parent *Command) bool {
-	return slices.ContainsFunc(t, func(c *Command) bool { return strings.HasPrefix(c.Name, parent.Name+" ") })
+func (t Table) hasSubcommands(parent string) bool {
+	return slices.ContainsFunc(t, func(c *Command) bool { return strings.HasPrefix(c.Name, parent+" ") })
 }
 
 // habits are what people bring from tmux, where spelling would suggest the wrong command.
@@ -130,6 +132,9 @@ func (t Table) Unknown(words []string) error {
 		nearest, _ := yamlfile.Nearest(typed, names)
 		if meant := cmp.Or(habits[typed], nearest); meant != "" && meant != typed {
 			return Usagef("unknown command %q; did you mean %q?", typed, meant)
+		}
+		if t.hasSubcommands(words[0]) { // then the second word is the wrong one
+			return Usagef("unknown command %q", typed)
 		}
 	}
 	return Usagef("unknown command %q", strings.Join(words, " "))

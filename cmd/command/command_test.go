@@ -22,6 +22,8 @@ type countArgs struct {
 func TestParse(t *testing.T) {
 	table := Table{}.With(
 		New(Spec{Name: "band play"}, func(call *Call, a playArgs) error { call.Printf("%v", a); return nil }),
+		New(Spec{Name: "solo play"}, func(*Call, NoArgs) error { return nil }),
+		New(Spec{Name: "solos"}, func(*Call, NoArgs) error { return nil }),
 		New(Spec{Name: "count"}, func(*Call, countArgs) error { return nil }),
 		New(Spec{Name: "band"}, func(call *Call, _ NoArgs) error { call.Printf("band"); return nil }))
 	for line, want := range map[string]string{
@@ -30,6 +32,7 @@ func TestParse(t *testing.T) {
 		"band play --with a,b --with c rag --timeout 1s --tempo fast -- --do re": "{{1s} fast [a,b c] rag [--do re]}",
 		"band play":                "2 TUNE is missing; usage: band play TUNE [NOTE...]",
 		"band extra":               `2 unknown command "band extra"`,
+		"solo whistle x":           `2 unknown command "solo whistle"`,
 		"band paly":                `2 unknown command "band paly"; did you mean "band play"?`,
 		"count x":                  `2 invalid N "x": expected a whole number`,
 		"count 1 2":                `2 unexpected argument "2"; usage: count N`,

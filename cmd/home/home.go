@@ -106,7 +106,7 @@ func (h Home) checkVacant() error {
 	if used() { // and its mount, which may be dead, is not to be touched
 		return nil
 	}
-	for _, dir := range []string{h.Path("bin"), h.Mount()} {
+	for _, dir := range []string{h.Bin(), h.Mount()} {
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 && !used() { // another rt may have just started
 			return fmt.Errorf("%s has files that are not Ragtime's", dir)
 		}

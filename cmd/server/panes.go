@@ -1,10 +1,6 @@
 package server
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-
 	"ragtime/cmd/app"
 	"ragtime/cmd/config"
 	"ragtime/mux"
@@ -15,14 +11,13 @@ import (
 const panesBlob = "panes"
 
 func startPanes(a *app.App) (stop func(), err error) {
-	bin := a.Home.Path("bin")
-	if err := linkRunningBinary(bin); err != nil {
-		return nil, fmt.Errorf("cannot put rt on the panes' PATH: %w", err)
+	if err := a.Home.KeepProgram(); err != nil {
+		return nil, err
 	}
 	a.Mux = mux.New(mux.Options{
 		LogDir:   a.Home.Logs(),
 		Env:      []string{"RAGTIME_SOCKET=" + a.Home.Socket(), "RAGTIME_FS=" + a.Home.Mount()},
-		BinDir:   bin,
+		BinDir:   a.Home.Bin(),
 		Settings: func() mux.Settings { return paneSettings(a.Config.Get()) },
 		Save:     func(state []byte) error { return a.Score.SetBlob(panesBlob, state) },
 		Log:      a.Log,
@@ -68,22 +63,4 @@ func paneSettings(c *config.Config) mux.Settings {
 		KeepClosed:    c.Retention.ExitedSessions,
 		KeepClosedFor: c.Retention.ExitedFor,
 	}
-}
-
-// linkRunningBinary gives rt a directory of its own. To lead the PATH with the
-// binary's real directory would put all that is in it before the user's choices.
-func linkRunningBinary(dir string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	link := filepath.Join(dir, "rt")
-	if target, _ := filepath.EvalSymlinks(link); target == self {
-		return nil
-	}
-	_ = os.Remove(link) // if it stays, Symlink says so
-	return os.Symlink(self, link)
 }

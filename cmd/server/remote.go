@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"ragtime/cmd/wire"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -28,7 +29,7 @@ func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) 
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var feed *io.PipeWriter
 	r.stdin, feed = io.Pipe()
-	go r.receive(feed)
+	rescue.Go("a connection", func() { r.receive(feed) })
 	return r.ctx, r
 }
 

@@ -68,6 +68,14 @@ func Run(h home.Home, table command.Table) error {
 		}
 		defer stopPart()
 	}
+	stopWatching, err := h.WatchRemoval(func(path string) {
+		a.Log.Error("stopping, because a file of the home is gone", "path", path)
+		stop()
+	})
+	if err != nil {
+		return err
+	}
+	defer stopWatching()
 	a.Log.Info("started", "pid", os.Getpid(), "version", app.Version())
 	ready = true
 	starter.Close()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -15,12 +14,16 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/cmd/wire"
+	"ragtime/term/rescue"
 )
 
 // farewell is how long a stopping server waits for a client to take its last words.
 const farewell = time.Second
 
-var errStopping = errors.New("the server has stopped")
+var (
+	errStopping  = errors.New("the server has stopped")
+	errAbandoned = errors.New("the caller has given up")
+)
 
 // socket runs the commands that arrive from the CLI.
 type socket struct {
@@ -53,7 +56,7 @@ func (s *socket) serve(ctx context.Context, listener *net.UnixListener) {
 func (s *socket) answer(ctx context.Context, conn *wire.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(farewell)) })()
-	err := s.run(ctx, conn)
+	err := rescue.Call("a command", func() error { return s.run(ctx, conn) })
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errStopping
 	}
@@ -62,13 +65,7 @@ func (s *socket) answer(ctx context.Context, conn *wire.Conn) {
 	_ = conn.SendJSON(wire.Done, result)
 }
 
-func (s *socket) run(ctx context.Context, conn *wire.Conn) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.app.Log.Error("panic in a command", "cause", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("internal error: %v; see %s", cause, s.app.Home.ServerLog())
-		}
-	}()
+func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	pid, err := conn.Peer()
 	if err != nil {
 		return err
@@ -78,6 +75,9 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) (err error) {
 		return err
 	}
 	if first.Kind == wire.Stop {
+		if conn.HungUp() {
+			return errAbandoned
+		}
 		s.stop()
 		return nil
 	}
@@ -96,6 +96,10 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) (err error) {
 	}
 	if invocation.Where != command.Server {
 		return command.Usagef("%q does not run in the server", invocation.Name)
+	}
+	// A hook tells of something that has happened, which is no less true for being heard late.
+	if !invocation.Hidden && conn.HungUp() {
+		return errAbandoned
 	}
 	ctx, remote := newRemote(ctx, conn)
 	defer remote.close()

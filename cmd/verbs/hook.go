@@ -1,8 +1,8 @@
 package verbs
 
 import (
+	"ragtime/cmd/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/hook"
 )
 
 type hookArgs struct {
@@ -16,10 +16,12 @@ func init() {
 		Name: "hook", Summary: "Pass an agent's event, from standard input, to the rules", Where: command.Local, Hidden: true,
 		Help: "It prints the answer in the CLI's own format. With no server, a slow one or bad input,\nit says nothing and exits 0.",
 	}, func(call *command.Call, args hookArgs) error {
-		event := hook.Call{Socket: hook.Socket(call.Home.Socket()), Agent: args.Agent, Event: args.Event, Wait: args.Wait}
+		hook := client.Hook{Home: call.Home, Agent: args.Agent, Event: args.Event, Wait: args.Wait}
+		event := client.ReadHookInput(call.Stdin)
 		if !args.Wait {
-			hook.Run(event, call.Stdin, call.Stdout)
-		} else if event.Relay(hook.ReadInput(call.Stdin), call.Stderr) {
+			hook.Patience = client.HookPatience
+			hook.Relay(event, call.Stdout)
+		} else if hook.Relay(event, call.Stderr) {
 			return &command.Exit{Code: 2}
 		}
 		return nil

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/hook"
+	"ragtime/cmd/wire"
 	"ragtime/mux/agent"
 )
 
@@ -26,15 +26,15 @@ func init() {
 }
 
 func hookEvent(call *command.Call, args hookEventArgs) error {
-	if args.Size > hook.InputLimit {
-		return fmt.Errorf("its input is past the limit of %d MiB", hook.InputLimit>>20)
+	if args.Size > wire.HookInputLimit {
+		return fmt.Errorf("its input is past the limit of %d MiB", wire.HookInputLimit>>20)
 	}
 	event := agent.HookCall{PID: call.Caller.PID, Agent: args.Agent, Event: args.Event, Input: make([]byte, args.Size)}
 	if _, err := io.ReadFull(call.Stdin, event.Input); err != nil {
 		return err
 	}
 	say := func(answer []byte, confirm bool) error {
-		_, err := call.Stdout.Write(append(answer, hook.AnswerEnd))
+		_, err := call.Stdout.Write(append(answer, wire.AnswerEnd))
 		if err == nil && confirm {
 			_, err = io.ReadFull(call.Stdin, make([]byte, 1))
 		}

@@ -14,8 +14,6 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/home"
-	"ragtime/cmd/hook"
 	"ragtime/mux/harness"
 )
 
@@ -67,7 +65,7 @@ func launch(call *command.Call, args launchArgs) error {
 func launchFlags(call *command.Call, argv []string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(call.Context, 30*time.Second)
 	defer cancel()
-	server := agentsHome(call)
+	server := client.HookHome(call.Home)
 	var out bytes.Buffer
 	err := client.Run(ctx, server, client.Request{Words: append([]string{"launch-plan", "--"}, argv...), Stdout: &out, Env: []string{}})
 	if err != nil || out.Len() == 0 {
@@ -88,8 +86,4 @@ func launchFlags(call *command.Call, argv []string) ([]string, error) {
 	return kind.Launch(harness.Launch{
 		Host: host, Args: argv[1:], Cwd: call.Caller.Cwd, Scratch: plan.Scratch, Readable: plan.Readable, Writable: plan.Writable,
 	})
-}
-
-func agentsHome(call *command.Call) home.Home {
-	return home.Home(filepath.Dir(hook.Socket(call.Home.Socket())))
 }

@@ -2,7 +2,6 @@ package verbs
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -159,8 +158,7 @@ func (r *logReader) next(limit int) (lines []logLine, err error) {
 
 func printLog(call *command.Call, lines []logLine, asJSON bool) error {
 	out := bufio.NewWriter(call.Stdout)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	encoder := command.NewEncoder(out)
 	for _, line := range lines {
 		if !asJSON {
 			fmt.Fprintln(out, line.text())

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ragtime/cmd/client"
 	"ragtime/cmd/command"
 	"ragtime/mux/harness"
 )
@@ -50,7 +51,7 @@ func setup(call *command.Call, args setupArgs) error {
 
 // lastingPath prefers the link that the user calls rt by, since an upgrade may move what it points to.
 func lastingPath(call *command.Call) (string, error) {
-	if path, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(path) && path != agentsHome(call).Path("bin", "rt") {
+	if path, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(path) && path != client.HookHome(call.Home).Program() {
 		return path, nil
 	}
 	return os.Executable()

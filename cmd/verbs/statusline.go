@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"ragtime/cmd/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/hook"
 	"ragtime/mux/harness"
 )
 
@@ -24,13 +24,11 @@ func init() {
 }
 
 func statusline(call *command.Call, args statuslineArgs) error {
-	status := hook.ReadInput(call.Stdin)
+	status := client.ReadHookInput(call.Stdin)
 	var relay sync.WaitGroup
 	defer relay.Wait()
 	relay.Go(func() {
-		hook.Call{
-			Socket: hook.Socket(call.Home.Socket()), Agent: args.Agent, Event: string(harness.StatusLine), Deadline: time.Now().Add(time.Second),
-		}.Relay(status, io.Discard)
+		client.Hook{Home: call.Home, Agent: args.Agent, Event: string(harness.StatusLine), Patience: time.Second}.Relay(status, io.Discard)
 	})
 	if args.Then != "" {
 		shell, err := exec.LookPath("bash") // what Claude Code would have run it with

@@ -12,6 +12,8 @@ import (
 	"os"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Version changes whenever an older server would misread a newer client.
@@ -37,6 +39,13 @@ const (
 	WantInput    Kind = 'I'
 	WantTerminal Kind = 'T'
 	Done         Kind = 'D' // a Result
+)
+
+const (
+	// HookInputLimit is the most that an agent's hook may send.
+	HookInputLimit = 32 << 20
+	// AnswerEnd follows the answer to a hook, and goes back as the receipt once that has been printed.
+	AnswerEnd = 0
 )
 
 const (
@@ -158,6 +167,20 @@ func (s stream) Write(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
+}
+
+// HungUp reports whether the other end has closed the connection, even with frames still unread.
+func (c *Conn) HungUp() bool {
+	raw, err := c.SyscallConn()
+	if err != nil {
+		return true
+	}
+	poll := []unix.PollFd{{Events: unix.POLLIN}}
+	err = raw.Control(func(fd uintptr) {
+		poll[0].Fd = int32(fd)
+		_, _ = unix.Poll(poll, 0) // a failure leaves no event, and so counts as still there
+	})
+	return err != nil || poll[0].Revents&unix.POLLHUP != 0
 }
 
 // Peer is the process at the other end. It fails for a process of another user.

@@ -11,7 +11,7 @@ import (
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
-	"ragtime/cmd/hook"
+	"ragtime/cmd/wire"
 	"ragtime/mux/agent"
 )
 
@@ -54,7 +54,7 @@ func TestBadHookInputIsLoggedAndBreaksNothing(t *testing.T) {
 		strings.Repeat("[", 100_000):   "max depth",
 		strings.Repeat(" ", 33<<20):    "past the limit of 32 MiB",
 	} {
-		if len(input) > hook.InputLimit && rig.Race() {
+		if len(input) > wire.HookInputLimit && rig.Race() {
 			continue // so slow a hook gives up before it has read that much
 		}
 		rig.Matches(t, logged, func() string { // on a loaded machine a hook may give up before it is heard

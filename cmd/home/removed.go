@@ -1,0 +1,48 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/fsnotify/fsnotify"
+
+	"ragtime/term/rescue"
+)
+
+// WatchRemoval calls removed once if the server's lock or its database is deleted, as by `rm -r` of the
+// home. What the server stored from then on would be in no file, and a second server could start.
+func (h Home) WatchRemoval(removed func(path string)) (stop func(), err error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, fmt.Errorf("cannot watch %s: %w", h, err)
+	}
+	watched := map[string]fs.FileInfo{}
+	for _, path := range []string{h.Path(serverLock), h.Database()} {
+		watched[path], err = os.Stat(path)
+		if err = errors.Join(err, watcher.Add(path)); err != nil {
+			watcher.Close()
+			return nil, fmt.Errorf("cannot watch %s: %w", path, err)
+		}
+	}
+	rescue.Go("the watcher of the home", func() {
+		for {
+			select {
+			case <-watcher.Errors: // events were lost, so look anyway
+			case _, open := <-watcher.Events:
+				if !open {
+					return
+				}
+			}
+			// While a file is open, Linux reports its deletion only as a change of its attributes.
+			for path, was := range watched {
+				if now, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(was, now) {
+					removed(path)
+					return
+				}
+			}
+		}
+	})
+	return func() { watcher.Close() }, nil
+}
