@@ -18,6 +18,7 @@ import (
 	"ragtime/cmd/client"
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
+	"ragtime/cmd/git"
 	"ragtime/cmd/home"
 	"ragtime/mux/harness"
 	"ragtime/rules"
@@ -27,7 +28,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "doctor", Summary: "Check FUSE, the terminal, the settings, the rules and each agent CLI", Where: command.Local,
+		Name: "doctor", Summary: "Check FUSE, the terminal, the settings, the rules, git and each agent CLI", Where: command.Local,
 		Help: "Says how to mend what it finds, and exits 1 if anything failed. A missing agent CLI gets only a note.",
 	}, doctor)
 }
@@ -47,7 +48,7 @@ type finding struct {
 }
 
 func doctor(call *command.Call, args command.Query) error {
-	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call))
+	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call), checkGit(call))
 	for _, h := range harness.Builtin() {
 		findings = append(findings, checkAgentCLI(call, h))
 	}
@@ -157,6 +158,17 @@ func checkRules(call *command.Call) (findings []finding) {
 		return []finding{{"rules", verdictOK, fmt.Sprintf("%d of your own, no mistakes", len(checked))}}
 	}
 	return findings
+}
+
+func checkGit(call *command.Call) []finding {
+	version, err := git.Version(call.Context)
+	switch {
+	case err == nil:
+		return []finding{{"git", verdictOK, version}}
+	case version == "": // all else works without it
+		return []finding{{"git", verdictNote, err.Error()}}
+	}
+	return []finding{{"git", verdictFailed, err.Error()}}
 }
 
 func checkAgentCLI(call *command.Call, h *harness.Harness) finding {

@@ -1,0 +1,107 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+)
+
+// Version returns git's version, with an error if git is missing or too old for merge-tree --write-tree.
+func Version(ctx context.Context) (string, error) {
+	const needed = "worktrees and landing need git 2.38 or later"
+	out, err := Repo{Dir: "/", callerEnv: os.Environ()}.Run(ctx, "version")
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("git is not installed, and " + needed)
+	} else if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(out, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 38 {
+		return version, fmt.Errorf("git is at %s, and %s", version, needed)
+	}
+	return version, nil
+}
+
+var versionSuffices atomic.Bool
+
+// Open finds the checkout that dir is in, as git would. So dir must be the user's: for an agent's
+// worktree, use Worktree. Of env, no GIT_ variable is heeded.
+func Open(ctx context.Context, dir string, env []string) (Repo, error) {
+	if !versionSuffices.Load() {
+		if _, err := Version(ctx); err != nil {
+			return Repo{}, err
+		}
+		versionSuffices.Store(true)
+	}
+	r := Repo{Dir: dir, callerEnv: env}
+	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+	if err != nil {
+		return Repo{}, err
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) < 3 || len(lines) > 4 {
+		return Repo{}, fmt.Errorf("the path of the repository at %q has a line break", dir)
+	}
+	if err := r.readConfig(ctx); err != nil { // before GitDir is set, and with it the overrides
+		return Repo{}, err
+	}
+	r.GitDir, r.CommonDir, r.Bare = lines[0], lines[1], lines[2] != "true"
+	if r.Dir, err = filepath.EvalSymlinks(dir); !r.Bare {
+		r.Dir = filepath.Join(r.Dir, lines[3])
+	}
+	return r, err
+}
+
+// At returns the checkout at top whose git directory is gitDir. Nothing in top is trusted.
+func (r Repo) At(top, gitDir string) Repo {
+	if r.trusted == "" {
+		r.trusted = r.Dir
+	}
+	r.Dir, r.GitDir, r.Bare, r.asked = top, gitDir, false, false
+	return r
+}
+
+// Worktrees returns the repository's linked worktrees by its own records, also those whose folder is gone.
+func (r Repo) Worktrees() (all []Repo) {
+	folder := filepath.Join(r.CommonDir, "worktrees")
+	entries, _ := os.ReadDir(folder) // no folder, no worktrees
+	for _, entry := range entries {
+		gitDir := filepath.Join(folder, entry.Name())
+		if dotGit := pointer(filepath.Join(gitDir, "gitdir"), ""); dotGit != "" {
+			all = append(all, r.At(filepath.Dir(dotGit), gitDir))
+		}
+	}
+	return all
+}
+
+// Worktree returns the linked worktree whose top is there, whatever its own .git file says.
+func (r Repo) Worktree(top string) (Repo, error) {
+	for _, w := range r.Worktrees() {
+		if w.Dir == top {
+			return w, nil
+		}
+	}
+	return Repo{}, fmt.Errorf("%s is not a worktree of %s", top, r.CommonDir)
+}
+
+// pointer returns the path that one of git's one-line files holds after a prefix, or "".
+func pointer(file, prefix string) string {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<13 {
+		return ""
+	}
+	text, _ := os.ReadFile(file) // an unreadable file points nowhere
+	path, ok := strings.CutPrefix(strings.TrimSpace(string(text)), prefix)
+	switch {
+	case !ok || path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(file), path)
+}

@@ -1,0 +1,96 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Heads is what the full name of a branch starts with.
+const Heads = "refs/heads/"
+
+// Escape turns any text into one part of a ref's name. Plain names stay as they are, and no two texts give the same.
+func Escape(text string) string {
+	const longest = 200 // with .lock, it must fit a file's name
+	var name strings.Builder
+	for i, r := range text {
+		plainDot := r == '.' && i > 0 && i < len(text)-1 && text[i-1] != '.' && text[i:] != ".lock"
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' && i > 0 || plainDot {
+			name.WriteRune(r)
+		} else if r == unicode.ReplacementChar || r > unicode.MaxASCII {
+			name.WriteByte('+') // the sum below tells these apart
+		} else {
+			fmt.Fprintf(&name, "%%%02X", r)
+		}
+	}
+	escaped := name.String()
+	if escaped != "" && len(escaped) <= longest && !strings.Contains(escaped, "+") {
+		return escaped
+	}
+	return fmt.Sprintf("%s+%.8x", strings.ToValidUTF8(escaped[:min(len(escaped), longest-20)], ""), sha256.Sum256([]byte(text)))
+}
+
+// CheckBranch says why a name that the user chose cannot be a branch's.
+func (r Repo) CheckBranch(ctx context.Context, name string) error {
+	if _, err := r.Run(ctx, "check-ref-format", Heads+name); err != nil || name == "HEAD" || strings.HasPrefix(name, "-") {
+		return fmt.Errorf("git cannot name a branch %q", name)
+	}
+	return nil
+}
+
+// Resolve returns the id of the commit that a revision names, or "" if there is none.
+func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
+	id, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+	if Exited(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
+
+// Branch returns the short name of the branch that is checked out, or "".
+func (r Repo) Branch(ctx context.Context) (string, error) {
+	ref, err := r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if Exited(err, 1) {
+		return "", nil
+	}
+	return strings.TrimPrefix(ref, Heads), err
+}
+
+// IsAncestor reports whether commit is in the history of tip.
+func (r Repo) IsAncestor(ctx context.Context, commit, tip string) (bool, error) {
+	_, err := r.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	if Exited(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Commit is a commit to make. It is the user's, or Ragtime's if git has no name for them.
+type Commit struct {
+	Tree    string
+	Parents []string
+	Message string
+	// Sign follows commit.gpgsign. If the key cannot be used without asking, the commit goes unsigned.
+	Sign bool
+}
+
+// Commit makes a commit and returns its id. It moves no ref.
+func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
+	cmd := Cmd{Args: []string{"commit-tree"}, Stdin: strings.ReplaceAll(strings.TrimRight(c.Message, "\n"), "\x00", "") + "\n"}
+	for _, parent := range c.Parents {
+		cmd.Args = append(cmd.Args, "-p", parent)
+	}
+	cmd.Args = append(cmd.Args, "--end-of-options", c.Tree)
+	if c.Sign && slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(r.setting("commit.gpgsign"))) {
+		signing, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		if id, err := r.Do(signing, Cmd{Args: slices.Insert(slices.Clone(cmd.Args), 1, "-S"), Stdin: cmd.Stdin}); err == nil {
+			return id, nil
+		}
+	}
+	return r.Do(ctx, cmd)
+}
