@@ -96,7 +96,7 @@ func (m *Mux) Panes() []*Pane {
 	return slices.DeleteFunc(slices.Clone(m.panes), func(p *Pane) bool { return p.spec.Temporary })
 }
 
-// Pane returns the pane with this name or shell id, or nil.
+// Pane returns the pane with this shell id, or the latest with this name, or nil.
 func (m *Mux) Pane(nameOrID string) *Pane {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -118,23 +118,23 @@ func (m *Mux) Find(nameOrID string) (*Pane, error) {
 	return nil, fmt.Errorf("%w: %q; the panes are %s", ErrUnknown, nameOrID, strings.Join(names, ", "))
 }
 
-// PaneOf returns the pane that a process or thread descends from, or nil. It
-// takes one system call, and holds for orphans and inside pid namespaces. It is
-// nil for a temporary pane, and always on macOS.
-func (m *Mux) PaneOf(pid int) *Pane {
+// PaneOf returns the shell id of the pane that a process or thread descends from,
+// even if that pane is forgotten. It takes one system call, and holds for orphans
+// and inside pid namespaces. It is "" for a temporary pane, and always on macOS.
+func (m *Mux) PaneOf(pid int) string {
 	mark := pty.MarkOf(pid)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, p := range m.panes {
-		if p.mark() == mark && !p.spec.Temporary {
-			return p
-		}
+	if m.owner.Mark(uint32(mark)) != mark {
+		return ""
 	}
-	return nil
+	id := shellID(uint32(mark))
+	if p := m.Pane(id); p != nil && p.spec.Temporary {
+		return ""
+	}
+	return id
 }
 
 func (m *Mux) lookup(nameOrID string) *Pane {
-	for _, p := range m.panes {
+	for _, p := range slices.Backward(m.panes) {
 		if p.spec.Name == nameOrID || p.id == nameOrID {
 			return p
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"ragtime/mux/layout"
 	"ragtime/term"
@@ -13,7 +12,7 @@ import (
 // Spec describes a new pane.
 type Spec struct {
 	// Name defaults to <command>-<shell id>. A pane of that name that is not
-	// running is forgotten, and the new one takes its place in the layout.
+	// running is closed, and the new one takes its place in the layout.
 	Name string
 	Argv []string // if empty, the user's shell
 	Dir  string   // absolute
@@ -131,9 +130,7 @@ func (m *Mux) unreserve(p *Pane) {
 func (m *Mux) admit(p *Pane, place Placement, size layout.Size) {
 	var old *Pane
 	m.rearrange(func() {
-		if old = m.lookup(p.Name()); old != nil {
-			m.panes = slices.DeleteFunc(m.panes, func(other *Pane) bool { return other == old })
-		}
+		old = m.lookup(p.Name())
 		m.panes = append(m.panes, p)
 		if fg, bg := m.colors[0], m.colors[1]; fg != bg {
 			p.screen.change(func(e term.Emulator) { e.SetColors(fg, bg) })
@@ -141,7 +138,6 @@ func (m *Mux) admit(p *Pane, place Placement, size layout.Size) {
 		m.place(p, old, place, size)
 	})
 	if old != nil {
-		<-old.ended() // its Exited comes before its Forgotten
-		old.erase()
+		<-old.ended() // its Exited comes before the Started of the next with its name
 	}
 }

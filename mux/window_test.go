@@ -121,7 +121,7 @@ func TestANameUsedAgainTakesTheDeadPanesTile(t *testing.T) {
 	again := f.spawn(Spec{Name: "b"})
 	equal(t, "layout", f.desktop(), "1:c[a 40x23, b 40x11, *c 40x11]")
 	equal(t, "the name", f.Pane("b"), again)
-	equal(t, "notices", len(f.eventsOf(b, Forgotten)), 1)
+	equal(t, "the earlier pane", f.Pane(b.ID()), b)
 }
 
 func TestATemporaryPaneIsNoSessionAndReturnsItsViewer(t *testing.T) {
@@ -132,7 +132,7 @@ func TestATemporaryPaneIsNoSessionAndReturnsItsViewer(t *testing.T) {
 	editor := f.spawn(Spec{Argv: script("read line; exit 1"), Temporary: true, Place: Placement{Viewer: v}})
 	equal(t, "focus", v.Focused(), editor)
 	equal(t, "sessions", len(f.Panes()), 2)
-	equal(t, "its processes' pane", f.PaneOf(editor.Info().PID), nil)
+	equal(t, "its processes' pane", f.PaneOf(editor.Info().PID), "")
 	f.typeIn(editor, "\r")
 	f.ended(editor)
 	equal(t, "focus afterwards", v.Focused(), origin)

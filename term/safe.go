@@ -36,3 +36,12 @@ func safeRune(r rune) rune {
 }
 
 func isControl(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }
+
+// Summary shortens text to the start of it, as one safe line.
+func Summary(text string) string {
+	const length = 200
+	if len(text) > length {
+		text = strings.ToValidUTF8(text[:length], "") + "…"
+	}
+	return strings.TrimSpace(SafeLine(text))
+}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/outer"
 	"ragtime/tui/statusbar"
 	"ragtime/tui/theme"
@@ -43,15 +43,15 @@ func (m *model) attend() {
 		looking = nil
 	}
 	m.window.tellFocus(looking)
-	agents := m.client.App.Agents
+	queue := &m.client.App.Attention
 	if looking != nil {
-		agents.Seen(looking.ID())
+		queue.Seen(looking.ID())
 	}
 	known := m.alerts.needs
 	m.alerts.needs = map[string]time.Time{}
-	var fresh []agent.Need
-	for _, need := range agents.Needs() {
-		if m.alerts.needs[need.Key] = need.Since; known != nil && !known[need.Key].Equal(need.Since) {
+	var fresh []attention.Item
+	for _, need := range queue.Items() {
+		if m.alerts.needs[need.ID] = need.Since; known != nil && !known[need.ID].Equal(need.Since) {
 			fresh = append(fresh, need)
 		}
 	}
@@ -60,7 +60,7 @@ func (m *model) attend() {
 	}
 }
 
-func describeNeeds(needs []agent.Need) string {
+func describeNeeds(needs []attention.Item) string {
 	text := statusbar.Describe(needs[0])
 	if len(needs) > 1 {
 		text += fmt.Sprintf(" (and %d more)", len(needs)-1)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/tui/keymap"
 	"ragtime/tui/pager"
@@ -84,7 +85,7 @@ func (c *client) startCommand(words []string) error {
 		var out output
 		defer func() { c.show(strings.Join(words, " "), out.String()) }()
 		return invocation.Run(&command.Call{
-			Context: c.ctx, Home: c.App.Home, Commands: c.Commands, App: c.App, Client: c,
+			Context: c.ctx, Home: c.App.Home, Commands: c.Commands, App: c.App, Client: c, Actor: app.AtUI,
 			Caller: command.Caller{Cwd: c.paneDir(), Env: c.Caller.Env},
 			Stdin:  strings.NewReader(""), Stdout: &out, Stderr: &out,
 			Attach: c.showPane,
@@ -108,7 +109,7 @@ func (c *client) show(title, text string) {
 }
 
 func (c *client) showPane(name string) error {
-	p, err := c.App.Mux.Find(name)
+	p, err := c.App.Pane(name)
 	if err != nil {
 		return err
 	}

@@ -1,22 +1,47 @@
 package app
 
 import (
+	"fmt"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/score"
 )
 
-// Actor says whose changes a process or thread makes. The id 0 is the UI.
-func (a *App) Actor(pid int) score.Actor {
-	if pid == 0 {
-		return score.Actor{Name: score.Human, Terminal: "ui"}
+// AtUI is the actor of what is done with keys and the palette.
+var AtUI = score.Actor{Name: score.Human, Terminal: "ui"}
+
+// Actor says whose changes a peer makes. The socket and the mount ask it once for each request.
+func (a *App) Actor(peer agent.Peer) score.Actor {
+	actor := score.Actor{Name: peer.Name, ShellID: peer.ShellID}
+	if actor.Name == score.Human {
+		terminal, _ := unix.Getsid(peer.PID) // a process that has gone has no terminal
+		actor.Terminal = strconv.Itoa(terminal)
 	}
-	session, known := a.Agents.ByPID(pid)
-	if known && session.Acts() {
-		return score.Actor{Name: session.Name, ShellID: session.ShellID}
+	return actor
+}
+
+// Pane returns the pane of the session with this name or shell id.
+func (a *App) Pane(nameOrID string) (*mux.Pane, error) {
+	session, err := a.Agents.Find(nameOrID)
+	if err != nil {
+		return nil, err
 	}
-	terminal, _ := unix.Getsid(pid) // a process that has gone has no terminal
-	return score.Actor{Name: score.Human, ShellID: session.ShellID, Terminal: strconv.Itoa(terminal)}
+	if pane := a.Mux.Pane(session.ShellID); pane != nil {
+		return pane, nil
+	}
+	return nil, fmt.Errorf("%s has no pane: it runs in a terminal of its own", session.Name)
+}
+
+// Notify asks the human to read a line, which may be about a session and a file of the tree.
+func (a *App) Notify(nameOrID, path, text string) {
+	item := attention.Item{Kind: attention.Notice, Session: nameOrID, Path: path, Text: text}
+	if session, ok := a.Agents.Get(nameOrID); ok {
+		item.Session, item.ShellID = session.Name, session.ShellID
+	}
+	a.Attention.Add(item)
 }

@@ -9,6 +9,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/mux"
 	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/rules"
 	"ragtime/score"
 	"ragtime/score/fuse"
@@ -26,4 +27,6 @@ type App struct {
 	Agents *agent.Registry
 	Rules  *rules.Engine
 	Mount  *fuse.Mount
+
+	Attention attention.Queue
 }

@@ -92,7 +92,7 @@ func describe(node *cobra.Command, inv *command.Invocation, table command.Table)
 			cwd, _ := os.Getwd()
 			return inv.Run(&command.Call{
 				Context: context.Background(), Home: h, Commands: table,
-				Caller: command.Caller{PID: os.Getpid(), Cwd: cwd, Env: os.Environ()},
+				Caller: command.Caller{Cwd: cwd, Env: os.Environ()},
 				Stdin:  os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 			})
 		}

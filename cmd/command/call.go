@@ -12,6 +12,8 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/home"
+	"ragtime/mux/agent"
+	"ragtime/score"
 )
 
 // Call is what one run of a command has to work with.
@@ -23,6 +25,9 @@ type Call struct {
 	App      *app.App // nil in a Local command
 	Client   Client   // nil unless the call comes from a key or the palette
 	Caller   Caller
+	// Actor is whose changes the call makes. Peer is for the commands that an agent CLI itself runs.
+	Actor score.Actor
+	Peer  agent.Peer
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -34,7 +39,6 @@ type Call struct {
 
 // Caller is the process that a call comes from.
 type Caller struct {
-	PID int // 0 for a key or the palette, whose actor is the human
 	Cwd string
 	Env []string
 }

@@ -30,7 +30,7 @@ func startAgents(a *app.App) (stop func(), err error) {
 	host := &agentHost{postOffice: &postOffice{app: a}, app: a}
 	host.configure()
 	a.Agents = agent.New(agent.Options{
-		Host: host, Mux: a.Mux, Log: a.Log, PaneDir: a.Home.Logs(), OutsideDir: a.Home.Path("outside"),
+		Host: host, Mux: a.Mux, Attention: &a.Attention, Log: a.Log, PaneDir: a.Home.Logs(), OutsideDir: a.Home.Path("outside"),
 	})
 	state, err := a.Score.Blob(sessionsBlob)
 	if err == nil && len(state) > 0 {

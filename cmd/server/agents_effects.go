@@ -8,7 +8,6 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/mux"
-	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term/watch"
 )
@@ -50,7 +49,7 @@ func carryOutEffects(a *app.App, last int64) int64 {
 		}
 		if err := carryOut(a, effect); err != nil {
 			a.Log.Warn("an effect failed", "kind", effect.Kind, "rule", effect.Rule, "error", err)
-			a.Agents.AddNeed(agent.Need{Kind: agent.NeedNotice, Text: fmt.Sprintf("%s could not %s: %v", effect.Rule, effect.Kind, err)})
+			a.Notify("", "", fmt.Sprintf("%s could not %s: %v", effect.Rule, effect.Kind, err))
 		}
 		done, last = append(done, effect.ID), effect.ID
 	}
@@ -71,13 +70,13 @@ func carryOut(a *app.App, effect score.Effect) (err error) {
 	}()
 	switch effect.Kind {
 	case score.Notify:
-		need := agent.Need{Kind: agent.NeedNotice, Session: effect.Target, Text: effect.Text}
+		path := ""
 		if record, _ := a.Score.Get(effect.Cause); record != nil {
-			need.Path = a.Score.PathOf(record)
+			path = a.Score.PathOf(record)
 		}
-		a.Agents.AddNeed(need)
+		a.Notify(effect.Target, path, effect.Text)
 	case score.Kill:
-		pane, err := a.Mux.Find(effect.Target)
+		pane, err := a.Pane(effect.Target)
 		if err != nil {
 			return err
 		}

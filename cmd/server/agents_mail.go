@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/score"
 )
 
@@ -64,7 +65,7 @@ func (p *postOffice) sort() {
 	}
 	for id, l := range p.letters {
 		if l.to == agent.Human && letters[id] == nil {
-			p.app.Agents.Resolve(l.needKey())
+			p.app.Attention.Resolve(l.needKey())
 		}
 	}
 	p.letters = letters
@@ -88,8 +89,8 @@ func (p *postOffice) open(effect score.Effect) *letter {
 		l.Path = p.app.Home.Mount() + "/" + path
 	}
 	if l.to == agent.Human {
-		p.app.Agents.AddNeed(agent.Need{
-			Key: l.needKey(), Kind: agent.NeedMessage, Path: path, Text: l.From + ": " + l.Text, Since: effect.Time,
+		p.app.Attention.Add(attention.Item{
+			ID: l.needKey(), Kind: attention.Message, Path: path, Text: l.From + ": " + l.Text, Since: effect.Time,
 		})
 	}
 	return l

@@ -20,11 +20,11 @@ var clients tui.Clients
 func attach(call *command.Call, caller *remote, name string) (err error) {
 	var pane *mux.Pane
 	if name != "" {
-		if pane, err = call.App.Mux.Find(name); err != nil {
+		if pane, err = call.App.Pane(name); err != nil {
 			return err
 		}
 	}
-	if calledFromPane(call) {
+	if call.Peer.InPane || call.App.Mux.Pane(call.Caller.Getenv("RAGTIME_SHELL_ID")) != nil {
 		if pane == nil {
 			return errors.New("this is already a pane of Ragtime, and rt does not nest; `rt sh` opens another window")
 		}
@@ -67,12 +67,6 @@ func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
 	}
 	o.App, o.Commands, o.Caller, o.Clients = call.App, call.Commands, call.Caller, &clients
 	return tui.Run(call.Context, o)
-}
-
-// calledFromPane goes by ancestry where the system tells it, and by the environment elsewhere.
-func calledFromPane(call *command.Call) bool {
-	id := call.Caller.Getenv("RAGTIME_SHELL_ID")
-	return id != "" && call.App.Mux.Pane(id) != nil || call.App.Mux.PaneOf(call.Caller.PID) != nil
 }
 
 func duplicate(file *os.File) (fd int, err error) {

@@ -4,12 +4,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ragtime/cmd/app"
 	"ragtime/score"
 )
 
 // remembering spares a process that changes many files a search of /proc for each. The answer is kept
 // for too short a time for an id to be used again, or for a shell to become an agent.
-func remembering(actorOf func(pid int) score.Actor) func(pid int) score.Actor {
+func remembering(a *app.App) func(pid int) score.Actor {
 	type answer struct {
 		pid   int
 		actor score.Actor
@@ -18,10 +19,10 @@ func remembering(actorOf func(pid int) score.Actor) func(pid int) score.Actor {
 	var recent [64]atomic.Pointer[answer]
 	return func(pid int) score.Actor {
 		slot := &recent[pid%len(recent)]
-		if a := slot.Load(); a != nil && a.pid == pid && time.Since(a.time) < 20*time.Millisecond {
-			return a.actor
+		if last := slot.Load(); last != nil && last.pid == pid && time.Since(last.time) < 20*time.Millisecond {
+			return last.actor
 		}
-		actor := actorOf(pid)
+		actor := a.Actor(a.Agents.Peer(pid))
 		slot.Store(&answer{pid, actor, time.Now()})
 		return actor
 	}

@@ -103,9 +103,10 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	}
 	ctx, remote := newRemote(ctx, conn)
 	defer remote.close()
+	peer := s.app.Agents.Peer(pid)
 	call := &command.Call{
-		Context: ctx, Home: s.app.Home, Commands: s.table, App: s.app,
-		Caller: command.Caller{PID: pid, Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
+		Context: ctx, Home: s.app.Home, Commands: s.table, App: s.app, Peer: peer, Actor: s.app.Actor(peer),
+		Caller: command.Caller{Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
 	call.Attach = func(pane string) error { return attach(call, remote, pane) }

@@ -8,7 +8,7 @@ import (
 
 // ask puts a command to the rules as the caller, and returns their answer or nil.
 func ask(call *command.Call, root, name string, args score.Object) (any, error) {
-	return fire(call, commandEvent(call.App.Actor(call.Caller.PID), root, name, args))
+	return fire(call, commandEvent(call.Actor, root, name, args))
 }
 
 func commandEvent(actor score.Actor, root, name string, args score.Object) score.Event {
@@ -26,7 +26,7 @@ func fire(call *command.Call, e score.Event) (any, error) {
 
 // projectOf is that of the actor's session, wherever its command runs, or else that of the caller's directory.
 func projectOf(call *command.Call, actor score.Actor) string {
-	if session, ok := call.App.Agents.Get(actor.Name); ok {
+	if session, ok := call.App.Agents.Get(actor.ShellID); ok && actor.Name != score.Human {
 		return session.Project
 	}
 	return project.Of(call.Home, call.Caller.Cwd)

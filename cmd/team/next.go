@@ -15,7 +15,7 @@ import (
 func Next(call *command.Call) (any, error) { return fire(call, nextEvent(call)) }
 
 func nextEvent(call *command.Call) score.Event {
-	actor := call.App.Actor(call.Caller.PID)
+	actor := call.Actor
 	return commandEvent(actor, projectOf(call, actor), "task-next", nil)
 }
 

@@ -219,7 +219,7 @@ func (s *site) start(seat *seat) (err error) {
 func (s *site) sendPrompt(seat *seat) error {
 	path := "messages/" + seat.session + "/inbox/first-prompt.json"
 	body, _ := json.Marshal(map[string]string{"text": seat.Prompt}) // strings cannot fail
-	from := s.App.Actor(s.Caller.PID)
+	from := s.Actor
 	if _, err := s.App.Score.Stat(path); err == nil { // an earlier start never read it
 		_ = s.App.Score.Remove(from, path) // or has just now
 	}

@@ -17,7 +17,7 @@ func init() {
 
 func fsCat(call *command.Call, args fsCatArgs) error {
 	for _, arg := range args.Paths {
-		file, err := call.App.Score.OpenFile(call.App.Actor(call.Caller.PID), treePath(call, arg), os.O_RDONLY)
+		file, err := call.App.Score.OpenFile(call.Actor, treePath(call, arg), os.O_RDONLY)
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func fsMv(call *command.Call, args fsMvArgs) error {
 	if last == 0 {
 		return command.Usagef("give a source and a destination")
 	}
-	s, actor := call.App.Score, call.App.Actor(call.Caller.PID)
+	s, actor := call.App.Score, call.Actor
 	dest := treePath(call, args.Paths[last])
 	info, err := s.Stat(dest)
 	// Through the mount, a move to any other name makes an editor's backup and leaves the record.

@@ -15,7 +15,7 @@ func init() {
 }
 
 func fsRm(call *command.Call, args fsRmArgs) error {
-	actor := call.App.Actor(call.Caller.PID)
+	actor := call.Actor
 	var errs []error
 	for _, arg := range args.Paths {
 		errs = append(errs, call.App.Score.Remove(actor, treePath(call, arg)))

@@ -25,5 +25,5 @@ func fsWrite(call *command.Call, args fsWriteArgs) error {
 	if args.New {
 		write = call.App.Score.CreateFile
 	}
-	return write(call.App.Actor(call.Caller.PID), treePath(call, args.Path), data)
+	return write(call.Actor, treePath(call, args.Path), data)
 }

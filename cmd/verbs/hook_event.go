@@ -19,7 +19,7 @@ func init() {
 		func(call *command.Call, args hookEventArgs) error {
 			err := hookEvent(call, args)
 			if err != nil {
-				call.App.Log.Warn("a hook was ignored", "agent", args.Agent, "pid", call.Caller.PID, "error", err)
+				call.App.Log.Warn("a hook was ignored", "agent", args.Agent, "session", call.Actor.Name, "error", err)
 			}
 			return err
 		})
@@ -29,7 +29,7 @@ func hookEvent(call *command.Call, args hookEventArgs) error {
 	if args.Size > wire.HookInputLimit {
 		return fmt.Errorf("its input is past the limit of %d MiB", wire.HookInputLimit>>20)
 	}
-	event := agent.HookCall{PID: call.Caller.PID, Agent: args.Agent, Event: args.Event, Input: make([]byte, args.Size)}
+	event := agent.HookCall{Peer: call.Peer, Agent: args.Agent, Event: args.Event, Input: make([]byte, args.Size)}
 	if _, err := io.ReadFull(call.Stdin, event.Input); err != nil {
 		return err
 	}

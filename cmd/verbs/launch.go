@@ -34,7 +34,7 @@ func init() {
 	declare(command.Spec{
 		Name: "launch-plan", Summary: "Note that the caller becomes its pane's agent", Hidden: true,
 	}, func(call *command.Call, args launchArgs) error {
-		session, ok := call.App.Agents.Launching(call.Caller.PID, args.Argv, call.Caller.Cwd)
+		session, ok := call.App.Agents.Launching(call.Peer, args.Argv, call.Caller.Cwd)
 		if !ok {
 			return nil
 		}

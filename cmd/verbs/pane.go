@@ -21,7 +21,7 @@ type paneTarget struct {
 func (t paneTarget) find(call *command.Call) (*mux.Pane, error) {
 	switch own := call.Caller.Getenv("RAGTIME_SHELL_ID"); {
 	case t.Pane != "":
-		return call.App.Mux.Find(t.Pane)
+		return call.App.Pane(t.Pane)
 	case call.Client != nil:
 		if pane := call.Client.Viewer().Focused(); pane != nil {
 			return pane, nil

@@ -31,7 +31,7 @@ func rulesCall(call *command.Call, args rulesCallArgs) error {
 		values[key] = value
 	}
 	event := score.Event{
-		Type: score.EventCommand, Actor: call.App.Actor(call.Caller.PID),
+		Type: score.EventCommand, Actor: call.Actor,
 		Project: project.Of(call.Home, call.Caller.Cwd), Cwd: call.Caller.Cwd,
 		Extra: score.Object{"command": args.Name, "args": values},
 	}

@@ -44,7 +44,7 @@ func send(call *command.Call, args sendArgs) error {
 	if strings.TrimSpace(text) == "" {
 		return command.Usagef("the message is empty")
 	}
-	from := call.App.Actor(call.Caller.PID)
+	from := call.Actor
 	names, err := recipients(call.App, args.To, from.Name)
 	if err != nil {
 		return err

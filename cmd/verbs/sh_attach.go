@@ -13,7 +13,7 @@ type paneName struct {
 func init() {
 	declare(command.Spec{Name: "sh attach", Summary: "Show a pane", Starts: true},
 		func(call *command.Call, args paneName) error {
-			pane, err := call.App.Mux.Find(args.Name)
+			pane, err := call.App.Pane(args.Name)
 			if err != nil {
 				return err
 			}

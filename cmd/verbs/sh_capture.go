@@ -30,7 +30,7 @@ func init() {
 }
 
 func shCapture(call *command.Call, args shCaptureArgs) error {
-	pane, err := call.App.Mux.Find(args.Name)
+	pane, err := call.App.Pane(args.Name)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func init() {
 func shKill(call *command.Call, args shKillArgs) error {
 	var panes []*mux.Pane
 	for _, name := range args.Names {
-		pane, err := call.App.Mux.Find(name)
+		pane, err := call.App.Pane(name)
 		if err == nil {
 			panes = append(panes, pane)
 		} else if _, outside := call.App.Agents.Get(name); !outside || !args.Forget {

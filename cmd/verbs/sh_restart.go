@@ -7,7 +7,7 @@ func init() {
 		Name: "sh restart", Summary: "Run again the command of a pane that has exited or was restored", Starts: true,
 		Help: "It keeps its name, directory and --env values, and takes the caller's environment.",
 	}, func(call *command.Call, args paneName) error {
-		pane, err := call.App.Mux.Find(args.Name)
+		pane, err := call.App.Pane(args.Name)
 		if err == nil {
 			_, err = call.App.Mux.Restart(pane, call.Caller.Env)
 		}

@@ -17,7 +17,7 @@ func init() {
 }
 
 func shSend(call *command.Call, args shSendArgs) error {
-	pane, err := call.App.Mux.Find(args.Name)
+	pane, err := call.App.Pane(args.Name)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func shWait(call *command.Call, args shWaitArgs) error {
 	if _, err := regexp.Compile(args.Text); err != nil {
 		return command.Usagef("--text: %v", err)
 	}
-	pane, err := call.App.Mux.Find(args.Name)
+	pane, err := call.App.Pane(args.Name)
 	if err != nil {
 		return err
 	}

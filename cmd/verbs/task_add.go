@@ -38,7 +38,7 @@ func taskAdd(call *command.Call, args taskAddArgs) error {
 	if err != nil {
 		return err
 	}
-	s, actor := call.App.Score, call.App.Actor(call.Caller.PID)
+	s, actor := call.App.Score, call.Actor
 	key := score.Key{ID: strings.TrimSuffix(args.ID, ".json")}
 	if args.ID == "" {
 		key, err = s.CreateTitled(actor, dir, args.Title, body)

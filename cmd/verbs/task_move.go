@@ -33,5 +33,5 @@ func taskMove(call *command.Call, args taskMoveArgs) error {
 	if s.PathOf(task) == to {
 		return fmt.Errorf("%s is in %s/ already, where %s put it", args.ID, dir, cmp.Or(task.Data.Text("owner"), task.Actor))
 	}
-	return s.Rename(call.App.Actor(call.Caller.PID), s.PathOf(task), to, false)
+	return s.Rename(call.Actor, s.PathOf(task), to, false)
 }

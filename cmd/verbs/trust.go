@@ -37,7 +37,7 @@ func trustProject(call *command.Call, args trustArgs) error {
 		call.Printf("%s is not trusted\n", term.SafeLine(root))
 		return nil
 	}
-	if actor := call.App.Agents.Actor(call.Caller.PID); actor != score.Human {
+	if actor := call.Actor.Name; actor != score.Human {
 		return fmt.Errorf("only the human gives trust, and this is the session %s: ask them to run `rt trust`", actor)
 	}
 	p := engine.Inspect(root)

@@ -20,7 +20,7 @@ func init() {
 }
 
 func undo(call *command.Call, args undoArgs) error {
-	change, err := call.App.Score.Undo(call.App.Actor(call.Caller.PID), int64(args.Change))
+	change, err := call.App.Score.Undo(call.Actor, int64(args.Change))
 	if err != nil {
 		return err
 	}

@@ -10,52 +10,58 @@ import (
 	"ragtime/mux/agent/proc"
 )
 
-// ByPID returns the session that a process or thread belongs to: by its pane,
-// its terminal session, its ancestors, then the shell id in its environment.
-// A process that means to can fool each of these.
-func (r *Registry) ByPID(pid int) (Session, bool) {
-	s := r.sessionOf(pid)
-	if s == nil {
-		return Session{}, false
-	}
+// Peer is the process that a request comes from. It is placed once, as the request comes in.
+type Peer struct {
+	// ShellID is the session that it belongs to, if any. That session may have exited or been forgotten.
+	ShellID string
+	// Name is who its changes are recorded as: its session's label, or Human.
+	Name string
+	// InPane is true if it belongs to a pane that still runs.
+	InPane bool
+	PID    int
+}
+
+// Peer places a process or thread: by its pane, its terminal session, its ancestors,
+// then the shell id in its environment. A process that means to can fool each of these.
+func (r *Registry) Peer(pid int) Peer {
+	peer := Peer{Name: Human, PID: pid}
+	id, sure := r.shellIDOf(pid)
+	s := r.awaitSession(id)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return s.Session, true
-}
-
-// Actor returns the name under which a process's changes are recorded: its
-// session's, or Human.
-func (r *Registry) Actor(pid int) string {
-	if s, ok := r.ByPID(pid); ok && s.Acts() {
-		return s.Name
+	switch {
+	case s != nil:
+		if peer.ShellID, peer.InPane = id, s.Live() && !s.Outside; s.Acts() {
+			peer.Name = s.Label()
+		}
+	case sure:
+		peer.ShellID, peer.Name = id, id
 	}
-	return Human
+	return peer
 }
 
-func (r *Registry) sessionOf(pid int) *session {
+// shellIDOf is not sure of an id from the environment, which may be another server's.
+func (r *Registry) shellIDOf(pid int) (id string, sure bool) {
 	if pid <= 0 {
-		return nil
+		return "", false
 	}
-	if pane := r.options.Mux.PaneOf(pid); pane != nil {
-		return r.awaitSession(pane.ID())
+	if id := r.options.Mux.PaneOf(pid); id != "" {
+		return id, true
 	}
 	if sid, err := unix.Getsid(pid); err == nil {
 		if s := r.ledBy(sid); s != nil {
-			return s
+			return s.ShellID, true
 		}
 	}
 	// On Linux PaneOf has ruled out every pane.
 	if runtime.GOOS != "linux" || r.first(func(s *session) bool { return s.Outside && s.Live() }) != nil {
 		for p := range proc.Lineage(pid) {
 			if s := r.ledBy(p.PID); s != nil {
-				return s
+				return s.ShellID, true
 			}
 		}
 	}
-	if id := proc.Getenv(pid, "RAGTIME_SHELL_ID"); id != "" {
-		return r.awaitSession(id)
-	}
-	return nil
+	return proc.Getenv(pid, "RAGTIME_SHELL_ID"), false
 }
 
 func (r *Registry) ledBy(pid int) *session {

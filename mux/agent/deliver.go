@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ragtime/mux/attention"
 	"ragtime/mux/harness"
 )
 
@@ -83,7 +84,7 @@ func (r *Registry) review(s *session) {
 	}
 	if set(r, &s.Held, held) {
 		s.heldSince = time.Now()
-		r.needFor(s, NeedMail, "")
+		r.needFor(s, attention.HeldMail, "")
 	}
 	if held == "" || s.State != Idle || s.heldSince.IsZero() {
 		return
@@ -92,7 +93,7 @@ func (r *Registry) review(s *session) {
 		a.lookAt(due)
 	} else {
 		s.heldSince = time.Time{}
-		r.needFor(s, NeedMail, "mail for "+s.Name+" is waiting: "+held)
+		r.needFor(s, attention.HeldMail, "mail for "+s.Name+" is waiting: "+held)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"ragtime/mux/attention"
 	"ragtime/term/watch"
 )
 
@@ -134,7 +135,7 @@ func (r *Registry) announceIdle(s *session, a *run) {
 		r.update(func() {
 			if s.run == a && s.State == Idle && s.pane != nil && a.worked && len(r.host.Pending(s.Name)) == 0 {
 				a.worked = false
-				r.needFor(s, NeedFinished, s.Name+" has finished its turn")
+				r.needFor(s, attention.Finished, s.Name+" has finished its turn")
 			}
 		})
 	})

@@ -7,11 +7,12 @@ import (
 
 	"ragtime/mux"
 	"ragtime/mux/harness"
+	"ragtime/term"
 )
 
 // HookCall is one run of rt hook or rt statusline.
 type HookCall struct {
-	PID   int
+	Peer  Peer
 	Agent string
 	Event string // if the input does not name it
 	Input []byte
@@ -36,7 +37,7 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 	if err != nil {
 		return err
 	}
-	s, a, own := r.identify(call.PID, kind, k)
+	s, a, own := r.identify(call.Peer, kind, k)
 	if s == nil {
 		return nil
 	}
@@ -130,12 +131,12 @@ func (a *run) carryOpening(k harness.Hook, reply *harness.Reply) {
 
 // learn takes from a hook what it says of the conversation and the model.
 func (r *Registry) learn(s *session, a *run, k harness.Hook) {
-	set(r, &s.Model, cmp.Or(oneLine(k.Model), s.Model))
+	set(r, &s.Model, cmp.Or(term.Summary(k.Model), s.Model))
 	if k.Event == harness.StatusLine {
 		r.learnUsage(s, k)
 		return
 	}
-	if k.Event != harness.SessionEnd && k.Conversation != "" && set(r, &s.Conversation, oneLine(k.Conversation)) {
+	if k.Event != harness.SessionEnd && k.Conversation != "" && set(r, &s.Conversation, term.Summary(k.Conversation)) {
 		r.herald.saveSoon()
 	}
 	if s.pane == nil || !s.Interactive && a.pid != s.PID {
@@ -170,9 +171,9 @@ func (r *Registry) learnUsage(s *session, k harness.Hook) {
 func (r *Registry) record(s *session, session Session, k harness.Hook, reply harness.Reply) {
 	entry := TraceEntry{
 		Time: time.Now(), Session: session.Name, ShellID: session.ShellID, Agent: session.Agent,
-		Event: string(k.Event), Tool: oneLine(k.Tool), Input: k.ToolInput,
-		Summary:  oneLine(cmp.Or(k.Subject(), k.Prompt, k.Note)),
-		Decision: string(reply.Decision), Reason: oneLine(reply.Reason),
+		Event: string(k.Event), Tool: term.Summary(k.Tool), Input: k.ToolInput,
+		Summary:  term.Summary(cmp.Or(k.Subject(), k.Prompt, k.Note)),
+		Decision: string(reply.Decision), Reason: term.Summary(reply.Reason),
 	}
 	if err := s.trace.add(entry, r.host.Settings().TraceLimit); err != nil {
 		r.options.Log.Warn("an event is missing from a trace", "session", session.Name, "error", err)

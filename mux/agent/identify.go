@@ -16,8 +16,8 @@ import (
 // identify finds the session that a hook comes from. An agent that Ragtime did
 // not launch becomes known here. own is false for the hooks of an agent that
 // has gone, or that the session's agent runs as a tool.
-func (r *Registry) identify(pid int, kind *harness.Harness, k harness.Hook) (s *session, a *run, own bool) {
-	s = r.sessionOf(pid)
+func (r *Registry) identify(peer Peer, kind *harness.Harness, k harness.Hook) (s *session, a *run, own bool) {
+	s, pid := r.awaitSession(peer.ShellID), peer.PID
 	var leader, known int
 	r.update(func() {
 		if s != nil && s.run != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ragtime/mux"
+	"ragtime/mux/attention"
 	"ragtime/mux/harness"
 )
 
@@ -47,7 +48,7 @@ func (r *Registry) sessionFor(pane *mux.Pane, info mux.Info) (s *session, made b
 		s.trace = r.traceOf(s.Session)
 		if old := r.lookup(info.Name); old != nil {
 			r.exit(old, "a pane took its name")
-			r.forget(old)
+			old.Replaced = true
 		}
 		r.sessions = append(r.sessions, s)
 	}
@@ -120,8 +121,8 @@ func (r *Registry) paneMoved(pane *mux.Pane) {
 // Launching says that a process is about to become an agent. It returns the
 // session, or false if this is not the agent of a pane, such as one that
 // another agent runs as a tool.
-func (r *Registry) Launching(pid int, argv []string, cwd string) (session Session, ok bool) {
-	kind, s := r.Harnesses().ByCommand(argv), r.sessionOf(pid)
+func (r *Registry) Launching(peer Peer, argv []string, cwd string) (session Session, ok bool) {
+	kind, s, pid := r.Harnesses().ByCommand(argv), r.awaitSession(peer.ShellID), peer.PID
 	if kind == nil || s == nil {
 		return Session{}, false
 	}
@@ -193,7 +194,7 @@ func (r *Registry) enter(s *session, state State, detail string) {
 	set(r, &s.Detail, detail)
 	if set(r, &s.State, state) {
 		s.Since = time.Now()
-		r.needFor(s, NeedFinished, "")
+		r.needFor(s, attention.Finished, "")
 	}
 	dialog := ""
 	if state == NeedsYou {
@@ -202,5 +203,5 @@ func (r *Registry) enter(s *session, state State, detail string) {
 			dialog += ": " + detail
 		}
 	}
-	r.needFor(s, NeedDialog, dialog)
+	r.needFor(s, attention.Dialog, dialog)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ragtime/mux"
+	"ragtime/mux/attention"
 	"ragtime/mux/harness"
 	"ragtime/term/watch"
 )
@@ -46,9 +47,10 @@ type Settings struct {
 
 // Options configure New.
 type Options struct {
-	Host Host
-	Mux  *mux.Mux
-	Log  *slog.Logger
+	Host      Host
+	Mux       *mux.Mux
+	Log       *slog.Logger
+	Attention *attention.Queue
 	// PaneDir and OutsideDir hold a directory for each session, named by its shell id.
 	PaneDir, OutsideDir string
 }
@@ -65,8 +67,7 @@ type Registry struct {
 	sessions  []*session // oldest first
 	launching map[string]launching
 	teams     map[string]Team
-	needs     []Need // oldest first
-	dirty     bool   // watchers have not heard of a change
+	dirty     bool // watchers have not heard of a change
 	closed    bool
 }
 
@@ -120,8 +121,13 @@ func set[T comparable](r *Registry, field *T, value T) (changed bool) {
 // Harnesses returns the CLIs that are known now, the taught ones too.
 func (r *Registry) Harnesses() harness.Set { return r.host.Settings().Harnesses }
 
-// List returns all sessions, exited ones too, oldest first.
+// List returns the sessions that have a name, exited ones too, oldest first.
 func (r *Registry) List() []Session {
+	return slices.DeleteFunc(r.All(), func(s Session) bool { return s.Replaced })
+}
+
+// All is List with the sessions whose names have been used again.
+func (r *Registry) All() []Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	list := make([]Session, len(r.sessions))
@@ -155,7 +161,7 @@ func (r *Registry) Find(nameOrID string) (Session, error) {
 
 func (r *Registry) lookup(nameOrID string) *session {
 	for _, s := range r.sessions {
-		if s.Name == nameOrID || s.ShellID == nameOrID {
+		if s.Label() == nameOrID || s.ShellID == nameOrID {
 			return s
 		}
 	}
@@ -168,7 +174,7 @@ func (r *Registry) Names() []string {
 	defer r.mu.Unlock()
 	names := make([]string, len(r.sessions))
 	for i, s := range r.sessions {
-		names[i] = s.Name
+		names[i] = s.Label()
 	}
 	return names
 }
@@ -215,7 +221,7 @@ func (r *Registry) forget(s *session) {
 		return
 	}
 	r.sessions = slices.DeleteFunc(r.sessions, func(other *session) bool { return other == s })
-	r.dropNeeds(func(n Need) bool { return n.Session == s.Name && n.Kind != NeedMessage && n.Kind != NeedNotice })
+	r.options.Attention.Seen(s.ShellID)
 	if s.pane == nil {
 		s.trace.remove()
 	}
@@ -226,3 +232,7 @@ func (r *Registry) forget(s *session) {
 // Watch calls f after each change to a session, a trace or the needs-you
 // queue. It runs outside the registry's lock and must not block.
 func (r *Registry) Watch(f func()) (cancel func()) { return r.watchers.Add(f) }
+
+func (r *Registry) needFor(s *session, kind attention.Kind, text string) {
+	r.options.Attention.Set(kind, s.Name, s.ShellID, text)
+}

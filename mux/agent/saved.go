@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"ragtime/mux/agent/proc"
+	"ragtime/mux/attention"
 )
 
 // savedState is what outlives a server. Panes are the mux's to restore.
 type savedState struct {
-	Sessions []savedSession `json:"sessions"`
-	Notices  []Need         `json:"notices,omitempty"`
+	Sessions []savedSession   `json:"sessions"`
+	Notices  []attention.Item `json:"notices,omitempty"`
 }
 
 type savedSession struct {
@@ -27,7 +28,7 @@ func (r *Registry) saved() savedState {
 		list[i] = savedSession{s.Session, s.born, s.reportedCost}
 		list[i].Command, list[i].Task, list[i].Unread, list[i].Held = nil, "", 0, ""
 	}
-	return savedState{list, slices.DeleteFunc(slices.Clone(r.needs), func(n Need) bool { return n.Kind != NeedNotice })}
+	return savedState{list, r.options.Attention.Notices()}
 }
 
 func (r *Registry) save(state savedState) {
@@ -48,7 +49,9 @@ func (r *Registry) Load(data []byte) error {
 		return fmt.Errorf("the stored sessions are damaged: %w", err)
 	}
 	r.update(func() {
-		r.needs = state.Notices
+		for _, notice := range state.Notices {
+			r.options.Attention.Add(notice)
+		}
 		for _, saved := range state.Sessions {
 			s := &session{
 				Session: saved.Session, born: saved.Born,

@@ -26,6 +26,8 @@ const (
 type Session struct {
 	Name    string `json:"name"`
 	ShellID string `json:"shell_id"`
+	// Replaced marks a session whose name a later one has taken. It goes by its shell id.
+	Replaced bool `json:"replaced,omitempty"`
 	// Agent is the CLI that runs in the session, such as "claude". It is empty
 	// for a shell or a plain command.
 	Agent string    `json:"agent,omitempty"`
@@ -72,9 +74,17 @@ type Team struct {
 	Worktree  string  `json:"worktree,omitempty"` // its directory, if it has its own
 }
 
+// Label is what the session is called now: its name or, once that is another's, its shell id.
+func (s Session) Label() string {
+	if s.Replaced {
+		return s.ShellID
+	}
+	return s.Name
+}
+
 // Live reports whether the session has not exited.
 func (s Session) Live() bool { return s.State != Exited }
 
 // Acts reports whether changes by the session's processes are its own. Those
-// of a pane that is only an interactive shell are the human's.
-func (s Session) Acts() bool { return !s.Interactive || s.Agent != "" }
+// of a pane that is only an interactive shell are the human's, while it runs.
+func (s Session) Acts() bool { return !s.Interactive || s.Agent != "" || !s.Live() }

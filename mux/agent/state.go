@@ -104,7 +104,7 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
 func continues(reply harness.Reply) bool { return reply.Text != "" || reply.Decision == harness.Deny }
 
 func describeTool(k harness.Hook) string {
-	return oneLine(strings.TrimSpace(k.Tool + " " + k.Subject()))
+	return term.Summary(strings.TrimSpace(k.Tool + " " + k.Subject()))
 }
 
 func (e *evidence) expectsTurn() bool { return time.Since(e.prompted) < turnPatience }

@@ -9,11 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"ragtime/term"
 )
 
 // TraceEntry is one hook event of a session: a line of events.jsonl.
@@ -39,7 +36,6 @@ const (
 	recentEntries = 1000
 	// An input past these sizes is left out of the file, and out of memory.
 	filedInput, recentInput = 16 << 10, 512
-	summaryLength           = 200
 )
 
 // Trace returns the latest entries, at most limit, oldest first. An empty name
@@ -48,7 +44,7 @@ func (r *Registry) Trace(nameOrID string, limit int) []TraceEntry {
 	r.mu.Lock()
 	var logs []*TraceLog
 	for _, s := range r.sessions {
-		if nameOrID == "" || s.Name == nameOrID || s.ShellID == nameOrID {
+		if nameOrID == "" || s.Label() == nameOrID || s.ShellID == nameOrID {
 			logs = append(logs, s.trace)
 		}
 	}
@@ -172,11 +168,3 @@ func (t *TraceLog) halve() error {
 }
 
 func (t *TraceLog) remove() { _ = os.RemoveAll(filepath.Dir(t.path)) } // what is left is only a log
-
-// oneLine shortens an agent's text to a line that is safe to print.
-func oneLine(text string) string {
-	if len(text) > summaryLength {
-		text = strings.ToValidUTF8(text[:summaryLength], "") + "…"
-	}
-	return strings.TrimSpace(term.SafeLine(text))
-}

@@ -24,7 +24,7 @@ func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say Speaker) er
 	if err != nil {
 		return err
 	}
-	s, a, own := r.identify(call.PID, kind, k)
+	s, a, own := r.identify(call.Peer, kind, k)
 	if !own || a.headless {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -35,7 +35,7 @@ type State struct {
 
 // Facts is what the server knows.
 type Facts struct {
-	Needs       []agent.Need
+	Needs       []attention.Item
 	Done, Total int
 	CostUSD     float64
 	// Problems stay true until someone mends them. The first is shown.
@@ -118,7 +118,7 @@ func (b *Bar) right(t *theme.Theme, s State, hints []view.Hint, room int) theme.
 	return append(t.Press(b.host.KeyFor("help"), "help"), theme.Space(1)).Truncate(room / 2)
 }
 
-func needsChip(t *theme.Theme, needs []agent.Need) theme.Line {
+func needsChip(t *theme.Theme, needs []attention.Item) theme.Line {
 	if len(needs) == 0 {
 		return nil
 	}
@@ -141,7 +141,7 @@ func tally(t *theme.Theme, f Facts) theme.Line {
 }
 
 // oldestNeed says where the key goes, or at least what the key is.
-func (b *Bar) oldestNeed(t *theme.Theme, need agent.Need, room int) theme.Line {
+func (b *Bar) oldestNeed(t *theme.Theme, need attention.Item, room int) theme.Line {
 	key := theme.Line{theme.Space(3), theme.S(t.Key, b.host.KeyFor("needs-you"))}
 	const leastWords = 12
 	switch {
@@ -154,7 +154,7 @@ func (b *Bar) oldestNeed(t *theme.Theme, need agent.Need, room int) theme.Line {
 }
 
 // Describe is a need in one line that names its session.
-func Describe(need agent.Need) string {
+func Describe(need attention.Item) string {
 	if need.Session == "" || strings.Contains(need.Text, need.Session) {
 		return need.Text
 	}

@@ -7,14 +7,14 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
 )
 
 var (
 	twoWindows = State{Windows: []Window{{Index: 1, Name: "main", Current: true}, {Index: 2, Name: "logs"}}}
-	busyDay    = Facts{Needs: []agent.Need{{Session: "ann", Text: "wants to run rm"}}, Done: 3, Total: 12, CostUSD: 2.1}
+	busyDay    = Facts{Needs: []attention.Item{{Session: "ann", Text: "wants to run rm"}}, Done: 3, Total: 12, CostUSD: 2.1}
 )
 
 func render(t *testing.T, b *Bar, s State, f Facts, width int) string {
@@ -58,7 +58,7 @@ func TestALongRefusalIsShownWhole(t *testing.T) {
 
 func TestHostileTextFitsAnyWidth(t *testing.T) {
 	b := New(vt.NewHost(t))
-	facts := Facts{Needs: []agent.Need{{Text: vt.Hostile}}, Problems: []Problem{{Text: vt.Hostile}, {}}}
+	facts := Facts{Needs: []attention.Item{{Text: vt.Hostile}}, Problems: []Problem{{Text: vt.Hostile}, {}}}
 	windows := []Window{{Name: vt.Hostile, Current: true}}
 	for _, s := range []State{{Windows: windows}, {Flash: vt.Hostile}, {Failure: vt.Hostile}, {Prefix: true}, {Mode: "copy"}} {
 		for width := 1; width < 130; width++ {

@@ -3,7 +3,7 @@ package views
 import (
 	"slices"
 
-	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/mail"
 	"ragtime/tui/pager"
 	"ragtime/tui/statusbar"
@@ -13,7 +13,7 @@ import (
 // visitNeed goes to the oldest need. From a dialog that is left unanswered it
 // goes on to the next, so that one cannot hide the rest.
 func (s *Set) visitNeed() {
-	needs := s.app.Agents.Needs()
+	needs := s.app.Attention.Items()
 	if len(needs) == 0 {
 		s.host.Flash("nothing needs you")
 		return
@@ -22,37 +22,37 @@ func (s *Set) visitNeed() {
 	if i := slices.IndexFunc(needs, s.isBeforeUser); i >= 0 {
 		need = needs[(i+1)%len(needs)]
 	}
-	s.visited = need.Key
-	if m, ok := mail.At(s.app.Score, need.Path); ok && need.Kind == agent.NeedMessage {
+	s.visited = need.ID
+	if m, ok := mail.At(s.app.Score, need.Path); ok && need.Kind == attention.Message {
 		mail.Post{App: s.app, Host: s.host}.Read(m)
 		return
 	}
-	if need.Kind != agent.NeedNotice && s.host.ShowPane(need.Session) == nil {
+	if need.Kind != attention.Notice && s.host.ShowPane(need.ShellID) == nil {
 		s.host.Flash(statusbar.Describe(need))
-		s.app.Agents.Seen(need.Session)
+		s.app.Attention.Seen(need.ShellID)
 		return
 	}
 	s.showNeed(need)
 }
 
-func (s *Set) isBeforeUser(need agent.Need) bool {
-	session, _ := s.app.Agents.Get(need.Session)
-	return need.Key == s.visited && (session.ShellID == s.sidebar.Focused || session.Outside)
+func (s *Set) isBeforeUser(need attention.Item) bool {
+	session, _ := s.app.Agents.Get(need.ShellID)
+	return need.ID == s.visited && (session.ShellID == s.sidebar.Focused || session.Outside)
 }
 
 // showNeed is for a need with no pane to go to. To read it is to meet it,
 // unless it is a dialog in another terminal.
-func (s *Set) showNeed(need agent.Need) {
+func (s *Set) showNeed(need attention.Item) {
 	note := pager.Note{Heading: "Needs you", Body: pager.Text(statusbar.Describe(need))}
 	if need.Path != "" {
 		note.Actions = append(note.Actions, view.Bind("b", "see it on the board", func() { s.report(s.Open("board", need.Path)) }))
 	}
-	if session, ok := s.app.Agents.Get(need.Session); ok && session.Live() && !session.Outside {
-		note.Actions = append(note.Actions, view.Bind("o", "go to "+session.Name, func() { s.report(s.host.ShowPane(session.Name)) }))
+	if session, ok := s.app.Agents.Get(need.ShellID); ok && session.Live() && !session.Outside {
+		note.Actions = append(note.Actions, view.Bind("o", "go to "+session.Name, func() { s.report(s.host.ShowPane(session.ShellID)) }))
 	}
 	note.Show(s.host)
-	if need.Kind != agent.NeedDialog {
-		s.app.Agents.Resolve(need.Key)
+	if need.Kind != attention.Dialog {
+		s.app.Attention.Resolve(need.ID)
 	}
 }
 

@@ -79,7 +79,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 		s.sidebar.Update(changed)
 	}
 	if changed.Has(view.Sessions) {
-		s.facts.Needs, s.facts.CostUSD = s.app.Agents.Needs(), 0
+		s.facts.Needs, s.facts.CostUSD = s.app.Attention.Items(), 0
 		for _, session := range s.app.Agents.List() {
 			if session.CostUSD != nil {
 				s.facts.CostUSD += *session.CostUSD

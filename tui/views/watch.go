@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
+	"ragtime/mux/attention"
 	"ragtime/score"
 	"ragtime/term/watch"
 	"ragtime/tui/view"
@@ -24,6 +25,7 @@ func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
 	f := newFeed()
 	defer a.Score.Watch(func(score.Notice) { f.note(view.Records) })()
 	defer a.Agents.Watch(func() { f.note(view.Sessions) })()
+	defer a.Attention.Watch(func(attention.Kind) { f.note(view.Sessions) })()
 	defer a.Config.Watch(func() { f.note(view.Setup) })()
 	defer a.Rules.Watch(func() { f.note(view.Setup) })()
 	defer a.Mount.Watch(func() { f.note(view.Setup) })()
