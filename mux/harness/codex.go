@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -16,6 +17,7 @@ var _ = register(&Harness{
 	Tested:       "0.169.0",
 	TextLimit:    9500,
 	MaxContinues: 50,
+	EnterDelay:   250 * time.Millisecond,
 	hooks: []hookSpec{
 		{"SessionStart", SessionStart, true},
 		{"UserPromptSubmit", PromptSubmit, true},

@@ -37,6 +37,8 @@ type Harness struct {
 	// WarmUp is how long after its first prompt and hook it still loads a resumed
 	// conversation. A prompt that comes sooner is answered without that.
 	WarmUp time.Duration
+	// EnterDelay is how long after other keys an Enter must come to submit them.
+	EnterDelay time.Duration
 
 	hooks    []hookSpec
 	answer   func(Hook, Reply) *answer
@@ -112,6 +114,19 @@ func (h *Harness) Resume(argv []string, conversation string) []string {
 	}
 	return append([]string{argv[0]}, flags...)
 }
+
+// WithoutPrompt takes the conversation's first prompt out of the command that
+// started it. After a flag that is not known, it would pass for that flag's value.
+func (h *Harness) WithoutPrompt(argv []string, prompt string) []string {
+	if n := len(argv) - 1; n > 0 && argv[n] == prompt {
+		return argv[:n]
+	}
+	return argv
+}
+
+// IsDaemon reports whether a process that runs hooks serves many agents. Its
+// parents and variables then say nothing of a hook, and only the conversation does.
+func (h *Harness) IsDaemon(argv []string) bool { return slices.Contains(argv, "app-server") }
 
 // HasHooks reports whether the CLI can tell Ragtime of its events.
 func (h *Harness) HasHooks() bool { return len(h.hooks) > 0 }

@@ -20,6 +20,7 @@ const (
 	PostToolUse       Event = "post-tool-use"
 	Notification      Event = "notification"
 	Stop              Event = "stop"
+	SubagentStart     Event = "subagent-start"
 	SubagentStop      Event = "subagent-stop"
 	SessionEnd        Event = "session-end"
 	StatusLine        Event = "statusline"
@@ -48,6 +49,20 @@ type Hook struct {
 	AtPrompt bool
 	// Background is true if the turn leaves commands running.
 	Background bool
+	// Subagent names the subagent that the hook is about or comes from. It is empty for the agent's own.
+	Subagent string
+	// AwaitsSubagent is true if a turn ends while a subagent still works for it.
+	AwaitsSubagent bool
+	// Delegates is true before and after a tool that runs a subagent whose hooks look like the
+	// agent's own. Text that is given in between reaches only the subagent.
+	Delegates bool
+	// Limit is set if the hook says that the model's usage limit is reached.
+	Limit *Limit
+	// LimitOver is true if the CLI says that it goes on after a limit.
+	LimitOver bool
+	// Failed is true after a tool that failed. Output is then the end of what it printed.
+	Failed bool
+	Output string
 
 	Conversation string
 	Cwd          string
@@ -62,8 +77,9 @@ type Hook struct {
 	ToolInput    json.RawMessage
 	ToolResponse json.RawMessage
 
-	// Only the status line has these.
-	Status         json.RawMessage
+	// Status is the status line's whole input.
+	Status json.RawMessage
+	// Any hook may have these. The cost is that of the conversation so far.
 	ContextPercent *float64
 	CostUSD        *float64
 }
@@ -120,6 +136,7 @@ func (h *Harness) Decode(event string, input []byte) (Hook, error) {
 		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
 		AtPrompt:     in.NotificationType == "idle_prompt",
 		Background:   len(in.Background) > 0,
+		Subagent:     in.Subagent,
 		Conversation: in.Conversation,
 		Cwd:          in.Cwd,
 		Model:        in.Model,
