@@ -6,10 +6,10 @@ import (
 	"io/fs"
 )
 
-//go:embed rules/*.yaml
+//go:embed rules/*
 var files embed.FS
 
-// Rules returns the built-in rule files, at the root of the result.
+// Rules returns the built-in rule files and modules, at the root of the result.
 func Rules() fs.FS {
 	sub, _ := fs.Sub(files, "rules") // fails only for a malformed name
 	return sub

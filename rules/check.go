@@ -22,7 +22,7 @@ type Draft struct {
 
 // NewDraft reads the built-in rules.
 func NewDraft() *Draft {
-	d := &Draft{reader: reader{library: lib.Library()}}
+	d := new(Draft)
 	d.builtIn = d.reader.builtIn(true)
 	d.sources = sourcesOf(d.builtIn)
 	return d
@@ -50,11 +50,16 @@ func (d *Draft) Add(path string) error {
 		d.reader.scan(f)
 		d.chosen = append(d.chosen, f.files...)
 	} else {
-		if f.dir = filepath.Dir(path); filepath.Base(f.dir) == filepath.Base(rulesDir) {
-			d.reader.scan(f)
+		f.dir = filepath.Dir(path)
+		if d.reader.scan(f); filepath.Base(f.dir) != filepath.Base(rulesDir) {
+			f.files = nil
 		}
 		// It goes last, so that a clash with a neighbour is reported as its own.
-		chosen := d.reader.reread(path, new(file))
+		data, err := d.reader.read(path)
+		chosen := compile(path, data, f.modules)
+		if err != nil {
+			chosen = &file{path: path, err: unreadable(path, err)}
+		}
 		f.files = append(slices.DeleteFunc(f.files, func(other *file) bool { return other.path == path }), chosen)
 		d.chosen = append(d.chosen, chosen)
 	}
@@ -102,7 +107,7 @@ func (d *Draft) Test() (results []TestResult) {
 		if !e.rule.Enabled {
 			return
 		}
-		stage := example.Stage{KeySources: d.sources.keys, FileSources: d.sources.files, Timer: e.timerName()}
+		stage := example.Stage{KeySources: d.sources.keys, FileSources: d.sources.files, Timer: e.id()}
 		stage.Declare = func(s *score.Score, world *lib.World) error {
 			return newSet(all, world, func() {}).declare(s)
 		}

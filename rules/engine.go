@@ -57,7 +57,6 @@ func Start(o Options) (*Engine, error) {
 	e := &Engine{
 		score:  o.Score,
 		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount},
-		reader: reader{library: lib.Library()},
 		home:   &folder{origin: FromHome, dir: o.Dir},
 		timers: timers{score: o.Score},
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,6 @@ import (
 
 	"ragtime/assets"
 	projects "ragtime/cmd/project"
-	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
 	"ragtime/rules/yamlfile"
 )
@@ -34,20 +34,22 @@ const (
 
 // A file is a rule file as it was last read.
 type file struct {
-	path string
-	data []byte
-	rule *rulefile.Rule // nil if err is set
-	err  error
-	good *rulefile.Rule // the last version that could be loaded, if any
+	path    string
+	data    []byte
+	modules *rulefile.Modules // what it was compiled with
+	rule    *rulefile.Rule    // nil if err is set
+	err     error
+	good    *rulefile.Rule // the last version that could be loaded, if any
 
 	failure atomic.Pointer[failure]
 }
 
 // A folder is the rule files of one tier or project.
 type folder struct {
-	origin Origin
-	dir    string
-	files  []*file
+	origin  Origin
+	dir     string
+	files   []*file
+	modules *rulefile.Modules
 	// The rest applies to a project's folder.
 	project string
 	trusted bool
@@ -64,65 +66,91 @@ func (f *folder) find(path string) *file {
 
 // A reader reads and compiles rule files.
 type reader struct {
-	library lib.Names
-	mount   string // the server's own mount, which it must never touch
+	builtInModules *rulefile.Modules
+	mount          string // the server's own mount, which it must never touch
 }
 
 // builtIn reads the rules in the binary. A server has no use for their tests, which come last in each
 // file and take most of the time to read.
-func (r reader) builtIn(withTests bool) *folder {
-	f := &folder{origin: BuiltIn}
+func (r *reader) builtIn(withTests bool) *folder {
+	texts := content{}
 	entries, _ := fs.ReadDir(assets.Rules(), ".") // embedded files cannot fail
 	for _, entry := range entries {
-		data, _ := fs.ReadFile(assets.Rules(), entry.Name())
-		needed := data
-		if i := bytes.Index(data, []byte("\ntests:")); i >= 0 && !withTests {
-			needed = data[:i+1]
-		}
-		compiled := r.compile("built-in/"+entry.Name(), needed)
-		compiled.data = data
-		f.files = append(f.files, compiled)
+		texts[entry.Name()], _ = fs.ReadFile(assets.Rules(), entry.Name())
 	}
+	f := &folder{origin: BuiltIn, dir: "built-in"}
+	for name, data := range texts {
+		if i := bytes.Index(data, []byte("\ntests:")); i >= 0 && !withTests && isRuleFile(name) {
+			texts[name] = data[:i+1]
+		}
+	}
+	r.fill(f, texts, nil)
+	for _, file := range f.files {
+		file.data, _ = fs.ReadFile(assets.Rules(), filepath.Base(file.path))
+	}
+	r.builtInModules = f.modules
 	return f
 }
 
-func (r reader) compile(path string, data []byte) *file {
-	f := &file{path: path, data: data}
-	f.rule, f.err = rulefile.Parse(path, data, r.library)
+func compile(path string, data []byte, modules *rulefile.Modules) *file {
+	f := &file{path: path, data: data, modules: modules}
+	f.rule, f.err = rulefile.Parse(path, data, modules)
 	return f
 }
 
-// isRuleFile leaves out editors' swap, lock and backup files.
-func isRuleFile(name string) bool {
-	ext := strings.ToLower(filepath.Ext(name))
-	return (ext == ".yaml" || ext == ".yml") && !strings.HasPrefix(name, ".")
+func isRuleFile(name string) bool { return hasExt(name, ".yaml") || hasExt(name, ".yml") }
+func isModule(name string) bool   { return hasExt(name, rulefile.ModuleExt) }
+
+// hasExt leaves out editors' swap, lock and backup files.
+func hasExt(name, ext string) bool {
+	return strings.EqualFold(filepath.Ext(name), ext) && !strings.HasPrefix(name, ".")
 }
 
-// scan reads the folder again, and compiles only what changed.
+// scan reads the folder again.
 func (r reader) scan(f *folder) {
-	old := *f
-	f.files = nil
+	texts, failures := content{}, map[string]error{}
 	names, err := r.list(f.dir)
 	if err != nil {
-		f.files = []*file{{path: f.dir, err: unreadable(f.dir, err)}}
+		failures["."] = err
 	}
 	for _, name := range names {
+		if data, err := r.read(filepath.Join(f.dir, name)); err != nil {
+			failures[name] = err
+		} else {
+			texts[name] = data
+		}
+	}
+	r.fill(f, texts, failures)
+}
+
+// fill gives a folder these files, and compiles only what has changed, or whose modules have.
+func (r reader) fill(f *folder, texts content, failures map[string]error) {
+	modules := maps.Clone(texts)
+	maps.DeleteFunc(modules, func(name string, _ []byte) bool { return !isModule(name) })
+	if f.modules == nil || !maps.EqualFunc(modules, f.modules.Texts, bytes.Equal) {
+		f.modules = r.modules(f.dir, modules)
+	}
+	old := *f
+	f.files = nil
+	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(texts)), maps.Keys(failures)))) {
 		path := filepath.Join(f.dir, name)
-		f.files = append(f.files, r.reread(path, cmp.Or(old.find(path), new(file))))
+		previous := cmp.Or(old.find(path), new(file))
+		next := previous
+		switch {
+		case failures[name] != nil:
+			next = &file{path: path, err: unreadable(path, failures[name])}
+		case isModule(name):
+			continue
+		case previous.modules != f.modules || !bytes.Equal(texts[name], previous.data):
+			next = compile(path, texts[name], f.modules)
+		}
+		next.good = previous.good
+		f.files = append(f.files, next)
 	}
 }
 
-func (r reader) reread(path string, previous *file) *file {
-	data, err := r.read(path)
-	switch {
-	case err != nil:
-		return &file{path: path, err: unreadable(path, err), good: previous.good}
-	case previous.data != nil && bytes.Equal(data, previous.data):
-		return previous
-	}
-	next := r.compile(path, data)
-	next.good = previous.good
-	return next
+func (r reader) modules(dir string, texts content) *rulefile.Modules {
+	return &rulefile.Modules{Dir: dir, Texts: texts, Fallback: r.builtInModules}
 }
 
 func unreadable(path string, err error) error {
@@ -141,7 +169,7 @@ func (r reader) list(dir string) (names []string, err error) {
 	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if isRuleFile(entry.Name()) {
+		if isRuleFile(entry.Name()) || isModule(entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}

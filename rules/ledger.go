@@ -1,19 +1,22 @@
 package rules
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
 
+	"ragtime/rules/rulefile"
 	"ragtime/score"
 )
 
 const (
-	ledgerBlob = "rules"
-	goodBlob   = "rules/good:"    // followed by a file's path
-	trustBlob  = "rules/trusted:" // followed by a project's root
+	ledgerBlob  = "rules"
+	goodBlob    = "rules/good:"    // followed by a file's path
+	modulesBlob = "rules/modules:" // followed by a rule file's path: the modules of its good version
+	trustBlob   = "rules/trusted:" // followed by a project's root
 )
 
 // A ledger is what the engine remembers across restarts.
@@ -103,14 +106,28 @@ func (l *ledger) recall(f *folder, r reader) {
 		good, known := l.Good[file.path]
 		switch {
 		case file.good != nil || !known:
-		case file.rule != nil && hash([]byte(file.rule.File.Text)) == good.Hash:
+		case file.rule != nil && versionHash(file.rule) == good.Hash:
 			file.good = file.rule
 		default:
-			if text, err := l.score.Blob(goodBlob + file.path); err == nil {
-				file.good = r.compile(file.path, text).rule
+			text, err := l.score.Blob(goodBlob + file.path)
+			var modules content
+			if data, _ := l.score.Blob(modulesBlob + file.path); err == nil && (data == nil || json.Unmarshal(data, &modules) == nil) {
+				file.good = compile(file.path, text, r.modules(f.dir, modules)).rule
 			}
 		}
 	}
+}
+
+// modulesOf returns the modules beside a rule as JSON, or nil if there are none.
+func modulesOf(rule *rulefile.Rule) (data []byte) {
+	if len(rule.Modules.Texts) > 0 {
+		data, _ = json.Marshal(rule.Modules.Texts) // bytes cannot fail
+	}
+	return data
+}
+
+func versionHash(rule *rulefile.Rule) string {
+	return hash(append([]byte(rule.File.Text), modulesOf(rule)...))
 }
 
 // record notes the tables and good versions of the rules in force, and forgets files that are gone.
@@ -124,9 +141,8 @@ func (l *ledger) record(entries []*entry, inUse []*project) error {
 		if e.origin == BuiltIn || e.problem != nil {
 			continue
 		}
-		text := []byte(e.rule.File.Text)
-		if good := (goodVersion{hash(text), e.project}); l.Good[e.file.path] != good {
-			if err := l.score.SetBlob(goodBlob+e.file.path, text); err != nil {
+		if good := (goodVersion{versionHash(e.rule), e.project}); l.Good[e.file.path] != good {
+			if err := l.setGood(e.file.path, []byte(e.rule.File.Text), modulesOf(e.rule)); err != nil {
 				return fmt.Errorf("keep a copy of %s: %w", e.file.path, err)
 			}
 			l.Good[e.file.path] = good
@@ -134,11 +150,15 @@ func (l *ledger) record(entries []*entry, inUse []*project) error {
 	}
 	for path, good := range l.Good {
 		read := good.Project == "" || slices.ContainsFunc(inUse, func(p *project) bool { return p.root == good.Project })
-		if read && !present[path] && l.score.SetBlob(goodBlob+path, nil) == nil {
+		if read && !present[path] && l.setGood(path, nil, nil) == nil {
 			delete(l.Good, path)
 		}
 	}
 	return l.save()
+}
+
+func (l *ledger) setGood(path string, text, modules []byte) error {
+	return cmp.Or(l.score.SetBlob(modulesBlob+path, modules), l.score.SetBlob(goodBlob+path, text))
 }
 
 func (l *ledger) noteTables(e *entry) {

@@ -58,6 +58,9 @@ func (p *project) scan(r reader) {
 	for _, f := range p.disk.files {
 		p.content[p.nameOf(f)] = f.data
 	}
+	for name, data := range p.disk.modules.Texts {
+		p.content[filepath.Join(rulesDir, name)] = data
+	}
 	if team, err := r.read(filepath.Join(p.root, teamFile)); !errors.Is(err, fs.ErrNotExist) {
 		p.content[teamFile] = team
 	}

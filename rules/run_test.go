@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"ragtime/rules/lib"
 	"ragtime/score"
 	"ragtime/score/store"
 )
@@ -257,6 +256,6 @@ func BenchmarkTaskLife(b *testing.B) {
 
 func BenchmarkLoadBuiltIns(b *testing.B) {
 	for b.Loop() {
-		reader{library: lib.Library()}.builtIn(false)
+		new(reader).builtIn(false)
 	}
 }

@@ -81,6 +81,10 @@ func (s *set) run(e *entry, run *lib.Run) error {
 	if !e.matches(event) {
 		return nil
 	}
+	if event.Type == score.EventChange && run.Tx.Moving(e.rule.Name) {
+		run.Tx.Postpone(e.id())
+		return nil
+	}
 	run.Tx.Rule, run.Reach, run.Untimed = e.rule.Name, e.reach, e.origin == BuiltIn
 	for _, script := range e.rule.Scripts {
 		if err := script.Run(run); err != nil {
@@ -113,7 +117,10 @@ func (s *set) refusal(e *entry, err error) error {
 
 func (e *entry) matches(event *lib.Event) bool {
 	if event.Type == rulefile.EventTimer {
-		return event.Rule == e.timerName() && e.rule.Period() != 0
+		return event.Rule == e.id() && e.rule.Period() != 0
+	}
+	if event.Type == score.EventChange && event.Rule != "" {
+		return event.Rule == e.id() // it matched when it was postponed
 	}
 	if event.Root().Rule == builtInPrefix && !strings.HasPrefix(e.rule.Name, builtInPrefix) {
 		return false
@@ -144,8 +151,8 @@ func (e *entry) sees(event *lib.Event) bool {
 	return event.ProjectRoot() == e.project || event.SessionName() == "" && event.ProjectRoot() == ""
 }
 
-// timerName tells apart the timers of two projects' rules of one name.
-func (e *entry) timerName() string { return e.file.path }
+// id tells apart two projects' rules of one name.
+func (e *entry) id() string { return e.file.path }
 
 // shown is the version of the rule that describes the file, if any does.
 func (e *entry) shown() *rulefile.Rule { return cmp.Or(e.rule, e.file.rule) }

@@ -29,7 +29,7 @@ func (t *timers) keep(entries []*entry) {
 		if !e.inForce() || e.rule.Period() == 0 {
 			continue
 		}
-		wanted := timer{e.timerName(), e.project, e.rule.Period()}
+		wanted := timer{e.id(), e.project, e.rule.Period()}
 		if t.stops[wanted] = old[wanted]; t.stops[wanted] == nil {
 			t.stops[wanted] = t.start(wanted)
 		}

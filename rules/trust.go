@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -16,29 +14,24 @@ import (
 // divide decides which version of each of a project's rule files runs. A change that awaits trust
 // takes nothing out of force, or whoever can write in the project could switch off its guards.
 func (p *project) divide(r reader) {
-	before := p.kept
-	p.kept = folder{origin: FromProject, project: p.root, trusted: true, outdated: map[*file]error{}}
-	p.fresh = folder{origin: FromProject, project: p.root}
+	texts := content{}
+	for name, data := range p.trusted {
+		if filepath.Dir(name) == rulesDir {
+			texts[filepath.Base(name)] = data
+		}
+	}
+	p.kept.origin, p.kept.project, p.kept.dir, p.kept.trusted, p.kept.outdated = FromProject, p.root, p.disk.dir, true, map[*file]error{}
+	r.fill(&p.kept, texts, nil)
+	for _, f := range p.kept.files {
+		if p.changed(p.nameOf(f)) {
+			p.kept.outdated[f] = whyOutdated(f.path, p.disk.find(f.path))
+		}
+	}
+	p.fresh = folder{origin: FromProject, project: p.root, dir: p.disk.dir}
 	for _, f := range p.disk.files {
 		if _, trusted := p.trusted[p.nameOf(f)]; !trusted {
 			p.fresh.files = append(p.fresh.files, f)
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.trusted)) {
-		if name == teamFile {
-			continue
-		}
-		path := filepath.Join(p.root, name)
-		onDisk := p.disk.find(path)
-		if !p.changed(name) {
-			p.kept.files = append(p.kept.files, onDisk)
-			continue
-		}
-		f := before.find(path)
-		if f == nil || !bytes.Equal(f.data, p.trusted[name]) {
-			f = r.compile(path, p.trusted[name])
-		}
-		p.kept.files, p.kept.outdated[f] = append(p.kept.files, f), whyOutdated(path, onDisk)
 	}
 }
 

@@ -32,6 +32,11 @@ func (e *Engine) watched() (dirs, files []string) {
 		for _, file := range f.files {
 			files = append(files, file.path)
 		}
+		if f.modules != nil {
+			for name := range f.modules.Texts {
+				files = append(files, filepath.Join(f.dir, name))
+			}
+		}
 	}
 	return dirs, files
 }
@@ -64,7 +69,7 @@ func (w *watcher) listen(reload func()) {
 				return
 			}
 			switch name := filepath.Base(event.Name); {
-			case !isRuleFile(name) && !(*w.names.Load())[name]:
+			case !isRuleFile(name) && !isModule(name) && !(*w.names.Load())[name]:
 			case event.Has(fsnotify.Remove | fsnotify.Rename):
 				settled = time.After(settleRemove)
 			default:

@@ -66,6 +66,7 @@ const EventCommand = "command"
 type Event struct {
 	Type  string
 	Actor Actor
+	By    string // who made a Move on the actor's behalf, if anyone
 
 	// File events and record-change. A record-change carries the Path and From
 	// at which the record shows, if any.
@@ -95,6 +96,9 @@ type Event struct {
 
 	// Settles lists effects that are removed in this event's transaction.
 	Settles []int64
+
+	above int    // for a Move, how many events led to it
+	frame *frame // for a record-change that is queued, the outer of its frame
 }
 
 // Decision is a rule's answer to a request.

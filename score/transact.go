@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -31,6 +32,10 @@ type provenance struct {
 	asked  bool // by a file operation or an undo, and not only by a rule
 	rules  []string
 	undoes int64
+
+	// A Move can take a record over from an earlier cause, which left it as began.
+	earlier *provenance
+	began   *Record
 }
 
 // transact is the one path for every durable change.
@@ -109,33 +114,42 @@ func (tx *Tx) wrote(k Key, before, after *Record) {
 	if why := tx.provenance(k, e.Type); tx.Rule != "" && !slices.Contains(why.rules, tx.Rule) {
 		why.rules = append(why.rules, tx.Rule)
 	}
-	if waiting := tx.queued[k]; waiting != nil {
-		waiting.After = after
-		return
-	}
-	origin := e
-	if e.Origin != nil {
-		origin = e.Origin
+	waiting := tx.queued[k]
+	if waiting != nil {
+		was := waiting.After
+		tx.db.OnFailure(func() { waiting.After = was })
+		if waiting.After = after; waiting.frame == tx.outer {
+			return
+		}
+		// A Move takes over the change, so that its guards see all of it.
+		before, waiting.After = waiting.Before, waiting.Before
 	}
 	change := &Event{
-		Type: EventChange, Actor: e.Actor, Key: k, Before: before, After: after,
-		Undo: e.Undo, Depth: e.Depth + 1, Origin: origin,
+		Type: EventChange, Actor: e.Actor, By: e.By, Key: k, Before: before, After: after,
+		Undo: e.Undo, Depth: e.Depth + 1, Origin: cmp.Or(e.Origin, e), frame: tx.outer,
 	}
 	if tx.queued == nil {
 		tx.queued = map[Key]*Event{}
 	}
 	tx.queued[k] = change
+	tx.db.OnFailure(func() { tx.queued[k] = waiting })
 	tx.queue = append(tx.queue, change)
 }
 
 func (tx *Tx) provenance(k Key, op string) *provenance {
 	if tx.why[k] == nil {
-		if tx.why == nil {
-			tx.why = map[Key]*provenance{}
-		}
-		tx.why[k] = &provenance{actor: tx.event.Actor, op: op}
+		tx.setProvenance(k, &provenance{actor: tx.event.credited(), op: op})
 	}
 	return tx.why[k]
+}
+
+func (tx *Tx) setProvenance(k Key, why *provenance) {
+	if tx.why == nil {
+		tx.why = map[Key]*provenance{}
+	}
+	was := tx.why[k]
+	tx.why[k] = why
+	tx.db.OnFailure(func() { tx.why[k] = was })
 }
 
 // cascade raises record-change for what has been written, and for what the
@@ -144,11 +158,13 @@ func (tx *Tx) cascade() error {
 	for len(tx.queue) > 0 {
 		e := tx.queue[0]
 		tx.queue = tx.queue[1:]
-		delete(tx.queued, e.Key)
+		if tx.queued[e.Key] == e {
+			delete(tx.queued, e.Key)
+		}
 		if store.SameContent(e.Before.Body(), e.After.Body()) {
 			continue
 		}
-		if e.Depth > maxCascade {
+		if e.level() > maxCascade {
 			rules := strings.Join(tx.why[e.Key].rules, ", ")
 			return &Error{Code: Failed, Rule: rules, Reason: "events caused events more than 16 levels deep: " +
 				rules + " keeps changing " + e.Key.Table + "/" + e.Key.ID}
@@ -174,23 +190,37 @@ func (t *tree) paths(before, after *Record) (path, from string) {
 // writeHistory adds an entry for each changed record: first what was asked for,
 // then what followed from it.
 func (tx *Tx) writeHistory() ([]Entry, error) {
+	type step struct {
+		why           *provenance
+		key           Key
+		before, after *Record
+	}
+	var steps []step
+	for _, c := range tx.db.Changes() {
+		first, after := len(steps), c.After
+		for why := tx.why[c.Key]; why != nil; why = why.earlier {
+			before := cmp.Or(why.began, c.Before)
+			if before != after {
+				steps = slices.Insert(steps, first, step{why, c.Key, before, after})
+			}
+			after = before
+		}
+	}
 	var entries []Entry
-	changes := tx.db.Changes()
 	for _, asked := range []bool{true, false} {
-		for _, c := range changes {
-			why := tx.why[c.Key]
-			if why.asked != asked {
+		for _, s := range steps {
+			if s.why.asked != asked {
 				continue
 			}
 			e := Entry{
-				Actor: why.actor.Name, Writer: why.actor.writer(), Op: why.op, Key: c.Key,
-				Rule: strings.Join(why.rules, ", "), Undoes: why.undoes,
+				Actor: s.why.actor.Name, Writer: s.why.actor.writer(), Op: s.why.op, Key: s.key,
+				Rule: strings.Join(s.why.rules, ", "), Undoes: s.why.undoes,
 			}
-			e.Path, e.From = tx.tree.paths(c.Before, c.After)
+			e.Path, e.From = tx.tree.paths(s.before, s.after)
 			if len(entries) > 0 {
 				e.Cause = entries[0].ID
 			}
-			e, err := tx.db.Append(e, c.Before, c.After)
+			e, err := tx.db.Append(e, s.before, s.after)
 			if err != nil {
 				return nil, err
 			}

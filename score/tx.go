@@ -12,7 +12,6 @@ import (
 // In a keyed table, a Key with no Scope means the scope that the data given
 // names, else that of the event's record, else the only record with that id.
 type Tx struct {
-	Rule     string    // set by the handler: the rule now running, for history and effects
 	Steps    uint64    // for the handler: the steps used so far by all events of the transaction
 	Deadline time.Time // when the rules must have finished
 
@@ -20,12 +19,21 @@ type Tx struct {
 	tree *tree
 	db   *store.Tx
 
-	event  *Event
-	acted  bool         // a rule has written or added an effect for the event
-	apply  func() error // what the event means with no script
-	queue  []*Event     // record-change events to come
-	queued map[Key]*Event
+	frame
+	queued map[Key]*Event // the record-change to come for each record, in any frame
 	why    map[Key]*provenance
+}
+
+// A frame is an event and the record-changes that follow from it. Each Move has its own.
+type frame struct {
+	Rule string // set by the handler: the rule now running, for history and effects
+
+	event     *Event
+	acted     bool         // a rule has written or added an effect for the event
+	apply     func() error // what the event means with no script
+	queue     []*Event     // record-change events to come
+	postponed []*Event     // those for the outer frame's queue
+	outer     *frame
 }
 
 func (tx *Tx) scoped(k Key, data Object) (Key, error) {
@@ -90,7 +98,7 @@ func (tx *Tx) Upsert(k Key, data Object) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	by := store.Author{Actor: tx.event.Actor.Name, Writer: tx.event.Actor.writer()}
+	by := store.Author{Actor: tx.event.Actor.Name, Writer: tx.event.credited().writer()}
 	if tx.event.Depth > 0 && before != nil {
 		// A side effect of someone's change does not entitle them to reuse this name.
 		by.Actor = before.Actor
@@ -167,7 +175,7 @@ func (tx *Tx) Apply() error {
 // AddEffect stores an effect, filling in ID, Actor, Rule, Time and, if zero, Cause.
 func (tx *Tx) AddEffect(e Effect) error {
 	tx.acted = true
-	e.Actor, e.Rule = tx.event.Actor.Name, tx.Rule
+	e.Actor, e.Rule = tx.event.credited().Name, tx.Rule
 	if e.Cause == (Key{}) {
 		e.Cause = tx.event.Key
 	}

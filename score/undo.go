@@ -59,7 +59,8 @@ func (tx *Tx) undo(a Actor, entries []Entry) error {
 			asked = append(asked, e)
 		}
 		// Another table is a rule's own bookkeeping, such as a counter.
-		if isAsked || e.Key.Table == change.Key.Table {
+		movedOn := slices.ContainsFunc(entries[i+1:], func(later Entry) bool { return later.Key == e.Key })
+		if !movedOn && (isAsked || e.Key.Table == change.Key.Table) {
 			if err := tx.checkUnchanged(change, e); err != nil {
 				return err
 			}

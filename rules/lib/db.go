@@ -3,8 +3,11 @@ package lib
 // db is the store, inside the event's transaction. A record is a dict, with id and updated_at.
 //
 //	db.apply()                     does what the file event means: stores, moves or deletes its record
+//	db.move(source, to, actor=, by=, fields={})   moves a record as that actor's mv would; returns None,
+//	                               or the refusal (why, code, rule), and then has changed nothing
 //	t = db.table(name)             any name; the table is made by its first write
 //	t.get(id, key="")              the record, or None
+//	t.path(id, key="")             where it shows in the tree, or None
 //	t.query(where={}, order=[], limit=0, offset=0)
 //	t.count(where={})
 //	t.upsert(id, data)             replaces the record; returns it
@@ -17,6 +20,7 @@ package lib
 // to that of the event's record.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,10 +34,11 @@ import (
 
 func dbModule() *starlarkstruct.Module {
 	methods := module("table", map[string]function{
-		"get": get, "query": query, "count": count, "upsert": upsert, "update": update, "delete": remove,
+		"get": get, "path": pathOf, "query": query, "count": count, "upsert": upsert, "update": update, "delete": remove,
 	}).Members
 	return module("db", map[string]function{
 		"apply": apply,
+		"move":  trusted(move),
 		"table": func(c call) (starlark.Value, error) {
 			t := &table{methods: methods}
 			if err := c.unpack("name", &t.name); err != nil {
@@ -55,6 +60,32 @@ func apply(c call) (starlark.Value, error) {
 		return c.fail("%s is not a file event", c.Event.Type)
 	}
 	return c.done(c.Tx.Apply())
+}
+
+func move(c call) (starlark.Value, error) {
+	m, fields := score.Move{Actor: c.Event.Actor, By: c.Event.By}, object{run: c.Run}
+	var actor, by string
+	if err := c.unpack("source", &m.From, "to", &m.To, "actor??", &actor, "by??", &by, "fields??", &fields); err != nil {
+		return nil, err
+	}
+	if actor != "" && actor != m.Actor.Name && actor != m.Actor.ShellID {
+		m.Actor, m.By = score.Actor{Name: actor}, c.Tx.Rule
+		if s, ok := c.Agents.Get(actor); ok && !c.sees(&s) {
+			return c.fail("%s is not a session of this rule's project", actor)
+		} else if ok {
+			m.Actor = score.Actor{Name: s.Name, ShellID: s.ShellID}
+		}
+	}
+	if m.By, m.Fields = cmp.Or(by, m.By), fields.Object; m.By == m.Actor.Name {
+		m.By = ""
+	}
+	c.Tx.Steps = c.thread.Steps
+	refusal, err := c.Tx.Move(m)
+	c.thread.Steps = c.Tx.Steps
+	if refusal == nil {
+		return c.done(err)
+	}
+	return c.codec.ToStarlark(map[string]any{"why": refusal.Reason, "code": string(refusal.Code), "rule": refusal.Rule}), nil
 }
 
 type table struct {
@@ -92,6 +123,18 @@ func get(c call) (starlark.Value, error) {
 		return nil, err
 	}
 	return c.record(c.Tx.Get(k))
+}
+
+func pathOf(c call) (starlark.Value, error) {
+	k := score.Key{Table: c.table()}
+	if err := c.unpack("id", &k.ID, "key??", &k.Scope); err != nil {
+		return nil, err
+	}
+	r, err := c.Tx.Get(k)
+	if path := c.Tx.PathOf(r); path != "" {
+		return starlark.String(path), nil
+	}
+	return c.done(err)
 }
 
 func upsert(c call) (starlark.Value, error) {

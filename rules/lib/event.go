@@ -4,6 +4,7 @@ package lib
 //
 //	event_type                      such as "vfs-write"
 //	actor                           a session's name, "human" or "timer"
+//	by                              who made a db.move on the actor's behalf
 //	session_id, shell_id, agent     the session that acted or that the event is about
 //	project, cwd                    its project's root and its directory
 //	vfs_path, vfs_from, vfs_data    the file, where it was moved from, and the JSON text written
@@ -87,6 +88,8 @@ func (e *Event) text(field string) (string, bool) {
 		return e.Type, true
 	case "actor":
 		return cmp.Or(e.Actor.Name, root.Actor.Name), true
+	case "by":
+		return e.By, true
 	case "session_id":
 		return e.SessionName(), true
 	case "shell_id":
@@ -188,7 +191,7 @@ func (v *eventValue) once(slot *starlark.Value, field string) starlark.Value {
 
 func (*eventValue) AttrNames() []string {
 	return []string{
-		"actor", "after", "agent", "args", "before", "cause", "command", "cwd", "depth", "event_type", "extra", "id",
+		"actor", "after", "agent", "args", "before", "by", "cause", "command", "cwd", "depth", "event_type", "extra", "id",
 		"key", "mount", "project", "prompt", "reason", "restart", "session_id", "shell_id", "status", "table", "text", "tool_input",
 		"tool_name", "tool_response", "undo", "vfs_data", "vfs_from", "vfs_path", "via",
 	}

@@ -31,7 +31,7 @@ func reject(c call) (starlark.Value, error) {
 	}
 	codes := []string{
 		string(score.Rejected), string(score.Invalid), string(score.Exists), string(score.NotFound),
-		string(score.ReadOnly), string(score.Busy), string(score.Stale),
+		string(score.ReadOnly), string(score.Busy), string(score.Stale), string(score.Failed),
 	}
 	if !slices.Contains(codes, code) {
 		return c.fail("unknown code %q; %s", code, yamlfile.Hint(code, codes))

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
+	"sync"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -49,10 +51,11 @@ type Run struct {
 	// because the machine is busy would make its work impossible.
 	Untimed bool
 
-	codec  starjson.Codec
-	thread *starlark.Thread
-	budget budget
-	logged int
+	codec   starjson.Codec
+	thread  *starlark.Thread
+	budget  budget
+	logged  int
+	loading bool // a module's top level is running
 }
 
 // NewRun prepares to run rules on an event.
@@ -62,8 +65,11 @@ func NewRun(world *World, tx *score.Tx, e *score.Event) *Run {
 
 const runKey = "run"
 
+// ScriptName is that of the function that a script is the body of.
+const ScriptName = "<script>"
+
 // Exec calls a script with the event, within what is left of the transaction's limits.
-func (r *Run) Exec(script starlark.Value) error {
+func (r *Run) Exec(script *Unit) error {
 	if r.thread == nil {
 		r.thread = &starlark.Thread{Print: r.print, OnMaxSteps: r.checkLimits, Steps: r.Tx.Steps}
 		r.thread.SetLocal(runKey, r)
@@ -73,7 +79,10 @@ func (r *Run) Exec(script starlark.Value) error {
 		left := time.Until(r.Tx.Deadline)
 		defer func() { r.Tx.Deadline = time.Now().Add(left) }()
 	}
-	_, err := starlark.Call(r.thread, script, starlark.Tuple{&eventValue{run: r}}, nil)
+	globals, err := r.globalsOf(script)
+	if err == nil {
+		_, err = starlark.Call(r.thread, globals[ScriptName], starlark.Tuple{&eventValue{run: r}}, nil)
+	}
 	r.Tx.Steps = r.thread.Steps
 	if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok && r.budget.exceeded != "" {
 		evalErr.Msg = r.budget.exceeded
@@ -87,12 +96,11 @@ func (r *Run) Exec(script starlark.Value) error {
 // Spent reports whether a limit has been reached, so that no more scripts can run.
 func (r *Run) Spent() bool { return r.budget.exceeded != "" }
 
-// Names are the predeclared names of a script.
-type Names = starlark.StringDict
-
 // Library returns every predeclared name. Its event stands in for the real one, to list its fields.
-func Library() Names {
-	return Names{
+func Library() starlark.StringDict { return library() }
+
+var library = sync.OnceValue(func() starlark.StringDict {
+	return starlark.StringDict{
 		EventName:  &eventValue{},
 		"agents":   agentsModule(),
 		"db":       dbModule(),
@@ -104,7 +112,7 @@ func Library() Names {
 		"reject":   builtin("reject", reject),
 		"range":    starlark.NewBuiltin("range", boundedRange),
 	}
-}
+})
 
 // NeedsTrust reports whether a predeclared name is closed to a confined rule.
 func NeedsTrust(name string) bool { return name == "agents" || name == "notify" || name == "response" }
@@ -138,7 +146,11 @@ func (c call) done(err error) (starlark.Value, error) {
 
 func builtin(name string, f function) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		return f(call{thread.Local(runKey).(*Run), fn, args, kwargs})
+		c := call{thread.Local(runKey).(*Run), fn, args, kwargs}
+		if c.loading && name != "db.table" && name != "time.duration" && !strings.HasPrefix(name, "json.") {
+			return c.fail("a module's top level runs only once, so call this inside a function")
+		}
+		return f(c)
 	})
 }
 

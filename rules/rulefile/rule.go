@@ -26,6 +26,7 @@ type Rule struct {
 	Scripts    []*Script
 	Tests      []Test
 	File       *yamlfile.File
+	Modules    *Modules // what it was compiled with
 }
 
 // spec is the file's layout. M is one match or a list of them.
@@ -54,7 +55,7 @@ func (p Path) Key(keys ...string) Path { return slices.Concat(p, keys) }
 func (p Path) Item(i int) Path { return p.Key(strconv.Itoa(i)) }
 
 // Parse compiles a rule file. Its errors are of type *yamlfile.Error.
-func Parse(path string, data []byte, library lib.Names) (*Rule, error) {
+func Parse(path string, data []byte, modules *Modules) (*Rule, error) {
 	file, err := yamlfile.Parse(path, data)
 	if err != nil {
 		return nil, err
@@ -70,6 +71,7 @@ func Parse(path string, data []byte, library lib.Names) (*Rule, error) {
 		Priority: b.Priority,
 		Tests:    b.Tests,
 		File:     file,
+		Modules:  modules,
 	}
 	if strings.ContainsFunc(r.Name, unicode.IsControl) {
 		return nil, r.Errorf(Path{"name"}, "a name is one line of printable text")
@@ -82,8 +84,7 @@ func Parse(path string, data []byte, library lib.Names) (*Rule, error) {
 			return nil, err
 		}
 	}
-	compile := func(a actionSpec, at Path) (*Script, error) { return r.script(a, at, library) }
-	if r.Scripts, err = each(b.Actions, Path{"actions"}, compile); err != nil {
+	if r.Scripts, err = each(b.Actions, Path{"actions"}, r.script); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(r.checkWhole(), r.checkTests()); err != nil {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"ragtime/assets"
-	"ragtime/rules/lib"
 	"ragtime/rules/yamlfile"
 )
 
@@ -51,7 +50,7 @@ var mistakes = map[string]string{
 	script + "      try: pass\n":                                                    "8: Starlark has no `try`",
 	script + "      x = f'{event.id}'\n":                                            "8: got string literal, want newline; Starlark has no f-strings",
 	script + "      x = event.tool\n":                                               "8: event has no .tool",
-	script + "      load('a', 'b')\n":                                               "8: load statement",
+	script + "      load('a', 'b')\n":                                               "8: there is no module",
 	script + "  - script: x = (\n":                                                  "8: got end of file",
 	script + "tests:\n- name: t\n  steps:\n  - {write: a, delete: b}":               "11: a step does one of",
 	script + "tests:\n- name: t\n  steps:\n  - expect:\n      file: {}":             `12: unknown key "file"; did you mean "files"`,
@@ -60,7 +59,7 @@ var mistakes = map[string]string{
 func TestAMistakeIsNamedWithItsLineHoweverTheFileWasSaved(t *testing.T) {
 	for text, want := range mistakes {
 		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
-			if _, err := Parse("r.yaml", []byte(saved), lib.Library()); err == nil || !strings.HasPrefix(err.Error(), "r.yaml:"+want) {
+			if _, err := Parse("r.yaml", []byte(saved), nil); err == nil || !strings.HasPrefix(err.Error(), "r.yaml:"+want) {
 				t.Errorf("%q\n got %v\nwant r.yaml:%s", saved, err, want)
 			}
 		}
@@ -68,7 +67,7 @@ func TestAMistakeIsNamedWithItsLineHoweverTheFileWasSaved(t *testing.T) {
 }
 
 func TestAScriptMayUseTheNameOfAModuleForItsOwnVariable(t *testing.T) {
-	rule, err := Parse("r.yaml", []byte(script+"      agents = []\n      agents.append(1)\n"), lib.Library())
+	rule, err := Parse("r.yaml", []byte(script+"      agents = []\n      agents.append(1)\n"), nil)
 	if err != nil || rule.Scripts[0].Privileged != nil {
 		t.Error(err, rule)
 	}
@@ -86,9 +85,8 @@ func FuzzParse(f *testing.F) {
 		}
 		f.Add(data)
 	}
-	library := lib.Library()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		rule, err := Parse("r.yaml", data, library)
+		rule, err := Parse("r.yaml", data, nil)
 		if err != nil {
 			if located, ok := errors.AsType[*yamlfile.Error](err); !ok || located.Line < 1 || located.Cause == "" {
 				t.Fatalf("no line or no cause: %v", err)

@@ -20,57 +20,70 @@ type actionSpec struct {
 }
 
 // Script is a compiled action. Its positions are lines of the YAML file.
-type Script struct {
+type Script struct{ source }
+
+// source is a script or a module.
+type source struct {
 	// Privileged is the first use of a name that is closed to a confined rule, or nil.
 	Privileged *yamlfile.Error
 
-	file     string
-	line     int
-	function starlark.Value
-	tables   []string // those that it names literally
+	file   string
+	line   int
+	unit   lib.Unit
+	tables []string // those that it names literally
 }
 
-func (r *Rule) script(a actionSpec, at Path, library lib.Names) (*Script, error) {
+func (r *Rule) script(a actionSpec, at Path) (*Script, error) {
 	if a.Type != "" && a.Type != "starlark" {
 		return nil, r.Errorf(at.Key("type"), "unknown type %q; %s", a.Type, yamlfile.Hint(a.Type, []string{"starlark"}))
 	}
 	if strings.TrimSpace(a.Script) == "" {
 		return nil, r.Errorf(at, "an action needs a `script`")
 	}
-	s := &Script{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}
+	s := &Script{source{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}}
 	// Only as a predeclared name can event be told from a variable that shadows it.
-	tree, _, err := s.compile(a.Script, library, nil)
+	tree, err := s.compile(a.Script, nil)
 	if err == nil {
-		err = s.inspect(tree, library)
+		err = s.inspect(tree)
 	}
 	if err == nil {
-		_, s.function, err = s.compile(a.Script, library, []syntax.Expr{&syntax.Ident{Name: lib.EventName}})
+		tree, err = s.compile(a.Script, []syntax.Expr{&syntax.Ident{Name: lib.EventName}})
 	}
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	loads, _ := splitLoads(tree.Stmts)
+	return s, r.Modules.link(&s.source, loads)
+}
+
+func (s *source) parse(text string) (*syntax.File, error) {
+	options := syntax.FileOptions{Set: true, While: true}
+	tree, err := options.Parse(s.file, syntax.FilePortion{Content: []byte(text), FirstLine: int32(s.line), FirstCol: 1}, 0)
+	if err != nil {
+		return nil, s.explain(err, text)
+	}
+	return tree, nil
 }
 
 // compile makes a script the body of a function. Calling that costs far less than starting a module
 // for each event, and lets a script return early.
-func (s *Script) compile(text string, library lib.Names, params []syntax.Expr) (*syntax.File, starlark.Value, error) {
-	options := syntax.FileOptions{Set: true, While: true}
-	tree, err := options.Parse(s.file, syntax.FilePortion{Content: []byte(text), FirstLine: int32(s.line), FirstCol: 1}, 0)
+func (s *Script) compile(text string, params []syntax.Expr) (*syntax.File, error) {
+	tree, err := s.parse(text)
 	if err != nil {
-		return nil, nil, s.explain(err, text)
+		return nil, err
 	}
-	const name = "<script>"
 	start := syntax.MakePosition(&s.file, int32(s.line), 1)
-	body := append(tree.Stmts, &syntax.ReturnStmt{Return: start}) // it may be all comments
-	tree.Stmts = []syntax.Stmt{&syntax.DefStmt{Def: start, Name: &syntax.Ident{NamePos: start, Name: name}, Params: params, Body: body}}
-	program, err := starlark.FileProgram(tree, library.Has)
-	if err != nil {
-		return nil, nil, s.locate(err)
+	loads, body := splitLoads(tree.Stmts)
+	body = append(body, &syntax.ReturnStmt{Return: start}) // it may be all comments
+	tree.Stmts = append(loads, &syntax.DefStmt{Def: start, Name: &syntax.Ident{NamePos: start, Name: lib.ScriptName}, Params: params, Body: body})
+	if s.unit.Program, err = starlark.FileProgram(tree, lib.Library().Has); err != nil {
+		return nil, s.locate(err)
 	}
-	globals, err := program.Init(new(starlark.Thread), library)
-	return tree, globals[name], err
+	return tree, nil
 }
 
-// inspect notes what the script uses, and finds a misspelt member of a module before the line runs.
-func (s *Script) inspect(tree *syntax.File, library lib.Names) (err error) {
+// inspect notes what the code uses, and finds a misspelt member of the library before the line runs.
+func (s *source) inspect(tree *syntax.File) (err error) {
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		if err != nil {
 			return false
@@ -82,7 +95,7 @@ func (s *Script) inspect(tree *syntax.File, library lib.Names) (err error) {
 			}
 		case *syntax.DotExpr:
 			name := predeclared(n.X)
-			if owner, ok := library[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
+			if owner, ok := lib.Library()[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
 				err = s.errorAt(n.Dot, "%s has no .%s; %s", name, n.Name.Name, yamlfile.Hint(n.Name.Name, owner.AttrNames()))
 			}
 		case *syntax.CallExpr:
@@ -132,14 +145,14 @@ func (s *Script) Run(run *lib.Run) (err error) {
 			err = &Failure{At: s.locate(fmt.Errorf("internal error: %v", p))}
 		}
 	}()
-	if err := run.Exec(s.function); err != nil {
+	if err := run.Exec(&s.unit); err != nil {
 		return &Failure{s.locate(err), err}
 	}
 	return nil
 }
 
 // explain adds the way out to a syntax error that comes from a habit of Python.
-func (s *Script) explain(err error, text string) *yamlfile.Error {
+func (s *source) explain(err error, text string) *yamlfile.Error {
 	e := s.locate(err)
 	lines := strings.Split(text, "\n")
 	line := lines[min(e.Line-s.line, len(lines)-1)]
@@ -156,7 +169,7 @@ func (s *Script) explain(err error, text string) *yamlfile.Error {
 	return e
 }
 
-func (s *Script) locate(err error) *yamlfile.Error {
+func (s *source) locate(err error) *yamlfile.Error {
 	if e, ok := errors.AsType[syntax.Error](err); ok {
 		return s.errorAt(e.Pos, "%s", e.Msg)
 	}
@@ -164,15 +177,18 @@ func (s *Script) locate(err error) *yamlfile.Error {
 		return s.errorAt(list[0].Pos, "%s", list[0].Msg)
 	}
 	if e, ok := errors.AsType[*starlark.EvalError](err); ok {
+		if inner, ok := errors.AsType[*starlark.EvalError](e.Unwrap()); ok { // from a module's top level
+			e = inner
+		}
 		for _, frame := range slices.Backward(e.CallStack) {
-			if frame.Pos.Filename() == s.file {
-				return s.errorAt(frame.Pos, "%s", e.Msg)
+			if frame.Pos.Line > 0 { // not a function of the library
+				return &yamlfile.Error{File: frame.Pos.Filename(), Line: int(frame.Pos.Line), Cause: e.Msg}
 			}
 		}
 	}
 	return s.errorAt(syntax.Position{}, "%v", err)
 }
 
-func (s *Script) errorAt(pos syntax.Position, format string, args ...any) *yamlfile.Error {
+func (s *source) errorAt(pos syntax.Position, format string, args ...any) *yamlfile.Error {
 	return &yamlfile.Error{File: s.file, Line: max(int(pos.Line), s.line), Cause: fmt.Sprintf(format, args...)}
 }

@@ -54,18 +54,25 @@ func Read(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }
 
+// Text returns a file's content as UTF-8 with LF line ends and no BOM.
+func Text(name string, data []byte) (string, error) {
+	if len(data) > MaxSize {
+		return "", &Error{name, 1, "the file is larger than the limit of 1 MiB"}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return "", &Error{name, 1 + bytes.Count(text, []byte("\n")), "this is not UTF-8: save the file as UTF-8"}
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
 // Parse reads one document. name appears in errors, which are of type *Error.
 func Parse(name string, data []byte) (_ *File, err error) {
 	f := &File{Name: name}
 	defer f.catch(&err)
-	if len(data) > MaxSize {
-		return nil, f.errorAt(1, "the file is larger than the limit of 1 MiB")
+	if f.Text, err = Text(name, data); err != nil {
+		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil {
-		return nil, f.errorAt(1+bytes.Count(text, []byte("\n")), "this is not UTF-8: save the file as UTF-8")
-	}
-	f.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 	tokens := lexer.Tokenize(f.Text)
 	if err := f.checkNesting(tokens); err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ func (tx *Tx) AddEffect(e Effect) error {
 		return fmt.Errorf("the %s is %w: the limit is 1 MiB", e.Kind, ErrTooLarge)
 	}
 	tx.added = append(tx.added, e)
+	tx.OnFailure(func() { _ = tx.Settle(e.ID) }) // an error stays with the transaction
 	return tx.exec(`INSERT INTO effects VALUES (?, ?)`, e.ID, string(data))
 }
 
@@ -57,8 +58,20 @@ func (tx *Tx) Settle(id int64) error {
 	if tx.settled == nil {
 		tx.settled = map[int64]bool{}
 	}
-	tx.settled[id] = true
-	return tx.exec(`DELETE FROM effects WHERE id = ?`, id)
+	if !tx.settled[id] {
+		tx.settled[id] = true
+		tx.OnFailure(func() { delete(tx.settled, id) })
+	}
+	return tx.err
+}
+
+func (tx *Tx) saveEffects() error {
+	for id := range tx.settled {
+		if err := tx.exec(`DELETE FROM effects WHERE id = ?`, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // EffectsChanged reports whether the transaction added or settled any.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 )
 
@@ -33,6 +34,32 @@ type Tx struct {
 	rekeyed bool
 	added   []Effect
 	settled map[int64]bool
+
+	trying int      // how many calls of Try are under way
+	undo   []func() // what takes back each step since the outermost began
+}
+
+// Try runs f, and if that fails takes back what it did and no more.
+func (tx *Tx) Try(f func() error) error {
+	mark := len(tx.undo)
+	tx.trying++
+	err := f()
+	if err != nil {
+		for _, undo := range slices.Backward(tx.undo[mark:]) {
+			undo()
+		}
+	}
+	if tx.trying--; err != nil || tx.trying == 0 {
+		tx.undo = tx.undo[:mark]
+	}
+	return err
+}
+
+// OnFailure has undo called if a Try that is under way fails.
+func (tx *Tx) OnFailure(undo func()) {
+	if tx.trying > 0 {
+		tx.undo = append(tx.undo, undo)
+	}
 }
 
 // Write runs f in a transaction, and commits durably unless f fails or panics.
@@ -82,8 +109,8 @@ func (tx *Tx) commit() error {
 			return err
 		}
 	}
-	if !tx.begun {
-		return nil
+	if err := tx.saveEffects(); err != nil || !tx.begun {
+		return err
 	}
 	if err := tx.exec(`COMMIT`); err != nil {
 		return err

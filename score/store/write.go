@@ -80,6 +80,8 @@ func (tx *Tx) change(k Key) (*Change, error) {
 		tx.changes = append(tx.changes, c)
 	}
 	tx.unsaved[k.Table] = append(tx.unsaved[k.Table], c)
+	was := c.After
+	tx.OnFailure(func() { c.After, tx.unsaved[k.Table] = was, append(tx.unsaved[k.Table], c) })
 	return c, nil
 }
 
