@@ -13,7 +13,7 @@ import (
 
 const (
 	maxLinks = 40      // as in Linux
-	maxLine  = 1 << 13 // git's pointer files hold one path
+	maxLine  = 1 << 20 // more than any of git's pointer files or configs
 )
 
 // disk reads the filesystem around the mount. A request to its own mount

@@ -1,10 +1,11 @@
 // Package project says which project a directory belongs to. A project is a
-// git repository with its worktrees, or a folder with .ragtime/ in it, and is
-// known by its root directory. The package reads a few files, runs no program,
-// and never looks inside the server's own mount.
+// git repository with all its checkouts, or a folder with .ragtime/ in it, and
+// is known by its root directory. The package reads a few files, runs no
+// program, and never looks inside the server's own mount.
 package project
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,10 +16,26 @@ import (
 // Folder is the folder in a project's root that holds its rules and team file.
 const Folder = ".ragtime"
 
-// Of returns the root of the nearest project at or above dir, or "". Symbolic
-// links are resolved, and a place in a linked worktree counts as the same
-// place in the main one.
-func Of(h home.Home, dir string) string {
+// Place is how a directory stands to its project. Outside any project it is empty.
+type Place struct {
+	Root string // names the project: its folder in the main checkout
+	// Top is the top of the checkout that the directory is in, or "" if git has no part in the project.
+	Top string
+	// Prefix leads from the top of any checkout to the project's folder: "" or such as "/api".
+	Prefix string
+	// Checkout is the top of the user's checkout: Top, or for a worktree of Ragtime's the one that it was made from.
+	Checkout string
+	// Worktree is Top, if that is a worktree of Ragtime's.
+	Worktree string
+	// Former is the root that the first release gave to linked worktrees of this layout, if that was another.
+	Former string
+}
+
+// Of returns the root of the nearest project at or above dir, or "".
+func Of(h home.Home, dir string) string { return At(h, dir).Root }
+
+// At finds the nearest project at or above dir. Symbolic links are resolved.
+func At(h home.Home, dir string) Place {
 	d := diskOf(h)
 	var marked string // the nearest folder with .ragtime/
 	for dir := range d.upwards(dir) {
@@ -29,10 +46,22 @@ func Of(h home.Home, dir string) string {
 			marked = dir
 		}
 		if gitDir := d.gitDir(dir); gitDir != "" {
-			return filepath.Join(d.mainWorktree(dir, gitDir), strings.TrimPrefix(marked, dir))
+			return d.place(dir, gitDir, strings.TrimPrefix(marked, dir))
 		}
 	}
-	return marked
+	return Place{Root: marked}
+}
+
+// Files returns the folder whose .ragtime/ holds the project's rules and team file: the one in the
+// user's checkout. Where they are not committed, only the root has them.
+func (p Place) Files(h home.Home) string {
+	d := diskOf(h)
+	for _, dir := range []string{p.Checkout + p.Prefix, p.Root, p.Former} {
+		if dir != "" && (d.resolve(filepath.Join(dir, Folder, "team.yaml")) != "" || d.isDir(filepath.Join(dir, Folder, "rules"))) {
+			return dir
+		}
+	}
+	return cmp.Or(p.Checkout+p.Prefix, p.Root)
 }
 
 // Name is what people call the project with this root.
@@ -66,40 +95,4 @@ func (d disk) holdsHome(dir string) bool {
 	}
 	_, err := os.Lstat(home.Home(folder).Database())
 	return folder == d.home || err == nil
-}
-
-// gitDir returns the git directory of the worktree whose top is dir, or "".
-func (d disk) gitDir(dir string) string {
-	dotGit := filepath.Join(dir, ".git")
-	if target, ok := strings.CutPrefix(d.line(dotGit), "gitdir: "); ok {
-		dotGit = from(dir, target)
-	}
-	if d.line(filepath.Join(dotGit, "HEAD")) == "" {
-		return ""
-	}
-	return dotGit
-}
-
-// mainWorktree returns the top of the repository that the worktree at top belongs to.
-func (d disk) mainWorktree(top, gitDir string) string {
-	link := d.line(filepath.Join(gitDir, "commondir"))
-	if link == "" {
-		return top
-	}
-	common := d.resolve(from(gitDir, link))
-	switch {
-	case common == "":
-		return top
-	case filepath.Base(common) == ".git":
-		return filepath.Dir(common)
-	}
-	return common // a bare repository
-}
-
-// from resolves a path that was written in dir.
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
 }

@@ -1,0 +1,86 @@
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// CheckoutFile is a file of Ragtime's in a git directory, with the top of a checkout. In that of one
+// of Ragtime's worktrees it names the user's. In a --separate-git-dir it names the main one.
+const CheckoutFile = "ragtime-checkout"
+
+// OldWorktrees is where, under a project's root, the first release made worktrees.
+const OldWorktrees = "/" + Folder + "/worktrees"
+
+// gitDir returns the git directory of the checkout whose top is dir, or "".
+func (d disk) gitDir(dir string) string {
+	dotGit := filepath.Join(dir, ".git")
+	if target, ok := strings.CutPrefix(d.line(dotGit), "gitdir: "); ok {
+		dotGit = from(dir, target)
+	}
+	if d.line(dotGit+"/HEAD") == "" {
+		return ""
+	}
+	return d.resolve(dotGit)
+}
+
+func (d disk) place(top, gitDir, prefix string) Place {
+	common, main := gitDir, top
+	if link := d.line(gitDir + "/commondir"); link != "" {
+		common = cmp.Or(d.resolve(from(gitDir, link)), gitDir)
+		main = d.mainCheckout(common)
+	} else if gitDir != top+"/.git" && d.mainCheckout(gitDir) == gitDir && d.core(gitDir, "bare") != "true" {
+		// Git keeps no way back from a --separate-git-dir, and linked worktrees need one.
+		_ = os.WriteFile(filepath.Join(gitDir, CheckoutFile), []byte(top), 0o666) // else they are a project apart
+	}
+	p := Place{Root: main + prefix, Top: top, Prefix: prefix, Checkout: top}
+	if filepath.Base(common) != ".git" && common != main {
+		p.Former = common + prefix
+	}
+	if made := d.line(filepath.Join(gitDir, CheckoutFile)); made != "" && gitDir != common {
+		p.Checkout, p.Worktree = made, top
+		if d.gitDir(made) == "" { // since removed or renamed
+			p.Checkout = main
+		}
+	} else if strings.HasSuffix(filepath.Dir(top), OldWorktrees) {
+		p.Checkout, p.Worktree = main, top
+	}
+	return p
+}
+
+// mainCheckout returns the top of the checkout that owns a repository's git directory, or for a bare one that directory.
+func (d disk) mainCheckout(common string) string {
+	if filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	for _, top := range []string{
+		d.core(common, "worktree"), // a submodule
+		"..",                       // .bare, with a .git file beside it
+		d.line(filepath.Join(common, CheckoutFile)),
+	} {
+		if top := d.resolve(from(common, top)); top != "" && d.gitDir(top) == common {
+			return top
+		}
+	}
+	return common
+}
+
+// core returns one of the settings that git itself writes into a repository's config.
+func (d disk) core(gitDir, key string) string {
+	text := d.line(gitDir+"/config") + "\n" + d.line(gitDir+"/config.worktree")
+	if found := regexp.MustCompile(`(?m)^\s*` + key + ` = "?(.*?)"?\s*$`).FindStringSubmatch(text); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+// from resolves a path that was written in dir.
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + "/" + path
+}
