@@ -12,7 +12,7 @@ import (
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/wire"
-	"ragtime/mux/agent/proc"
+	"ragtime/term/proc"
 	"ragtime/term/pty"
 )
 

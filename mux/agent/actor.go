@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ragtime/mux/agent/proc"
+	"ragtime/term/proc"
 )
 
 // Peer is the process that a request comes from. It is placed once, as the request comes in.

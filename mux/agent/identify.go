@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"ragtime/mux/agent/proc"
 	"ragtime/mux/harness"
+	"ragtime/term/proc"
 )
 
 // identify finds the session that a hook comes from. An agent that Ragtime did

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"ragtime/mux"
-	"ragtime/mux/agent/proc"
 	"ragtime/mux/harness"
+	"ragtime/term/proc"
 	"ragtime/term/watch"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"ragtime/mux/agent/proc"
 	"ragtime/mux/attention"
+	"ragtime/term/proc"
 )
 
 // savedState is what outlives a server. Panes are the mux's to restore.

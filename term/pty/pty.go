@@ -12,6 +12,8 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/proc"
 )
 
 // Command says what to run.
@@ -105,16 +107,16 @@ type Job struct {
 func (p *Process) Foreground() Job {
 	group := 0
 	_ = p.conn.Control(func(fd uintptr) { group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP) })
-	if name := processName(group); group > 0 && name != "" {
-		return Job{group, name, processDir(group)}
+	if name := proc.Name(group); group > 0 && name != "" {
+		return Job{group, name, proc.Dir(group)}
 	}
-	return Job{p.PID(), processName(p.PID()), p.Dir()}
+	return Job{p.PID(), proc.Name(p.PID()), p.Dir()}
 }
 
 // Dir is the command's own current directory, or "" if it cannot be told.
-func (p *Process) Dir() string { return processDir(p.PID()) }
+func (p *Process) Dir() string { return proc.Dir(p.PID()) }
 
 // IsIn reports whether a path leads to the command's current directory. What
 // Dir returns does not, once that is deleted or its filesystem unmounted.
 // Unlike Dir, it looks the path up, and so may wait on a filesystem.
-func (p *Process) IsIn(dir string) bool { return processIsIn(p.PID(), dir) }
+func (p *Process) IsIn(dir string) bool { return proc.IsIn(p.PID(), dir) }

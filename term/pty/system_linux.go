@@ -1,11 +1,6 @@
 package pty
 
 import (
-	"bytes"
-	"os"
-	"strconv"
-	"strings"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -37,46 +32,3 @@ func MarkOf(pid int) Mark {
 	}
 	return Mark(limit.Cur)
 }
-
-// processTable lists the processes that are not yet dead.
-func processTable() []processInfo {
-	entries, _ := os.ReadDir("/proc")
-	var table []processInfo
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		stat, _ := os.ReadFile(procPath(pid, "stat"))
-		// After the name, which may hold anything: state, parent, group, session.
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		const threads = 17
-		if len(fields) <= threads || fields[0] == "Z" && fields[threads] == "1" {
-			continue
-		}
-		parent, _ := strconv.Atoi(fields[1])
-		session, _ := strconv.Atoi(fields[3])
-		table = append(table, processInfo{pid, parent, session, MarkOf(pid)})
-	}
-	return table
-}
-
-func processName(pid int) string {
-	name, _ := os.ReadFile(procPath(pid, "comm"))
-	return strings.TrimSuffix(string(name), "\n")
-}
-
-func processDir(pid int) string {
-	dir, _ := os.Readlink(procPath(pid, "cwd"))
-	return strings.TrimSuffix(dir, " (deleted)")
-}
-
-func processIsIn(pid int, dir string) bool {
-	var named, actual unix.Statx_t
-	const flags = unix.AT_STATX_DONT_SYNC // an unmounted filesystem may never answer
-	return unix.Statx(unix.AT_FDCWD, dir, flags, unix.STATX_INO, &named) == nil &&
-		unix.Statx(unix.AT_FDCWD, procPath(pid, "cwd"), flags, unix.STATX_INO, &actual) == nil &&
-		named.Ino == actual.Ino && named.Dev_major == actual.Dev_major && named.Dev_minor == actual.Dev_minor
-}
-
-func procPath(pid int, file string) string { return "/proc/" + strconv.Itoa(pid) + "/" + file }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"ragtime/term/proc"
 )
 
 // Mark is a label that a command passes on to all its descendants. On Linux
@@ -38,12 +40,6 @@ type Tree struct {
 	// Leader is the command's pid, or 0 once it has ended, since the number
 	// may by then be someone else's.
 	Leader int
-}
-
-// processInfo is a row of the system's process table.
-type processInfo struct {
-	pid, parent, session int
-	mark                 Mark
 }
 
 // killPatience is how long a process may take to die of SIGKILL.
@@ -82,9 +78,9 @@ func End(grace time.Duration, trees ...Tree) error {
 // HangUp tells the processes left in an ended command's session that their
 // terminal has gone. Those started with nohup or setsid carry on.
 func (p *Process) HangUp() {
-	for _, process := range processTable() {
-		if process.session == p.PID() && process.pid != p.PID() {
-			send(process.pid, syscall.SIGHUP, syscall.SIGCONT)
+	for _, process := range proc.All() {
+		if process.Session == p.PID() && process.PID != p.PID() {
+			send(process.PID, syscall.SIGHUP, syscall.SIGCONT)
 		}
 	}
 }
@@ -101,13 +97,13 @@ func send(pid int, signals ...syscall.Signal) (allowed bool) {
 func members(trees []Tree, known map[int]bool) []int {
 	var found []int
 	children := map[int][]int{}
-	for _, process := range processTable() {
+	for _, process := range proc.All() {
 		switch {
-		case process.pid == os.Getpid():
-		case known[process.pid] || slices.ContainsFunc(trees, process.belongsTo):
-			found = append(found, process.pid)
+		case process.PID == os.Getpid():
+		case known[process.PID] || belongs(process, trees):
+			found = append(found, process.PID)
 		default:
-			children[process.parent] = append(children[process.parent], process.pid)
+			children[process.Parent] = append(children[process.Parent], process.PID)
 		}
 	}
 	for i := 0; i < len(found); i++ {
@@ -116,6 +112,9 @@ func members(trees []Tree, known map[int]bool) []int {
 	return slices.DeleteFunc(found, func(pid int) bool { return !send(pid, 0) })
 }
 
-func (p processInfo) belongsTo(tree Tree) bool {
-	return tree.Mark.covers(p.mark) || tree.Leader != 0 && p.session == tree.Leader
+func belongs(p proc.Process, trees []Tree) bool {
+	mark := MarkOf(p.PID)
+	return slices.ContainsFunc(trees, func(tree Tree) bool {
+		return tree.Mark.covers(mark) || tree.Leader != 0 && p.Session == tree.Leader
+	})
 }

@@ -5,10 +5,12 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"ragtime/term/proc"
 )
 
 func alive(pid string) bool {
-	return slices.ContainsFunc(processTable(), func(p processInfo) bool { return strconv.Itoa(p.pid) == pid })
+	return slices.ContainsFunc(proc.All(), func(p proc.Process) bool { return strconv.Itoa(p.PID) == pid })
 }
 
 func TestEndReachesEveryKindOfDescendant(t *testing.T) {
@@ -27,7 +29,7 @@ func TestEndReachesEveryKindOfDescendant(t *testing.T) {
 			if err := End(10*time.Millisecond, s.tree); err != nil {
 				t.Fatal(err)
 			}
-			if alive(pid) || slices.ContainsFunc(processTable(), func(p processInfo) bool { return p.mark == s.tree.Mark }) {
+			if alive(pid) || slices.ContainsFunc(proc.All(), func(p proc.Process) bool { return MarkOf(p.PID) == s.tree.Mark }) {
 				t.Error("a descendant lives")
 			}
 			if !alive(strconv.Itoa(bystander.PID())) {

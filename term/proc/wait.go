@@ -5,6 +5,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/rescue"
 )
 
 // whenReadable takes over fd and calls f once it can be read. The wait is in
@@ -17,12 +19,12 @@ func whenReadable(fd int, f func()) (cancel func(), err error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	go func() {
+	rescue.Go("the end of a process", func() {
 		defer file.Close()
 		if conn.Read(readable) == nil {
 			f()
 		}
-	}()
+	})
 	return func() { _ = file.Close() }, nil
 }
 

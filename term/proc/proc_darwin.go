@@ -3,7 +3,10 @@ package proc
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"strings"
+	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,13 +17,61 @@ func Find(pid int) (Process, error) {
 	if err != nil {
 		return Process{}, fmt.Errorf("process %d: %w", pid, err)
 	}
-	const stopped = 4 // SSTOP; only SZOMB is greater
-	return Process{
-		PID:        pid,
+	return describe(info), nil
+}
+
+func describe(info *unix.KinfoProc) Process {
+	const stopped, zombie = 4, 5
+	p := Process{
+		PID:        int(info.Proc.P_pid),
 		Parent:     int(info.Eproc.Ppid),
 		Foreground: info.Eproc.Pgid == info.Eproc.Tpgid && info.Proc.P_stat < stopped,
+		Dead:       info.Proc.P_stat == zombie,
 		Born:       uint64(info.Proc.P_starttime.Nano()),
-	}, nil
+	}
+	p.Session, _ = unix.Getsid(p.PID)
+	return p
+}
+
+// All lists the processes that are not dead.
+func All() (all []Process) {
+	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range table {
+		if p := describe(&table[i]); p.PID > 0 && !p.Dead {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// Name returns the name of a process's program, or "".
+func Name(pid int) string {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	return unix.ByteSliceToString(info.Proc.P_comm[:])
+}
+
+// IsIn reports whether a path may lead to a process's current directory.
+func IsIn(_ int, dir string) bool {
+	_, err := os.Stat(dir)
+	return err == nil
+}
+
+// Dir is proc_pidinfo(PROC_PIDVNODEPATHINFO), which x/sys does not wrap.
+func Dir(pid int) string {
+	const callPIDInfo, flavourVnodePaths = 2, 9
+	var info [2]struct { // the current directory, then the root
+		vnode [152]byte
+		path  [1024]byte
+	}
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), flavourVnodePaths, 0,
+		uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
+	if errno != 0 {
+		return ""
+	}
+	return unix.ByteSliceToString(info[0].path[:])
 }
 
 // Args returns a process's command line.

@@ -1,5 +1,5 @@
-// Package proc asks the kernel about other processes: who their parents are,
-// and when they end.
+// Package proc asks the kernel about other processes: what they are, who their
+// parents are, and when they end. Nothing else in the program reads /proc.
 package proc
 
 import (
@@ -12,10 +12,14 @@ import (
 type Process struct {
 	PID    int
 	Parent int
+	// Session is the id of its terminal session.
+	Session int
 	// Born tells this process from a later one with the same id.
 	Born uint64
 	// Foreground is true if the process runs and has its terminal.
 	Foreground bool
+	// Dead is true if it has ended and is not yet reaped.
+	Dead bool
 }
 
 // Lineage yields the process and then its ancestors, short of init.
@@ -31,9 +35,12 @@ func Lineage(pid int) iter.Seq[Process] {
 	}
 }
 
-// Getenv returns a variable of the environment that a process started with.
+// Environ returns the environment that a process started with.
+func Environ(pid int) []string { return strings.Split(environ(pid), "\x00") }
+
+// Getenv returns one variable of it.
 func Getenv(pid int, key string) string {
-	for entry := range strings.SplitSeq(environ(pid), "\x00") {
+	for _, entry := range Environ(pid) {
 		if value, ok := strings.CutPrefix(entry, key+"="); ok {
 			return value
 		}
