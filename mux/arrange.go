@@ -1,13 +1,9 @@
 package mux
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"ragtime/mux/layout"
-	"ragtime/term"
 )
 
 // edit changes the window that a pane is in.
@@ -32,13 +28,8 @@ func (m *Mux) FocusToward(p *Pane, direction layout.Direction) error {
 	})
 }
 
-// FocusNext focuses the pane after this one in its window.
-func (m *Mux) FocusNext(p *Pane) error {
-	return m.edit(p, func(w *window) {
-		order := w.root.Panes()
-		w.focus(w.pane(order[(slices.Index(order, p.id)+1)%len(order)]))
-	})
-}
+// Focus focuses a pane in its window, and takes no viewer there.
+func (m *Mux) Focus(p *Pane) error { return m.edit(p, func(w *window) { w.focus(p) }) }
 
 // FocusLast focuses the pane that had the focus before, in this pane's window.
 func (m *Mux) FocusLast(p *Pane) error {
@@ -58,6 +49,14 @@ func (m *Mux) Resize(p *Pane, direction layout.Direction, cells int) error {
 	return m.edit(p, func(w *window) {
 		w.zoomed = false
 		w.root.Resize(w.size, p.id, direction, cells)
+	})
+}
+
+// SetLength makes a pane this wide or this tall, as far as its neighbours allow.
+func (m *Mux) SetLength(p *Pane, axis layout.Axis, length layout.Length) error {
+	return m.edit(p, func(w *window) {
+		w.zoomed = false
+		w.root.SetLength(w.size, p.id, axis, length)
 	})
 }
 
@@ -82,9 +81,14 @@ func (m *Mux) Arrange(p *Pane, preset layout.Preset) error {
 
 // RenameWindow names a pane's window. With "", the name follows the focus again.
 func (m *Mux) RenameWindow(p *Pane, name string) error {
-	name = strings.TrimSpace(term.SafeLine(name))
-	if utf8.RuneCountInString(name) > maxNameLength {
-		return fmt.Errorf("a window's name can have at most %d characters", maxNameLength)
+	name, err := cleanLabel(name)
+	if err != nil {
+		return err
 	}
 	return m.edit(p, func(w *window) { w.name = name })
+}
+
+// SetSynced says whether the user's keys go to all the panes of a pane's window. It is not stored.
+func (m *Mux) SetSynced(p *Pane, synced bool) error {
+	return m.edit(p, func(w *window) { w.synced = synced })
 }

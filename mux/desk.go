@@ -2,24 +2,20 @@ package mux
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
 	"ragtime/mux/layout"
 )
 
-// groupLimit is the most panes that a group puts in one window.
-const groupLimit = 6
-
-// groupArea gives each pane of a full group 80 by 24, until a client shows it.
-var groupArea = layout.Size{W: 3*81 - 1, H: 2 * 25}
-
 // desk is the windows and who is looking at them. The Mux's lock guards it.
 type desk struct {
 	windows []*window // by number
-	viewers []*Viewer // the most recently active first
-	current *window   // the last one shown, where a new viewer starts
+	viewers []*Viewer // the most recently active first, and those that only watch last
+	// standIn follows the front viewer, and takes its place while there is none. A new viewer starts where it is.
+	standIn      Viewer
+	lastWindowID int
+	selections   int // counts them, to order the windows by use
 }
 
 // rearrange runs a change to the desk under the lock, and then sizes the
@@ -37,23 +33,32 @@ func (m *Mux) rearrange(change func()) {
 
 // settle gives every viewer a window, and every window its size.
 func (d *desk) settle() {
-	if d.current == nil && len(d.windows) > 0 {
-		d.current = d.windows[0]
+	if d.standIn.window() == nil && len(d.windows) > 0 {
+		d.standIn.show(d.windows[0])
 	}
 	for _, v := range slices.Backward(d.viewers) {
-		if v.window() == nil && d.current != nil {
-			v.show(d.current)
+		if v.window() == nil && len(d.windows) > 0 {
+			v.visited = slices.Clone(d.standIn.visited)
 		}
-		if w := v.window(); w != nil && v.area != (layout.Size{}) {
+		if w := v.window(); w != nil && v.area != (layout.Size{}) && !v.watches {
 			w.size = v.area
 		}
 	}
-	if len(d.viewers) > 0 {
-		d.current = d.viewers[0].window()
-	}
+	d.standIn.visited = slices.Clone(d.front().visited)
 	for _, w := range d.windows {
 		w.fit()
+		shown := slices.ContainsFunc(d.viewers, func(v *Viewer) bool { return v.window() == w && !v.watches })
+		for _, p := range w.panes {
+			p.marks.setHidden(!shown)
+		}
 	}
+}
+
+func (d *desk) front() *Viewer {
+	if len(d.viewers) > 0 && !d.viewers[0].watches {
+		return d.viewers[0]
+	}
+	return &d.standIn
 }
 
 func (d *desk) snapshots() []Window {
@@ -64,89 +69,23 @@ func (d *desk) snapshots() []Window {
 	return list
 }
 
-func (d *desk) windowOf(p *Pane) *window {
-	for _, w := range d.windows {
-		if slices.Contains(w.panes, p) {
-			return w
-		}
+func (d *desk) find(is func(*window) bool) *window {
+	if i := slices.IndexFunc(d.windows, is); i >= 0 {
+		return d.windows[i]
 	}
 	return nil
+}
+
+func (d *desk) windowOf(p *Pane) *window {
+	return d.find(func(w *window) bool { return slices.Contains(w.panes, p) })
+}
+
+func (d *desk) sortWindows() {
+	slices.SortFunc(d.windows, func(a, b *window) int { return a.number - b.number })
 }
 
 // area is the size for a new window: that of whoever is likely to look at it.
-func (d *desk) area(fallback layout.Size) layout.Size {
-	if len(d.viewers) > 0 {
-		return cmp.Or(d.viewers[0].area, fallback)
-	}
-	return fallback
-}
-
-func (d *desk) groupWindow(group string) *window {
-	for _, w := range d.windows {
-		if group != "" && w.group == group && len(w.panes) < groupLimit {
-			return w
-		}
-	}
-	return nil
-}
-
-// sizeFor foresees a new pane's size, so that its program starts with the right one.
-func (d *desk) sizeFor(place Placement) (layout.Size, error) {
-	const newcomer = "new"
-	root, area := layout.Leaf(newcomer), d.area(defaultArea)
-	if w := d.windowOf(place.Beside); w != nil {
-		root, area = w.root.Clone(), w.size
-		root.Split(place.Beside.id, newcomer, place.Axis)
-		if !root.Fits(area) {
-			return layout.Size{}, errors.New("there is no room for another pane; close one, or open a new window")
-		}
-	} else if w := d.groupWindow(place.Group); w != nil {
-		root, area = layout.Tiled.Build(append(w.root.Panes(), newcomer)), w.size
-	} else if place.Size != (layout.Size{}) {
-		return place.Size, nil
-	} else if place.Group != "" {
-		area = d.area(groupArea)
-	}
-	content := root.Arrange(area)[slices.Index(root.Panes(), newcomer)].Rect.Content()
-	return layout.Size{W: content.W, H: content.H}, nil
-}
-
-// place puts a pane in a window. It succeeds old, which may be nil, unless it
-// was asked to go beside another.
-func (d *desk) place(p, old *Pane, place Placement, size layout.Size) {
-	if w := d.windowOf(place.Beside); w != nil {
-		w.root.Split(place.Beside.id, p.id, place.Axis)
-		w.panes, w.zoomed = append(w.panes, p), false
-	} else if w := d.windowOf(old); w != nil {
-		w.root.Replace(old.id, p.id)
-		w.panes[slices.Index(w.panes, old)] = p
-		if len(w.panes) == 1 && place.Size != (layout.Size{}) {
-			w.size = layout.Size{W: size.W, H: size.H + 1}
-		}
-	} else if w := d.groupWindow(place.Group); w != nil {
-		w.root, w.panes, w.zoomed = layout.Tiled.Build(append(w.root.Panes(), p.id)), append(w.panes, p), false
-	} else {
-		d.addWindow(&window{group: place.Group, size: layout.Size{W: size.W, H: size.H + 1}, root: layout.Leaf(p.id), panes: []*Pane{p}})
-	}
-	if old != nil {
-		d.unplace(old)
-	}
-	if place.Viewer != nil {
-		w := d.windowOf(p)
-		w.focus(p)
-		place.Viewer.show(w)
-	}
-}
-
-// addWindow gives a window the lowest free number.
-func (d *desk) addWindow(w *window) {
-	i := 0
-	for i < len(d.windows) && d.windows[i].number == i+1 {
-		i++
-	}
-	w.number = i + 1
-	d.windows = slices.Insert(d.windows, i, w)
-}
+func (d *desk) area(fallback layout.Size) layout.Size { return cmp.Or(d.front().area, fallback) }
 
 // unplace closes a pane: it leaves its window for good.
 func (d *desk) unplace(p *Pane) {
@@ -160,6 +99,11 @@ func (d *desk) unplace(p *Pane) {
 	if ended {
 		p.screen.release()
 	}
+	d.takeOut(p)
+}
+
+// takeOut removes a pane from its window, and the window if that leaves it empty.
+func (d *desk) takeOut(p *Pane) {
 	w := d.windowOf(p)
 	if w == nil {
 		return
@@ -170,10 +114,7 @@ func (d *desk) unplace(p *Pane) {
 		return
 	}
 	d.windows = without(d.windows, w)
-	for _, v := range d.viewers {
+	for _, v := range append([]*Viewer{&d.standIn}, d.viewers...) {
 		v.visited = without(v.visited, w)
-	}
-	if d.current == w {
-		d.current = nil
 	}
 }

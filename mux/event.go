@@ -26,7 +26,10 @@ const (
 	LayoutChanged
 	// JobChanged: Info's Job or Cwd, noticed shortly after output.
 	JobChanged
-	TitleChanged   // Text
+	// TitleChanged: Info's Title, noticed in the same way.
+	TitleChanged
+	// Marked: a pane that is not on show has rung or printed, for the first time.
+	Marked
 	StatusReported // Status (OSC 7501)
 	Bell
 	Clipboard    // Text (OSC 52)

@@ -87,6 +87,7 @@ func (p *Pane) run(process *pty.Process) pty.Exit {
 		Batch: func(output []byte) {
 			p.log.write(output)
 			p.lookSoon()
+			p.raise(&p.marks.activity)
 		},
 	})
 }
@@ -102,14 +103,14 @@ func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 	// A shell's status is that of the last thing typed, and no failure of its own.
 	info, used := p.Info(), p.keys.takeUsed()
 	failed := exit.Signal != "" || exit.Code != 0 && (!info.Shell || !used)
-	stays := (failed || p.spec.Hold) && !p.spec.Temporary && !info.Closed
+	stays := (failed && !info.Close || info.Hold) && (!p.spec.Temporary || p.spec.Place.Floating) && !info.Closed
 	if stays {
 		survive(m.options.Log, func() { p.note("[" + exit.String() + "]") })
 	}
 	p.saveScreen()
 	m.rearrange(func() {
 		p.mu.Lock()
-		p.process = nil
+		p.process, p.info.Title = nil, ""
 		p.info.State, p.info.PID, p.info.Job, p.info.Ended, p.info.Exit = Ended, 0, "", time.Now(), exit
 		p.mu.Unlock()
 		if !stays || p.Info().Closed {

@@ -35,6 +35,10 @@ type Options struct {
 	// Env is added to each pane's environment, and BinDir leads its PATH.
 	Env    []string
 	BinDir string
+	// Mount is the server's own mount, with its links resolved. No path in it is looked up, which
+	// could deadlock: MountHas says whether a path, relative to it, is a directory.
+	Mount    string
+	MountHas func(dir string) bool
 	// Settings is asked whenever a setting is needed.
 	Settings func() Settings
 	// Save stores what Restore needs. It is never called twice at once.
@@ -85,7 +89,9 @@ func New(options Options) *Mux {
 	if options.Settings == nil {
 		options.Settings = defaultSettings
 	}
-	return &Mux{options: options, owner: pty.NewOwner(options.LogDir), reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
+	m := &Mux{options: options, owner: pty.NewOwner(options.LogDir), reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
+	m.standIn.mux = m
+	return m
 }
 
 // Panes lists the panes, oldest first, with those that have exited and are not

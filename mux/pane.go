@@ -32,7 +32,13 @@ type Info struct {
 	Dir   string // where the command started
 	// Cwd and Job are the command's directory and the name of the foreground
 	// process, as last seen. Foreground asks the system.
-	Cwd, Job       string
+	Cwd, Job string
+	// Title is the one that the job or the command has set, as last seen.
+	Title string
+	// GivenLabel is that of SetLabel.
+	GivenLabel string
+	// Hold and Close are as in Spec.
+	Hold, Close    bool
 	PID            int // 0 unless Running
 	State          State
 	Started, Ended time.Time
@@ -47,6 +53,7 @@ type Pane struct {
 	mux    *Mux
 	id     string
 	serial uint32
+	number uint32
 	spec   Spec
 
 	screen   screen
@@ -54,22 +61,24 @@ type Pane struct {
 	keys     keyboard
 	watchers watch.List[func(*Pane)]
 	lookDue  atomic.Bool
+	marks    marks
 
 	life sync.Mutex // held while the process is being started or killed
 
 	mu      sync.Mutex
 	info    Info
+	title   title
 	process *pty.Process  // nil unless Running
 	done    chan struct{} // closed when the latest process has been dealt with
 }
 
 func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
-	spec.Place = Placement{}
-	p := &Pane{mux: m, id: id, serial: serial, spec: spec, done: make(chan struct{})}
+	spec.Place = Placement{Floating: spec.Place.Floating}
+	p := &Pane{mux: m, id: id, serial: serial, number: serial, spec: spec, done: make(chan struct{})}
 	close(p.done)
 	p.info = Info{
 		ID: id, Name: spec.Name, Command: spec.Argv, Shell: isShell(spec.Argv),
-		Dir: spec.Dir, Cwd: spec.Dir, State: Waiting,
+		Dir: spec.Dir, Cwd: spec.Dir, State: Waiting, Hold: spec.Hold, Close: spec.Close,
 	}
 	p.screen.file = filepath.Join(p.dir(), "screen")
 	p.log.path = filepath.Join(p.dir(), "output.log")
@@ -80,6 +89,9 @@ func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
 // ID is the shell id.
 func (p *Pane) ID() string { return p.id }
 
+// Number is a number that no other open pane has. Respawn hands it on.
+func (p *Pane) Number() uint32 { return p.number }
+
 // Name is the session name.
 func (p *Pane) Name() string { return p.spec.Name }
 
@@ -89,6 +101,15 @@ func (p *Pane) Info() Info {
 	defer p.mu.Unlock()
 	return p.info
 }
+
+func (p *Pane) editInfo(edit func(*Info)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edit(&p.info)
+}
+
+// ClearHistory drops the lines that have scrolled off the screen.
+func (p *Pane) ClearHistory() { p.update(term.Emulator.ClearScrollback) }
 
 // Log returns what the pane has printed.
 func (p *Pane) Log() *OutputLog { return &p.log }
@@ -149,8 +170,11 @@ func (p *Pane) Foreground() (job pty.Job) {
 	return job
 }
 
+// ForegroundNames names what has the terminal now.
+func (p *Pane) ForegroundNames() []string { return []string{p.Foreground().Name} }
+
 // CurrentDir is where a pane that is opened from this one starts.
-func (p *Pane) CurrentDir() string { return nearestDir(p.Foreground().Dir) }
+func (p *Pane) CurrentDir() string { return p.mux.nearestDir(p.Foreground().Dir) }
 
 // CheckOpen fails if the pane is closed, and so cannot be shown.
 func (p *Pane) CheckOpen() error {
@@ -174,7 +198,8 @@ func (p *Pane) mark() pty.Mark { return p.mux.owner.Mark(p.serial) }
 
 func (p *Pane) tree() pty.Tree { return pty.Tree{Mark: p.mark(), Leader: p.Info().PID} }
 
-func (p *Pane) resize(cols, rows int) {
+// Resize is for a Floating pane. Any other has the size of its tile.
+func (p *Pane) Resize(cols, rows int) {
 	if !p.screen.resize(cols, rows) {
 		return
 	}
@@ -202,11 +227,16 @@ func (p *Pane) look() {
 	if process == nil {
 		return
 	}
-	job, cwd := term.SafeLine(process.Foreground().Name), process.Dir()
-	moved := cwd != p.Info().Cwd && process.IsIn(cwd)
+	job, cwd, text := process.Foreground(), process.Dir(), ""
+	p.screen.change(func(e term.Emulator) { text = e.Title() })
+	_, inMount := p.mux.inMount(cwd)
+	moved := cwd != p.Info().Cwd && (inMount || process.IsIn(cwd))
 	p.mu.Lock()
-	switched := job != p.info.Job
-	p.info.Job = job
+	before := p.info
+	if p.process == process { // or it has ended meanwhile
+		p.info.Job, p.info.Title = term.SafeLine(job.Name), p.title.update(text, job.PID, process.PID())
+	}
+	switched, retitled := p.info.Job != before.Job, p.info.Title != before.Title
 	if moved {
 		p.info.Cwd = cwd
 	}
@@ -216,5 +246,8 @@ func (p *Pane) look() {
 	}
 	if moved || switched {
 		p.mux.emit(Event{Kind: JobChanged, Pane: p})
+	}
+	if retitled {
+		p.mux.emit(Event{Kind: TitleChanged, Pane: p})
 	}
 }

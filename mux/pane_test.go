@@ -127,9 +127,9 @@ func TestHeldKeysFollowTheDelivery(t *testing.T) {
 func TestWhatAProgramAnnouncesBecomesEvents(t *testing.T) {
 	f := newFixture(t)
 	p := f.run(Spec{Argv: script(`printf '\a\a\a\033]2;hi\a\033]52;c;Y29weQ==\a\033]777;notify;T;B\a\033]7501;state=idle\a'`)})
-	events := f.eventsOf(p, Bell, TitleChanged, Clipboard, Notification, StatusReported)
+	events := f.eventsOf(p, Bell, Clipboard, Notification, StatusReported)
 	want := []Event{
-		{Kind: Bell}, {Kind: TitleChanged, Text: "hi"}, {Kind: Clipboard, Text: "copy"},
+		{Kind: Bell}, {Kind: Clipboard, Text: "copy"},
 		{Kind: Notification, Title: "T", Text: "B"}, {Kind: StatusReported, Status: term.Status{State: "idle"}},
 	}
 	equal(t, "events", len(events), len(want))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"ragtime/term/pty"
 )
@@ -21,7 +22,7 @@ func (m *Mux) Restart(p *Pane, env []string) (*Pane, error) {
 	info := p.Info()
 	argv, dir := info.Command, info.Dir
 	if info.Shell {
-		dir = nearestDir(info.Cwd)
+		dir = m.nearestDir(info.Cwd)
 	} else if len(info.Resume) > 0 {
 		argv = info.Resume
 	}
@@ -60,11 +61,22 @@ func (m *Mux) reserveAgain(p *Pane) error {
 }
 
 // nearestDir returns dir, or if it has gone, the nearest one above it.
-func nearestDir(dir string) string {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			break
-		}
+func (m *Mux) nearestDir(dir string) string {
+	for dir != filepath.Dir(dir) && !m.isDir(dir) {
+		dir = filepath.Dir(dir)
 	}
 	return dir
+}
+
+func (m *Mux) isDir(dir string) bool {
+	if inside, ok := m.inMount(dir); ok {
+		return m.options.MountHas(inside)
+	}
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir()
+}
+
+func (m *Mux) inMount(path string) (inside string, ok bool) {
+	inside, ok = strings.CutPrefix(path+"/", m.options.Mount+"/")
+	return strings.TrimSuffix(inside, "/"), ok && m.options.Mount != ""
 }

@@ -62,8 +62,9 @@ func (m *Mux) restorePane(saved savedPane, shown bool) (*Pane, error) {
 		return nil, fmt.Errorf("the stored layout is damaged at pane %q", saved.Name)
 	}
 	p := m.newPane(saved.ID, saved.Serial, Spec{
-		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold,
+		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold, Close: saved.Close,
 	})
+	p.number, p.info.GivenLabel = cmp.Or(saved.Number, saved.Serial), saved.Label
 	p.info.Shell, p.info.Cwd, p.info.Resume, p.info.Started = saved.Shell, saved.Cwd, saved.Resume, saved.Started
 	// At a reboot, the signal may reach a pane before it reaches the server.
 	cutOff := saved.Ended.IsZero() || saved.Exit.Signal != "" || saved.Shell
@@ -83,6 +84,8 @@ func (m *Mux) restoreWindow(saved savedWindow, current bool) {
 		return
 	}
 	w := &window{number: saved.Number, name: saved.Name, group: saved.Group, size: saved.Size, root: saved.Root}
+	w.id, w.workspace, w.index = cmp.Or(saved.ID, saved.Number), saved.Workspace, saved.Index
+	m.lastWindowID = max(m.lastWindowID, w.id)
 	for _, id := range saved.Root.Panes() {
 		if p := m.lookup(id); p != nil {
 			w.panes = append(w.panes, p)
@@ -99,7 +102,7 @@ func (m *Mux) restoreWindow(saved savedWindow, current bool) {
 	}
 	m.windows = append(m.windows, w)
 	if current {
-		m.current = w
+		m.standIn.show(w)
 	}
 }
 

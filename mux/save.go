@@ -19,13 +19,16 @@ type savedState struct {
 }
 
 type savedWindow struct {
-	Number int          `json:"number"`
-	Name   string       `json:"name,omitempty"`
-	Group  string       `json:"group,omitempty"`
-	Size   layout.Size  `json:"size"`
-	Root   *layout.Node `json:"root"`
-	Focus  string       `json:"focus"`
-	Zoomed bool         `json:"zoomed,omitempty"`
+	ID        int          `json:"id,omitempty"`
+	Workspace string       `json:"workspace,omitempty"`
+	Index     int          `json:"index,omitempty"`
+	Number    int          `json:"number"`
+	Name      string       `json:"name,omitempty"`
+	Group     string       `json:"group,omitempty"`
+	Size      layout.Size  `json:"size"`
+	Root      *layout.Node `json:"root"`
+	Focus     string       `json:"focus"`
+	Zoomed    bool         `json:"zoomed,omitempty"`
 }
 
 type savedPane struct {
@@ -35,6 +38,9 @@ type savedPane struct {
 	Command []string    `json:"command"`
 	Resume  []string    `json:"resume,omitempty"`
 	Shell   bool        `json:"shell,omitempty"`
+	Number  uint32      `json:"number,omitempty"`
+	Label   string      `json:"label,omitempty"`
+	Close   bool        `json:"close,omitempty"`
 	Hold    bool        `json:"hold,omitempty"`
 	Dir     string      `json:"dir"`
 	Cwd     string      `json:"cwd"`
@@ -101,11 +107,12 @@ func (m *Mux) state() savedState {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	state := savedState{Serial: m.serial}
-	if m.current != nil {
-		state.Current = m.current.number
+	if w := m.standIn.window(); w != nil {
+		state.Current = w.number
 	}
 	for _, w := range m.windows {
 		state.Windows = append(state.Windows, savedWindow{
+			ID: w.id, Workspace: w.workspace, Index: w.index,
 			Number: w.number, Name: w.name, Group: w.group, Size: w.size,
 			Root: w.root.Clone(), Focus: w.focused().id, Zoomed: w.zoomed,
 		})
@@ -114,7 +121,8 @@ func (m *Mux) state() savedState {
 		if info := p.Info(); !p.spec.Temporary {
 			state.Panes = append(state.Panes, savedPane{
 				ID: p.id, Serial: p.serial, Name: info.Name, Command: info.Command, Resume: info.Resume,
-				Shell: info.Shell, Hold: p.spec.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
+				Shell: info.Shell, Hold: info.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
+				Number: p.number, Label: info.GivenLabel, Close: info.Close,
 				Size: p.screen.currentSize(), Started: info.Started, Ended: info.Ended, Exit: info.Exit,
 			})
 		}

@@ -37,7 +37,6 @@ func (p *Pane) openScreen(size layout.Size) error {
 		Events: term.Events{
 			Reply:     p.reply,
 			Bell:      func() { raise(Event{Kind: Bell}) },
-			Title:     func(title string) { raise(Event{Kind: TitleChanged, Text: title}) },
 			Clipboard: func(text string) { raise(Event{Kind: Clipboard, Text: text}) },
 			Notify:    func(title, body string) { raise(Event{Kind: Notification, Title: title, Text: body}) },
 			Status:    func(status term.Status) { raise(Event{Kind: StatusReported, Status: status}) },
@@ -68,7 +67,9 @@ func (p *Pane) update(f func(term.Emulator)) {
 		}
 	})
 	for _, event := range events {
-		p.mux.emit(event)
+		if p.mux.emit(event); event.Kind == Bell {
+			p.raise(&p.marks.bell)
+		}
 	}
 	notify(p.mux.options.Log, &p.watchers, p)
 }

@@ -22,25 +22,12 @@ type Spec struct {
 	ExtraEnv []string
 	// Hold keeps the pane in its window even if the command succeeds.
 	Hold bool
+	// Close closes it even if the command fails.
+	Close bool
 	// Temporary makes a pane, such as an editor, that is no session. It is not
 	// restored, and is forgotten when it ends; its viewer goes back where it was.
 	Temporary bool
 	Place     Placement
-}
-
-// Placement says where a new pane goes. By default it gets a window of its
-// own, and takes nobody's focus.
-type Placement struct {
-	// Beside is the pane to split, along Axis.
-	Beside *Pane
-	Axis   layout.Axis
-	// Group names a window whose panes are tiled, such as a team's. Past six
-	// panes, the group goes on in another window.
-	Group string
-	// Size is that of a pane with its own window, until a client shows it.
-	Size layout.Size
-	// Viewer, if set, shows the new pane and focuses it.
-	Viewer *Viewer
 }
 
 // Spawn starts a command in a new pane. If it cannot start, nothing changes.
@@ -117,7 +104,11 @@ func (m *Mux) reserve(spec Spec) (*Pane, layout.Size, error) {
 		spec.Name = commandName(spec.Argv) + "-" + id
 	}
 	m.reserved[spec.Name] = true
-	return m.newPane(id, m.serial, spec), size, nil
+	p := m.newPane(id, m.serial, spec)
+	if old := spec.Place.instead; old != nil {
+		p.number, p.info.GivenLabel = old.number, old.Info().GivenLabel
+	}
+	return p, size, nil
 }
 
 func (m *Mux) unreserve(p *Pane) {

@@ -69,7 +69,7 @@ func actAtRandom(f *fixture, v *Viewer, random *rand.Rand) {
 	switch action {
 	case 0, 1:
 		argv := []string{[]string{"cat", "true", "false"}[random.IntN(3)]}
-		place := Placement{Beside: v.Focused(), Axis: layout.Axis(random.IntN(2)), Viewer: v}
+		place := Placement{Beside: v.Focused(), Cut: layout.Cut{Axis: layout.Axis(random.IntN(2))}, Viewer: v}
 		_, _ = f.Spawn(Spec{Name: name, Argv: argv, Dir: f.dir, Place: []Placement{{}, place}[action]})
 	case 2:
 		_ = f.Kill(p)

@@ -11,7 +11,8 @@ import (
 // Viewer is one client's place among the windows. The window on show is its
 // own; a window's focus is shared, and its size is the last active viewer's.
 type Viewer struct {
-	mux *Mux
+	mux     *Mux
+	watches bool // see NewWatcher
 	// Guarded by the Mux's lock.
 	area    layout.Size
 	visited []*window // the one on show first
@@ -23,6 +24,20 @@ func (m *Mux) NewViewer() *Viewer {
 	v := &Viewer{mux: m}
 	m.rearrange(func() { m.viewers = slices.Insert(m.viewers, 0, v) })
 	return v
+}
+
+// NewWatcher is a viewer that changes nothing for the others: no size, focus or mark.
+func (m *Mux) NewWatcher() *Viewer {
+	v := &Viewer{mux: m, watches: true}
+	m.rearrange(func() { m.viewers = append(m.viewers, v) })
+	return v
+}
+
+// Front returns the viewer that was last active. With none, it is one that says where the next will start.
+func (m *Mux) Front() *Viewer {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.front()
 }
 
 // Close ends the viewer. Its window takes another viewer's size, if it has one.
@@ -44,6 +59,9 @@ func (v *Viewer) Windows() (all []Window, current Window) {
 	v.mux.mu.Lock()
 	defer v.mux.mu.Unlock()
 	all = v.mux.snapshots()
+	if len(v.visited) > 1 {
+		all[slices.Index(v.mux.windows, v.visited[1])].Last = true
+	}
 	if i := slices.Index(v.mux.windows, v.window()); i >= 0 {
 		current = all[i]
 	}
@@ -72,7 +90,7 @@ func (v *Viewer) MarkActive() {
 	m.mu.Lock()
 	i := slices.Index(m.viewers, v)
 	m.mu.Unlock()
-	if i > 0 {
+	if i > 0 && !v.watches {
 		m.rearrange(v.activate)
 	}
 }
@@ -86,8 +104,20 @@ func (v *Viewer) activate() {
 // Show goes to a pane's window and focuses the pane.
 func (v *Viewer) Show(p *Pane) error {
 	return v.mux.edit(p, func(w *window) {
-		w.focus(p)
-		v.show(w)
+		if v.show(w); !v.watches {
+			w.focus(p)
+		}
+	})
+}
+
+// Select makes a pane's window the latest of its workspace, and goes there only from a window of the same.
+func (v *Viewer) Select(p *Pane) error {
+	return v.mux.edit(p, func(w *window) {
+		if here := v.window(); here != nil && here.workspace == w.workspace {
+			v.show(w)
+		} else {
+			v.mux.noteSelected(w)
+		}
 	})
 }
 
@@ -136,4 +166,13 @@ func (v *Viewer) window() *window {
 	return v.visited[0]
 }
 
-func (v *Viewer) show(w *window) { v.visited = slices.Insert(without(v.visited, w), 0, w) }
+func (v *Viewer) show(w *window) {
+	if v.visited = slices.Insert(without(v.visited, w), 0, w); !v.watches {
+		v.mux.noteSelected(w)
+	}
+}
+
+func (d *desk) noteSelected(w *window) {
+	d.selections++
+	w.selected = d.selections
+}

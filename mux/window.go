@@ -3,7 +3,6 @@ package mux
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"ragtime/mux/layout"
 	"ragtime/term"
@@ -13,16 +12,32 @@ import (
 type Window struct {
 	// Number starts at 1, and stays the same while the window lives.
 	Number int
+	// ID is never that of another window, and never changes.
+	ID int
+	// Workspace names a set of windows, which is what tmux calls a session. Most are in none, "".
+	// Index counts them from 1 within it; in none, it is the Number.
+	Workspace string
+	Index     int
+	// Selected is higher for the window that was selected later, and 0 if it never was.
+	Selected int
 	// Name is the one that the user gave, or else comes from the focused pane.
 	Name string
 	// Size is that of the last active viewer, so another's area may differ.
-	Size    layout.Size
-	Zoomed  bool
+	Size   layout.Size
+	Zoomed bool
+	// Synced says that the user's keys go to all its panes.
+	Synced bool
+	// Bell and Activity say that a pane has rung, or printed, since the window was last on show.
+	Bell, Activity bool
+	// Last marks the window that the viewer showed before its present one.
+	Last    bool
 	Focused *Pane
 	Panes   []*Pane // all of them, in layout order
 	// Tiles place the panes on show, by shell id. Only the focused one is there
 	// if the window is zoomed, or too small for them all.
 	Tiles []layout.Tile
+	// Places has a tile for each of Panes, as if all were on show.
+	Places []layout.Tile
 }
 
 // Pane returns the pane that a tile names.
@@ -35,16 +50,35 @@ func (w Window) Pane(id string) *Pane {
 	return nil
 }
 
+// Marks is tmux's signs for what has happened in a window: # or ! for activity or a bell, - for the last, Z for zoomed.
+func (w Window) Marks() (marks string) {
+	for i, on := range []bool{w.Activity && !w.Bell, w.Bell, w.Last, w.Zoomed} {
+		if on {
+			marks += "#!-Z"[i : i+1]
+		}
+	}
+	return marks
+}
+
+// After returns the pane that is step places after p in the layout, round the ends.
+func (w Window) After(p *Pane, step int) *Pane {
+	n := len(w.Panes)
+	return w.Panes[((slices.Index(w.Panes, p)+step)%n+n)%n]
+}
+
 // window is guarded by the Mux's lock. It always has a pane.
 type window struct {
-	number int
-	name   string
-	group  string // see Placement.Group
-	size   layout.Size
-	root   *layout.Node
-	panes  []*Pane // the most recently focused first
-	zoomed bool
-	preset layout.Preset // the last one applied
+	id, number      int
+	workspace       string
+	index, selected int
+	synced          bool
+	name            string
+	group           string // see Placement.Group
+	size            layout.Size
+	root            *layout.Node
+	panes           []*Pane // the most recently focused first
+	zoomed          bool
+	preset          layout.Preset // the last one applied
 }
 
 func (w *window) focused() *Pane { return w.panes[0] }
@@ -65,11 +99,28 @@ func (w *window) tiles() []layout.Tile {
 
 func (w *window) pane(id string) *Pane { return Window{Panes: w.panes}.Pane(id) }
 
+// indexIn is the window's index in a workspace, or 0 if it is in another. Every window has one in "".
+func (w *window) indexIn(workspace string) int {
+	switch workspace {
+	case "":
+		return w.number
+	case w.workspace:
+		return w.index
+	}
+	return 0
+}
+
+// replace puts p in the place of old.
+func (w *window) replace(old, p *Pane) {
+	w.root.Replace(old.id, p.id)
+	w.panes[slices.Index(w.panes, old)] = p
+}
+
 // fit gives each pane on show the size of its tile.
 func (w *window) fit() {
 	for _, tile := range w.tiles() {
 		content := tile.Rect.Content()
-		w.pane(tile.Pane).resize(content.W, content.H)
+		w.pane(tile.Pane).Resize(content.W, content.H)
 	}
 }
 
@@ -80,23 +131,16 @@ func (w *window) apply(preset layout.Preset) {
 func (w *window) snapshot() Window {
 	focused := w.focused()
 	snapshot := Window{
-		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.label()),
-		Size: w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
+		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.Info().Label()),
+		ID: w.id, Workspace: w.workspace, Index: w.indexIn(w.workspace), Selected: w.selected, Synced: w.synced,
+		Size: w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(), Places: w.root.Arrange(w.size),
 	}
 	for _, id := range w.root.Panes() {
-		snapshot.Panes = append(snapshot.Panes, w.pane(id))
+		p := w.pane(id)
+		snapshot.Panes = append(snapshot.Panes, p)
+		snapshot.Bell, snapshot.Activity = snapshot.Bell || p.marks.bell.Load(), snapshot.Activity || p.marks.activity.Load()
 	}
 	return snapshot
-}
-
-// label names a window after a pane. As in tmux, a shell that the user has not
-// named goes by what runs in it.
-func (p *Pane) label() string {
-	name, generated := strings.CutSuffix(p.Name(), "-"+p.id)
-	if info := p.Info(); generated && info.Shell {
-		return cmp.Or(info.Job, name)
-	}
-	return name
 }
 
 // Windows lists the windows by number.

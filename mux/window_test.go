@@ -36,8 +36,8 @@ func (f *fixture) viewer(w, h int) *Viewer {
 func (f *fixture) threePanes() (v *Viewer, a, b, c *Pane) {
 	v = f.viewer(81, 24)
 	a = f.spawn(Spec{Name: "a"})
-	b = f.spawn(Spec{Name: "b", Place: Placement{Beside: a, Axis: layout.Columns, Viewer: v}})
-	c = f.spawn(Spec{Name: "c", Place: Placement{Beside: b, Axis: layout.Rows, Viewer: v}})
+	b = f.spawn(Spec{Name: "b", Place: Placement{Beside: a, Cut: layout.Cut{Axis: layout.Columns}, Viewer: v}})
+	c = f.spawn(Spec{Name: "c", Place: Placement{Beside: b, Cut: layout.Cut{Axis: layout.Rows}, Viewer: v}})
 	return v, a, b, c
 }
 
@@ -51,7 +51,7 @@ func TestSplitFocusZoomAndClose(t *testing.T) {
 	f.ok(f.ToggleZoom(c))
 	f.typeIn(c, "stty size\r")
 	f.shows(c, "23 81")
-	f.ok(f.FocusNext(c))
+	f.ok(f.Focus(a))
 	equal(t, "moving the focus unzooms", f.desktop(), "1:a[*a 40x23, b 40x11, c 40x11]")
 	f.ok(f.Kill(a))
 	equal(t, "closed", f.desktop(), "1:c[b 81x11, *c 81x11]")

@@ -39,7 +39,7 @@ func (m *model) notification(text string) string {
 // attend tells the focused pane and the needs-you queue what the user is looking at, and rings for what is new.
 func (m *model) attend() {
 	looking := m.window.Current.Focused
-	if m.alerts.away || m.showing(view.Full) {
+	if m.alerts.away || m.client.ReadOnly || m.showing(view.Full) {
 		looking = nil
 	}
 	m.window.tellFocus(looking)

@@ -1,13 +1,18 @@
 package tui
 
 import (
+	"context"
 	"errors"
+	"image"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"ragtime/mux"
+	"ragtime/mux/layout"
 	"ragtime/term/input"
+	"ragtime/term/rescue"
 	"ragtime/tui/dialog"
+	"ragtime/tui/popup"
 )
 
 // These methods make a client a command.Client. Commands run off the loop, so each asks the loop.
@@ -35,6 +40,21 @@ func (c *client) Confirm(question string, yes func() error) {
 
 func (c *client) Open(name, arg string) error {
 	return c.try(func(m *model) error { return m.open(name, arg) })
+}
+
+func (c *client) Popup(spec mux.Spec, title string, width, height layout.Length) (*mux.Pane, error) {
+	box := popup.Box{Title: title, Width: width, Height: height}
+	var room image.Point
+	c.do(func(m *model) { room = m.body().Size() })
+	spec.Temporary, spec.Place = true, mux.Placement{Floating: true, Size: box.Inside(room)}
+	p, err := c.App.Mux.Spawn(spec)
+	if err != nil {
+		return nil, err
+	}
+	shown, closed := context.WithCancel(c.ctx)
+	context.AfterFunc(shown, rescue.Func("closing a popup", func() { _ = c.App.Mux.Kill(p) })) // nobody is left to tell
+	c.do(func(m *model) { popup.Show(m, p, box, closed) })
+	return p, nil
 }
 
 func (c *client) CopyMode(pagesBack int) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"ragtime/cmd/command"
 	"ragtime/mux"
 )
 
@@ -25,6 +26,14 @@ func (cs *Clients) Show(p *mux.Pane) error {
 	return c.viewer.Show(p)
 }
 
+// Last returns the client that was last used, or nil.
+func (cs *Clients) Last() command.Client {
+	if c := cs.last(); c != nil {
+		return c
+	}
+	return nil
+}
+
 func (cs *Clients) last() *client {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -38,7 +47,9 @@ func (cs *Clients) last() *client {
 func (cs *Clients) used(c *client) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	cs.active = append(cs.without(c), c)
+	if !c.ReadOnly {
+		cs.active = append(cs.without(c), c)
+	}
 }
 
 func (cs *Clients) leave(c *client) {

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +21,11 @@ const (
 	// maxOutput bounds what is kept of a command's output.
 	maxOutput = 256 << 10
 )
+
+// onlyLook is the commands that a read-only client may run.
+var onlyLook = []string{"detach", "help", "redraw", "sidebar", "copy-mode", "window select", "window choose"}
+
+var errReadOnly = errors.New("this terminal is read-only")
 
 // running is the commands that the next key should wait for.
 type running struct {
@@ -80,6 +87,9 @@ func (c *client) startCommand(words []string) error {
 	invocation, err := keymap.Parse(c.Commands, words)
 	if err != nil {
 		return err
+	}
+	if c.ReadOnly && !slices.Contains(onlyLook, invocation.Name) {
+		return errReadOnly
 	}
 	c.start(func() error {
 		var out output

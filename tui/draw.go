@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"image"
+	"path"
 	"slices"
 
 	"ragtime/mux"
@@ -14,8 +16,13 @@ import (
 	"ragtime/tui/view"
 )
 
-// leastBesideSidebar is the fewest columns that the sidebar leaves to the panes. With fewer, it hides.
-const leastBesideSidebar = 40
+const (
+	// leastBesideSidebar is the fewest columns that the sidebar leaves to the panes. With fewer, it hides.
+	leastBesideSidebar = 40
+	// Under crampedWidth, a sidebar with nothing to show takes only emptySidebarWidth.
+	crampedWidth      = 110
+	emptySidebarWidth = 12
+)
 
 // shown is a view and its place on the screen.
 type shown struct {
@@ -35,6 +42,14 @@ func (m *model) sidebarWidth() int {
 	return min(max(26, min(19+m.size.X/12, 36)), m.size.X)
 }
 
+// dockWidth is the sidebar's column. With the keys it has its whole width, over the panes, so that none is resized.
+func (m *model) dockWidth() int {
+	if m.config.SidebarWidth == 0 && m.size.X < crampedWidth && m.views.SidebarIsEmpty() {
+		return emptySidebarWidth
+	}
+	return m.sidebarWidth()
+}
+
 // sidebarDocked reports whether the sidebar has a column of its own. If not, it covers the panes while it has the keys.
 func (m *model) sidebarDocked() bool {
 	return !m.sidebarHidden && m.size.X-m.sidebarWidth()-1 >= leastBesideSidebar
@@ -43,7 +58,7 @@ func (m *model) sidebarDocked() bool {
 func (m *model) paneArea() image.Rectangle {
 	area := m.body()
 	if m.sidebarDocked() {
-		area.Min.X = m.sidebarWidth() + 1
+		area.Min.X = m.dockWidth() + 1
 	}
 	return area
 }
@@ -55,7 +70,7 @@ func (m *model) draw() {
 		scene.Mouse = term.MouseDrag
 	}
 	bar := m.bar()
-	m.shown = m.shown[:0]
+	m.shown, m.window.inViews = m.shown[:0], nil
 	from := 0
 	for i, v := range m.stack {
 		if v.Placement() == view.Full {
@@ -76,6 +91,7 @@ func (m *model) draw() {
 	} else {
 		scene.Under = slices.Insert(scene.Under, 0, bar)
 	}
+	m.window.watch()
 	m.client.screen.Show(scene)
 }
 
@@ -101,14 +117,19 @@ func (m *model) drawWindow(scene *screen.Scene) {
 		}
 	}
 	scene.Under = append(scene.Under, borders.Layers(t, boxes, w.area)...)
+	if numbers, ok := m.top().(*paneNumbers); ok {
+		scene.Over = append(scene.Over, numbers.layers()...)
+	}
 }
 
 func (m *model) title(p *mux.Pane) borders.Title {
 	w, info := m.window.Current, p.Info()
-	title := borders.Title{Name: info.Name, Focused: p == w.Focused && !m.showing(view.Side)}
-	var isSession bool
-	if title.Session, isSession = m.client.App.Agents.Get(info.ID); !isSession {
-		title.Name = w.Name // a temporary pane, such as an editor, has a name that means nothing
+	title := borders.Title{Name: info.Label(), Detail: info.Title, Focused: p == w.Focused && !m.showing(view.Side)}
+	title.Session, _ = m.client.App.Agents.Get(info.ID)
+	if m.isAgent(p) {
+		title.Name, title.Detail = cmp.Or(info.GivenLabel, info.Name), ""
+	} else if info.Shell && info.Job != title.Name && info.Job != path.Base(info.Command[0]) {
+		title.Detail = cmp.Or(info.Title, info.Job)
 	}
 	switch info.State {
 	case mux.Running:
@@ -121,10 +142,19 @@ func (m *model) title(p *mux.Pane) borders.Title {
 		back, most := mode.Position()
 		title.Tags = append(title.Tags, fmt.Sprintf("copy %d/%d", back, most))
 	}
+	if w.Synced {
+		title.Tags = append(title.Tags, "sync")
+	}
 	if w.Zoomed {
 		title.Tags = append(title.Tags, "zoom")
 	}
 	return title
+}
+
+// isAgent panes go by the name that addresses them, and by their state. Their own titles spin.
+func (m *model) isAgent(p *mux.Pane) bool {
+	session, _ := m.client.App.Agents.Get(p.ID())
+	return session.Agent != ""
 }
 
 // drawView renders a view in its place, and gives it the cursor if it has the keys and takes text.
@@ -136,7 +166,9 @@ func (m *model) drawView(scene *screen.Scene, v view.View) []screen.Layer {
 	case view.Popup:
 		layers = append(layers, screen.Layer{Rect: rect, Shade: true})
 	case view.Side:
-		rect.Max.X = m.sidebarWidth()
+		if rect.Max.X = m.dockWidth(); m.showing(view.Side) {
+			rect.Max.X = m.sidebarWidth()
+		}
 		layers = append(layers, borders.Upright(m.Theme(), rect.Max.X, rect.Dy(), v == m.top()))
 	case view.Line:
 		rect = image.Rect(0, m.size.Y-1, m.size.X, m.size.Y)
@@ -155,15 +187,26 @@ func (m *model) drawView(scene *screen.Scene, v view.View) []screen.Layer {
 		at := layer.Rect.Min.Add(image.Pt(x, y))
 		scene.Cursor = term.Cursor{X: at.X, Y: at.Y, Visible: visible && at.In(layer.Rect)}
 	}
-	return append(layers, layer)
+	layers = append(layers, layer)
+	if framer, ok := v.(view.Framer); ok {
+		if p, inside, hasKeys := framer.Framed(); p != nil {
+			m.window.inViews = append(m.window.inViews, p)
+			inside = inside.Add(layer.Rect.Min).Intersect(layer.Rect)
+			layers = append(layers, screen.Layer{Rect: inside, Live: p, HasKeys: hasKeys && v == m.top()})
+		}
+	}
+	return layers
 }
 
 // bar is the status bar. A long refusal makes it grow over the panes, and resizes none.
 func (m *model) bar() screen.Layer {
-	state := statusbar.State{Prefix: m.keys.pending, Flash: m.remarks.flash, Failure: m.remarks.failure}
+	state := statusbar.State{Prefix: m.keys.pending, Flash: m.remarks.flash, Failure: m.remarks.failure, Status: m.status.parts()}
+	if m.client.ReadOnly {
+		state.Mode = "read-only"
+	}
 	current := m.window.Current
 	for _, w := range m.window.Windows {
-		state.Windows = append(state.Windows, statusbar.Window{Index: w.Number, Name: w.Name, Current: w.Number == current.Number, Zoomed: w.Zoomed})
+		state.Windows = append(state.Windows, statusbar.Window{Index: w.Number, Name: w.Name, Current: w.Number == current.Number, Marks: w.Marks(), Bell: w.Bell})
 	}
 	if current.Focused != nil {
 		state.Focused = current.Focused.ID()

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/tui/chooser"
 	"ragtime/tui/dialog"
 	"ragtime/tui/help"
 	"ragtime/tui/palette"
@@ -114,6 +115,10 @@ func (m *model) open(name, arg string) error {
 		palette.Show(m, m.client.Commands, m.keys.Keymap)
 	case "help":
 		help.Show(m, m.keys.Keymap)
+	case "windows":
+		chooser.Show(m.client.App, m, m.client.viewer, arg != "")
+	case "numbers":
+		m.Push(&paneNumbers{m})
 	default:
 		return m.views.Open(name, arg)
 	}

@@ -8,12 +8,13 @@ import (
 	"ragtime/mux"
 	"ragtime/term"
 	"ragtime/term/input"
+	"ragtime/tui/keymap"
 )
 
-// route says that every key but the prefix belongs to a pane.
+// route says that every key but those of the keymap belongs to a pane.
 type route struct {
-	pane   *mux.Pane
-	prefix string
+	pane *mux.Pane
+	keys *keymap.Keymap
 }
 
 func (c *client) readKeyboard() { c.end(input.Read(c.Terminal, c.take)) }
@@ -60,7 +61,7 @@ func (c *client) typeDirectly(events []input.Event) int {
 func (r *route) takes(event input.Event) bool {
 	switch e := event.Event.(type) {
 	case uv.KeyPressEvent:
-		return input.KeyName(uv.Key(e)) != r.prefix
+		return !r.keys.Claims(input.KeyName(uv.Key(e)))
 	case uv.PasteEvent:
 		return true
 	}

@@ -2,11 +2,13 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"ragtime/mux"
 	"ragtime/term/input"
 	"ragtime/tui/keymap"
 	"ragtime/tui/view"
@@ -30,7 +32,12 @@ func (m *model) key(event input.Event, name string, at time.Time) {
 	binding, bound := m.keys.Lookup(name)
 	pending, repeating := m.keys.pending, binding.Repeat && at.Before(m.keys.repeatUntil)
 	m.keys.forget()
-	switch top := m.top(); {
+	top := m.top()
+	if root, ok := m.keys.LookupRoot(name); ok && !pending && !repeating && !takesText(top) && !m.passesThrough(root) {
+		binding, bound, pending = root, true, true
+		binding.Repeat = false
+	}
+	switch {
 	case bound && (pending || repeating):
 		if binding.Repeat {
 			m.keys.repeatUntil = at.Add(repeatTime)
@@ -51,6 +58,13 @@ func (m *model) key(event input.Event, name string, at time.Time) {
 	}
 }
 
+// passesThrough reports whether a root key belongs to a program that has the focused pane's terminal.
+func (m *model) passesThrough(root keymap.Binding) bool {
+	p := m.window.Current.Focused
+	return root.Unless != nil && p != nil && m.top() == nil && m.window.frozen[p] == nil &&
+		slices.ContainsFunc(p.ForegroundNames(), root.Unless.MatchString)
+}
+
 // takesText reports whether a view needs every key, the prefix included.
 func takesText(v view.View) bool {
 	if typist, ok := v.(view.Typist); ok {
@@ -68,6 +82,19 @@ func (m *model) paneKey(event input.Event) {
 		key, _ := event.Event.(uv.KeyPressEvent)
 		m.copyKey(p, input.KeyName(uv.Key(key)))
 	default:
-		m.Fail(m.client.typeInto(p, event))
+		m.typeInWindow(p, event)
+	}
+}
+
+// typeInWindow types into a pane and, if its window is synced, into all the others that run.
+func (m *model) typeInWindow(p *mux.Pane, event input.Event) {
+	if m.client.ReadOnly {
+		m.Flash(errReadOnly.Error())
+		return
+	}
+	for _, other := range m.window.Current.Panes {
+		if other == p || m.window.Current.Synced && other.Info().State == mux.Running {
+			m.Fail(m.client.typeInto(other, event))
+		}
 	}
 }

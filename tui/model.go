@@ -33,6 +33,7 @@ type model struct {
 	look    look
 	remarks remarks
 	alerts  alerts
+	status  status
 
 	commands []tea.Cmd // for Bubble Tea, from this Update
 	// unchanged is set by what handles a message, if the scene is sure to be the same after it.
@@ -68,6 +69,7 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		a.do(m)
 	case view.Changed:
 		m.configure()
+		m.status.follow(m.client, m.config.Status)
 		m.broadcast(msg)
 	case flashOver:
 		m.remarks.expire(msg)
@@ -119,10 +121,11 @@ func (m *model) follow() {
 // publishRoute lets the keyboard's goroutine type into the pane, if the next key is none of the model's business.
 func (m *model) publishRoute() {
 	p := m.window.Current.Focused
-	if p == nil || len(m.stack) > 0 || m.keys.listening() || m.remarks.failure != "" || m.window.frozen[p] != nil {
+	if p == nil || len(m.stack) > 0 || m.keys.listening() || m.remarks.failure != "" || m.window.frozen[p] != nil ||
+		m.window.Current.Synced || m.client.ReadOnly {
 		m.client.route.Store(nil)
 	} else {
-		m.client.route.Store(&route{pane: p, prefix: m.keys.Prefix})
+		m.client.route.Store(&route{pane: p, keys: m.keys.Keymap})
 	}
 }
 
@@ -137,7 +140,9 @@ func (m *model) input(event input.Event, at time.Time) {
 		m.keys.forget()
 		m.paste(e)
 	case uv.MouseEvent:
-		m.mouse(e, at)
+		if m.unchanged = m.client.ReadOnly; !m.client.ReadOnly {
+			m.mouse(e, at)
+		}
 	case uv.FocusEvent:
 		m.alerts.away = false
 		m.client.markActive()
@@ -168,6 +173,6 @@ func (m *model) paste(e uv.PasteEvent) {
 		m.later(top.Update(tea.PasteMsg(e)))
 	} else if p := m.window.Current.Focused; p != nil {
 		m.window.thaw(p)
-		m.Fail(m.client.typeInto(p, input.Event{Event: e}))
+		m.typeInWindow(p, input.Event{Event: e})
 	}
 }

@@ -19,7 +19,7 @@ type news struct {
 
 // add runs on a pane's goroutine, and so never waits for the loop.
 func (n *news) add(event mux.Event) {
-	if event.Kind == mux.TitleChanged || event.Kind == mux.StatusReported {
+	if event.Kind == mux.StatusReported {
 		return
 	}
 	n.mu.Lock()
@@ -73,6 +73,8 @@ func (m *model) hear(events []mux.Event) {
 			if m.window.watched[event.Pane] != nil {
 				m.setClipboard(event.Text)
 			}
+		case mux.TitleChanged:
+			m.unchanged = m.unchanged && (m.window.watched[event.Pane] == nil || m.isAgent(event.Pane))
 		default:
 			m.unchanged = false
 		}

@@ -43,6 +43,8 @@ type Options struct {
 	Caller command.Caller
 	// Pane, if set, is shown first.
 	Pane *mux.Pane
+	// ReadOnly makes a client that only looks on.
+	ReadOnly bool
 }
 
 // Ending is why a client ended with nothing wrong.
@@ -73,7 +75,11 @@ type client struct {
 
 // Run shows the UI until it ends. Nothing reads or writes the terminal after it returns.
 func Run(ctx context.Context, o Options) (Ending, error) {
-	c := &client{Options: o, viewer: o.App.Mux.NewViewer()}
+	newViewer := o.App.Mux.NewViewer
+	if o.ReadOnly {
+		newViewer = o.App.Mux.NewWatcher
+	}
+	c := &client{Options: o, viewer: newViewer()}
 	defer c.viewer.Close()
 	defer o.Terminal.Close()
 	if o.Pane != nil {

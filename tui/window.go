@@ -21,6 +21,8 @@ type window struct {
 	area   image.Rectangle // of the screen
 	// watched is the panes on show, and how to stop following their output.
 	watched map[*mux.Pane]func()
+	// inViews is the panes that views showed when they were last drawn.
+	inViews []*mux.Pane
 	// frozen is the panes in copy mode. Other clients see them live.
 	frozen map[*mux.Pane]*frozenPane
 	// told is the pane that was last told that it has the focus.
@@ -44,7 +46,18 @@ func (w *window) follow(area image.Rectangle) {
 	}
 	w.area = area
 	w.Windows, w.Current = w.client.viewer.Windows()
-	onShow := w.panes()
+	w.watch()
+	for _, p := range w.panes() {
+		if mode := w.frozen[p]; mode != nil {
+			mode.Resize(w.content(p).Size())
+		}
+	}
+	maps.DeleteFunc(w.frozen, func(p *mux.Pane, _ *frozenPane) bool { return p.Info().Closed })
+}
+
+// watch follows the output of the panes on show, and of no others.
+func (w *window) watch() {
+	onShow := append(w.panes(), w.inViews...)
 	for p, cancel := range w.watched {
 		if !slices.Contains(onShow, p) {
 			cancel()
@@ -55,11 +68,7 @@ func (w *window) follow(area image.Rectangle) {
 		if w.watched[p] == nil {
 			w.watched[p] = p.WatchOutput(func(p *mux.Pane) { w.client.screen.Damaged(p) })
 		}
-		if mode := w.frozen[p]; mode != nil {
-			mode.Resize(w.content(p).Size())
-		}
 	}
-	maps.DeleteFunc(w.frozen, func(p *mux.Pane, _ *frozenPane) bool { return p.Info().Closed })
 }
 
 func (w *window) close() {

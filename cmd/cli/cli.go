@@ -19,8 +19,8 @@ import (
 
 // groups describes the first words that are not commands by themselves.
 var groups = map[string]string{
-	"pane":   "Split, focus, resize, zoom and close panes",
-	"window": "Make, list, name, lay out and close windows",
+	"pane":   "Split, focus, move, resize, name and close panes",
+	"window": "Make, list, choose, move, name, lay out and close windows",
 	"fs":     "Use the tree without the mount",
 	"rules":  "List, check and test rules",
 	"task":   "Add, list, move and claim tasks",

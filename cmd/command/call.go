@@ -35,6 +35,10 @@ type Call struct {
 	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
 	// and returns on detach. It is set for Server commands that come from the CLI.
 	Attach func(pane string) error
+	// Watch is Attach for a terminal that only looks on.
+	Watch func() error
+	// LastClient returns the attached terminal that was last used, or nil. See Screen.
+	LastClient func() Client
 }
 
 // Caller is the process that a call comes from.

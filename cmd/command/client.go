@@ -1,6 +1,31 @@
 package command
 
-import "ragtime/mux"
+import (
+	"errors"
+
+	"ragtime/mux"
+	"ragtime/mux/layout"
+)
+
+// Screen returns the client that the call comes from or, for a call from a shell, the one that was last used.
+func (c *Call) Screen() (Client, error) {
+	client := c.Client
+	if client == nil && c.LastClient != nil {
+		client = c.LastClient()
+	}
+	if client == nil {
+		return nil, errors.New("no terminal is attached; run rt in one")
+	}
+	return client, nil
+}
+
+// Viewer is that of the Screen. With no terminal attached, it says where the next will start.
+func (c *Call) Viewer() *mux.Viewer {
+	if c.Client != nil {
+		return c.Client.Viewer()
+	}
+	return c.App.Mux.Front()
+}
 
 // Client is the attached terminal that a UI command acts on. Its methods may be called from any goroutine except
 // a view's Update, and take effect before they return, so the next key goes to whatever they opened.
@@ -32,6 +57,8 @@ type Dialogs interface {
 type Views interface {
 	// Open shows the named view and gives it the keys. What arg means is up to the view.
 	Open(view, arg string) error
+	// Popup starts a pane in a box over the rest, and gives it every key until it closes.
+	Popup(spec mux.Spec, title string, width, height layout.Length) (*mux.Pane, error)
 	// CloseViews gives the keys back to the focused pane.
 	CloseViews()
 	// ToggleSidebar hides or shows the sidebar, for this client only.

@@ -16,9 +16,12 @@ import (
 // Config is the user's settings. A loaded Config is never changed.
 type Config struct {
 	Prefix string `yaml:"prefix"`
-	// Keys maps a key, pressed after the prefix, to a command line of the table, or to Unbound.
-	Keys  map[string]string `yaml:"keys"`
-	Theme string            `yaml:"theme"` // auto, dark or light
+	// Keys are pressed after the prefix, and RootKeys without it.
+	Keys     map[string]Binding `yaml:"keys"`
+	RootKeys map[string]Binding `yaml:"root_keys"`
+	Status   Status             `yaml:"status"`
+	Tmux     Tmux               `yaml:"tmux"`
+	Theme    string             `yaml:"theme"` // auto, dark or light
 	// Shell is a command line; empty means the caller's $SHELL.
 	Shell        string           `yaml:"shell"`
 	Scrollback   int              `yaml:"scrollback"`
@@ -28,6 +31,38 @@ type Config struct {
 	Emulator     string           `yaml:"emulator"` // ragtime or vt10x
 	Retention    Retention        `yaml:"retention"`
 	Agents       map[string]Agent `yaml:"agents"` // by command name
+}
+
+// Binding is what a key does. In the file, a command line alone stands for its Run.
+type Binding struct {
+	Run string `yaml:"run"` // a command line, or Unbound
+	// Repeat spares the prefix when the key is soon pressed again.
+	Repeat bool `yaml:"repeat,omitempty"`
+	// Unless is a pattern for the names of the programs that get a root key themselves.
+	Unless string `yaml:"unless,omitempty"`
+}
+
+// UnmarshalYAML takes either form.
+func (b *Binding) UnmarshalYAML(unmarshal func(any) error) error {
+	if unmarshal(&b.Run) == nil {
+		return nil
+	}
+	type fields Binding
+	return unmarshal((*fields)(b))
+}
+
+// Status is what the user adds to the status bar.
+type Status struct {
+	Clock   string        `yaml:"clock"` // a strftime format
+	Host    bool          `yaml:"host"`
+	Command string        `yaml:"command"` // for sh
+	Every   time.Duration `yaml:"every"`   // how often Command runs
+}
+
+// Tmux is where `rt tmux` starts to count a session's windows, and where pane numbers start.
+type Tmux struct {
+	BaseIndex     int `yaml:"base_index"`
+	PaneBaseIndex int `yaml:"pane_base_index"`
 }
 
 // Unbound takes the command off a key.
@@ -54,6 +89,7 @@ type Agent struct {
 func Default() *Config {
 	return &Config{
 		Prefix: "ctrl-b", Theme: "auto", Scrollback: 10_000, Sidebar: true, Mouse: true, Emulator: "ragtime",
+		Status: Status{Every: 15 * time.Second},
 		Retention: Retention{
 			OutputMB: 16, TraceMB: 8, Changes: 100_000, HistoryMB: 128, ExitedSessions: 50, ExitedFor: 7 * 24 * time.Hour,
 		},
@@ -118,6 +154,8 @@ func checkNumbers(c *Config, file *yamlfile.File) error {
 	}{
 		{[]string{"scrollback"}, c.Scrollback, 0, 1_000_000},
 		{[]string{"sidebar_width"}, c.SidebarWidth, 0, 100},
+		{[]string{"tmux", "base_index"}, c.Tmux.BaseIndex, 0, 1},
+		{[]string{"tmux", "pane_base_index"}, c.Tmux.PaneBaseIndex, 0, 1},
 		{[]string{"retention", "output_mb"}, c.Retention.OutputMB, 1, 100_000},
 		{[]string{"retention", "trace_mb"}, c.Retention.TraceMB, 1, 100_000},
 		{[]string{"retention", "changes"}, c.Retention.Changes, 100, 100_000_000},
@@ -127,6 +165,9 @@ func checkNumbers(c *Config, file *yamlfile.File) error {
 		if n.value < n.least || n.value > n.most {
 			return file.Errorf(n.path, "%s must be from %d to %d", n.path[len(n.path)-1], n.least, n.most)
 		}
+	}
+	if c.Status.Every < time.Second {
+		return file.Errorf([]string{"status", "every"}, "every must be 1s or longer")
 	}
 	if c.Retention.ExitedFor <= 0 {
 		return file.Errorf([]string{"retention", "exited_for"}, "exited_for must be longer than zero")

@@ -17,7 +17,7 @@ import (
 var clients tui.Clients
 
 // attach shows the UI on the caller's terminal, with the named pane in front if there is one.
-func attach(call *command.Call, caller *remote, name string) (err error) {
+func attach(call *command.Call, caller *remote, name string, readOnly bool) (err error) {
 	var pane *mux.Pane
 	if name != "" {
 		if pane, err = call.App.Pane(name); err != nil {
@@ -44,7 +44,7 @@ func attach(call *command.Call, caller *remote, name string) (err error) {
 	}
 	defer unix.Close(spare)
 	_, _ = unix.Write(spare, []byte(outer.Enter))
-	ending, err := runUI(call, tui.Options{Terminal: terminal, Resized: caller.resized, Pane: pane})
+	ending, err := runUI(call, tui.Options{Terminal: terminal, Resized: caller.resized, Pane: pane, ReadOnly: readOnly})
 	if err != nil {
 		return err
 	}
@@ -60,6 +60,9 @@ func attach(call *command.Call, caller *remote, name string) (err error) {
 }
 
 func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
+	if o.ReadOnly && len(call.App.Mux.Windows()) == 0 {
+		return "", errors.New("there is no window to watch")
+	}
 	if o.Pane == nil {
 		if err := call.App.Mux.EnsureWindow(mux.Spec{Dir: call.Caller.Cwd, Env: call.Caller.Env}); err != nil {
 			return "", err

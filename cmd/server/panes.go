@@ -1,8 +1,11 @@
 package server
 
 import (
+	"path/filepath"
+
 	"ragtime/cmd/app"
 	"ragtime/cmd/config"
+	"ragtime/cmd/home"
 	"ragtime/mux"
 	"ragtime/term"
 )
@@ -14,10 +17,19 @@ func startPanes(a *app.App) (stop func(), err error) {
 	if err := a.Home.KeepProgram(); err != nil {
 		return nil, err
 	}
+	resolved, err := filepath.EvalSymlinks(string(a.Home))
+	if err != nil {
+		return nil, err
+	}
 	a.Mux = mux.New(mux.Options{
-		LogDir:   a.Home.Logs(),
-		Env:      []string{"RAGTIME_SOCKET=" + a.Home.Socket(), "RAGTIME_FS=" + a.Home.Mount()},
-		BinDir:   a.Home.Bin(),
+		LogDir: a.Home.Logs(),
+		Env:    []string{"RAGTIME_SOCKET=" + a.Home.Socket(), "RAGTIME_FS=" + a.Home.Mount()},
+		BinDir: a.Home.Bin(),
+		Mount:  home.Home(resolved).Mount(),
+		MountHas: func(dir string) bool {
+			info, err := a.Score.Stat(dir)
+			return err == nil && info.Dir && a.Mount.Status().Mounted
+		},
 		Settings: func() mux.Settings { return paneSettings(a.Config.Get()) },
 		Save:     func(state []byte) error { return a.Score.SetBlob(panesBlob, state) },
 		Log:      a.Log,

@@ -11,9 +11,16 @@ func init() {
 	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true}, attach)
 }
 
-func attach(call *command.Call, _ command.NoArgs) error {
+type attachArgs struct {
+	ReadOnly bool `flag:"read-only" short:"r" help:"only watch: no key reaches a pane, and no size changes"`
+}
+
+func attach(call *command.Call, args attachArgs) error {
 	if call.Attach == nil {
 		return command.Usagef("this terminal is attached already")
+	}
+	if args.ReadOnly {
+		return call.Watch()
 	}
 	return call.Attach("")
 }

@@ -31,7 +31,7 @@ func editInPane(call *command.Call, args editArgs) error {
 		return err
 	}
 	call.Client.CloseViews()
-	_ = call.App.Mux.RenameWindow(pane, "edit") // it fails only if the editor has already ended
+	_ = pane.SetLabel("edit") // only a long one is refused
 	if args.Back != "" {
 		go returnAfterEditor(call, pane, args)
 	}

@@ -61,9 +61,9 @@ func placeAgent(beside *mux.Pane) mux.Placement {
 	beside.Read(func(e term.Emulator) { cols, rows = e.Size() })
 	switch {
 	case cols > 2*width:
-		return mux.Placement{Beside: beside, Axis: layout.Columns}
+		return mux.Placement{Beside: beside, Cut: layout.Cut{Axis: layout.Columns}}
 	case rows > 2*height:
-		return mux.Placement{Beside: beside, Axis: layout.Rows}
+		return mux.Placement{Beside: beside, Cut: layout.Cut{Axis: layout.Rows}}
 	}
 	return mux.Placement{}
 }

@@ -10,6 +10,6 @@ func init() {
 		Name: "pane close", Summary: "Close a pane, and end every process that it started", Group: paneKeys,
 		Keys: []command.Key{{Name: "x", Summary: "Close the pane"}},
 	}, func(call *command.Call, pane *mux.Pane, _ paneTarget) error {
-		return closePanes(call, "Close "+pane.Name()+"?", pane)
+		return closePanes(call, "Close "+pane.Info().Label()+"?", pane)
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 type paneFocusArgs struct {
 	paneTarget
-	Which string `arg:"WHICH" choices:"left,right,up,down,next,last"`
+	Which string `arg:"WHICH" choices:"left,right,up,down,next,previous,last,this"`
 }
 
 func init() {
@@ -19,16 +19,20 @@ func init() {
 	for _, arrow := range []string{"left", "right", "up", "down"} {
 		keys = append(keys, command.Key{Name: arrow, Args: []string{arrow}, Repeat: true, Summary: "Focus the pane that way"})
 	}
-	declareOnPane(command.Spec{Name: "pane focus", Summary: "Focus another pane of the window", Group: paneKeys, Keys: keys}, paneFocus)
+	declareOnWindow(command.Spec{Name: "pane focus", Summary: "Focus another pane of the window", Group: paneKeys, Keys: keys}, paneFocus)
 }
 
-func paneFocus(call *command.Call, pane *mux.Pane, args paneFocusArgs) error {
+func paneFocus(call *command.Call, pane *mux.Pane, window mux.Window, args paneFocusArgs) error {
 	if call.Client != nil {
 		call.Client.CloseViews()
 	}
 	switch args.Which {
 	case "next":
-		return call.App.Mux.FocusNext(pane)
+		return call.App.Mux.Focus(window.After(pane, 1))
+	case "previous":
+		return call.App.Mux.Focus(window.After(pane, -1))
+	case "this":
+		return call.App.Mux.Focus(pane)
 	case "last":
 		return call.App.Mux.FocusLast(pane)
 	}

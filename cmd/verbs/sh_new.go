@@ -15,11 +15,12 @@ import (
 
 // paneArgs are the arguments of every command that starts a pane.
 type paneArgs struct {
-	Name string   `flag:"name" value:"NAME" help:"the session's name; by default <command>-<shell id>"`
-	Cwd  string   `flag:"cwd" value:"DIR" complete:"dir" help:"start in this directory"`
-	Env  []string `flag:"env" value:"NAME=VALUE" help:"set a variable, which is stored for a restore; can be repeated"`
-	Hold bool     `flag:"hold" help:"keep the pane on screen even if the command succeeds"`
-	Argv []string `arg:"CMD" optional:"true" complete:"file"`
+	Name  string   `flag:"name" value:"NAME" help:"the session's name; by default <command>-<shell id>"`
+	Cwd   string   `flag:"cwd" value:"DIR" complete:"dir" help:"start in this directory"`
+	Env   []string `flag:"env" value:"NAME=VALUE" help:"set a variable, which is stored for a restore; can be repeated"`
+	Hold  bool     `flag:"hold" help:"keep the pane on screen even if the command succeeds"`
+	Close bool     `flag:"close" help:"close the pane even if the command fails"`
+	Argv  []string `arg:"CMD" optional:"true" complete:"file"`
 }
 
 // spec describes the pane, which starts in dir unless --cwd says otherwise.
@@ -27,7 +28,7 @@ func (a paneArgs) spec(call *command.Call, dir string, place mux.Placement) mux.
 	if a.Cwd != "" {
 		dir = call.Caller.Abs(a.Cwd)
 	}
-	return mux.Spec{Name: a.Name, Argv: a.Argv, Dir: dir, Env: call.Caller.Env, ExtraEnv: a.Env, Hold: a.Hold, Place: place}
+	return mux.Spec{Name: a.Name, Argv: a.Argv, Dir: dir, Env: call.Caller.Env, ExtraEnv: a.Env, Hold: a.Hold, Close: a.Close, Place: place}
 }
 
 type shNewArgs struct {

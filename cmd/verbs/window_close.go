@@ -8,14 +8,10 @@ import (
 )
 
 func init() {
-	declareOnPane(command.Spec{
+	declareOnWindow(command.Spec{
 		Name: "window close", Summary: "Close a window, and end every process of its panes", Group: windowKeys,
 		Keys: []command.Key{{Name: "&", Summary: "Close the window"}},
-	}, func(call *command.Call, pane *mux.Pane, _ paneTarget) error {
-		window, err := call.App.Mux.WindowOf(pane)
-		if err != nil {
-			return err
-		}
+	}, func(call *command.Call, _ *mux.Pane, window mux.Window, _ paneTarget) error {
 		return closePanes(call, fmt.Sprintf("Close window %d:%s and all its panes?", window.Number, window.Name), window.Panes...)
 	})
 }

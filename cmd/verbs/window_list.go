@@ -9,17 +9,23 @@ import (
 )
 
 type windowListRow struct {
-	Number  int              `json:"number"`
-	Name    string           `json:"name"`
-	Zoomed  bool             `json:"zoomed"`
-	Focused string           `json:"focused"`
-	Panes   []windowListPane `json:"panes"`
+	Number    int              `json:"number"`
+	Name      string           `json:"name"`
+	Zoomed    bool             `json:"zoomed"`
+	Synced    bool             `json:"synced"`
+	Bell      bool             `json:"bell"`
+	Activity  bool             `json:"activity"`
+	Workspace string           `json:"workspace,omitempty"`
+	Focused   string           `json:"focused"`
+	Panes     []windowListPane `json:"panes"`
 }
 
 type windowListPane struct {
-	Name string `json:"name"`
-	Cols int    `json:"cols"`
-	Rows int    `json:"rows"`
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Title string `json:"title"`
+	Cols  int    `json:"cols"`
+	Rows  int    `json:"rows"`
 }
 
 func init() {
@@ -45,9 +51,13 @@ func windowList(call *command.Call, args command.Query) error {
 }
 
 func windowListRowOf(window mux.Window) windowListRow {
-	row := windowListRow{Number: window.Number, Name: window.Name, Zoomed: window.Zoomed, Focused: window.Focused.Name()}
+	row := windowListRow{
+		Number: window.Number, Name: window.Name, Zoomed: window.Zoomed, Focused: window.Focused.Name(),
+		Synced: window.Synced, Bell: window.Bell, Activity: window.Activity, Workspace: window.Workspace,
+	}
 	for _, pane := range window.Panes {
-		entry := windowListPane{Name: pane.Name()}
+		info := pane.Info()
+		entry := windowListPane{Name: info.Name, Label: info.Label(), Title: info.Title}
 		pane.Read(func(e term.Emulator) { entry.Cols, entry.Rows = e.Size() })
 		row.Panes = append(row.Panes, entry)
 	}

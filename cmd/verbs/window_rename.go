@@ -1,34 +1,23 @@
 package verbs
 
 import (
-	"strings"
-
 	"ragtime/cmd/command"
 	"ragtime/mux"
 )
 
-type windowRenameArgs struct {
+type renameArgs struct {
 	paneTarget
 	Name []string `arg:"NAME" optional:"true"`
 }
 
 func init() {
-	declareOnPane(command.Spec{
+	declareOnWindow(command.Spec{
 		Name: "window rename", Summary: "Name a window", Group: windowKeys,
 		Help: "With an empty name, the window is called after its focused pane again.",
 		Keys: []command.Key{{Name: ",", Summary: "Rename the window"}},
-	}, func(call *command.Call, pane *mux.Pane, args windowRenameArgs) error {
-		rename := func(name string) error { return call.App.Mux.RenameWindow(pane, name) }
-		switch {
-		case len(args.Name) > 0:
-			return rename(strings.Join(args.Name, " "))
-		case call.Client == nil:
-			return command.Usagef("give the window's new name")
-		}
-		window, err := call.App.Mux.WindowOf(pane)
-		if err == nil {
-			call.Client.Prompt("Window name", window.Name, rename)
-		}
-		return err
+	}, func(call *command.Call, pane *mux.Pane, window mux.Window, args renameArgs) error {
+		return givenOrAsked(call, args.Name, "Window's new name", window.Name, func(name string) error {
+			return call.App.Mux.RenameWindow(pane, name)
+		})
 	})
 }

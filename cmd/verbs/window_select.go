@@ -22,13 +22,16 @@ func init() {
 		})
 	}
 	declare(command.Spec{
-		Name: "window select", Summary: "Go to another window", Group: windowKeys, Where: command.UI, Keys: keys,
+		Name: "window select", Summary: "Go to another window", Group: windowKeys, Keys: keys,
+		Help: "From a shell, it acts on the terminal that was last used, or says where the next will start.",
 	}, windowSelect)
 }
 
 func windowSelect(call *command.Call, args windowSelectArgs) error {
-	call.Client.CloseViews()
-	viewer := call.Client.Viewer()
+	if client, err := call.Screen(); err == nil {
+		client.CloseViews()
+	}
+	viewer := call.Viewer()
 	switch args.Which {
 	case "next":
 		return viewer.StepWindow(1)

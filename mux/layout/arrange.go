@@ -41,6 +41,9 @@ func (a Axis) gap() int {
 	return 0
 }
 
+// title is the number of a pane's cells, along the axis, that are not its terminal's.
+func (a Axis) title() int { return 1 - a.gap() }
+
 // Tile is the place of one pane, title row included.
 type Tile struct {
 	Pane string

@@ -22,8 +22,8 @@ var screen = Size{W: 81, H: 24}
 // picture is a on the left, and b above c on the right.
 func picture() *Node {
 	root := Leaf("a")
-	root.Split("a", "b", Columns)
-	root.Split("b", "c", Rows)
+	root.Split(screen, "a", "b", Cut{})
+	root.Split(screen, "b", "c", Cut{Axis: Rows})
 	return root
 }
 
@@ -36,6 +36,17 @@ func wantTiles(t *testing.T, root *Node, want ...Tile) {
 
 func TestSplitsHalveAPaneAndLeaveADivider(t *testing.T) {
 	wantTiles(t, picture(), Tile{"a", Rect{0, 0, 40, 24}}, Tile{"b", Rect{41, 0, 40, 12}}, Tile{"c", Rect{41, 12, 40, 12}})
+}
+
+func TestASplitTakesTheLengthAndSideAskedFor(t *testing.T) {
+	root := Leaf("a")
+	root.Split(screen, "a", "b", Cut{Length: Length{20, false}, Before: true})
+	root.Split(screen, "a", "c", Cut{Axis: Rows, Length: Length{25, true}, Full: true})
+	wantTiles(t, root, Tile{"b", Rect{0, 0, 20, 18}}, Tile{"a", Rect{21, 0, 60, 18}}, Tile{"c", Rect{0, 18, 81, 6}})
+	root.SetLength(screen, "a", Columns, Length{50, true})
+	root.SetLength(screen, "b", Rows, Length{9, false})
+	root.Reorder([]string{"a", "b", "c"})
+	wantTiles(t, root, Tile{"a", Rect{0, 0, 40, 10}}, Tile{"b", Rect{41, 0, 40, 10}}, Tile{"c", Rect{0, 10, 81, 14}})
 }
 
 func TestAClosedPaneGivesItsSpaceToItsSibling(t *testing.T) {
@@ -105,7 +116,10 @@ func TestAnyEditsLeaveTheWindowCoveredExactly(t *testing.T) {
 			"split": func(*rapid.T) {
 				made++
 				target := pane()
-				root.Split(target, strconv.Itoa(made), axis())
+				root.Split(screen, target, strconv.Itoa(made), Cut{
+					Axis: axis(), Before: rapid.Bool().Draw(t, "before"), Full: rapid.Bool().Draw(t, "full"),
+					Length: Length{rapid.IntRange(0, 100).Draw(t, "length"), rapid.Bool().Draw(t, "percent")},
+				})
 				want = slices.Insert(want, slices.Index(want, target)+1, strconv.Itoa(made))
 			},
 			"remove": func(*rapid.T) {

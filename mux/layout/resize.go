@@ -53,6 +53,23 @@ func (n *Node) Resize(size Size, pane string, direction Direction, cells int) {
 	}
 }
 
+// SetLength makes a pane's terminal this long, as far as its neighbours allow. A percentage is of the window.
+func (n *Node) SetLength(size Size, pane string, axis Axis, length Length) {
+	path := n.path(pane)
+	for depth := len(path) - 2; depth >= 0; depth-- {
+		if split := path[depth]; split.Axis == axis {
+			_, whole := n.bounds(size).span(axis)
+			_, now := n.rectOf(size, path[depth+1]).span(axis)
+			i, growth := slices.Index(split.Children, path[depth+1]), length.Of(whole-axis.title())+axis.title()-now
+			if i == len(split.Children)-1 {
+				i, growth = i-1, -growth
+			}
+			split.shift(n.rectOf(size, split), i, growth)
+			return
+		}
+	}
+}
+
 func (n *Node) rectOf(size Size, wanted *Node) (found Rect) {
 	n.walk(n.bounds(size), func(node *Node, rect Rect) {
 		if node == wanted {

@@ -67,13 +67,47 @@ func (n *Node) path(pane string) []*Node {
 	return nil
 }
 
-// Split gives the right or lower half of target's space to a new pane.
-func (n *Node) Split(target, pane string, axis Axis) {
-	if path := n.path(target); path != nil {
-		leaf := path[len(path)-1]
-		*leaf = Node{Axis: axis, Weight: leaf.Weight, Children: []*Node{Leaf(target), Leaf(pane)}}
-		n.flatten()
+// Cut says where a split puts the new pane. The zero Cut gives it the right half.
+type Cut struct {
+	Axis Axis
+	// Before puts it on the left, or above.
+	Before bool
+	// Full takes its room from the whole window, along which it then runs.
+	Full bool
+	// Length is that of its terminal. A percentage is of what is split.
+	Length Length
+}
+
+// Split gives a part of target's space to a new pane, in a window of this size.
+func (n *Node) Split(size Size, target, pane string, cut Cut) {
+	path := n.path(target)
+	if path == nil {
+		return
 	}
+	whole := path[len(path)-1]
+	if cut.Full {
+		whole = n
+	}
+	old, fresh := *whole, Leaf(pane)
+	if old.Weight = 1; cut.Length.N > 0 {
+		_, room := n.rectOf(size, whole).span(cut.Axis)
+		share := cut.Length.Of(room-cut.Axis.title()) + 1 // with its divider or its title row
+		fresh.Weight, old.Weight = float64(share), float64(max(room+cut.Axis.gap()-share, 1))
+	}
+	*whole = Node{Axis: cut.Axis, Weight: whole.Weight, Children: []*Node{&old, fresh}}
+	if cut.Before {
+		slices.Reverse(whole.Children)
+	}
+	n.flatten()
+}
+
+// Reorder fills the places with these panes, in the order of Panes.
+func (n *Node) Reorder(panes []string) {
+	n.walk(n.bounds(Size{}), func(node *Node, _ Rect) {
+		if node.isLeaf() {
+			node.Pane, panes = panes[0], panes[1:]
+		}
+	})
 }
 
 // Replace puts pane in the place of old.

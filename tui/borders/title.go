@@ -11,7 +11,9 @@ import (
 
 // Title is what a pane's title row tells.
 type Title struct {
-	Name    string
+	Name string
+	// Detail is what its program calls itself.
+	Detail  string
 	Session agent.Session
 	// Ended says why the pane's command is no longer running.
 	Ended   string
@@ -44,6 +46,11 @@ func (title Title) line(t *theme.Theme, width int) theme.Line {
 			if part := (theme.Line{theme.S(ruleStyle, rule), theme.Space(1), figure, theme.Space(1)}); line.Width()+part.Width() <= room {
 				line = append(line, part...)
 			}
+		}
+		const leastDetail = 8
+		if spare := room - line.Width() - 3; title.Detail != "" && title.Detail != title.Name && spare >= leastDetail {
+			detail := theme.Line{theme.S(t.Muted, title.Detail)}.Truncate(spare)
+			line = slices.Concat(line, theme.Line{theme.S(ruleStyle, rule), theme.Space(1)}, detail, theme.Line{theme.Space(1)})
 		}
 	}
 	fill := strings.Repeat(rule, max(width-line.Width()-tags.Width(), 0))

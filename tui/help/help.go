@@ -40,8 +40,11 @@ type entry struct {
 // groups sorts the bindings under their commands' headings, the largest group first.
 func groups(keys *keymap.Keymap) []group {
 	var all []group
-	for _, b := range keys.Bindings {
+	for n, b := range slices.Concat(keys.Bindings, keys.Root) {
 		name := cmp.Or(b.Command.Group, "Other")
+		if n >= len(keys.Bindings) {
+			name = "With no prefix"
+		}
 		i := slices.IndexFunc(all, func(g group) bool { return g.name == name })
 		if i < 0 {
 			i, all = len(all), append(all, group{name: name})

@@ -1,10 +1,12 @@
-// Package keymap says what each key does after the prefix: the command table's defaults, changed by config.yaml.
+// Package keymap says what each key does, after the prefix or without it: the command table's defaults, changed by config.yaml.
 package keymap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,12 +28,16 @@ type Binding struct {
 	Words   []string
 	Summary string
 	Repeat  bool
+	// Unless matches the programs that get a root key themselves. It may be nil.
+	Unless *regexp.Regexp
 }
 
 // Keymap is one set of keys, by the names of input.KeyName. It is not changed once made.
 type Keymap struct {
 	Prefix   string
 	Bindings []Binding
+	// Root is the keys that need no prefix.
+	Root []Binding
 }
 
 // Check reports the first mistake in a config's keys, with its line.
@@ -40,19 +46,30 @@ func Check(table command.Table) config.Check {
 		if _, err := input.ParseKey(c.Prefix); err != nil {
 			return file.Errorf([]string{"prefix"}, "prefix: %v", err)
 		}
-		seen := map[string]string{}
-		for _, key := range slices.Sorted(maps.Keys(c.Keys)) {
-			binding, err := parse(table, key, c.Keys[key])
-			if other, taken := seen[binding.Key]; err == nil && taken {
-				err = fmt.Errorf("it is the same key as %q", other)
-			}
-			if err != nil {
-				return file.Errorf([]string{"keys", key}, "key %q: %v", key, err)
-			}
-			seen[binding.Key] = key
-		}
-		return nil
+		return cmp.Or(checkKeys(table, file, "keys", c.Keys, ""), checkKeys(table, file, "root_keys", c.RootKeys, canonical(c.Prefix)))
 	}
+}
+
+// checkKeys is given the prefix for the keys that do without it.
+func checkKeys(table command.Table, file *yamlfile.File, setting string, keys map[string]config.Binding, prefix string) error {
+	seen := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		binding, err := parse(table, key, keys[key])
+		switch other, taken := seen[binding.Key]; {
+		case err != nil:
+		case taken:
+			err = fmt.Errorf("it is the same key as %q", other)
+		case binding.Key == prefix:
+			err = errors.New("it is the prefix")
+		case prefix == "" && binding.Unless != nil:
+			err = errors.New("unless is for root_keys")
+		}
+		if err != nil {
+			return file.Errorf([]string{setting, key}, "key %q: %v", key, err)
+		}
+		seen[binding.Key] = key
+	}
+	return nil
 }
 
 // New returns the keys of a config that has passed Check.
@@ -71,16 +88,32 @@ func New(table command.Table, c *config.Config) *Keymap {
 			m.bind(binding)
 		}
 	}
+	for _, key := range slices.Sorted(maps.Keys(c.RootKeys)) {
+		if binding, err := parse(table, key, c.RootKeys[key]); err == nil && binding.Command != nil {
+			m.Root = append(m.Root, binding)
+		}
+	}
 	return m
 }
 
-// Lookup finds what a key does.
-func (m *Keymap) Lookup(key string) (Binding, bool) {
-	i := slices.IndexFunc(m.Bindings, func(b Binding) bool { return b.Key == key })
+// Lookup finds what a key does after the prefix.
+func (m *Keymap) Lookup(key string) (Binding, bool) { return find(m.Bindings, key) }
+
+// LookupRoot finds what a key does by itself.
+func (m *Keymap) LookupRoot(key string) (Binding, bool) { return find(m.Root, key) }
+
+// Claims reports whether a key, pressed by itself, may be Ragtime's and not the pane's.
+func (m *Keymap) Claims(key string) bool {
+	_, bound := m.LookupRoot(key)
+	return bound || key == m.Prefix
+}
+
+func find(bindings []Binding, key string) (Binding, bool) {
+	i := slices.IndexFunc(bindings, func(b Binding) bool { return b.Key == key })
 	if i < 0 {
 		return Binding{}, false
 	}
-	return m.Bindings[i], true
+	return bindings[i], true
 }
 
 // KeyFor finds a key that runs a command with no arguments. The user's own come before the defaults.
@@ -106,14 +139,14 @@ func canonical(name string) string {
 	return input.KeyName(key)
 }
 
-func parse(table command.Table, key, line string) (Binding, error) {
+func parse(table command.Table, key string, given config.Binding) (Binding, error) {
 	if _, err := input.ParseKey(key); err != nil {
 		return Binding{}, err
 	}
-	if line == config.Unbound {
+	if given.Run == config.Unbound {
 		return Binding{Key: canonical(key)}, nil
 	}
-	words, err := shellquote.Split(line)
+	words, err := shellquote.Split(given.Run)
 	if err != nil {
 		return Binding{}, err
 	}
@@ -121,7 +154,15 @@ func parse(table command.Table, key, line string) (Binding, error) {
 		return Binding{}, err
 	}
 	cmd, args := table.Find(words)
-	return describe(cmd, canonical(key), args), nil
+	binding := describe(cmd, canonical(key), args)
+	binding.Repeat = binding.Repeat || given.Repeat
+	if given.Unless != "" {
+		if _, err := regexp.Compile(given.Unless); err != nil {
+			return Binding{}, fmt.Errorf("unless: %w", err)
+		}
+		binding.Unless, err = regexp.Compile("^(?i:" + given.Unless + ")$")
+	}
+	return binding, err
 }
 
 // Parse reads a command line for a key or the palette.

@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -10,6 +11,10 @@ func Label(keys []string) string {
 	keys = slices.Sorted(slices.Values(keys))
 	if strings.Join(keys, "") == "0123456789" {
 		return "0-9"
+	}
+	if first, last := keys[0], keys[len(keys)-1]; len(keys) > 2 && strings.HasSuffix(first, "-1") &&
+		last == strings.TrimSuffix(first, "1")+strconv.Itoa(len(keys)) {
+		return first + "…" + strconv.Itoa(len(keys))
 	}
 	if modifier, ok := strings.CutSuffix(keys[0], "down"); ok &&
 		slices.Equal(keys, []string{modifier + "down", modifier + "left", modifier + "right", modifier + "up"}) {

@@ -17,6 +17,10 @@ type livePane struct {
 	mouse    term.MouseMode
 }
 
+func newLivePane(pane Pane) *livePane {
+	return &livePane{Pane: pane, versions: make([]uint64, pane.Rect.Dy()), damaged: true}
+}
+
 // draw copies the rows that changed into the frame.
 func (p *livePane) draw(f *paint.Frame) {
 	p.damaged = false

@@ -27,6 +27,9 @@ type Layer struct {
 	Rows [][]term.Cell
 	// Shade makes what is behind Rect faint, in place of covering it.
 	Shade bool
+	// Live, in a layer over the panes, fills Rect in place of Rows. HasKeys is as in Pane.
+	Live    Source
+	HasKeys bool
 }
 
 // Text returns a layer of styled text, such as Lip Gloss renders.
@@ -35,6 +38,10 @@ func Text(rect image.Rectangle, styled string) Layer {
 }
 
 func (l Layer) draw(f *paint.Frame) {
+	if l.Live != nil {
+		newLivePane(Pane{l.Live, l.Rect, l.HasKeys}).draw(f) // whole, since the layers under it have just covered it
+		return
+	}
 	if l.Shade {
 		f.Restyle(l.Rect, func(s term.Style) term.Style {
 			s.Attrs = s.Attrs&^term.Bold | term.Dim

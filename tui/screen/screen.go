@@ -74,7 +74,12 @@ func (s *Screen) Show(scene Scene) {
 	s.over, s.baseMouse = scene.Over, scene.Mouse
 	s.panes = make([]livePane, len(scene.Panes))
 	for i, pane := range scene.Panes {
-		s.panes[i] = livePane{Pane: pane, versions: make([]uint64, pane.Rect.Dy()), damaged: true}
+		s.panes[i] = *newLivePane(pane)
+	}
+	for _, layer := range scene.Over {
+		if layer.Live != nil { // so that its damage is noticed; flush draws it
+			s.panes = append(s.panes, livePane{Pane: Pane{Source: layer.Live}})
+		}
 	}
 	s.drawDamaged()
 }

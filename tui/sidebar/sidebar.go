@@ -53,6 +53,11 @@ func (s *Sidebar) Progress() (done, total int) {
 	return done, s.tasks.Total()
 }
 
+// Empty reports whether there is no agent, task or message to list.
+func (s *Sidebar) Empty() bool {
+	return s.tasks.Total() == 0 && len(s.messages) == 0 && !slices.ContainsFunc(s.sessions, isAgent)
+}
+
 // Enter takes the keys, and selects the task at a path or else the first.
 func (s *Sidebar) Enter(path string) {
 	s.host.Close(s)

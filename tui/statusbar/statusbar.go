@@ -14,9 +14,12 @@ import (
 
 // Window is an entry in the list of windows.
 type Window struct {
-	Index           int
-	Name            string
-	Current, Zoomed bool
+	Index   int
+	Name    string
+	Current bool
+	// Marks follow the name, and Bell makes it stand out.
+	Marks string
+	Bell  bool
 }
 
 // State is what the client knows.
@@ -29,6 +32,8 @@ type State struct {
 	Hints []view.Hint
 	// Flash is a passing remark, and Failure the reason for a refusal.
 	Flash, Failure string
+	// Status is what the user has asked for at the right, such as a clock. The first parts give way first.
+	Status []string
 	// Focused is the shell id of the focused pane.
 	Focused string
 }
@@ -115,7 +120,14 @@ func (b *Bar) right(t *theme.Theme, s State, hints []view.Hint, room int) theme.
 	case len(hints) > 0:
 		return hintLine(t, hints, room)
 	}
-	return append(t.Press(b.host.KeyFor("help"), "help"), theme.Space(1)).Truncate(room / 2)
+	parts := []theme.Line{append(t.Press(b.host.KeyFor("help"), "help"), theme.Space(1))}
+	for _, text := range s.Status {
+		parts = append(parts, theme.Line{theme.Space(1), theme.S(t.Text, text), theme.Space(1)})
+	}
+	for len(parts) > 1 && slices.Concat(parts...).Width() > room*3/5 {
+		parts = parts[1:]
+	}
+	return slices.Concat(parts...).Truncate(room * 3 / 5)
 }
 
 func needsChip(t *theme.Theme, needs []attention.Item) theme.Line {

@@ -14,10 +14,7 @@ func (w Window) label() string {
 	if w.Current {
 		label += "*"
 	}
-	if w.Zoomed {
-		label += "Z"
-	}
-	return label
+	return label + w.Marks
 }
 
 func (w Window) width() int { return theme.Line{{Text: w.label()}}.Width() }
@@ -37,6 +34,8 @@ func (b *Bar) windowList(t *theme.Theme, windows []Window, x, room int) theme.Li
 		style := t.Muted
 		if w.Current {
 			style = t.Heading
+		} else if w.Bell {
+			style = t.Warn
 		}
 		start := x + line.Width()
 		b.windows = append(b.windows, extent{start, start + w.width(), w.Index})

@@ -35,15 +35,16 @@ func (b Binding) Explain(help string) Binding {
 // a hint cannot name a key that does nothing.
 type Bindings []Binding
 
-// Press runs the first binding for a key.
-func (list Bindings) Press(key tea.KeyPressMsg) {
+// Press runs the first binding for a key, and reports whether there is one.
+func (list Bindings) Press(key tea.KeyPressMsg) bool {
 	name := key.String()
 	for _, b := range list {
 		if slices.Contains(strings.Fields(b.Keys), name) {
 			b.Do(name)
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // Hints lists the bindings that have a hint.

@@ -3,8 +3,11 @@
 package view
 
 import (
+	"image"
+
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/mux"
 	"ragtime/tui/theme"
 )
 
@@ -34,6 +37,12 @@ type Typist interface {
 type Closer interface {
 	// Closed is called when the view leaves the stack, by whatever route.
 	Closed()
+}
+
+// Framer is a View with a live pane in it, which the host draws.
+type Framer interface {
+	// Framed is the pane, or nil, and its cells in the last Render. With hasKeys it gets the cursor.
+	Framed() (p *mux.Pane, inside image.Rectangle, hasKeys bool)
 }
 
 // Placement is a region of the screen.

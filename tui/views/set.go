@@ -42,6 +42,9 @@ func NewSet(a *app.App, host view.Host) *Set {
 // Sidebar is drawn in the Side column whether or not it is on the host's stack.
 func (s *Set) Sidebar() view.View { return s.sidebar }
 
+// SidebarIsEmpty reports whether the sidebar lists no agent, task or message.
+func (s *Set) SidebarIsEmpty() bool { return s.sidebar.Empty() }
+
 // Open shows a view by name. arg is a path for tasks and board, and a session for messages and trace.
 func (s *Set) Open(name, arg string) error {
 	switch name {
