@@ -31,6 +31,12 @@ linters:
             - {pkg: ragtime/cmd, desc: declare a small interface}
             - {pkg: ragtime/rules, desc: declare a small interface}
             - {pkg: ragtime/tui, desc: declare a small interface}
+        rules:
+          files: ["${base-path}/rules/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd, desc: have cmd/server pass it in}
+            - {pkg: ragtime/mux, desc: have cmd/server pass it in}
+            - {pkg: ragtime/tui, desc: have cmd/server pass it in}
         wiring:
           files: ["!**/cmd/server/**", "!$test"]
           deny:

@@ -22,6 +22,9 @@ type Options struct {
 	Log    *slog.Logger
 	Dir    string // the home's rules folder
 	Mount  string // where the Score is, or will be, mounted
+	// Locate resolves a path's links without entering the mount. For a missing name it returns the
+	// directory that lacks it, and an *fs.PathError. Only with no mount may it be nil.
+	Locate func(mount, path string) (string, error)
 }
 
 // Engine keeps the Score's rules in step with the files. Its methods are safe for concurrent use.
@@ -57,6 +60,7 @@ func Start(o Options) (*Engine, error) {
 	e := &Engine{
 		score:  o.Score,
 		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount},
+		reader: reader{resolve: o.Locate},
 		home:   &folder{origin: FromHome, dir: o.Dir},
 		timers: timers{score: o.Score},
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	projects "ragtime/cmd/project"
 	"ragtime/rules/lib"
 	"ragtime/score"
 	"ragtime/term/watch"
@@ -45,8 +46,8 @@ func start(t testing.TB) *fixture {
 func (f *fixture) startOn(s *score.Score) {
 	var err error
 	f.Engine, err = Start(Options{
-		Score: s, Log: slog.New(slog.DiscardHandler), Dir: f.path("home/rules"), Mount: f.path("home/fs"),
-		Agents: sessions{{Name: "ann", Agent: "claude", State: "idle", Project: f.shop}, {Name: "bob", Agent: "codex", State: "idle", Project: f.blog}},
+		Score: s, Log: slog.New(slog.DiscardHandler), Dir: f.path("home/rules"), Mount: f.path("home/fs"), Locate: projects.Locate,
+		Agents: sessions{{Name: "ann", ShellID: "id-ann", Agent: "claude", State: "idle", Project: f.shop}, {Name: "bob", Agent: "codex", State: "idle", Project: f.blog}},
 	})
 	check(f.t, err)
 }

@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 
 	"ragtime/assets"
-	projects "ragtime/cmd/project"
 	"ragtime/rules/rulefile"
 	"ragtime/rules/yamlfile"
 )
@@ -68,6 +67,7 @@ func (f *folder) find(path string) *file {
 type reader struct {
 	builtInModules *rulefile.Modules
 	mount          string // the server's own mount, which it must never touch
+	resolve        func(mount, path string) (string, error)
 }
 
 // builtIn reads the rules in the binary. A server has no use for their tests, which come last in each
@@ -187,4 +187,9 @@ func (r reader) read(path string) ([]byte, error) {
 	return yamlfile.Read(path)
 }
 
-func (r reader) locate(path string) (string, error) { return projects.Locate(r.mount, path) }
+func (r reader) locate(path string) (string, error) {
+	if r.resolve == nil {
+		return path, nil
+	}
+	return r.resolve(r.mount, path)
+}

@@ -22,6 +22,8 @@ const (
 	Spawn   = store.Spawn
 	Kill    = store.Kill
 	Notify  = store.Notify
+	Job     = store.Job
+	Cancel  = store.Cancel
 	Created = store.Created
 )
 

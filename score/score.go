@@ -47,9 +47,10 @@ type Score struct {
 
 // Notice says what a commit or a declaration changed.
 type Notice struct {
-	Entries []Entry // changes and refusals
-	Effects bool    // effects were added, withdrawn or settled
-	Tree    bool    // the namespaces changed
+	Entries      []Entry // changes and refusals
+	Effects      bool    // effects were added, withdrawn or settled
+	Added, Ended []Effect
+	Tree         bool // the namespaces changed
 }
 
 // Open opens the store. The tree is empty until Declare.
@@ -118,14 +119,6 @@ func (s *Score) History(q HistoryQuery) ([]Entry, error) { return s.store.Histor
 // SetRetention bounds history, by its entries and by the bytes of their bodies.
 func (s *Score) SetRetention(entries, bytes int64) {
 	s.store.SetRetention(store.Retention{Entries: entries, Bytes: bytes})
-}
-
-// Effects returns the effects that are not settled, oldest first. It reads memory.
-func (s *Score) Effects() []Effect { return s.store.Effects() }
-
-// Settle removes effects. Event.Settles does so together with an event.
-func (s *Score) Settle(ids ...int64) error {
-	return s.transact(func(tx *Tx) error { return tx.settle(ids) })
 }
 
 // Blob returns the server state kept under name, or nil.

@@ -41,6 +41,7 @@ type provenance struct {
 // transact is the one path for every durable change.
 func (s *Score) transact(f func(*Tx) error) error {
 	var notice Notice
+	var done *store.Tx
 	err := s.store.Write(func(db *store.Tx) (err error) {
 		defer func() {
 			if p := recover(); p != nil {
@@ -55,27 +56,28 @@ func (s *Score) transact(f func(*Tx) error) error {
 		if err := tx.cascade(); err != nil {
 			return err
 		}
-		notice.Effects = db.EffectsChanged()
+		done = db
 		notice.Entries, err = tx.writeHistory()
 		return err
 	})
 	if err == nil {
+		notice.Added, notice.Ended = done.EffectsChanged()
+		notice.Effects = len(notice.Added)+len(notice.Ended) > 0
 		s.notify(notice)
 	}
 	return err
 }
 
 // Fire runs events in one transaction, and returns the last response. An event
-// whose rules write nothing never touches the disk.
+// whose rules write nothing never touches the disk. A denial holds, as Rejected,
+// even if the rest cannot be stored.
 func (s *Score) Fire(events ...Event) (Response, error) {
 	var response Response
 	var current *Event
 	err := s.transact(func(tx *Tx) (err error) {
 		for i := range events {
 			current = &events[i]
-			if err := tx.settle(current.Settles); err != nil {
-				return err
-			}
+			tx.settle(current.Settles)
 			if response, err = tx.raise(current); err != nil {
 				return err
 			}
@@ -90,6 +92,9 @@ func (s *Score) Fire(events ...Event) (Response, error) {
 	}
 	if current != nil {
 		s.refuse(current.Actor, Entry{Op: current.Type}, err)
+	}
+	if response.Decision == Deny {
+		return Response{}, Errorf(Rejected, "%s", cmp.Or(response.Reason, "denied by a rule"))
 	}
 	return Response{}, err
 }

@@ -172,36 +172,5 @@ func (tx *Tx) Apply() error {
 	return tx.apply()
 }
 
-// AddEffect stores an effect, filling in ID, Actor, Rule, Time and, if zero, Cause.
-func (tx *Tx) AddEffect(e Effect) error {
-	tx.acted = true
-	e.Actor, e.Rule = tx.event.credited().Name, tx.Rule
-	if e.Cause == (Key{}) {
-		e.Cause = tx.event.Key
-	}
-	if why := tx.why[e.Cause]; why != nil && why.op == OpUndo {
-		return nil
-	}
-	return tx.db.AddEffect(e)
-}
-
-// Withdraw removes the waiting nudges that a record caused.
-func (tx *Tx) Withdraw(cause Key) error {
-	cause, err := tx.scoped(cause, nil)
-	if err != nil {
-		return err
-	}
-	return tx.settle(tx.db.Nudges(cause, time.Time{}))
-}
-
-func (tx *Tx) settle(ids []int64) error {
-	for _, id := range ids {
-		if err := tx.db.Settle(id); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // PathOf returns where a record shows, or "".
 func (tx *Tx) PathOf(r *Record) string { return tx.tree.pathOf(r) }

@@ -97,9 +97,7 @@ func (tx *Tx) putBack(a Actor, change Entry) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.settle(tx.db.Nudges(change.Key, change.Time)); err != nil {
-		return err
-	}
+	tx.db.Withdraw(change.Key, change.Time)
 	restore := func() error {
 		if change.Before == nil {
 			return tx.Delete(change.Key)

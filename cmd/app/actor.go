@@ -17,6 +17,9 @@ var AtUI = score.Actor{Name: score.Human, Terminal: "ui"}
 
 // Actor says whose changes a peer makes. The socket and the mount ask it once for each request.
 func (a *App) Actor(peer agent.Peer) score.Actor {
+	if job := a.Jobs.ActorOf(peer.PID); job != "" {
+		return score.Actor{Name: job}
+	}
 	actor := score.Actor{Name: peer.Name, ShellID: peer.ShellID}
 	if actor.Name == score.Human {
 		terminal, _ := unix.Getsid(peer.PID) // a process that has gone has no terminal

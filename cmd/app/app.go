@@ -11,6 +11,7 @@ import (
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/rules"
+	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/score/fuse"
 )
@@ -26,6 +27,7 @@ type App struct {
 	Mux    *mux.Mux
 	Agents *agent.Registry
 	Rules  *rules.Engine
+	Jobs   *jobs.Runner
 	Mount  *fuse.Mount
 
 	Attention attention.Queue

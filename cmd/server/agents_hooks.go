@@ -18,7 +18,7 @@ import (
 
 // Decide runs the rules on a hook, and adds what the agent has yet to be told.
 func (h *agentHost) Decide(s agent.Session, k harness.Hook) harness.Reply {
-	response, err := h.app.Score.Fire(hookEvent(s, k))
+	response, err := h.app.Rules.Fire(hookEvent(s, k))
 	switch {
 	case errors.Is(err, score.Rejected):
 		response = score.Response{Decision: score.Deny, Reason: err.Error()}

@@ -1,4 +1,4 @@
 package server
 
 // parts start in this order and stop in the reverse.
-var parts = []part{startScore, startPanes, startAgents, startRules, startMount, startAnnouncing, restorePanes, startEffects}
+var parts = []part{startScore, startPanes, startAgents, startJobs, startRules, startMount, startAnnouncing, restorePanes, startEffects}

@@ -5,25 +5,36 @@ import (
 	"sync"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/project"
 	"ragtime/mux/agent"
 	"ragtime/rules"
 	"ragtime/rules/lib"
 	"ragtime/term"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
 func startRules(a *app.App) (stop func(), err error) {
 	a.Rules, err = rules.Start(rules.Options{
-		Score: a.Score, Agents: ruleSessions{a}, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(),
+		Score: a.Score, Agents: ruleSessions{a}, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(), Locate: project.Locate,
 	})
 	if err != nil {
 		return nil, err
 	}
+	useProjects(a) // before the mount, which restored sessions write to at once
 	stopFollowing := followProjects(a)
 	return func() {
 		stopFollowing()
 		a.Rules.Close()
 	}, nil
+}
+
+func useProjects(a *app.App) {
+	for _, s := range a.Agents.List() {
+		if s.Live() || a.Mux.Pane(s.ShellID) != nil {
+			a.Rules.Use(s.Project)
+		}
+	}
 }
 
 // followProjects puts the project of each session in use. Loading takes the Score's write lock, so
@@ -38,11 +49,7 @@ func followProjects(a *app.App) (stop func()) {
 				return
 			case <-changed:
 			}
-			for _, s := range a.Agents.List() {
-				if s.Live() {
-					a.Rules.Use(s.Project)
-				}
-			}
+			rescue.Func("loading rules", func() { useProjects(a) })()
 		}
 	})
 	cancel := a.Agents.Watch(changed.Raise)

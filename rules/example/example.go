@@ -4,12 +4,14 @@ package example
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"ragtime/rules/jobs"
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
 	"ragtime/rules/starjson"
@@ -43,7 +45,9 @@ func (s Stage) Run(rule *rulefile.Rule, n int) (log []string, err error) {
 	}
 	defer p.score.Close()
 	for _, name := range s.KeySources {
-		p.score.SetKeys(name, p.sessions.names)
+		if name != jobs.KeySource {
+			p.score.SetKeys(name, p.sessions.names)
+		}
 	}
 	for _, name := range s.FileSources {
 		if name != score.SourceGuide && name != score.SourceRefusals {
@@ -154,6 +158,8 @@ func (p *performance) fire(step rulefile.Step, actor score.Actor, session lib.Se
 		e.Actor.Name, e.Rule = rulefile.TimerActor, p.Timer
 	case "nudge-delivered":
 		p.deliver(&e)
+	case jobs.EventExit:
+		return p.endJob(with.Job)
 	}
 	return p.score.Fire(e)
 }
@@ -167,3 +173,28 @@ func (p *performance) deliver(e *score.Event) {
 		}
 	}
 }
+
+// endJob fires the exit of the oldest job with this in its command.
+func (p *performance) endJob(given rulefile.Job) (score.Response, error) {
+	value, err := starjson.Normalize(given.Result)
+	if err != nil {
+		return score.Response{}, err
+	}
+	if given.Outcome == "" && given.Status != 0 {
+		given.Outcome = jobs.Failed
+	}
+	outcome := cmp.Or(given.Outcome, jobs.OK)
+	if given.Status == 0 && outcome != jobs.OK {
+		given.Status = -1
+	}
+	for _, e := range ofKind(p.score.Effects(), score.Job) {
+		if strings.Contains(commandOf(e), given.Command) {
+			return p.score.Fire(jobs.ExitEvent(e, jobs.Result{
+				ID: e.Target, Spec: jobs.SpecOf(e), Outcome: outcome, Status: given.Status, Output: given.Output, Value: value,
+			}))
+		}
+	}
+	return score.Response{}, fmt.Errorf("no job with %q in its command has been started and not yet ended", given.Command)
+}
+
+func commandOf(e score.Effect) string { return strings.Join(jobs.SpecOf(e).Command, " ") }

@@ -142,7 +142,7 @@ func ofKind(effects []score.Effect, kind score.EffectKind) []score.Effect {
 }
 
 func (p *performance) checkEffects(want rulefile.Expect, caused []score.Effect) *mismatch {
-	var notices, spawns, kills []string
+	var notices, spawns, kills, started, cancels []string
 	for _, e := range caused {
 		switch e.Kind {
 		case score.Notify:
@@ -150,7 +150,15 @@ func (p *performance) checkEffects(want rulefile.Expect, caused []score.Effect) 
 		case score.Kill:
 			kills = append(kills, e.Target)
 		case score.Spawn:
-			spawns = append(spawns, strings.TrimSpace(e.Target+" "+strings.Trim(fmt.Sprint(e.Args["command"]), "[]")))
+			spawns = append(spawns, strings.TrimSpace(e.Target+" "+commandOf(e)))
+		case score.Job:
+			started = append(started, commandOf(e))
+		case score.Cancel:
+			for _, job := range ofKind(p.score.Effects(), score.Job) {
+				if job.Target == e.Target {
+					cancels = append(cancels, commandOf(job))
+				}
+			}
 		}
 	}
 	return cmp.Or(
@@ -159,6 +167,8 @@ func (p *performance) checkEffects(want rulefile.Expect, caused []score.Effect) 
 		checkTexts("notices", notices, want.Notices),
 		checkTexts("spawns", spawns, want.Spawns),
 		checkTexts("kills", kills, want.Kills),
+		checkTexts("jobs", started, want.Jobs),
+		checkTexts("cancels", cancels, want.Cancels),
 	)
 }
 

@@ -6,7 +6,8 @@ package lib
 //	agents.get(name)                        a session, even one that has exited, or None
 //	agents.capture(name)                    its screen as text
 //	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call;
-//	                                        cause=(table, id, key) ties it to a record other than the event's
+//	                                        cause=(table, id, key) ties it to a record other than the event's;
+//	                                        it is withdrawn if that is deleted, or stops matching as_long_as={}
 //	agents.withdraw(table, id, key="")      takes back the undelivered nudges that a record caused
 //	agents.spawn(command, name="", cwd="", prompt="")   starts a pane; command is a list or a line of words
 //	agents.kill(name)
@@ -18,9 +19,9 @@ package lib
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 
-	"github.com/kballard/go-shellquote"
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
@@ -104,22 +105,35 @@ func nudge(c call) (starlark.Value, error) {
 	var text message
 	var now starlark.Value = starlark.False
 	var cause recordKey
-	if err := c.unpack("name", &name, "text", &text, "now?", &now, "cause??", &cause); err != nil {
+	while := object{run: c.Run}
+	err := c.unpack("name", &name, "text", &text, "now?", &now, "cause??", &cause, "as_long_as??", &while)
+	if err != nil {
 		return nil, err
 	}
-	if text == "" {
+	e := score.Effect{Kind: score.Nudge, Target: name, Text: string(text), Urgent: bool(now.Truth()), Cause: score.Key(cause), While: score.Filter(while.Object)}
+	switch {
+	case text == "":
 		return c.fail("the text is empty")
+	case e.While != nil && cmp.Or(e.Cause, c.Event.Key) == score.Key{}:
+		return c.fail("as_long_as is about a record, and this event has none: give cause=(table, id)")
 	}
-	if name != score.Human {
-		s, err := c.find(name)
-		if err != nil {
-			return c.done(err)
-		}
-		name = s.Name
+	if err := e.While.Check(); err != nil {
+		return c.fail("as_long_as: %w", err)
 	}
-	return c.done(c.Tx.AddEffect(score.Effect{
-		Kind: score.Nudge, Target: name, Text: string(text), Urgent: bool(now.Truth()), Cause: score.Key(cause),
-	}))
+	if name == score.Human {
+		return c.done(c.Tx.AddEffect(e))
+	}
+	return c.addEffectFor(name, e)
+}
+
+// addEffectFor ties an effect to the session that has this name now.
+func (c call) addEffectFor(name string, e score.Effect) (starlark.Value, error) {
+	s, err := c.find(name)
+	if err != nil {
+		return c.done(err)
+	}
+	e.Target, e.Owner, e.Project = s.Name, s.ShellID, s.Project
+	return c.done(c.Tx.AddEffect(e))
 }
 
 func withdraw(c call) (starlark.Value, error) {
@@ -131,38 +145,22 @@ func withdraw(c call) (starlark.Value, error) {
 }
 
 func spawn(c call) (starlark.Value, error) {
-	var command starlark.Value
+	var command commandLine
 	var name, cwd string
 	var prompt message
 	if err := c.unpack("command", &command, "name??", &name, "cwd??", &cwd, "prompt??", &prompt); err != nil {
 		return nil, err
 	}
-	argv, err := commandWords(command)
-	if err != nil {
-		return c.fail("command: %w", err)
-	}
-	if !filepath.IsAbs(cwd) {
-		cwd = filepath.Join(cmp.Or(c.Reach.Project, c.Event.ProjectRoot()), cwd)
-	}
-	args := score.Object{"command": argv, "cwd": cwd}
+	args := score.Object{"command": []string(command), "cwd": c.dir(cwd)}
 	return c.done(c.Tx.AddEffect(score.Effect{Kind: score.Spawn, Target: name, Text: string(prompt), Args: args}))
 }
 
-// commandWords splits a line as a shell would, but runs no shell, so text from a record stays text.
-func commandWords(command starlark.Value) (argv []any, err error) {
-	var list words
-	if line, ok := command.(starlark.String); ok {
-		list, err = shellquote.Split(string(line))
-	} else {
-		err = list.Unpack(command)
+// dir takes a relative directory to be in the rule's project, or else the event's, or else the user's home.
+func (r *Run) dir(cwd string) string {
+	if filepath.IsAbs(cwd) {
+		return cwd
 	}
-	if err == nil && len(list) == 0 {
-		err = fmt.Errorf("it is empty")
-	}
-	for _, word := range list {
-		argv = append(argv, word)
-	}
-	return argv, err
+	return filepath.Join(cmp.Or(r.Reach.Project, r.Event.ProjectRoot(), os.Getenv("HOME")), cwd)
 }
 
 func kill(c call) (starlark.Value, error) {
@@ -170,9 +168,5 @@ func kill(c call) (starlark.Value, error) {
 	if err := c.unpack("name", &name); err != nil {
 		return nil, err
 	}
-	s, err := c.find(name)
-	if err != nil {
-		return c.done(err)
-	}
-	return c.done(c.Tx.AddEffect(score.Effect{Kind: score.Kill, Target: s.Name}))
+	return c.addEffectFor(name, score.Effect{Kind: score.Kill})
 }

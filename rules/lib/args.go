@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kballard/go-shellquote"
 	"go.starlark.net/starlark"
 
 	"ragtime/score"
@@ -40,6 +41,22 @@ func (w *words) Unpack(v starlark.Value) error {
 		*w = append(*w, string(word))
 	}
 	return nil
+}
+
+// commandLine is an argument that is a list of words, or a line that is split as a shell would. No
+// shell runs it, so text from a record stays text.
+type commandLine []string
+
+func (c *commandLine) Unpack(v starlark.Value) (err error) {
+	if line, ok := v.(starlark.String); ok {
+		*c, err = shellquote.Split(string(line))
+	} else {
+		err = (*words)(c).Unpack(v)
+	}
+	if err == nil && len(*c) == 0 {
+		return errors.New("it is empty")
+	}
+	return err
 }
 
 // recordKey is an argument that names a record: (table, id), or (table, id, key) if the table has a dyn_key.

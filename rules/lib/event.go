@@ -14,6 +14,7 @@ package lib
 //	undo                            True during `rt undo`
 //	tool_name, tool_input, tool_response, prompt, status     from the agent's hooks
 //	command, args                   of a command
+//	job                             of a job-exit: id, outcome, status, output, data, queue, rule, command
 //	via, text                       of a delivered nudge
 //	reason, restart                 why an agent exited, or a hook came; True if it ended with the last server
 //	mount                           the absolute path of the tree
@@ -61,6 +62,12 @@ func (e *Event) AgentName() string {
 		return agent
 	}
 	return e.known().Agent
+}
+
+// Queue is that of the job that has ended.
+func (e *Event) Queue() string {
+	job, _ := e.Root().Extra["job"].(map[string]any)
+	return score.Object(job).Text("queue")
 }
 
 // ProjectRoot is the project of the event's session.
@@ -137,7 +144,7 @@ func (e *Event) decoded(field string) (any, bool) {
 		return root.ToolResponse, true
 	case "status":
 		return root.Status, true
-	case "args":
+	case "args", "job":
 		return root.Extra[field], true
 	case "extra":
 		return map[string]any(root.Extra), true
@@ -191,7 +198,7 @@ func (v *eventValue) once(slot *starlark.Value, field string) starlark.Value {
 
 func (*eventValue) AttrNames() []string {
 	return []string{
-		"actor", "after", "agent", "args", "before", "by", "cause", "command", "cwd", "depth", "event_type", "extra", "id",
+		"actor", "after", "agent", "args", "before", "by", "cause", "command", "cwd", "depth", "event_type", "extra", "id", "job",
 		"key", "mount", "project", "prompt", "reason", "restart", "session_id", "shell_id", "status", "table", "text", "tool_input",
 		"tool_name", "tool_response", "undo", "vfs_data", "vfs_from", "vfs_path", "via",
 	}

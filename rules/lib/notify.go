@@ -15,5 +15,6 @@ func notify(c call) (starlark.Value, error) {
 	if err := c.unpack("text", &text, "session??", &session); err != nil {
 		return nil, err
 	}
-	return c.done(c.Tx.AddEffect(score.Effect{Kind: score.Notify, Target: session, Text: string(text)}))
+	s, _ := c.Agents.Get(session)
+	return c.done(c.Tx.AddEffect(score.Effect{Kind: score.Notify, Target: session, Owner: s.ShellID, Text: string(text)}))
 }

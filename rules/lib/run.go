@@ -104,6 +104,7 @@ var library = sync.OnceValue(func() starlark.StringDict {
 		EventName:  &eventValue{},
 		"agents":   agentsModule(),
 		"db":       dbModule(),
+		"jobs":     jobsModule(),
 		"json":     jsonModule(),
 		"response": responseModule(),
 		"time":     timeModule(),

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ragtime/rules/jobs"
 	"ragtime/rules/lib"
 	"ragtime/rules/yamlfile"
 	"ragtime/score"
@@ -22,7 +23,7 @@ const minPeriod = 100 * time.Millisecond
 
 func eventTypes() []string {
 	return []string{
-		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, score.EventCommand, EventTimer,
+		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, score.EventCommand, EventTimer, jobs.EventExit,
 		"agent-start", "agent-idle", "agent-exit", "nudge-delivered",
 		"session-start", "user-prompt-submit", "pre-tool-use", "permission-request", "post-tool-use",
 		"notification", "stop", "interrupt", "subagent-stop", "session-end", "statusline",
@@ -40,8 +41,8 @@ type Match struct {
 	Every  time.Duration // the period of a timer
 	At     Path
 
-	path, from, table, agent, session, tool, command globs
-	changed                                          []string
+	path, from, table, agent, session, tool, command, queue globs
+	changed                                                 []string
 }
 
 type matchSpec struct {
@@ -53,6 +54,7 @@ type matchSpec struct {
 	Session globs         `yaml:"session"`
 	Tool    globs         `yaml:"tool"`
 	Command globs         `yaml:"command"`
+	Queue   globs         `yaml:"queue"`
 	Changed globs         `yaml:"changed"`
 	Every   time.Duration `yaml:"every"`
 	at      Path
@@ -64,6 +66,7 @@ func (m *Match) Holds(e *lib.Event) bool {
 		m.table.match(e.Key.Table) && m.path.match(e.Path) && m.from.match(e.From) &&
 		(m.tool == nil || m.tool.match(strings.ToLower(e.Root().ToolName))) && (m.changed == nil || changed(e.Event, m.changed)) &&
 		(m.command == nil || m.command.match(e.Root().Extra.Text("command"))) &&
+		(m.queue == nil || m.queue.match(e.Queue())) &&
 		(m.session == nil || m.session.match(e.SessionName())) &&
 		(m.agent == nil || m.agent.match(strings.ToLower(e.AgentName())))
 }
@@ -78,14 +81,14 @@ func changed(e *score.Event, fields []string) bool {
 func (r *Rule) addMatch(s matchSpec) error {
 	m := Match{
 		Every: s.Every, At: s.at, changed: s.Changed,
-		path: s.Path, from: s.From, table: s.Table, agent: s.Agent.lower(), session: s.Session, tool: s.Tool.lower(), command: s.Command,
+		path: s.Path, from: s.From, table: s.Table, agent: s.Agent.lower(), session: s.Session, tool: s.Tool.lower(), command: s.Command, queue: s.Queue,
 	}
 	for _, condition := range []struct {
 		key   string
 		globs globs
 	}{
 		{"event", s.Event}, {"vfs_path", s.Path}, {"vfs_from", s.From}, {"table", s.Table},
-		{"agent", s.Agent}, {"session", s.Session}, {"tool", s.Tool}, {"command", s.Command},
+		{"agent", s.Agent}, {"session", s.Session}, {"tool", s.Tool}, {"command", s.Command}, {"queue", s.Queue},
 	} {
 		if err := condition.globs.check(); err != nil {
 			return r.Errorf(s.at.Key(condition.key), "%s: %v", condition.key, err)
@@ -133,6 +136,7 @@ func (r *Rule) checkFields(m Match) error {
 		{"vfs_from", m.from != nil, globs{score.EventMove}},
 		{"tool", m.tool != nil, globs{"pre-tool-use", "permission-request", "post-tool-use"}},
 		{"command", m.command != nil, globs{score.EventCommand}},
+		{"queue", m.queue != nil, globs{jobs.EventExit}},
 	} {
 		if c.set && !slices.Contains(m.Events, score.EventChange) && !slices.ContainsFunc(m.Events, c.events.match) {
 			return r.Errorf(m.At.Key(c.key), "`%s` never holds for %s: it goes with `event: %s`", c.key, m.Events[0], strings.Join(c.events, "|"))

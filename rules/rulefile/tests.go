@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"ragtime/rules/jobs"
 	"ragtime/rules/lib"
 )
 
@@ -56,7 +57,17 @@ type Fields struct {
 	Text         string         `yaml:"text"`
 	Reason       string         `yaml:"reason"`
 	Restart      bool           `yaml:"restart"`
+	Job          Job            `yaml:"job"`
 	Extra        map[string]any `yaml:"extra"`
+}
+
+// Job is the result that a test gives to a job that a rule has started.
+type Job struct {
+	Command string       `yaml:"command"` // part of it; the oldest such job ends
+	Outcome jobs.Outcome `yaml:"outcome"` // by default ok, or failed if there is a status
+	Status  int          `yaml:"status"`
+	Output  string       `yaml:"output"`
+	Result  any          `yaml:"result"`
 }
 
 // Expect is what should hold after a step. What is left out is not checked. A mapping matches if the
@@ -71,6 +82,8 @@ type Expect struct {
 	Notices []string `yaml:"notices"`
 	Spawns  []string `yaml:"spawns"`
 	Kills   []string `yaml:"kills"`
+	Jobs    []string `yaml:"jobs"`
+	Cancels []string `yaml:"cancels"` // by the command of the job
 	// Waiting is every nudge so far that is neither delivered nor withdrawn.
 	Waiting []Nudge `yaml:"waiting"`
 
@@ -111,6 +124,8 @@ func (r *Rule) checkStep(s Step, at Path) error {
 		return r.Errorf(at, "`move` and `to` go together")
 	case s.Body != nil && s.Write == "":
 		return r.Errorf(at.Key("body"), "`body` goes with `write`")
+	case !slices.Contains([]jobs.Outcome{"", jobs.OK, jobs.Failed, jobs.TimedOut, jobs.Cancelled, jobs.Lost}, s.With.Job.Outcome):
+		return r.Errorf(at.Key("with", "job", "outcome"), "an outcome is ok, failed, timeout, cancelled or lost")
 	case IsRecordEvent(s.Event):
 		return r.Errorf(at.Key("event"), "%s comes from a step that has write, move or delete", s.Event)
 	case s.Event != "" && !slices.Contains(eventTypes(), s.Event):

@@ -2,15 +2,110 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
 
+// EffectKind says what an effect does.
+type EffectKind string
+
+// The kinds of effect.
+const (
+	Nudge  EffectKind = "nudge"
+	Spawn  EffectKind = "spawn"
+	Kill   EffectKind = "kill"
+	Notify EffectKind = "notify"
+	Job    EffectKind = "job"
+	Cancel EffectKind = "cancel" // of a job
+)
+
+// Effect is something that a rule asked for outside the store. It is a row
+// from the commit until it is settled, so a crash loses none.
+type Effect struct {
+	ID     int64      `json:"id"`
+	Kind   EffectKind `json:"kind"`
+	Target string     `json:"target,omitempty"` // a session's name, or a job's id
+	// Owner is the shell id of the session that it is for. A row of format 1 has none.
+	Owner   string `json:"owner,omitempty"`
+	Project string `json:"project,omitempty"` // that session's, or the job's
+	Text    string `json:"text,omitempty"`
+	Urgent  bool   `json:"urgent,omitempty"` // deliver at the next tool call
+	Args    Object `json:"args,omitempty"`   // anything more, such as what to spawn
+	// Cause is the record whose write caused it, if any. A nudge goes when that is deleted, or
+	// stops matching While.
+	Cause   Key       `json:"cause,omitzero"`
+	While   Filter    `json:"while,omitempty"`
+	Started bool      `json:"started,omitempty"` // a job that must not run again
+	Actor   string    `json:"actor"`             // the actor of the event
+	Rule    string    `json:"rule,omitempty"`
+	Time    time.Time `json:"time"`
+}
+
+// effectSet holds effects so that no question but "all of them" costs more as more of them wait.
+type effectSet struct {
+	byID    map[int64]Effect
+	byCause groups[Key] // nudges only
+	byOwner groups[string]
+	last    int64
+}
+
+// groups are the ids of the effects that have something in common.
+type groups[K comparable] map[K]map[int64]bool
+
+func (g *groups[K]) add(k K, id int64) {
+	if *g == nil {
+		*g = groups[K]{}
+	}
+	if (*g)[k] == nil {
+		(*g)[k] = map[int64]bool{}
+	}
+	(*g)[k][id] = true
+}
+
+func (g groups[K]) remove(k K, id int64) {
+	if delete(g[k], id); len(g[k]) == 0 {
+		delete(g, k)
+	}
+}
+
+func (s *effectSet) add(e Effect) {
+	if s.byID == nil {
+		s.byID = map[int64]Effect{}
+	}
+	s.byID[e.ID], s.last = e, max(s.last, e.ID)
+	s.byOwner.add(e.Owner, e.ID)
+	if e.Kind == Nudge {
+		s.byCause.add(e.Cause, e.ID)
+	}
+}
+
+func (s *effectSet) remove(e Effect) {
+	delete(s.byID, e.ID)
+	s.byOwner.remove(e.Owner, e.ID)
+	s.byCause.remove(e.Cause, e.ID)
+}
+
+func (s *effectSet) all() []Effect { return oldestFirst(slices.Collect(maps.Values(s.byID))) }
+
+func (s *effectSet) pick(ids map[int64]bool) (effects []Effect) {
+	for id := range ids {
+		effects = append(effects, s.byID[id])
+	}
+	return oldestFirst(effects)
+}
+
+func oldestFirst(effects []Effect) []Effect {
+	slices.SortFunc(effects, func(a, b Effect) int { return cmp.Compare(a.ID, b.ID) })
+	return effects
+}
+
 func (s *Store) loadEffects() error {
-	return s.writer.each(`SELECT data FROM effects ORDER BY id`, nil, func(rows *sql.Rows) error {
+	return s.writer.each(`SELECT data FROM effects`, nil, func(rows *sql.Rows) error {
 		var data []byte
 		if err := rows.Scan(&data); err != nil {
 			return err
@@ -19,25 +114,49 @@ func (s *Store) loadEffects() error {
 		dec := json.NewDecoder(bytes.NewReader(data))
 		dec.UseNumber()
 		err := dec.Decode(&e)
-		s.effects = append(s.effects, e)
+		s.effects.add(e)
 		return err
 	})
 }
 
-// Effects returns the effects that are not settled, oldest first. The slice is
-// the caller's.
+// Effects returns the effects that are not settled, oldest first.
 func (s *Store) Effects() []Effect {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.Clone(s.effects)
+	return s.effects.all()
 }
 
-// waiting returns the effects that the transaction would leave waiting.
-func (tx *Tx) waiting() []Effect {
-	return slices.DeleteFunc(slices.Concat(tx.s.effects, tx.added), func(e Effect) bool { return tx.settled[e.ID] })
+// EffectsAfter returns those that came after the one with this id.
+func (s *Store) EffectsAfter(id int64) (effects []Effect) {
+	if id == 0 {
+		return s.Effects()
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for id++; id <= s.effects.last; id++ {
+		if e, ok := s.effects.byID[id]; ok {
+			effects = append(effects, e)
+		}
+	}
+	return effects
 }
 
-// AddEffect gives an effect its ID and time, and stores it.
+// EffectsOf returns those of one owner.
+func (s *Store) EffectsOf(owner string) []Effect {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.effects.pick(s.effects.byOwner[owner])
+}
+
+// Waits reports whether an effect is yet to be settled.
+func (s *Store) Waits(id int64) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, ok := s.effects.byID[id]
+	return ok
+}
+
+// AddEffect gives an effect its ID and time, and stores it with the commit.
 func (tx *Tx) AddEffect(e Effect) error {
 	tx.counters.effect++
 	e.ID, e.Time = tx.counters.effect, tx.Time
@@ -48,43 +167,88 @@ func (tx *Tx) AddEffect(e Effect) error {
 	if tx.written += len(data); len(data) > 2*MaxSize || tx.written > maxWritten {
 		return fmt.Errorf("the %s is %w: the limit is 1 MiB", e.Kind, ErrTooLarge)
 	}
-	tx.added = append(tx.added, e)
-	tx.OnFailure(func() { _ = tx.Settle(e.ID) }) // an error stays with the transaction
-	return tx.exec(`INSERT INTO effects VALUES (?, ?)`, e.ID, string(data))
+	tx.include(&tx.added, e)
+	return nil
 }
 
-// Settle removes an effect.
-func (tx *Tx) Settle(id int64) error {
-	if tx.settled == nil {
-		tx.settled = map[int64]bool{}
+func (tx *Tx) include(set *effectSet, e Effect) {
+	if _, has := set.byID[e.ID]; !has {
+		set.add(e)
+		tx.OnFailure(func() { set.remove(e) })
 	}
-	if !tx.settled[id] {
-		tx.settled[id] = true
-		tx.OnFailure(func() { delete(tx.settled, id) })
-	}
-	return tx.err
 }
 
+// Start notes that an effect has begun.
+func (tx *Tx) Start(id int64) {
+	if e, ok := tx.s.effects.byID[id]; ok {
+		e.Started = true
+		tx.include(&tx.added, e)
+	}
+}
+
+// Settle removes an effect, if it still waits.
+func (tx *Tx) Settle(id int64) {
+	if e, ok := tx.s.effects.byID[id]; ok {
+		tx.include(&tx.settled, e)
+	} else if e, ok := tx.added.byID[id]; ok {
+		tx.added.remove(e)
+		tx.OnFailure(func() { tx.added.add(e) })
+	}
+}
+
+// Withdraw removes the waiting nudges that a record has caused since a time.
+func (tx *Tx) Withdraw(cause Key, since time.Time) {
+	for _, set := range []*effectSet{&tx.s.effects, &tx.added} {
+		for id := range set.byCause[cause] {
+			if !set.byID[id].Time.Before(since) {
+				tx.Settle(id)
+			}
+		}
+	}
+}
+
+// EffectsChanged returns the effects that a commit has added, and those that it has ended.
+func (tx *Tx) EffectsChanged() (added, ended []Effect) {
+	return slices.DeleteFunc(tx.added.all(), func(e Effect) bool { return e.Started }), tx.settled.all()
+}
+
+// saveEffects comes after the last change to a record. It withdraws the nudges whose reason has gone.
 func (tx *Tx) saveEffects() error {
-	for id := range tx.settled {
-		if err := tx.exec(`DELETE FROM effects WHERE id = ?`, id); err != nil {
+	for _, c := range tx.changes {
+		for id := range tx.s.effects.byCause[c.Key] {
+			if c.Before != c.After && (c.After == nil || !tx.s.effects.byID[id].While.Matches(c.After.Data)) {
+				tx.Settle(id)
+			}
+		}
+	}
+	for _, e := range tx.added.all() {
+		if e.While != nil {
+			if r, err := tx.Get(e.Cause); err != nil {
+				return err
+			} else if r == nil || !e.While.Matches(r.Data) {
+				tx.Settle(e.ID)
+				continue
+			}
+		}
+		data, _ := Encode(e) // AddEffect has done it once
+		if err := tx.exec(`INSERT OR REPLACE INTO effects VALUES (?, ?)`, e.ID, string(data)); err != nil {
+			return err
+		}
+	}
+	for _, e := range tx.settled.byID {
+		if err := tx.exec(`DELETE FROM effects WHERE id = ?`, e.ID); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// EffectsChanged reports whether the transaction added or settled any.
-func (tx *Tx) EffectsChanged() bool { return len(tx.added)+len(tx.settled) > 0 }
-
-// Nudges returns the waiting nudges that a record has caused since a time.
-func (tx *Tx) Nudges(cause Key, since time.Time) (ids []int64) {
-	for _, effects := range [][]Effect{tx.s.effects, tx.added} {
-		for i := range effects {
-			if e := &effects[i]; e.Kind == Nudge && e.Cause == cause && !e.Time.Before(since) && !tx.settled[e.ID] {
-				ids = append(ids, e.ID)
-			}
-		}
+// publishEffects follows a commit.
+func (tx *Tx) publishEffects() {
+	for _, e := range tx.added.byID {
+		tx.s.effects.add(e)
 	}
-	return ids
+	for _, e := range tx.settled.byID {
+		tx.s.effects.remove(e)
+	}
 }

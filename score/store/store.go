@@ -46,7 +46,7 @@ type Store struct {
 	indexes   map[string]index  // by name
 	preparing map[string]bool
 	tallies   map[string]*tally
-	effects   []Effect
+	effects   effectSet
 	hot       recordCache
 }
 

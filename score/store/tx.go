@@ -32,8 +32,8 @@ type Tx struct {
 
 	built   []index
 	rekeyed bool
-	added   []Effect
-	settled map[int64]bool
+	added   effectSet
+	settled effectSet
 
 	trying int      // how many calls of Try are under way
 	undo   []func() // what takes back each step since the outermost began
@@ -121,9 +121,7 @@ func (tx *Tx) commit() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.counters, s.keyFields, s.indexes = tx.counters, tx.keyFields, tx.indexes
-	if tx.EffectsChanged() {
-		s.effects = tx.waiting()
-	}
+	tx.publishEffects()
 	s.hot.commits++
 	if tx.rekeyed {
 		s.hot.clear()

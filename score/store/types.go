@@ -49,29 +49,3 @@ type HistoryQuery struct {
 	After    int64 // entries with a greater ID
 	Limit    int   // the latest so many
 }
-
-// EffectKind says what an effect does.
-type EffectKind string
-
-// The kinds of effect.
-const (
-	Nudge  EffectKind = "nudge"
-	Spawn  EffectKind = "spawn"
-	Kill   EffectKind = "kill"
-	Notify EffectKind = "notify"
-)
-
-// Effect is something that a rule asked for outside the store. It is a row
-// from the commit until it is settled, so a crash loses none.
-type Effect struct {
-	ID     int64      `json:"id"`
-	Kind   EffectKind `json:"kind"`
-	Target string     `json:"target,omitempty"` // a session name
-	Text   string     `json:"text,omitempty"`
-	Urgent bool       `json:"urgent,omitempty"` // deliver at the next tool call
-	Args   Object     `json:"args,omitempty"`   // anything more, such as what to spawn
-	Cause  Key        `json:"cause,omitzero"`   // the record whose write caused it, if any
-	Actor  string     `json:"actor"`            // the actor of the event
-	Rule   string     `json:"rule,omitempty"`
-	Time   time.Time  `json:"time"`
-}

@@ -32,6 +32,10 @@ func init() { //nolint:gochecknoinits // one string comparison
 }
 
 func launch(command Command, tty *os.File) (*os.Process, error) {
+	return launchWith(command, tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true})
+}
+
+func launchWith(command Command, input, output *os.File, session *syscall.SysProcAttr) (*os.Process, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
@@ -44,8 +48,8 @@ func launch(command Command, tty *os.File) (*os.Process, error) {
 	argv := append([]string{launcherName, strconv.FormatUint(uint64(command.Mark), 10), command.Dir}, command.Argv...)
 	child, err := os.StartProcess(self, argv, &os.ProcAttr{
 		Env:   append([]string{}, command.Env...), // nil would mean the server's own
-		Files: []*os.File{tty, tty, tty, reporter},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
+		Files: []*os.File{input, output, output, reporter},
+		Sys:   session,
 	})
 	reporter.Close()
 	if err != nil {

@@ -1,0 +1,53 @@
+package server
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"ragtime/cmd/app"
+	"ragtime/mux"
+	"ragtime/rules/effects"
+	"ragtime/rules/jobs"
+	"ragtime/score"
+)
+
+// startJobs comes before the rules, which need its sources.
+func startJobs(a *app.App) (stop func(), err error) {
+	path := a.Home.Bin() + string(filepath.ListSeparator) + cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin")
+	a.Jobs, err = jobs.Open(jobs.Options{
+		Dir: a.Home.Path("jobs"), Program: a.Home.Program(), Log: a.Log,
+		Env: append(os.Environ(), "PATH="+path, "RAGTIME_SOCKET="+a.Home.Socket(), "RAGTIME_FS="+a.Home.Mount()),
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.Score.SetKeys(jobs.KeySource, a.Jobs.IDs)
+	a.Score.SetSource("job_status", score.Source{Snapshot: func(id string) ([]byte, error) { return a.Jobs.Status(id), nil }})
+	a.Score.SetSource("job_output", score.Source{Log: func(id string) (score.Log, error) { return a.Jobs.Log(id), nil }})
+	return a.Jobs.Close, nil
+}
+
+// startEffects comes after the restore, since a spawn may be waiting from the last server.
+func startEffects(a *app.App) (stop func(), err error) {
+	return effects.Start(effects.Options{
+		Score: a.Score, Jobs: a.Jobs, Log: a.Log, Announce: a.Rules.Announce, Notify: a.Notify,
+		Kill: func(session string) error {
+			if s, known := a.Agents.Get(session); !known || !s.Outside && a.Mux.Pane(s.ShellID) == nil {
+				return nil // it has gone already
+			}
+			pane, err := a.Pane(session)
+			if err != nil {
+				return err
+			}
+			return a.Mux.Kill(pane)
+		},
+		Spawn: func(name string, spec jobs.Spec, prompt string, by score.Actor) error {
+			pane, err := a.Mux.Spawn(mux.Spec{Name: name, Dir: cmp.Or(spec.Dir, os.Getenv("HOME")), Argv: spec.Command})
+			if err == nil && prompt != "" {
+				_, err = a.Send(by, pane.ID(), prompt, false)
+			}
+			return err
+		},
+	}), nil
+}

@@ -1,0 +1,156 @@
+// Package effects carries out what rules ask for once it is committed: notices, spawns, kills and
+// jobs. Nudges are delivered elsewhere.
+//
+// No effect waits behind another, except that those for one session's name keep their order. An
+// effect stays a row until it is done, so what a crash or a full disk interrupts is taken up again.
+package effects
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"ragtime/rules/jobs"
+	"ragtime/score"
+	"ragtime/term/rescue"
+	"ragtime/term/watch"
+)
+
+// retryEvery is how often a store that cannot be written is tried again.
+const retryEvery = time.Second
+
+// Options are what effects act on.
+type Options struct {
+	Score *score.Score
+	Jobs  *jobs.Runner
+	Log   *slog.Logger
+
+	Announce func(...score.Event) error
+	Notify   func(session, path, text string)
+	Spawn    func(name string, spec jobs.Spec, prompt string, by score.Actor) error
+	Kill     func(session string) error
+}
+
+type runner struct {
+	Options
+	ctx   context.Context
+	panes jobs.Queues
+	last  int64
+}
+
+// Start carries out the effects that wait, and those that come, until stop. That closes Jobs too.
+func Start(o Options) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	r, wake := &runner{Options: o, ctx: ctx}, watch.NewSignal()
+	unwatch := o.Score.Watch(func(n score.Notice) {
+		if len(n.Added) > 0 {
+			wake.Raise()
+		}
+	})
+	var loop sync.WaitGroup
+	loop.Go(func() {
+		for ctx.Err() == nil {
+			rescue.Func("effects", r.begin)()
+			select {
+			case <-wake:
+			case <-ctx.Done():
+			}
+		}
+	})
+	return func() {
+		unwatch()
+		cancel()
+		loop.Wait()
+		o.Jobs.Close()
+		r.panes.Wait()
+	}
+}
+
+// begin sets each new effect going.
+func (r *runner) begin() {
+	effects := r.Score.EffectsAfter(r.last)
+	cancelled := map[string]bool{}
+	for _, e := range effects {
+		if e.Kind == score.Cancel {
+			cancelled[e.Target] = true
+		}
+	}
+	var done []int64
+	for _, e := range effects {
+		switch r.last = e.ID; e.Kind {
+		case score.Notify:
+			record, _ := r.Score.Get(e.Cause) // without it the notice leads nowhere, but still shows
+			r.Notify(cmp.Or(e.Owner, e.Target), r.Score.PathOf(record), e.Text)
+			done = append(done, e.ID)
+		case score.Cancel:
+			r.Jobs.Cancel(e.Target)
+			done = append(done, e.ID)
+		case score.Job:
+			r.Jobs.Submit(jobs.Order{
+				ID: e.Target, Spec: jobs.SpecOf(e), Begun: e.Started, Cancelled: cancelled[e.Target],
+				Starting: func() error { return r.Score.Start(e.ID) },
+				Done:     func(result jobs.Result) { r.report(e, result) },
+			})
+		case score.Spawn, score.Kill:
+			r.panes.Go(context.Background(), e.Target, func() { r.changePanes(e) })
+		default:
+		}
+	}
+	if len(done) > 0 {
+		r.panes.Go(r.ctx, "", func() { r.settle(done...) })
+	}
+}
+
+func (r *runner) changePanes(e score.Effect) {
+	err := rescue.Call("an effect", func() error {
+		if e.Kind == score.Kill {
+			return r.Kill(cmp.Or(e.Owner, e.Target))
+		}
+		return r.Spawn(e.Target, jobs.SpecOf(e), e.Text, score.Actor{Name: e.Actor})
+	})
+	if err != nil {
+		r.Log.Warn("an effect failed", "kind", e.Kind, "rule", e.Rule, "error", err)
+		r.Notify("", "", fmt.Sprintf("%s could not %s: %v", e.Rule, e.Kind, err))
+	}
+	r.settle(e.ID)
+}
+
+// report fires a job's one exit. While the server stops, that is left to the next.
+func (r *runner) report(e score.Effect, result jobs.Result) {
+	if r.ctx.Err() != nil {
+		return
+	}
+	r.persist(func() error {
+		err := r.Announce(jobs.ExitEvent(e, result))
+		if refusal, ok := errors.AsType[*score.Error](err); ok && refusal.Code != score.NoSpace {
+			return r.Score.Settle(e.ID) // the rules have heard it, and would fail again
+		}
+		return err
+	})
+}
+
+func (r *runner) settle(ids ...int64) {
+	r.persist(func() error { return r.Score.Settle(ids...) })
+}
+
+// persist tries a write until it is stored or the server stops.
+func (r *runner) persist(write func() error) {
+	for first := true; ; first = false {
+		err := write()
+		if err == nil {
+			return
+		}
+		if first {
+			r.Log.Error("an effect is done, but that cannot be stored yet", "error", err)
+		}
+		select {
+		case <-time.After(retryEvery):
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package jobs
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ragtime/term/pty"
+)
+
+const (
+	statusName = "status.json"
+	logName    = "output.log"
+	// keepEnded is how many jobs stay readable after their end.
+	keepEnded = 100
+)
+
+func (r *Runner) path(names ...string) string {
+	return filepath.Join(r.options.Dir, filepath.Join(names...))
+}
+
+// recover takes over the folders of an earlier server. A job that had not ended is lost.
+func (r *Runner) recover() error {
+	folders, err := os.ReadDir(r.options.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := pty.End(killGrace, pty.Tree{Mark: r.owner.Mark(0)}); err != nil {
+		r.options.Log.Error("cannot end the last server's jobs", "error", err)
+	}
+	for _, folder := range folders {
+		j := &job{Result: Result{Status: -1}}
+		data, _ := os.ReadFile(r.path(folder.Name(), statusName))
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		_ = decoder.Decode(&j.Result) // a crash may have cut it short
+		if j.ID = folder.Name(); j.Outcome == "" {
+			r.finish(j, r.openLog(j.ID), errLost)
+		}
+		r.jobs[j.ID], r.ended = j, append(r.ended, j.ID)
+	}
+	slices.SortFunc(r.ended, func(a, b string) int { return r.jobs[a].Ended.Compare(r.jobs[b].Ended) })
+	return err
+}
+
+// adopt lists a job. One that an earlier server began takes the result that is in its folder.
+func (r *Runner) adopt(j *job, begun bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if old := r.jobs[j.ID]; old != nil {
+		r.ended = slices.DeleteFunc(r.ended, func(id string) bool { return id == j.ID })
+		if spec := j.Spec; begun {
+			j.Result = old.Result
+			j.Spec = spec
+		}
+	}
+	r.jobs[j.ID] = j
+}
+
+// update changes a job's status, and saves it.
+func (r *Runner) update(j *job, change func()) {
+	r.mu.Lock()
+	change()
+	status := j.Result
+	r.mu.Unlock()
+	if err := os.WriteFile(r.path(j.ID, statusName), status.encode(), 0o600); err != nil {
+		r.options.Log.Warn("cannot save a job's status", "job", j.ID, "error", err)
+	}
+}
+
+func (r Result) encode() []byte {
+	data, _ := json.MarshalIndent(r, "", "  ") // it came from JSON
+	return append(data, '\n')
+}
+
+// retire hands a job that has been reported to retention.
+func (r *Runner) retire(j *job) {
+	r.mu.Lock()
+	j.Output, r.ended = "", append(r.ended, j.ID)
+	over := max(0, len(r.ended)-keepEnded)
+	dropped := r.ended[:over]
+	r.ended = r.ended[over:]
+	for _, id := range dropped {
+		delete(r.jobs, id)
+	}
+	r.mu.Unlock()
+	for _, id := range dropped {
+		if err := os.RemoveAll(r.path(id)); err != nil {
+			r.options.Log.Warn("cannot remove an old job", "job", id, "error", err)
+		}
+	}
+}
+
+// IDs lists the jobs that wait, run or have lately ended.
+func (r *Runner) IDs() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.jobs))
+}
+
+// Status returns a job's status as JSON, or nil.
+func (r *Runner) Status(id string) []byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if j := r.jobs[id]; j != nil {
+		return j.encode()
+	}
+	return nil
+}
+
+// Log is the path of a job's log, which may not exist yet. It reads the file as it is at each call.
+type Log string
+
+// Log returns a job's log.
+func (r *Runner) Log(id string) Log { return Log(r.path(id, logName)) }
+
+// Size is the number of bytes so far.
+func (l Log) Size() int64 {
+	info, err := os.Stat(string(l))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// ReadAt reads what there is at an offset.
+func (l Log) ReadAt(p []byte, offset int64) (int, error) {
+	file, err := os.Open(string(l))
+	if err != nil {
+		return 0, io.EOF
+	}
+	defer file.Close()
+	return file.ReadAt(p, offset)
+}
+
+func (r *Runner) tail(id string) string {
+	log, p := r.Log(id), make([]byte, tailSize)
+	n, _ := log.ReadAt(p, max(0, log.Size()-tailSize))
+	return asText(p[:n])
+}

@@ -1,0 +1,53 @@
+package score
+
+import "time"
+
+// Effects returns all the effects that are not settled, oldest first. Like the three that follow, it reads memory.
+func (s *Score) Effects() []Effect { return s.store.Effects() }
+
+// EffectsAfter returns those that came after the one with this id.
+func (s *Score) EffectsAfter(id int64) []Effect { return s.store.EffectsAfter(id) }
+
+// EffectsOf returns those whose owner has this shell id.
+func (s *Score) EffectsOf(owner string) []Effect { return s.store.EffectsOf(owner) }
+
+// Waits reports whether an effect is yet to be settled.
+func (s *Score) Waits(id int64) bool { return s.store.Waits(id) }
+
+// Start durably notes that an effect has begun, so that the next server does not begin it again.
+func (s *Score) Start(id int64) error {
+	return s.transact(func(tx *Tx) error { tx.db.Start(id); return nil })
+}
+
+// Settle removes effects. Event.Settles does so together with an event.
+func (s *Score) Settle(ids ...int64) error {
+	return s.transact(func(tx *Tx) error { tx.settle(ids); return nil })
+}
+
+func (tx *Tx) settle(ids []int64) {
+	for _, id := range ids {
+		tx.db.Settle(id)
+	}
+}
+
+// AddEffect stores an effect, filling in ID, Actor, Rule, Time and, if zero, Cause.
+func (tx *Tx) AddEffect(e Effect) error {
+	tx.acted = true
+	e.Actor, e.Rule = tx.event.credited().Name, tx.Rule
+	if e.Cause == (Key{}) {
+		e.Cause = tx.event.Key
+	}
+	if why := tx.why[e.Cause]; why != nil && why.op == OpUndo {
+		return nil
+	}
+	return tx.db.AddEffect(e)
+}
+
+// Withdraw removes the waiting nudges that a record caused.
+func (tx *Tx) Withdraw(cause Key) error {
+	cause, err := tx.scoped(cause, nil)
+	if err == nil {
+		tx.db.Withdraw(cause, time.Time{})
+	}
+	return err
+}

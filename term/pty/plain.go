@@ -1,0 +1,24 @@
+package pty
+
+import (
+	"os"
+	"syscall"
+)
+
+// StartPlain runs a command as the leader of a new session that has no terminal. It reads nothing,
+// and prints to output. wait returns when the command itself has ended.
+func StartPlain(command Command, output *os.File) (pid int, wait func() Exit, err error) {
+	nothing, err := os.Open(os.DevNull)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer nothing.Close()
+	p := new(Process)
+	if p.child, err = launchWith(command, nothing, output, &syscall.SysProcAttr{Setsid: true}); err != nil {
+		return 0, nil, err
+	}
+	return p.PID(), p.wait, nil
+}
+
+// Size counts the tree's live processes.
+func (t Tree) Size() int { return len(members([]Tree{t}, nil)) }
