@@ -1,6 +1,6 @@
 package term
 
-import "bytes"
+import "strings"
 
 // CaptureOptions choose what Capture returns.
 type CaptureOptions struct {
@@ -17,52 +17,65 @@ func Capture(e Emulator, o CaptureOptions) string {
 		first = top
 	}
 	_, rows := e.Size()
-	var out []byte
+	size := 0
 	for n := first; n < top+rows; n++ {
-		row := e.Line(n)
-		if o.Join && row.Wrapped {
-			out = appendCells(out, row.Written(), o.ANSI)
-		} else {
-			out = append(appendCells(out, trimSpaces(row.Cells, o.ANSI), o.ANSI), '\n')
+		packed, _ := e.packedLine(n)
+		size += len(packed) + 1
+	}
+	var out strings.Builder
+	out.Grow(size)
+	var line []byte
+	length := 0 // without the blank lines at the end
+	for n := first; n < top+rows; n++ {
+		packed, wrapped := e.packedLine(n)
+		runsOn := o.Join && wrapped
+		line = appendLine(line[:0], packed, o.ANSI, runsOn)
+		if out.Write(line); len(line) > 0 {
+			length = out.Len() + 1
+		}
+		if !runsOn || n == top+rows-1 {
+			out.WriteByte('\n')
 		}
 	}
-	if out = bytes.TrimRight(out, "\n"); len(out) == 0 {
-		return ""
+	return out.String()[:length]
+}
+
+// appendLine appends the text of a packed line, without the blanks at its end. Spaces
+// count as text if the line runs on, and so does whatever has a style if styles are kept.
+func appendLine(dst, packed []byte, styled, runsOn bool) []byte {
+	var pen, penAtEnd Style
+	end := len(dst)
+	for r := (pieces{rest: packed}); r.next(); {
+		if styled && r.style != pen {
+			dst, pen = pen.AppendChange(dst, r.style), r.style
+		}
+		dst = append(dst, r.text...)
+		blanks := r.blanksAtEnd()
+		if runsOn && !r.unwritten() || !runsOn && pen != (Style{}) {
+			blanks = 0
+		}
+		if blanks < len(r.text) {
+			end, penAtEnd = len(dst)-blanks, pen
+		}
 	}
-	return string(append(out, '\n'))
+	return penAtEnd.AppendChange(dst[:end], Style{})
 }
 
 // Text is the row's characters, without the blanks at its end.
-func (r Row) Text() string { return string(appendCells(nil, trimSpaces(r.Cells, false), false)) }
+func (r Row) Text() string {
+	var text []byte
+	for _, c := range r.Cells {
+		text = c.AppendText(text)
+	}
+	return strings.TrimRight(string(text), " ")
+}
 
 // Written is the cells up to the last that holds a character, if only a space. It is
 // what a wrapped row adds to its line.
-func (r Row) Written() []Cell { return trimUnwritten(r.Cells) }
-
-func appendCells(dst []byte, cells []Cell, styled bool) []byte {
-	var pen Style
-	for _, c := range cells {
-		if styled && c.Style != pen {
-			dst, pen = pen.AppendChange(dst, c.Style), c.Style
-		}
-		dst = c.AppendText(dst)
-	}
-	return pen.AppendChange(dst, Style{})
-}
-
-func trimSpaces(cells []Cell, keepStyled bool) []Cell {
-	n := len(cells)
-	for n > 0 && cells[n-1].IsSpace() && (!keepStyled || cells[n-1].Style == Style{}) {
+func (r Row) Written() []Cell {
+	n := len(r.Cells)
+	for n > 0 && r.Cells[n-1].glyph == 0 {
 		n--
 	}
-	return cells[:n]
-}
-
-// trimUnwritten drops the cells at the end that hold no character, not even a space.
-func trimUnwritten(cells []Cell) []Cell {
-	n := len(cells)
-	for n > 0 && cells[n-1].glyph == 0 {
-		n--
-	}
-	return cells[:n]
+	return r.Cells[:n]
 }

@@ -9,44 +9,65 @@ const maxStack = 16 // of kitty keyboard flags, and of titles
 type device struct {
 	events Events
 	settings
-	title  string
-	titles []string
-	fg, bg Color
+	title   string
+	titles  []string
+	dir     string
+	display Display
+	// notice is a notification that is arriving in parts.
+	notice struct{ id, title, body string }
+	// colorsChanged says that every row is to be drawn again.
+	colorsChanged bool
 }
 
 // settings are what a full reset undoes.
 type settings struct {
-	modes         Modes
-	autowrap      bool
-	origin        bool
-	insert        bool
-	newline       bool
-	cursorVisible bool
-	cursorShape   CursorShape
-	synchronized  bool
-	reportScheme  bool
-	kitty         [2][]uint8 // a stack of flags for the main screen, and one for the alternate
+	modes                            Modes
+	autowrap                         bool
+	reverseWrap, reverseWrapAnywhere bool // modes 45 and 1045
+	sideMargins                      bool // DECLRMM
+	reverseVideo                     bool
+	cursorBlinks                     bool
+	chosen                           map[colorSlot]Color // by the program
+	origin                           bool
+	insert                           bool
+	newline                          bool
+	cursorVisible                    bool
+	cursorShape                      CursorShape
+	synchronized                     bool
+	reportScheme                     bool
+	kitty                            [2][]uint8 // a stack of flags for the main screen, and one for the alternate
 }
 
 // place is what queries may ask about the screen.
 type place struct{ x, y, cols, rows int }
 
 func newDevice(events Events) device {
-	d := device{events: events, fg: RGB(0xe5, 0xe5, 0xe5), bg: RGB(0, 0, 0)}
+	d := device{events: events}
 	d.reset()
 	return d
 }
 
 func (d *device) reset() {
 	d.settings = settings{autowrap: true, cursorVisible: true, modes: Modes{AltScroll: true}}
+	d.colorsChanged = true
 }
 
 func (d *device) softReset() {
 	d.autowrap, d.cursorVisible, d.origin, d.insert = true, true, false, false
 	d.modes.AppCursor, d.modes.AppKeypad = false, false
+	d.reverseWrap, d.reverseWrapAnywhere, d.sideMargins = false, false, false
 }
 
 func (d *device) Title() string { return d.title }
+func (d *device) Dir() string   { return d.dir }
+
+func (d *device) cursorAt(x, y int) Cursor {
+	shape := d.cursorShape
+	if d.cursorBlinks && shape%2 == 0 {
+		shape = max(shape, 2) - 1
+	}
+	return Cursor{X: x, Y: y, Visible: d.cursorVisible, Shape: shape, Color: d.chosen[slotCursor]}
+}
 
 func (d *device) Modes() Modes {
 	m := d.modes
@@ -54,28 +75,6 @@ func (d *device) Modes() Modes {
 		m.KittyKeys = stack[len(stack)-1]
 	}
 	return m
-}
-
-func (d *device) SetColors(fg, bg Color) {
-	before := d.scheme()
-	if fg != 0 {
-		d.fg = fg
-	}
-	if bg != 0 {
-		d.bg = bg
-	}
-	if d.reportScheme && d.scheme() != before {
-		d.reply("\x1b[?997;%dn", d.scheme())
-	}
-}
-
-// scheme is 1 for dark and 2 for light.
-func (d *device) scheme() int {
-	r, g, b, _ := d.bg.Std().RGBA()
-	if 299*r+587*g+114*b < 1000*0x8000 {
-		return 1
-	}
-	return 2
 }
 
 func (d *device) reply(format string, args ...any) {
@@ -95,22 +94,32 @@ func (d *device) flag(mode int) *bool {
 	switch mode {
 	case 1:
 		return &d.modes.AppCursor
+	case 5:
+		return &d.reverseVideo
 	case 6:
 		return &d.origin
 	case 7:
 		return &d.autowrap
+	case 12:
+		return &d.cursorBlinks
 	case 25:
 		return &d.cursorVisible
+	case 45:
+		return &d.reverseWrap
 	case 47, 1047, 1049:
 		return &d.modes.AltScreen
 	case 66:
 		return &d.modes.AppKeypad
+	case 69:
+		return &d.sideMargins
 	case 1004:
 		return &d.modes.Focus
 	case 1006:
 		return &d.modes.MouseSGR
 	case 1007:
 		return &d.modes.AltScroll
+	case 1045:
+		return &d.reverseWrapAnywhere
 	case 2004:
 		return &d.modes.BracketedPaste
 	case 2026:
@@ -146,6 +155,7 @@ func mouseMode(mode int) MouseMode {
 }
 
 func (d *device) setMode(mode int, on bool) {
+	d.colorsChanged = d.colorsChanged || mode == 5
 	if flag := d.flag(mode); flag != nil {
 		*flag = on
 	} else if mouse := mouseMode(mode); mouse != MouseOff {

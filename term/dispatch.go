@@ -9,14 +9,14 @@ func (e *native) control(b byte) {
 	c := &e.cursor
 	switch b {
 	case '\r':
-		c.x, c.pendingWrap = 0, false
+		e.carriageReturn()
 	case '\n', '\v', '\f':
 		e.index()
 		if e.newline {
-			c.x = 0
+			e.carriageReturn()
 		}
 	case '\b':
-		e.moveTo(c.x-1, c.y)
+		e.moveLeft(1)
 	case '\t':
 		e.tab(1, 1)
 	case bel:
@@ -50,14 +50,20 @@ func (e *native) plainEscape(final byte) {
 	case 'D':
 		e.index()
 	case 'E':
-		e.cursor.x = 0
 		e.index()
+		e.carriageReturn()
 	case 'H':
 		e.tabs[e.cursor.x] = true
 	case 'M':
 		e.reverseIndex()
 	case 'c':
 		e.reset()
+	case 'l': // memory lock: the rows above the cursor stay
+		if e.cursor.y < e.bottom {
+			e.top = e.cursor.y
+		}
+	case 'm':
+		e.top = 0
 	case '=', '>':
 		e.modes.AppKeypad = final == '='
 	}
@@ -75,38 +81,40 @@ func (e *native) csi(s *csi) {
 	case s.intermediate == '!' && s.final == 'p':
 		e.softReset()
 	default:
-		at := place{x: e.cursor.x, y: e.cursor.y, cols: e.cols, rows: e.rows}
-		if e.origin {
-			at.y = max(at.y-e.top, 0)
-		}
-		e.request(s, at)
+		x, y := e.addressed()
+		e.request(s, place{x, y, e.cols, e.rows})
 	}
 }
 
 // move carries out s if it is about the cursor.
 func (e *native) move(s *csi) bool {
 	c, n := &e.cursor, s.arg(0, 1)
+	x, y := e.addressed()
 	switch s.final {
 	case 'A':
 		e.moveDown(-n)
-	case 'B', 'e':
+	case 'B':
 		e.moveDown(n)
-	case 'C', 'a':
-		e.moveTo(c.x+n, c.y)
+	case 'C':
+		e.moveTo(min(c.x+n, e.lastColumn()), c.y)
 	case 'D':
-		e.moveTo(c.x-n, c.y)
+		e.moveLeft(n)
 	case 'E':
-		c.x = 0
 		e.moveDown(n)
+		e.carriageReturn()
 	case 'F':
-		c.x = 0
 		e.moveDown(-n)
+		e.carriageReturn()
 	case 'G', '`':
-		e.moveTo(n-1, c.y)
+		e.address(n-1, y)
+	case 'a':
+		e.address(x+n, y)
+	case 'e':
+		e.address(x, y+n)
 	case 'H', 'f':
 		e.address(s.arg(1, 1)-1, n-1)
 	case 'd':
-		e.address(c.x, n-1)
+		e.address(x, n-1)
 	case 'I':
 		e.tab(n, 1)
 	case 'Z':
@@ -116,7 +124,11 @@ func (e *native) move(s *csi) bool {
 	case 'r':
 		e.setRegion(n-1, s.arg(1, e.rows)-1)
 	case 's':
-		e.saveCursor()
+		if e.sideMargins {
+			e.setSides(n-1, s.arg(1, e.cols)-1)
+		} else {
+			e.saveCursor()
+		}
 	case 'u':
 		e.restoreCursor()
 	default:
@@ -134,36 +146,26 @@ func (e *native) edit(s *csi) bool {
 	case 'K':
 		e.eraseInLine(s.arg(0, 0))
 	case '@':
-		e.touch(c.y).insert(c.x, n, e.cols, c.pen.Bg)
-		c.pendingWrap = false
+		e.shiftAtCursor(n)
 	case 'P':
-		e.touch(c.y).remove(c.x, n, e.cols, c.pen.Bg)
-		c.pendingWrap = false
+		e.shiftAtCursor(-n)
 	case 'X':
 		e.touch(c.y).erase(c.x, min(c.x+n, e.cols), c.pen.Bg)
 		c.pendingWrap = false
 	case 'L':
-		e.atLineStart(e.insertLines, n)
+		e.scrollAtCursor(-n)
 	case 'M':
-		e.atLineStart(e.deleteLines, n)
+		e.scrollAtCursor(n)
 	case 'S':
 		e.scrollUp(n)
 	case 'T':
-		e.insertLines(e.top, n)
+		e.scroll(e.top, -n)
 	case 'b':
 		e.repeat(n)
 	default:
 		return false
 	}
 	return true
-}
-
-// atLineStart carries out IL or DL, which act only inside the scroll region.
-func (e *native) atLineStart(change func(y, n int), n int) {
-	if y := e.cursor.y; y >= e.top && y <= e.bottom {
-		change(y, n)
-		e.moveTo(0, y)
-	}
 }
 
 func (e *native) clearTabs(mode int) {
@@ -179,13 +181,17 @@ func (e *native) setPrivateMode(mode int, on bool) {
 	e.setMode(mode, on)
 	switch mode {
 	case 3: // DECCOLM cannot change a pane's width, but it clears the screen
-		e.top, e.bottom = 0, e.rows-1
+		e.clearMargins()
 		e.eraseRows(0, e.rows)
 		e.moveTo(0, 0)
 	case 6:
 		e.address(0, 0)
 	case 47, 1047, 1049:
 		e.switchScreen(mode, on)
+	case 69:
+		if !on {
+			e.left, e.right = 0, e.cols-1
+		}
 	case 1048:
 		if on {
 			e.saveCursor()
@@ -204,7 +210,7 @@ func (e *native) setPrivateMode(mode int, on bool) {
 // softReset is DECSTR.
 func (e *native) softReset() {
 	e.device.softReset()
-	e.top, e.bottom = 0, e.rows-1
+	e.clearMargins()
 	e.cursor, e.screen.saved = cursor{x: e.cursor.x, y: e.cursor.y}, cursor{}
 }
 
@@ -226,6 +232,8 @@ func (e *native) dcs(data []byte) {
 		e.reply("\x1bP1$r%sm\x1b\\", strings.TrimSuffix("0;"+params, ";"))
 	case request == "$qr":
 		e.reply("\x1bP1$r%d;%dr\x1b\\", e.top+1, e.bottom+1)
+	case request == "$qs":
+		e.reply("\x1bP1$r%d;%ds\x1b\\", e.left+1, e.right+1)
 	case request == "$q q":
 		e.reply("\x1bP1$r%d q\x1b\\", e.cursorShape)
 	case strings.HasPrefix(request, "$q"):

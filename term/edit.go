@@ -8,12 +8,43 @@ func (e *native) moveTo(x, y int) {
 	c.x, c.y, c.pendingWrap = clamp(x, 0, e.cols-1), clamp(y, 0, e.rows-1), false
 }
 
-// address is moveTo for a row that the program gave, which origin mode makes relative.
+// address is moveTo for a place that the program gave, which origin mode makes relative to the margins.
 func (e *native) address(x, y int) {
 	if e.origin {
-		y = min(y+e.top, e.bottom)
+		x, y = min(x+e.left, e.right), min(y+e.top, e.bottom)
 	}
 	e.moveTo(x, y)
+}
+
+// addressed is the cursor's place as address takes it.
+func (e *native) addressed() (x, y int) {
+	if e.origin {
+		return max(e.cursor.x-e.left, 0), max(e.cursor.y-e.top, 0)
+	}
+	return e.cursor.x, e.cursor.y
+}
+
+func (e *native) carriageReturn() { e.cursor.x, e.cursor.pendingWrap = e.firstColumn(), false }
+
+// moveLeft moves by n columns. Reverse wrap goes on at the end of the row above: in mode 45 if that
+// row wrapped, and in mode 1045 always, from the top of the region to its bottom too.
+func (e *native) moveLeft(n int) {
+	x, y, first := e.cursor.x, e.cursor.y, e.firstColumn()
+	wraps := e.autowrap && (e.reverseWrap || e.reverseWrapAnywhere)
+	if wraps && e.cursor.pendingWrap {
+		n--
+	}
+	for wraps && n > x-first {
+		above := y - 1
+		if e.reverseWrapAnywhere && y == e.top {
+			above = e.bottom
+		}
+		if above < 0 || !e.reverseWrapAnywhere && !e.screen.lines[above].wrapped {
+			break
+		}
+		n, x, y, first = n-(x-first+1), e.right, above, e.left
+	}
+	e.moveTo(max(x-n, first), y)
 }
 
 // moveDown moves by n rows, up if negative, and stops at the scroll region's edge.
@@ -31,7 +62,7 @@ func (e *native) moveDown(n int) {
 // tab moves by n tab stops in the direction of step, which is 1 or -1.
 func (e *native) tab(n, step int) {
 	x := e.cursor.x
-	for n > 0 && x+step >= 0 && x+step < e.cols {
+	for n > 0 && x+step >= 0 && x+step <= e.lastColumn() {
 		if x += step; e.tabs[x] {
 			n--
 		}
@@ -44,28 +75,18 @@ func (e *native) tab(n, step int) {
 func (e *native) index() {
 	c := &e.cursor
 	c.pendingWrap = false
-	if c.y == e.bottom {
+	if c.y != e.bottom {
+		c.y = min(c.y+1, e.rows-1)
+	} else if e.betweenSides() {
 		e.scrollUp(1)
-	} else if c.y < e.rows-1 {
-		c.y++
 	}
 }
 
 func (e *native) reverseIndex() {
-	if e.cursor.y == e.top {
-		e.insertLines(e.top, 1)
+	if e.cursor.y == e.top && e.betweenSides() {
+		e.scroll(e.top, -1)
 	}
 	e.moveDown(-1)
-}
-
-// scrollUp scrolls the region. What leaves the top of the main screen is kept, also
-// when the region ends above the last row: that is how agents print their history.
-func (e *native) scrollUp(n int) {
-	n = min(n, e.bottom-e.top+1)
-	if e.top == 0 {
-		e.keep(n)
-	}
-	e.deleteLines(e.top, n)
 }
 
 // keep adds the first n rows to the scrollback.
@@ -76,20 +97,6 @@ func (e *native) keep(n int) {
 	for _, l := range e.main.lines[:n] {
 		e.history.push(l.pack(), l.wrapped)
 	}
-}
-
-func (e *native) deleteLines(y, n int) {
-	region := e.screen.lines[y : e.bottom+1]
-	n = min(n, len(region))
-	rotate(region, n)
-	e.eraseRows(e.bottom+1-n, e.bottom+1)
-}
-
-func (e *native) insertLines(y, n int) {
-	region := e.screen.lines[y : e.bottom+1]
-	n = min(n, len(region))
-	rotate(region, len(region)-n)
-	e.eraseRows(y, y+n)
 }
 
 // rotate moves the first n lines to the end.
@@ -153,13 +160,6 @@ func usedRows(lines []*line) int {
 	return n
 }
 
-func (e *native) setRegion(top, bottom int) {
-	if bottom = min(bottom, e.rows-1); top < bottom {
-		e.top, e.bottom = top, bottom
-		e.address(0, 0)
-	}
-}
-
 func (e *native) saveCursor() {
 	e.cursor.origin = e.origin
 	e.screen.saved = e.cursor
@@ -169,7 +169,7 @@ func (e *native) restoreCursor() {
 	saved := e.screen.saved
 	e.cursor, e.origin = saved, saved.origin
 	e.moveTo(saved.x, saved.y)
-	e.cursor.pendingWrap = saved.pendingWrap && saved.x == e.cols-1
+	e.cursor.pendingWrap = saved.pendingWrap && saved.x == e.lastColumn()
 }
 
 // switchScreen carries out mode 47, 1047 or 1049.
@@ -192,7 +192,7 @@ func (e *native) switchScreen(mode int, toAlt bool) {
 
 // alignmentTest is DECALN, which fills the screen with E.
 func (e *native) alignmentTest() {
-	e.top, e.bottom = 0, e.rows-1
+	e.clearMargins()
 	row := slices.Repeat([]byte{'E'}, e.cols)
 	for y := range e.rows {
 		l := e.touch(y)

@@ -99,3 +99,10 @@ func checkInvariants(t testing.TB, e Emulator) {
 		}
 	}
 }
+
+// styledLine is the cells as text and escape sequences.
+func styledLine(cells []Cell) string {
+	var p packer
+	p.addCells(cells)
+	return string(appendLine(nil, p.data, true, false))
+}

@@ -14,13 +14,15 @@ type line struct {
 	open    bool
 	wrapped bool
 	version uint64
+	// clipped marks a line drawn with wrapping off. Its program counts on it staying one row, so a resize cuts it.
+	clipped bool
 	// clustered marks an open line that may hold the id of a cluster; see native.packClusters.
 	clustered bool
 }
 
 func (l *line) reset() {
 	l.packed.reset()
-	l.open, l.wrapped = false, false
+	l.open, l.wrapped, l.clipped = false, false, false
 }
 
 func (l *line) width() int {
@@ -71,10 +73,7 @@ func (l *line) erase(lo, hi int, bg Color) {
 	switch {
 	case lo >= hi:
 	case bg != 0 || hi < l.width():
-		cells := l.overwrite(lo, hi)
-		for i := range cells {
-			cells[i] = Cell{Style: Style{Bg: bg}}
-		}
+		blank(l.overwrite(lo, hi), bg)
 	default:
 		l.truncate(lo)
 	}
@@ -91,28 +90,29 @@ func (l *line) truncate(width int) {
 	}
 }
 
-// insert shifts the cells from x right by n, within cols.
-func (l *line) insert(x, n, cols int, bg Color) {
-	n = min(n, cols-x)
-	l.truncate(cols - n)
-	if width := l.width(); x < width {
-		cells := l.edit(width + n)
-		splitWide(cells, x)
-		copy(cells[x+n:], cells[x:])
-		clear(cells[x : x+n])
+// shift moves the cells from lo up to hi right by n, or left if n is negative. Those pushed out are lost.
+func (l *line) shift(lo, hi, n int, bg Color) {
+	cells := l.overwrite(lo, hi)
+	if n = clamp(n, -len(cells), len(cells)); n > 0 {
+		splitWide(cells, len(cells)-n)
+		copy(cells[n:], cells)
+		blank(cells[:n], bg)
+	} else {
+		splitWide(cells, -n)
+		blank(cells[copy(cells, cells[-n:]):], bg)
 	}
-	l.erase(x, x+n, bg)
 }
 
-// remove shifts the cells after x+n left by n, within cols.
-func (l *line) remove(x, n, cols int, bg Color) {
-	n = min(n, cols-x)
-	if x < l.width() {
-		end := min(x+n, l.width())
-		l.overwrite(x, end)
-		l.cells = slices.Delete(l.cells, x, end)
+// take moves the cells from lo up to hi here from another line, whose own must then be replaced.
+func (l *line) take(from *line, lo, hi int) {
+	copy(l.overwrite(lo, hi), from.overwrite(lo, hi))
+	l.clustered = l.clustered || from.clustered
+}
+
+func blank(cells []Cell, bg Color) {
+	for i := range cells {
+		cells[i] = Cell{Style: Style{Bg: bg}}
 	}
-	l.erase(cols-n, cols, bg)
 }
 
 // pack returns the packed form, and leaves the line in it.

@@ -18,6 +18,7 @@ type native struct {
 	cursor      cursor
 	mainCursor  cursor // where the cursor left the main screen
 	top, bottom int    // the scroll region, both rows included
+	left, right int    // its side margins, both columns included
 	tabs        []bool
 	lastChar    rune // for REP and for joining clusters
 
@@ -55,12 +56,20 @@ func newNative(o Options) *native {
 	e := &native{device: newDevice(o.Events), cols: clamp(o.Cols, 1, MaxSize), rows: clamp(o.Rows, 1, MaxSize)}
 	e.history.limit = max(o.Scrollback, 0)
 	e.reset()
+	e.colorsChanged = false
 	return e
 }
 
 func (e *native) Write(p []byte) (int, error) {
 	e.parser.parse(p, e)
 	e.packClusters()
+	if e.colorsChanged {
+		e.colorsChanged = false
+		for y := range e.rows {
+			e.stamp(e.main.lines[y])
+			e.stamp(e.alt.lines[y])
+		}
+	}
 	if !e.held.open {
 		e.version++
 	}
@@ -81,7 +90,7 @@ func (e *native) packClusters() {
 
 func (e *native) Size() (cols, rows int) { return e.cols, e.rows }
 func (e *native) Version() uint64        { return e.version }
-func (e *native) Snapshot() *Snapshot    { return takeSnapshot(e, &e.history) }
+func (e *native) Snapshot() *Snapshot    { return takeSnapshot(e) }
 
 func (e *native) shownLine(y int) *line {
 	switch {
@@ -94,6 +103,7 @@ func (e *native) shownLine(y int) *line {
 }
 
 func (e *native) Row(y int) Row           { return e.shownLine(y).row(&e.scratch) }
+func (e *native) Recolored(y int) []Cell  { return e.recolor(e.Row(y).Cells, e.cols) }
 func (e *native) RowVersion(y int) uint64 { return e.shownLine(y).version }
 
 func (e *native) Lines() (first, top int) {
@@ -110,11 +120,19 @@ func (e *native) Line(n int) Row {
 	return e.history.row(n, &e.scratch)
 }
 
+func (e *native) packedLine(n int) (packed []byte, wrapped bool) {
+	if _, top := e.Lines(); n >= top {
+		l := e.shownLine(n - top)
+		return l.pack(), l.wrapped
+	}
+	return e.history.at(n)
+}
+
 func (e *native) Cursor() Cursor {
 	if e.held.open {
 		return e.held.cursor
 	}
-	return Cursor{X: e.cursor.x, Y: e.cursor.y, Visible: e.cursorVisible, Shape: e.cursorShape}
+	return e.cursorAt(e.cursor.x, e.cursor.y)
 }
 
 func (e *native) SetScrollback(lines int) {
@@ -173,7 +191,7 @@ func (e *native) reset() {
 	e.EndSync()
 	e.main, e.alt = screen{lines: e.padded(nil)}, screen{lines: e.padded(nil)}
 	e.screen, e.cursor, e.lastChar = &e.main, cursor{}, 0
-	e.top, e.bottom = 0, e.rows-1
+	e.clearMargins()
 	e.tabs = nil
 	e.extendTabs()
 }

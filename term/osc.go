@@ -2,6 +2,7 @@ package term
 
 import (
 	"encoding/base64"
+	"net/url"
 	"strconv"
 	"strings"
 )
@@ -14,19 +15,29 @@ func (d *device) command(data, terminator string) {
 	switch number {
 	case "0", "2":
 		d.setTitle(label(text))
+	case "4":
+		d.paletteCommand(text, terminator)
+	case "7":
+		d.setDir(text)
 	case "9":
-		// With a number first it is one of ConEmu's commands, such as progress.
+		// With a small number first it is one of ConEmu's commands, such as progress.
 		first, _, _ := strings.Cut(text, ";")
-		if _, err := strconv.Atoi(first); err != nil {
+		if n, err := strconv.Atoi(first); err != nil || n > 12 {
 			d.notify("", text)
 		}
+	case "99":
+		d.kittyNotify(text, terminator)
 	case "777":
 		if rest, ok := strings.CutPrefix(text, "notify;"); ok {
 			title, body, _ := strings.Cut(rest, ";")
 			d.notify(title, body)
 		}
 	case "10", "11", "12":
-		d.reportColors(int(number[1]-'0'), text, terminator)
+		d.defaultColorCommand(slotFg+colorSlot(number[1]-'0'), text, terminator)
+	case "104":
+		d.resetPalette(text)
+	case "110", "111", "112":
+		d.resetColor(slotFg + colorSlot(number[2]-'0'))
 	case "52":
 		d.setClipboard(text)
 	case "7501":
@@ -51,17 +62,50 @@ func (d *device) notify(title, body string) {
 	}
 }
 
-// reportColors answers for the foreground (0), background (1) and cursor (2). Each
-// further "?" asks for the next.
-func (d *device) reportColors(which int, queries, terminator string) {
-	colors := [...]Color{d.fg, d.bg, d.fg}
-	for query := range strings.SplitSeq(queries, ";") {
-		if which == len(colors) {
-			return
+// kittyNotify is OSC 99: settings, and then one part of a title or a body.
+func (d *device) kittyNotify(text, terminator string) {
+	settings, payload, _ := strings.Cut(text, ";")
+	id, part, done := "", "title", true
+	for setting := range strings.SplitSeq(settings, ":") {
+		switch key, value, _ := strings.Cut(setting, "="); {
+		case key == "i":
+			id = label(value)
+		case key == "p":
+			part = value
+		case setting == "d=0":
+			done = false
+		case setting == "e=1":
+			payload = decodeBase64(payload)
 		}
-		r, g, b, _ := colors[which].Std().RGBA()
-		d.replyIf(query == "?", "\x1b]1%d;rgb:%04x/%04x/%04x%s", which, r, g, b, terminator)
-		which++
+	}
+	n := &d.notice
+	if n.id != id {
+		n.id, n.title, n.body = id, "", ""
+	}
+	switch part {
+	case "?":
+		// The answer repeats the id, so only one that could not be a command is taken.
+		plain := strings.Trim(strings.ToLower(id), "abcdefghijklmnopqrstuvwxyz0123456789_-+.") == ""
+		d.replyIf(plain, "\x1b]99;i=%s:p=?;p=title,body%s", id, terminator)
+		return
+	case "title":
+		n.title = label(n.title + payload)
+	case "body":
+		n.body = label(n.body + payload)
+	}
+	if done {
+		d.notify(n.title, n.body)
+		n.title, n.body = "", ""
+	}
+}
+
+// setDir takes the path of an address such as file://host/path.
+func (d *device) setDir(address string) {
+	const longestPath = 4096
+	_, rest, _ := strings.Cut(address, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	if path, err := url.PathUnescape(path); err == nil && len(path) < longestPath {
+		d.dir = "/" + strings.ReplaceAll(path, "\x00", "")
 	}
 }
 

@@ -27,12 +27,15 @@ type packer struct {
 
 func (p *packer) reset() { p.data, p.width, p.pen = p.data[:0], 0, Style{} }
 
-func (p *packer) addASCII(run []byte, style *Style) {
+func (p *packer) addASCII(run []byte, style *Style) { p.addPacked(run, len(run), style) }
+
+// addPacked adds text that is in packed form already, and has no change of style.
+func (p *packer) addPacked(packed []byte, width int, style *Style) {
 	if *style != p.pen {
 		p.setPen(style)
 	}
-	p.data = append(p.data, run...)
-	p.width += len(run)
+	p.data = append(p.data, packed...)
+	p.width += width
 }
 
 func (p *packer) add(g glyph, style *Style) {
@@ -80,51 +83,96 @@ func (p *packer) setPen(s *Style) {
 	p.data = le.AppendUint32(data, uint32(s.Attrs)|uint32(s.Underline)<<16)
 }
 
+// pieces reads a packed line. A piece is a run of ASCII in one style, or any other one character.
+type pieces struct {
+	rest []byte
+
+	packed, text []byte // the piece with its marks, and without
+	width        int
+	style        Style
+}
+
+var space = []byte{' '}
+
+func (r *pieces) next() bool {
+	data := r.rest
+	for len(data) > 0 && (data[0] == markFg || data[0] == markStyle) {
+		data = r.readStyle(data)
+	}
+	if len(data) == 0 {
+		return false
+	}
+	start, end := 0, 1
+	if r.width = 1; data[0] == markWide {
+		start, r.width = 1, 2
+	}
+	switch b := data[start]; {
+	case b >= utf8.RuneSelf:
+		_, size := utf8.DecodeRune(data[start:])
+		end = start + size
+	case b == markCluster:
+		start += 2
+		end = start + int(data[start-1])
+	case b != markUnwritten:
+		end += printableRun(data[1:])
+		r.width = end
+	}
+	if r.packed, r.text, r.rest = data[:end], data[start:end], data[end:]; r.unwritten() {
+		r.text = space
+	}
+	return true
+}
+
+func (r *pieces) readStyle(data []byte) (rest []byte) {
+	le, s := binary.LittleEndian, data[1:]
+	if data[0] == markFg {
+		r.style = Style{Fg: Color(le.Uint32(s))}
+		return s[4:]
+	}
+	r.style = Style{
+		Fg: Color(le.Uint32(s)), Bg: Color(le.Uint32(s[4:])), UnderlineColor: Color(le.Uint32(s[8:])),
+		Link: Link(le.Uint32(s[12:])), Attrs: Attrs(le.Uint16(s[16:])), Underline: Underline(le.Uint16(s[18:])),
+	}
+	return s[styleSize:]
+}
+
+func (r *pieces) unwritten() bool { return r.packed[0] == markUnwritten }
+func (r *pieces) isASCII() bool   { return r.packed[0] >= ' ' && r.packed[0] < utf8.RuneSelf }
+
+func (r *pieces) blanksAtEnd() int {
+	n := len(r.text)
+	for n > 0 && r.text[n-1] == ' ' {
+		n--
+	}
+	return len(r.text) - n
+}
+
+// glyph is for a piece that is not ASCII.
+func (r *pieces) glyph() (g glyph) {
+	if r.width == 2 {
+		g = glyphWide
+	}
+	switch r.packed[r.width-1] {
+	case markUnwritten:
+		return 0
+	case markCluster:
+		return g | glyphCluster | glyph(clusters.intern(r.text))
+	}
+	char, _ := utf8.DecodeRune(r.text)
+	return g | glyph(char)
+}
+
 // unpack appends the cells of a packed line.
 func unpack(cells []Cell, data []byte) []Cell {
-	le := binary.LittleEndian
-	var c Cell
-	var wide glyph
-	for i := 0; i < len(data); {
-		b := data[i]
-		i++
-		switch {
-		case b >= utf8.RuneSelf:
-			r, size := utf8.DecodeRune(data[i-1:])
-			c.glyph = glyph(r)
-			i += size - 1
-		case b >= ' ':
-			run := data[i-1 : i+printableRun(data[i:])]
-			cells = slices.Grow(cells, len(run))[:len(cells)+len(run)]
-			setASCII(cells[len(cells)-len(run):], run, &c.Style)
-			i += len(run) - 1
-			continue
-		case b == markUnwritten:
-			c.glyph = 0
-		case b == markCluster:
-			end := i + 1 + int(data[i])
-			c.glyph = glyphCluster | glyph(clusters.intern(data[i+1:end]))
-			i = end
-		case b == markWide:
-			wide = glyphWide
-			continue
-		case b == markFg:
-			c.Style = Style{Fg: Color(le.Uint32(data[i:]))}
-			i += 4
-			continue
-		default:
-			s := data[i : i+styleSize]
-			c.Style = Style{
-				Fg: Color(le.Uint32(s)), Bg: Color(le.Uint32(s[4:])), UnderlineColor: Color(le.Uint32(s[8:])),
-				Link: Link(le.Uint32(s[12:])), Attrs: Attrs(le.Uint16(s[16:])), Underline: Underline(le.Uint16(s[18:])),
-			}
-			i += styleSize
+	for r := (pieces{rest: data}); r.next(); {
+		if r.isASCII() {
+			cells = slices.Grow(cells, r.width)[:len(cells)+r.width]
+			setASCII(cells[len(cells)-r.width:], r.text, &r.style)
 			continue
 		}
-		c.glyph |= wide
-		cells = append(cells, c)
-		if wide != 0 {
-			cells, wide = append(cells, c.tail()), 0
+		c := Cell{r.glyph(), r.style}
+		if cells = append(cells, c); r.width == 2 {
+			cells = append(cells, c.tail())
 		}
 	}
 	return cells

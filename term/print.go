@@ -30,8 +30,9 @@ func (e *native) ascii(run []byte) {
 		if c.pendingWrap {
 			e.wrap()
 		}
-		n := min(len(run), e.cols-c.x)
-		if l := e.touch(c.y); l.canAppend(c.x) {
+		n := min(len(run), e.lastColumn()+1-c.x)
+		l := e.touch(c.y)
+		if l.clipped = false; l.canAppend(c.x) {
 			l.packed.addASCII(run[:n], &c.pen)
 		} else {
 			setASCII(l.overwrite(c.x, c.x+n), run[:n], &c.pen)
@@ -84,8 +85,10 @@ func runeWidth(r rune) int {
 // isClusterPart reports whether r has a width alone but may join what is before it:
 // a regional indicator, a skin tone, or a Hangul vowel or final consonant.
 func isClusterPart(r rune) bool {
-	return r >= 0x1160 && (r <= 0x11ff || r >= 0x1f1e6 && r <= 0x1f1ff || r >= 0x1f3fb && r <= 0x1f3ff)
+	return r >= 0x1160 && (r <= 0x11ff || r >= 0x1f1e6 && r <= 0x1f1ff || isSkinTone(r))
 }
+
+func isSkinTone(r rune) bool { return r >= 0x1f3fb && r <= 0x1f3ff }
 
 // join adds r to the character before the cursor, if the two make one cluster.
 func (e *native) join(r rune) bool {
@@ -111,9 +114,9 @@ func (e *native) join(r rune) bool {
 	if len(text) > maxClusterBytes || len(graphemes.FromBytes(text).First()) < len(text) {
 		return false
 	}
-	// A variation selector can widen the cell, so it is put again.
+	// A variation selector or a skin tone can widen the cell, so it is put again.
 	g := glyphCluster | glyph(clusters.intern(text)) | before.glyph&glyphWide
-	if displaywidth.Bytes(text) > 1 && e.cols > 1 {
+	if (displaywidth.Bytes(text) > 1 || isSkinTone(r)) && e.cols > 1 {
 		g |= glyphWide
 	}
 	c.x, c.pendingWrap = x, false
@@ -128,20 +131,21 @@ func (e *native) put(g glyph, style *Style, insert bool) {
 	if width > e.cols {
 		return
 	}
-	if c.pendingWrap || c.x+width > e.cols {
+	if end := e.lastColumn() + 1; c.pendingWrap || c.x+width > end {
 		switch {
 		case !e.autowrap:
-			c.x = e.cols - width
+			c.x = end - width
 		case c.pendingWrap:
 			e.wrap()
 		default:
-			e.touch(c.y).truncate(c.x)
+			e.touch(c.y).erase(c.x, end, 0)
 			e.wrap()
 		}
 	}
 	l := e.touch(c.y)
+	l.clipped = !e.autowrap
 	if insert {
-		l.insert(c.x, width, e.cols, 0)
+		l.shift(c.x, e.lastColumn()+1, width, 0)
 	}
 	if l.canAppend(c.x) {
 		l.packed.add(g, style)
@@ -155,25 +159,25 @@ func (e *native) put(g glyph, style *Style, insert bool) {
 }
 
 func (e *native) advance(n int) {
-	c := &e.cursor
-	if c.x += n; c.x >= e.cols {
-		c.x, c.pendingWrap = e.cols-1, true
+	c, last := &e.cursor, e.lastColumn()
+	if c.x += n; c.x > last {
+		c.x, c.pendingWrap = last, true
 	}
 }
 
 func (e *native) wrap() {
-	e.touch(e.cursor.y).wrapped = true
-	e.cursor.x = 0
+	e.touch(e.cursor.y).wrapped = e.fullWidth()
+	e.cursor.x = e.left
 	e.index()
 }
 
-// repeat is REP. As in tmux it stops at the end of the row, so a few bytes cannot cost much.
+// repeat is REP. It stops after a row's worth, so a few bytes cannot cost much.
 func (e *native) repeat(n int) {
 	r := e.lastChar
 	if r == 0 || runeWidth(r) == 0 {
 		return
 	}
-	for range min(n, e.cols-e.cursor.x) {
+	for range min(n, e.cols) {
 		e.char(r)
 	}
 }

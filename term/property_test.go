@@ -28,7 +28,7 @@ func randomOutput(r *rand.Rand, pieces int) string {
 				"]8;;http://a\a", "]8;;\x1b\\", "]0;✳ title\a", "P$qm\x1b\\", "_Gi=1\x1b\\", "[>1u", "[!p"))
 		case 7:
 			b.WriteString(pick(r, "\x1b", "\x1b[", "\xe2\x94", "\xf0\x9f", "\xff", "\x80", "\xc2\x9b", "\x18",
-				fmt.Sprintf("\x1b[?%d%c", pick(r, 6, 7, 47, 1049, 2026, 25), pick(r, 'h', 'l'))))
+				fmt.Sprintf("\x1b[?%d%c", pick(r, 6, 7, 45, 69, 69, 1045, 47, 1049, 2026, 25), pick(r, 'h', 'l'))))
 		}
 	}
 	return b.String()
@@ -78,7 +78,7 @@ func TestEqualVersionsMeanEqualContent(t *testing.T) {
 					p.Resize(5+r.IntN(10), 4)
 				}
 				for y := range 4 {
-					check(rows, p.RowVersion(y), string(appendCells(nil, trimSpaces(p.Row(y).Cells, true), true)))
+					check(rows, p.RowVersion(y), styledLine(p.Row(y).Cells))
 				}
 				check(screens, p.Version(), fmt.Sprint(p.screen(), p.Cursor()))
 			}

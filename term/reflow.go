@@ -12,7 +12,8 @@ func (e *native) Resize(cols, rows int) {
 	}
 	e.EndSync()
 	oldCols := e.cols
-	e.cols, e.rows, e.top, e.bottom = cols, rows, 0, rows-1
+	e.cols, e.rows = cols, rows
+	e.clearMargins()
 	e.extendTabs()
 
 	c := &e.cursor
@@ -47,6 +48,9 @@ func (e *native) resizeMain(c *cursor, oldCols int) {
 	used := max(usedRows(e.main.lines), c.y+1)
 	wasFull := used == len(e.main.lines)
 	for _, l := range e.main.lines[:used] {
+		if l.clipped {
+			l.truncate(e.cols)
+		}
 		h.add(l.pack(), l.wrapped)
 	}
 	if e.cols != oldCols {
@@ -74,27 +78,24 @@ func (e *native) resizeMain(c *cursor, oldCols int) {
 func rewrap(old *history, cols int, spots ...*spot) history {
 	w := rewrapper{out: old.emptyAt(old.first), cols: cols}
 	moved := make([]spot, len(spots))
-	var cells []Cell
 	for n := old.first; n < old.end; n++ {
 		packed, wrapped := old.at(n)
-		marked := false
-		for _, s := range spots {
-			marked = marked || s.line == n
-		}
-		if !marked && !wrapped && w.line.width == 0 && len(packed) <= cols {
-			w.out.add(packed, false)
-			continue
-		}
-		cells = unpack(cells[:0], packed)
-		if !wrapped {
-			cells = trimPadding(cells, max(cols-w.line.width, 0))
+		fits := !wrapped && w.line.width == 0 && len(packed) <= cols
+		width := MaxSize
+		if !wrapped && !fits {
+			width = keptWidth(packed, max(cols-w.line.width, 0))
 		}
 		for i, s := range spots {
 			if s.line == n {
-				moved[i] = w.after(cells, s.x)
+				cells := unpack(nil, packed)
+				moved[i] = w.after(cells[:min(width, len(cells))], s.x)
 			}
 		}
-		w.add(cells)
+		if fits {
+			w.out.add(packed, false)
+			continue
+		}
+		w.add(packed, width)
 		if !wrapped || n == old.end-1 {
 			w.endLine(false)
 		}
@@ -105,12 +106,19 @@ func rewrap(old *history, cols int, spots ...*spot) history {
 	return w.out
 }
 
-// trimPadding drops the erased cells at the end of a line that do not fit in room.
+// keptWidth is a line's width without the erased cells at its end that do not fit in room.
 // Spaces go too, but for one that may be the end of a prompt.
-func trimPadding(cells []Cell, room int) []Cell {
-	text := len(trimSpaces(cells, false))
-	keep := min(text+1, len(trimUnwritten(cells)))
-	return cells[:clamp(room, keep, len(cells))]
+func keptWidth(packed []byte, room int) int {
+	var all, written, text int
+	for r := (pieces{rest: packed}); r.next(); {
+		if all += r.width; !r.unwritten() {
+			written = all
+		}
+		if blanks := r.blanksAtEnd(); blanks < len(r.text) {
+			text = all - blanks
+		}
+	}
+	return clamp(room, min(text+1, written), all)
 }
 
 type rewrapper struct {
@@ -119,16 +127,30 @@ type rewrapper struct {
 	cols int
 }
 
-func (w *rewrapper) add(cells []Cell) {
-	for i := range cells {
-		c := &cells[i]
-		if c.Width() > w.cols {
-			c = &Cell{glyph: '?', Style: c.Style}
+// add takes the first width columns of a packed line.
+func (w *rewrapper) add(packed []byte, width int) {
+	for r := (pieces{rest: packed}); width > 0 && r.next(); width -= r.width {
+		switch {
+		case r.isASCII():
+			for run := r.text[:min(r.width, width)]; len(run) > 0; {
+				w.makeRoom(1)
+				n := min(len(run), w.cols-w.line.width)
+				w.line.addASCII(run[:n], &r.style)
+				run = run[n:]
+			}
+		case r.width > w.cols:
+			w.makeRoom(1)
+			w.line.add('?', &r.style)
+		default:
+			w.makeRoom(r.width)
+			w.line.addPacked(r.packed, r.width, &r.style)
 		}
-		if w.line.width+c.Width() > w.cols {
-			w.endLine(true)
-		}
-		w.line.add(c.glyph, &c.Style)
+	}
+}
+
+func (w *rewrapper) makeRoom(width int) {
+	if w.line.width+width > w.cols {
+		w.endLine(true)
 	}
 }
 

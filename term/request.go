@@ -1,5 +1,7 @@
 package term
 
+import "cmp"
+
 // request carries out a control sequence that changes no cell: a query or a setting.
 func (d *device) request(s *csi, at place) {
 	type key struct{ prefix, intermediate, final byte }
@@ -33,7 +35,7 @@ func (d *device) request(s *csi, at place) {
 		d.reply("\x1b[?%d;%d$y", n, modeReport(flag))
 	case key{0, ' ', 'q'}:
 		if n <= 6 {
-			d.cursorShape = CursorShape(n)
+			d.cursorShape, d.cursorBlinks = CursorShape(n), n%2 == 1
 		}
 	case key{0, 0, 't'}:
 		d.window(n, at)
@@ -71,9 +73,14 @@ func modeReport(flag *bool) int {
 
 // window is XTWINOPS. The title is never reported: that would let output type.
 func (d *device) window(operation int, at place) {
+	width, height := cmp.Or(d.display.CellWidth, 8), cmp.Or(d.display.CellHeight, 16)
 	switch operation {
-	case 18:
-		d.reply("\x1b[8;%d;%dt", at.rows, at.cols)
+	case 14, 15: // the window, and the screen, which to a pane are the same
+		d.reply("\x1b[%d;%d;%dt", operation-10, at.rows*height, at.cols*width)
+	case 16:
+		d.reply("\x1b[6;%d;%dt", height, width)
+	case 18, 19:
+		d.reply("\x1b[%d;%d;%dt", operation-10, at.rows, at.cols)
 	case 22:
 		d.titles = push(d.titles, d.title)
 	case 23:

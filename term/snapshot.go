@@ -17,19 +17,12 @@ func (s *Snapshot) Lines() (first, top int) { return s.lines.first, s.top }
 // Line is as in Emulator. Its cells are valid until the next call.
 func (s *Snapshot) Line(n int) Row { return s.lines.row(n, &s.scratch) }
 
-func takeSnapshot(e Emulator, scrollback *history) *Snapshot {
+func takeSnapshot(e Emulator) *Snapshot {
 	first, top := e.Lines()
-	s := &Snapshot{Cursor: e.Cursor(), top: top, lines: scrollback.emptyAt(first)}
+	s := &Snapshot{Cursor: e.Cursor(), top: top, lines: history{first: first, end: first, base: first}}
 	s.Cols, s.Rows = e.Size()
-	for n := first; n < top; n++ {
-		s.lines.add(scrollback.at(n))
-	}
-	var p packer
-	for y := range s.Rows {
-		row := e.Row(y)
-		p.reset()
-		p.addCells(row.Cells)
-		s.lines.add(p.data, row.Wrapped)
+	for n := first; n < top+s.Rows; n++ {
+		s.lines.add(e.packedLine(n))
 	}
 	return s
 }

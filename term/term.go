@@ -20,6 +20,9 @@ type Emulator interface {
 
 	// Row returns row y of the screen, from 0.
 	Row(y int) Row
+	// Recolored is the cells of Row(y) as they are to be drawn: with the program's own
+	// palette and default colours, if it has set any.
+	Recolored(y int) []Cell
 	// RowVersion is Row(y).Version, without the cost of fetching the cells.
 	RowVersion(y int) uint64
 	// Lines numbers the scrollback and the screen as one list: first is the oldest
@@ -37,6 +40,8 @@ type Emulator interface {
 	Modes() Modes
 	// Title is what the program set, made safe to print.
 	Title() string
+	// Dir is the directory that the program last said it is in (OSC 7), or "". It may be anything.
+	Dir() string
 
 	// SyncDeadline reports whether a synchronized update (mode 2026) is open. While
 	// it is, the methods above show the screen as it was before, so that no reader
@@ -44,13 +49,16 @@ type Emulator interface {
 	SyncDeadline() (deadline time.Time, open bool)
 	EndSync()
 
-	// SetColors sets the default colours that the program is told of when it asks,
+	// SetDisplay gives what the program is told of the user's terminal when it asks,
 	// and tells it of a change between dark and light if it subscribed.
-	SetColors(fg, bg Color)
+	SetDisplay(Display)
 	// SetScrollback changes how many lines are kept.
 	SetScrollback(lines int)
 	// ClearScrollback forgets the lines above the screen.
 	ClearScrollback()
+
+	// packedLine is Line without the cost of making cells.
+	packedLine(n int) (packed []byte, wrapped bool)
 }
 
 // MaxSize bounds a screen's columns and rows.
@@ -73,6 +81,7 @@ type Cursor struct {
 	X, Y    int
 	Visible bool
 	Shape   CursorShape
+	Color   Color // zero for the user's own
 }
 
 // CursorShape is the parameter of DECSCUSR: 0 for the user's default, then
@@ -122,7 +131,7 @@ type Options struct {
 	Events     Events
 }
 
-// Events are called from inside Write and SetColors. They must not block or call
+// Events are called from inside Write and SetDisplay. They must not block or call
 // the emulator. Any may be nil. All text but the clipboard's is safe to print.
 type Events struct {
 	// Reply carries an answer for the program's input. p is valid during the call.
@@ -132,7 +141,7 @@ type Events struct {
 	Title func(title string)
 	// Clipboard reports OSC 52. A program can never read the clipboard.
 	Clipboard func(text string)
-	// Notify reports OSC 9 (no title) and OSC 777.
+	// Notify reports OSC 9 (no title), 99 and 777.
 	Notify func(title, body string)
 	// Status reports OSC 7501.
 	Status func(Status)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,12 +45,14 @@ func TestAgentSessionsLookAsInTmux(t *testing.T) {
 
 // visible leaves out what tmux does not capture: links, and erased cells at the end.
 func visible(cells []Cell) string {
-	var plain []Cell
-	for _, c := range trimSpaces(cells, false) {
-		c.Style.Link = 0
-		plain = append(plain, c)
+	plain := slices.Clone(cells)
+	for len(plain) > 0 && plain[len(plain)-1].IsSpace() {
+		plain = plain[:len(plain)-1]
 	}
-	return string(appendCells(nil, plain, true))
+	for i := range plain {
+		plain[i].Style.Link = 0
+	}
+	return styledLine(plain)
 }
 
 type tmuxServer struct {

@@ -61,7 +61,7 @@ func (e *guardedVT10x) Size() (cols, rows int)          { return e.vt.Size() }
 func (e *guardedVT10x) RowVersion(y int) uint64         { return e.Row(y).Version }
 func (e *guardedVT10x) Lines() (first, top int)         { return 0, 0 }
 func (e *guardedVT10x) Line(n int) Row                  { return e.Row(n) }
-func (e *guardedVT10x) Snapshot() *Snapshot             { return takeSnapshot(e, &history{}) }
+func (e *guardedVT10x) Snapshot() *Snapshot             { return takeSnapshot(e) }
 func (e *guardedVT10x) Version() uint64                 { return e.version }
 func (e *guardedVT10x) SyncDeadline() (time.Time, bool) { return e.syncDeadline, e.synchronized }
 
@@ -81,6 +81,18 @@ func (e *guardedVT10x) Row(y int) Row {
 	return e.rows[y]
 }
 
+func (e *guardedVT10x) Recolored(y int) []Cell {
+	cells := e.Row(y).Cells
+	return e.recolor(cells, len(cells))
+}
+
+func (e *guardedVT10x) packedLine(n int) (packed []byte, wrapped bool) {
+	var p packer
+	row := e.Row(n)
+	p.addCells(row.Cells)
+	return p.data, row.Wrapped
+}
+
 func (e *guardedVT10x) Cursor() Cursor {
 	e.refresh()
 	return e.cursor
@@ -92,8 +104,8 @@ func (e *guardedVT10x) refresh() {
 	}
 	e.stale = false
 	cols, rows := e.vt.Size()
-	if len(e.rows) != rows {
-		e.rows = make([]Row, rows)
+	if len(e.rows) != rows || e.colorsChanged {
+		e.rows, e.colorsChanged = make([]Row, rows), false
 	}
 	cells := make([]Cell, cols)
 	for y := range e.rows {
@@ -108,7 +120,7 @@ func (e *guardedVT10x) refresh() {
 		}
 	}
 	c := e.vt.Cursor()
-	e.cursor = Cursor{X: c.X, Y: c.Y, Visible: e.cursorVisible, Shape: e.cursorShape}
+	e.cursor = e.cursorAt(c.X, c.Y)
 }
 
 func (e *guardedVT10x) ascii(run []byte) { e.queued = append(e.queued, run...) }

@@ -38,8 +38,11 @@ type Event struct {
 // Read decodes f until reading fails, and returns that error. It calls handle with
 // the events of each read; the slice is valid during the call. f must support read
 // deadlines, which are Read's to set: close f to stop it.
-func Read(f *os.File, handle func([]Event)) error {
-	var d decoder
+//
+// escapeIsAlt is for a terminal that sends alt and an arrow as Esc and the arrow. From any
+// other, those bytes are two keys typed quickly.
+func Read(f *os.File, escapeIsAlt bool, handle func([]Event)) error {
+	d := decoder{escapeIsAlt: escapeIsAlt}
 	buf := make([]byte, 16<<10)
 	for {
 		wait := d.wait()
@@ -65,11 +68,12 @@ func Read(f *os.File, handle func([]Event)) error {
 // decoder finds where each sequence ends, however the bytes are split, and leaves
 // their meaning to ultraviolet.
 type decoder struct {
-	uv       uv.EventDecoder
-	pending  []byte
-	pasting  bool
-	searched int // bytes of pending known not to start the end of the paste
-	events   []Event
+	uv          uv.EventDecoder
+	escapeIsAlt bool
+	pending     []byte
+	pasting     bool
+	searched    int // bytes of pending known not to start the end of the paste
+	events      []Event
 }
 
 // wait is how long the pending bytes may wait for more, or 0 if there are none.
@@ -129,9 +133,9 @@ func (d *decoder) sequence(flush bool) int {
 			return 0
 		}
 		n = len(d.pending)
-		if bytes.HasPrefix(d.pending, []byte{esc, esc}) {
-			n = 1
-		}
+	}
+	if bytes.HasPrefix(d.pending, []byte{esc, esc}) && (n != len("\x1b\x1b[A") || !d.escapeIsAlt) {
+		n = 1
 	}
 	raw := string(d.pending[:n])
 	if d.pasting = raw == pasteStart; d.pasting {

@@ -40,6 +40,10 @@ func runeLength(b []byte, at int) int {
 }
 
 func csiLength(b []byte) int {
+	// rxvt ends a key with shift in "$", which elsewhere is never the last byte.
+	if rest := bytes.TrimLeft(b[2:], "0123456789"); len(rest) > 0 && len(rest) < len(b)-2 && rest[0] == '$' {
+		return len(b) - len(rest) + 1
+	}
 	n := finalAfter(b, func(c byte) bool { return c >= ' ' && c < '@' })
 	if n == 3 {
 		switch b[2] {

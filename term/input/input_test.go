@@ -44,7 +44,9 @@ var decodings = map[string]string{
 	"\x1b[53:37;2u\x1b[27;2;37~":          "% %",
 	"\x1bN\x1b[110:78;4u\x1b[27;4;78~":    "alt-N alt-N alt-N",
 	"\x1b[97:65;6u\x1b[27;6;65~":          "ctrl-shift-a ctrl-shift-a",
-	"\x1b[A\x1bOA\x1b[1;5A\x1b\x1b[A":     "up up ctrl-up alt-up",
+	"\x1b[A\x1bOA\x1b[1;5A\x1b\x1b[A":     "up up ctrl-up esc up",
+	"\x1b[3$\x1b[3^\x1bOd\x1b[a\x1b[7~x":  "shift-delete ctrl-delete ctrl-left shift-up home x",
+	"\x1b[27;5;1089~\x1b[1089::99;5u":     "ctrl-c ctrl-c",
 	"\x1bOP\x1b[15~\x1b[1;2R\x1b[[B":      "f1 f5 shift-f3 f2",
 	"\x1b[57414u\x1b[57400u\x1b[57419u":   "enter 1 up",
 	"\x1b":                                "esc",
@@ -87,7 +89,7 @@ func TestALoneEscArrivesWithNoFurtherInput(t *testing.T) {
 	defer w.Close()
 	fmt.Fprint(w, "\x1b")
 	var got string
-	_ = Read(r, func(events []Event) {
+	_ = Read(r, false, func(events []Event) {
 		got = describe(events)
 		r.Close()
 	})
@@ -201,4 +203,28 @@ func FuzzDecode(f *testing.F) {
 			Encode(e, term.Modes{ModifyOtherKeys: 1})
 		}
 	})
+}
+
+func TestEscapeBeforeAnArrowIsAltOnlyWhereTheTerminalSendsItSo(t *testing.T) {
+	d := decoder{escapeIsAlt: true}
+	if events := d.feed([]byte("\x1b\x1b[D"), false); len(events) != 1 || KeyName(uv.Key(events[0].Event.(uv.KeyPressEvent))) != "alt-left" {
+		t.Errorf("got %v", events)
+	}
+}
+
+func TestKeysOfOtherLayoutsHaveTheirUSNames(t *testing.T) {
+	for _, layout := range layouts {
+		if n := len([]rune(layout)); n != len(usKeys) {
+			t.Errorf("%q has %d keys", layout, n)
+		}
+	}
+	for typed, want := range map[string]string{
+		"с": "c", "х": "[", "Ж": ":", "Т": "N", "\x1bт": "alt-n", "ї": "]", "ψ": "c", "ב": "c", "แ": "c",
+		"\x1b[2325::107;3u": "alt-k", "é": "é", "%": "%", "\x1b[A": "up",
+	} {
+		var d decoder
+		if got := KeyName(Latin(uv.Key(d.feed([]byte(typed), true)[0].Event.(uv.KeyPressEvent)))); got != want {
+			t.Errorf("%q is %s, want %s", typed, got, want)
+		}
+	}
 }

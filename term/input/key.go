@@ -26,15 +26,15 @@ type press struct {
 }
 
 func pressOf(k uv.Key) press {
+	if k.Mod.Contains(uv.ModCtrl) {
+		k = Latin(k) // ctrl-c works on any layout
+	}
 	p := press{code: k.Code, mod: k.Mod &^ (uv.ModCapsLock | uv.ModNumLock | uv.ModScrollLock)}
 	if plain := keypadKey(p.code); plain != 0 {
 		p.code = plain
 	}
 	if p.code > unicode.MaxRune || unicode.IsControl(p.code) {
 		return p
-	}
-	if p.mod.Contains(uv.ModCtrl) && p.code >= utf8.RuneSelf && k.BaseCode != 0 {
-		p.code = k.BaseCode // ctrl-c works in a Cyrillic layout too
 	}
 	p.char = p.code
 	switch {

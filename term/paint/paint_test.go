@@ -147,3 +147,21 @@ func drawString(f *Frame, r image.Rectangle, s string) {
 		f.SetRow(r.Min.X, r.Min.Y+i, r.Dx(), cells)
 	}
 }
+
+func TestATerminalWithoutUTF8GetsASCIIInTheSameColumns(t *testing.T) {
+	frame, painter := NewFrame(12, 1), NewPainter(colorprofile.ANSI)
+	painter.UseASCII()
+	frame.SetRow(0, 0, 12, term.ParseStyled("┌─日e\u0301│x")[0])
+	if out := string(painter.Paint(nil, frame)); !strings.Contains(out, "+-? e|x") {
+		t.Errorf("painted %q", out)
+	}
+}
+
+func TestACursorColourIsPassedOnAndTakenBack(t *testing.T) {
+	frame, painter := NewFrame(2, 1), NewPainter(colorprofile.TrueColor)
+	frame.Cursor.Color = term.RGB(1, 2, 3)
+	out := string(painter.Finish(painter.Paint(nil, frame)))
+	if !strings.Contains(out, "\x1b]12;rgb:0101/0202/0303\a") || !strings.HasSuffix(out, "\x1b]112\a") {
+		t.Errorf("painted %q", out)
+	}
+}

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"strconv"
@@ -28,6 +29,7 @@ const (
 // Painter remembers what one terminal shows.
 type Painter struct {
 	palette palette
+	ascii   bool
 
 	cols, rows int
 	shown      []term.Cell // nil when unknown
@@ -41,6 +43,16 @@ func NewPainter(profile colorprofile.Profile) *Painter {
 	return &Painter{palette: palette{profile: profile}}
 }
 
+// UseASCII is for a terminal that does not read UTF-8. Other characters are drawn as the nearest in ASCII.
+func (p *Painter) UseASCII() { p.ascii = true }
+
+// Finish appends what gives the cursor its own colour back, if a program changed it.
+func (p *Painter) Finish(dst []byte) []byte {
+	p.out = dst
+	p.setCursorColor(0)
+	return p.out
+}
+
 // Invalidate forgets what the terminal shows, so that the next Paint is whole.
 func (p *Painter) Invalidate() { p.shown = nil }
 
@@ -51,7 +63,7 @@ func (p *Painter) Paint(dst []byte, f *Frame) []byte {
 	whole := p.shown == nil || p.cols != f.cols || p.rows != f.rows
 	if whole {
 		p.cols, p.rows, p.shown = f.cols, f.rows, make([]term.Cell, len(f.cells))
-		p.cursor, p.pen = term.Cursor{}, term.Style{}
+		p.cursor, p.pen = term.Cursor{Color: p.cursor.Color}, term.Style{}
 		f.damageAll()
 	}
 	// A change to one row, such as an echo, goes bare: it cannot tear.
@@ -165,6 +177,10 @@ func (p *Painter) put(c *term.Cell) (spill int) {
 		return 0
 	}
 	r, size := utf8.DecodeRune(text)
+	if p.ascii {
+		p.out = append(p.out[:start], nearestASCII(r), ' ')[:start+c.Width()]
+		return 0
+	}
 	if isCJK := r >= 0x2e80 && r <= 0xd7a3; !c.IsCluster() && (isCJK || size < 4 && c.Width() == 1) {
 		return 0
 	}
@@ -222,7 +238,20 @@ func (p *Painter) placeCursor(c term.Cursor) {
 		p.write("q")
 		p.cursor.Shape = c.Shape
 	}
+	p.setCursorColor(c.Color)
 	p.setCursorVisible(c.Visible && inside)
+}
+
+func (p *Painter) setCursorColor(color term.Color) {
+	switch color {
+	case p.cursor.Color:
+	case 0:
+		p.write("\x1b]112\a")
+	default:
+		r, g, b, _ := color.Std().RGBA()
+		p.out = fmt.Appendf(p.out, "\x1b]12;rgb:%04x/%04x/%04x\a", r, g, b)
+	}
+	p.cursor.Color = color
 }
 
 func (p *Painter) setCursorVisible(visible bool) {

@@ -41,7 +41,7 @@ func startTerminal(cols, rows int, colors scheme, argv []string) (t *terminal, e
 	if t.screen, err = term.New(term.Options{Cols: cols, Rows: rows, Events: term.Events{Reply: reply}}); err != nil {
 		return nil, err
 	}
-	t.screen.SetColors(rgb(colors.foreground), rgb(colors.background))
+	t.screen.SetDisplay(term.Display{Fg: rgb(colors.foreground), Bg: rgb(colors.background)})
 	if t.pty, err = pty.StartWithSize(t.cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}); err != nil {
 		return nil, err
 	}

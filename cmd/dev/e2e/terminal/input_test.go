@@ -67,7 +67,7 @@ func TestAPaneIsToldWhenItGainsAndLosesTheFocus(t *testing.T) {
 func TestTheTerminalsColoursChooseTheThemeAndReachPanes(t *testing.T) {
 	r := newUser(t, noSidebar)
 	b := newBare(r, 80, 24)
-	b.with(func(e term.Emulator) { e.SetColors(term.RGB(1, 2, 3), term.RGB(0xfa, 0xfb, 0xfc)) })
+	b.with(func(e term.Emulator) { e.SetDisplay(term.Display{Fg: term.RGB(1, 2, 3), Bg: term.RGB(0xfa, 0xfb, 0xfc)}) })
 	b.run("rt")
 	barIs := func(want term.Color) func() bool {
 		return func() (is bool) {
@@ -77,6 +77,6 @@ func TestTheTerminalsColoursChooseTheThemeAndReachPanes(t *testing.T) {
 	}
 	rig.Eventually(t, "a light bar", barIs(term.Indexed(254)))
 	await(t, recorder(r, "asker", "\x1b]11;?\x1b\\"), "\x1b]11;rgb:fafa/fbfb/fcfc\x1b\\")
-	b.with(func(e term.Emulator) { e.SetColors(term.RGB(200, 200, 200), term.RGB(0, 0, 0)) })
+	b.with(func(e term.Emulator) { e.SetDisplay(term.Display{Fg: term.RGB(200, 200, 200), Bg: term.RGB(0, 0, 0)}) })
 	rig.Eventually(t, "a dark bar", barIs(term.Indexed(236)))
 }
