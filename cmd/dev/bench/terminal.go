@@ -35,6 +35,15 @@ func (r readings) print(what, unit string, peer contender, atMost float64) {
 
 type recorder func(what string, value float64)
 
+func (r readings) recorder(who contender) recorder {
+	return func(what string, value float64) {
+		if r[what] == nil {
+			r[what] = map[contender][]float64{}
+		}
+		r[what][who] = append(r[what][who], value)
+	}
+}
+
 // compete plays a scene in a fresh session of each contender, round after round.
 func compete(b *bench, rounds int, who []contender, scene func(*userTerminal, recorder)) (readings, error) {
 	if b.quick {
@@ -47,12 +56,7 @@ func compete(b *bench, rounds int, who []contender, scene func(*userTerminal, re
 			if err != nil {
 				return nil, err
 			}
-			scene(t, func(what string, value float64) {
-				if all[what] == nil {
-					all[what] = map[contender][]float64{}
-				}
-				all[what][c] = append(all[what][c], value)
-			})
+			scene(t, all.recorder(c))
 			if err := t.close(); err != nil {
 				return nil, fmt.Errorf("%s: %w", c, err)
 			}
@@ -95,10 +99,10 @@ func benchFlood(b *bench) error {
 	if err != nil {
 		return err
 	}
-	for _, what := range []string{plain, coloured} {
-		r.print(what, "s", inTmux, 0.6)
-		r.print(what, "s", inBarePTY, 0)
-	}
+	r.print(plain, "s", inTmux, 0.5)
+	r.print(plain, "s", inBarePTY, 0)
+	r.print(coloured, "s", inTmux, 0.6)
+	r.print(coloured, "s", inBarePTY, 0)
 	r.print(interrupt, "ms", inTmux, 0)
 	return nil
 }
@@ -132,10 +136,10 @@ func benchTyping(b *bench) error {
 	if err != nil {
 		return err
 	}
-	r.print(quiet, "ms", inTmux, 1.5)
-	r.print(busy, "ms", inTmux, 1.5)
-	r.print(flooded, "ms", inTmux, 1.5)
-	r.print(cpu, "%", inTmux, 2.5)
+	r.print(quiet, "ms", inTmux, 1.2)
+	r.print(busy, "ms", inTmux, 1.2)
+	r.print(flooded, "ms", inTmux, 1.2)
+	r.print(cpu, "%", inTmux, 1.2)
 	return nil
 }
 

@@ -47,13 +47,18 @@ type userTerminal struct {
 	err       error
 }
 
-func openTerminal(b *bench, who contender) (*userTerminal, error) {
+// newUserTerminal makes the user's home, and starts nothing.
+func newUserTerminal(b *bench, who contender) (*userTerminal, error) {
 	home, err := os.MkdirTemp(b.dir, "home")
 	if err != nil {
 		return nil, err
 	}
-	t := &userTerminal{b: b, who: who, home: home}
-	if err := os.WriteFile(filepath.Join(home, ".tmux.conf"), []byte(tmuxConfig), 0o600); err != nil {
+	return &userTerminal{b: b, who: who, home: home}, os.WriteFile(filepath.Join(home, ".tmux.conf"), []byte(tmuxConfig), 0o600)
+}
+
+func openTerminal(b *bench, who contender) (*userTerminal, error) {
+	t, err := newUserTerminal(b, who)
+	if err != nil {
 		return nil, err
 	}
 	t.client = t.command()
