@@ -1,12 +1,21 @@
 package mux
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/kballard/go-shellquote"
+
+	"ragtime/term"
 )
 
 // Launch is a command that is about to start. The launch hook may change Argv
@@ -28,24 +37,41 @@ func (m *Mux) OnLaunch(hook func(*Launch) error) {
 	m.launch = hook
 }
 
-// describesOuterTerminal picks the variables that would tell a program that it
-// is in some other terminal, multiplexer or Ragtime home.
+// outerVariables would tell a program that it is in some other terminal, multiplexer or Ragtime home.
+// A name that ends in "*" stands for all that start so.
+var outerVariables = strings.Fields(`
+	RAGTIME_HOME TMUX TMUX_PANE STY WINDOW ZELLIJ* TERMCAP TERMINFO COLUMNS LINES COLORFGBG WINDOWID GPG_TTY
+	TERM_PROGRAM_VERSION TERM_SESSION_ID TERM_FEATURES TERMINAL_EMULATOR LC_TERMINAL* __CFBundleIdentifier
+	KITTY_* GHOSTTY_* WEZTERM_* ALACRITTY_* ITERM_* KONSOLE_* GNOME_TERMINAL_* VTE_VERSION XTERM_* WT_* WARP_*
+	TERMINATOR_* TILIX_ID TERMINOLOGY MLTERM INSIDE_EMACS VIM_TERMINAL VSCODE_INJECTION VSCODE_SHELL_INTEGRATION`)
+
 func describesOuterTerminal(name, _ string) bool {
-	switch name {
-	case "RAGTIME_HOME", "TMUX", "TMUX_PANE", "STY", "WINDOW", "TERMCAP", "COLUMNS", "LINES",
-		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID",
-		"ITERM_SESSION_ID", "LC_TERMINAL", "KITTY_WINDOW_ID", "WEZTERM_PANE", "VTE_VERSION", "WT_SESSION":
-		return true
-	}
-	return false
+	return slices.ContainsFunc(outerVariables, func(pattern string) bool {
+		prefix, family := strings.CutSuffix(pattern, "*")
+		// Where a program finds its settings is the user's choice, and says nothing of where it runs.
+		return name == pattern || family && strings.HasPrefix(name, prefix) && !strings.Contains(name, "CONFIG")
+	})
 }
+
+// bashPrompt runs before each of bash's prompts, and so after its profile, which on Debian sets PATH anew.
+// It also reports the directory by the name that the user gave it, which only the shell knows.
+const bashPrompt = `__rt_status=$?; __rt_prompt() { ` +
+	`[[ :$PATH: == *:%[1]s:* ]] || PATH=%[1]s:$PATH; ` +
+	`local dir=${PWD//[[:cntrl:]]/}; printf '\033]7;file://%%s\a' "${dir//\%%/%%25}"; ` +
+	`export -n PROMPT_COMMAND; return $__rt_status; }; __rt_prompt`
 
 // environment builds a pane's variables on the inherited ones, or on the
 // server's own if those are nil.
 func (p *Pane) environment(inherited []string, dir string) map[string]string {
 	env := parseEnv(orServerEnv(inherited))
 	maps.DeleteFunc(env, describesOuterTerminal)
-	env["TERM"], env["COLORTERM"], env["TERM_PROGRAM"], env["PWD"] = "xterm-256color", "truecolor", "ragtime", dir
+	env["TERM"], env["COLORTERM"], env["TERM_PROGRAM"] = "xterm-256color", "truecolor", "ragtime"
+	// The launcher keeps PWD only if it is another name for dir.
+	env["PWD"] = cmp.Or(p.spec.dirName, env["PWD"], dir)
+	if env["SHELL"] == "" {
+		env["SHELL"] = accountShell()
+	}
+	p.linkSSHAgent(env)
 	maps.Copy(env, parseEnv(p.spec.ExtraEnv))
 	maps.Copy(env, parseEnv(p.mux.options.Env))
 	env["RAGTIME_SHELL_ID"], env["RAGTIME_SESSION"] = p.id, p.Name()
@@ -55,6 +81,9 @@ func (p *Pane) environment(inherited []string, dir string) map[string]string {
 	if bin := p.mux.options.BinDir; bin != "" {
 		rest := slices.DeleteFunc(filepath.SplitList(env["PATH"]), func(dir string) bool { return dir == bin })
 		env["PATH"] = strings.Join(append([]string{bin}, rest...), ":")
+		if p.Info().Shell && filepath.Base(p.spec.Argv[0]) == "bash" {
+			env["PROMPT_COMMAND"] = strings.TrimSpace(fmt.Sprintf(bashPrompt, shellquote.Join(bin)) + "\n" + env["PROMPT_COMMAND"])
+		}
 	}
 	return env
 }
@@ -100,7 +129,28 @@ func (m *Mux) shell(inherited []string) []string {
 	if shell := parseEnv(orServerEnv(inherited))["SHELL"]; shell != "" {
 		return []string{shell}
 	}
-	return []string{"/bin/sh"}
+	return []string{accountShell()}
+}
+
+// accountShell is the user's login shell, for a caller with no SHELL, such as one that docker exec started.
+var accountShell = sync.OnceValue(func() string {
+	entry, _ := exec.Command("/usr/bin/getent", "passwd", strconv.Itoa(os.Getuid())).Output()
+	if shell := strings.TrimSpace(string(entry[bytes.LastIndexByte(entry, ':')+1:])); isShell([]string{shell}) {
+		return shell
+	}
+	return "/bin/sh" // also in place of nologin
+})
+
+// dirName is what the shell of the pane that a new one is opened from calls its directory, or "".
+func (place Placement) dirName() (name string) {
+	from := place.Beside
+	if from == nil && place.Viewer != nil {
+		from = place.Viewer.Focused()
+	}
+	if from != nil {
+		from.screen.change(func(e term.Emulator) { name = e.Dir() })
+	}
+	return name
 }
 
 // isShell reports whether a command is a shell with no script or -c to run.

@@ -67,6 +67,7 @@ type Mux struct {
 	owner    pty.Owner
 	watchers watch.List[func(Event)]
 	saver    saver
+	sshAgent sshAgent
 	opening  sync.Mutex     // held by EnsureWindow
 	busy     sync.WaitGroup // processes being started or read
 
@@ -77,7 +78,7 @@ type Mux struct {
 	serial   uint32          // of the last shell id
 	launch   func(*Launch) error
 	stopping bool
-	colors   [2]term.Color
+	display  term.Display
 	desk
 }
 
@@ -148,13 +149,13 @@ func (m *Mux) lookup(nameOrID string) *Pane {
 	return nil
 }
 
-// SetColors gives the default colours that programs are told of when they ask.
-func (m *Mux) SetColors(fg, bg term.Color) {
+// SetDisplay gives what programs are told of the user's terminal when they ask.
+func (m *Mux) SetDisplay(display term.Display) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.colors = [2]term.Color{fg, bg}
+	m.display = display
 	for _, p := range m.panes {
-		p.screen.change(func(e term.Emulator) { e.SetColors(fg, bg) })
+		p.screen.change(func(e term.Emulator) { e.SetDisplay(display) })
 	}
 }
 

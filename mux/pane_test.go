@@ -20,11 +20,12 @@ func TestAPaneGetsTheCallersEnvironmentWithoutTheOuterTerminals(t *testing.T) {
 	})
 	p := f.run(Spec{
 		Name: "n", Argv: []string{"replaced"}, ExtraEnv: []string{"B=asked=for"},
-		Env: []string{"PATH=/usr/bin:/rt/bin:/bin", "A=1", "B=2", "TMUX=x", "RAGTIME_HOME=/h", "RAGTIME_SHELL_ID=outer", "TERM=screen"},
+		Env: []string{"PATH=/usr/bin:/rt/bin:/bin", "A=1", "B=2", "TMUX=x", "RAGTIME_HOME=/h", "RAGTIME_SHELL_ID=outer", "TERM=screen",
+			"SHELL=/s", "PWD=/", "KITTY_PID=1", "KITTY_CONFIG_DIRECTORY=/k", "XTERM_VERSION=x", "TERMINFO=/t", "SSH_AUTH_SOCK=/gone"},
 	})
 	equal(t, "environment", strings.ReplaceAll(p.Capture(term.CaptureOptions{Join: true}), "\n", " "),
-		"A=1 B=asked=for COLORTERM=truecolor HOOKED=n PATH=/rt/bin:/usr/bin:/bin PS1=$ PWD="+f.dir+
-			" RAGTIME_SESSION=n RAGTIME_SHELL_ID="+p.ID()+" TERM=xterm-256color TERM_PROGRAM=ragtime ")
+		"A=1 B=asked=for COLORTERM=truecolor HOOKED=n KITTY_CONFIG_DIRECTORY=/k PATH=/rt/bin:/usr/bin:/bin PS1=$ PWD="+f.dir+
+			" RAGTIME_SESSION=n RAGTIME_SHELL_ID="+p.ID()+" SHELL=/s TERM=xterm-256color TERM_PROGRAM=ragtime ")
 }
 
 func TestOnlyAFailedOrHeldPaneStays(t *testing.T) {

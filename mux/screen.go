@@ -157,8 +157,9 @@ func usedRows(e term.Emulator) int {
 }
 
 // plainModes undoes what a program that died may have left switched on: a soft
-// reset, then mouse, focus, paste and key reports. CAN ends a half-sent sequence.
-const plainModes = "\x18\x1b[!p\x1b[?9;1000;1002;1003;1004;1006;2004;2031l\x1b[<99u\x1b[>4m\x1b[?7h"
+// reset, then mouse, focus, paste and key reports, and colours. CAN ends a half-sent sequence.
+const plainModes = "\x18\x1b[!p\x1b[?5;9;1000;1002;1003;1004;1006;2004;2031l\x1b[<99u\x1b[>4m\x1b[?7h" +
+	"\x1b]104\a\x1b]110\a\x1b]111\a\x1b]112\a"
 
 // note prints a line of Ragtime's own under the text on the screen.
 func (p *Pane) note(text string) {

@@ -28,6 +28,8 @@ type Spec struct {
 	// restored, and is forgotten when it ends; its viewer goes back where it was.
 	Temporary bool
 	Place     Placement
+
+	dirName string // may be Dir by way of a symbolic link
 }
 
 // Spawn starts a command in a new pane. If it cannot start, nothing changes.
@@ -36,6 +38,7 @@ func (m *Mux) Spawn(spec Spec) (*Pane, error) {
 	if err := spec.check(); err != nil {
 		return nil, err
 	}
+	spec.dirName = spec.Place.dirName()
 	defaultShell := len(spec.Argv) == 0
 	if defaultShell {
 		spec.Argv = m.shell(spec.Env)
@@ -123,9 +126,7 @@ func (m *Mux) admit(p *Pane, place Placement, size layout.Size) {
 	m.rearrange(func() {
 		old = m.lookup(p.Name())
 		m.panes = append(m.panes, p)
-		if fg, bg := m.colors[0], m.colors[1]; fg != bg {
-			p.screen.change(func(e term.Emulator) { e.SetColors(fg, bg) })
-		}
+		p.screen.change(func(e term.Emulator) { e.SetDisplay(m.display) })
 		m.place(p, old, place, size)
 	})
 	if old != nil {

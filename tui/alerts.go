@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ragtime/mux/attention"
+	"ragtime/term/rescue"
 	"ragtime/tui/outer"
 	"ragtime/tui/statusbar"
 	"ragtime/tui/theme"
@@ -23,17 +24,31 @@ type alerts struct {
 	lastBell, lastNotification time.Time
 }
 
-// alert passes on what a pane asks for, unless the last of its kind has only just gone.
-func (m *model) alert(last *time.Time, sequence string) {
-	if time.Since(*last) >= alertGap {
-		*last = time.Now()
-		m.client.screen.Send(sequence)
+// due reports whether to pass on what a pane asks for: not if the last of its kind has only just gone.
+func due(last *time.Time) bool {
+	if time.Since(*last) < alertGap {
+		return false
+	}
+	*last = time.Now()
+	return true
+}
+
+func (m *model) passBell() {
+	if due(&m.alerts.lastBell) {
+		m.client.screen.Send(outer.Bell)
 	}
 }
 
-func (m *model) notification(text string) string {
+func (m *model) passNotification(text string) {
+	if due(&m.alerts.lastNotification) {
+		m.notify(text)
+	}
+}
+
+func (m *model) notify(text string) {
 	const longest = 200
-	return outer.Notification(m.client.Caller.Env, theme.Truncate(text, longest))
+	c, text := m.client, theme.Truncate(text, longest)
+	rescue.Go("a notification", func() { c.outer().Notify(text, c.screen.Send) })
 }
 
 // attend tells the focused pane and the needs-you queue what the user is looking at, and rings for what is new.
@@ -56,7 +71,8 @@ func (m *model) attend() {
 		}
 	}
 	if len(fresh) > 0 {
-		m.client.screen.Send(outer.Bell + m.notification(describeNeeds(fresh)))
+		m.client.screen.Send(outer.Bell)
+		m.notify(describeNeeds(fresh))
 	}
 }
 

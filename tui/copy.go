@@ -1,20 +1,29 @@
 package tui
 
 import (
-	"fmt"
 	"image"
-	"unicode/utf8"
+	"slices"
+	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/ansi"
 
 	"ragtime/mux"
+	"ragtime/term/input"
 	"ragtime/tui/copymode"
+	"ragtime/tui/dialog"
 	"ragtime/tui/view"
 )
 
+// dragScrollTime is how often a selection that is held past a pane's edge scrolls.
+const dragScrollTime = 50 * time.Millisecond
+
 func copyHints(mode *frozenPane) []view.Hint {
-	if mode.Selecting() {
+	switch {
+	case mode.byMouse:
+		return []view.Hint{{Key: "esc", Does: "back to the end"}, {Key: "pgup pgdown", Does: "scroll"}}
+	case mode.Emacs:
+		return []view.Hint{{Key: "q", Does: "leave"}, {Key: "ctrl-space", Does: "select"}, {Key: "alt-w", Does: "copy"}, {Key: "ctrl-r ctrl-s", Does: "search"}}
+	case mode.Selecting():
 		return []view.Hint{{Key: "y", Does: "copy"}, {Key: "esc", Does: "deselect"}, {Key: "o", Does: "other end"}, {Key: "q", Does: "leave"}}
 	}
 	return []view.Hint{
@@ -23,11 +32,18 @@ func copyHints(mode *frozenPane) []view.Hint {
 	}
 }
 
-func (m *model) copyKey(p *mux.Pane, name string) {
-	mode := m.window.frozen[p]
-	mode.byMouse = false
+func (m *model) copyKey(p *mux.Pane, event input.Event) {
+	key, _ := event.Event.(uv.KeyPressEvent)
+	mode, name := m.window.frozen[p], input.KeyName(uv.Key(key))
+	// Whoever only turned the wheel has not asked for a mode, and types to the program.
+	if mode.byMouse && !slices.Contains([]string{"pgup", "pgdown", "esc"}, name) {
+		m.window.thaw(p)
+		m.typeInWindow(p, event)
+		return
+	}
 	switch mode.Key(name) {
 	case copymode.Stay:
+		m.thawIfDone(p)
 	case copymode.Copy:
 		m.copySelection(mode)
 		m.window.thaw(p)
@@ -41,31 +57,19 @@ func (m *model) copyKey(p *mux.Pane, name string) {
 }
 
 func (m *model) askSearch(mode *frozenPane, label string, backward bool) {
-	m.Prompt(label, "", func(query string) {
-		if !mode.Search(query, backward) {
+	search := mode.StartSearch(backward)
+	dialog.LivePrompt(m, label, search.Preview, func(query string) {
+		if !search.Finish(query) {
 			m.Flash("Not found: " + query)
 		}
 	})
 }
 
 func (m *model) copySelection(mode *frozenPane) {
-	text := mode.Selection()
+	if text := mode.Selection(); text != "" {
+		m.setClipboard(copied{text: text, byUser: true})
+	}
 	mode.Deselect()
-	if text == "" {
-		return
-	}
-	m.setClipboard(text)
-	if n := utf8.RuneCountInString(text); n == 1 {
-		m.Flash("Copied 1 character")
-	} else {
-		m.Flash(fmt.Sprintf("Copied %d characters", n))
-	}
-}
-
-// setClipboard keeps text for the paste command too, since not every terminal takes OSC 52.
-func (m *model) setClipboard(text string) {
-	m.client.Clients.keep(text)
-	m.client.screen.Send(ansi.SetSystemClipboard(text))
 }
 
 func (m *model) freezeByMouse(p *mux.Pane) *frozenPane {
@@ -95,19 +99,49 @@ func (m *model) startSelecting(p *mux.Pane, pressed image.Point) {
 	} else if m.pointer.clicks > 2 {
 		mode.SelectLine()
 	}
+	drag := &selectionDrag{pane: p, mode: mode}
 	m.pointer.grab = func(e uv.MouseEvent) {
 		if m.window.frozen[p] != mode {
 			return
 		}
 		m.unchanged = false
 		if _, released := e.(uv.MouseReleaseEvent); released {
+			drag.released = true
 			m.copySelection(mode)
 			m.thawIfDone(p)
 		} else if cellOf(e) != pressed || mode.Selecting() && m.pointer.clicks == 1 {
 			if !mode.Selecting() {
 				mode.Select()
 			}
-			mode.PointAt(inPane(cellOf(e)))
+			drag.at = inPane(cellOf(e))
+			drag.follow(m)
 		}
 	}
+}
+
+// selectionDrag is a selection that the mouse is still making.
+type selectionDrag struct {
+	pane              *mux.Pane
+	mode              *frozenPane
+	at                image.Point // the pointer, from the pane's corner
+	released, ticking bool
+}
+
+// follow takes the selection to the pointer. A terminal says nothing of a pointer that is held still,
+// so while that scrolls the pane, a timer does it again.
+func (d *selectionDrag) follow(m *model) {
+	before, _ := d.mode.Position()
+	d.mode.PointAt(d.at)
+	if after, _ := d.mode.Position(); after == before || d.ticking {
+		return
+	}
+	d.ticking = true
+	m.inBackground(func() func(*model) {
+		time.Sleep(dragScrollTime)
+		return func(m *model) {
+			if d.ticking = false; !d.released && m.window.frozen[d.pane] == d.mode {
+				d.follow(m)
+			}
+		}
+	})
 }

@@ -17,7 +17,7 @@ type route struct {
 	keys *keymap.Keymap
 }
 
-func (c *client) readKeyboard() { c.end(input.Read(c.Terminal, c.take)) }
+func (c *client) readKeyboard() { c.end(input.Read(c.Terminal, c.outer().EscapeIsAlt(), c.take)) }
 
 // take handles the events of one read. A run of keys for a pane becomes one write.
 func (c *client) take(events []input.Event) {
@@ -61,11 +61,31 @@ func (c *client) typeDirectly(events []input.Event) int {
 func (r *route) takes(event input.Event) bool {
 	switch e := event.Event.(type) {
 	case uv.KeyPressEvent:
-		return !r.keys.Claims(input.KeyName(uv.Key(e)))
+		return !r.keys.Claims(input.KeyName(uv.Key(e))) && !claimsAsLatin(r.keys, uv.Key(e))
 	case uv.PasteEvent:
 		return true
 	}
 	return false
+}
+
+// claimsAsLatin is for a key with alt. One with ctrl has its US name already, and one with neither is text.
+func claimsAsLatin(keys *keymap.Keymap, key uv.Key) bool {
+	return key.Mod.Contains(uv.ModAlt) && !keys.Claims(input.KeyName(key)) && keys.Claims(input.KeyName(input.Latin(key)))
+}
+
+// asCommand gives a key that is to be a command, and not text, its place on a US keyboard,
+// so that it works on any layout. A key that the user has bound as it is stays so.
+func (m *model) asCommand(event input.Event) input.Event {
+	key, _ := event.Event.(uv.KeyPressEvent)
+	_, bound := m.keys.Lookup(input.KeyName(uv.Key(key)))
+	top, frozen := m.top(), m.window.frozen[m.window.Current.Focused]
+	switch {
+	case m.keys.pending && !bound, claimsAsLatin(m.keys.Keymap, uv.Key(key)),
+		!m.keys.pending && top != nil && !takesText(top),
+		!m.keys.pending && top == nil && frozen != nil && !frozen.byMouse && !frozen.WantsCharacter():
+		event.Event = uv.KeyPressEvent(input.Latin(uv.Key(key)))
+	}
+	return event
 }
 
 // typeInto encodes keys and pastes as the pane's program asked.
@@ -85,6 +105,9 @@ func (c *client) typeInto(p *mux.Pane, events ...input.Event) error {
 // markActive makes this the client that sets the size, and that a command in a pane acts on.
 func (c *client) markActive() {
 	c.viewer.MarkActive()
+	if !c.ReadOnly {
+		c.App.Mux.UseSSHAgent(c.Caller.Getenv("SSH_AUTH_SOCK"))
+	}
 	c.Clients.used(c)
 }
 

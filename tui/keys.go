@@ -79,8 +79,7 @@ func (m *model) paneKey(event input.Event) {
 	switch p := m.window.Current.Focused; {
 	case p == nil:
 	case m.window.frozen[p] != nil:
-		key, _ := event.Event.(uv.KeyPressEvent)
-		m.copyKey(p, input.KeyName(uv.Key(key)))
+		m.copyKey(p, event)
 	default:
 		m.typeInWindow(p, event)
 	}

@@ -2,33 +2,59 @@ package tui
 
 import (
 	"image"
-	"image/color"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
 	"golang.org/x/sys/unix"
 
 	"ragtime/cmd/command"
 	"ragtime/term"
+	"ragtime/term/input"
+	"ragtime/tui/outer"
 	"ragtime/tui/theme"
 )
 
 // look is the terminal's colours, as far as it has told them, and the theme that suits them.
 type look struct {
-	foreground, background color.Color
-	light                  bool
-	theme                  *theme.Theme
+	display  term.Display
+	light    bool
+	answered bool // all that it was asked, as far as it will
+	theme    *theme.Theme
 }
 
 // colorProfile is what the client's terminal can show. NO_COLOR is for the theme: programs in panes see it too,
 // and one that prints colour all the same was told to.
 func colorProfile(caller command.Caller) colorprofile.Profile {
-	if caller.Getenv("TMUX") != "" {
+	if outer.Env(caller.Env).InTmux() {
 		return colorprofile.TrueColor // tmux reduces colours to what its own terminal has
 	}
 	env := slices.DeleteFunc(slices.Clone(caller.Env), func(v string) bool { return strings.HasPrefix(v, "NO_COLOR=") })
 	return max(colorprofile.Env(env), colorprofile.ANSI)
+}
+
+// takeAnswer takes what the terminal says of itself.
+func (m *model) takeAnswer(event input.Event) {
+	display := &m.look.display
+	m.unchanged = true
+	switch e := event.Event.(type) {
+	case uv.ForegroundColorEvent:
+		display.Fg = term.ColorOf(e.Color)
+	case uv.BackgroundColorEvent:
+		display.Bg, m.look.light, m.unchanged = term.ColorOf(e.Color), !e.IsDark(), false
+		m.restyle()
+	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
+		m.client.screen.Send(outer.Questions())
+	case uv.PrimaryDeviceAttributesEvent:
+		const takesOSC52 = 52
+		m.look.answered, m.clipboard.declared = true, slices.Contains(e, takesOSC52)
+		m.shareDisplay()
+	default:
+		if index, color, ok := outer.PaletteAnswer(event.Raw); ok {
+			display.Palette[index] = term.ParseColor(color)
+		}
+	}
 }
 
 func (m *model) isLight() bool {
@@ -44,21 +70,26 @@ func (m *model) restyle() {
 	}
 	if m.look.theme == nil || m.look.theme.Mode != mode {
 		m.look.theme = theme.New(mode)
+		if colorProfile(m.client.Caller) == colorprofile.ANSI {
+			m.look.theme = theme.In16Colors(mode)
+		}
 	}
-	m.shareColors()
+	m.shareDisplay()
 }
 
-// shareColors lets programs in panes, which ask as this client did, choose between dark and light too.
-func (m *model) shareColors() {
-	black, white := term.RGB(0, 0, 0), term.RGB(255, 255, 255)
+// shareDisplay lets programs in panes, which ask as this client did, choose between dark and light too.
+func (m *model) shareDisplay() {
+	display, black, white := m.look.display, term.RGB(0, 0, 0), term.RGB(255, 255, 255)
 	switch {
-	case m.look.foreground != nil && m.look.background != nil:
-		m.client.App.Mux.SetColors(term.ColorOf(m.look.foreground), term.ColorOf(m.look.background))
+	case display.Fg != 0 && display.Bg != 0:
 	case m.isLight():
-		m.client.App.Mux.SetColors(black, white)
+		display.Fg, display.Bg = black, white
 	case m.config.Theme == "dark":
-		m.client.App.Mux.SetColors(white, black)
+		display.Fg, display.Bg = white, black
+	case !m.look.answered:
+		return // what the last terminal said stands until this one has spoken
 	}
+	m.client.App.Mux.SetDisplay(display)
 }
 
 // measure reads the terminal's size. It keeps clear of File.Fd, which would make the terminal blocking.
@@ -68,8 +99,10 @@ func (m *model) measure() {
 		_ = raw.Control(func(fd uintptr) {
 			if size, err := unix.IoctlGetWinsize(int(fd), unix.TIOCGWINSZ); err == nil && size.Col > 0 && size.Row > 0 {
 				m.size = image.Pt(min(int(size.Col), term.MaxSize), min(int(size.Row), term.MaxSize))
+				m.look.display.CellWidth, m.look.display.CellHeight = int(size.Xpixel/size.Col), int(size.Ypixel/size.Row)
 			}
 		})
 	}
+	m.shareDisplay()
 	m.client.screen.Invalidate()
 }

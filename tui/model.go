@@ -11,7 +11,6 @@ import (
 	"ragtime/cmd/config"
 	"ragtime/term/input"
 	"ragtime/tui/keymap"
-	"ragtime/tui/outer"
 	"ragtime/tui/view"
 	"ragtime/tui/views"
 )
@@ -27,13 +26,14 @@ type model struct {
 	sidebarHidden bool
 	shown         []shown // where the views were last drawn, from back to front
 
-	window  window
-	keys    prefixKeys
-	pointer pointer
-	look    look
-	remarks remarks
-	alerts  alerts
-	status  status
+	window    window
+	keys      prefixKeys
+	pointer   pointer
+	look      look
+	remarks   remarks
+	alerts    alerts
+	clipboard clipboard
+	status    status
 
 	commands []tea.Cmd // for Bubble Tea, from this Update
 	// unchanged is set by what handles a message, if the scene is sure to be the same after it.
@@ -134,7 +134,8 @@ func (m *model) input(event input.Event, at time.Time) {
 	switch e := event.Event.(type) {
 	case uv.KeyPressEvent:
 		m.wake()
-		m.key(event, input.KeyName(uv.Key(e)), at)
+		event = m.asCommand(event)
+		m.key(event, input.KeyName(uv.Key(event.Event.(uv.KeyPressEvent))), at)
 	case uv.PasteEvent:
 		m.wake()
 		m.keys.forget()
@@ -146,18 +147,11 @@ func (m *model) input(event input.Event, at time.Time) {
 	case uv.FocusEvent:
 		m.alerts.away = false
 		m.client.markActive()
-		m.shareColors()
+		m.shareDisplay()
 	case uv.BlurEvent:
 		m.alerts.away = true
-	case uv.ForegroundColorEvent:
-		m.look.foreground = e.Color
-	case uv.BackgroundColorEvent:
-		m.look.background, m.look.light = e.Color, !e.IsDark()
-		m.restyle()
-	case uv.DarkColorSchemeEvent, uv.LightColorSchemeEvent:
-		m.client.screen.Send(outer.AskColors)
 	default:
-		m.unchanged = true
+		m.takeAnswer(event)
 	}
 }
 

@@ -141,6 +141,8 @@ func (m *model) pointInPane(p *mux.Pane, e uv.MouseEvent) {
 		}
 	case click && e.Mouse().Button == uv.MouseLeft:
 		m.startSelecting(p, cellOf(e))
+	case click && e.Mouse().Button == uv.MouseMiddle:
+		m.pastePrimary()
 	case lines == 0:
 	case !frozen && modes.AltScreen && modes.AltScroll:
 		arrow := uv.Key{Code: uv.KeyDown}

@@ -7,7 +7,6 @@ import (
 
 	"ragtime/mux"
 	"ragtime/term/watch"
-	"ragtime/tui/outer"
 )
 
 // news is what the mux has said since the loop last looked: the latest event of each kind, for each pane.
@@ -61,17 +60,17 @@ func (m *model) hear(events []mux.Event) {
 	for _, event := range events {
 		switch event.Kind {
 		case mux.Bell:
-			m.alert(&m.alerts.lastBell, outer.Bell)
+			m.passBell()
 		case mux.Notification:
 			// An agent's own notification would repeat the one for its need.
 			if session, _ := m.client.App.Agents.Get(event.Pane.ID()); session.Agent == "" {
 				text := slices.DeleteFunc([]string{event.Pane.Name(), event.Title, event.Text}, func(s string) bool { return s == "" })
-				m.alert(&m.alerts.lastNotification, m.notification(strings.Join(text, ": ")))
+				m.passNotification(strings.Join(text, ": "))
 			}
 		case mux.Clipboard:
 			// A pane that the user cannot see does not get to replace what they copied.
 			if m.window.watched[event.Pane] != nil {
-				m.setClipboard(event.Text)
+				m.setClipboard(copied{text: event.Text})
 			}
 		case mux.TitleChanged:
 			m.unchanged = m.unchanged && (m.window.watched[event.Pane] == nil || m.isAgent(event.Pane))

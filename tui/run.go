@@ -93,6 +93,9 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 	if c.screen, err = screen.New(o.Terminal, colorProfile(o.Caller), c.end); err != nil {
 		return "", err
 	}
+	if !c.outer().ReadsUTF8() {
+		c.screen.UseASCII()
+	}
 	c.run()
 
 	var ending Ending
@@ -107,8 +110,10 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 	}
 }
 
+func (c *client) outer() outer.Env { return c.Caller.Env }
+
 func (c *client) run() {
-	c.screen.Send(outer.AskColors)
+	c.screen.Send(outer.Questions())
 	asked := time.Now()
 	m := newModel(c)
 	defer m.window.close()
@@ -129,7 +134,7 @@ func (c *client) run() {
 	_, err := c.program.Run()
 	c.end(err)
 	c.screen.Close()
-	if m.look.background == nil {
+	if !m.look.answered {
 		time.Sleep(answerTime - time.Since(asked)) // or the answer would be typed at the user's shell
 	}
 	c.Terminal.Close() // which ends the keyboard's read
@@ -165,4 +170,9 @@ func (c *client) send(a act) {
 	case <-a.done:
 	case <-c.ctx.Done():
 	}
+}
+
+// inBackground runs work off the loop, and then has the loop call what it returns.
+func (m *model) inBackground(work func() func(*model)) {
+	m.later(func() tea.Msg { return act{do: work(), done: make(chan struct{})} })
 }

@@ -31,7 +31,7 @@ type window struct {
 
 type frozenPane struct {
 	*copymode.Mode
-	// byMouse modes end by themselves on coming back to the live screen.
+	// byMouse modes end by themselves on coming back to the live screen, or when the user types.
 	byMouse bool
 }
 
@@ -118,8 +118,10 @@ func (w *window) freeze(p *mux.Pane) *frozenPane {
 		var snapshot *term.Snapshot
 		p.Read(func(e term.Emulator) { snapshot = e.Snapshot() })
 		w.frozen[p] = &frozenPane{Mode: copymode.New(snapshot)}
+		w.frozen[p].Emacs = w.client.App.Config.Get().CopyKeys == "emacs"
 		w.frozen[p].Resize(w.content(p).Size())
 	}
+	w.frozen[p].byMouse = false
 	return w.frozen[p]
 }
 

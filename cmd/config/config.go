@@ -28,7 +28,8 @@ type Config struct {
 	Sidebar      bool             `yaml:"sidebar"`
 	SidebarWidth int              `yaml:"sidebar_width"` // 0 follows the terminal's width
 	Mouse        bool             `yaml:"mouse"`
-	Emulator     string           `yaml:"emulator"` // ragtime or vt10x
+	CopyKeys     string           `yaml:"copy_keys"` // vi or emacs
+	Emulator     string           `yaml:"emulator"`  // ragtime or vt10x
 	Retention    Retention        `yaml:"retention"`
 	Agents       map[string]Agent `yaml:"agents"` // by command name
 }
@@ -88,7 +89,7 @@ type Agent struct {
 // Default is the settings of a home with no config.yaml.
 func Default() *Config {
 	return &Config{
-		Prefix: "ctrl-b", Theme: "auto", Scrollback: 10_000, Sidebar: true, Mouse: true, Emulator: "ragtime",
+		Prefix: "ctrl-b", Theme: "auto", Scrollback: 10_000, Sidebar: true, Mouse: true, CopyKeys: "vi", Emulator: "ragtime",
 		Status: Status{Every: 15 * time.Second},
 		Retention: Retention{
 			OutputMB: 16, TraceMB: 8, Changes: 100_000, HistoryMB: 128, ExitedSessions: 50, ExitedFor: 7 * 24 * time.Hour,
@@ -135,6 +136,7 @@ func checkWords(c *Config, file *yamlfile.File) error {
 		known      []string
 	}{
 		{"theme", c.Theme, []string{"auto", "dark", "light"}},
+		{"copy_keys", c.CopyKeys, []string{"vi", "emacs"}},
 		{"emulator", c.Emulator, []string{"ragtime", "vt10x"}},
 	} {
 		if !slices.Contains(choice.known, choice.value) {

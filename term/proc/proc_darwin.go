@@ -33,15 +33,22 @@ func describe(info *unix.KinfoProc) Process {
 	return p
 }
 
-// All lists the processes that are not dead.
-func All() (all []Process) {
+// IDs lists the processes, also the dead.
+func IDs() []int { return where(func(*unix.KinfoProc) bool { return true }) }
+
+// Children lists the processes that this one has started.
+func Children(pid int) []int {
+	return where(func(info *unix.KinfoProc) bool { return int(info.Eproc.Ppid) == pid })
+}
+
+func where(wanted func(*unix.KinfoProc) bool) (ids []int) {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range table {
-		if p := describe(&table[i]); p.PID > 0 && !p.Dead {
-			all = append(all, p)
+		if info := &table[i]; info.Proc.P_pid > 0 && wanted(info) {
+			ids = append(ids, int(info.Proc.P_pid))
 		}
 	}
-	return all
+	return ids
 }
 
 // Name returns the name of a process's program, or "".

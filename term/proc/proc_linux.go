@@ -36,17 +36,34 @@ func Find(pid int) (Process, error) {
 	return p, nil
 }
 
-// All lists the processes that are not dead.
-func All() (all []Process) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, err := Find(pid); err == nil && !p.Dead {
-				all = append(all, p)
-			}
+// IDs lists the processes, also the dead. It costs far less than to Find each.
+func IDs() []int { return numbers(names("/proc")) }
+
+// Children lists the processes that any thread of this one has started.
+func Children(pid int) (children []int) {
+	for _, thread := range names(path(pid, "task")) {
+		children = append(children, numbers(strings.Fields(read(pid, "task/"+thread+"/children")))...)
+	}
+	return children
+}
+
+func names(dir string) []string {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	found, _ := f.Readdirnames(0)
+	return found
+}
+
+func numbers(words []string) (found []int) {
+	for _, word := range words {
+		if n, err := strconv.Atoi(word); err == nil {
+			found = append(found, n)
 		}
 	}
-	return all
+	return found
 }
 
 // Name returns the name of a process's program, or "".

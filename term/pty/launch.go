@@ -70,6 +70,10 @@ func become(mark, dir string, argv []string) error {
 	if err := os.Chdir(dir); err != nil {
 		return fmt.Errorf("cannot start in %q: %w", dir, cause(err))
 	}
+	// Getwd returns PWD if that names this directory, as a path through a symbolic link may.
+	if here, _ := os.Getwd(); os.Getenv("PWD") != "" && os.Getenv("PWD") != here {
+		_ = os.Setenv("PWD", dir)
+	}
 	// Ignored signals stay ignored across exec, and caught ones are reset. A
 	// server started by nohup or with & must not give its panes a dead Ctrl-C.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)

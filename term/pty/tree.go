@@ -1,12 +1,15 @@
 package pty
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"os"
 	"slices"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"ragtime/term/proc"
 )
@@ -71,16 +74,30 @@ func End(grace time.Duration, trees ...Tree) error {
 			}
 		}
 		known = next
-		time.Sleep(pause)
+		awaitExit(alive[0], pause)
+	}
+}
+
+func awaitExit(pid int, patience time.Duration) {
+	exited := make(chan struct{})
+	cancel, err := proc.OnExit(pid, func() { close(exited) })
+	if errors.Is(err, syscall.ESRCH) {
+		return
+	} else if err == nil {
+		defer cancel()
+	}
+	select {
+	case <-exited:
+	case <-time.After(patience):
 	}
 }
 
 // HangUp tells the processes left in an ended command's session that their
 // terminal has gone. Those started with nohup or setsid carry on.
 func (p *Process) HangUp() {
-	for _, process := range proc.All() {
-		if process.Session == p.PID() && process.PID != p.PID() {
-			send(process.PID, syscall.SIGHUP, syscall.SIGCONT)
+	for _, pid := range proc.IDs() {
+		if session, _ := unix.Getsid(pid); session == p.PID() && pid != p.PID() {
+			send(pid, syscall.SIGHUP, syscall.SIGCONT)
 		}
 	}
 }
@@ -95,26 +112,25 @@ func send(pid int, signals ...syscall.Signal) (allowed bool) {
 // members finds the live processes of the trees, those known from the last
 // look, and all their descendants. It leaves out what we may not signal.
 func members(trees []Tree, known map[int]bool) []int {
-	var found []int
-	children := map[int][]int{}
-	for _, process := range proc.All() {
-		switch {
-		case process.PID == os.Getpid():
-		case known[process.PID] || belongs(process, trees):
-			found = append(found, process.PID)
-		default:
-			children[process.Parent] = append(children[process.Parent], process.PID)
+	found := slices.DeleteFunc(proc.IDs(), func(pid int) bool { return pid == os.Getpid() || !known[pid] && !belongs(pid, trees) })
+	seen := map[int]bool{os.Getpid(): true}
+	var alive []int
+	for i := 0; i < len(found); i++ {
+		if pid := found[i]; !seen[pid] {
+			seen[pid], found = true, append(found, proc.Children(pid)...)
+			if p, err := proc.Find(pid); err == nil && !p.Dead && send(pid, 0) {
+				alive = append(alive, pid)
+			}
 		}
 	}
-	for i := 0; i < len(found); i++ {
-		found = append(found, children[found[i]]...)
-	}
-	return slices.DeleteFunc(found, func(pid int) bool { return !send(pid, 0) })
+	return alive
 }
 
-func belongs(p proc.Process, trees []Tree) bool {
-	mark := MarkOf(p.PID)
+// belongs is asked of every process on the machine, and so reads no file.
+func belongs(pid int, trees []Tree) bool {
+	mark := MarkOf(pid)
+	session, _ := unix.Getsid(pid)
 	return slices.ContainsFunc(trees, func(tree Tree) bool {
-		return tree.Mark.covers(mark) || tree.Leader != 0 && p.Session == tree.Leader
+		return tree.Mark.covers(mark) || tree.Leader != 0 && session == tree.Leader
 	})
 }

@@ -10,7 +10,9 @@ import (
 )
 
 func alive(pid string) bool {
-	return slices.ContainsFunc(proc.All(), func(p proc.Process) bool { return strconv.Itoa(p.PID) == pid })
+	id, _ := strconv.Atoi(pid)
+	p, err := proc.Find(id)
+	return err == nil && !p.Dead
 }
 
 func TestEndReachesEveryKindOfDescendant(t *testing.T) {
@@ -20,6 +22,7 @@ func TestEndReachesEveryKindOfDescendant(t *testing.T) {
 		"setsid":              "setsid " + child + " & sleep 1000",
 		"orphan":              "(setsid " + child + " &); sleep 1000",
 		"emptied environment": "(env -i setsid " + child + " &); sleep 1000",
+		"without the mark":    "prlimit --locks=5: setsid " + child + " & sleep 1000",
 		"stopped":             `sh -c 'echo pid $$.; kill -STOP $$' & sleep 1000`,
 		"forking on":          "trap '' HUP TERM; " + child + " & for i in $(seq 100); do (setsid sleep 1000 &); done; wait",
 	} {
@@ -29,7 +32,7 @@ func TestEndReachesEveryKindOfDescendant(t *testing.T) {
 			if err := End(10*time.Millisecond, s.tree); err != nil {
 				t.Fatal(err)
 			}
-			if alive(pid) || slices.ContainsFunc(proc.All(), func(p proc.Process) bool { return MarkOf(p.PID) == s.tree.Mark }) {
+			if alive(pid) || slices.ContainsFunc(proc.IDs(), func(id int) bool { return MarkOf(id) == s.tree.Mark && alive(strconv.Itoa(id)) }) {
 				t.Error("a descendant lives")
 			}
 			if !alive(strconv.Itoa(bystander.PID())) {

@@ -34,6 +34,9 @@ func (p place) before(q place) bool { return p.line < q.line || p.line == q.line
 
 // Mode is one look at one snapshot.
 type Mode struct {
+	// Emacs chooses its keys over vi's.
+	Emacs bool
+
 	text   text
 	size   image.Point
 	origin place // the top left cell on show
@@ -46,6 +49,9 @@ type Mode struct {
 
 	pattern  *regexp.Regexp
 	backward bool
+
+	finding  string // f, t, F or T, while it waits for its character
+	lastFind find
 }
 
 // New shows the snapshot's screen, with the cursor where it was.

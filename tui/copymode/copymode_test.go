@@ -26,6 +26,8 @@ func press(m *Mode, keys string) {
 	}
 }
 
+func (m *Mode) search(query string, backward bool) bool { return m.StartSearch(backward).Finish(query) }
+
 func numbered(lines int) string {
 	var text strings.Builder
 	for i := range lines {
@@ -56,6 +58,16 @@ func TestKeysSelectWhatViWould(t *testing.T) {
 		{"a wide character pushed to the next line", "012345678日本", "V", "012345678日本\n"},
 		{"down onto half a wide character", "ab\n日本", "l j v", "日"},
 		{"clusters", "e\u0301👩‍💻!", "v l", "e\u0301👩‍💻"},
+		{"to a character", "a1b1c1", "v 2 f 1", "a1b1"},
+		{"till one, and again", "a,b,c,d", "v t , ;", "a,b"},
+		{"back to one, and the other way", "a.b.c.d", "$ F . ; v ,", ".c."},
+		{"back till a space, over a wrap", "ab cdefghijkl", "$ v T space", "cdefghijkl"},
+		{"not past the line", "ab\nx", "v f x", "a"},
+		{"brackets", "f(a[(b)]\nc) d", "v %", "f(a[(b)]\nc)"},
+		{"brackets backwards", "x {a{}}", "$ v %", "{a{}}"},
+		{"the word again", "id idle\nxid id!", "* v $", "id!"},
+		{"the word before", "да 1\nда 2\nда 3", "j l # v $", "да 1"},
+		{"emacs keys that vi leaves free", "one two", "alt-f ctrl-space ctrl-a", "one"},
 		{"paragraphs", "a\nb\n\nc", "} j v", "c"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -76,7 +88,7 @@ func TestSearchGoesBothWaysAndWraps(t *testing.T) {
 			t.Fatalf("on line %d, want %d", m.cursor.line, want)
 		}
 	}
-	m.Search("99.", false)
+	m.search(`99\.`, false)
 	for _, line := range []int{99, 199, 299, 399, 499, 599, 699, 799, 899, 999} {
 		at(line)
 		m.Key("n")
@@ -84,18 +96,18 @@ func TestSearchGoesBothWaysAndWraps(t *testing.T) {
 	at(99)
 	m.Key("N")
 	at(999)
-	m.Search("LINE", true)
+	m.search("LINE", true)
 	at(999)
-	m.Search("line 256.", true)
+	m.search("line 256.", true)
 	at(256)
-	if !m.Search("", true) {
+	if !m.search("", true) {
 		t.Error("the only match was not found again")
 	}
 }
 
 func TestSearchFindsTextThatWraps(t *testing.T) {
 	m := frozen(10, 3, strings.Repeat("\n", searchLines-1)+"0123456 Ne日本le (x")
-	if !m.Search("ne日本le (", false) || m.cursor != (place{searchLines - 1, 8}) {
+	if !m.search("ne日本le (", false) || m.cursor != (place{searchLines - 1, 8}) {
 		t.Fatalf("cursor at %v", m.cursor)
 	}
 	mark := term.Style{Attrs: term.Reverse}
@@ -112,6 +124,40 @@ func TestSearchFindsTextThatWraps(t *testing.T) {
 	}
 }
 
+func TestASearchIsARegularExpressionAndPlainText(t *testing.T) {
+	for query, line := range map[string]int{`^err\w+ \d+$`: 2, "$home": 1, "f(x": 3, "a[0]": 3, "zzz|f.x": 3, "q*": 0} {
+		m := frozen(20, 5, "an error 1\ncd $HOME\nerror 22\nf(x a[0]")
+		if m.search(query, false); m.cursor.line != line {
+			t.Errorf("%s is found in line %d, want %d", query, m.cursor.line, line)
+		}
+	}
+}
+
+func TestASearchFollowsTypingFromWhereItBegan(t *testing.T) {
+	m := frozen(20, 5, numbered(200))
+	search := m.StartSearch(false)
+	for _, step := range []struct {
+		query string
+		line  int
+	}{{"1", 1}, {"15", 15}, {"150", 150}, {"150x", 0}, {"15", 15}, {"", 0}} {
+		if search.Preview(step.query); m.cursor.line != step.line {
+			t.Errorf("%q shows line %d, want %d", step.query, m.cursor.line, step.line)
+		}
+	}
+	if m.pattern != nil || m.origin.line != 0 {
+		t.Errorf("a cancelled search left %v, at line %d", m.pattern, m.origin.line)
+	}
+}
+
+func TestEmacsKeys(t *testing.T) {
+	m := frozen(10, 4, "one two\nthree")
+	m.Emacs = true
+	press(m, "ctrl-f ctrl-space ctrl-n ctrl-e ctrl-b")
+	if got := m.Selection(); got != "ne two\nthre" || m.Key("ctrl-w") != Copy {
+		t.Errorf("selected %q", got)
+	}
+}
+
 func TestEscDropsTheSelectionBeforeItLeaves(t *testing.T) {
 	m := frozen(10, 3, "text")
 	m.Key("v")
@@ -121,15 +167,15 @@ func TestEscDropsTheSelectionBeforeItLeaves(t *testing.T) {
 }
 
 func TestTheCursorStaysInViewWhateverIsPressed(t *testing.T) {
-	keys := strings.Fields("h j k l w b e W B E 0 ^ $ g G H M L { } n N v V ctrl-v o 3 pgup pgdown ctrl-u ctrl-e")
-	pieces := rapid.SampledFrom([]string{"a", "word ", "日本", "\n", "  ", "-", "e\u0301"})
+	keys := strings.Fields("h j k l w b e W B E 0 ^ $ g G H M L { } n N v V f T ; , % * # a ctrl-v o 3 pgup pgdown ctrl-u ctrl-e")
+	pieces := rapid.SampledFrom([]string{"a", "word ", "日本", "\n", "  ", "-", "(", ")", "$", ".*", "e\u0301"})
 	rapid.Check(t, func(t *rapid.T) {
 		cols, rows := rapid.IntRange(2, 12), rapid.IntRange(1, 6)
 		m := frozen(cols.Draw(t, "cols"), rows.Draw(t, "rows"), strings.Join(rapid.SliceOf(pieces).Draw(t, "output"), ""))
 		offset := rapid.IntRange(-20, 20)
 		t.Repeat(map[string]func(*rapid.T){
 			"key":    func(t *rapid.T) { m.Key(rapid.SampledFrom(keys).Draw(t, "key")) },
-			"search": func(t *rapid.T) { m.Search(pieces.Draw(t, "query"), rapid.Bool().Draw(t, "backward")) },
+			"search": func(t *rapid.T) { m.search(pieces.Draw(t, "query"), rapid.Bool().Draw(t, "backward")) },
 			"point":  func(t *rapid.T) { m.PointAt(image.Pt(offset.Draw(t, "x"), offset.Draw(t, "y"))) },
 			"word":   func(*rapid.T) { m.SelectWord() },
 			"resize": func(t *rapid.T) { m.Resize(image.Pt(cols.Draw(t, "cols")-1, rows.Draw(t, "rows")-1)) },
@@ -152,7 +198,7 @@ func BenchmarkFullScrollback(b *testing.B) {
 	})
 	b.Run("search", func(b *testing.B) {
 		for b.Loop() {
-			m.Search("absent", true)
+			m.search("absent", true)
 		}
 	})
 }

@@ -1,5 +1,7 @@
 package copymode
 
+import "cmp"
+
 // Action is what a key asks of the mode's owner.
 type Action int
 
@@ -8,25 +10,53 @@ const (
 	Stay Action = iota
 	Leave
 	Copy
-	AskForward // ask for text, and Search for it
+	AskForward // ask for text, and search for it
 	AskBackward
 )
 
 const maxCount = 99_999
 
+// emacsKeys are the vi keys that do the same. Those that mean nothing in vi work there too.
+var emacsKeys = map[string]string{
+	"ctrl-f": "l", "ctrl-b": "h", "ctrl-n": "j", "ctrl-p": "k", "ctrl-a": "0", "ctrl-e": "$", "alt-m": "^",
+	"alt-f": "e", "alt-b": "b", "alt-{": "{", "alt-}": "}", "alt-<": "g", "alt->": "G", "alt-r": "M", "alt-R": "H",
+	"ctrl-v": "pgdown", "alt-v": "pgup", "space": "pgdown", "alt-up": "ctrl-u", "alt-down": "ctrl-d",
+	"ctrl-alt-f": "%", "ctrl-alt-b": "%", "ctrl-space": "v", "R": "ctrl-v", "alt-x": "o",
+	"ctrl-s": "/", "ctrl-r": "?", "alt-w": "y", "ctrl-w": "y", "ctrl-g": "esc",
+}
+
+func (m *Mode) viKey(name string) string {
+	switch name {
+	case "ctrl-f", "ctrl-b", "ctrl-e", "ctrl-v", "space":
+		if !m.Emacs {
+			return name
+		}
+	}
+	return cmp.Or(emacsKeys[name], name)
+}
+
+// WantsCharacter reports whether the next key is text to find, and no command.
+func (m *Mode) WantsCharacter() bool { return m.finding != "" }
+
 // Key takes a key by its name, such as "j", "ctrl-u" or "pgup".
 func (m *Mode) Key(name string) Action {
-	if len(name) == 1 && name[0] <= '9' && (name[0] >= '1' || name == "0" && m.count > 0) {
+	if !m.WantsCharacter() && len(name) == 1 && name[0] <= '9' && (name[0] >= '1' || name == "0" && m.count > 0) {
 		m.count = min(m.count*10+int(name[0]-'0'), maxCount)
 		return Stay
 	}
 	count := max(m.count, 1)
 	m.count = 0
-	if m.jump(name, count) || m.step(name, count) {
+	if m.WantsCharacter() {
+		m.findCharacter(name, count)
+		return Stay
+	}
+	if name = m.viKey(name); m.jump(name, count) || m.step(name, count) {
 		return Stay
 	}
 	switch name {
-	case "v", "space", "ctrl-space":
+	case "f", "t", "F", "T":
+		m.finding, m.count = name, count
+	case "v", "space":
 		m.toggle(characters)
 	case "V":
 		m.toggle(lines)
@@ -34,11 +64,11 @@ func (m *Mode) Key(name string) Action {
 		m.toggle(block)
 	case "o":
 		m.swapEnds()
-	case "/", "ctrl-s":
+	case "/":
 		return AskForward
-	case "?", "ctrl-r":
+	case "?":
 		return AskBackward
-	case "y", "enter", "alt-w":
+	case "y", "enter":
 		return Copy
 	case "esc":
 		if !m.Selecting() {
@@ -55,9 +85,9 @@ func (m *Mode) Key(name string) Action {
 func (m *Mode) jump(name string, count int) bool {
 	half := max(m.size.Y/2, 1)
 	switch name {
-	case "k", "up", "ctrl-p":
+	case "k", "up":
 		m.moveDown(-count)
-	case "j", "down", "ctrl-n":
+	case "j", "down":
 		m.moveDown(count)
 	case "ctrl-y", "ctrl-up":
 		m.Scroll(-count)
@@ -87,6 +117,12 @@ func (m *Mode) jump(name string, count int) bool {
 		m.moveTo(m.firstCharacter(m.cursor))
 	case "$", "end":
 		m.moveTo(m.lineEnd(m.cursor))
+	case "%":
+		m.moveTo(m.matchingBracket(m.cursor))
+	case ";", ",":
+		m.moveTo(m.find(m.lastFind.turned(name == ","), count, true))
+	case "*", "#":
+		m.searchWord(name == "#")
 	default:
 		return false
 	}
@@ -103,9 +139,9 @@ func (m *Mode) step(name string, count int) bool {
 		motion = m.right
 	case "w", "W":
 		motion = words{m, name == "W"}.next
-	case "e", "E", "alt-f", "ctrl-right":
+	case "e", "E", "ctrl-right":
 		motion = words{m, name == "E"}.end
-	case "b", "B", "alt-b", "ctrl-left":
+	case "b", "B", "ctrl-left":
 		motion = words{m, name == "B"}.previous
 	case "{":
 		motion = func(p place) place { return m.paragraph(p, -1) }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -13,21 +14,80 @@ const (
 	maxQuery = 1024
 )
 
-// Search goes to the next place that has query, wrapping around the ends, and reports whether there is one.
-// A query with no capital matches either case. An empty one repeats the last.
-func (m *Mode) Search(query string, backward bool) bool {
+// Search is a search that is being typed. Each try starts from where the cursor was at first.
+type Search struct {
+	mode     *Mode
+	before   Mode
+	backward bool
+}
+
+// StartSearch begins a search from the cursor.
+func (m *Mode) StartSearch(backward bool) *Search { return &Search{m, *m, backward} }
+
+// Preview shows the first match of what has been typed so far. With no text, all is as it was.
+func (s *Search) Preview(query string) {
+	if s.restore(); query != "" {
+		s.Finish(query)
+	}
+}
+
+// Finish goes to the next match, wrapping around the ends, and reports whether there is one.
+// An empty query repeats the last.
+func (s *Search) Finish(query string) bool {
+	s.restore()
 	if len(query) > maxQuery {
 		return false
 	}
 	if query != "" {
-		pattern := regexp.QuoteMeta(strings.ToValidUTF8(query, "\uFFFD"))
-		if query == strings.ToLower(query) {
-			pattern = "(?i)" + pattern
-		}
-		m.pattern = regexp.MustCompile(pattern)
+		s.mode.pattern = compile(strings.ToValidUTF8(query, "\uFFFD"))
 	}
-	m.backward = backward
-	return m.searchAgain(false)
+	s.mode.backward = s.backward
+	return s.mode.searchAgain(false)
+}
+
+func (s *Search) restore() {
+	m, before := s.mode, &s.before
+	m.origin.line, m.pattern, m.backward = min(before.origin.line, m.lastTop()), before.pattern, before.backward
+	m.moveTo(before.cursor)
+}
+
+// compile matches the query as a regular expression, and also as it stands, so that "$HOME" or "f(x" need
+// no escapes. With no capital, it matches either case.
+func compile(query string) *regexp.Regexp {
+	flags, literal := "(?m)", regexp.QuoteMeta(query)
+	if query == strings.ToLower(query) {
+		flags = "(?mi)"
+	}
+	if either, err := regexp.Compile(flags + literal + "|" + query); err == nil && literal != query {
+		return either
+	}
+	return regexp.MustCompile(flags + literal)
+}
+
+// searchWord is vi's * and #, for the whole word at the cursor or after it.
+func (m *Mode) searchWord(backward bool) {
+	w, p := words{Mode: m}, m.cursor
+	for end := m.lineEnd(p); w.class(p) != letter; p = m.forward(p) {
+		if !p.before(end) {
+			return
+		}
+	}
+	first, last := w.edge(p, m.back), w.edge(p, m.forward)
+	var word []byte
+	for p = first; p != last && len(word) < maxQuery; p = m.forward(p) {
+		word = m.cell(p).AppendText(word)
+	}
+	pattern := regexp.QuoteMeta(string(m.cell(p).AppendText(word)))
+	// \b knows only the letters of ASCII.
+	if pattern[0] < utf8.RuneSelf {
+		pattern = `\b` + pattern
+	}
+	if p == last && pattern[len(pattern)-1] < utf8.RuneSelf {
+		pattern += `\b`
+	}
+	m.pattern, m.backward = regexp.MustCompile(pattern), backward
+	m.moveTo(first)
+	m.searchAgain(false)
 }
 
 func (m *Mode) searchAgain(reverse bool) bool {
@@ -90,7 +150,9 @@ func (m *Mode) matches(from, to int) []region {
 	})
 	var found []region
 	for _, at := range m.pattern.FindAllIndex(text, -1) {
-		found = append(found, region{first: places[at[0]], last: places[at[1]-1]})
+		if at[0] < at[1] {
+			found = append(found, region{first: places[at[0]], last: places[at[1]-1]})
+		}
 	}
 	return found
 }
@@ -108,7 +170,7 @@ func (m *Mode) join(from, to int, added func(p place, end int)) (text []byte) {
 			continue
 		}
 		if text = append(text, '\n'); added != nil {
-			added(place{line: line}, len(text))
+			added(place{line, len(content(row))}, len(text))
 		}
 	}
 	return text

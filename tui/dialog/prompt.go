@@ -13,12 +13,18 @@ type prompt struct {
 	label  string
 	field  *Field
 	done   func(string)
+	edited func(string) // may be nil
 	cursor int
 }
 
 // Prompt asks for a line of text, and calls done unless the user cancels.
 func Prompt(host view.Host, label, initial string, done func(text string)) {
 	host.Push(&prompt{host: host, label: label, field: NewField(initial), done: done})
+}
+
+// LivePrompt is Prompt for an answer that takes effect as it is typed. Cancelling is an edit to no text.
+func LivePrompt(host view.Host, label string, edited, done func(text string)) {
+	host.Push(&prompt{host: host, label: label, field: NewField(""), edited: edited, done: done})
 }
 
 func (*prompt) Placement() view.Placement { return view.Line }
@@ -31,14 +37,19 @@ func (p *prompt) Cursor() (x, y int, ok bool) { return p.cursor, 0, true }
 
 func (p *prompt) Update(msg tea.Msg) tea.Cmd {
 	key, _ := msg.(tea.KeyPressMsg)
+	before := p.field.Text()
 	switch key.String() {
 	case "enter":
 		p.host.Close(p)
 		p.done(p.field.Text())
 	case "esc", "ctrl+c", "ctrl+g":
 		p.host.Close(p)
+		p.field.Set("")
 	default:
 		p.field.Edit(msg)
+	}
+	if text := p.field.Text(); p.edited != nil && text != before {
+		p.edited(text)
 	}
 	return nil
 }

@@ -35,12 +35,12 @@ func (p *livePane) draw(f *paint.Frame) {
 				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), nil)
 			} else if version := e.RowVersion(y + skip); version != p.versions[y] {
 				p.versions[y] = version
-				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), e.Row(y+skip).Cells)
+				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), e.Recolored(y+skip))
 			}
 		}
 		if p.HasKeys {
 			at := p.Rect.Min.Add(image.Pt(cursor.X, cursor.Y-skip))
-			f.Cursor = term.Cursor{X: at.X, Y: at.Y, Visible: cursor.Visible && at.In(p.Rect), Shape: cursor.Shape}
+			f.Cursor = term.Cursor{X: at.X, Y: at.Y, Visible: cursor.Visible && at.In(p.Rect), Shape: cursor.Shape, Color: cursor.Color}
 			p.mouse = e.Modes().Mouse
 		}
 	})

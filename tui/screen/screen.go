@@ -59,6 +59,9 @@ func New(terminal *os.File, profile colorprofile.Profile, fail func(error)) (*Sc
 	return s, nil
 }
 
+// UseASCII is for a terminal that does not read UTF-8. It comes before the first Show.
+func (s *Screen) UseASCII() { s.painter.UseASCII() }
+
 // Show replaces the scene and draws it.
 func (s *Screen) Show(scene Scene) {
 	s.mu.Lock()
@@ -140,6 +143,9 @@ func (s *Screen) Close() {
 	s.mu.Lock()
 	s.closed, s.panes = true, nil
 	s.timer.Stop()
+	if rest := s.painter.Finish(nil); len(rest) > 0 && !s.behind {
+		s.out.tryWrite(rest)
+	}
 	s.mu.Unlock()
 	s.out.abandon()
 }

@@ -38,8 +38,28 @@ type Theme struct {
 	Chip, WarnChip, BadChip lipgloss.Style
 }
 
-// New returns the theme for a mode.
+// colors are a theme's, each for a light background and for a dark one.
+type colors struct{ accent, good, warn, bad, muted, border, selected, bar, onChip [2]lipgloss.ANSIColor }
+
+// New returns the theme for a mode. Its colours are from the 256-colour cube, so they look the same without true colour.
 func New(mode Mode) *Theme {
+	type pair = [2]lipgloss.ANSIColor
+	return build(mode, colors{
+		accent: pair{25, 110}, good: pair{28, 108}, warn: pair{130, 179}, bad: pair{124, 174}, muted: pair{241, 246},
+		border: pair{250, 239}, selected: pair{189, 237}, bar: pair{254, 236}, onChip: pair{231, 234},
+	})
+}
+
+// In16Colors is New for a terminal with no more. The nearest to New's greys would be the background itself.
+func In16Colors(mode Mode) *Theme {
+	type pair = [2]lipgloss.ANSIColor
+	return build(mode, colors{
+		accent: pair{4, 6}, good: pair{2, 2}, warn: pair{5, 3}, bad: pair{1, 9}, muted: pair{8, 7},
+		border: pair{8, 8}, selected: pair{14, 4}, bar: pair{7, 0}, onChip: pair{15, 0},
+	})
+}
+
+func build(mode Mode, c colors) *Theme {
 	text := lipgloss.NewStyle()
 	bold := text.Bold(true)
 	if mode == Plain {
@@ -50,17 +70,17 @@ func New(mode Mode) *Theme {
 			Selected: text.Reverse(true), Bar: text, Chip: chip, WarnChip: chip, BadChip: chip,
 		}
 	}
-	// The colours are from the 256-colour cube, so they look the same without true colour.
-	pick := lipgloss.LightDark(mode == Dark)
-	of := func(light, dark lipgloss.ANSIColor) color.Color { return pick(light, dark) }
-	accent, warn, bad := of(25, 110), of(130, 179), of(124, 174)
-	chip := bold.Foreground(of(231, 234))
+	of := func(pair [2]lipgloss.ANSIColor) color.Color {
+		return lipgloss.LightDark(mode == Dark)(pair[0], pair[1])
+	}
+	accent, warn, bad := of(c.accent), of(c.warn), of(c.bad)
+	chip := bold.Foreground(of(c.onChip))
 	return &Theme{
-		Mode: mode, Text: text, Strong: bold, Muted: text.Foreground(of(241, 246)),
+		Mode: mode, Text: text, Strong: bold, Muted: text.Foreground(of(c.muted)),
 		Accent: text.Foreground(accent), Heading: bold.Foreground(accent),
-		Good: text.Foreground(of(28, 108)), Warn: text.Foreground(warn), Bad: text.Foreground(bad),
-		Border: text.Foreground(of(250, 239)), Focus: text.Foreground(accent), Key: bold.Foreground(accent),
-		Selected: text.Background(of(189, 237)), Bar: text.Background(of(254, 236)),
+		Good: text.Foreground(of(c.good)), Warn: text.Foreground(warn), Bad: text.Foreground(bad),
+		Border: text.Foreground(of(c.border)), Focus: text.Foreground(accent), Key: bold.Foreground(accent),
+		Selected: text.Background(of(c.selected)), Bar: text.Background(of(c.bar)),
 		Chip: chip.Background(accent), WarnChip: chip.Background(warn), BadChip: chip.Background(bad),
 	}
 }
