@@ -11,6 +11,9 @@ import (
 
 const longestSlug = 40
 
+// retired ends the name of the table in which rules list the ids that are never to be picked again, as in tasks_retired.
+const retired = "_retired"
+
 // CreateTitled saves a new record in a directory, under an id made from a title
 // ("Fix login!" gives fix-login, or fix-login-2 if that is taken).
 func (s *Score) CreateTitled(a Actor, dir, title string, data []byte) (Key, error) {
@@ -23,6 +26,9 @@ func (s *Score) CreateTitled(a Actor, dir, title string, data []byte) (Key, erro
 		file := path.Join(dir, id+extension)
 		k, _ := s.KeyAt(file)
 		if taken, _ := s.Get(k); taken != nil {
+			continue
+		}
+		if former, _ := s.Get(Key{Table: k.Table + retired, ID: id}); former != nil {
 			continue
 		}
 		at, err := s.locate(file)

@@ -2,76 +2,67 @@
 name: builtin:task-brief
 priority: -300
 match:
-  - {event: record-change, table: tasks, changed: owner}
+  - {event: record-change, table: tasks, changed: owner|owner_id}
   - {event: record-change, table: tasks, changed: state, vfs_path: tasks/active/*}
   - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
 actions:
   - type: starlark
     script: |
-      # An agent's CLI cuts a long message short, so past these the brief points to the files.
-      NEEDS_SHOWN, NOTES_SHOWN = 12, 500
+      load("tasks.star", "file_of", "holder", "how_to_move", "is_mover", "running", "shorten", "tasks")
 
-      def holder(task):
-          return task.get("owner") if task and task.get("state") == "active" else None
+      # An agent's CLI cuts a long message short, so past these the brief points to the files.
+      NEEDS_SHOWN, NOTES_SHOWN, MORE = 12, 500, " [more in its file]"
+
+      messages = db.table("messages")
+      message_id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
+
+      def about_needs(task):
+          ids = task.get("needs") or []
+          lines = []
+          for need in [tasks().get(id) for id in ids[:NEEDS_SHOWN]]:
+              if need:
+                  notes = ", with these notes: " + shorten(need["notes"], NOTES_SHOWN, MORE) if need.get("notes") else "."
+                  lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "the human"), notes))
+          if len(ids) > NEEDS_SHOWN:
+              lines.append("Its other %d needs are in tasks/done/." % (len(ids) - NEEDS_SHOWN))
+          return lines
+
+      def about_earlier_tries(task):
+          return ["An earlier try did not finish, and may have left work behind."] if task.get("attempts") else []
+
+      def brief(task):
+          return "\n".join([
+              "Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200, MORE)),
+              "Read all of it in " + file_of(event, event.id),
+          ] + about_earlier_tries(task) + about_needs(task) + [
+              'When it is finished, add "notes" to that file for the tasks that follow, and run just this:',
+              how_to_move(event, event.id, "done"),
+              'If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.',
+          ])
+
+      def send(session, text):
+          to = session["name"]
+          messages.upsert(message_id, {"session_id": to, "state": "pending", "from": "ragtime", "sent_at": time.now(), "task": event.id, "text": text})
+          agents.nudge(session["shell_id"], text, cause=("messages", message_id, to))
+
+      def take_away(id, name):
+          if (messages.get(message_id, key=name) or {}).get("state") == "pending":
+              agents.withdraw("messages", message_id, key=name)
+              messages.delete(message_id, key=name)
+          elif (event.by or event.actor) != name and event.cause != "agent-exit" and (running(id) or {}).get("state") in ("working", "needs-you"):
+              agents.nudge(id, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.by or event.actor), now=True)
 
       was, now = holder(event.before), holder(event.after)
       if was == now:
           return
-
-      def shorten(value, limit):
-          text = value if type(value) == "string" else json.encode(value)
-          letters = list(text[:4 * limit + 4].codepoints())  # an index counts bytes
-          return "".join(letters[:limit]) + (" [more in its file]" if len(letters) > limit else "")
-
-      def quote(path):
-          plain = path.replace("/", "").replace(".", "").replace("-", "").replace("_", "").isalnum()
-          return path if plain else "'" + path.replace("'", "'\\''") + "'"
-
-      def brief(task, session):
-          path = "%s/tasks/active/%s.json" % (event.mount, event.id)
-          lines = ["Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200))]
-          lines.append("Read all of it in " + path)
-          if task.get("attempts"):
-              lines.append("An earlier try did not finish, and may have left work behind.")
-
-          needs = [need for need in [db.table("tasks").get(id) for id in task.get("needs") or []] if need]
-          for need in needs[:NEEDS_SHOWN]:
-              notes = ", with these notes: " + shorten(need["notes"], NOTES_SHOWN) if need.get("notes") else "."
-              lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "the human"), notes))
-          if len(needs) > NEEDS_SHOWN:
-              lines.append("Its other %d needs are in tasks/done/." % (len(needs) - NEEDS_SHOWN))
-          branches = set([str(need["branch"]) for need in needs if need.get("branch")]) - set([session["branch"]])
-          if branches:
-              lines.append("Merge these branches first: " + ", ".join(branches))
-
-          commit = "commit your work, " if (session["team"] or {}).get("worktree") else ""
-          lines.append('When it is finished, %sadd "notes" to that file for the tasks that follow, and run just this:' % commit)
-          lines.append("mv %s %s" % (quote(path), quote(event.mount + "/tasks/done/")))
-          lines.append('If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.')
-          return "\n".join(lines)
-
-      def send(to, id, text):
-          messages = db.table("messages")
-          messages.upsert(id, {"session_id": to, "state": "pending", "from": "ragtime", "sent_at": time.now(), "task": event.id, "text": text})
-          agents.nudge(to, text, cause=("messages", id, to))
-
-      id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
-      unread = was and (db.table("messages").get(id, key=was) or {}).get("state") == "pending"
-      if unread:
-          agents.withdraw("messages", id, key=was)
-          db.table("messages").delete(id, key=was)
-      elif was and was != event.actor and event.cause != "agent-exit":
-          session = agents.get(was)
-          if session and session["state"] in ("working", "needs-you"):
-              agents.nudge(was, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.actor), now=True)
-
-      own_claim = now == event.actor and event.depth == 1 and (event.cause in ("vfs-move", "vfs-write") or event.command == "task-next")
-      session = now and not own_claim and agents.get(now)
-      if session and session["state"] != "exited":
-          send(now, id, brief(event.after, session))
+      if was:
+          take_away(was, event.before["owner"])
+      asked_for_it = event.depth == 1 and not event.by and is_mover(event, now)
+      if running(now) and not asked_for_it:
+          send(running(now), brief(event.after))
 tests:
-  - name: the brief has the notes and the branches of what came before
-    agents: [{name: w1, branch: rt/w1}, {name: w2, branch: rt/w2, team: {dispatch: true}}]
+  - name: the brief has the notes of what came before
+    agents: [{name: w1}, {name: w2, team: {dispatch: true}}]
     steps:
       - write: tasks/active/a.json
         body: {notes: ids are UUIDs}
@@ -82,7 +73,7 @@ tests:
         to: tasks/done/a.json
         as: w1
         expect:
-          nudges: [{to: w2, text: "w1 finished, with these notes: ids are UUIDs\nMerge these branches first: rt/w1\n"}]
+          nudges: [{to: w2, text: "w1 finished, with these notes: ids are UUIDs\nWhen it is finished"}]
           files: {messages/w2/inbox/ragtime-task-b.json: {from: ragtime}}
 
   - name: an id stays text in the command that finishes its task

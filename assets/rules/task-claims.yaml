@@ -1,3 +1,5 @@
+# Who owns a task, and who may touch it. Every claim is a file event on tasks/active/ with the claimant
+# as its session: `rt task next`, `rt task give` and dispatch raise one with db.move.
 name: builtin:task-claims
 doc: |
   Claim a task with `mv tasks/pending/ID.json tasks/active/`. If that fails, someone else has it: take another.
@@ -11,88 +13,70 @@ match:
 actions:
   - type: starlark
     script: |
-      me = event.session_id  # empty for the human
-      old = event.before or {}
-      if not me and event.event_type == "vfs-move" and not ("owner" in old or "attempts" in old or "failure" in old or "branch" in old):
-          return  # a move keeps the body, and this one has nothing to bring up to date
-      tasks = db.table("tasks")
-      owner = old.get("owner")
-      held = owner and old.get("state") == "active"
+      load("tasks.star", "change", "claim", "holder", "is_for", "is_mover", "or_reject", "owner_of", "running", "tasks")
 
-      if held and me:
-          if me != owner:
-              reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, owner, owner))
+      me = event.session_id  # empty for the human
+      asker = event.by or event.actor
+      old = event.before or {}
+      mine = is_mover(event, owner_of(old))
+
+      # A task that is held is its owner's alone, and the human's.
+      if me and holder(old):
+          if not mine and event.by not in ("human", old.get("owner")):
+              reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, old["owner"], old["owner"]))
           if event.event_type == "vfs-write":
               response.approve()  # an owner may save straight into another directory
       elif me and event.event_type == "vfs-write" and event.project and str(old.get("project")).startswith("/"):
           if old["project"] != event.project and "updated_at" not in json.decode(event.vfs_data):  # not an edit
               reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
-      task = None if event.undo or event.event_type == "vfs-delete" else tasks.get(event.id)
-      if not task or not (me or old or event.project or "owner" in task or "attempts" in task or "failure" in task):
-          return  # nothing is left, or it is the human's plain new task
+      task = None if event.undo else tasks().get(event.id)
+      if not task:
+          return
+      came, went = old.get("state"), task.get("state")
 
-      def running(name):
-          session = agents.get(name) if type(name) == "string" else None
-          return session if session and session["state"] != "exited" else None
-
-      def new_project():
-          named = task.get("project")
-          if not named:
-              return (old.get("project") if old else event.project) or None
-          if not me or named == old.get("project") or str(named).startswith("/"):
-              return named
-          # Any other word would keep the task from every team, and nobody would be told.
-          for root in [event.project] + [session["project"] for session in agents.list()]:
-              if root.split("/")[-1] == named:
-                  return root
-          reject("`project` decides which team gets a task, and no session is in %r: leave it out, or give a project's path" % (named,), code="invalid")
-
-      def check_claim():
-          session, project = running(me), old.get("project")
+      def check_claim(session):
           if not session:
               reject("%s has exited, so it cannot claim a task" % me)
-          if old.get("state") == "done" and owner != me:
+          if came == "done" and not mine:
               reject("task %s is done: take another, or move it to tasks/pending/ to have it done again" % event.id)
-          if session["team"] and project and project not in (event.project, event.project.split("/")[-1]):
-              reject("task %s is for the project %s: take one of your own, as `rt task next` does" % (event.id, project))
+          if session["team"] and asker != "human" and not is_for(task, session["project"]):
+              reject("task %s is for the project %s: take one of your own, as `rt task next` does" % (event.id, task["project"]))
 
-      def new_owner():
-          if task.get("state") in ("inbox", "pending"):
-              return None
-          if task.get("state") != "active":
-              return owner  # it stays as the record of who did the work
-          if me:
-              if not held:
-                  check_claim()
-              return me
-          named = task.get("owner")
-          if named and named != owner:
-              if not running(named):
-                  reject("the owner must be a running session, and %s is not: see rt sh list" % named)
-              return named
-          return owner if held or running(owner) else None
+      # The owner stays on a task that has left active/, as the record of who did the work.
+      fields = {"owner": old.get("owner")}
+      hand_to = None
+      if went in ("inbox", "pending"):
+          fields.update(owner=None, owner_id=None)
+      elif went == "active" and me and not (mine and came == "active"):
+          check_claim(running(event.shell_id or me))
+          fields.update(owner=me, owner_id=event.shell_id or None)
+      elif went == "active" and not me:
+          # The human owns nothing, but hands a task to the session that they name, or back to the one that had it.
+          if task.get("owner") and task["owner"] != old.get("owner"):
+              hand_to = running(task["owner"])
+              if not hand_to:
+                  reject("the owner must be a running session, and %s is not: see rt sh list" % task["owner"])
+          elif came != "active":
+              hand_to = running(owner_of(old))
+              if not hand_to:
+                  fields.update(owner=None, owner_id=None)
 
-      state = task.get("state")
-      retried = not me and old.get("state") == "failed" and state != "failed"
-      kept = {
-          "owner": new_owner(),
-          "attempts": None if retried else old.get("attempts"),
-          "failure": old.get("failure") if state == "failed" else None,
-          "project": new_project(),
-          "branch": task.get("branch") or old.get("branch"),
-      }
-      unfinished = ("inbox", "pending", "active", "blocked", "failed")  # another rule may add a state such as review
-      if old and old.get("state") not in unfinished and state in unfinished and kept["branch"] == old.get("branch"):
-          kept["branch"] = None  # whoever does it again may be on another
-      elif held and me and state not in unfinished and not kept["branch"]:
-          kept["branch"] = (agents.get(me) or {}).get("branch") or None
-      changes = {field: value for field, value in kept.items() if task.get(field) != value}
-      if changes:
-          tasks.update(event.id, changes)
+      if came != went:
+          fields.update(delay=None, failure=None)
+          if went != "pending":
+              fields["kept_for"] = None
+          if came == "failed" and asker == "human":
+              fields["attempts"] = None
+          if went == "done" and mine and not task.get("landing"):
+              fields["branch"] = (agents.get(me) or {}).get("branch") or None
+      change(task, fields)
+
+      if hand_to:
+          or_reject(claim(event.id, hand_to["shell_id"], by="human"))
 tests:
   - name: the mover owns the task, and others are told who has it
-    agents: [{name: w1, branch: rt/w1}, {name: w2}]
+    agents: [{name: w1, branch: feature}, {name: w2}]
     steps:
       - {write: tasks/pending/a.json, body: {title: A}}
       - move: tasks/pending/a.json
@@ -105,19 +89,13 @@ tests:
       - move: tasks/active/a.json
         to: tasks/done/a.json
         as: w1
-        expect: {files: {tasks/done/a.json: {owner: w1, branch: rt/w1}}}
+        expect: {files: {tasks/done/a.json: {owner: w1, branch: feature}}}
 
-  - name: a new body neither drops nor forges what the rules keep
-    agents: [{name: w1, project: /shop}, {name: w2}]
+  - name: a later session of the same name is not the owner
+    agents: [{name: w1}]
     steps:
-      - {write: tasks/active/a.json, body: {title: A}, as: w1}
-      - write: tasks/active/a.json
-        body: {notes: half done, owner: w2, attempts: 7}
-        as: w1
-        expect: {files: {tasks/active/a.json: {owner: w1, project: /shop, attempts: null}}}
-      - write: tasks/active/a.json
-        body: {title: B}
-        expect: {files: {tasks/active/a.json: {owner: w1, project: /shop, title: B}}}
+      - {write: tasks/active/a.json, as: w1}
+      - {agents: [{name: w1, shell_id: later}], move: tasks/active/a.json, to: tasks/done/, as: w1, refused: belongs to w1}
 
   - name: the human takes a task back or hands it on, and owns nothing
     agents: [{name: w1}, {name: w2}]
@@ -126,26 +104,23 @@ tests:
       - {write: tasks/active/a.json, body: {owner: nobody}, refused: must be a running session}
       - write: tasks/active/a.json
         body: {owner: w2}
-        expect: {files: {tasks/active/a.json: {owner: w2}}}
+        expect: {files: {tasks/active/a.json: {owner: w2, owner_id: id-w2}}}
+      - {move: tasks/active/a.json, to: tasks/blocked/, as: w2}
+      - {move: tasks/blocked/a.json, to: tasks/active/, expect: {files: {tasks/active/a.json: {owner: w2}}}}
       - {move: tasks/active/a.json, to: tasks/pending/a.json}
       - move: tasks/pending/a.json
         to: tasks/active/a.json
         expect: {files: {tasks/active/a.json: {owner: null, project: null}}}
-
-  - name: two projects that choose one id do not overwrite each other
-    agents: [{name: s, project: /shop}, {name: b, project: /blog}]
-    steps:
-      - {write: tasks/pending/setup.json, body: {title: Shop}, as: s}
-      - {write: tasks/pending/setup.json, body: {title: Blog}, as: b, refused: taken by a task of /shop}
 
   - name: what a dead session left running cannot claim
     agents: [{name: w1, state: exited}]
     steps:
       - {write: tasks/pending/a.json, body: {title: A}}
       - {move: tasks/pending/a.json, to: tasks/active/a.json, as: w1, refused: has exited}
+      - {event: command, with: {command: task-next}, as: w1, refused: has exited}
 
   - name: a late claim does not reopen a task, and one that is done again names its new branch
-    agents: [{name: w1, branch: rt/w1}, {name: w2, branch: rt/w2}]
+    agents: [{name: w1, branch: one}, {name: w2, branch: two}]
     steps:
       - {write: tasks/active/a.json, as: w1}
       - {move: tasks/active/a.json, to: tasks/done/, as: w1}
@@ -155,7 +130,7 @@ tests:
       - move: tasks/active/a.json
         to: tasks/done/
         as: w2
-        expect: {files: {tasks/done/a.json: {owner: w2, branch: rt/w2}}}
+        expect: {files: {tasks/done/a.json: {owner: w2, branch: two}}}
 
   - name: a team cannot claim another project's task
     agents: [{name: s, project: /shop, team: {member: s}}, {name: b, project: /blog, team: {member: b}}]
@@ -163,12 +138,3 @@ tests:
       - {write: tasks/pending/a.json, as: s}
       - {move: ready/a.json, to: tasks/active/, as: b, refused: is for the project /shop}
       - {move: ready/a.json, to: tasks/active/, as: s}
-
-  - name: an agent names only a project that someone is in
-    agents: [{name: s, project: /shop}, {name: b, project: /blog}]
-    steps:
-      - {write: tasks/pending/a.json, body: {project: Online shop}, as: s, refused: leave it out}
-      - write: tasks/pending/a.json
-        body: {project: blog}
-        as: s
-        expect: {files: {tasks/pending/a.json: {project: /blog}}}

@@ -1,75 +1,108 @@
-# Picks the next task, for `rt task next` and for idle agents whose team entry says `dispatch: true`.
+# Picks the next task, for `rt task next` and for idle agents, and claims it as their own mv would.
 name: builtin:task-dispatch
 doc: |
   In a team with dispatch you need not look for work: end your turn, and the next ready task comes as a message.
 priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle|agent-exit}  # with a team gone, tasks that have no project may be free
-  - {event: command, command: task-next|team-changed}
-  # Not waiting_on: one pass, when the need is done, serves all the tasks that it frees.
-  - {event: record-change, table: tasks, changed: state|needs|project, vfs_path: tasks/pending/*|tasks/done/*}
+  - {event: command, command: task-next|team-start|team-changed}
+  - {event: record-change, table: tasks, vfs_path: tasks/pending/*}
+  - {event: record-change, table: tasks, changed: state, vfs_path: tasks/done/*}
   # An agent has let go of a task.
   - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
   - {event: record-change, table: tasks, changed: owner, vfs_path: tasks/active/*}
 actions:
   - type: starlark
     script: |
-      asked = event.event_type == "command" and event.command == "task-next"
-      idle = [] if asked else agents.list(state="idle")
-      idle = [session for session in idle if session["team"] and session["team"]["dispatch"]]
-      if not asked and not idle:
+      load("tasks.star", "change", "claim", "held_by", "in_order", "is_for", "over_budget", "project_name", "running", "shorten", "tasks", "team_projects")
+
+      READY = {"state": "pending", "waiting_on": None}
+      LOOK = 50  # tasks that are passed over before those refused earlier are left out
+      NO_PROJECT = "several teams are up, and it does not say whose it is: set its `project`"
+
+      def differs(*fields):
+          return any([(event.before or {}).get(field) != (event.after or {}).get(field) for field in fields])
+
+      # One pass, when a need is done, serves all the tasks that it frees. And `delay` is this rule's own doing.
+      if event.depth > 1 and not differs("state", "owner", "needs", "project", "kept_for", "landing"):
           return
-      tasks = db.table("tasks")
 
-      def best(projects):
-          """The ready task of highest priority, and of those the oldest. Each query reads one record."""
-          ready = {"state": "pending", "waiting_on": None, "project": projects}
-          oldest = tasks.query(where=ready, limit=1)
-          if not oldest:
-              return None
-          its_level = str(oldest[0].get("priority")).lower()
-          for level in ("critical", "high", "normal"):
-              if level == its_level or level == "normal" and its_level != "low":
-                  break
-              names = [level, level.title(), level.upper()] + ([None] if level == "normal" else [])
-              found = tasks.query(where=dict(ready, priority=names), limit=1)
-              if found:
-                  return found[0]
-          return oldest[0]
+      # While `rt up` starts a team, no member takes the task of one that has yet to start.
+      starting = db.table("starting")
+      if event.command == "team-start" and not event.depth:
+          for name in event.args["sessions"]:
+              starting.upsert(name, {"project": event.project})
+          return
+      if event.command == "team-changed" and not event.depth:
+          for member in starting.query(where={"project": event.project}):
+              starting.delete(member["id"])
 
-      def next_for(project):
-          name = project.split("/")[-1]  # a task may give that, or the root
-          task = best([project, name, None])
-          if not task or not project or task.get("project") == project:
-              return task
-          teams = set([session["project"] for session in agents.list() if session["team"]])
-          if len(teams) <= 1:
-              return task
-          # What could be meant for either of two teams goes to neither.
-          namesakes = [root for root in teams if root != project and root.split("/")[-1] == name]
-          return best([project] if namesakes else [project, name])
+      teams = team_projects()
+      delays = {}
 
-      def claim(task, owner):
-          return tasks.update(task["id"], {"state": "active", "owner": owner or None})
+      def projects_for(project):
+          """What a task's `project` may say. What could be meant for either of two teams goes to neither."""
+          name = project_name(project)
+          if len(teams) <= 1 or not project:
+              return [project, name, None]
+          return [project] if [root for root in teams if root != project and project_name(root) == name] else [project, name]
 
-      def wants_work(session):
-          budget = session["team"]["budget_usd"]
-          if budget and (session["cost_usd"] or 0) >= budget:
+      def is_anothers(task, name):
+          author = task.get("kept_for")
+          if not author or author == name:
               return False
-          return not tasks.query(where={"owner": session["name"], "state": "active"}, limit=1)
+          session = running(author)
+          return is_for(task, session["project"]) and not over_budget(session) if session else starting.get(author)
 
-      if asked:
-          task = next_for(event.project)
-          response.answer(task and claim(task, event.session_id))
-      else:
-          drained = set()
-          for session in idle:
-              if session["project"] not in drained and wants_work(session):
-                  task = next_for(session["project"])
-                  if task:
-                      claim(task, session["name"])
-                  else:
-                      drained.add(session["project"])
+      def take(where, who, name, by):
+          """Claims the first of the ready tasks that no rule refuses, and returns its id."""
+          tried = set()
+          for narrower, limit in (({}, 1), ({}, LOOK), ({"delay": None, "kept_for": None}, LOOK)):
+              found = in_order(dict(READY, **dict(narrower, **where)), limit)
+              for task in found:
+                  id = task["id"]
+                  if id in tried or is_anothers(task, name):
+                      continue
+                  tried.add(id)
+                  refusal = claim(id, who, by=by)
+                  if not refusal:
+                      return id
+                  delays[id] = "%s was refused it: %s" % (name, shorten(refusal["why"], 200))
+                  if task.get("kept_for") == name:
+                      tasks().update(id, {"kept_for": None})
+              if len(found) < limit:
+                  break
+          return None
+
+      def serve(who, name, project, by, new_work=True):
+          """A session's own task comes before new work."""
+          id = take({"kept_for": name, "project": [project, project_name(project), None]}, who, name, by)
+          return id or new_work and take({"project": projects_for(project)}, who, name, by)
+
+      if event.command == "task-next" and not event.depth:
+          me = event.session_id
+          if me and not running(event.shell_id or me):
+              reject("%s has exited, so it cannot claim a task" % me)
+          id = serve(event.actor, event.actor, event.project, None)
+          response.answer(tasks().get(id) if id else None)
+      elif tasks().query(where=READY, limit=1):
+          for session in agents.list(state="idle"):
+              if not over_budget(session) and not held_by(session["shell_id"], session["name"]):
+                  serve(session["shell_id"], session["name"], session["project"], "dispatch", new_work=(session["team"] or {}).get("dispatch"))
+
+      # A task that is passed over says why.
+      if len(teams) > 1:
+          names = [project_name(root) for root in teams]
+          unclear = [None] + [name for name in set(names) if len([other for other in names if other == name]) > 1]
+          for task in tasks().query(where=dict(READY, project=unclear, delay=None), limit=LOOK):
+              delays[task["id"]] = NO_PROJECT
+      elif not event.depth:
+          for task in tasks().query(where={"state": "pending", "delay": NO_PROJECT}):
+              delays.setdefault(task["id"], None)
+      for id, delay in delays.items():
+          task = tasks().get(id)
+          if task and task.get("state") == "pending":
+              change(task, {"delay": delay})
 tests:
   - name: the next task goes by priority, then age
     agents: [{name: w1, state: shell}]
@@ -80,13 +113,15 @@ tests:
       - {write: tasks/pending/w-high.json, body: {priority: High}}
       - {write: tasks/pending/v-waits.json, body: {priority: critical, needs: [z-low]}}
       - {write: tasks/pending/u-critical.json, body: {priority: critical}}
-      - {write: tasks/pending/t-odd.json, body: {priority: 7}}
+      - {write: tasks/pending/t-seven.json, body: {priority: 7}}
+      - {write: tasks/pending/s-one.json, body: {priority: 1}}
       - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: u-critical, owner: w1, state: active}}}
       - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: w-high}}}
+      - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: s-one}}}
       - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: y-plain}}}
       - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: x-normal}}}
       - {event: command, with: {command: task-next}, as: w1, expect: {answer: {id: z-low}}}
-      - {event: command, with: {command: task-next}, expect: {answer: {id: t-odd, owner: null}}}
+      - {event: command, with: {command: task-next}, expect: {answer: {id: t-seven, owner: null}}}
 
   - name: an idle agent gets one task at a time, as soon as it is ready
     agents:
@@ -136,15 +171,17 @@ tests:
       - {write: tasks/pending/post.json, body: {project: blog}}
       - write: tasks/pending/feed.json
         body: {project: /blog}
-        expect: {list: {ready: [anyone.json, feed.json]}, files: {tasks/active/post.json: {owner: b1}}}
+        expect:
+          list: {ready: [anyone.json, feed.json]}
+          files: {tasks/active/post.json: {owner: b1}, ready/anyone.json: does not say whose it is}
       - agents: [{name: b1, state: exited}]
         event: agent-exit
         as: b1
-        expect: {files: {tasks/active/anyone.json: {owner: s1}}}
+        expect: {files: {tasks/active/anyone.json: {owner: s1, delay: null}}}
 
   - name: a name that two teams share is neither's
     agents:
       - {name: a, project: /acme/api, team: {dispatch: true}}
       - {name: b, project: /beta/api, team: {dispatch: true}}
     steps:
-      - {write: tasks/pending/x.json, body: {project: api}, expect: {list: {ready: [x.json]}}}
+      - {write: tasks/pending/x.json, body: {project: api}, expect: {files: {ready/x.json: does not say whose it is}}}

@@ -1,31 +1,17 @@
-# `rt task give ID AGENT` makes that agent the owner of a task.
+# `rt task give ID AGENT` claims a task on that agent's behalf.
 name: builtin:task-give
 match: {event: command, command: task-give}
 actions:
   - type: starlark
     script: |
-      tasks = db.table("tasks")
-      id, name = event.args["id"], event.args["session"]
-      task, session = tasks.get(id), agents.get(name)
+      load("tasks.star", "claim", "or_reject", "running", "tasks")
 
-      if not task:
-          reject("no task has the id %s: see rt task list" % id, code="not-found")
-      if not session or session["state"] == "exited":
+      id, session = event.args["id"], running(event.args["session"])
+      if not session:
+          name = (agents.get(event.args["session"]) or {"name": event.args["session"]})["name"]
           reject("%s is not running: see rt sh list" % name, code="not-found")
-      if task.get("state") == "done":
-          reject("task %s is done: move it to pending first" % id)
-      if task.get("waiting_on"):
-          reject("task %s is waiting on %s" % (id, ", ".join(task["waiting_on"])))
-      if event.session_id and task.get("state") == "active" and task.get("owner", event.session_id) != event.session_id:
-          reject("task %s belongs to %s" % (id, task["owner"]))
-      home = session["project"]
-      if event.session_id and session["team"] and task.get("project", home) not in (home, home.split("/")[-1]):
-          reject("task %s is for the project %s, and only the human can give it to another's team" % (id, task["project"]))
-
-      fields = {"state": "active", "owner": session["name"], "failure": None}
-      if task.get("state") == "failed" and not event.session_id:
-          fields["attempts"] = None
-      response.answer(tasks.update(id, fields))
+      or_reject(claim(id, session["shell_id"], by=event.actor))
+      response.answer(tasks().get(id) or {})
 tests:
   - name: the agent owns the task and is told
     agents: [{name: w1}, {name: w2}]

@@ -3,110 +3,30 @@ doc: |
   A task's `needs` is a list of the ids that must be done first. `waiting_on` lists those that are not, and until
   it is gone the task cannot be claimed. `stuck` says which of them failed or is missing.
 priority: -200
-match: {event: record-change, table: tasks, changed: state|owner|needs|waiting_on|stuck}
+match: {event: record-change, table: tasks, changed: state|owner|needs}
 actions:
   - type: starlark
     script: |
+      load("needs.star", "check_needs", "pass_on", "review", "standing")
+      load("tasks.star", "holder", "is_mover", "some", "tasks")
+
       old, new = event.before or {}, event.after or {}
-      needs = new.get("needs")
-      rewired = needs != old.get("needs")
-      came, went = old.get("state"), new.get("state")
-      if event.depth > 1 and not rewired and came == went:
-          return  # such as what this rule has just written
-      if needs == None and "waiting_on" not in new and "stuck" not in new:  # it can matter only to others
-          if old and new and came not in ("done", "failed") and went not in ("done", "failed"):
-              return
-          if not db.table("tasks").query(where={"needs": {"contains": event.id}}, limit=1):
-              return
-      tasks = db.table("tasks")
-      WIDE = 50  # tasks: more than a search reads at once, or a refusal names
 
-      def ids(value):
-          return [id for id in value if type(id) == "string"] if type(value) == "list" else []
-
-      def standing(task):
-          """All that a dependent cares about."""
-          if not task:
-              return "missing"
-          return task["state"] if task.get("state") in ("done", "failed") else "open"
-
-      def dependents(id, limit=0):
-          return tasks.query(where={"needs": {"contains": id}}, limit=limit)
-
-      def refuse_cycle(needs):
-          reached_from = {need: event.id for need in needs}
-          todo = list(needs)
-          # A cycle also runs the other way. Following both ends the search with the shorter of the two.
-          waiters, todo_back = set([event.id]), [event.id]
-          while todo and event.id not in reached_from:
-              if todo_back:
-                  found = [task["id"] for task in dependents(todo_back.pop(), limit=WIDE)]
-                  todo_back += [id for id in found if id not in waiters]
-                  waiters.update(found)
-                  if len(found) == WIDE or any([id in reached_from for id in found]):
-                      todo_back = []  # the way forward must decide
-                  elif not todo_back:
-                      return
-              id = todo.pop()
-              for need in ids((tasks.get(id) or {}).get("needs")):
-                  if need not in reached_from:
-                      reached_from[need] = id
-                      todo.append(need)
-          if event.id in reached_from:
-              cycle = [event.id, reached_from[event.id]]
-              while cycle[-1] != event.id:
-                  cycle.append(reached_from[cycle[-1]])
-              if len(cycle) > WIDE:
-                  cycle = cycle[:10] + ["(%d more)" % (len(cycle) - 20)] + cycle[-10:]
-              reject("these tasks would wait for each other forever: " + " -> ".join(reversed(cycle)), code="invalid")
-
-      def review(task, was):
-          """Sets waiting_on and stuck from each need, and returns waiting_on."""
-          if not task:  # another rule has just deleted it
-              return []
-          # A need that was done stays met when its task is cleared away.
-          met = set(ids(was.get("needs"))) - set(ids(was.get("waiting_on")))
-          waiting, reasons = [], []
-          for id in set(ids(task.get("needs"))):
-              state = standing(tasks.get(id))
-              if state == "done" or state == "missing" and id in met:
-                  continue
-              waiting.append(id)
-              deleted = "needs %s, which was deleted" % id
-              if state == "failed":
-                  reasons.append("needs %s, which failed" % id)
-              elif state == "missing" and (id == event.id or deleted in str(was.get("stuck"))):
-                  reasons.append(deleted)
-              elif state == "missing":
-                  reasons.append("needs %s, which does not exist" % id)
-          fields = {"waiting_on": waiting or None, "stuck": "; ".join(reasons) or None}
-          if any([task.get(field) != value for field, value in fields.items()]):
-              tasks.update(task["id"], fields)
-          return waiting
-
-      # The task itself.
-      if rewired and needs != None:
-          if ids(needs) != needs or "" in needs:
-              reject('needs must be a list of task ids, such as ["schema", "login"]', code="invalid")
-          refuse_cycle(set(needs) - set(ids(old.get("needs"))))
+      # What the task waits on.
       waiting = new.get("waiting_on")
-      overwritten = event.depth == 1 and (waiting != old.get("waiting_on") or new.get("stuck") != old.get("stuck"))
-      if new and (rewired or overwritten or needs and came == "done"):
-          waiting = review(tasks.get(event.id), old)
-      if waiting and went == "active" and event.session_id and new.get("owner") == event.actor:
-          if (came, old.get("owner")) != ("active", event.actor):
-              reject("task %s is waiting on %s: take one from ready/" % (event.id, ", ".join(waiting)))
+      rewired = new.get("needs") != old.get("needs")
+      if new and rewired:
+          check_needs(new, old)
+      if new and (rewired or new.get("needs") and (old.get("state") == "done" or event.undo)):
+          waiting = review(tasks().get(event.id), old or (new if event.undo else {}))
 
-      # The tasks that need it.
+      # No session starts it before then.
+      if waiting and holder(new) != holder(old) and is_mover(event, holder(new)):
+          reject("task %s is waiting on %s: take one from ready/" % (event.id, some(waiting)))
+
+      # The tasks that wait on it.
       if standing(old) != standing(new):
-          for task in dependents(event.id):
-              if task.get("state") == "done":
-                  continue
-              if standing(new) == "done" and "stuck" not in task:  # the usual case reads no other need
-                  waiting = [id for id in ids(task.get("waiting_on")) if id != event.id]
-                  tasks.update(task["id"], {"waiting_on": waiting or None})
-              else:
-                  review(task, task)
+          pass_on(event.id, standing(old), standing(new), event.undo)
 tests:
   - name: a task waits until all its needs are done
     agents: [{name: w1}]
@@ -151,6 +71,16 @@ tests:
         body: {needs: [a], title: B}
         expect: {list: {ready: [b.json]}}
 
+  - name: nor does a later task that takes the id of one that was done
+    steps:
+      - write: tasks/done/a.json
+      - {write: tasks/pending/b.json, body: {needs: [a]}}
+      - delete: tasks/done/a.json
+      - {write: tasks/inbox/a.json, expect: {list: {ready: [b.json]}}}
+      - {move: tasks/inbox/a.json, to: tasks/done/}
+      - {move: tasks/done/a.json, to: tasks/failed/, expect: {list: {ready: [b.json]}}}
+      - {write: tasks/pending/b.json, body: {needs: [a, c]}, expect: {files: {tasks/pending/b.json: {waiting_on: [c]}}}}
+
   - name: a cycle is refused and named
     steps:
       - {write: tasks/pending/a.json, body: {needs: [b]}}
@@ -170,5 +100,5 @@ tests:
 
   - name: needs that could not be followed are refused
     steps:
-      - {write: tasks/pending/a.json, body: {needs: b}, refused: must be a list of task ids}
-      - {write: tasks/pending/a.json, body: {needs: [1]}, refused: must be a list of task ids}
+      - {write: tasks/pending/a.json, body: {needs: [""]}, refused: must be a list of task ids}
+      - {write: tasks/pending/a.json, body: {needs: [[b]]}, refused: must be a list of task ids}

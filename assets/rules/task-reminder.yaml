@@ -9,39 +9,41 @@ priority: -250
 actions:
   - type: starlark
     script: |
-      if event.event_type == "interrupt" and not event.tool_response:
-          return  # the human pressed Esc; an API error comes with its cause
-      me = event.session_id
+      load("tasks.star", "held_by", "how_to_move", "shorten", "tasks")
+
+      me, my_id = event.session_id, event.shell_id or event.session_id
       reminders = db.table("reminders")
 
-      def briefed(task):
-          unread = db.table("messages").query(where={"session_id": me, "state": "pending"})
-          return not any([message.get("from") == "ragtime" and message.get("task") == task["id"] for message in unread])
+      def knows_of(task):
+          unread = db.table("messages").query(where={"session_id": me, "state": "pending", "task": task["id"], "from": "ragtime"}, limit=1)
+          return not unread and not task.get("landing", {}).get("step")
 
-      if event.event_type == "agent-exit":
-          reminders.delete(me)
+      def remind(id):
+          agents.nudge(my_id, 'You still hold task %s. If it is finished, run: %s\n' % (id, how_to_move(event, id, "done")) +
+              'If not, go on with it, or say why you cannot in its "notes" and move it to tasks/blocked/.',
+              cause=("tasks", id))
 
-      elif event.event_type in ("stop", "interrupt"):
-          before = (reminders.get(me) or {}).get("turns", {})
+      def turn_ended():
+          before = (reminders.get(my_id) or {}).get("turns", {})
           turns = {}  # how many turns have ended on each task, counting no further than matters
-          for task in db.table("tasks").query(where={"owner": me, "state": "active"}):
-              id = task["id"]
-              if not briefed(task):
-                  continue
+          for id in [task["id"] for task in held_by(event.shell_id, me) if knows_of(task)]:
               turns[id] = min(before.get(id, 0) + 1, 2)
               if id not in before:
-                  agents.nudge(me, "You still hold task %s. If it is finished, mv its file from %s/tasks/active/ to tasks/done/. " % (id, event.mount) +
-                      'If not, go on with it, or say why you cannot in its "notes" and move it to tasks/blocked/.')
+                  remind(id)
               elif before[id] == 1:
                   notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me)
           if turns:
-              reminders.upsert(me, {"turns": turns})
+              reminders.upsert(my_id, {"turns": turns})
           else:
-              reminders.delete(me)
+              reminders.delete(my_id)
 
+      if event.event_type == "agent-exit":
+          reminders.delete(my_id)
+      elif event.event_type == "stop" or event.event_type == "interrupt" and event.tool_response:  # an API error, and not the human's Esc
+          turn_ended()
       elif (event.before or {}).get("state") == "active":
-          task = db.table("tasks").get(event.id) or {}
-          notes = ": " + "".join(list(task["notes"][:800].codepoints())[:200]) if type(task.get("notes")) == "string" else ""
+          task = tasks().get(event.id) or {}
+          notes = ": " + shorten(task["notes"], 200) if task.get("notes") else ""
           notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me)
 tests:
   - name: one reminder, then the human, then silence
@@ -52,7 +54,7 @@ tests:
       - {event: stop, as: w1, expect: {nudges: [], notices: [w1 was reminded of task a]}}
       - {event: stop, as: w1, expect: {nudges: [], notices: []}}
       - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
-      - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {w1: null}}}}
+      - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {id-w1: null}}}}
 
   - name: an API error ends a turn too, but Esc is the human's own doing
     agents: [{name: w1}]

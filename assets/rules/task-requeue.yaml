@@ -5,58 +5,69 @@ doc: |
 priority: -150
 match:
   - {event: agent-exit|agent-start}
-  - {event: command, command: team-stop}
+  - {event: command, command: team-stop|task-unclaim}
   - {event: record-change, table: tasks, vfs_from: tasks/active/*, vfs_path: tasks/pending/*}
   - {event: record-change, table: tasks, vfs_path: tasks/active/*, changed: owner|state}
 actions:
   - type: starlark
     script: |
-      TRIES = 3
+      load("tasks.star", "RAGTIME", "held_by", "holder", "put_back", "running", "tasks")
 
-      tasks = db.table("tasks")
-      me = event.session_id
+      me, my_id = event.session_id, event.shell_id or event.session_id
+      stopping, lost_tasks = db.table("stopping"), db.table("lost_tasks")
 
-      def put_back(task, why=None):
-          """Returns a task to pending/. With a reason, that costs it a try."""
-          fields = {"state": "pending", "owner": None}
-          if why:
-              tried = task.get("attempts")
-              fields["attempts"] = (tried if type(tried) == "int" else 0) + 1
-              if fields["attempts"] >= TRIES:
-                  fields.update(state="failed", failure="tried %d times; the last time, %s" % (fields["attempts"], why))
-                  notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]))
-          tasks.update(task["id"], fields)
+      def exited():
+          stopped = stopping.get(me)
+          stopping.delete(me)
+          held = held_by(event.shell_id, me)
+          session = agents.get(my_id) or {}
+          if not event.restart and not stopped:
+              for task in tasks().query(where={"state": "pending", "kept_for": me}):
+                  tasks().update(task["id"], {"kept_for": None})
+              for task in held:
+                  put_back(task, "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
+          elif session.get("team") or session.get("worktree"):  # it is expected back
+              for task in held:
+                  put_back(task, kept_for=me)
+          else:
+              for task in held:
+                  put_back(task)
+          if held and event.agent and not stopped:  # its conversation may be resumed
+              lost_tasks.upsert(my_id, {"tasks": [task["id"] for task in held]})
+
+      def started():
+          lost = (lost_tasks.get(my_id) or {}).get("tasks", [])
+          lost_tasks.delete(my_id)
+          lost = [id for id in lost if (tasks().get(id) or {}).get("kept_for") != me]
+          if lost:
+              agents.nudge(my_id, "While you were not running, these tasks went back to the queue, and you no longer hold them: %s. " %
+                  ", ".join(lost) + "Do no more work on one unless you claim it or are given it again.")
+
+      def changed(task):
+          if event.undo and holder(task) and not running(holder(task)):
+              put_back(task)
+          elif task.get("state") == "pending" and event.depth == 1 and event.cause in ("vfs-move", "vfs-write") and not event.by:
+              # Dispatch would hand it straight back, so this too must end somewhere.
+              if me and ((agents.get(my_id) or {}).get("team") or {}).get("dispatch"):
+                  put_back(task, "%s gave it back" % me)
+
+      def unclaim(task):
+          """Its claimant never learned that it had the task."""
+          if task and task.get("state") == "active" and (holder(task) or "") == event.args["owner_id"]:
+              put_back(task)
+              response.answer(True)
 
       if event.event_type == "record-change":
-          if event.undo and event.after and event.after.get("state") == "active":
-              owner = event.after.get("owner")
-              if owner and (agents.get(owner) or {"state": "exited"})["state"] == "exited":
-                  put_back(event.after)
-          elif me and event.depth == 1 and event.cause in ("vfs-move", "vfs-write") and event.after and event.after.get("state") == "pending":
-              # Dispatch would hand it straight back, so this too must end somewhere.
-              if ((agents.get(me) or {}).get("team") or {}).get("dispatch"):
-                  put_back(event.after, "%s gave it back" % me)
-
+          changed(event.after or {})
       elif event.event_type == "agent-exit":
-          stopped = db.table("stopping").get(me)
-          blameless = event.restart or stopped
-          db.table("stopping").delete(me)
-          held = tasks.query(where={"owner": me, "state": "active"})
-          for task in held:
-              put_back(task, None if blameless else "%s exited" % me + (" (%s)" % event.reason if event.reason else ""))
-          if held and event.agent and not stopped:  # its conversation may be resumed
-              db.table("lost_tasks").upsert(me, {"tasks": [task["id"] for task in held]})
-
+          exited()
       elif event.event_type == "agent-start":
-          lost = db.table("lost_tasks").get(me)
-          if lost:
-              db.table("lost_tasks").delete(me)
-              agents.nudge(me, "While you were not running, these tasks went back to the queue, and you no longer hold them: %s. " %
-                  ", ".join(lost["tasks"]) + "Do no more work on one unless you claim it or are given it again.")
-
+          started()
       elif event.command == "team-stop":
           for name in event.args["sessions"]:
-              db.table("stopping").upsert(name, {})
+              stopping.upsert(name, {})
+      elif event.actor == RAGTIME:
+          unclaim(tasks().get(event.args["id"]))
 tests:
   - name: a dead owner's task returns, and fails the third time
     agents: [{name: w1}, {name: w2}, {name: w3}]
@@ -93,6 +104,20 @@ tests:
         as: w1
         expect: {nudges: [{to: w1, text: "no longer hold them: a."}]}
       - {event: agent-start, as: w1, expect: {nudges: []}}
+
+  - name: after a restart, each member of a team gets its own task back
+    agents: [{name: w1, team: {dispatch: true}}, {name: w2, team: {dispatch: true}}]
+    steps:
+      - write: tasks/pending/a.json
+      - write: tasks/pending/b.json
+      - {agents: [{name: w1, state: exited}, {name: w2, state: exited}], event: agent-exit, as: w1, with: {restart: true}}
+      - {event: agent-exit, as: w2, with: {restart: true}}
+      - {move: tasks/pending/a.json, to: tasks/inbox/}
+      - {event: command, with: {command: team-start, args: {sessions: [w1, w2]}}}
+      - {agents: [{name: w1, state: idle}], event: agent-idle, as: w1, expect: {files: {ready/b.json: {kept_for: w2}}}}
+      - {agents: [{name: w2, state: starting}], event: agent-start, as: w2, expect: {nudges: []}}
+      - {event: command, with: {command: team-changed}, expect: {list: {ready: [b.json]}}}
+      - {agents: [{name: w2, state: idle}], event: agent-idle, as: w2, expect: {files: {tasks/active/b.json: {owner: w2, kept_for: null}}}}
 
   - name: stopping a team costs no try, and the next conversation hears nothing of it
     agents: [{name: w1, agent: claude}]

@@ -115,12 +115,17 @@ func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
 		switch frame.Kind {
 		case wire.Output:
 			if _, err := stdout.Write(frame.Payload); err != nil {
+				if conn.CloseWrite() == nil { // the command ends, and may first take back what it could not report
+					_, _ = io.Copy(io.Discard, conn)
+				}
 				return result, &command.Exit{Code: 1, Message: err.Error()}
 			}
 		case wire.ErrorOutput:
 			_, _ = stderr.Write(frame.Payload)
 		case wire.WantInput:
 			go sendInput(conn, req.Stdin)
+		case wire.WantReceipt:
+			_ = conn.Send(wire.Receipt, nil) // the next Receive says what went wrong
 		case wire.WantTerminal:
 			restore, err := lendTerminal(conn)
 			if err != nil {

@@ -32,6 +32,9 @@ type Call struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Printed waits until the output so far has reached the caller's own, and says if it has not.
+	// It is set for Server commands that come from the CLI.
+	Printed func() error
 	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
 	// and returns on detach. It is set for Server commands that come from the CLI.
 	Attach func(pane string) error

@@ -91,11 +91,12 @@ func (h *agentHost) Settings() agent.Settings { return *h.settings.Load() }
 
 func (h *agentHost) Save(state []byte) error { return h.app.Score.SetBlob(sessionsBlob, state) }
 
-func (h *agentHost) Locate(dir string) (root, branch string) {
+func (h *agentHost) Locate(dir string) (root, branch, worktree string) {
 	if dir == "" {
-		return "", ""
+		return "", "", ""
 	}
-	return project.Of(h.app.Home, dir), project.Branch(h.app.Home, dir)
+	place := project.At(h.app.Home, dir)
+	return place.Root, project.Branch(h.app.Home, dir), place.Worktree
 }
 
 func (h *agentHost) Announce(a agent.Announcement) {

@@ -21,11 +21,12 @@ type remote struct {
 	askInput sync.Once
 	terminal chan *os.File
 	resized  watch.Signal
+	receipt  watch.Signal
 }
 
 // newRemote returns a context that ends when the caller hangs up.
 func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) {
-	r := &remote{conn: conn, server: ctx, terminal: make(chan *os.File), resized: watch.NewSignal()}
+	r := &remote{conn: conn, server: ctx, terminal: make(chan *os.File), resized: watch.NewSignal(), receipt: watch.NewSignal()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var feed *io.PipeWriter
 	r.stdin, feed = io.Pipe()
@@ -47,6 +48,8 @@ func (r *remote) receive(feed *io.PipeWriter) {
 			_, _ = feed.Write(frame.Payload)
 		case frame.Kind == wire.Resized:
 			r.resized.Raise()
+		case frame.Kind == wire.Receipt:
+			r.receipt.Raise()
 		case frame.File != nil:
 			select {
 			case r.terminal <- frame.File:
@@ -61,6 +64,19 @@ func (r *remote) receive(feed *io.PipeWriter) {
 func (r *remote) Read(p []byte) (int, error) {
 	r.askInput.Do(func() { _ = r.conn.Send(wire.WantInput, nil) })
 	return r.stdin.Read(p)
+}
+
+// printed waits until the caller has written all the output so far.
+func (r *remote) printed() error {
+	if err := r.conn.Send(wire.WantReceipt, nil); err != nil {
+		return err
+	}
+	select {
+	case <-r.receipt:
+		return nil
+	case <-r.ctx.Done():
+		return r.ctx.Err()
+	}
 }
 
 func (r *remote) borrowTerminal() (*os.File, error) {

@@ -109,6 +109,7 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 		Caller: command.Caller{Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
+	call.Printed = remote.printed
 	call.Attach = func(pane string) error { return attach(call, remote, pane, false) }
 	call.Watch = func() error { return attach(call, remote, "", true) }
 	call.LastClient = clients.Last

@@ -24,9 +24,9 @@ func fire(call *command.Call, e score.Event) (any, error) {
 	return response.Value, err
 }
 
-// projectOf is that of the actor's session, wherever its command runs, or else that of the caller's directory.
-func projectOf(call *command.Call, actor score.Actor) string {
-	if session, ok := call.App.Agents.Get(actor.ShellID); ok && actor.Name != score.Human {
+// projectOf is that of the caller's session, wherever its command runs, or else that of the caller's directory.
+func projectOf(call *command.Call) string {
+	if session, ok := call.App.Agents.Get(call.Actor.ShellID); ok && call.Actor.Name != score.Human {
 		return session.Project
 	}
 	return project.Of(call.Home, call.Caller.Cwd)

@@ -7,16 +7,32 @@ import (
 	"sync/atomic"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/task"
 	"ragtime/score"
 	"ragtime/term/watch"
 )
 
 // Next asks the rules to claim the best ready task for the caller. It returns nil if there is none.
-func Next(call *command.Call) (any, error) { return fire(call, nextEvent(call)) }
+func Next(call *command.Call) (score.Object, error) { return claim(call, nextEvent(call)) }
+
+func claim(call *command.Call, e score.Event) (score.Object, error) {
+	answer, err := fire(call, e)
+	claimed, _ := answer.(map[string]any)
+	return claimed, err
+}
 
 func nextEvent(call *command.Call) score.Event {
-	actor := call.Actor
-	return commandEvent(actor, projectOf(call, actor), "task-next", nil)
+	return commandEvent(call.Actor, projectOf(call), "task-next", nil)
+}
+
+// Unclaim puts back, at no cost, a task that the caller has claimed but cannot be told of.
+func Unclaim(call *command.Call, id string) error {
+	owner := ""
+	if call.Actor.Name != score.Human {
+		owner = call.Actor.ShellID
+	}
+	_, err := fire(call, commandEvent(task.Ragtime, projectOf(call), "task-unclaim", score.Object{"id": id, "owner_id": owner}))
+	return err
 }
 
 // Line is the callers who wait for a task. Each change wakes them all, so they
@@ -30,7 +46,7 @@ type Line struct {
 }
 
 // Wait is Next that waits until there is a task, or ctx ends.
-func (l *Line) Wait(ctx context.Context, call *command.Call) (any, error) {
+func (l *Line) Wait(ctx context.Context, call *command.Call) (score.Object, error) {
 	changed := watch.NewSignal()
 	wake := func() {
 		l.changes.Add(1)
@@ -49,28 +65,33 @@ func (l *Line) Wait(ctx context.Context, call *command.Call) (any, error) {
 			return nil, ctx.Err()
 		case <-changed:
 		}
-		if task, err := l.try(ctx, call, e); task != nil || err != nil {
-			return task, err
+		if claimed, err := l.try(ctx, call, e); claimed != nil || err != nil {
+			return claimed, err
 		}
 	}
 }
 
 func mayFreeTask(e score.Entry) bool {
-	return e.Key.Table == "tasks" && e.After.Text("state") != "active"
+	if e.Key.Table != task.Table {
+		return e.Key.Table == "starting"
+	}
+	// A new delay is only another waiter that was refused.
+	passedOver := e.After.Text("delay") != "" && e.After.Text("delay") != e.Before.Text("delay") && e.Before.Text("state") == task.Pending
+	return e.After.Text("state") != task.Active && !passedOver
 }
 
-func (l *Line) try(ctx context.Context, call *command.Call, e score.Event) (any, error) {
+func (l *Line) try(ctx context.Context, call *command.Call, e score.Event) (score.Object, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	changes := l.changes.Load()
 	if changes == l.emptyAt || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	task, err := fire(call, e)
-	if task == nil && err == nil {
+	claimed, err := claim(call, e)
+	if claimed == nil && err == nil {
 		if ready, err := call.App.Score.List("ready", score.Query{Limit: 1}); err == nil && len(ready) == 0 {
 			l.emptyAt = changes
 		}
 	}
-	return task, err
+	return claimed, err
 }

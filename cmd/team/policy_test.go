@@ -22,7 +22,7 @@ func (w workers) List() []lib.Session          { return w }
 func (workers) Capture(string) (string, error) { return "", nil }
 
 func (w workers) Get(name string) (lib.Session, bool) {
-	if at := slices.IndexFunc(w, func(s lib.Session) bool { return s.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(w, func(s lib.Session) bool { return s.Name == name || s.ShellID == name }); at >= 0 {
 		return w[at], true
 	}
 	return lib.Session{}, false
@@ -64,18 +64,21 @@ func TestDependenciesAndClaimsHoldUnderAnyOperations(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer s.Close()
-		engine, err := rules.Start(rules.Options{Score: s, Agents: workers{{Name: "w1", State: "shell"}, {Name: "w2", State: "shell"}}, Log: log, Dir: noRules})
+		engine, err := rules.Start(rules.Options{Score: s, Agents: workers{{Name: "w1", ShellID: "id-w1", State: "shell"}, {Name: "w2", ShellID: "id-w2", State: "shell"}}, Log: log, Dir: noRules})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer engine.Close()
 
+		cleared := map[string]bool{}
 		for range 60 {
 			before := readTasks(t, s)
 			id, state := ids.Draw(t, "id"), states.Draw(t, "state")
 			actor := score.Actor{Name: rapid.SampledFrom([]string{score.Human, "w1", "w2"}).Draw(t, "actor")}
+			actor.ShellID = "id-" + actor.Name
 			from, to := fmt.Sprintf("tasks/%s/%s.json", before[id].State, id), fmt.Sprintf("tasks/%s/%s.json", state, id)
-			switch op := rapid.SampledFrom([]string{"write", "write", "move", "move", "delete", "next", "exit", "undo"}).Draw(t, "op"); op {
+			op := rapid.SampledFrom([]string{"write", "write", "move", "move", "delete", "next", "exit", "undo"}).Draw(t, "op")
+			switch op {
 			case "write":
 				body, _ := json.Marshal(map[string][]string{"needs": rapid.SliceOfN(ids, 0, 2).Draw(t, "needs")})
 				err = s.WriteFile(actor, to, body)
@@ -86,7 +89,7 @@ func TestDependenciesAndClaimsHoldUnderAnyOperations(t *testing.T) {
 			case "next":
 				_, err = s.Fire(commandEvent(actor, "", "task-next", nil))
 			case "exit":
-				actor.Name = "w1"
+				actor = score.Actor{Name: "w1", ShellID: "id-w1"}
 				_, err = s.Fire(score.Event{Type: "agent-exit", Actor: actor, SessionID: actor.Name})
 			case "undo":
 				_, err = s.Undo(actor, 0)
@@ -95,13 +98,17 @@ func TestDependenciesAndClaimsHoldUnderAnyOperations(t *testing.T) {
 				t.Fatalf("a rule broke: %v", err)
 			}
 			after := readTasks(t, s)
-			checkNeeds(t, after)
+			if _, kept := after[id]; before[id].State == "done" && !kept && op == "delete" {
+				cleared[id] = true
+			}
+			checkNeeds(t, after, cleared)
 			checkClaims(t, actor.Name, before, after)
 		}
 	})
 }
 
-func checkNeeds(t *rapid.T, tasks map[string]modelTask) {
+// cleared holds the ids that were once deleted from done/, which may have met a need for good.
+func checkNeeds(t *rapid.T, tasks map[string]modelTask, cleared map[string]bool) {
 	var visit func(id string, depth int)
 	visit = func(id string, depth int) {
 		if depth > len(tasks) {
@@ -119,8 +126,7 @@ func checkNeeds(t *rapid.T, tasks map[string]modelTask) {
 		for _, need := range slices.Concat(task.Needs, task.WaitingOn) {
 			other, exists := tasks[need]
 			waits := slices.Contains(task.WaitingOn, need)
-			// A missing need may have been done before it was deleted.
-			if !slices.Contains(task.Needs, need) || exists && waits != (other.State != "done") {
+			if !slices.Contains(task.Needs, need) || waits && other.State == "done" || !waits && other.State != "done" && !cleared[need] {
 				t.Fatalf("%s is wrong about %s: %+v", id, need, tasks)
 			}
 			stuck = stuck || waits && (!exists || other.State == "failed")

@@ -3,10 +3,10 @@ package verbs
 import (
 	"cmp"
 	"fmt"
-	"path"
 
 	"ragtime/cmd/command"
-	"ragtime/score/store"
+	"ragtime/cmd/task"
+	"ragtime/score"
 )
 
 type taskMoveArgs struct {
@@ -20,18 +20,17 @@ func init() {
 
 func taskMove(call *command.Call, args taskMoveArgs) error {
 	dir, err := taskDir(call, args.State)
-	if err = cmp.Or(err, store.CheckID(args.ID)); err != nil {
+	if err != nil {
 		return err
 	}
-	s, to := call.App.Score, path.Join(dir, args.ID+".json")
-	key, _ := s.KeyAt(to)
-	task, err := s.Get(key)
-	if task == nil {
+	s, to := call.App.Score, dir+"/"+args.ID+".json"
+	record, err := s.Get(score.Key{Table: task.Table, ID: args.ID})
+	if record == nil {
 		return cmp.Or(err, fmt.Errorf("there is no task %q: see rt task list", args.ID))
 	}
 	// Success here would tell the loser of a race that it had the claim.
-	if s.PathOf(task) == to {
-		return fmt.Errorf("%s is in %s/ already, where %s put it", args.ID, dir, cmp.Or(task.Data.Text("owner"), task.Actor))
+	if s.PathOf(record) == to {
+		return fmt.Errorf("%s is in %s/ already, where %s put it", args.ID, dir, cmp.Or(record.Data.Text("owner"), record.Actor))
 	}
-	return s.Rename(call.Actor, s.PathOf(task), to, false)
+	return s.Rename(call.Actor, s.PathOf(record), to, false)
 }

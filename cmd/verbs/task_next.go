@@ -7,6 +7,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/team"
+	"ragtime/score"
 )
 
 type taskNextArgs struct {
@@ -25,7 +26,7 @@ func init() {
 }
 
 func taskNext(call *command.Call, args taskNextArgs) (err error) {
-	var task any
+	var task score.Object
 	if args.Wait || args.Timeout != 0 {
 		ctx, cancel := args.Limit(call.Context)
 		defer cancel()
@@ -41,5 +42,11 @@ func taskNext(call *command.Call, args taskNextArgs) (err error) {
 	case task == nil:
 		return errors.New("no task is ready here: `rt task list` shows what each waits on, and --wait waits for one")
 	}
-	return call.PrintJSON(task)
+	if err = call.PrintJSON(task); err == nil && call.Printed != nil {
+		err = call.Printed()
+	}
+	if err != nil {
+		return errors.Join(err, team.Unclaim(call, task.Text("id")))
+	}
+	return nil
 }

@@ -30,6 +30,7 @@ const (
 	Input    Kind = 'i' // standard input; empty at its end
 	Terminal Kind = 't' // with the descriptor of the client's terminal
 	Resized  Kind = 'r'
+	Receipt  Kind = 'a' // all output so far has been written
 )
 
 // From the server.
@@ -38,6 +39,7 @@ const (
 	ErrorOutput  Kind = 'e'
 	WantInput    Kind = 'I'
 	WantTerminal Kind = 'T'
+	WantReceipt  Kind = 'A'
 	Done         Kind = 'D' // a Result
 )
 

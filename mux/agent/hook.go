@@ -92,7 +92,7 @@ func (a *run) listens(k harness.Hook, pane *mux.Pane) bool {
 // apply lets a hook change the agent's state, and adds mail to its answer.
 func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (f *flight) {
 	if k.Event == harness.Stop {
-		_, branch := r.host.Locate(k.Cwd)
+		_, branch, _ := r.host.Locate(k.Cwd)
 		r.update(func() { set(r, &s.Branch, branch) })
 	}
 	r.mu.Lock()

@@ -49,7 +49,7 @@ func (r *Registry) identify(peer Peer, kind *harness.Harness, k harness.Hook) (s
 }
 
 func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, source proc.Process, argv []string) (_ *session, a *run, own bool) {
-	project, branch := r.host.Locate(k.Cwd)
+	project, branch, worktree := r.host.Locate(k.Cwd)
 	r.update(func() {
 		if s == nil && !r.closed {
 			s = r.outsider(kind, k, source)
@@ -62,7 +62,7 @@ func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, sour
 		}
 		if s.run == nil {
 			if k.Cwd != "" {
-				s.Cwd, s.Project, s.Branch = k.Cwd, project, branch
+				s.Cwd, s.Project, s.Branch, s.Worktree = k.Cwd, project, branch, worktree
 			}
 			r.begin(s, kind, commandOf(kind, argv), source.PID)
 			s.run.source = source.PID

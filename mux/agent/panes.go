@@ -66,7 +66,7 @@ func (r *Registry) traceOf(s Session) *TraceLog {
 
 func (r *Registry) paneStarted(pane *mux.Pane) {
 	info := pane.Info()
-	project, branch := r.host.Locate(info.Cwd)
+	project, branch, worktree := r.host.Locate(info.Cwd)
 	argv := info.Command
 	if !info.Shell && len(info.Resume) > 0 {
 		argv = info.Resume
@@ -74,7 +74,7 @@ func (r *Registry) paneStarted(pane *mux.Pane) {
 	r.update(func() {
 		s, _ := r.sessionFor(pane, info)
 		s.PID, s.Started, s.Cwd, s.Project, s.Branch = info.PID, info.Started, info.Cwd, project, branch
-		s.Agent, s.Resumable = "", false
+		s.Agent, s.Resumable, s.Worktree = "", false, worktree
 		if team, ok := r.teams[s.Name]; ok {
 			s.Team = team
 			delete(r.teams, s.Name)
@@ -108,12 +108,13 @@ func (r *Registry) paneRestored(pane *mux.Pane) {
 // paneMoved follows a shell from one directory to another. An agent keeps the project that it started in.
 func (r *Registry) paneMoved(pane *mux.Pane) {
 	cwd := pane.Info().Cwd
-	project, branch := r.host.Locate(cwd)
+	project, branch, worktree := r.host.Locate(cwd)
 	r.withPane(pane, func(s *session) {
 		set(r, &s.Cwd, cwd)
 		set(r, &s.Branch, branch)
 		if !s.Acts() {
 			set(r, &s.Project, project)
+			set(r, &s.Worktree, worktree)
 		}
 	})
 }
@@ -126,13 +127,13 @@ func (r *Registry) Launching(peer Peer, argv []string, cwd string) (session Sess
 	if kind == nil || s == nil {
 		return Session{}, false
 	}
-	project, branch := r.host.Locate(cwd)
+	project, branch, worktree := r.host.Locate(cwd)
 	r.update(func() {
 		if s.run != nil && s.run.pid != pid && !s.run.alive() {
 			r.agentEnded(s, "exited")
 		}
 		if ok = s.pane != nil && s.Live() && (s.run == nil || s.run.pid == pid); ok && s.run == nil {
-			s.Cwd, s.Project, s.Branch = cwd, project, branch
+			s.Cwd, s.Project, s.Branch, s.Worktree = cwd, project, branch, worktree
 			r.begin(s, kind, argv, pid)
 		}
 		session = s.Session

@@ -29,8 +29,8 @@ type Host interface {
 	Pending(name string) []Mail
 	// Delivered records that mail is in the agent's context. It is no longer pending on return.
 	Delivered(to Session, mail []Mail, via Route)
-	// Locate returns the project and the git branch of a directory.
-	Locate(dir string) (project, branch string)
+	// Locate returns the project and the git branch of a directory, and the worktree of Ragtime's that it is in.
+	Locate(dir string) (project, branch, worktree string)
 	// Save stores what Load needs.
 	Save(state []byte) error
 	Settings() Settings

@@ -45,6 +45,7 @@ type Session struct {
 	Cwd         string    `json:"cwd,omitempty"`
 	Project     string    `json:"project,omitempty"` // the project's root directory
 	Branch      string    `json:"branch,omitempty"`
+	Worktree    string    `json:"worktree,omitempty"` // the top of the worktree of Ragtime's that it started in
 	Started     time.Time `json:"started"`
 	// Conversation is the CLI's own id. It changes on /clear.
 	Conversation string `json:"conversation,omitempty"`

@@ -24,6 +24,7 @@ type Session struct {
 	Project        string   `yaml:"project"`
 	Cwd            string   `yaml:"cwd"`
 	Branch         string   `yaml:"branch"`
+	Worktree       string   `yaml:"worktree"`
 	Model          string   `yaml:"model"`
 	ContextPercent *float64 `yaml:"context_percent"` // nil if the CLI does not report it
 	CostUSD        *float64 `yaml:"cost_usd"`
@@ -42,7 +43,7 @@ type Team struct {
 const Exited = "exited"
 
 func (s *Session) value() starlark.Value {
-	d := starlark.NewDict(11)
+	d := starlark.NewDict(12)
 	put(d, starlark.String("name"), starlark.String(s.Name))
 	put(d, starlark.String("shell_id"), starlark.String(s.ShellID))
 	put(d, starlark.String("agent"), starlark.String(s.Agent))
@@ -50,6 +51,7 @@ func (s *Session) value() starlark.Value {
 	put(d, starlark.String("project"), starlark.String(s.Project))
 	put(d, starlark.String("cwd"), starlark.String(s.Cwd))
 	put(d, starlark.String("branch"), starlark.String(s.Branch))
+	put(d, starlark.String("worktree"), starlark.String(s.Worktree))
 	put(d, starlark.String("model"), starlark.String(s.Model))
 	put(d, starlark.String("context_percent"), figure(s.ContextPercent))
 	put(d, starlark.String("cost_usd"), figure(s.CostUSD))

@@ -102,7 +102,7 @@ func TestAnAgentThatQuitsInALivingShellLosesItsTask(t *testing.T) {
 	w.Is(agent.Shell)
 }
 
-func TestUpResumesAnAgentAndTellsItWhatItNoLongerHolds(t *testing.T) {
+func TestUpResumesAnAgentAndGivesItItsTaskBack(t *testing.T) {
 	t.Parallel()
 	r := agentRepository(rig.Mounted(t), "shop")
 	team(r, "agents: [{name: w, run: claude, prompt: Be brief.}]")
@@ -117,10 +117,10 @@ func TestUpResumesAnAgentAndTellsItWhatItNoLongerHolds(t *testing.T) {
 
 	r.Run("stop")
 	contains(t, r.Run("up"), "w resumed")
-	w.Receives("you no longer hold them: a.")
+	w.Until("it has the task again", func() bool { return strings.Count(w.Context(), "Task a is now yours") == 2 })
 	w.Receives("Be brief.")
 	equal(t, "conversation", w.Status().Conversation, conversation)
-	equal(t, "attempts", awaitTask(r, "a", "pending").Attempts, 0)
+	equal(t, "attempts", awaitTask(r, "a", "active").Attempts, 0)
 }
 
 func TestUpStartsAfreshAnAgentThatCannotResume(t *testing.T) {

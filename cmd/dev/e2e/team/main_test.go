@@ -16,9 +16,9 @@ import (
 func TestMain(m *testing.M) { rig.Main(m, sessions.StandInPackage) }
 
 type task struct {
-	ID, State, Owner, Project, Stuck, Failure, Branch string
-	Attempts                                          int
-	WaitingOn                                         []string `json:"waiting_on"`
+	ID, State, Owner, Project, Stuck, Delay, Failure, Branch string
+	Attempts                                                 int
+	WaitingOn                                                []string `json:"waiting_on"`
 }
 
 func tasks(r *rig.Rig) map[string]task {

@@ -1,0 +1,117 @@
+# Reads a task as people type it, and puts back the fields that are the rules' to keep.
+name: builtin:task-fields
+priority: -190  # after the task has been stored, and before the rules that keep its fields
+match: {event: vfs-write, table: tasks}
+actions:
+  - type: starlark
+    script: |
+      load("tasks.star", "PRIORITIES", "change", "project_name", "tasks", "team_projects")
+
+      task = None if event.undo else tasks().get(event.id)
+      if not task:
+          return
+      old = event.before or {}
+
+      KEPT = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "delay", "attempts", "failure", "cost_usd", "cost_before",
+          "branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky")
+
+      def meant(field):
+          """The field of Ragtime's that a name stands for, if any."""
+          name = field.lower().replace("_", "").replace("-", "").replace(" ", "")
+          if name in ("needs", "need", "dependson", "depends", "dependencies", "deps", "blockedby"):
+              return "needs"
+          return name if name in ("title", "priority", "notes", "project") else None
+
+      def priority(value):
+          if type(value) == "int" and value >= 0:
+              return value
+          word = str(value).strip().lower()
+          if word.removeprefix("p").isdigit() and len(word) < 4:
+              return PRIORITIES[min(int(word.removeprefix("p")), len(PRIORITIES) - 1)]
+          word = {"urgent": "critical", "blocker": "critical", "highest": "critical", "medium": "normal", "lowest": "low"}.get(word, word)
+          if word and word not in PRIORITIES:
+              reject("%s is no priority: use critical, high, normal or low" % json.encode(value), code="invalid")
+          return word or None
+
+      def needs(value, field):
+          if type(value) == "string":
+              value = [id for id in value.split(",") if id.strip()]
+          listed = value if type(value) == "list" else [value]
+          if any([type(id) not in ("string", "int") for id in listed]):
+              reject('%s must be a list of task ids, such as "needs": ["schema", "login"]' % field, code="invalid")
+          return [str(id).strip().split("/")[-1].removesuffix(".json") for id in listed]
+
+      def project(named):
+          me = event.session_id
+          if old and not named:
+              return old.get("project")
+          if not named and me:
+              return event.project or None
+          if not named:  # the human's file stays as written, unless it must choose between teams
+              here = event.project or (agents.get(event.shell_id) or {}).get("project")
+              teams = team_projects() if here else []
+              return here if here in teams and len(teams) > 1 else None
+          if not me or named == old.get("project") or str(named).startswith("/"):
+              return named
+          # Any other word would keep the task from every team.
+          for root in [event.project] + [session["project"] for session in agents.list()]:
+              if project_name(root) == named:
+                  return root
+          reject("`project` decides which team gets a task, and no session is in %r: leave it out, or give a project's path" % (named,), code="invalid")
+
+      fields = {field: old.get(field) for field in KEPT if field in old or field in task}
+      for field, value in task.items():
+          name = meant(field)
+          if not name or value == None:
+              continue
+          if name != field:
+              fields[field] = None
+          if name == "needs":
+              fields[name] = fields.get(name, []) + needs(value, field)
+          elif name != field and task.get(name, value) != value:
+              reject("the task has both %s and %s: keep only %s" % (field, name, name), code="invalid")
+          elif name == "priority" and value != old.get(name):
+              fields[name] = priority(value)
+          else:
+              fields[name] = value
+      fields["project"] = project(fields.get("project"))
+      if task.get("state") == "pending":
+          fields["delay"] = None  # the edit may have mended it
+      change(task, fields)
+tests:
+  - name: a priority is understood, or refused by name
+    steps:
+      - {write: tasks/inbox/a.json, body: {priority: urgent}, expect: {files: {tasks/inbox/a.json: {priority: critical}}}}
+      - {write: tasks/inbox/a.json, body: {priority: "High "}, expect: {files: {tasks/inbox/a.json: {priority: high}}}}
+      - {write: tasks/inbox/a.json, body: {Priority: P0}, expect: {files: {tasks/inbox/a.json: {priority: critical, Priority: null}}}}
+      - {write: tasks/inbox/a.json, body: {priority: medium}, expect: {files: {tasks/inbox/a.json: {priority: normal}}}}
+      - {write: tasks/inbox/a.json, body: {priority: 4}, expect: {files: {tasks/inbox/a.json: {priority: 4}}}}
+      - {write: tasks/inbox/a.json, body: {priority: soon}, refused: '"soon" is no priority'}
+      - {write: tasks/inbox/a.json, body: {priority: low, PRIORITY: high}, refused: keep only priority}
+
+  - name: so are needs
+    steps:
+      - {write: tasks/pending/t.json, body: {needs: a}, expect: {files: {tasks/pending/t.json: {needs: [a]}}, list: {ready: []}}}
+      - {write: tasks/pending/t.json, body: {Needs: "a, b"}, expect: {files: {tasks/pending/t.json: {needs: [a, b], Needs: null}}}}
+      - write: tasks/pending/t.json
+        body: {depends_on: [a.json, tasks/done/b.json], needs: [7]}
+        expect: {files: {tasks/pending/t.json: {waiting_on: [a, b, "7"], depends_on: null}}}
+      - {write: tasks/pending/t.json, body: {dependencies: {a: 1}}, refused: 'dependencies must be a list of task ids, such as "needs"'}
+
+  - name: a new body neither drops nor forges what the rules keep
+    agents: [{name: w1, project: /shop}]
+    steps:
+      - {write: tasks/active/a.json, body: {title: A}, as: w1}
+      - write: tasks/active/a.json
+        body: {owner: w2, owner_id: x, attempts: 7, branch: main, commit: abc, landed: abc, cost_usd: 0, returned: {}}
+        as: w1
+        expect:
+          files:
+            tasks/active/a.json:
+              {owner: w1, owner_id: id-w1, project: /shop, attempts: null, branch: null, commit: null, landed: null, cost_usd: null, returned: null}
+
+  - name: an agent names only a project that someone is in
+    agents: [{name: s, project: /shop}, {name: b, project: /blog}]
+    steps:
+      - {write: tasks/pending/a.json, body: {project: Online shop}, as: s, refused: leave it out}
+      - {write: tasks/pending/a.json, body: {project: blog}, as: s, expect: {files: {tasks/pending/a.json: {project: /blog}}}}

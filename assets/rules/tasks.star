@@ -1,0 +1,116 @@
+# What the rules for tasks share. A rule of yours can load it too.
+
+TRIES = 3
+
+# The order in which work is taken. A number means the level at that place, and any larger one means low.
+PRIORITIES = ["critical", "high", "normal", "low"]
+
+# The actor of the commands that only Ragtime itself may give.
+RAGTIME = "ragtime"
+
+def tasks():
+    return db.table("tasks")
+
+# Sessions
+
+def running(who):
+    """The session with that id or name, unless it has exited."""
+    session = agents.get(who) if type(who) == "string" else None
+    return session if session and session["state"] != "exited" else None
+
+def over_budget(session):
+    budget = session["team"] and session["team"]["budget_usd"]
+    return bool(budget) and (session["cost_usd"] or 0) >= budget
+
+def team_projects():
+    """The projects whose team is up."""
+    return set([session["project"] for session in agents.list() if session["team"]])
+
+def project_name(root):
+    return root.split("/")[-1]
+
+def is_for(task, project):
+    """Whether a task may be done in a project. It can name one by its root or by its name, or name none."""
+    return task.get("project") in (None, project, project_name(project))
+
+# Claims
+
+def owner_of(task):
+    """The id of the session that has the task or last had it. A task with no owner_id goes by the name."""
+    return task.get("owner_id") or task.get("owner")
+
+def holder(task):
+    """The id of the session that is at work on the task, or None."""
+    return owner_of(task) if task and task.get("state") == "active" else None
+
+def held_by(shell_id, name):
+    """The tasks that a session is at work on."""
+    by_id = tasks().query(where={"state": "active", "owner_id": shell_id}) if shell_id else []
+    return by_id + tasks().query(where={"state": "active", "owner": name, "owner_id": None})
+
+def is_mover(event, session_id):
+    """Whether the event is that session's doing."""
+    return bool(event.session_id) and session_id in (event.shell_id, event.session_id)
+
+def claim(id, who, by=None):
+    """Moves a task to active/ as that session's own mv would. Returns None, or the refusal."""
+    path = tasks().path(id)
+    if not path:
+        return {"why": "no task has the id %s: see rt task list" % id, "code": "not-found"}
+    return db.move(path, "tasks/active/", actor=who, by=by)
+
+def or_reject(refusal):
+    if refusal:
+        reject(refusal["why"], code="rejected" if refusal["code"] == "failed" else refusal["code"])
+
+def in_order(where, limit):
+    """The first tasks that match, by priority and then by age."""
+    oldest = tasks().query(where=where, limit=limit + 1)
+    if len(oldest) < 2:
+        return oldest
+    found = {}
+    for number, level in enumerate(PRIORITIES[:-1]):
+        spellings = [level, number, level.title(), level.upper()] + ([None] if level == "normal" else [])
+        found.update({task["id"]: task for task in tasks().query(where=dict(where, priority=spellings), limit=limit)})
+        if len(found) >= limit:
+            break
+    return (found.values() + [task for task in oldest if task["id"] not in found])[:limit]
+
+def change(task, fields):
+    """Updates the fields that differ."""
+    differing = {field: value for field, value in fields.items() if task.get(field) != value}
+    if differing:
+        tasks().update(task["id"], differing)
+
+def put_back(task, lost_try=None, **fields):
+    """Returns a task to pending/. lost_try says why that costs a try; the last one fails the task."""
+    fields = dict({"state": "pending", "owner": None, "owner_id": None, "delay": None}, **fields)
+    if lost_try:
+        tried = task.get("attempts")
+        fields["attempts"] = (tried if type(tried) == "int" else 0) + 1
+        if fields["attempts"] >= TRIES:
+            fields.update(state="failed", kept_for=None, failure="tried %d times; the last time, %s" % (fields["attempts"], lost_try))
+            notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]))
+    tasks().update(task["id"], fields)
+
+# Words
+
+def shorten(value, limit, more="…"):
+    text = value if type(value) == "string" else json.encode(value)
+    letters = list(text[:4 * limit + 4].codepoints())  # an index counts bytes
+    return "".join(letters[:limit]) + (more if len(letters) > limit else "")
+
+def some(names, limit=10):
+    return ", ".join(names[:limit]) + (" and %d more" % (len(names) - limit) if len(names) > limit else "")
+
+def _quote(word):
+    plain = word.replace("/", "").replace(".", "").replace("-", "").replace("_", "").isalnum()
+    return word if plain else "'" + word.replace("'", "'\\''") + "'"
+
+def file_of(event, id):
+    """Where an agent reads the task that it holds."""
+    return "%s/tasks/active/%s.json" % (event.mount, id)
+
+def how_to_move(event, id, state):
+    """The command by which an agent moves the task that it holds."""
+    return "mv %s %s" % (_quote(file_of(event, id)), _quote("%s/tasks/%s/" % (event.mount, state)))
