@@ -21,7 +21,7 @@ actions:
       def remind(id):
           agents.nudge(my_id, 'You still hold task %s. If it is finished, run: %s\n' % (id, how_to_move(event, id, "done")) +
               'If not, go on with it, or say why you cannot in its "notes" and move it to tasks/blocked/.',
-              cause=("tasks", id))
+              cause=("tasks", id), as_long_as={"state": "active", "owner": me})
 
       def turn_ended():
           before = (reminders.get(my_id) or {}).get("turns", {})
@@ -55,6 +55,13 @@ tests:
       - {event: stop, as: w1, expect: {nudges: [], notices: []}}
       - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
       - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {id-w1: null}}}}
+
+  - name: a reminder goes with its task
+    agents: [{name: w1}]
+    steps:
+      - {write: tasks/active/a.json, as: w1}
+      - {event: stop, as: w1}
+      - {move: tasks/active/a.json, to: tasks/pending/, expect: {waiting: []}}
 
   - name: an API error ends a turn too, but Esc is the human's own doing
     agents: [{name: w1}]

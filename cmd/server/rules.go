@@ -89,7 +89,7 @@ func (r ruleSessions) Capture(name string) (string, error) {
 func ruleSession(s *agent.Session) lib.Session {
 	session := lib.Session{
 		Name: s.Name, ShellID: s.ShellID, Agent: s.Agent, State: string(s.State), Project: s.Project, Cwd: s.Cwd,
-		Branch: s.Branch, Model: s.Model, ContextPercent: s.ContextPercent, CostUSD: s.CostUSD,
+		Branch: s.Branch, Worktree: s.Worktree, Model: s.Model, ContextPercent: s.ContextPercent, CostUSD: s.CostUSD,
 	}
 	if team := s.Team; team != (agent.Team{}) {
 		session.Team = &lib.Team{Member: team.Member, Dispatch: team.Dispatch, BudgetUSD: team.BudgetUSD, Worktree: team.Worktree}

@@ -20,7 +20,7 @@ func commandEvent(actor score.Actor, root, name string, args score.Object) score
 }
 
 func fire(call *command.Call, e score.Event) (any, error) {
-	response, err := call.App.Score.Fire(e)
+	response, err := call.App.Rules.Fire(e)
 	return response.Value, err
 }
 

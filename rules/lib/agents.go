@@ -12,7 +12,7 @@ package lib
 //	agents.spawn(command, name="", cwd="", prompt="")   starts a pane; command is a list or a line of words
 //	agents.kill(name)
 //
-// A session is a dict: name, shell_id, agent, state, project, cwd, branch, model, context_percent and
+// A session is a dict: name, shell_id, agent, state, project, cwd, branch, worktree, model, context_percent and
 // cost_usd (None if not reported), and team: None, or member, dispatch, budget_usd and worktree.
 // nudge, spawn and kill take effect after the commit, and never after a rollback.
 
