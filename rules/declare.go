@@ -36,7 +36,17 @@ func (s *set) declare(to *score.Score) error {
 		slices.SortStableFunc(list, func(a, b string) int { return len(b) - len(a) })
 		under.Doc = strings.TrimSpace(under.Doc + "\n\n" + strings.Join(list, "\n"))
 	}
-	return to.Declare(s, namespaces, intro)
+	if err := to.Declare(s, namespaces, intro); err != nil {
+		return err
+	}
+	var names []string
+	for _, e := range s.entries {
+		if e.inForce() {
+			names = append(names, e.rule.Name)
+		}
+	}
+	_ = to.DropIndexes(names) // a failure costs only speed
+	return nil
 }
 
 // A doc is a rule's part of the guide. It goes under the directory that the rule is closest to, or else at the top.

@@ -213,7 +213,7 @@ func TestARecordPassesThroughAScriptUnchanged(t *testing.T) {
 	f := start(t)
 	f.load("home/rules/a.yaml", scripted(namespace("notes")+"match: {event: vfs-write, vfs_path: notes/*}",
 		"t = db.table('notes')\nt.upsert(event.id, json.decode(event.vfs_data))\nt.upsert(event.id, dict(t.get(event.id), seen = True))"))
-	fields := []string{`"big": 123456789012345678901234567890`, `"price": 1.10`, `"tiny": 1E-400`, "\"text\": \"é🎹\x7f<\\u0000>\""}
+	fields := []string{`"big": 123456789012345678901234567890`, `"price": 1.10`, `"tiny": 1E-400`, "\"text\": \"é🎹\\u007f<\\u0000>\""}
 	check(t, f.write("notes/a.json", "{"+strings.Join(fields, ",")+"}"))
 	for _, field := range fields {
 		if got := f.read("notes/a.json"); !strings.Contains(got, field) {

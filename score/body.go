@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"ragtime/score/markdown"
 	"ragtime/score/store"
 )
 
@@ -20,13 +21,16 @@ const (
 type body struct {
 	fields Object
 	json   string
-	text   bool // it was plain text
+	text   bool // it was plain text or Markdown, whose end cannot be seen
+	page   bool // it was Markdown
+	early  bool // it has yet to get to any prose, so it is too soon to ask the rules
 }
 
 // The content that more bytes could mend.
 var (
 	errEmpty      error = &Error{Code: Invalid, Reason: "the content is empty, so nothing was saved: write a JSON object, or use rm to delete a record"}
 	errIncomplete error = &Error{Code: Invalid, Reason: "the JSON is cut short, so nothing was saved: close every string, bracket and brace"}
+	errUnclosed   error = &Error{Code: Invalid, Reason: "the front matter has no closing ---, so nothing was saved"}
 )
 
 var errTooLarge error = &Error{Code: TooLarge, Reason: "the file is too large: a record may be 1 MiB"}
@@ -36,8 +40,25 @@ func bodyOf(fields Object) (body, error) {
 	return body{fields: fields, json: string(encoded)}, err
 }
 
-// parseBody reads a JSON object or, given a field to hold it, plain text.
-func parseBody(data []byte, textField string) (body, error) {
+// layout gives a page's prose to the field for plain text, where there is one.
+func (n *Namespace) layout() markdown.Layout {
+	if n.TextField != "" {
+		return markdown.Layout{Text: n.TextField}
+	}
+	return markdown.Layout{Heading: "title", Text: "body"}
+}
+
+// content is a record as the file at a location has it.
+func (at location) content(r *Record) []byte {
+	if at.isPage() {
+		return at.ns.layout().Render(r.Data)
+	}
+	return r.Pretty()
+}
+
+// parse reads a JSON object or, where the location allows it, Markdown or plain text.
+func (at location) parse(data []byte) (body, error) {
+	textField := at.ns.TextField
 	if len(data) > MaxFile {
 		return body{}, errTooLarge
 	}
@@ -53,6 +74,8 @@ func parseBody(data []byte, textField string) (body, error) {
 	switch start := bytes.TrimLeft(data, jsonSpace); {
 	case len(start) == 0:
 		return body{}, errEmpty
+	case at.isPage() && !meantAsJSON(start):
+		b, err = parsePage(data, at.ns.layout())
 	case textField != "" && !meantAsJSON(start):
 		b, err = bodyOf(Object{textField: strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")})
 		b.text = true
@@ -68,6 +91,27 @@ func parseBody(data []byte, textField string) (body, error) {
 		return body{text: b.text}, Errorf(Invalid, "the file is not UTF-8: save it as UTF-8")
 	case len(b.json) > store.MaxSize && b.storedSize() > store.MaxSize:
 		return body{}, errTooLarge
+	}
+	return b, nil
+}
+
+func parsePage(data []byte, layout markdown.Layout) (body, error) {
+	fields, hasProse, err := layout.Parse(string(data))
+	if errors.Is(err, markdown.ErrUnclosed) {
+		return body{}, errUnclosed
+	} else if err != nil {
+		return body{}, Errorf(Invalid, "%v", err)
+	}
+	b, err := bodyOf(fields)
+	b.text, b.page, b.early = true, true, !hasProse || strings.HasPrefix("---", string(bytes.TrimSpace(data)))
+	return b, err
+}
+
+// spacedAs gives a page's text the line ends and blank space that a record has
+// for it, if that is all that they differ in.
+func (b body) spacedAs(r *Record, field string) (body, error) {
+	if was := r.Body().Text(field); b.page && b.fields.Text(field) != "" && b.fields.Text(field) == markdown.Tidy(was) {
+		return bodyOf(merge(b.fields, Object{field: was}))
 	}
 	return b, nil
 }

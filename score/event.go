@@ -33,15 +33,14 @@ const Human = "human"
 // Actor is who asks for a change. It labels cooperating processes of one user
 // and is not authentication.
 type Actor struct {
-	Name    string // a session name, or Human
-	ShellID string
-	// Terminal tells the human's terminals apart, so that a stale save from
-	// one cannot undo a change from another.
-	Terminal string
-	Process  int // set by the mount, to see that one program removes a file to replace it
+	Name     string // a session name, or Human
+	ShellID  string
+	Terminal string  // tells the human's terminals apart
+	Process  int     // set by the mount: the program that is saving
+	Caller   *Caller // set for a command
 }
 
-// writer is the unit of the stale check.
+// writer is the session, or the human's terminal.
 func (a Actor) writer() string {
 	if a.Name == Human {
 		return Human + ":" + a.Terminal

@@ -71,8 +71,12 @@ func (s *Score) openToRead(at location) (Handle, error) {
 
 func (s *Score) openToWrite(a Actor, at location, flag int) (Handle, error) {
 	if at.source != nil && at.source.Input != nil {
-		sink, err := at.source.Input(a, at.key)
+		sink, err := at.source.Input(a, at.scope)
 		return &inputHandle{s: s, actor: a, path: at.path, sink: sink}, err
+	}
+	var vacant *vacancy
+	if flag&os.O_CREATE != 0 {
+		vacant = s.vacancies.fill(a, at.path)
 	}
 	if err := s.checkWritable(at); err != nil {
 		return nil, err
@@ -80,7 +84,7 @@ func (s *Score) openToWrite(a Actor, at location, flag int) (Handle, error) {
 	if !at.isRecord() {
 		return s.scratch.open(a, at.path, flag)
 	}
-	return s.openRecord(a, at, flag)
+	return s.openRecord(a, at, flag, vacant)
 }
 
 // readOnly is the writing half of a handle that cannot write.
@@ -106,7 +110,7 @@ type logHandle struct {
 }
 
 func (h logHandle) ReadAt(p []byte, offset int64) (int, error) {
-	log, err := h.at.source.Log(h.at.key)
+	log, err := h.at.source.Log(h.at.scope)
 	if err != nil {
 		return 0, err
 	}
@@ -114,7 +118,7 @@ func (h logHandle) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (h logHandle) Size() int64 {
-	log, err := h.at.source.Log(h.at.key)
+	log, err := h.at.source.Log(h.at.scope)
 	if err != nil {
 		return 0
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ragtime/term/rescue"
 )
 
 // A scratch file that is closed and not renamed is probably a record that was
@@ -34,7 +37,7 @@ func (sf *scratchFiles) settle(f *scratchFile) {
 		sf.bytes -= int64(len(f.data))
 		f.data = nil
 	case f.reported:
-		f.timer = time.AfterFunc(dropAfter, func() {
+		f.timer = rescue.After(dropAfter, "dropping a scratch file", func() {
 			sf.mu.Lock()
 			defer sf.mu.Unlock()
 			if f.reported && f.opens == 0 {
@@ -42,7 +45,7 @@ func (sf *scratchFiles) settle(f *scratchFile) {
 			}
 		})
 	default:
-		f.timer = time.AfterFunc(reportAfter, func() { sf.report(f) })
+		f.timer = rescue.After(reportAfter, "reporting a scratch file", func() { sf.report(f) })
 	}
 }
 
@@ -102,16 +105,57 @@ func (sf *scratchFiles) writeUnsaved(p string, data []byte) (string, error) {
 	if err := os.MkdirAll(sf.unsaved, 0o700); err != nil {
 		return "", err
 	}
-	if old, _ := os.ReadDir(sf.unsaved); len(old) >= maxUnsaved {
+	old, _ := os.ReadDir(sf.unsaved)
+	if old = slices.DeleteFunc(old, fs.DirEntry.IsDir); len(old) >= maxUnsaved {
 		_ = os.Remove(filepath.Join(sf.unsaved, old[0].Name())) // names sort by time
 	}
 	flat := strings.Map(printable, strings.NewReplacer("/", "_", "*", "_").Replace(p))
-	f, err := os.CreateTemp(sf.unsaved, fmt.Sprintf("%s-*-%.50s", time.Now().UTC().Format("20060102T150405"), flat))
+	f, err := os.CreateTemp(sf.unsaved, fmt.Sprintf("%s-*-%.50s", timestamp(), flat))
 	if err != nil {
 		return "", err
 	}
 	_, err = f.Write(data)
 	return f.Name(), errors.Join(err, f.Close())
+}
+
+func timestamp() string { return time.Now().UTC().Format("20060102T150405") }
+
+// Uncover empties the folder that the tree is about to be mounted on. What was
+// written there while nothing was mounted goes to the unsaved folder, and is reported.
+func (s *Score) Uncover(mountPoint string) error {
+	entries, err := os.ReadDir(mountPoint)
+	if len(entries) == 0 {
+		return err
+	}
+	var files []string
+	_ = fs.WalkDir(os.DirFS(mountPoint), ".", func(p string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			files = append(files, p)
+		}
+		return nil // what cannot be listed is moved all the same
+	})
+	if err := os.MkdirAll(s.scratch.unsaved, 0o700); err != nil {
+		return err
+	}
+	kept, err := os.MkdirTemp(s.scratch.unsaved, timestamp()+"-unmounted-")
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		err = errors.Join(err, os.Rename(filepath.Join(mountPoint, e.Name()), filepath.Join(kept, e.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	const named = 10
+	for i, p := range files[:min(len(files), named)] {
+		reason := "it was written while the tree was not mounted, so no rule has seen it; it is now " + filepath.Join(kept, p)
+		if i == named-1 && len(files) > named {
+			reason += fmt.Sprintf(", with %d more", len(files)-named)
+		}
+		_ = s.refuseAt(Actor{Name: Human}, Entry{Op: OpWrite, Path: p}, Errorf(Rejected, "%s", reason))
+	}
+	return nil
 }
 
 // close reports and keeps every file that is left.

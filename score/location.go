@@ -4,13 +4,12 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"ragtime/score/store"
 )
 
 const (
-	extension = ".json"
-	maxName   = 255
+	extension     = ".json"
+	pageExtension = ".md" // of a record's other name, under which it is Markdown
+	maxName       = 255
 )
 
 // location is what a path means under the declarations. The directories that
@@ -18,7 +17,7 @@ const (
 type location struct {
 	path   string
 	ns     *Namespace // nil at the top of the tree
-	key    string     // the dyn_key directory that it is, or is in
+	scope  string     // the dyn_key directory that it is, or is in
 	dir    *Dir       // the directory of records that it is, or is in
 	source *Source    // set for a served file
 	leaf   string     // a name that no declaration explains
@@ -64,13 +63,13 @@ func (s *Score) descend(t *tree, at *location, name string) {
 		} else {
 			found = at.ns != nil
 		}
-	case at.listsKeys():
+	case at.listsScopes():
 		if found = slices.Contains(s.Keys(at.ns), name); found {
-			at.key = name
+			at.scope = name
 		}
 	case atBase:
 		if i := slices.IndexFunc(at.ns.Files, func(f File) bool { return f.Name == name }); i >= 0 {
-			at.source = s.source(at.ns.Files[i].Source, at.key)
+			at.source = s.source(at.ns.Files[i].Source, at.scope)
 			found = at.source != nil
 		} else if i := slices.IndexFunc(at.ns.Dirs, func(d Dir) bool { return d.Name == name }); i >= 0 {
 			at.dir, found = &at.ns.Dirs[i], true
@@ -78,15 +77,15 @@ func (s *Score) descend(t *tree, at *location, name string) {
 	}
 	if !found {
 		at.leaf = name
-	} else if !at.listsKeys() && len(at.ns.Dirs) == 1 && at.ns.Dirs[0].Name == "" {
+	} else if !at.listsScopes() && len(at.ns.Dirs) == 1 && at.ns.Dirs[0].Name == "" {
 		at.dir = &at.ns.Dirs[0]
 	}
 }
 
-func (at location) listsKeys() bool { return at.ns != nil && at.ns.DynKey != nil && at.key == "" }
-func (at location) isDir() bool     { return at.leaf == "" && at.source == nil }
-func (at location) writable() bool  { return at.dir != nil && at.dir.Writable }
-func (at location) filter() Filter  { return at.ns.filter(at.dir, at.key) }
+func (at location) listsScopes() bool { return at.ns != nil && at.ns.DynKey != nil && at.scope == "" }
+func (at location) isDir() bool       { return at.leaf == "" && at.source == nil }
+func (at location) writable() bool    { return at.dir != nil && at.dir.Writable }
+func (at location) filter() Filter    { return at.ns.filter(at.dir, at.scope) }
 
 // parent returns the directory that a leaf is in.
 func (at location) parent() location {
@@ -94,13 +93,25 @@ func (at location) parent() location {
 	return at
 }
 
-// IsRecordName reports whether a file's name is a record's. Any other name in a
+// isRecordName reports whether a file's name is a record's. Any other name in a
 // directory of records is a scratch file's.
-func IsRecordName(name string) bool { return strings.HasSuffix(name, extension) && name[0] != '.' }
+func isRecordName(name string) bool {
+	return (path.Ext(name) == extension || path.Ext(name) == pageExtension) && name[0] != '.'
+}
 
-func (at location) isRecord() bool { return at.dir != nil && IsRecordName(at.leaf) && !at.temporary }
+func (at location) isRecord() bool { return at.dir != nil && isRecordName(at.leaf) && !at.temporary }
+func (at location) isPage() bool   { return path.Ext(at.leaf) == pageExtension }
+func (at location) id() string     { return strings.TrimSuffix(at.leaf, path.Ext(at.leaf)) }
 
-func (at location) id() string { return strings.TrimSuffix(at.leaf, extension) }
+// recordPath is a record's path as rules and listings have it, whichever name it was reached by.
+func (at location) recordPath() string {
+	return strings.TrimSuffix(at.path, at.leaf) + at.id() + extension
+}
+
+// PageOf returns the path under which a record is Markdown.
+func PageOf(recordPath string) string {
+	return strings.TrimSuffix(recordPath, path.Ext(recordPath)) + pageExtension
+}
 
 // shows reports whether a record is in the directory.
 func (at location) shows(r *Record) bool { return r != nil && at.filter().Matches(r.Data) }
@@ -118,7 +129,7 @@ func (s *Score) find(from reader, at location) (Key, *Record, error) {
 	switch field := s.store.KeyField(k.Table); {
 	case field == "":
 	case at.ns.DynKey != nil && at.ns.DynKey.Field == field:
-		k.Scope = at.key
+		k.Scope = at.scope
 	default: // a view across the scopes of a keyed table
 		named, err := from.Named(k.Table, k.ID)
 		if i := slices.IndexFunc(named, at.shows); i >= 0 {
@@ -195,8 +206,6 @@ func (s *Score) checkWritable(at location) error {
 		return Errorf(ReadOnly, "%s is not in a directory of records; %s", at.path, s.describe(at.parent()))
 	case !at.dir.Writable:
 		return Errorf(ReadOnly, "%s/ is not writable: %s declares it so", at.parent().path, at.ns.Rule)
-	case at.isRecord():
-		return store.CheckID(at.id())
 	}
 	return nil
 }

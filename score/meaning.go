@@ -1,7 +1,7 @@
 package score
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"maps"
 
@@ -11,76 +11,48 @@ import (
 // This file says what writing, moving and deleting a record mean. Each checks
 // its source inside the transaction, which is why a race has one winner.
 
-// write saves a body under a record's name. With exclusive, the id must be free.
-func (tx *Tx) write(a Actor, at location, b body, exclusive bool) error {
-	k, old, err := tx.s.find(tx.db, at)
+// saving is a body on its way to a record's name.
+type saving struct {
+	at        location
+	body      body
+	exclusive bool    // the id must be free
+	replaces  *Record // what the same program has just deleted there
+	from      string  // the record that is being renamed, if one is
+}
+
+func (tx *Tx) write(a Actor, w saving) error {
+	k, old, err := tx.s.find(tx.db, w.at)
+	switch {
+	case err != nil:
+		return err
+	case old == nil:
+		err = store.CheckID(k.ID)
+	case w.exclusive && w.at.shows(old):
+		return Errorf(Exists, "%s exists already: choose another name", w.at.path)
+	case w.exclusive, w.from != "" && !w.at.shows(old):
+		return tx.clash(w.at, old)
+	}
+	if err == nil {
+		err = tx.checkFresh(a, k, cmp.Or(old, w.replaces), w.body)
+	}
 	if err != nil {
 		return err
 	}
-	if old != nil && exclusive {
-		return tx.clash(at, old)
-	}
-	if err := tx.checkFresh(a, k, old, b); err != nil {
+	b, err := w.body.spacedAs(old, w.at.ns.layout().Text)
+	if err != nil {
 		return err
 	}
 	var objection error
-	if version, ok := b.version(); old != nil && !at.shows(old) && old.Actor != a.Name && (!ok || version != old.Version) {
-		objection = tx.clash(at, old)
+	if old != nil && old.ActorID != a.id() && !b.readFrom(old) {
+		objection = tx.clash(w.at, old)
 	}
-	return tx.fileEvent(writeEvent(a, at.path, k, old, b), OpWrite, objection, tx.storeAt(at, k, b.fields))
-}
-
-func writeEvent(a Actor, path string, k Key, old *Record, b body) *Event {
-	return &Event{Type: EventWrite, Actor: a, Path: path, Data: b.json, Key: k, Before: old}
-}
-
-func (tx *Tx) clash(at location, old *Record) error {
-	where := tx.PathOf(old)
-	if where == "" {
-		where = "a record of " + old.Table + " that no directory shows"
+	if w.from != "" {
+		if b, err = bodyOf(merge(b.fields, Object{store.FieldID: k.ID})); err != nil {
+			return err
+		}
 	}
-	if where == at.path {
-		return Errorf(Exists, "%s exists already: choose another name", where)
-	}
-	return Errorf(Exists, "the name %s is taken by %s: move that one, or choose another name", at.leaf, where)
-}
-
-// checkFresh refuses a body that was read before someone else's change.
-func (tx *Tx) checkFresh(a Actor, k Key, old *Record, b body) error {
-	version, ok := b.version()
-	if !ok {
-		return nil
-	}
-	if old != nil {
-		return tx.checkVersion(a, old, version)
-	}
-	if b.fields.Text(store.FieldID) != k.ID {
-		return nil // a copy of another record
-	}
-	last, err := tx.s.store.LastChange(k)
-	if last != nil && last.After == nil && last.Writer != a.writer() {
-		return Errorf(Stale, "%s deleted %s after this copy was read: rt undo %d puts it back, or save without updated_at to make it anew",
-			last.Actor, last.Path, last.ID)
-	}
-	return err
-}
-
-func (tx *Tx) checkVersion(a Actor, old *Record, version int64) error {
-	if version >= old.Version || old.Writer == a.writer() && version >= old.Since {
-		return nil
-	}
-	name := tx.PathOf(old)
-	if name == "" {
-		name = old.ID
-	}
-	return Errorf(Stale, "%s has changed since this copy was read (its updated_at is %d, not %d): read it again and redo the edit",
-		name, old.Version, version)
-}
-
-func (b body) version() (int64, bool) {
-	number, _ := b.fields[store.FieldVersion].(json.Number)
-	version, err := number.Float64() // some tools write it back as 1.7e12
-	return int64(version), err == nil
+	e := &Event{Type: EventWrite, Actor: a, Path: w.at.recordPath(), From: w.from, Data: b.json, Key: k, Before: old}
+	return tx.fileEvent(e, OpWrite, objection, tx.storeAt(w.at, k, b.fields))
 }
 
 // storeAt returns the action that stores fields so that they show at a location.
@@ -95,7 +67,7 @@ func (tx *Tx) storeAt(at location, k Key, fields Object) func() error {
 
 // move takes a record to another directory on its table.
 func (tx *Tx) move(a Actor, r *Record, from, to location) error {
-	e := &Event{Type: EventMove, Actor: a, Path: to.path, From: from.path, Key: r.Key, Before: r}
+	e := &Event{Type: EventMove, Actor: a, Path: to.recordPath(), From: from.recordPath(), Key: r.Key, Before: r}
 	return tx.fileEvent(e, OpMove, tx.s.checkWritable(to), tx.moveTo(to, r.Key))
 }
 
@@ -110,7 +82,7 @@ func (tx *Tx) moveTo(to location, k Key) func() error {
 }
 
 func (tx *Tx) remove(a Actor, r *Record, at location) error {
-	e := &Event{Type: EventDelete, Actor: a, Path: at.path, Key: r.Key, Before: r}
+	e := &Event{Type: EventDelete, Actor: a, Path: at.recordPath(), Key: r.Key, Before: r}
 	return tx.fileEvent(e, OpDelete, nil, func() error { return tx.Delete(r.Key) })
 }
 
@@ -126,7 +98,7 @@ func (tx *Tx) rename(a Actor, from, to location, noReplace bool) error {
 		return err
 	case noReplace && to.shows(old):
 		return errNoReplace
-	case from.path == to.path:
+	case from.recordPath() == to.recordPath():
 		return nil
 	case k == r.Key:
 		return tx.move(a, r, from, to)
@@ -134,21 +106,7 @@ func (tx *Tx) rename(a Actor, from, to location, noReplace bool) error {
 	if err := tx.s.checkWritable(to); err != nil {
 		return err
 	}
-	if old != nil {
-		if !to.shows(old) {
-			return tx.clash(to, old)
-		}
-		if err := tx.checkVersion(a, old, r.Version); err != nil {
-			return err
-		}
-	}
-	b, err := bodyOf(merge(r.Data, Object{store.FieldID: k.ID}))
-	if err != nil {
-		return err
-	}
-	e := writeEvent(a, to.path, k, old, b)
-	e.From = from.path
-	if err := tx.fileEvent(e, OpWrite, nil, tx.storeAt(to, k, b.fields)); err != nil {
+	if err := tx.write(a, saving{at: to, body: body{fields: r.Data}, from: from.recordPath()}); err != nil {
 		return err
 	}
 	return tx.remove(a, r, from)
@@ -162,6 +120,8 @@ var errNoReplace error = &Error{Code: Exists, Reason: "the destination exists"}
 func (tx *Tx) fileEvent(e *Event, op string, objection error, apply func() error) error {
 	response, err := tx.raiseFor(e, op, apply)
 	switch {
+	case err != nil && e.Type == EventWrite && e.Path == tx.PathOf(e.Before):
+		return err // of an overwrite, a rule knows the better reason
 	case objection != nil && err != nil && CodeOf(err) == Rejected:
 		return &Error{Code: CodeOf(objection), Reason: objection.Error() + " (" + err.Error() + ")", Rule: ruleOf(err)}
 	case objection != nil && (err != nil || response.Decision != Approve):

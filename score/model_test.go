@@ -21,7 +21,7 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 type direct struct{ s *score.Score }
 
 func (d direct) Write(actor, path string, chunks []string) error {
-	h, err := d.s.OpenFile(score.Actor{Name: actor}, path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	h, err := d.s.OpenFile(score.Actor{Name: actor, Process: os.Getpid()}, path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err != nil {
 		return err
 	}
@@ -35,10 +35,12 @@ func (d direct) Write(actor, path string, chunks []string) error {
 }
 
 func (d direct) Rename(actor, from, to string) error {
-	return d.s.Rename(score.Actor{Name: actor}, from, to, false)
+	return d.s.Rename(score.Actor{Name: actor, Process: os.Getpid()}, from, to, false)
 }
 
-func (d direct) Remove(actor, path string) error { return d.s.Remove(score.Actor{Name: actor}, path) }
+func (d direct) Remove(actor, path string) error {
+	return d.s.Remove(score.Actor{Name: actor, Process: os.Getpid()}, path)
+}
 
 func (d direct) Read(path string) (string, error) {
 	data, err := d.s.ReadFile(path)

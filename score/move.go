@@ -44,7 +44,7 @@ func (tx *Tx) moveFor(m Move, cause *Event) error {
 	if err != nil {
 		return err
 	}
-	e := &Event{Type: EventMove, Actor: m.Actor, By: m.By, Path: to.path, From: from.path, Key: r.Key, Before: r, above: cause.level() + 1}
+	e := &Event{Type: EventMove, Actor: m.Actor, By: m.By, Path: to.recordPath(), From: from.recordPath(), Key: r.Key, Before: r, above: cause.level() + 1}
 	if e.level() > maxCascade {
 		return Errorf(Failed, "moves caused moves more than %d levels deep, at %s", maxCascade, from.path)
 	}
@@ -86,7 +86,7 @@ func (s *Score) endsOf(m Move) (from, to location, err error) {
 		err = Errorf(Invalid, "%s is not a record", from.path)
 	case !to.isRecord():
 		err = Errorf(NotFound, "%s is not in a directory of records; %s", to.path, s.describe(to.parent()))
-	case from.ns.Table != to.ns.Table || from.leaf != to.leaf || from.key != to.key && from.key != "" && to.key != "":
+	case from.ns.Table != to.ns.Table || from.id() != to.id() || from.scope != to.scope && from.scope != "" && to.scope != "":
 		err = Errorf(Invalid, "%s cannot become %s: a rule's move keeps the table, the key and the id", from.path, to.path)
 	}
 	return from, to, err

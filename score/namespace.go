@@ -118,10 +118,10 @@ func checkSettable(kind, field string) error {
 	return store.CheckName(kind, field)
 }
 
-// filter returns what a record must match to show in a directory under a key.
-func (n *Namespace) filter(d *Dir, key string) Filter {
+// filter returns what a record must match to show in a directory in a scope.
+func (n *Namespace) filter(d *Dir, scope string) Filter {
 	if n.DynKey == nil {
 		return d.Filter
 	}
-	return narrow(d.Filter, Filter{n.DynKey.Field: key})
+	return narrow(d.Filter, Filter{n.DynKey.Field: scope})
 }

@@ -3,6 +3,7 @@ package score
 import (
 	"errors"
 	"os"
+	"path"
 	"strings"
 )
 
@@ -49,24 +50,28 @@ func (s *Score) save(a Actor, at location, data []byte, exclusive bool) error {
 	if !at.isRecord() {
 		return notRecordName(at.path)
 	}
-	b, err := parseBody(data, at.ns.TextField)
+	b, err := at.parse(data)
 	if err != nil {
 		return err
 	}
-	return s.transact(func(tx *Tx) error { return tx.write(a, at, b, exclusive) })
+	return s.transact(func(tx *Tx) error { return tx.write(a, saving{at: at, body: b, exclusive: exclusive}) })
 }
 
-func notRecordName(path string) error {
-	if strings.HasSuffix(path, extension) && !strings.Contains(path, "/.") {
-		return Errorf(Invalid, "%s is not a record: it is a temporary copy of one", path)
+func notRecordName(p string) error {
+	if isRecordName(path.Base(p)) {
+		return Errorf(Invalid, "%s is not a record: it is a temporary copy of one", p)
 	}
-	return Errorf(Invalid, "%s is not a record: a record's name ends in %s and has no leading dot", path, extension)
+	return Errorf(Invalid, "%s is not a record: a record's name ends in %s or %s and has no leading dot", p, extension, pageExtension)
 }
 
 // Rename moves a record to another directory or id, saves a scratch file as a
 // record, or copies a record to a scratch file.
 func (s *Score) Rename(a Actor, from, to string, noReplace bool) error {
-	err := s.rename(a, from, to, noReplace)
+	vacant := s.vacancies.fill(a, clean(to))
+	err := s.rename(a, from, to, noReplace && vacant == nil)
+	if err == nil {
+		s.vacancies.saved(a, clean(to))
+	}
 	if errors.Is(err, errNoReplace) {
 		return err
 	}
@@ -100,11 +105,25 @@ func (s *Score) rename(a Actor, fromPath, toPath string, noReplace bool) error {
 	}
 	switch {
 	case from.isRecord():
-		return s.scratch.copy(a, to.path, info.Content)
+		return s.backUp(a, from, to, info)
 	case to.isRecord():
 		return s.scratch.promote(from.path, func(data []byte) error { return s.save(a, to, data, noReplace) })
 	}
 	return s.scratch.rename(from.path, to.path)
+}
+
+// backUp is the rename with which an editor begins to save. It leaves the record,
+// so it must not pass for a move.
+func (s *Score) backUp(a Actor, from, to location, info Info) error {
+	named := strings.Contains(to.leaf, from.leaf) || strings.HasSuffix(to.leaf, "~")
+	if !named || to.parent().path != from.parent().path || a.Process == 0 {
+		return Errorf(Rejected, "%s was not moved, as %v", from.path, notRecordName(to.path))
+	}
+	err := s.scratch.copy(a, to.path, info.Content)
+	if err == nil {
+		s.vacate(vacancy{kind: backedUp, actor: a, path: from.path, record: info.Record})
+	}
+	return err
 }
 
 func declaredByRule(at location, done string) error {
@@ -128,6 +147,8 @@ func (s *Score) remove(a Actor, path string) error {
 			return s.missing(at)
 		}
 		return nil
+	case s.withhold(a, at):
+		return nil
 	}
 	var removed *Record
 	err = s.transact(func(tx *Tx) (err error) {
@@ -137,7 +158,7 @@ func (s *Score) remove(a Actor, path string) error {
 		return tx.remove(a, removed, at)
 	})
 	if err == nil {
-		s.removals.note(a, at.path, removed)
+		s.vacate(vacancy{kind: deleted, actor: a, path: at.path, record: removed})
 	}
 	return err
 }

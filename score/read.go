@@ -4,6 +4,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"iter"
 	"path"
 	"slices"
 	"strconv"
@@ -36,8 +37,6 @@ func inode(parts ...string) uint64 {
 	return h.Sum64()>>11 | 2 // within the integers of a JavaScript number, and never the root's 1
 }
 
-func recordInode(k Key) uint64 { return inode("", k.Table, k.Scope, k.ID) }
-
 // Stat describes what is at a path.
 func (s *Score) Stat(p string) (Info, error) {
 	at, err := s.locate(p)
@@ -60,7 +59,8 @@ func (s *Score) stat(at location) (Info, error) {
 		if err != nil {
 			return Info{}, err
 		}
-		info.Record, info.Content, info.Inode = r, r.Pretty(), recordInode(r.Key)
+		info.Record, info.Content = r, at.content(r)
+		info.Inode = inode("", r.Table, r.Scope, at.leaf) // cmp and diff take one number for one content
 		info.Size, info.Modified = int64(len(info.Content)), time.UnixMilli(r.Version)
 	default:
 		f := s.scratch.get(at.path)
@@ -77,11 +77,11 @@ func statSource(at location, info Info) (Info, error) {
 	info.Writable, info.Modified = at.source.Input != nil, time.Now()
 	switch {
 	case at.source.Snapshot != nil:
-		content, err := at.source.Snapshot(at.key)
+		content, err := at.source.Snapshot(at.scope)
 		info.Content, info.Size = append([]byte{}, content...), int64(len(content))
 		return info, err
 	case at.source.Log != nil:
-		log, err := at.source.Log(at.key)
+		log, err := at.source.Log(at.scope)
 		if err != nil {
 			return info, err
 		}
@@ -109,7 +109,7 @@ func (s *Score) ReadDir(p string) ([]DirEntry, error) {
 		return entries, nil
 	}
 	ids, err := s.store.IDs(at.ns.Table, at.filter())
-	if at.key == "" && s.store.KeyField(at.ns.Table) != "" {
+	if at.scope == "" && s.store.KeyField(at.ns.Table) != "" {
 		slices.Sort(ids)
 		ids = slices.Compact(ids)
 	}
@@ -129,9 +129,9 @@ func (s *Score) declared(at location) (entries []DirEntry) {
 				entries = append(entries, DirEntry{Name: n.Root, Dir: n.Source == ""})
 			}
 		}
-	case at.listsKeys():
-		for _, key := range s.Keys(at.ns) {
-			entries = append(entries, DirEntry{Name: key, Dir: true})
+	case at.listsScopes():
+		for _, scope := range s.Keys(at.ns) {
+			entries = append(entries, DirEntry{Name: scope, Dir: true})
 		}
 	case at.dir == nil || at.dir.Name == "":
 		for _, d := range at.ns.Dirs {
@@ -140,7 +140,7 @@ func (s *Score) declared(at location) (entries []DirEntry) {
 			}
 		}
 		for _, f := range at.ns.Files {
-			if s.source(f.Source, at.key) != nil {
+			if s.source(f.Source, at.scope) != nil {
 				entries = append(entries, DirEntry{Name: f.Name})
 			}
 		}
@@ -186,6 +186,12 @@ func (s *Score) List(dir string, q Query) ([]*Record, error) {
 	}
 	q.Where = where
 	return s.store.Query(table, q)
+}
+
+// Records yields a directory's records, oldest first, and never holds more than a few of them.
+func (s *Score) Records(dir string) (iter.Seq2[*Record, error], error) {
+	table, where, err := s.selection(dir, nil)
+	return s.store.Records(table, where), err
 }
 
 // Search returns up to limit of a directory's records that have text in their

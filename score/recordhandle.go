@@ -13,7 +13,7 @@ import (
 //
 // Shells ignore an error from close, so whatever can be decided is decided in
 // the write: bytes that go on the end of the buffer are judged at once. An edit
-// in the middle, and plain text, have no visible end, and wait for a flush.
+// in the middle, plain text and Markdown have no visible end, and wait for a flush.
 type recordHandle struct {
 	s         *Score
 	actor     Actor
@@ -24,11 +24,11 @@ type recordHandle struct {
 	temporary bool // it saves to a scratch file
 	saved     bool // it has saved something
 	buf       buffer
-	draft
+	progress
 }
 
-// draft is what is known of the buffer since it was last emptied.
-type draft struct {
+// progress is what is known of the buffer since it was last emptied.
+type progress struct {
 	dirty   bool // it differs from what was opened or saved
 	edited  bool // other than by adding to its end
 	vetted  bool // the rules have seen the start of its text
@@ -38,15 +38,18 @@ type draft struct {
 	spoiled error // nothing added to it can be saved
 }
 
-func (s *Score) openRecord(a Actor, at location, flag int) (Handle, error) {
+func (s *Score) openRecord(a Actor, at location, flag int, vacant *vacancy) (Handle, error) {
+	if vacant != nil && vacant.kind != deleted {
+		flag = flag&^os.O_EXCL | os.O_TRUNC
+	}
 	h := &recordHandle{s: s, actor: a, appending: flag&os.O_APPEND != 0}
-	h.target = target{at: at, exclusive: flag&os.O_EXCL != 0}
+	h.target = target{at: at, opened: at, exclusive: flag&os.O_EXCL != 0}
 	r, err := s.existing(s.store, at)
 	switch {
 	case errors.Is(err, NotFound) && flag&os.O_CREATE != 0:
 		h.dirty = true
-		if h.target.exclusive {
-			h.target.replaces = s.removals.take(a, at.path)
+		if vacant != nil && h.target.exclusive {
+			h.target.replaces = vacant.record
 		}
 		return h, nil
 	case err != nil:
@@ -56,7 +59,7 @@ func (s *Score) openRecord(a Actor, at location, flag int) (Handle, error) {
 	case flag&os.O_TRUNC != 0:
 		h.dirty = true
 	default:
-		h.buf = r.Pretty()
+		h.buf = at.content(r)
 		h.nesting.scan(h.buf)
 	}
 	h.target.record = r
@@ -89,7 +92,7 @@ func (h *recordHandle) WriteAt(p []byte, offset int64) error {
 		return h.spoil(errTooLarge)
 	}
 	h.buf.writeAt(p, offset)
-	if offset == end && !h.dirty && len(bytes.TrimLeft(p, jsonSpace)) == 0 {
+	if offset == end && !h.dirty && !h.target.opened.isPage() && len(bytes.TrimLeft(p, jsonSpace)) == 0 {
 		return nil // the newline after what was saved
 	}
 	h.dirty, h.told = true, false
@@ -108,14 +111,16 @@ func (h *recordHandle) judge() error {
 		return nil
 	}
 	h.judged = len(h.buf)
-	b, err := parseBody(h.buf, h.target.at.ns.TextField)
+	b, err := h.target.opened.parse(h.buf)
 	switch {
-	case errors.Is(err, errEmpty), errors.Is(err, errIncomplete), b.text && err != nil:
+	case errors.Is(err, errEmpty), errors.Is(err, errIncomplete), errors.Is(err, errUnclosed), b.text && err != nil, b.early:
 		return nil
 	case err != nil:
 		return h.spoil(h.explain(err))
 	case b.text:
-		h.vetted = true
+		if h.vetted = true; h.s.isTemporaryCopy(h.target.at, b) {
+			return nil
+		}
 		return h.spoil(h.target.rehearse(h.s, h.actor, b))
 	}
 	return h.spoil(h.save(b))
@@ -177,7 +182,7 @@ func (h *recordHandle) Truncate(size int64) error {
 	case size == int64(len(h.buf)):
 		return nil
 	case size == 0 && h.spoiled == nil:
-		h.draft = draft{dirty: true}
+		h.progress = progress{dirty: true}
 	default:
 		h.dirty, h.edited, h.told = true, true, h.spoiled != nil
 	}
@@ -214,7 +219,7 @@ func (h *recordHandle) Flush(final bool) error {
 	if h.spoiled != nil || !h.dirty || len(h.buf) == 0 {
 		return nil // a shell flushes before it writes
 	}
-	b, err := parseBody(h.buf, h.target.at.ns.TextField)
+	b, err := h.target.opened.parse(h.buf)
 	switch {
 	case err == nil && (final || !b.text):
 		if err := h.save(b); err != nil {
@@ -234,7 +239,7 @@ func (h *recordHandle) Close() {
 	if !h.dirty || h.told {
 		return
 	}
-	_, err := parseBody(h.buf, h.target.at.ns.TextField)
+	_, err := h.target.opened.parse(h.buf)
 	if err == nil {
 		err = Errorf(Invalid, "the text came after the program that opened the file had closed it, and was not saved")
 	}

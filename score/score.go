@@ -12,6 +12,8 @@ package score
 
 import (
 	"cmp"
+	"context"
+	"iter"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -23,20 +25,21 @@ import (
 
 // Options configure a Score.
 type Options struct {
-	Database string // the SQLite file; "" for a scratch store that Close removes
+	Database string // the SQLite file; "" for a throwaway one that Close removes
 	Unsaved  string // the folder that keeps files that never became records
 	Log      *slog.Logger
 }
 
 // Score is the tree and the one path for every durable change.
 type Score struct {
-	store    *store.Store
-	log      *slog.Logger
-	tree     atomic.Pointer[tree]
-	scratch  *scratchFiles
-	refusals refusals
-	removals removals
-	changed  atomic.Int64 // when anything last did, in Unix nanoseconds: the time of every directory
+	store     *store.Store
+	log       *slog.Logger
+	tree      atomic.Pointer[tree]
+	scratch   *scratchFiles
+	refusals  refusals
+	vacancies *vacancies
+	backlog   backlog
+	changed   atomic.Int64 // when anything last did, in Unix nanoseconds: the time of every directory
 
 	mu         sync.RWMutex
 	keySources map[string]func() []string
@@ -61,6 +64,7 @@ func Open(opts Options) (*Score, error) {
 	}
 	s := &Score{
 		store:      db,
+		vacancies:  newVacancies(),
 		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
 		keySources: map[string]func() []string{},
 	}
@@ -81,6 +85,7 @@ func Open(opts Options) (*Score, error) {
 
 // Close saves the scratch files that are left and closes the store.
 func (s *Score) Close() error {
+	s.closeVacancies()
 	s.scratch.close()
 	return s.store.Close()
 }
@@ -116,6 +121,18 @@ func (s *Score) Count(table string, where Filter) (int, error) { return s.store.
 // History returns changes and refusals, oldest first.
 func (s *Score) History(q HistoryQuery) ([]Entry, error) { return s.store.History(q) }
 
+// Entries is History, but never holds more than a few of them.
+func (s *Score) Entries(q HistoryQuery) iter.Seq2[Entry, error] { return s.store.Entries(q) }
+
+// DropIndexes removes the indexes that were built for any rule but these.
+func (s *Score) DropIndexes(keepRules []string) error { return s.store.DropIndexes(keepRules) }
+
+// Backup writes a whole, private copy of the database.
+func (s *Score) Backup(ctx context.Context, file string) error { return s.store.Backup(ctx, file) }
+
+// Scrub wipes replaced and deleted blobs from the database's files.
+func (s *Score) Scrub() error { return s.store.Scrub() }
+
 // SetRetention bounds history, by its entries and by the bytes of their bodies.
 func (s *Score) SetRetention(entries, bytes int64) {
 	s.store.SetRetention(store.Retention{Entries: entries, Bytes: bytes})
@@ -123,6 +140,9 @@ func (s *Score) SetRetention(entries, bytes int64) {
 
 // Blob returns the server state kept under name, or nil.
 func (s *Score) Blob(name string) ([]byte, error) { return s.store.Blob(name) }
+
+// Blobs returns, by name, all the server state that is kept under names with a prefix.
+func (s *Score) Blobs(prefix string) (map[string][]byte, error) { return s.store.Blobs(prefix) }
 
 // SetBlob durably keeps server state under name. Nil deletes it.
 func (s *Score) SetBlob(name string, data []byte) error {

@@ -10,17 +10,17 @@ const (
 	SourceRefusals = "refusals" // the latest refusals
 )
 
-// Source serves a file. Set one of Snapshot, Log and Input. The key is the name
+// Source serves a file. Set one of Snapshot, Log and Input. The scope is the name
 // of the dyn_key directory that the file is in, or "".
 type Source struct {
-	// Has reports whether this key has the file. Nil means that all do.
-	Has func(key string) bool
+	// Has reports whether this scope has the file. Nil means that all do.
+	Has func(scope string) bool
 	// Snapshot returns the whole content, which is taken once for each open.
-	Snapshot func(key string) ([]byte, error)
+	Snapshot func(scope string) ([]byte, error)
 	// Log returns a file that grows. It is asked for on each stat and read.
-	Log func(key string) (Log, error)
+	Log func(scope string) (Log, error)
 	// Input opens a write-only file. An *Error chooses the errno.
-	Input func(actor Actor, key string) (Sink, error)
+	Input func(actor Actor, scope string) (Sink, error)
 }
 
 // Log is content that is only appended to. If its size drops, readers such as
@@ -64,12 +64,12 @@ func (s *Score) Keys(n *Namespace) []string {
 	return keys()
 }
 
-// source returns the named source if it has a file for this key.
-func (s *Score) source(name, key string) *Source {
+// source returns the named source if it has a file for this scope.
+func (s *Score) source(name, scope string) *Source {
 	s.mu.RLock()
 	src, ok := s.sources[name]
 	s.mu.RUnlock()
-	if !ok || src.Has != nil && !src.Has(key) {
+	if !ok || src.Has != nil && !src.Has(scope) {
 		return nil
 	}
 	return &src

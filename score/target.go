@@ -2,12 +2,12 @@ package score
 
 import (
 	"errors"
-	"sync"
 )
 
 // target is the record that an open handle saves to.
 type target struct {
-	at        location
+	at        location // where it is now
+	opened    location // the name that it was opened by
 	exclusive bool
 	record    *Record // as opened or last saved; nil until it exists
 	replaces  *Record // what the same program has just removed from this path
@@ -25,17 +25,13 @@ func (t *target) save(s *Score, a Actor, b body) error {
 	})
 	if err == nil {
 		t.record, t.replaces, t.exclusive = saved, nil, false
+		s.vacancies.saved(a, t.opened.path)
 	}
 	return err
 }
 
 // write follows the record through any move, but not through a delete.
 func (t *target) write(tx *Tx, a Actor, b body) (err error) {
-	if version, ok := b.version(); ok && t.replaces != nil {
-		if err := tx.checkVersion(a, t.replaces, version); err != nil {
-			return err
-		}
-	}
 	path := t.at.path
 	if t.record != nil {
 		now, err := tx.db.Get(t.record.Key)
@@ -57,7 +53,7 @@ func (t *target) write(tx *Tx, a Actor, b body) (err error) {
 		return err
 	}
 	t.at = at
-	return tx.write(a, at, b, t.exclusive)
+	return tx.write(a, saving{at: at, body: b, exclusive: t.exclusive, replaces: t.replaces})
 }
 
 var errRehearsal = errors.New("only a rehearsal")
@@ -74,7 +70,7 @@ func (t *target) rehearse(s *Score, a Actor, b body) error {
 		}
 		return errRehearsal
 	})
-	if errors.Is(err, errRehearsal) || CodeOf(err) == Invalid { // the rest may make it valid
+	if errors.Is(err, errRehearsal) || CodeOf(err) == Invalid && !b.page { // the rest may make it valid; a page's fields come first
 		return nil
 	}
 	return err
@@ -94,34 +90,4 @@ func (t *target) restore(s *Score, a Actor) {
 		s.log.Error("cannot put back a replaced record", "path", t.at.path, "error", err)
 	}
 	t.replaces = nil
-}
-
-// removals remembers what a few processes have last removed.
-type removals struct {
-	mu     sync.Mutex
-	recent [16]removal // by process id, modulo
-}
-
-type removal struct {
-	process int
-	path    string
-	record  *Record
-}
-
-func (r *removals) note(a Actor, path string, removed *Record) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.recent[a.Process%len(r.recent)] = removal{a.Process, path, removed}
-}
-
-func (r *removals) take(a Actor, path string) *Record {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	slot := &r.recent[a.Process%len(r.recent)]
-	if a.Process == 0 || slot.process != a.Process || slot.path != path {
-		return nil
-	}
-	removed := slot.record
-	*slot = removal{}
-	return removed
 }

@@ -11,7 +11,7 @@ import (
 // temporaryName matches tmp, temp2, tmp.x7Kq and Python's tmpk2_9x0ab, once the
 // id of the original is taken out.
 var temporaryName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\.json)?([._-]*(tmp\w{6,10}|te?mp([_-]?\d+|\.\w+)?)[._-]*|\.new|\.bak)$`)
+	return regexp.MustCompile(`(?i)^(\.json|\.md)?([._-]*(tmp\w{6,10}|te?mp([_-]?\d+|\.\w+)?)[._-]*|\.new|\.bak)$`)
 })
 
 // isTemporaryCopy recognises the middle of `jq … a.json > tmp.json && mv tmp.json

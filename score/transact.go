@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"ragtime/score/store"
@@ -102,6 +103,9 @@ func (s *Score) Fire(events ...Event) (Response, error) {
 // raise runs the rules for one event.
 func (tx *Tx) raise(e *Event) (Response, error) {
 	tx.event, tx.acted = e, false
+	if e.Actor.Caller.gaveUp() {
+		return Response{}, Errorf(Busy, "the command was given up on while it waited for its turn, so nothing was changed")
+	}
 	if tx.tree.handler == nil {
 		return Response{}, nil
 	}
@@ -233,4 +237,20 @@ func (tx *Tx) writeHistory() ([]Entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// Caller is a command's connection. A command that is given up on before its first
+// change must not make it later. After that it goes on, so that it is not left half done.
+type Caller struct {
+	HungUp func() bool
+	began  atomic.Bool
+}
+
+func (c *Caller) gaveUp() bool {
+	if c == nil || c.began.Load() {
+		return false
+	}
+	gone := c.HungUp()
+	c.began.Store(!gone)
+	return gone
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"ragtime/score"
@@ -148,6 +149,53 @@ func TestUndoIsRefusedOnceAChangeIsBuiltOn(t *testing.T) {
 	s.ok(s.undo(bob, 0))
 	s.ok(s.undo(ann, 0))
 	s.holds("jobs/new/b.json", `{"free":false,"state":"new"}`)
+}
+
+func TestUndoingADeleteGivesBackThePlaceInTheQueue(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	for _, id := range []string{"a", "b", "c", "d"} {
+		s.ok(s.write(ann, "jobs/new/"+id+".json", `{}`))
+	}
+	for _, id := range []string{"a", "b", "d"} {
+		s.ok(s.Remove(ann, "jobs/new/"+id+".json"))
+	}
+	s.ok(s.write(bob, "jobs/new/e.json", `{}`))
+	for range 3 {
+		s.ok(s.undo(ann, 0))
+	}
+	records, err := s.Records("jobs/new")
+	s.ok(err)
+	order := ""
+	for r, err := range records {
+		s.ok(err)
+		order += r.ID
+	}
+	if order != "abcde" {
+		t.Fatalf("the order is %s", order)
+	}
+}
+
+func TestWhatAFullDiskHeldUpIsStoredInOrder(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	var room atomic.Bool
+	stored := make(chan string, 4)
+	persist := func(name, what string) {
+		s.ok(s.Persist(name, func() error {
+			if !room.Load() {
+				return score.NoSpace
+			}
+			stored <- what
+			return nil
+		}))
+	}
+	persist("", "exit")
+	persist("state", "old state")
+	persist("state", "new state")
+	room.Store(true)
+	persist("", "receipt")
+	if got := []string{<-stored, <-stored, <-stored}; !slices.Equal(got, []string{"exit", "new state", "receipt"}) {
+		t.Fatalf("stored %q", got)
+	}
 }
 
 func TestRulesCanRefuseAnUndo(t *testing.T) {

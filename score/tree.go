@@ -101,11 +101,11 @@ func (t *tree) pathOf(r *Record) string {
 	}
 	best, bestRank := "", -1
 	for _, n := range t.namespaces {
-		key := ""
+		scope := ""
 		if n.DynKey != nil {
-			key = r.Data.Text(n.DynKey.Field)
+			scope = r.Data.Text(n.DynKey.Field)
 		}
-		if n.Table != r.Table || n.DynKey != nil && key == "" {
+		if n.Table != r.Table || n.DynKey != nil && scope == "" {
 			continue
 		}
 		for _, d := range n.Dirs {
@@ -117,7 +117,7 @@ func (t *tree) pathOf(r *Record) string {
 				rank++
 			}
 			if rank > bestRank && d.Filter.Matches(r.Data) {
-				best, bestRank = path.Join(n.Root, key, d.Name, r.ID+extension), rank
+				best, bestRank = path.Join(n.Root, scope, d.Name, r.ID+extension), rank
 			}
 		}
 	}

@@ -32,12 +32,20 @@ func TestOfAnyNumberOfMoversOneWins(t *testing.T) {
 	s.told("it is now jobs/open/49.json, last changed by bob")
 }
 
-func TestRenamingARecordToAScratchNameCopiesIt(t *testing.T) {
+func TestOnlyABackupsNameTakesACopyOfARecord(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
+	editor := score.Actor{Name: "ann", Process: 7}
 	s.ok(s.write(ann, job, `{"v":1}`))
-	s.ok(s.Rename(ann, job, job+"~", false))
+	for _, to := range []string{"jobs/open/a", "jobs/open/a.json~", "jobs/new/a.jsn"} {
+		s.refused(s.Rename(editor, job, to, false), score.Rejected, "was not moved")
+	}
+	s.ok(s.Rename(editor, job, job+"~", false))
 	if s.read(job+"~") != s.read(job) {
 		t.Fatal("the backup differs")
+	}
+	s.ok(s.Close()) // and no save has followed
+	if told := s.Refusals(); !strings.Contains(told[len(told)-1].Reason, "is still there") {
+		t.Fatalf("told %+v", told)
 	}
 }
 

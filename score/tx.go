@@ -71,12 +71,14 @@ func (tx *Tx) Get(k Key) (*Record, error) {
 // Query returns a table's records.
 func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
 	defer tx.allowIndexing(tx.db.Indexing)
+	tx.db.Asker = tx.Rule
 	return tx.db.Query(table, q)
 }
 
 // Count counts a table's records, at a cost that does not grow with the table.
 func (tx *Tx) Count(table string, where Filter) (int, error) {
 	defer tx.allowIndexing(tx.db.Indexing)
+	tx.db.Asker = tx.Rule
 	return tx.db.Count(table, where)
 }
 
@@ -98,12 +100,7 @@ func (tx *Tx) Upsert(k Key, data Object) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	by := store.Author{Actor: tx.event.Actor.Name, Writer: tx.event.credited().writer()}
-	if tx.event.Depth > 0 && before != nil {
-		// A side effect of someone's change does not entitle them to reuse this name.
-		by.Actor = before.Actor
-	}
-	after, err := tx.db.Put(k, data, by)
+	after, err := tx.db.Put(k, data, tx.author(k, before))
 	if err == nil {
 		tx.wrote(k, before, after)
 	}

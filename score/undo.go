@@ -98,6 +98,11 @@ func (tx *Tx) putBack(a Actor, change Entry) error {
 		return err
 	}
 	tx.db.Withdraw(change.Key, change.Time)
+	if now == nil && change.Before != nil {
+		if err := tx.db.KeepPlace(change.Key, change.Seq); err != nil {
+			return err
+		}
+	}
 	restore := func() error {
 		if change.Before == nil {
 			return tx.Delete(change.Key)

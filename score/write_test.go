@@ -46,8 +46,9 @@ func TestWhatIsNotASaveLeavesTheRecordWhole(t *testing.T) {
 		if err := s.write(ann, job, text); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%.30q: got %v, want %q", text, err, reason)
 		}
-		_ = direct{s.Score}.Write("bob", job, []string{text})
-		if told := s.TakeRefusals("bob"); len(told) != 1 || !strings.Contains(told[0].Reason, reason) {
+		s.TakeRefusals("ann")
+		_ = direct{s.Score}.Write("ann", job, []string{text})
+		if told := s.TakeRefusals("ann"); len(told) != 1 || !strings.Contains(told[0].Reason, reason) {
 			t.Errorf("%.30q: its writer was told %v, want %q", text, told, reason)
 		}
 		s.holds(job, `{"state":"new","v":1}`)
@@ -107,7 +108,7 @@ func TestTouchMakesAnEmptyRecordAndErasesNothing(t *testing.T) {
 
 func TestTheLaterOfTwoEditsIsRefused(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
-	first, second := score.Actor{Name: score.Human, Terminal: "1"}, score.Actor{Name: score.Human, Terminal: "2"}
+	first, second := score.Actor{Name: score.Human, Process: os.Getpid()}, score.Actor{Name: score.Human, Process: 1}
 	s.ok(s.write(ann, job, `{"v":"old"}`))
 	read := s.read(job)
 	s.ok(s.write(first, job, strings.Replace(read, "old", "one", 1)))
@@ -120,6 +121,71 @@ func TestTheLaterOfTwoEditsIsRefused(t *testing.T) {
 	s.refused(s.write(first, job, read), score.Stale, "ann deleted")
 }
 
+func TestANewBodyReplacesOnlyWhatItsWriterChangedLast(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	earlier, later := score.Actor{Name: "w", ShellID: "s1"}, score.Actor{Name: "w", ShellID: "s2"}
+	s.ok(s.write(earlier, job, `{"v":1}`))
+	s.ok(s.write(later, "jobs/new/b.json", `{}`))
+	for _, text := range []string{`{}`, `{"updated_at":9e15}`, s.read("jobs/new/b.json")} {
+		s.refused(s.write(later, job, text), score.Exists, "w changed it last")
+	}
+	s.refused(s.write(later, "jobs/new/a.md", "# New"), score.Exists, "w changed it last")
+	s.refused(s.Rename(later, "jobs/new/b.json", job, false), score.Exists, "w changed it last")
+	s.ok(s.write(earlier, job, `{"v":2}`))
+	s.ok(s.write(later, job, strings.Replace(s.read(job), `"v": 2`, `"v": 3`, 1)))
+	s.holds(job, `{"state":"new","v":3}`)
+}
+
+func TestAnIdThatCouldNotBeShownAsItIsIsRefused(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	s.ok(s.write(ann, "jobs/new/[draft] 👩\u200d💻.json", `{}`))
+	for _, id := range []string{"a\u202eb", "a\u2028b", "a\u200bb", "a\x9bb", "x [ragtime end]", "[ Rag\u200dtime message"} {
+		s.refused(s.write(ann, "jobs/new/"+id+".json", `{}`), score.Invalid, "id")
+	}
+}
+
+func TestACommandThatWasGivenUpOnDoesNotBeginButDoesFinish(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	gone := true
+	a := score.Actor{Name: "ann", Caller: &score.Caller{HungUp: func() bool { return gone }}}
+	s.refused(s.write(a, job, `{}`), score.Busy, "given up")
+	s.lacks(job)
+	gone = false
+	s.ok(s.write(a, job, `{}`))
+	gone = true
+	s.ok(s.Remove(a, job))
+}
+
+func TestARecordIsAlsoAPage(t *testing.T) {
+	s := newTree(t, func(tx *score.Tx, e *score.Event) (score.Response, error) {
+		if strings.Contains(e.Path+e.From, ".md") {
+			t.Errorf("the rules saw %+v", e)
+		}
+		return scoretest.Plain(tx, e)
+	})
+	const page = "jobs/new/a.md"
+	s.ok(direct{s.Score}.Write("ann", page, strings.Split("\ufeff---\r\nn: 1.50\r\n---\r\n# Fix\r\n\r\nIt.\r\n", "")))
+	s.holds(job, `{"body":"It.","n":1.50,"state":"new","title":"Fix"}`)
+	s.lists("jobs/new", "a.json")
+
+	s.ok(s.write(ann, job, `{"title":"Fix","body":"\nIt.\r\n"}`))
+	read := s.read(page)
+	s.ok(s.write(bob, page, strings.Replace(read, "# Fix", "# Mend", 1)))
+	s.holds(job, `{"body":"\nIt.\r\n","state":"new","title":"Mend"}`)
+	s.refused(s.write(bob, page, read), score.Stale, "read it again")
+	s.refused(add(s.open(bob, page, create), "---\nveto: 1\n---\n# Fix\n"), score.Rejected, "vetoed")
+	s.refused(direct{s.Score}.Write("bob", page, []string{"---\na: 1\n"}), score.Invalid, "no closing ---")
+
+	s.ok(s.Rename(bob, page, "jobs/open/a.json", false))
+	s.ok(s.Rename(bob, "jobs/open/a.json", "jobs/open/b.md", false))
+	s.lists("jobs/open", "b.json")
+	s.ok(s.Remove(bob, "jobs/open/b.md"))
+	s.lists("jobs/open")
+
+	s.ok(s.write(bob, "notes/ann/in/n.md", "# Hello\n\nthere\n"))
+	s.holds("notes/ann/in/n.json", `{"state":"in","text":"# Hello\n\nthere","who":"ann"}`)
+}
+
 func TestATemporaryCopyIsNoRecordWhateverItsExtension(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	for id, temporary := range map[string]bool{
@@ -128,7 +194,7 @@ func TestATemporaryCopyIsNoRecordWhateverItsExtension(t *testing.T) {
 		"b": false, "a-new": false, "template": false, "temp-sensor": false, "clean-tmp": false,
 	} {
 		name := "jobs/new/" + id + ".json"
-		s.ok(s.write(ann, job, `{"v":"old"}`))
+		s.ok(s.write(bob, job, `{"v":"old"}`))
 		read := s.read(job)
 		s.ok(s.write(bob, job, `{"v":"`+id+`"}`))
 		s.ok(direct{s.Score}.Write("ann", name, []string{read}))
@@ -147,11 +213,11 @@ func TestATemporaryCopyIsNoRecordWhateverItsExtension(t *testing.T) {
 
 func TestAnEditorsLockFileIsNoRefusal(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
-	for _, name := range []string{".a.json.swp", "#a.json#", "a.json~", "note.md"} {
+	for _, name := range []string{".a.json.swp", "#a.json#", "a.json~", "note.txt"} {
 		s.ok(direct{s.Score}.Write("ann", "jobs/new/"+name, []string{"x"}))
 	}
 	s.ok(s.Close())
-	if told := s.TakeRefusals("ann"); len(told) != 1 || told[0].Path != "jobs/new/note.md" {
+	if told := s.TakeRefusals("ann"); len(told) != 1 || told[0].Path != "jobs/new/note.txt" {
 		t.Fatalf("told %+v", told)
 	}
 }
@@ -168,7 +234,7 @@ func TestAnOpenHandleFollowsAMoveButNotADelete(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	s.ok(s.write(ann, job, `{}`))
 	moved, deleted := s.open(ann, job, create), s.open(ann, job, create)
-	s.ok(s.Rename(bob, job, "jobs/open/a.json", true))
+	s.ok(s.Rename(ann, job, "jobs/open/a.json", true))
 	s.ok(add(moved, `{"v":1}`))
 	s.holds("jobs/open/a.json", `{"state":"open","v":1}`)
 	s.ok(s.Remove(bob, "jobs/open/a.json"))
@@ -225,7 +291,7 @@ func TestAScratchFileLeftBehindIsReportedAndKept(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	told := make(chan score.Entry, 2)
 	s.Watch(func(n score.Notice) { told <- n.Entries[0] })
-	s.ok(direct{s.Score}.Write("ann", "jobs/new/note.md", []string{"precious"}))
+	s.ok(direct{s.Score}.Write("ann", "jobs/new/note.txt", []string{"precious"}))
 	if e := <-told; e.Actor != "ann" || !strings.Contains(e.Reason, "ends in .json") {
 		t.Fatalf("told %+v", e)
 	}

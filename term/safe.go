@@ -1,8 +1,11 @@
 package term
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // SafeLine makes untrusted text fit to print on one line. Line breaks and tabs
@@ -44,4 +47,21 @@ func Summary(text string) string {
 		text = strings.ToValidUTF8(text[:length], "") + "…"
 	}
 	return strings.TrimSpace(SafeLine(text))
+}
+
+// SafeJSON escapes what JSON allows to stand bare and SafeText would drop: DEL, the
+// C1 controls and the marks that reorder text. The value stays the same.
+func SafeJSON(encoded []byte) []byte {
+	var escaped []byte
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r >= unicode.MaxASCII && safeRune(r) < 0 })
+		if at < 0 {
+			if escaped == nil {
+				return encoded
+			}
+			return append(escaped, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		escaped, encoded = fmt.Appendf(append(escaped, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
+	}
 }

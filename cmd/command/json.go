@@ -1,13 +1,9 @@
 package command
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"reflect"
-	"unicode"
-	"unicode/utf8"
 
 	"ragtime/term"
 )
@@ -34,15 +30,6 @@ func NewEncoder(out io.Writer) *json.Encoder {
 type escaper struct{ out io.Writer }
 
 func (e escaper) Write(value []byte) (int, error) {
-	unsafe := func(r rune) bool { return r >= unicode.MaxASCII && term.SafeText(string(r)) == "" }
-	var escaped []byte
-	for rest := value; ; {
-		at := bytes.IndexFunc(rest, unsafe)
-		if at < 0 {
-			_, err := e.out.Write(append(escaped, rest...))
-			return len(value), err
-		}
-		r, size := utf8.DecodeRune(rest[at:])
-		escaped, rest = fmt.Appendf(append(escaped, rest[:at]...), `\u%04x`, r), rest[at+size:]
-	}
+	_, err := e.out.Write(term.SafeJSON(value))
+	return len(value), err
 }

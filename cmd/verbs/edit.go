@@ -5,6 +5,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/mux"
+	"ragtime/score"
 )
 
 type editArgs struct {
@@ -14,7 +15,7 @@ type editArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "edit", Summary: "Edit a record in $EDITOR, in a pane of its own", Group: workKeys, Where: command.UI,
+		Name: "edit", Summary: "Edit a record as Markdown in $EDITOR, in a pane of its own", Group: workKeys, Where: command.UI,
 	}, editInPane)
 }
 
@@ -24,7 +25,7 @@ func editInPane(call *command.Call, args editArgs) error {
 	}
 	viewer := call.Client.Viewer()
 	pane, err := call.App.Mux.Spawn(mux.Spec{
-		Argv: []string{"rt", "fs", "edit", "--", args.Path}, Dir: string(call.App.Home), Env: call.Client.Env(),
+		Argv: []string{"rt", "fs", "edit", "--", score.PageOf(args.Path)}, Dir: string(call.App.Home), Env: call.Client.Env(),
 		Temporary: true, Place: mux.Placement{Viewer: viewer},
 	})
 	if err != nil {

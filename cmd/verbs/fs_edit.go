@@ -27,7 +27,8 @@ type fsEditArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "fs edit", Summary: "Edit a record in $EDITOR", Where: command.Local,
-		Help: "The editor gets a copy, which is written back through the rules. If that is refused, the copy is kept.",
+		Help: "NAME.md, or NAME alone, is the record as Markdown; NAME.json is its JSON. " +
+			"The editor gets a copy, which is written back through the rules. If that is refused, the copy is kept.",
 	}, fsEdit)
 }
 
@@ -39,6 +40,9 @@ type editedCopy struct {
 }
 
 func fsEdit(call *command.Call, args fsEditArgs) error {
+	if ext := path.Ext(args.Path); ext != ".json" && ext != ".md" {
+		args.Path += ".md"
+	}
 	var original bytes.Buffer
 	if err := client.Run(call.Context, call.Home, client.Request{Words: []string{"fs", "cat", "--", args.Path}, Stdout: &original}); err != nil {
 		return err

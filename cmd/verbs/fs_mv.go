@@ -6,7 +6,6 @@ import (
 	"path"
 
 	"ragtime/cmd/command"
-	"ragtime/score"
 )
 
 type fsMvArgs struct {
@@ -28,9 +27,8 @@ func fsMv(call *command.Call, args fsMvArgs) error {
 	s, actor := call.App.Score, call.Actor
 	dest := treePath(call, args.Paths[last])
 	info, err := s.Stat(dest)
-	// Through the mount, a move to any other name makes an editor's backup and leaves the record.
-	if !info.Dir && (last > 1 || !score.IsRecordName(path.Base(dest))) {
-		return errors.Join(err, fmt.Errorf("%s must be a directory, or for one source a name that ends in .json", dest))
+	if !info.Dir && last > 1 {
+		return errors.Join(err, fmt.Errorf("%s must be a directory, to take several records", dest))
 	}
 	var errs []error
 	for _, arg := range args.Paths[:last] {

@@ -52,8 +52,8 @@ func (h *handles[T]) take(fh uint64) T {
 	return h.open[fh]
 }
 
-func (fs *fileSystem) opened(f *file, thread uint32, out *fuse.OpenOut) fuse.Status {
-	fs.nodes.opened(f, thread)
+func (fs *fileSystem) opened(f *file, out *fuse.OpenOut) fuse.Status {
+	fs.nodes.opened(f)
 	out.Fh, out.OpenFlags = fs.files.add(f), fuse.FOPEN_DIRECT_IO
 	if !f.writing {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
@@ -63,38 +63,34 @@ func (fs *fileSystem) opened(f *file, thread uint32, out *fuse.OpenOut) fuse.Sta
 
 func (fs *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	path, a := fs.child(in.NodeId, name), fs.actor(&in.InHeader)
-	flags := int(in.Flags) | os.O_CREATE
-	if fs.asides.refill(path, in.Pid) {
-		flags = flags&^os.O_EXCL | os.O_TRUNC
-	}
-	h, err := fs.score.OpenFile(a, path, flags)
+	h, err := fs.score.OpenFile(a, path, int(in.Flags)|os.O_CREATE)
 	if err != nil {
 		return status(err)
 	}
 	fs.nodes.unname(path)
 	info, err := fs.score.Stat(path)
 	if err != nil { // a record exists only once it has been written
-		info = score.Info{Writable: true, Modified: time.Now(), Inode: draftInode}
+		info = score.Info{Writable: true, Modified: time.Now(), Inode: unwrittenInode}
 	}
-	n := fs.entry(path, info, in.Pid, &out.EntryOut)
+	n := fs.entry(path, info, &out.EntryOut)
 	out.SetAttrTimeout(0)
-	return fs.opened(&file{Handle: h, node: n, writing: true, process: a.Process}, in.Pid, &out.OpenOut)
+	return fs.opened(&file{Handle: h, node: n, writing: true, process: a.Process}, &out.OpenOut)
 }
 
-// draftInode is a number that the Score gives to no file.
-const draftInode = 1
+// unwrittenInode is a number that the Score gives to no file.
+const unwrittenInode = 1
 
 func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	f := &file{node: fs.nodes.get(in.NodeId), writing: in.Flags&(syscall.O_ACCMODE|syscall.O_TRUNC) != 0}
 	if !f.writing {
-		fs.readers.add(in.Pid)
+		fs.score.NoteReader(int(in.Pid)) // the programs that it cares about read on their first thread
 	}
 	var err error
 	switch {
 	case f.writing:
 		a := fs.actor(&in.InHeader)
 		flags := int(in.Flags)
-		if f.node.stamp == draftInode {
+		if f.node.stamp == unwrittenInode {
 			flags |= os.O_CREATE
 		}
 		f.process = a.Process
@@ -107,7 +103,7 @@ func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 	if err != nil {
 		return status(err)
 	}
-	return fs.opened(f, in.Pid, out)
+	return fs.opened(f, out)
 }
 
 // openVersion opens the version that the kernel has just looked up.

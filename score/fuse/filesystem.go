@@ -30,8 +30,6 @@ type fileSystem struct {
 	owner   fuse.Owner
 	dir     string // the mount point, as the kernel names it
 	nodes   *nodes
-	asides  asides
-	readers readers
 	files   handles[*file]
 	dirs    handles[*listing]
 
@@ -86,9 +84,9 @@ func setSize(attr *fuse.Attr, size int64) {
 	attr.Size, attr.Blocks = uint64(size), uint64(size+511)/512
 }
 
-func (fs *fileSystem) entry(path string, info score.Info, thread uint32, out *fuse.EntryOut) *node {
+func (fs *fileSystem) entry(path string, info score.Info, out *fuse.EntryOut) *node {
 	out.Attr = fs.attr(info)
-	n, settled := fs.nodes.lookedUp(path, info, out.Attr, thread)
+	n, settled := fs.nodes.lookedUp(path, info, out.Attr)
 	out.NodeId = n.id
 	if settled {
 		out.SetAttrTimeout(cacheFor)
@@ -101,15 +99,15 @@ func (fs *fileSystem) entry(path string, info score.Info, thread uint32, out *fu
 
 func (fs *fileSystem) Lookup(_ <-chan struct{}, h *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	path := fs.child(h.NodeId, name)
-	if fs.asides.free(path, h.Pid) {
+	if process := fs.score.VacantFor(path); process != 0 && inProcess(process, h.Pid) {
 		return fuse.ENOENT
 	}
 	info, err := fs.score.Stat(path)
 	if err == nil {
-		fs.entry(path, info, h.Pid, out)
+		fs.entry(path, info, out)
 		return fuse.OK
 	}
-	if n := fs.nodes.draft(path, h.Pid); n != nil {
+	if n := fs.nodes.unwritten(path, h.Pid); n != nil {
 		out.NodeId = n.id
 		out.Attr, _ = fs.currentAttr(n, h.Pid)
 		return fuse.OK

@@ -15,6 +15,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"ragtime/score"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -95,6 +96,17 @@ func (m *Mount) serve() error {
 	if err := os.MkdirAll(m.opts.Dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the mount point: %w", err)
 	}
+	covered, err := os.Open(m.opts.Dir)
+	if err != nil {
+		return fmt.Errorf("cannot open the mount point: %w", err)
+	}
+	defer covered.Close()
+	// fusermount needs it writable. At any other time a write there should fail, not seem to work.
+	_ = covered.Chmod(0o700)
+	defer func() { _ = covered.Chmod(0o500) }()
+	if err := m.opts.Score.Uncover(m.opts.Dir); err != nil {
+		return fmt.Errorf("not mounted, as that would hide the files in %s: move them away (%w), then run rt mount", m.opts.Dir, err)
+	}
 	server, err := fuse.NewServer(newFileSystem(m.opts), m.opts.Dir, &fuse.MountOptions{
 		FsName:             "ragtime",
 		Name:               "ragtime",
@@ -113,7 +125,7 @@ func (m *Mount) serve() error {
 	if err != nil {
 		return explainMountFailure(err)
 	}
-	go func() {
+	rescue.Go("the mount", func() {
 		server.Serve()
 		_ = m.change(func() error {
 			if m.server == server {
@@ -122,7 +134,7 @@ func (m *Mount) serve() error {
 			}
 			return nil
 		})
-	}()
+	})
 	if err := server.WaitMount(); err != nil {
 		return cmp.Or(m.clear(), explainMountFailure(err))
 	}

@@ -117,6 +117,22 @@ func TestUnmountingDoesNotWaitForAnOpenDirectory(t *testing.T) {
 	check(t, m.Write("ann", "jobs/new/a.json", []string{"{}"}))
 }
 
+func TestAFileWrittenWhileUnmountedIsNotHidden(t *testing.T) {
+	m := mount(t)
+	check(t, m.Unmount())
+	if info, err := os.Stat(m.opts.Dir); err != nil || info.Mode().Perm() != 0o500 {
+		t.Fatalf("the bare mount point is %v, %v", info.Mode(), err)
+	}
+	check(t, errors.Join(os.Chmod(m.opts.Dir, 0o700), os.MkdirAll(m.path("jobs/new"), 0o700), os.WriteFile(m.path("jobs/new/a.json"), []byte("precious"), 0o600)))
+	check(t, m.Mount.Mount())
+	told, err := m.Read("errors")
+	check(t, err)
+	_, kept, _ := strings.Cut(strings.TrimSpace(told), "it is now ")
+	if data, err := os.ReadFile(kept); string(data) != "precious" || !strings.Contains(told, "jobs/new/a.json  it was written while") {
+		t.Fatalf("errors has %q, and the file %q, %v", told, data, err)
+	}
+}
+
 func TestAnOutsideUnmountIsNoticed(t *testing.T) {
 	m := mount(t)
 	noticed := make(chan struct{}, 8)

@@ -1,7 +1,6 @@
 package fuse
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 	"sync"
@@ -25,10 +24,7 @@ type node struct {
 	lookups uint64
 	content []byte // held for a while after a lookup, for the open that follows
 	files   []*file
-	written bool   // it has been open for writing, so the kernel's idea of its size is not to be trusted
-	movedTo string // the name that the kernel has for it since a rename
-	looker  uint32 // the thread that has looked it up and not opened it
-	crowded bool   // there has been more than one of those at a time
+	written bool // it has been open for writing, so the kernel's idea of its size is not to be trusted
 }
 
 // The content that is held for opens to come.
@@ -75,41 +71,22 @@ func (ns *nodes) stamp(info score.Info) uint64 {
 
 // lookedUp returns the node for what is at a path, and counts the kernel's
 // reference to it. It also reports whether the kernel may cache its attributes.
-func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr, thread uint32) (n *node, settled bool) {
+func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node, settled bool) {
 	stamp := ns.stamp(info)
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if n = ns.byPath[path]; n == nil || n.stamp != stamp || n.movedTo != "" {
-		old := n
-		n = &node{path: path, stamp: stamp, version: info.Content != nil}
-		if old != nil && old.canBecome(attr) {
-			n.id, n.lookups = old.id, old.lookups
-		} else {
-			ns.lastID++
-			n.id = ns.lastID
-		}
+	if n = ns.byPath[path]; n == nil || n.stamp != stamp {
+		ns.lastID++
+		n = &node{id: ns.lastID, path: path, stamp: stamp, version: info.Content != nil}
 		ns.byID[n.id], ns.byPath[path] = n, n
 	}
 	n.lookups++
 	n.attr = attr
-	n.looker, n.crowded = thread, n.mayOpenBesides(thread)
 	if n.version && n.content == nil {
 		n.content = info.Content
 		ns.hold(n)
 	}
 	return n, n.version && !n.written
-}
-
-// canBecome reports whether a new version can take the node's id, which saves a
-// round trip: given any id but the one it has, the kernel looks the name up again.
-func (n *node) canBecome(attr fuse.Attr) bool {
-	return len(n.files) == 0 && (n.stamp == draftInode || n.movedTo != "" && n.attr.Ino == attr.Ino)
-}
-
-// mayOpenBesides reports whether another thread may be between its lookup and
-// its open. Threads that the server cannot see all have the id 0.
-func (n *node) mayOpenBesides(thread uint32) bool {
-	return !requestsNameThreads || n.crowded || thread == 0 || n.looker != 0 && n.looker != thread
 }
 
 func (ns *nodes) hold(n *node) {
@@ -129,9 +106,9 @@ func (ns *nodes) heldContent(n *node) []byte {
 	return n.content
 }
 
-// draft returns the node of a record that a process has created and not yet
+// unwritten returns the node of a record that a process has created and not yet
 // written, if that is who asks. For everyone else it does not exist yet.
-func (ns *nodes) draft(path string, thread uint32) *node {
+func (ns *nodes) unwritten(path string, thread uint32) *node {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	n := ns.byPath[path]
@@ -159,20 +136,6 @@ func (ns *nodes) unname(path string) {
 	delete(ns.byPath, path)
 }
 
-// moved follows the kernel, which keeps a node through a rename, unless someone
-// may be about to use the old name. They could get the new version with the old
-// size, and saving it would undo the move.
-func (ns *nodes) moved(from, to string, mover uint32) {
-	ns.mu.Lock()
-	defer ns.mu.Unlock()
-	n := ns.byPath[from]
-	delete(ns.byPath, from)
-	delete(ns.byPath, to)
-	if n != nil && n.version && !n.mayOpenBesides(mover) {
-		n.movedTo, ns.byPath[to] = to, n
-	}
-}
-
 func (ns *nodes) forget(id, lookups uint64) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
@@ -182,18 +145,15 @@ func (ns *nodes) forget(id, lookups uint64) {
 	}
 	if n.lookups -= min(lookups, n.lookups); n.lookups == 0 {
 		delete(ns.byID, id)
-		if name := cmp.Or(n.movedTo, n.path); ns.byPath[name] == n {
-			delete(ns.byPath, name)
+		if ns.byPath[n.path] == n {
+			delete(ns.byPath, n.path)
 		}
 	}
 }
 
-func (ns *nodes) opened(f *file, thread uint32) {
+func (ns *nodes) opened(f *file) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if f.node.looker == thread {
-		f.node.looker = 0
-	}
 	f.node.files = append(f.node.files, f)
 	f.node.written = f.node.written || f.writing
 }

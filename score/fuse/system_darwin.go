@@ -12,8 +12,6 @@ import (
 
 const renameNoReplace = unix.RENAME_EXCL
 
-const requestsNameThreads = false // only processes
-
 func platformOptions() []string { return []string{"noappledouble", "volname=Ragtime"} }
 
 // isMountPoint answers from the kernel's table, so it works on a dead mount and
@@ -44,14 +42,6 @@ func explainMountFailure(err error) error {
 // On macOS a request names its process, not its thread.
 func processOf(pid uint32) int               { return int(pid) }
 func inProcess(process int, pid uint32) bool { return process == int(pid) }
-
-func programOf(pid uint32) string {
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", int(pid))
-	if err != nil {
-		return ""
-	}
-	return unix.ByteSliceToString(info.Proc.P_comm[:])
-}
 
 // stillWrites cannot tell without cgo, so every close by the opener is final.
 func stillWrites(int, string) bool { return false }

@@ -5,20 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/proc"
+	"ragtime/term/rescue"
 )
 
 const renameNoReplace = unix.RENAME_NOREPLACE
-
-const requestsNameThreads = true
 
 func platformOptions() []string { return nil }
 
@@ -76,11 +73,7 @@ func processOf(thread uint32) int {
 	if inProcess(int(thread), thread) {
 		return int(thread)
 	}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", thread))
-	_, rest, _ := bytes.Cut(status, []byte("\nTgid:\t"))
-	field, _, _ := bytes.Cut(rest, []byte("\n"))
-	process, _ := strconv.Atoi(string(field))
-	return process
+	return proc.OfThread(int(thread))
 }
 
 // inProcess sends no signal: 0 only asks. A process in a pid namespace that the
@@ -89,33 +82,11 @@ func inProcess(process int, thread uint32) bool {
 	return process == int(thread) && thread == 0 || unix.Tgkill(process, int(thread), 0) == nil
 }
 
-func programOf(thread uint32) string {
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/comm", thread), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return ""
-	}
-	defer unix.Close(fd)
-	var name [32]byte // on every unlink, where os.ReadFile takes three times the calls
-	n, _ := unix.Read(fd, name[:])
-	return string(name[:max(n-1, 0)])
-}
-
 // stillWrites reports whether a process that is closing one descriptor for a
 // path in the mount has another open for writing. It sends no request to the mount.
 func stillWrites(process int, path string) bool {
 	found := make(chan bool, 1)
-	go func() {
-		dir := fmt.Sprintf("/proc/%d/fd/", process)
-		fds, _ := os.ReadDir(dir)
-		found <- slices.ContainsFunc(fds, func(fd fs.DirEntry) bool {
-			target, _ := os.Readlink(dir + fd.Name())
-			if strings.TrimSuffix(target, " (deleted)") != path {
-				return false
-			}
-			link, err := fd.Info()
-			return err == nil && link.Mode()&0o200 != 0
-		})
-	}()
+	rescue.Go("looking for open files", func() { found <- proc.Writes(process, path) })
 	select {
 	case writes := <-found:
 		return writes

@@ -36,7 +36,7 @@ var dirs = []string{"new", "open", "new", "open", "shut"}
 // CheckModel does random operations, and after each compares its result and the
 // whole of jobs/ with the model's.
 func CheckModel(t *testing.T, tree Tree, seed uint64, steps int) {
-	r := &run{T: t, model: model{map[string]*job{}, map[string]*draft{}}, rand: rand.New(rand.NewPCG(seed, 0)), tree: tree}
+	r := &run{T: t, model: model{map[string]*job{}, map[string]*content{}}, rand: rand.New(rand.NewPCG(seed, 0)), tree: tree}
 	for range steps {
 		want, err := r.step([]string{"ann", "bob"}[r.rand.IntN(2)])
 		if err == nil && want != ok || err != nil && score.CodeOf(err) != want {
@@ -66,14 +66,14 @@ func (r *run) step(actor string) (score.Code, error) {
 		tell("mv %s %s", p, to)
 		return r.rename(actor, p, to), r.tree.Rename(actor, p, to)
 	}
-	d := r.draft()
+	d := r.content()
 	cut := r.rand.IntN(len(d.text))
 	tell("write %s %q %q", p, d.text[:cut], d.text[cut:])
 	return r.write(actor, p, d), r.tree.Write(actor, p, []string{d.text[:cut], d.text[cut:]})
 }
 
-func (r *run) draft() *draft {
-	d := &draft{value: r.rand.IntN(4)}
+func (r *run) content() *content {
+	d := &content{value: r.rand.IntN(4)}
 	d.text = fmt.Sprintf(`{"value": %d}`+"\n", d.value)
 	switch n := r.rand.IntN(10); {
 	case n == 0:

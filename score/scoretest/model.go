@@ -12,8 +12,8 @@ import (
 // model is jobs/ as a few maps, written for plainness and sharing no code with
 // the Score. Each method returns the code that the operation must give.
 type model struct {
-	jobs    map[string]*job   // by id
-	scratch map[string]*draft // by path
+	jobs    map[string]*job     // by id
+	scratch map[string]*content // by path
 }
 
 type job struct {
@@ -27,8 +27,8 @@ type change struct {
 	version int64 // learnt from the tree afterwards
 }
 
-// draft is what a file is written with.
-type draft struct {
+// content is what a file is written with.
+type content struct {
 	text    string
 	value   int
 	version int64      // the updated_at that it carries, if any
@@ -68,7 +68,7 @@ func (m *model) put(actor, dir, id string, value int) score.Code {
 	return ok
 }
 
-func (m *model) write(actor, p string, d *draft) score.Code {
+func (m *model) write(actor, p string, d *content) score.Code {
 	dir, id, isRecord := split(p)
 	old := m.jobs[id]
 	switch {
@@ -81,7 +81,7 @@ func (m *model) write(actor, p string, d *draft) score.Code {
 		return d.fault
 	case old != nil && old.staleFor(actor, d.version):
 		return score.Stale
-	case old != nil && old.dir != dir && old.last().actor != actor && old.last().version != d.version:
+	case old != nil && old.last().actor != actor && old.last().version != d.version:
 		return score.Exists
 	case d.fault != ok:
 		return d.fault
@@ -125,6 +125,8 @@ func (m *model) rename(actor, from, to string) score.Code {
 		return score.Exists
 	case old != nil && old.staleFor(actor, j.last().version):
 		return score.Stale
+	case old != nil && old.last().actor != actor:
+		return score.Exists
 	}
 	delete(m.jobs, fromID)
 	return m.put(actor, dir, id, j.value)

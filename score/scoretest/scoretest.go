@@ -46,7 +46,7 @@ func Namespaces() []score.Namespace {
 	}
 }
 
-// Open returns a scratch Score with Namespaces, and its folder of unsaved files.
+// Open returns a throwaway Score with Namespaces, and its folder of unsaved files.
 func Open(t testing.TB, rules Rules) (s *score.Score, unsaved string) {
 	t.Helper()
 	unsaved = filepath.Join(t.TempDir(), "unsaved")

@@ -49,23 +49,22 @@ func (p *plan) count(on *statements, from string) (n int, err error) {
 }
 
 // Count counts committed records.
-func (s *Store) Count(table string, where Filter) (int, error) {
-	p, from, err := s.plan(table, Query{Where: where})
-	if err != nil {
-		return 0, err
-	}
-	if t, ok := s.tallied(p); ok {
-		return t.n, nil
-	}
-	n, err := p.count(s.readers, from)
-	if n >= largeCount {
-		where = maps.Clone(where)
-		s.later(p.identity(), func(tx *Tx) error {
-			_, err := tx.Count(table, where)
-			return err
-		})
-	}
-	return n, explain(s.path, err)
+func (s *Store) Count(table string, where Filter) (n int, err error) {
+	err = s.read(table, Query{Where: where}, func(p *plan, from string) error {
+		if t, ok := s.tallied(p); ok {
+			n = t.n
+			return nil
+		}
+		if n, err = p.count(s.readers, from); n >= largeCount {
+			where = maps.Clone(where)
+			s.later(p.identity(), func(tx *Tx) error {
+				_, err := tx.Count(table, where)
+				return err
+			})
+		}
+		return err
+	})
+	return n, err
 }
 
 // Count counts records as the transaction has left them.

@@ -17,6 +17,7 @@ var (
 	ErrReadOnly = errors.New("it is read-only")
 	ErrDamaged  = errors.New("is damaged")
 	ErrNewer    = errors.New("is from a newer version of Ragtime")
+	ErrGone     = errors.New("was removed or replaced while the server ran")
 	ErrClosed   = errors.New("the server is stopping")
 	ErrInvalid  = errors.New("invalid")
 	ErrTooLarge = errors.New("too large")

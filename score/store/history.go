@@ -2,7 +2,7 @@ package store
 
 import (
 	"database/sql"
-	"math"
+	"iter"
 	"slices"
 	"time"
 )
@@ -28,9 +28,12 @@ func (tx *Tx) Append(e Entry, before, after *Record) (Entry, error) {
 	c.entry++
 	c.historyBytes += int64(len(was) + len(now) + len(e.Reason))
 	e.ID, e.Time, e.Before, e.After = c.entry, time.UnixMilli(tx.Time.UnixMilli()), before.Body(), after.Body()
-	err := tx.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	if before != nil {
+		e.Seq = before.Seq
+	}
+	err := tx.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		e.ID, c.historyBytes, e.Time.UnixMilli(), e.Actor, e.Writer, e.Op, e.Path, e.From,
-		e.Key.Table, e.Key.Scope, e.Key.ID, e.Rule, e.Reason, e.Cause, e.Undoes, was, now)
+		e.Key.Table, e.Key.Scope, e.Key.ID, e.Rule, e.Reason, e.Cause, e.Undoes, was, now, e.Seq)
 	if err != nil {
 		return e, err
 	}
@@ -48,59 +51,94 @@ func (tx *Tx) trimHistory() error {
 		now.entry-keep.Entries, now.historyBytes-keep.Bytes)
 }
 
-const newestFirst = ` ORDER BY id DESC LIMIT +?`
+const entryColumns = `SELECT id, time, actor, writer, op, path, from_path, tbl, scope, record,
+	rule, reason, cause, undoes, seq, before, after FROM history `
+
+// scanEntry also returns the bytes that it has read.
+func scanEntry(rows *sql.Rows) (e Entry, size int, err error) {
+	var ms int64
+	var before, after sql.RawBytes
+	err = rows.Scan(&e.ID, &ms, &e.Actor, &e.Writer, &e.Op, &e.Path, &e.From, &e.Key.Table, &e.Key.Scope, &e.Key.ID,
+		&e.Rule, &e.Reason, &e.Cause, &e.Undoes, &e.Seq, &before, &after)
+	if err == nil && len(before) > 0 {
+		e.Before, err = Decode(before)
+	}
+	if err == nil && len(after) > 0 {
+		e.After, err = Decode(after)
+	}
+	e.Time = time.UnixMilli(ms)
+	return e, len(before) + len(after) + len(e.Reason), err
+}
 
 // entries runs a query on history.
 func (s *Store) entries(clauses string, args ...any) (entries []Entry, err error) {
-	err = s.readers.each(`SELECT id, time, actor, writer, op, path, from_path, tbl, scope, record,
-		rule, reason, cause, undoes, before, after FROM history `+clauses, args, func(rows *sql.Rows) error {
-		var e Entry
-		var ms int64
-		var before, after []byte
-		err := rows.Scan(&e.ID, &ms, &e.Actor, &e.Writer, &e.Op, &e.Path, &e.From, &e.Key.Table, &e.Key.Scope, &e.Key.ID,
-			&e.Rule, &e.Reason, &e.Cause, &e.Undoes, &before, &after)
-		if err == nil && len(before) > 0 {
-			e.Before, err = Decode(before)
-		}
-		if err == nil && len(after) > 0 {
-			e.After, err = Decode(after)
-		}
-		e.Time = time.UnixMilli(ms)
+	err = s.readers.each(entryColumns+clauses, args, func(rows *sql.Rows) error {
+		e, _, err := scanEntry(rows)
 		entries = append(entries, e)
 		return err
 	})
 	return entries, explain(s.path, err)
 }
 
-// History returns entries, oldest first.
-func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
-	where, args := `WHERE id > ?`, []any{q.After}
+// where is the query's WHERE clause, but for After and Limit.
+func (q HistoryQuery) where() (where string, args []any) {
+	where = `WHERE true`
+	and := func(test string, values ...any) { where, args = where+` AND `+test, append(args, values...) }
+	if q.Key != (Key{}) {
+		and(`record = ? AND tbl = ? AND scope = ?`, q.Key.ID, q.Key.Table, q.Key.Scope)
+	}
 	if q.Under != "" {
-		where += ` AND (instr(path || '/', ?) = 1 OR instr(from_path || '/', ?) = 1)`
-		args = append(args, q.Under+"/", q.Under+"/")
+		and(`(instr(path || '/', ?) = 1 OR instr(from_path || '/', ?) = 1)`, q.Under+"/", q.Under+"/")
 	}
 	if q.Actor != "" {
-		where += ` AND actor = ?`
-		args = append(args, q.Actor)
+		and(`actor = ?`, q.Actor)
 	}
 	if q.Refusals {
-		where += ` AND reason != ''`
+		and(`reason != ''`)
 	}
-	if q.Limit <= 0 {
-		q.Limit = math.MaxInt
+	if !q.Since.IsZero() {
+		and(`time >= ?`, q.Since.UnixMilli())
 	}
-	if q.Key == (Key{}) {
-		entries, err = s.entries(where+newestFirst, append(args, q.Limit)...)
-	} else {
-		entries, err = s.entriesOf(q.Key, q.Limit, where, args...)
+	return where, slices.Clip(args)
+}
+
+// Entries yields entries, oldest first, up to the latest that there was when it began.
+func (s *Store) Entries(q HistoryQuery) iter.Seq2[Entry, error] {
+	where, args := q.where()
+	s.mu.RLock()
+	latest := s.counters.entry
+	s.mu.RUnlock()
+	where, args = where+` AND id <= ? AND id > ?`, slices.Clip(append(args, latest))
+	return paged(func(p *page[Entry]) error {
+		after := q.After
+		if p.last.ID != 0 {
+			after = p.last.ID
+		} else if q.Limit > 0 {
+			err := s.readers.each(`SELECT id FROM history `+where+` ORDER BY id DESC LIMIT 1 OFFSET +?`, append(args, after, q.Limit),
+				func(rows *sql.Rows) error { return rows.Scan(&after) })
+			if err != nil {
+				return explain(s.path, err)
+			}
+		}
+		return explain(s.path, p.fill(s.readers, entryColumns+where+` ORDER BY id`, append(args, after), scanEntry))
+	})
+}
+
+// History returns all that Entries yields.
+func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
+	for e, err := range s.Entries(q) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
 	}
-	slices.Reverse(entries)
-	return entries, err
+	return entries, nil
 }
 
 // LastChange returns the latest change to a record, or nil.
 func (s *Store) LastChange(k Key) (*Entry, error) {
-	return first(s.entriesOf(k, 1, `WHERE reason = ''`))
+	where, args := HistoryQuery{Key: k}.where()
+	return first(s.entries(where+` AND reason = '' ORDER BY id DESC LIMIT 1`, args...))
 }
 
 // LastUndoable returns the latest change that an actor asked for with one of

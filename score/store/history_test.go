@@ -8,14 +8,14 @@ import (
 )
 
 func TestARecordsHistoryIsItsPartOfTheWholeThroughTrimming(t *testing.T) {
-	s, random := scratch(t), rand.New(rand.NewPCG(3, 4))
+	s, random := throwaway(t), rand.New(rand.NewPCG(3, 4))
 	s.SetRetention(Retention{Entries: 1500, Bytes: 1 << 20})
 	keys := []Key{{Table: "t", ID: "a"}, {Table: "t", ID: "b"}, {Table: "t", Scope: "s", ID: "a"}, {Table: "u", ID: "a"}}
 	same := func(a, b Entry) bool { return a.ID == b.ID }
 	for round := range 12 {
 		rollback := errors.New("rolled back")
 		err := s.Write(func(tx *Tx) error {
-			for range []int{3, 400, 2000}[round%3] { // the last outlasts all that a reader has seen
+			for range []int{3, 400, 2000}[round%3] { // the last takes several pages
 				_, err := tx.Append(Entry{Key: keys[random.IntN(len(keys))], Reason: []string{"", "refused"}[random.IntN(2)]}, nil, nil)
 				check(t, err)
 			}
@@ -42,8 +42,6 @@ func TestARecordsHistoryIsItsPartOfTheWholeThroughTrimming(t *testing.T) {
 				t.Fatalf("round %d: the last change to %v is %+v, %v", round, k, last, err)
 			}
 		}
-		if kept := len(s.byKey.hashes); kept != len(all) {
-			t.Fatalf("the index has %d entries for a history of %d", kept, len(all))
-		}
+
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"ragtime/term/rescue"
 )
 
 // maxIndexes bounds what a write to one table can cost. Further shapes of query
@@ -13,9 +15,9 @@ const maxIndexes = 32
 
 func (s *Store) loadIndexes() error {
 	s.indexes = map[string]index{}
-	return s.writer.each(`SELECT name, tbl, list_field FROM indexes`, nil, func(rows *sql.Rows) error {
+	return s.writer.each(`SELECT name, tbl, list_field, rule FROM indexes`, nil, func(rows *sql.Rows) error {
 		var ix index
-		err := rows.Scan(&ix.name, &ix.table, &ix.listField)
+		err := rows.Scan(&ix.name, &ix.table, &ix.listField, &ix.rule)
 		s.indexes[ix.name] = ix
 		return err
 	})
@@ -23,16 +25,18 @@ func (s *Store) loadIndexes() error {
 
 // wants reports whether the plan's index is missing, and may be built.
 func (p *plan) wants(have map[string]index) bool {
-	if _, exists := have[p.index.name]; exists {
-		return false
-	}
+	_, exists := have[p.index.name]
+	return !exists && !full(have, p.table)
+}
+
+func full(indexes map[string]index, table string) bool {
 	onTable := 0
-	for _, ix := range have {
-		if ix.table == p.table {
+	for _, ix := range indexes {
+		if ix.table == table {
 			onTable++
 		}
 	}
-	return onTable < maxIndexes
+	return onTable >= maxIndexes
 }
 
 // plan makes SQL see all that the transaction has written, through an index.
@@ -46,6 +50,7 @@ func (tx *Tx) plan(table string, q Query) (*plan, error) {
 	}
 	if p.wants(tx.indexes) {
 		start := time.Now()
+		p.index.rule = tx.Asker
 		err = tx.build(p.index)
 		tx.Indexing += time.Since(start)
 	}
@@ -53,7 +58,7 @@ func (tx *Tx) plan(table string, q Query) (*plan, error) {
 }
 
 func (tx *Tx) build(ix index) error {
-	if err := tx.exec(`INSERT INTO indexes VALUES (?, ?, ?)`, ix.name, ix.table, ix.listField); err != nil {
+	if err := tx.exec(`INSERT INTO indexes VALUES (?, ?, ?, ?)`, ix.name, ix.table, ix.listField, ix.rule); err != nil {
 		return err
 	}
 	tx.built = append(tx.built, ix)
@@ -62,15 +67,30 @@ func (tx *Tx) build(ix index) error {
 	if ix.listField == "" {
 		return tx.exec(`CREATE INDEX ` + ix.name + ` ON records (` + ix.columns + `) WHERE tbl = '` + ix.table + `'`)
 	}
-	err := tx.exec(`INSERT OR IGNORE INTO members
+	return tx.exec(`INSERT OR IGNORE INTO members
 		SELECT ?1, item.value, seq FROM records, json_each(data, ?3) AS item
 		WHERE tbl = ?2 AND json_type(data, ?3) = 'array' AND item.type = 'text'`,
 		ix.name, ix.table, `$."`+ix.listField+`"`)
-	if err != nil {
-		return err
-	}
-	tx.err = explain(tx.s.path, tx.s.loadSieve()) // an index must not be committed without its members in the sieve
-	return tx.err
+}
+
+// DropIndexes removes the indexes of the rules that are not among these. A table
+// that has reached its limit loses those of all rules, which may have been edited
+// since. An index that is still needed comes back at its next use.
+func (s *Store) DropIndexes(keepRules []string) error {
+	return s.Write(func(tx *Tx) error {
+		kept := maps.Clone(s.indexes)
+		for name, ix := range s.indexes {
+			if ix.rule == "" || slices.Contains(keepRules, ix.rule) && !full(s.indexes, ix.table) {
+				continue
+			}
+			delete(kept, name)
+			_ = tx.exec(`DELETE FROM indexes WHERE name = ?`, name) // an error stays with the transaction
+			_ = tx.exec(`DELETE FROM members WHERE name = ?`, name)
+			_ = tx.exec(`DROP INDEX IF EXISTS ` + name)
+		}
+		tx.dropped, tx.indexes = len(kept) < len(s.indexes), kept
+		return tx.err
+	})
 }
 
 // indexLists keeps the members table true as a row goes from one version to another.
@@ -79,23 +99,33 @@ func (tx *Tx) indexLists(table string, from, to *Record) error {
 		if ix.table != table || ix.listField == "" {
 			continue
 		}
-		was, now := members(from.Body()[ix.listField]), members(to.Body()[ix.listField])
-		if slices.Equal(was, now) && (len(was) == 0 || from.Seq == to.Seq) {
-			continue
-		}
-		for _, value := range was {
-			if err := tx.exec(`DELETE FROM members WHERE name = ? AND value = ? AND seq = ?`, ix.name, value, from.Seq); err != nil {
-				return err
+		was, now := listed(from, ix.listField), listed(to, ix.listField)
+		for m := range was {
+			if !now[m] {
+				_ = tx.exec(`DELETE FROM members WHERE name = ? AND value = ? AND seq = ?`, ix.name, m.value, m.seq)
 			}
 		}
-		for _, value := range now {
-			tx.s.listed.add(value)
-			if err := tx.exec(`INSERT OR IGNORE INTO members VALUES (?, ?, ?)`, ix.name, value, to.Seq); err != nil {
-				return err
+		for m := range now {
+			if !was[m] {
+				_ = tx.exec(`INSERT OR IGNORE INTO members VALUES (?, ?, ?)`, ix.name, m.value, m.seq)
 			}
 		}
 	}
-	return nil
+	return tx.err
+}
+
+// member is a row of the members table.
+type member struct {
+	value string
+	seq   int64
+}
+
+func listed(r *Record, field string) map[member]bool {
+	rows := map[member]bool{}
+	for _, value := range members(r.Body()[field]) {
+		rows[member{value, r.Seq}] = true
+	}
+	return rows
 }
 
 // rebuild makes again the indexes that a rollback has taken. Building one may
@@ -121,10 +151,10 @@ func (s *Store) later(what string, work func(*Tx) error) {
 		return
 	}
 	s.preparing[what] = true
-	s.jobs.Go(func() {
+	s.jobs.Go(rescue.Func("building an index", func() {
 		_ = s.Write(work)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.preparing, what)
-	})
+	}))
 }

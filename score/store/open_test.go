@@ -2,12 +2,14 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -116,5 +118,77 @@ func TestAFailedMigrationLeavesTheFormatBefore(t *testing.T) {
 	defer s.Close()
 	if n, err := s.Count("t", nil); n != 200 {
 		t.Fatalf("%d records are left, %v", n, err)
+	}
+}
+
+func TestNothingIsAcknowledgedOnceAFileOfTheDatabaseIsGone(t *testing.T) {
+	for _, suffix := range []string{"", "-wal"} {
+		path := filled(t)
+		s, err := Open(path)
+		check(t, errors.Join(err, os.Remove(path+suffix)))
+		if err := s.Write(func(tx *Tx) error { return put(tx, "x", Object{}) }); !errors.Is(err, ErrGone) {
+			t.Errorf("without %q: got %v", suffix, err)
+		}
+		_ = s.Close()
+	}
+}
+
+func TestScrubLeavesNoReplacedBlobInAnyFile(t *testing.T) {
+	path := filled(t)
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	set := func(name string, data []byte) {
+		check(t, s.Write(func(tx *Tx) error { return tx.SetBlob(name, data) }))
+	}
+	for n := range 40 { // of one page and of many, so that they move about
+		set(fmt.Sprint(n), bytes.Repeat([]byte("sk-secret "), 1+n*n))
+	}
+	check(t, s.Scrub())
+	for n := range 20 {
+		set(fmt.Sprint(2*n), nil)
+		set(fmt.Sprint(2*n+1), []byte("harmless"))
+	}
+	check(t, s.Scrub())
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if data, err := os.ReadFile(path + suffix); err != nil || bytes.Contains(data, []byte("sk-secret")) {
+			t.Errorf("it is still in %s, %v", path+suffix, err)
+		}
+	}
+}
+
+func TestABackupIsOneCommitWhileOthersGoOn(t *testing.T) {
+	path, file := filled(t), filepath.Join(t.TempDir(), "it's a ?copy.db")
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer cancel()
+	writer.Go(func() {
+		for n := 0; ctx.Err() == nil; n++ {
+			_ = s.Write(func(tx *Tx) error {
+				return errors.Join(put(tx, "0", Object{"text": fmt.Sprint(n)}), put(tx, "199", Object{"text": fmt.Sprint(n)}))
+			})
+		}
+	})
+	for range 3 {
+		check(t, s.Backup(ctx, file))
+		if info, err := os.Stat(file); err != nil || info.Mode() != 0o600 {
+			t.Fatalf("the copy is %v, %v", info, err)
+		}
+		restored, err := Open(file)
+		check(t, err)
+		all, err := restored.Query("t", Query{})
+		check(t, errors.Join(err, restored.Close()))
+		if len(all) != 200 || all[0].Data.Text("text") != all[199].Data.Text("text") {
+			t.Fatalf("the copy has %d records, or half a commit", len(all))
+		}
+	}
+	for _, bad := range []string{path, path + "-wal", filepath.Dir(path)} {
+		if s.Backup(ctx, bad) == nil {
+			t.Errorf("a backup replaced %s", bad)
+		}
 	}
 }

@@ -18,7 +18,6 @@ type plan struct {
 	index index
 
 	listTest string // the part of where that the index answers, if it is of a list
-	member   string // what that looks for
 }
 
 func newPlan(table string, q Query) (*plan, error) {
@@ -72,7 +71,7 @@ func (p *plan) contains(field string, member Contains) {
 	path := `'$."` + field + `"'`
 	test := ` AND json_type(data, ` + path + `) = 'array' AND EXISTS (SELECT 1 FROM json_each(data, ` + path + `) WHERE type = 'text' AND value = ?)`
 	if p.index.listField == "" {
-		p.index, p.listTest, p.member = newIndex(p.table, field, ""), test, string(member)
+		p.index, p.listTest = newIndex(p.table, field, ""), test
 	}
 	p.where += test
 	p.args = append(p.args, string(member))
@@ -116,6 +115,7 @@ type index struct {
 	name, table string
 	listField   string
 	columns     string
+	rule        string // that it was built for; "" for the server
 }
 
 func newIndex(table, listField, columns string) index {

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-func scratch(t *testing.T) *Store {
+func throwaway(t *testing.T) *Store {
 	s, err := Open("")
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
@@ -37,7 +37,7 @@ func TestQueriesAgreeWithFiltersThroughCommitsAndRollbacks(t *testing.T) {
 		nil, {"x": "a"}, {"x": nil}, {"x": 1}, {"x": "it's"}, {"x": 2.5}, {"x": []any{}}, {"x": []any{"a", nil, "1"}},
 		{"x": Contains("b")}, {"x": Contains("a"), "y": []any{nil, true}}, {"x": Contains("b"), "y": Contains("a")},
 	}
-	s, random := scratch(t), rand.New(rand.NewPCG(1, 2))
+	s, random := throwaway(t), rand.New(rand.NewPCG(1, 2))
 	type querier interface {
 		Query(string, Query) ([]*Record, error)
 		Count(string, Filter) (int, error)
@@ -85,7 +85,7 @@ func TestQueriesAgreeWithFiltersThroughCommitsAndRollbacks(t *testing.T) {
 }
 
 func TestOrderAndLimit(t *testing.T) {
-	s := scratch(t)
+	s := throwaway(t)
 	check(t, s.Write(func(tx *Tx) error {
 		return errors.Join(put(tx, "d", Object{"n": 10}), put(tx, "c", nil), put(tx, "b", Object{"n": 9}), put(tx, "a", Object{"n": 9}))
 	}))
@@ -109,7 +109,7 @@ func TestOrderAndLimit(t *testing.T) {
 }
 
 func TestAnIndexOutlivesTheRollbackOfItsFirstQuery(t *testing.T) {
-	s := scratch(t)
+	s := throwaway(t)
 	_ = s.Write(func(tx *Tx) error {
 		_, err := tx.Query("t", Query{Where: Filter{"x": 1}})
 		return errors.Join(err, errors.New("out of time"))
@@ -121,7 +121,7 @@ func TestAnIndexOutlivesTheRollbackOfItsFirstQuery(t *testing.T) {
 
 // The cost of a query is flat only while SQLite neither scans nor sorts.
 func TestQueriesUseTheirIndex(t *testing.T) {
-	s := scratch(t)
+	s := throwaway(t)
 	for _, q := range []Query{
 		{Where: Filter{"state": "a"}},
 		{Where: Filter{"state": "a", "owner": nil}, Order: []string{"-" + Created}},
@@ -172,7 +172,7 @@ func TestAListsMembersAreFoundHoweverTheyWereIndexed(t *testing.T) {
 }
 
 func TestARecordInMemoryIsTheOneOnDisk(t *testing.T) {
-	s := scratch(t)
+	s := throwaway(t)
 	for _, data := range []Object{{"a": "é", "b": nil, "c": json.Number("1.50")}, {"a": "\xff"}, {"\xff": true}, {"a": 1}, {"a": []string{"b"}}} {
 		check(t, s.Write(func(tx *Tx) error { return put(tx, "x", data) }))
 		kept, err := s.Get(Key{Table: "t", ID: "x"})
@@ -182,4 +182,62 @@ func TestARecordInMemoryIsTheOneOnDisk(t *testing.T) {
 			t.Errorf("%q is %q in memory and %q on disk", data, kept.Data, stored[0].Data)
 		}
 	}
+}
+
+func TestRecordsComeOnceAndInOrderWhileTheTableChanges(t *testing.T) {
+	s := throwaway(t)
+	const count = 2*pageRows + 1
+	check(t, s.Write(func(tx *Tx) error {
+		for n := range count {
+			check(t, put(tx, fmt.Sprint(n), Object{"x": "a", "pad": strings.Repeat("x", max(0, 4-n)*200_000)}))
+		}
+		return put(tx, "other", Object{"x": "b"})
+	}))
+	seen := 0
+	for r, err := range s.Records("t", Filter{"x": "a"}) {
+		if check(t, err); r.ID != fmt.Sprint(seen) {
+			t.Fatalf("record %d is %s", seen, r.ID)
+		}
+		if seen++; seen%100 == 0 {
+			check(t, s.Write(func(tx *Tx) error { return tx.Delete(r.Key) }))
+		}
+	}
+	if seen != count {
+		t.Fatalf("saw %d of %d", seen, count)
+	}
+}
+
+func TestIndexesGoWithTheirRule(t *testing.T) {
+	s := throwaway(t)
+	ask := func(rule string, where Filter) (found []*Record) {
+		check(t, s.Write(func(tx *Tx) (err error) {
+			tx.Asker = rule
+			found, err = tx.Query("t", Query{Where: where})
+			return err
+		}))
+		return found
+	}
+	left := func(want int, rules ...string) {
+		t.Helper()
+		check(t, s.DropIndexes(rules))
+		var rows int
+		check(t, s.db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE name LIKE 'ix_%'`).Scan(&rows))
+		if len(s.indexes) != want || rows != want {
+			t.Fatalf("%d indexes are known and %d exist, want %d", len(s.indexes), rows, want)
+		}
+	}
+	check(t, s.Write(func(tx *Tx) error { return put(tx, "a", Object{"list": []any{"old"}}) }))
+	ask("", Filter{"x": 1})
+	ask("stays", Filter{"y": 1})
+	ask("goes", Filter{"z": 1})
+	ask("goes", Filter{"list": Contains("old")})
+	left(2, "stays")
+	check(t, s.Write(func(tx *Tx) error { return put(tx, "a", Object{"list": []any{"new"}}) }))
+	if found := ask("stays", Filter{"list": Contains("old")}); len(found) != 0 {
+		t.Fatal("a dropped index has left its members")
+	}
+	for n := range 40 {
+		ask("stays", Filter{fmt.Sprint("f", n): 1})
+	}
+	left(1, "stays")
 }

@@ -3,28 +3,34 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"iter"
 	"strings"
 )
 
-const recordColumns = `SELECT seq, tbl, scope, id, version, actor, writer, since, data`
+const recordColumns = `SELECT seq, tbl, scope, id, version, actor, actor_id, process, since, data`
 
 const (
 	maxAnswer = 256 << 20 // bytes that one query can return
 	maxFound  = 16 << 20  // bytes of answers that a transaction holds on to
 )
 
+// scanRecord also returns the bytes that it has read.
+func scanRecord(rows *sql.Rows) (r *Record, size int, err error) {
+	r = new(Record)
+	err = rows.Scan(&r.Seq, &r.Table, &r.Scope, &r.ID, &r.Version, &r.Actor, &r.ActorID, &r.Process, &r.Since, &r.body)
+	if err == nil {
+		r.Data, err = Decode(r.body)
+	}
+	return r, len(r.body), err
+}
+
 func selectRecords(on *statements, query string, args ...any) (records []*Record, err error) {
-	size := 0
+	total := 0
 	err = on.each(recordColumns+query, args, func(rows *sql.Rows) error {
-		r := new(Record)
-		err := rows.Scan(&r.Seq, &r.Table, &r.Scope, &r.ID, &r.Version, &r.Actor, &r.Writer, &r.Since, &r.body)
-		if err != nil {
-			return err
-		}
-		if size += len(r.body); size > maxAnswer {
+		r, size, err := scanRecord(rows)
+		if total += size; total > maxAnswer {
 			return fmt.Errorf("the answer is %w (over %d MiB): give the query a limit", ErrTooLarge, maxAnswer>>20)
 		}
-		r.Data, err = Decode(r.body)
 		records = append(records, r)
 		return err
 	})
@@ -88,12 +94,14 @@ func (tx *Tx) Named(table, id string) ([]*Record, error) {
 	return found, explain(tx.s.path, err)
 }
 
-// plan returns a reader's plan and its FROM and WHERE clauses.
-func (s *Store) plan(table string, q Query) (*plan, string, error) {
+// read runs a reader's query, given its plan and its FROM and WHERE clauses.
+func (s *Store) read(table string, q Query, run func(p *plan, from string) error) error {
 	p, err := newPlan(table, q)
 	if err != nil {
-		return nil, "", err
+		return err
 	}
+	s.querying.RLock()
+	defer s.querying.RUnlock()
 	s.mu.RLock()
 	indexes := s.indexes
 	s.mu.RUnlock()
@@ -103,7 +111,7 @@ func (s *Store) plan(table string, q Query) (*plan, string, error) {
 			return err
 		})
 	}
-	return p, p.from(indexes), nil
+	return explain(s.path, run(p, p.from(indexes)))
 }
 
 func (p *plan) run(on *statements, from string, q Query) ([]*Record, error) {
@@ -115,19 +123,32 @@ func (p *plan) run(on *statements, from string, q Query) ([]*Record, error) {
 }
 
 // Query returns committed records.
-func (s *Store) Query(table string, q Query) ([]*Record, error) {
-	p, from, err := s.plan(table, q)
-	if err != nil {
-		return nil, err
-	}
-	found, err := p.run(s.readers, from, q)
-	return found, explain(s.path, err)
+func (s *Store) Query(table string, q Query) (found []*Record, err error) {
+	err = s.read(table, q, func(p *plan, from string) error {
+		found, err = p.run(s.readers, from, q)
+		return err
+	})
+	return found, err
+}
+
+// Records yields the records that match, oldest first. Commits go on meanwhile:
+// each record comes at most once, as it was when its turn came.
+func (s *Store) Records(table string, where Filter) iter.Seq2[*Record, error] {
+	return paged(func(page *page[*Record]) error {
+		var after int64
+		if page.last != nil {
+			after = page.last.Seq
+		}
+		return s.read(table, Query{Where: where}, func(p *plan, from string) error {
+			return page.fill(s.readers, recordColumns+from+` AND seq > ? ORDER BY seq LIMIT +?`, append(p.args, after, pageRows), scanRecord)
+		})
+	})
 }
 
 // Query returns records as the transaction has left them.
 func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
 	p, err := tx.plan(table, q)
-	if err != nil || tx.findsNothing(p) {
+	if err != nil {
 		return nil, err
 	}
 	found, err := p.run(tx.s.writer, p.from(tx.indexes), q)
@@ -143,33 +164,30 @@ func (tx *Tx) Query(table string, q Query) ([]*Record, error) {
 }
 
 // Search is Query, for records with text in any of their strings, ignoring ASCII case.
-func (s *Store) Search(table, text string, q Query) ([]*Record, error) {
-	p, from, err := s.plan(table, q)
-	if err != nil {
-		return nil, err
-	}
+func (s *Store) Search(table, text string, q Query) (found []*Record, err error) {
 	quoted, err := Encode(text)
 	if err != nil {
 		return nil, err
 	}
-	// The first test is cheap, and spares most records the second.
-	p.args = append(p.args, string(quoted[1:len(quoted)-1]), text)
-	found, err := p.run(s.readers, from+` AND instr(lower(data), lower(?))
-		AND EXISTS (SELECT 1 FROM json_tree(data) WHERE type = 'text' AND instr(lower(atom), lower(?)))`, q)
-	return found, explain(s.path, err)
+	err = s.read(table, q, func(p *plan, from string) error {
+		// The first test is cheap, and spares most records the second.
+		p.args = append(p.args, string(quoted[1:len(quoted)-1]), text)
+		found, err = p.run(s.readers, from+` AND instr(lower(data), lower(?))
+			AND EXISTS (SELECT 1 FROM json_tree(data) WHERE type = 'text' AND instr(lower(atom), lower(?)))`, q)
+		return err
+	})
+	return found, err
 }
 
 // IDs returns the ids of the records that match.
 func (s *Store) IDs(table string, where Filter) ([]string, error) {
-	p, from, err := s.plan(table, Query{Where: where})
-	if err != nil {
-		return nil, err
-	}
 	// One row is several times faster than a row for each. No id has a slash.
 	var joined sql.NullString
-	err = s.readers.each(`SELECT group_concat(id, '/')`+from, p.args, func(rows *sql.Rows) error { return rows.Scan(&joined) })
+	err := s.read(table, Query{Where: where}, func(p *plan, from string) error {
+		return s.readers.each(`SELECT group_concat(id, '/')`+from, p.args, func(rows *sql.Rows) error { return rows.Scan(&joined) })
+	})
 	if err != nil || !joined.Valid {
-		return nil, explain(s.path, err)
+		return nil, err
 	}
 	return strings.Split(joined.String, "/"), nil
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"ragtime/term"
 )
 
 // Object is a decoded JSON object. Its values are nil, bool, string,
@@ -39,11 +41,17 @@ type Record struct {
 	Data    Object // with id and updated_at
 	Version int64  // updated_at: Unix milliseconds, rising strictly
 	Seq     int64  // rises with the order of creation
-	Actor   string // who changed it last
-	Writer  string // from which session or terminal
-	Since   int64  // the version that Writer's unbroken run of changes began from
+	Author
+	Since int64 // the version that the Process's unbroken run of changes began from
 
 	body []byte // Data, encoded
+}
+
+// Author is who made a record's latest change.
+type Author struct {
+	Actor   string // a name, to show
+	ActorID string // tells two sessions of one name apart
+	Process int    // the program that saved it, or 0
 }
 
 // Body returns Data, or nil for a nil record.
@@ -67,7 +75,7 @@ func (r *Record) Pretty() []byte {
 	var out bytes.Buffer
 	_ = json.Indent(&out, r.body, "", "  ") // body came from Encode
 	out.WriteByte('\n')
-	return out.Bytes()
+	return term.SafeJSON(out.Bytes())
 }
 
 // SameContent reports whether two bodies differ in nothing but their version.

@@ -8,23 +8,21 @@ func (s *Store) Requery(table string, q Query, known []*Record) ([]*Record, erro
 	if len(known) == 0 {
 		return s.Query(table, q)
 	}
-	p, from, err := s.plan(table, q)
-	if err != nil {
-		return nil, err
-	}
 	if q.Limit <= 0 {
 		q.Limit = -1
 	}
 	var heads []Record
-	query := `SELECT scope, id, seq, version` + from + ` ORDER BY ` + p.order + ` LIMIT +? OFFSET +?`
-	err = s.readers.each(query, append(p.args, q.Limit, q.Offset), func(rows *sql.Rows) error {
-		head := Record{Key: Key{Table: table}}
-		err := rows.Scan(&head.Scope, &head.ID, &head.Seq, &head.Version)
-		heads = append(heads, head)
-		return err
+	err := s.read(table, q, func(p *plan, from string) error {
+		query := `SELECT scope, id, seq, version` + from + ` ORDER BY ` + p.order + ` LIMIT +? OFFSET +?`
+		return s.readers.each(query, append(p.args, q.Limit, q.Offset), func(rows *sql.Rows) error {
+			head := Record{Key: Key{Table: table}}
+			err := rows.Scan(&head.Scope, &head.ID, &head.Seq, &head.Version)
+			heads = append(heads, head)
+			return err
+		})
 	})
 	if err != nil {
-		return nil, explain(s.path, err)
+		return nil, err
 	}
 	byKey := make(map[Key]*Record, len(known))
 	for _, r := range known {

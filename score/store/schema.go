@@ -67,6 +67,18 @@ CREATE INDEX history_undone ON history (undoes) WHERE undoes != 0;
 
 CREATE TABLE effects (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);
+`, `
+ALTER TABLE records RENAME COLUMN writer TO actor_id;
+ALTER TABLE records ADD COLUMN process INTEGER NOT NULL DEFAULT 0;
+UPDATE records SET actor_id = actor;
+
+-- The record's place in the order of creation, for the undoing of a delete.
+ALTER TABLE history ADD COLUMN seq INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX history_by_record ON history (record);
+
+-- The rule that an index was made for, or '' for the server. No rule is called
+-- '?', so the indexes of format 1 go, and those that are needed come back.
+ALTER TABLE indexes ADD COLUMN rule TEXT NOT NULL DEFAULT '?';
 `}
 
 // Format is the number of the format that this version writes.
@@ -122,10 +134,15 @@ func migrate(conn *sql.Conn, format int) error {
 	if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 1024; PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
+	if format == 1 {
+		// Its free pages hold deleted blobs. This needs room, and a full disk must not stop an upgrade.
+		defer func() { _, _ = conn.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`) }()
+	}
 	for ; format < Format(); format++ {
 		step := fmt.Sprintf(`BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`,
 			migrations[format], applicationID, format+1)
 		if _, err := conn.ExecContext(ctx, step); err != nil {
+			_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done it already
 			return err
 		}
 	}

@@ -10,24 +10,25 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"modernc.org/sqlite"
-
-	"ragtime/score/store/gather"
 )
 
 // Store is an open database.
 type Store struct {
 	path    string
-	tempDir string // of a scratch store
+	tempDir string                 // of a throwaway store
+	files   map[string]os.FileInfo // the database and its log, as they were opened
 	db      *sql.DB
 	readers *statements
 	jobs    sync.WaitGroup // index builds that readers asked for
-	byKey   historyIndex
+	// querying is read-locked from the choice of an index to the end of the query that uses it.
+	querying sync.RWMutex
 
 	// writeMu is held for the length of a Tx, and guards the fields below.
 	writeMu    sync.Mutex
@@ -36,7 +37,6 @@ type Store struct {
 	counters   sequences
 	retention  Retention
 	trimmedAt  sequences
-	listed     sieve
 
 	// mu guards what readers share with the writer. The writer, which alone
 	// changes keyFields, indexes and effects, reads those without it.
@@ -57,7 +57,7 @@ type sequences struct {
 	deletedVersion        int64 // a record made again starts above this
 }
 
-// Open opens or creates the database at path. An empty path gives a scratch
+// Open opens or creates the database at path. An empty path gives a throwaway
 // store, which Close removes. A database that is damaged or from a newer version
 // is left exactly as it is.
 func Open(path string) (*Store, error) {
@@ -74,12 +74,12 @@ func Open(path string) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
-	synchronous, vfs := "FULL", gather.VFS()
+	synchronous := "FULL"
 	if s.path == "" {
 		if s.tempDir, err = os.MkdirTemp("", "ragtime-store-"); err != nil {
 			return err
 		}
-		s.path, synchronous, vfs = filepath.Join(s.tempDir, "scratch.db"), "OFF", "unix"
+		s.path, synchronous = filepath.Join(s.tempDir, "throwaway.db"), "OFF"
 	}
 	format, err := inspect(s.path)
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *Store) open() (err error) {
 	}
 	// As durable as fsync, without waiting for timestamps. macOS has no such call.
 	_, _ = sqlite.Fdatasync(true)
-	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"vfs": {vfs}, "_pragma": {
+	s.db, err = sql.Open("sqlite", dsn(s.path, url.Values{"_pragma": {
 		"busy_timeout(5000)", "synchronous(" + synchronous + ")", "fullfsync(1)",
 		"temp_store(MEMORY)", "wal_autocheckpoint(4000)", "journal_size_limit(8388608)",
 	}}))
@@ -104,7 +104,27 @@ func (s *Store) open() (err error) {
 	if err := migrate(s.writerConn, format); err != nil {
 		return err
 	}
-	return s.load()
+	if err := s.load(); err != nil {
+		return err
+	}
+	s.files = map[string]os.FileInfo{}
+	for _, name := range []string{s.path, s.path + "-wal"} {
+		if s.files[name], err = os.Stat(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkFiles refuses to go on with files that have lost their names: what
+// SQLite writes to them would be gone when the server ends.
+func (s *Store) checkFiles() error {
+	for name, opened := range s.files {
+		if now, err := os.Stat(name); err != nil || !os.SameFile(opened, now) {
+			return fmt.Errorf("%s %w, so nothing was changed: run rt stop", name, ErrGone)
+		}
+	}
+	return nil
 }
 
 func dsn(path string, query url.Values) string {
@@ -120,7 +140,9 @@ func (s *Store) load() error {
 		(SELECT coalesce(max(id), 0) FROM effects),
 		coalesce((SELECT total_bytes FROM history ORDER BY id DESC LIMIT 1), 0)`,
 		nil, func(rows *sql.Rows) error { return rows.Scan(&c.record, &c.entry, &c.effect, &c.historyBytes) })
-	return errors.Join(err, s.loadKeyFields(), s.loadIndexes(), s.loadSieve(), s.loadEffects())
+	// Each record has had an entry, so this keeps free the places of deleted ones, for Restore.
+	c.record = max(c.record, c.entry)
+	return errors.Join(err, s.loadKeyFields(), s.loadIndexes(), s.loadEffects())
 }
 
 // Close waits for the transaction in progress and closes the database.
@@ -148,19 +170,4 @@ func (s *Store) Close() error {
 		errs = append(errs, os.RemoveAll(s.tempDir))
 	}
 	return errors.Join(errs...)
-}
-
-// Blob returns the server state kept under name, or nil.
-func (s *Store) Blob(name string) (data []byte, err error) {
-	err = s.readers.each(`SELECT data FROM blobs WHERE name = ?`, []any{name},
-		func(rows *sql.Rows) error { return rows.Scan(&data) })
-	return data, explain(s.path, err)
-}
-
-// SetBlob keeps server state under name. Nil deletes it.
-func (tx *Tx) SetBlob(name string, data []byte) error {
-	if data == nil {
-		return tx.exec(`DELETE FROM blobs WHERE name = ?`, name)
-	}
-	return tx.exec(`INSERT OR REPLACE INTO blobs VALUES (?, ?)`, name, data)
 }

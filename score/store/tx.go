@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -11,6 +12,7 @@ import (
 type Tx struct {
 	Time     time.Time
 	Indexing time.Duration // spent building indexes
+	Asker    string        // the rule whose query comes next, which then owns any index built for it
 
 	s     *Store
 	begun bool
@@ -31,6 +33,7 @@ type Tx struct {
 	indexes   map[string]index
 
 	built   []index
+	dropped bool // some indexes
 	rekeyed bool
 	added   effectSet
 	settled effectSet
@@ -111,6 +114,13 @@ func (tx *Tx) commit() error {
 	}
 	if err := tx.saveEffects(); err != nil || !tx.begun {
 		return err
+	}
+	if tx.err = cmp.Or(tx.err, tx.s.checkFiles()); tx.err != nil {
+		return tx.err
+	}
+	if tx.dropped {
+		tx.s.querying.Lock()
+		defer tx.s.querying.Unlock()
 	}
 	if err := tx.exec(`COMMIT`); err != nil {
 		return err

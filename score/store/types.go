@@ -37,7 +37,8 @@ type Entry struct {
 	Reason string    `json:"refused,omitempty"` // set in a refusal only
 	Cause  int64     `json:"cause,omitempty"`   // the entry that this one followed from, in one transaction
 	Undoes int64     `json:"undoes,omitempty"`
-	Writer string    `json:"-"`
+	Writer string    `json:"-"` // the session, or the human's terminal
+	Seq    int64     `json:"-"` // of the record before, or 0
 }
 
 // HistoryQuery selects entries. Zero fields select everything.
@@ -45,7 +46,8 @@ type HistoryQuery struct {
 	Key      Key    // one record, wherever it has been
 	Under    string // entries whose path or former path is this or below it
 	Actor    string
-	Refusals bool  // refusals only
-	After    int64 // entries with a greater ID
-	Limit    int   // the latest so many
+	Refusals bool      // refusals only
+	After    int64     // entries with a greater ID
+	Since    time.Time // entries of this time or later
+	Limit    int       // the latest so many
 }

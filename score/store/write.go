@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -27,17 +28,28 @@ type Change struct {
 	Key           Key
 	Before, After *Record // nil where it does not exist
 
-	row *Record // what SQLite holds
+	row   *Record // what SQLite holds
+	place int64   // the Seq that it is to have if it is made
 }
 
-// Author is who makes a change. See Record.
-type Author struct{ Actor, Writer string }
-
-// CheckID refuses an id that could not be a file's name.
+// CheckID refuses a new id that could not be a file's name, or could not be shown
+// as it is: a path that an agent is told to use must be the real one.
 func CheckID(id string) error {
-	if id == "" || id[0] == '.' || len(id) > MaxID || !utf8.ValidString(id) ||
-		strings.ContainsFunc(id, func(r rune) bool { return r == '/' || unicode.IsControl(r) }) {
-		return fmt.Errorf("%w id %.60q: use 1 to %d bytes of UTF-8 with no slash, control character or leading dot", ErrInvalid, id, MaxID)
+	const zeroWidthNonJoiner, zeroWidthJoiner = 0x200c, 0x200d // parts of words and emoji
+	unfit := func(r rune) bool {
+		return r == '/' || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && r != zeroWidthNonJoiner && r != zeroWidthJoiner
+	}
+	if id == "" || id[0] == '.' || len(id) > MaxID || !utf8.ValidString(id) || strings.ContainsFunc(id, unfit) {
+		return fmt.Errorf("%w id %.60q: use 1 to %d bytes of UTF-8 with no slash, leading dot, control or invisible character", ErrInvalid, id, MaxID)
+	}
+	letters := strings.Map(func(r rune) rune {
+		if r != '[' && !unicode.IsLetter(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, id)
+	if strings.Contains(letters, "[ragtime") {
+		return fmt.Errorf("%w id %.60q: it looks like the frame around a message", ErrInvalid, id)
 	}
 	return nil
 }
@@ -91,19 +103,19 @@ func (tx *Tx) Put(k Key, data Object, by Author) (*Record, error) {
 	if err := CheckName("table", k.Table); err != nil {
 		return nil, err
 	}
-	if err := CheckID(k.ID); err != nil {
-		return nil, err
-	}
 	c, err := tx.change(k)
 	if err != nil {
 		return nil, err
 	}
-	r := &Record{Key: k, Actor: by.Actor, Writer: by.Writer, Version: tx.Time.UnixMilli()}
+	r := &Record{Key: k, Author: by, Version: tx.Time.UnixMilli()}
 	if old := c.Before; old == nil {
+		if err := CheckID(k.ID); err != nil && c.place == 0 {
+			return nil, err
+		}
 		r.Version = max(r.Version, tx.counters.deletedVersion+1)
 	} else {
 		r.Seq, r.Version, r.Since = old.Seq, max(r.Version, old.Version+1), old.Version
-		if old.Writer == by.Writer {
+		if old.Author == by {
 			r.Since = old.Since
 		}
 	}
@@ -120,12 +132,29 @@ func (tx *Tx) Put(k Key, data Object, by Author) (*Record, error) {
 		r = c.Before
 	case c.After != nil:
 		r.Seq = c.After.Seq
+	case c.place != 0:
+		r.Seq = c.place
 	case c.Before == nil:
 		tx.counters.record++
 		r.Seq = tx.counters.record
 	}
 	c.After = r
 	return r, nil
+}
+
+// KeepPlace has a deleted record, if it is put again, take its former place in
+// the order of creation.
+func (tx *Tx) KeepPlace(k Key, seq int64) error {
+	c, err := tx.change(k)
+	if err != nil || c.Before != nil || seq > tx.s.counters.record {
+		return err
+	}
+	taken := false
+	err = tx.s.writer.each(`SELECT 1 FROM records WHERE seq = ?`, []any{seq}, func(*sql.Rows) error { taken = true; return nil })
+	if !taken {
+		c.place = seq
+	}
+	return explain(tx.s.path, err)
 }
 
 // fill gives the record its own copy of data, with id and version.
@@ -196,14 +225,14 @@ func (tx *Tx) flush(table string) error {
 
 func (tx *Tx) save(row, r *Record) error {
 	if row != nil && r != nil && row.Seq == r.Seq {
-		return tx.exec(`UPDATE records SET version = ?, actor = ?, writer = ?, since = ?, data = ? WHERE seq = ?`,
-			r.Version, r.Actor, r.Writer, r.Since, string(r.body), r.Seq)
+		return tx.exec(`UPDATE records SET version = ?, actor = ?, actor_id = ?, process = ?, since = ?, data = ? WHERE seq = ?`,
+			r.Version, r.Actor, r.ActorID, r.Process, r.Since, string(r.body), r.Seq)
 	}
 	if row != nil {
 		if err := tx.exec(`DELETE FROM records WHERE seq = ?`, row.Seq); err != nil || r == nil {
 			return err
 		}
 	}
-	return tx.exec(`INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.Seq, r.Table, r.Scope, r.ID, r.Version, r.Actor, r.Writer, r.Since, string(r.body))
+	return tx.exec(`INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.Seq, r.Table, r.Scope, r.ID, r.Version, r.Actor, r.ActorID, r.Since, string(r.body), r.Process)
 }

@@ -114,3 +114,6 @@ func OnExit(pid int, f func()) (cancel func(), err error) {
 	}
 	return whenReadable(queue, f)
 }
+
+// Program is Name, which here gives a script's interpreter already.
+func Program(pid int) string { return Name(pid) }

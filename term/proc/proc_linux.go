@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +69,15 @@ func numbers(words []string) (found []int) {
 
 // Name returns the name of a process's program, or "".
 func Name(pid int) string { return strings.TrimSuffix(read(pid, "comm"), "\n") }
+
+// Program is Name, but for a script it gives the interpreter.
+func Program(pid int) string {
+	name := filepath.Base(link(pid, "exe"))
+	if name == "busybox" || name == "coreutils" { // many programs in one file
+		return Name(pid)
+	}
+	return strings.TrimPrefix(name, "gnu") // as Ubuntu installs them
+}
 
 // Args returns a process's command line.
 func Args(pid int) []string {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
@@ -52,7 +51,6 @@ func TestConcurrentEditsLoseNothing(t *testing.T) {
 	for range editors {
 		editor := r.Command("sh", "-c", fmt.Sprintf(`cd "$FS/tasks/inbox"; for i in $(seq %d); do
 			until jq '.n += 1' n.json > n.$$ && mv n.$$ n.json; do :; done; done`, edits))
-		editor.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a terminal of its own
 		go func() { ended <- editor.Run() }()
 	}
 	for range editors {
@@ -60,5 +58,15 @@ func TestConcurrentEditsLoseNothing(t *testing.T) {
 	}
 	if got := record(t, r, "tasks/inbox/n.json")["n"]; got != float64(editors*edits) {
 		t.Fatalf("the count is %v, want %d", got, editors*edits)
+	}
+}
+
+func TestOneShellCannotUndoItsOwnChangeWithAnOlderCopy(t *testing.T) {
+	t.Parallel()
+	r := rig.Mounted(t)
+	r.Run("task", "add", "old", "--id", "a")
+	result := bash(r, `read=$(cat "$1"); echo "${read/old/first}" > "$1"; echo "${read/old/second}" > "$1"`, "tasks/inbox/a.json")
+	if got := record(t, r, "tasks/inbox/a.json"); !strings.Contains(result.Stderr, "Stale") || got["title"] != "first" {
+		t.Fatalf("%+v left %v", result, got)
 	}
 }

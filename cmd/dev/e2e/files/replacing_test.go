@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 )
 
@@ -39,5 +40,16 @@ func TestReplacingARecordIsOneChange(t *testing.T) {
 	}
 	if result := bash(r, `mv tasks/pending/*.json ~; ls tasks/pending`); result.Code != 0 || result.Stdout != "" {
 		t.Fatalf("moving records out of the tree: %+v", result)
+	}
+}
+
+func TestAScriptWithTheNameOfAToolStillDeletes(t *testing.T) {
+	t.Parallel()
+	need.Programs(t, "perl")
+	r := rig.Mounted(t)
+	r.Run("task", "add", "old", "--id", "a")
+	result := bash(r, `printf '#!%s\nunlink shift or die' "$(command -v perl)" > ~/install; chmod +x ~/install; ~/install tasks/inbox/a.json; ls tasks/inbox`)
+	if result.Code != 0 || result.Stdout != "" {
+		t.Fatalf("%+v", result)
 	}
 }

@@ -77,6 +77,11 @@ fs.writeFileSync(p, fs.readFileSync(p, "utf8").replace("old", "new"))' "$1"`},
 	{"an agent's write tool", "node", `node -e 'const fs = require("fs"), p = process.argv[1], tmp = p + ".tmp." + process.pid + ".9f3a"
 fs.writeFileSync(tmp, fs.readFileSync(p, "utf8").replace("old", "new"), {flush: true})
 fs.chmodSync(tmp, fs.statSync(p).mode); fs.renameSync(tmp, p)' "$1"`},
+	{"Markdown, by sed -i", "", `sed -i 's/^# old/# new/' "${1%.json}.md"`},
+	{"Markdown, by printf", "", `printf -- '---\r\nsize: 2\r\n---\r\n# new\r\n\r\nText.\r\n' > "${1%.json}.md"`},
+	{"Markdown, from another filesystem", "", `echo '# new' > ~/new.md; mv ~/new.md "${1%.json}.md"`},
+	{"Markdown, by vim", "vim", `set -- "${1%.json}.md"; ` + strings.Replace(vim("writebackup backupcopy=no"), `"old"/"new"`, "old/new", 1)},
+	{"Markdown, by rt fs edit", "", `EDITOR='sed -i s/^#.old/#\ new/' rt fs edit "${1%.json}"`},
 	{"rt fs write", "", `rt fs write "$1" < ~/large.json`},
 	{"rt fs edit", "", `EDITOR='sed -i s/old/new/' rt fs edit "$1"`},
 }
@@ -165,7 +170,7 @@ func TestWhatIsNotASaveLeavesTheRecordWholeAndSaysWhy(t *testing.T) {
 		{"a bad temporary file", `echo oops > "$1.tmp"; mv "$1.tmp" "$1" || { rm "$1.tmp"; false; }`, true, "must be a JSON object"},
 		{"a bad file from another filesystem", `echo oops > ~/bad; mv ~/bad "$1"`, true, "must be a JSON object"},
 		{"an empty file from another filesystem", `: > ~/bad; mv ~/bad "$1"`, true, "empty"},
-		{"a move to a name without .json", `mv "$1" "tasks/done/$(basename "$1" .json)"`, false, "ends in .json"},
+		{"a move to a name without .json", `mv "$1" "tasks/done/$(basename "$1" .json)"`, true, "ends in .json"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			id := fmt.Sprint("t", i)
