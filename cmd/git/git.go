@@ -39,6 +39,7 @@ type Repo struct {
 // Cmd is a command that needs more than arguments.
 type Cmd struct {
 	Args   []string
+	Config []string // settings for this command, as key=value
 	Stdin  string
 	Env    []string  // added to the rest, as for GIT_INDEX_FILE
 	Stdout io.Writer // if set, it gets the output in place of the caller
@@ -72,7 +73,11 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 
 // Do is Run for a Cmd.
 func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", c.Args...)
+	var args []string
+	for _, setting := range c.Config {
+		args = append(args, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(args, c.Args...)...)
 	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.environment(), c.Env)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = cmp.Or(c.Stdout, io.Writer(&stdout)), &stderr

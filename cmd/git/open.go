@@ -73,8 +73,8 @@ func (r Repo) Worktrees() (all []Repo) {
 	entries, _ := os.ReadDir(folder) // no folder, no worktrees
 	for _, entry := range entries {
 		gitDir := filepath.Join(folder, entry.Name())
-		if dotGit := pointer(filepath.Join(gitDir, "gitdir"), ""); dotGit != "" {
-			all = append(all, r.At(filepath.Dir(dotGit), gitDir))
+		if top := TopOf(gitDir); top != "" {
+			all = append(all, r.At(top, gitDir))
 		}
 	}
 	return all
@@ -89,6 +89,14 @@ func (r Repo) Worktree(top string) (Repo, error) {
 	}
 	return Repo{}, fmt.Errorf("%s is not a worktree of %s", top, r.CommonDir)
 }
+
+// TopOf returns where a linked worktree's git directory says that its files are, or "".
+func TopOf(gitDir string) string {
+	return strings.TrimSuffix(pointer(filepath.Join(gitDir, "gitdir"), ""), "/.git")
+}
+
+// Pointed returns the git directory that the .git file in top names, or "". It is not to be trusted.
+func Pointed(top string) string { return pointer(filepath.Join(top, ".git"), "gitdir: ") }
 
 // pointer returns the path that one of git's one-line files holds after a prefix, or "".
 func pointer(file, prefix string) string {

@@ -176,12 +176,3 @@ func (r Repo) stranded(ctx context.Context, f findings, prefix string) (what []s
 	}
 	return what, nil
 }
-
-// Submodule returns the one that is checked out at path, if git keeps it in this checkout's own git directory.
-func (r Repo) Submodule(path string) (Repo, bool) {
-	top := filepath.Join(r.Dir, path)
-	gitDir := pointer(filepath.Join(top, ".git"), "gitdir: ")
-	sub := r.At(top, gitDir)
-	sub.CommonDir = gitDir
-	return sub, strings.HasPrefix(gitDir, filepath.Join(r.GitDir, "modules")+"/")
-}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"ragtime/cmd/home"
 )
 
 // CheckoutFile is a file of Ragtime's in a git directory, with the top of a checkout. In that of one
@@ -83,4 +85,15 @@ func from(dir, path string) string {
 		return path
 	}
 	return dir + "/" + path
+}
+
+// InCheckout reports whether dir is in any git checkout.
+func InCheckout(h home.Home, dir string) bool {
+	d := diskOf(h)
+	for dir := range d.upwards(dir) {
+		if d.gitDir(dir) != "" {
+			return true
+		}
+	}
+	return false
 }

@@ -24,16 +24,36 @@ func Down(call *command.Call) error {
 	if err := s.stop(); err != nil {
 		return err
 	}
-	for _, tree := range s.repo().Trees() {
-		if user := s.paneIn(tree.Top); user != nil {
-			s.say("kept %s: %s is in it", s.short(tree.Top), user.Name())
-		} else if err := tree.Remove(s.Context); err != nil {
-			s.say("kept %s: %v", s.short(tree.Top), err)
-		} else {
-			s.say("removed %s, which held no work", s.short(tree.Top))
-		}
+	return s.removeWorktrees()
+}
+
+// removeWorktrees removes those that hold no unmerged work, and that no pane is in.
+func (s *site) removeWorktrees() error {
+	if s.place.Top == "" {
+		return nil
 	}
-	return nil
+	repo, err := s.worktrees()
+	if err != nil {
+		s.say("no worktree was looked at: %v", err)
+		return nil
+	}
+	for _, tree := range repo.Trees(s.Context) {
+		if user := s.paneIn(tree.Top); user != nil {
+			s.say("kept %s: %s is in it", tree.Shown(), user.Name())
+			continue
+		}
+		removal, err := tree.Remove(s.Context)
+		switch {
+		case err != nil:
+			s.say("kept %s: %v", tree.Shown(), err)
+		case removal.Worked:
+			s.say("removed %s, whose work is merged", tree.Shown())
+		default:
+			s.say("removed %s, which held no work", tree.Shown())
+		}
+		s.sayLeft(removal.Left)
+	}
+	return s.tidy()
 }
 
 func (s *site) stop() error {

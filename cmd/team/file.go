@@ -12,6 +12,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"ragtime/cmd/worktree"
 	"ragtime/mux"
 	"ragtime/rules/yamlfile"
 )
@@ -143,8 +144,8 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 		if err := machine.CheckWorktrees(); err != nil {
 			return "worktree", err.Error()
 		}
-		if strings.Contains(e.Name, "..") || strings.HasSuffix(e.Name, ".") || strings.HasSuffix(e.Name, ".lock") {
-			return "name", "git cannot name a branch after " + e.Name + ": choose another name"
+		if err := worktree.CheckName(e.members()[0].Name); err != nil {
+			return "name", err.Error()
 		}
 	}
 	madeBySetup := e.Setup != "" && strings.Contains(words[0], "/")

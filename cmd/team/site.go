@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,7 +11,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
-	"ragtime/cmd/team/worktree"
+	"ragtime/cmd/worktree"
 	"ragtime/mux/agent"
 	"ragtime/term"
 )
@@ -19,16 +20,21 @@ import (
 type site struct {
 	*command.Call
 	root     string
+	place    project.Place
+	repo     *worktree.Project // once it is opened
 	printing sync.Mutex
 }
 
 func siteAt(call *command.Call, dir string) (*site, error) {
-	root := project.Of(call.Home, dir)
-	if root == "" {
+	place := project.At(call.Home, dir)
+	if place.Root == "" {
 		return nil, fmt.Errorf("%s is in no project: go to a git repository, or to a folder with %s/ in it", dir, project.Folder)
 	}
-	return &site{Call: call, root: root}, nil
+	return &site{Call: call, root: place.Root, place: place}, nil
 }
+
+// dir is the project's folder in the user's checkout, where those work who have no worktree.
+func (s *site) dir() string { return cmp.Or(s.place.Checkout+s.place.Prefix, s.root) }
 
 // busy holds a channel for each project root, which is full while a command changes its team or worktrees.
 var busy sync.Map
@@ -51,11 +57,6 @@ func (s *site) say(format string, args ...any) {
 	s.Printf("%s\n", term.SafeLine(fmt.Sprintf(format, args...)))
 }
 
-// short names a path from the project's root.
-func (s *site) short(path string) string { return strings.TrimPrefix(path, s.root+"/") }
-
-func (s *site) repo() worktree.Repo { return worktree.Repo{Root: s.root, Env: s.Caller.Env} }
-
 // sessions returns those of the project's team, exited ones too.
 func (s *site) sessions() (team []agent.Session) {
 	for _, session := range s.App.Agents.List() {
@@ -75,7 +76,7 @@ func (s *site) CanRun(program string) bool {
 	for _, dir := range dirs {
 		path := filepath.Join(dir, program)
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.root, path)
+			path = filepath.Join(s.dir(), path)
 		}
 		if info, err := os.Stat(project.Resolve(s.Home, path)); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
 			return true
@@ -89,6 +90,3 @@ func (s *site) ReportsCost(program string) bool {
 	cli := s.App.Agents.Harnesses().ByCommand([]string{program})
 	return cli != nil && cli.ReportsCost
 }
-
-// CheckWorktrees says why the project can have no worktrees.
-func (s *site) CheckWorktrees() error { return s.repo().Check(s.Context) }

@@ -3,51 +3,91 @@ package team
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/cmd/worktree"
 	"ragtime/mux"
 	"ragtime/term"
 )
 
-// SpawnInWorktree starts one pane outside any team, in a worktree of the
-// project that spec.Dir is in. The worktree is named after the pane.
-func SpawnInWorktree(call *command.Call, spec mux.Spec, setup string) (*mux.Pane, error) {
+// SpawnInWorktree starts one pane outside any team, in a worktree of the project that spec.Dir
+// is in. The worktree is named after the pane, and is used again if it is there.
+func SpawnInWorktree(call *command.Call, spec mux.Spec, script string) (*mux.Pane, error) {
 	s, err := siteAt(call, spec.Dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.CheckWorktrees(); err != nil {
+	repo, err := s.worktrees()
+	if err != nil {
 		return nil, err
 	}
+	var tree *worktree.Tree
+	if spec.Name == "" {
+		tree, err = s.makeNumbered(func(n int) string { return fmt.Sprint("work-", n) }, s.soloSetup(script))
+	} else if err = mux.CheckName(spec.Name); err == nil {
+		tree, err = repo.Ensure(s.Context, spec.Name, s.soloSetup(script))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !tree.New {
+		s.remark(fmt.Sprintf("%s goes on in %s; to start afresh, run `rt discard %[1]s` first", tree.Name, tree.Shown()))
+	}
+	return s.spawnIn(tree, spec)
+}
+
+func (s *site) soloSetup(script string) worktree.Setup { return s.setup(script, s.remark) }
+
+// remark tells the user something on the way, and leaves the output to the pane's name.
+func (s *site) remark(text string) {
+	if s.Client != nil {
+		s.Client.Flash(text)
+	} else {
+		fmt.Fprintln(s.Stderr, term.SafeLine(text))
+	}
+}
+
+// makeNumbered makes a worktree with the first of the names that is free, counting from 1.
+func (s *site) makeNumbered(name func(n int) string, setup worktree.Setup) (*worktree.Tree, error) {
+	for n := 1; ; n++ {
+		if !s.nameIsFree(name(n)) || worktree.CheckName(name(n)) != nil {
+			continue
+		}
+		if tree, err := s.repo.Make(s.Context, name(n), setup); !errors.Is(err, worktree.ErrTaken) {
+			return tree, err
+		}
+	}
+}
+
+func (s *site) nameIsFree(name string) bool {
+	session, known := s.App.Agents.Get(name)
+	return mux.CheckName(name) == nil && (!known || !s.inUse(session))
+}
+
+// spawnIn starts a pane at the place in a worktree that stands for spec.Dir.
+func (s *site) spawnIn(tree *worktree.Tree, spec mux.Spec) (*mux.Pane, error) {
 	unlock, err := s.lock()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-
-	name := spec.Name
-	for n := 1; name == ""; n++ {
-		if free := fmt.Sprintf("work-%d", n); s.repo().Tree(free).Unused(s.Context) {
-			name = free
-		}
-	}
-	if err := mux.CheckName(name); err != nil {
-		return nil, err
-	}
-	tree := s.repo().Tree(name)
-	made := tree.Unused(s.Context)
 	if user := s.paneIn(tree.Top); user != nil && user.Info().State == mux.Running {
 		return nil, fmt.Errorf("%s is working in %s: choose another name", user.Name(), tree.Top)
 	}
-	if spec.Dir, err = tree.Open(s.Context); err != nil {
-		return nil, err
-	}
-	if err := tree.Setup(s.Context, spec.Dir, setup, func() {}); err != nil {
-		return nil, errors.New(term.SafeText(err.Error()))
+	spec.Dir = tree.Top + strings.TrimPrefix(project.Resolve(s.Home, spec.Dir), s.place.Top)
+	spec.ExtraEnv = slices.Concat(tree.Env(), spec.ExtraEnv)
+	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
+		s.remark(fmt.Sprintf("%s is in no commit, so it starts in %s", strings.TrimPrefix(spec.Dir, tree.Top+"/"), tree.Dir))
+		spec.Dir = tree.Dir
 	}
 	pane, err := s.App.Mux.Spawn(spec)
-	if err != nil && made {
-		_ = tree.Remove(s.Context) // it stays if setup left work in it
+	if err != nil && tree.New {
+		_, _ = tree.Remove(s.Context) // it can hold nothing but what setup made
+		_ = s.repo.Sweep(s.Context)
 	}
 	return pane, err
 }

@@ -17,6 +17,7 @@ import (
 	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term"
+	"ragtime/term/rescue"
 )
 
 const (
@@ -31,6 +32,7 @@ type seat struct {
 	session string
 	pane    *mux.Pane // the one that it has or had, if any
 	dir     string
+	env     []string // what its worktree adds
 	err     error
 }
 
@@ -111,7 +113,7 @@ func (s *site) seat(members []Member) []*seat {
 			name = prefixed(project.Name(s.root), n, m.Name)
 		}
 		taken[name] = true
-		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.root}
+		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.dir()}
 		// To take it for the member would let `rt down` end a pane that `rt up` did not start.
 		if other, _ := s.App.Agents.Get(name); seats[i].running() && other.Team.Member == "" {
 			seats[i].pane = nil
@@ -143,32 +145,34 @@ func prefixed(project string, n int, name string) string {
 	return prefix + "-" + name
 }
 
-// prepare makes the worktrees, one at a time as git needs, and runs their setups side by side.
+// prepare makes the worktrees, several side by side.
 func (s *site) prepare(seats []*seat) {
-	var setups errgroup.Group
-	setups.SetLimit(parallelSetups)
+	var making errgroup.Group
+	making.SetLimit(parallelSetups)
 	for _, seat := range seats {
 		if seat.running() {
 			seat.dir = seat.pane.Info().Dir
-			seat.Worktree = seat.Worktree && seat.dir != s.root
-			continue
+			seat.Worktree = seat.Worktree && project.At(s.Home, seat.dir).Worktree != ""
+		} else if seat.Worktree && seat.err == nil {
+			making.Go(func() error {
+				seat.err = rescue.Call("making a worktree", func() error { return s.giveWorktree(seat) })
+				return nil
+			})
 		}
-		if !seat.Worktree || seat.err != nil {
-			continue
-		}
-		tree := s.repo().Tree(seat.Name)
-		if seat.dir, seat.err = tree.Open(s.Context); seat.err != nil {
-			continue
-		}
-		if !seat.resumable() {
-			tree.CatchUp(s.Context)
-		}
-		setups.Go(func() error {
-			seat.err = tree.Setup(s.Context, seat.dir, seat.Setup, func() { s.say("%s: running setup in %s", seat.session, s.short(tree.Top)) })
-			return nil
-		})
 	}
-	_ = setups.Wait() // each seat has its own error
+	_ = making.Wait() // each seat has its own error
+}
+
+func (s *site) giveWorktree(seat *seat) error {
+	tree, err := s.repo.Ensure(s.Context, seat.Name, s.setup(seat.Setup, func(text string) { s.say("%s: %s", seat.session, text) }))
+	if err != nil {
+		return err
+	}
+	seat.dir, seat.env = tree.Dir, tree.Env()
+	if !seat.resumable() && !tree.New {
+		tree.CatchUp(s.Context)
+	}
+	return nil
 }
 
 func (s *site) start(seat *seat) (err error) {
@@ -189,11 +193,11 @@ func (s *site) start(seat *seat) (err error) {
 		seat.pane, err = s.App.Mux.Restart(seat.pane, s.Caller.Env)
 	} else {
 		seat.pane, err = s.App.Mux.Spawn(mux.Spec{
-			Name: seat.session, Argv: seat.Argv, Dir: seat.dir, Env: s.Caller.Env,
+			Name: seat.session, Argv: seat.Argv, Dir: seat.dir, Env: s.Caller.Env, ExtraEnv: seat.env,
 			Place: mux.Placement{Group: project.Name(s.root)},
 		})
 		if err == nil && strings.TrimSpace(seat.Prompt) != "" {
-			err = s.sendPrompt(seat)
+			err = s.sendPrompt(seat.pane, seat.Prompt)
 		}
 	}
 	if err != nil {
@@ -216,14 +220,14 @@ func (s *site) start(seat *seat) (err error) {
 }
 
 // sendPrompt makes the first prompt a message, which waits until the agent can take it whole.
-func (s *site) sendPrompt(seat *seat) error {
-	path := "messages/" + seat.session + "/inbox/first-prompt.json"
-	body, _ := json.Marshal(map[string]string{"text": seat.Prompt}) // strings cannot fail
+func (s *site) sendPrompt(pane *mux.Pane, prompt string) error {
+	path := "messages/" + pane.Name() + "/inbox/first-prompt.json"
+	body, _ := json.Marshal(map[string]string{"text": prompt}) // strings cannot fail
 	from := s.Actor
 	if _, err := s.App.Score.Stat(path); err == nil { // an earlier start never read it
 		_ = s.App.Score.Remove(from, path) // or has just now
 	}
-	if err := s.App.Score.WriteFile(from, path, body); err != nil && seat.running() {
+	if err := s.App.Score.WriteFile(from, path, body); err != nil && pane.Info().State == mux.Running {
 		return fmt.Errorf("it runs, but without its prompt or any task: %w", err)
 	}
 	return nil

@@ -1,0 +1,150 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Submodule returns the one that is checked out at path, if git keeps it in this checkout's own git directory.
+func (r Repo) Submodule(path string) (Repo, bool) {
+	top := filepath.Join(r.Dir, path)
+	sub := r.At(top, Pointed(top))
+	sub.CommonDir = sub.GitDir
+	resolved, _ := filepath.EvalSymlinks(top)
+	return sub, resolved == top && strings.HasPrefix(sub.GitDir, filepath.Join(r.GitDir, "modules")+"/")
+}
+
+type gitlink struct{ path, commit string }
+
+// gitlinks lists the submodules in the index.
+func (r Repo) gitlinks(ctx context.Context) (links []gitlink, err error) {
+	if _, err := os.Lstat(filepath.Join(r.Dir, ".gitmodules")); err != nil {
+		return nil, nil
+	}
+	out, err := r.Run(ctx, "ls-files", "-z", "--stage")
+	for _, entry := range Fields(out) {
+		if rest, ok := strings.CutPrefix(entry, "160000 "); ok {
+			commit, _, _ := strings.Cut(rest, " ")
+			_, path, _ := strings.Cut(rest, "\t")
+			links = append(links, gitlink{path, commit})
+		}
+	}
+	return links, err
+}
+
+// CloneSubmodules checks out the submodules of a new worktree, whose files must still be the user's. Those
+// that the user's checkout has are cloned from there, which needs no network. One that the user lacks
+// too and that cannot be fetched stays empty, and missed hears why.
+func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error)) error {
+	links, err := r.gitlinks(ctx)
+	if len(links) == 0 {
+		return err
+	}
+	out, _ := r.Run(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`) // none is no mistake
+	keys := map[string]string{}
+	for _, entry := range Fields(out) {
+		key, path, _ := strings.Cut(entry, "\n")
+		keys[path] = strings.TrimSuffix(key, "path")
+	}
+	for _, link := range links {
+		if keys[link.path] == "" {
+			continue
+		}
+		update := Cmd{Args: []string{"submodule", "update", "--quiet", "--init", "--", link.path}}
+		source, err := Open(ctx, filepath.Join(users.Dir, link.path), r.callerEnv)
+		local := err == nil && source.Dir == filepath.Join(users.Dir, link.path) && !source.Bare
+		if local {
+			commit, _ := source.Resolve(ctx, link.commit)
+			local = commit != ""
+		}
+		if local {
+			update.Config = []string{keys[link.path] + "url=" + source.GitDir, keys[link.path] + "active=true", "protocol.file.allow=always"}
+		}
+		if _, err := r.Do(ctx, update); err != nil && (local || ctx.Err() != nil) {
+			return err
+		} else if err != nil {
+			missed(fmt.Errorf("the submodule %s is not checked out: %w", link.path, err))
+		}
+		sub, ok := r.Submodule(link.path)
+		if !ok {
+			continue
+		}
+		if local {
+			if url, err := source.Run(ctx, "config", "remote.origin.url"); err == nil {
+				_, _ = sub.Run(ctx, "config", "--", "remote.origin.url", url) // else it stays the user's copy, which also works
+			}
+		}
+		// This tells the commit that it came with from one that is made in it.
+		if _, err := sub.Run(ctx, "update-ref", "refs/remotes/ragtime/start", link.commit); err != nil {
+			return err
+		}
+		if err := sub.CloneSubmodules(ctx, Repo{Dir: filepath.Join(users.Dir, link.path)}, missed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SyncSubmodules brings those that are checked out to the commits that the index names. It never
+// reads an address from .gitmodules, which an agent may have written, and overwrites no edit.
+func (r Repo) SyncSubmodules(ctx context.Context) error {
+	links, err := r.gitlinks(ctx)
+	for _, link := range links {
+		sub, ok := r.Submodule(link.path)
+		if !ok {
+			continue
+		}
+		if commit, _ := sub.Resolve(ctx, link.commit); commit == "" {
+			_, _ = sub.Run(ctx, "fetch", "--quiet", "origin", link.commit) // the checkout says what is missing
+		}
+		if _, failed := sub.Run(ctx, "checkout", "--quiet", "--detach", link.commit); failed != nil {
+			err = errors.Join(err, fmt.Errorf("in the submodule %s: %w", link.path, failed))
+		} else {
+			err = errors.Join(err, sub.SyncSubmodules(ctx))
+		}
+	}
+	return err
+}
+
+// Relink makes a linked worktree, its submodules and their git directories point at each other, as after a rename.
+func (r Repo) Relink(ctx context.Context) error {
+	if err := WriteFile(filepath.Join(r.GitDir, "gitdir"), []byte(r.Dir+"/.git\n")); err != nil {
+		return err
+	}
+	return r.relink(ctx)
+}
+
+func (r Repo) relink(ctx context.Context) error {
+	if err := WriteFile(filepath.Join(r.Dir, ".git"), []byte("gitdir: "+r.GitDir+"\n")); err != nil {
+		return err
+	}
+	links, err := r.gitlinks(ctx)
+	for _, link := range links {
+		top := filepath.Join(r.Dir, link.path)
+		_, name, ok := strings.Cut(Pointed(top), "/"+filepath.Base(r.GitDir)+"/modules/")
+		if resolved, _ := filepath.EvalSymlinks(top); ok && resolved == top {
+			sub := r.At(top, filepath.Join(r.GitDir, "modules", name))
+			_, failed := sub.Run(ctx, "config", "core.worktree", top)
+			err = errors.Join(err, failed, sub.relink(ctx))
+		}
+	}
+	return err
+}
+
+// WriteFile replaces a file whole, and never writes through a link.
+func WriteFile(path string, data []byte) error {
+	f, err := os.CreateTemp(filepath.Dir(path), ".rt-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(data)
+	if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,44 @@
+package worktree
+
+import (
+	"context"
+	"strings"
+
+	"ragtime/cmd/git"
+)
+
+// Changes is some work, as the difference between two things that git holds.
+type Changes struct {
+	Repo     git.Repo // where to ask about them
+	Base     string   // a commit
+	Tree     string   // a tree or a commit
+	Stranded []string // what is not in Tree, because no commit can carry it
+}
+
+// Changes returns all that was done in the worktree and has not landed, uncommitted and new files too.
+func (t *Tree) Changes(ctx context.Context) (Changes, error) {
+	s, err := t.Snapshot(ctx)
+	return Changes{Repo: t.project.Git, Base: t.baseOf(ctx, s.Head), Tree: s.Tree, Stranded: s.Stranded}, err
+}
+
+// baseOf leaves out what the agent has merged in from the starting branch since, or rebased onto.
+func (t *Tree) baseOf(ctx context.Context, head string) string {
+	if head == t.Base {
+		return head
+	}
+	args := []string{"merge-base", head, t.Base}
+	refs, _ := t.Git.Run(ctx, "for-each-ref", "--format=%(objectname)", git.Heads+t.From, git.Heads+branchPrefix+queueName)
+	if t.From != "" {
+		args = append(args, strings.Fields(refs)...)
+	}
+	if base, err := t.Git.Run(ctx, args...); err == nil {
+		return base
+	}
+	return t.Base
+}
+
+// Landed notes that the work up to a commit is on its target, so that only what follows counts as changed.
+func (t *Tree) Landed(commit string) error {
+	t.Base = commit
+	return t.save()
+}
