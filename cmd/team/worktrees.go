@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"ragtime/cmd/git"
 	"ragtime/cmd/worktree"
+	"ragtime/rules/jobs"
 	"ragtime/term"
 )
 
@@ -29,15 +29,18 @@ func (s *site) CheckWorktrees() error {
 	return err
 }
 
-// setup runs a script in the caller's environment.
+// setup runs a script as a job, in the caller's environment.
 func (s *site) setup(script string, say func(string)) worktree.Setup {
 	run := func(ctx context.Context, argv []string, dir string, env []string) error {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env = dir, append(git.Unbound(s.Caller.Env), env...)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return errors.New(term.SafeText(fmt.Sprintf("setup failed (%v)%s", err, lastLines(string(out)))))
+		job, err := s.App.Jobs.Run(ctx, jobs.Spec{Command: argv, Dir: dir, Project: s.root, Env: append(git.Unbound(s.Caller.Env), env...)})
+		if err != nil || job.Outcome == jobs.OK {
+			return err
 		}
-		return nil
+		how := string(job.Outcome)
+		if job.Status > 0 {
+			how = fmt.Sprint("exit status ", job.Status)
+		}
+		return fmt.Errorf("setup failed (%s); to read all of its output: rt fs cat jobs/%s/output.log%s", how, job.ID, term.SafeText(lastLines(job.Output)))
 	}
 	return worktree.Setup{Script: script, Run: run, Say: say}
 }

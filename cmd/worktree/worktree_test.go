@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/git/gittest"
 	"ragtime/cmd/home"
 )
@@ -133,7 +134,7 @@ func TestAFileThatCannotBeDeletedLeavesNoHalfWorktree(t *testing.T) {
 	stuck := w.Top + "/deps/mounted"
 	must(0, os.Mkdir(stuck, 0o700))
 	if err := exec.Command("mount", "-t", "tmpfs", "none", stuck).Run(); err != nil {
-		t.Skipf("it takes root to make a folder that cannot be deleted: %v", err)
+		need.Missing(t, "root, to make a folder that cannot be deleted")
 	}
 	removal, err := w.Remove(t.Context())
 	if err != nil {

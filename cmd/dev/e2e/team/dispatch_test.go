@@ -38,7 +38,7 @@ func agentOf(r *rig.Rig, name string) sessions.Pane {
 func TestDispatchFinishesTwelveTasksThoughAnAgentIsKilled(t *testing.T) {
 	withEitherRules(t, func(t *testing.T, r *rig.Rig) {
 		shop := agentRepository(r, "shop")
-		team(shop, "agents: [{name: w, count: 3, run: claude --on-text ../../../../obey, dispatch: true, worktree: true}]")
+		team(shop, "agents: [{name: w, count: 3, run: claude --on-text ../../obey, dispatch: true, worktree: true}]")
 		twelve.Add(shop)
 		shop.Run("up")
 		victim := strings.TrimSpace(rig.Matches(t, `w-\d\n`, func() string { return read(r.Dir + "/victim") }))

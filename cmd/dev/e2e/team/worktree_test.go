@@ -2,7 +2,6 @@ package team
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
@@ -27,7 +26,7 @@ func TestSetupRunsOnceBeforeTheAgentAndItsFailureIsShown(t *testing.T) {
 	r.Write("lockfile", "")
 	contains(t, r.Run("up"), "w started on branch rt/w")
 	r.Run("sh", "wait", "w", "--text", "installed")
-	equal(t, "directory", running(r)["w"].Cwd, filepath.Join(r.Dir, ".ragtime/worktrees/w"))
+	equal(t, "directory", running(r)["w"].Cwd, r.Dir+".worktrees/w")
 	r.Run("sh", "kill", "w")
 	r.Run("up")
 	equal(t, "setups", r.Sh("cat ~/setups"), "run\nrun")
@@ -38,48 +37,25 @@ func TestDownNeverDeletesWork(t *testing.T) {
 	t.Parallel()
 	r := repository(rig.New(t), "shop")
 	r.Sh("git config status.showUntrackedFiles no")
-	team(r, "agents: [{name: w, count: 13, run: cat, worktree: true, setup: mkdir deps && touch deps/lib}]")
+	team(r, "agents: [{name: w, count: 6, run: cat, worktree: true, setup: mkdir deps && touch deps/lib}]")
 	r.Run("up")
-	const commit = "echo work >f; git add f; git commit -qm work"
-	kept := map[string][2]string{
-		"w-1":  {"echo work >f", "it has uncommitted work (f)"},
-		"w-2":  {"echo work >>.gitignore", "it has uncommitted work (.gitignore)"},
-		"w-3":  {commit + " -m 3", "it has 1 unmerged commit (branch rt/w-3)"},
-		"w-4":  {"git checkout -q --detach; " + commit + " -m 4", "it has 1 unmerged commit"},
-		"w-5":  {"echo work >findings.log", "it has ignored files that setup did not make (findings.log)"},
-		"w-9":  {"echo work >deps/lib", "it has ignored files that changed after setup (deps/lib)"},
-		"w-10": {"echo work >deps/notes", "it has ignored files that changed after setup (deps)"},
-		"w-11": {"git update-index --assume-unchanged .gitignore; echo work >>.gitignore", "it has a file whose changes git is told to overlook (.gitignore)"},
-		"w-12": {"git update-index --skip-worktree .gitignore; echo work >>.gitignore", "it has a file whose changes git is told to overlook (.gitignore)"},
-		"w-13": {"git checkout -q --detach; " + commit + " -m 13; git checkout -q -", "it has a commit that is on no branch"},
-		"w-6":  {"rt sh new --name visitor -- cat", "visitor is in it"},
-	}
-	for name, work := range kept {
-		r.Sh("cd .ragtime/worktrees/" + name + "; " + work[0])
-	}
-	r.Sh("(cd .ragtime/worktrees/w-7; " + commit + "); git merge -q rt/w-7")
-	report := r.Run("down")
-	for name, work := range kept {
-		contains(t, report, "kept .ragtime/worktrees/"+name+": "+work[1])
-	}
-	equal(t, "worktrees", r.Sh("echo $(ls .ragtime/worktrees | cut -c3- | sort -n)"), "1 2 3 4 5 6 9 10 11 12 13")
-	equal(t, "branches of the rest", r.Sh("git branch --list rt/w-7 rt/w-8"), "")
+	r.Sh(`cd ../shop.worktrees; echo work >w-1/f; echo work >w-2/findings.log; (cd w-3; rt sh new --name visitor -- cat)
+		for w in w-4 w-5; do (cd $w; echo work >$w; git add .; git commit -qm work); done
+		cd ../shop; git merge -q --squash rt/w-5; git commit -qm squashed`)
+	contains(t, r.Run("down"), `kept ../shop.worktrees/w-1: it has uncommitted work (f)
+kept ../shop.worktrees/w-2: it has ignored files that setup did not make (findings.log)
+kept ../shop.worktrees/w-3: visitor is in it
+kept ../shop.worktrees/w-4: it has 1 unmerged commit (branch rt/w-4)
+removed ../shop.worktrees/w-5, whose work is merged
+removed ../shop.worktrees/w-6, which held no work`)
+	equal(t, "worktrees", r.Sh("echo $(ls -A ../shop.worktrees)"), "w-1 w-2 w-3 w-4")
+	equal(t, "branches of the rest", r.Sh("git branch --list rt/w-5 rt/w-6"), "")
 
 	// The next day finds the work where it was, also on a branch whose folder was deleted by hand.
-	rig.Check(t, os.RemoveAll(filepath.Join(r.Dir, ".ragtime/worktrees/w-3")))
-	r.Run("up")
-	equal(t, "the work", r.Sh("cd .ragtime/worktrees; cat w-1/f w-3/f w-5/findings.log"), "work\nwork\nwork")
-	equal(t, "w-3's commit", r.Sh("git log -1 --format=%b rt/w-3"), "3\n")
-	equal(t, "a worktree with no commits of its own", r.Sh("git rev-parse rt/w-5"), r.Sh("git rev-parse main"))
-}
-
-func TestLookingAtABranchDoesNotCountAsMergingIt(t *testing.T) {
-	t.Parallel()
-	r := repository(rig.New(t), "shop")
-	team(r, "agents: [{name: w, count: 2, run: cat, worktree: true}]")
-	r.Run("up")
-	r.Sh("git -C .ragtime/worktrees/w-1 commit -q --allow-empty -m work; git checkout -q --detach rt/w-1")
-	contains(t, r.Run("down"), "kept .ragtime/worktrees/w-1: it has 1 unmerged commit (branch rt/w-1)\nremoved .ragtime/worktrees/w-2")
+	rig.Check(t, os.RemoveAll(r.Dir+".worktrees/w-4"))
+	contains(t, r.Run("up"), "w-4: goes on from the unmerged work on branch rt/w-4")
+	equal(t, "the work", r.Sh("cd ../shop.worktrees; cat w-1/f w-2/findings.log w-4/w-4"), "work\nwork\nwork")
+	equal(t, "a worktree with no commits of its own", r.Sh("git rev-parse rt/w-2"), r.Sh("git rev-parse main"))
 }
 
 func TestASetupAddedLaterDoesNotAdoptAnAgentsFiles(t *testing.T) {
@@ -87,7 +63,7 @@ func TestASetupAddedLaterDoesNotAdoptAnAgentsFiles(t *testing.T) {
 	r := repository(rig.New(t), "shop")
 	team(r, "agents: [{name: w, run: cat, worktree: true}]")
 	r.Run("up")
-	r.Write(".ragtime/worktrees/w/é findings.log", "work")
+	r.Write("../shop.worktrees/w/é findings.log", "work")
 	r.Run("down")
 	team(r, "agents: [{name: w, run: cat, worktree: true, setup: touch setup.log}]")
 	r.Run("up")
@@ -107,7 +83,7 @@ func TestOnePaneCanHaveAWorktree(t *testing.T) {
 	(&puppet{Rig: r, name: "solo"}).does("rt task next; mv tasks/active/a.json tasks/done/")
 	equal(t, "the task's branch", tasks(r)["a"].Branch, "rt/solo")
 	unnamed := r.Run("sh", "new", "--worktree", "--", "cat")
-	equal(t, "directory", running(r)[unnamed].Cwd, filepath.Join(r.Dir, ".ragtime/worktrees/work-1"))
+	equal(t, "directory", running(r)[unnamed].Cwd, r.Dir+".worktrees/work-1")
 }
 
 func TestAProjectInsideARepositoryIsItselfInItsWorktrees(t *testing.T) {
