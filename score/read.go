@@ -189,9 +189,12 @@ func (s *Score) List(dir string, q Query) ([]*Record, error) {
 }
 
 // Records yields a directory's records, oldest first, and never holds more than a few of them.
-func (s *Score) Records(dir string) (iter.Seq2[*Record, error], error) {
+func (s *Score) Records(dir string) iter.Seq2[*Record, error] {
 	table, where, err := s.selection(dir, nil)
-	return s.store.Records(table, where), err
+	if err != nil {
+		return func(yield func(*Record, error) bool) { yield(nil, err) }
+	}
+	return s.store.Records(table, where)
 }
 
 // Search returns up to limit of a directory's records that have text in their

@@ -163,10 +163,8 @@ func TestUndoingADeleteGivesBackThePlaceInTheQueue(t *testing.T) {
 	for range 3 {
 		s.ok(s.undo(ann, 0))
 	}
-	records, err := s.Records("jobs/new")
-	s.ok(err)
 	order := ""
-	for r, err := range records {
+	for r, err := range s.Records("jobs/new") {
 		s.ok(err)
 		order += r.ID
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"reflect"
@@ -16,6 +17,37 @@ func (c *Call) PrintJSON(value any) error {
 	encoder := NewEncoder(c.Stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// JSONList writes what PrintJSON would for a list, an item at a time.
+type JSONList struct {
+	Out   io.Writer
+	begun bool
+}
+
+// Add writes an item.
+func (l *JSONList) Add(value any) error {
+	item := bytes.NewBufferString(",\n  ")
+	if !l.begun {
+		item.Bytes()[0], l.begun = '[', true
+	}
+	encoder := NewEncoder(item)
+	encoder.SetIndent("  ", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := l.Out.Write(bytes.TrimSuffix(item.Bytes(), []byte("\n")))
+	return err
+}
+
+// Close ends the list.
+func (l *JSONList) Close() error {
+	end := "\n]\n"
+	if !l.begun {
+		end = "[]\n"
+	}
+	_, err := io.WriteString(l.Out, end)
+	return err
 }
 
 // NewEncoder writes JSON that is fit for a terminal. JSON itself allows DEL, the C1 controls and

@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/cmd/wire"
+	"ragtime/score"
 	"ragtime/term/rescue"
 )
 
@@ -114,6 +115,7 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	call.Watch = func() error { return attach(call, remote, "", true) }
 	call.LastClient = clients.Last
 	if !invocation.Hidden {
+		call.Actor.Caller = &score.Caller{HungUp: conn.HungUp}
 		s.app.Rules.Use(project.Of(call.Home, call.Caller.Cwd))
 	}
 	return invocation.Run(call)

@@ -3,6 +3,7 @@ package verbs
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -34,38 +35,39 @@ func fsLs(call *command.Call, args fsLsArgs) error {
 	if len(args.Paths) == 0 {
 		args.Paths = []string{"."}
 	}
-	var rows []fsLsRow
+	out := bufio.NewWriter(call.Stdout)
+	list := command.JSONList{Out: out}
 	for _, arg := range args.Paths {
-		listed, err := fsLsRows(call.App.Score, treePath(call, arg))
-		if err != nil {
-			return err
+		dir, entries, err := fsLsEntries(call.App.Score, treePath(call, arg))
+		for _, e := range entries {
+			row := fsLsRow{Name: e.Name, Path: path.Join(dir, e.Name), Dir: e.Dir}
+			switch {
+			case err != nil:
+			case args.JSON:
+				err = list.Add(row)
+			case len(args.Paths) > 1:
+				_, err = fmt.Fprintln(out, term.SafeLine(row.Path))
+			default:
+				_, err = fmt.Fprintln(out, term.SafeLine(row.Name))
+			}
 		}
-		rows = append(rows, listed...)
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
 	}
 	if args.JSON {
-		return call.PrintJSON(rows)
-	}
-	out := bufio.NewWriter(call.Stdout)
-	for _, row := range rows {
-		name := row.Name
-		if len(args.Paths) > 1 {
-			name = row.Path
-		}
-		fmt.Fprintln(out, term.SafeLine(name))
+		_ = list.Close() // the writer keeps its error
 	}
 	return out.Flush()
 }
 
-func fsLsRows(s *score.Score, dir string) ([]fsLsRow, error) {
-	info, err := s.Stat(dir)
+// fsLsEntries returns a directory's entries in order, or the one entry that a file is.
+func fsLsEntries(s *score.Score, p string) (dir string, entries []score.DirEntry, err error) {
+	info, err := s.Stat(p)
 	if err != nil || !info.Dir {
-		return []fsLsRow{{Name: info.Name, Path: dir}}, err
+		return path.Dir(p), []score.DirEntry{{Name: info.Name}}, err
 	}
-	entries, err := s.ReadDir(dir)
-	rows := make([]fsLsRow, len(entries))
-	for i, e := range entries {
-		rows[i] = fsLsRow{Name: e.Name, Path: path.Join(dir, e.Name), Dir: e.Dir}
-	}
-	slices.SortFunc(rows, func(a, b fsLsRow) int { return cmp.Compare(a.Name, b.Name) })
-	return rows, err
+	entries, err = s.ReadDir(p)
+	slices.SortFunc(entries, func(a, b score.DirEntry) int { return cmp.Compare(a.Name, b.Name) })
+	return p, entries, err
 }

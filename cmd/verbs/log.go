@@ -2,8 +2,10 @@ package verbs
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ type logArgs struct {
 	Path    string `arg:"PATH" optional:"true" complete:"path"`
 	Agent   string `flag:"agent" value:"NAME" complete:"session" help:"only this session's changes, with its hook events and tool calls"`
 	Refused bool   `flag:"refused" help:"only refusals"`
+	Since   string `flag:"since" value:"WHEN" help:"only from then on: 10m, 2h, 3d, 14:30, 2027-01-31 or both"`
 	Follow  bool   `flag:"follow" short:"f" help:"go on printing; with --json, an object a line"`
 	Limit   int    `flag:"limit" short:"n" default:"200" help:"the latest so many; 0 for all"`
 	command.Query
@@ -42,7 +45,7 @@ func (l logLine) value() any {
 	return l.trace
 }
 
-// logReader returns what is new each time that it is asked.
+// logReader shows what is new each time that it is asked.
 type logReader struct {
 	call   *command.Call
 	query  score.HistoryQuery
@@ -60,25 +63,17 @@ func showLog(call *command.Call, args logArgs) error {
 	if err != nil {
 		return err
 	}
-	lines, err := reader.next(args.Limit)
-	if err != nil {
-		return err
+	out := bufio.NewWriter(call.Stdout)
+	list := command.JSONList{Out: out}
+	show := func(line logLine) error { _, err := fmt.Fprintln(out, line.text()); return err }
+	if args.JSON && args.Follow {
+		show = func(line logLine) error { return command.NewEncoder(out).Encode(line.value()) }
+	} else if args.JSON {
+		show = func(line logLine) error { return list.Add(line.value()) }
 	}
-	if args.Limit > 0 && len(lines) > args.Limit {
-		lines = lines[len(lines)-args.Limit:]
-		if !args.Follow {
-			fmt.Fprintf(call.Stderr, "These are the latest %d; --limit 0 shows all.\n", args.Limit)
-		}
-	}
-	if args.JSON && !args.Follow {
-		values := make([]any, len(lines))
-		for i, line := range lines {
-			values[i] = line.value()
-		}
-		return call.PrintJSON(values)
-	}
-	for {
-		if err := printLog(call, lines, args.JSON); err != nil || !args.Follow {
+	cut, err := reader.latest(args.Limit, show)
+	for err == nil && args.Follow {
+		if err := out.Flush(); err != nil {
 			return err
 		}
 		select {
@@ -86,15 +81,51 @@ func showLog(call *command.Call, args logArgs) error {
 		case <-call.Context.Done():
 			return nil
 		}
-		if lines, err = reader.next(0); err != nil {
-			return err
+		err = reader.next(0, show)
+	}
+	if err == nil && args.JSON {
+		err = list.Close()
+	}
+	if err = errors.Join(err, out.Flush()); err == nil && cut {
+		fmt.Fprintf(call.Stderr, "These are the latest %d; --limit 0 shows all.\n", args.Limit)
+	}
+	return err
+}
+
+// parseSince reads a length of time before now, or a date, a time of day or both.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return now.AddDate(0, 0, -int(days)), nil
 		}
 	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly} {
+		if then, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return then, nil
+		}
+		if then, err := time.ParseInLocation(layout, now.Format(time.DateOnly+" ")+text, now.Location()); err == nil {
+			if then.After(now) {
+				then = then.AddDate(0, 0, -1)
+			}
+			return then, nil
+		}
+	}
+	return now, command.Usagef("--since %q: give a length of time such as 10m, 2h or 3d, a time such as 14:30, or a date such as 2027-01-31", text)
 }
 
 func newLogReader(call *command.Call, args logArgs) (*logReader, error) {
 	s := call.App.Score
 	r := &logReader{call: call, query: score.HistoryQuery{Actor: args.Agent, Refusals: args.Refused}}
+	if args.Since != "" {
+		since, err := parseSince(args.Since, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		r.query.Since, r.seen = since, since.Add(-1)
+	}
 	if args.Path != "" {
 		path := treePath(call, args.Path)
 		var isRecord bool
@@ -130,41 +161,54 @@ func (r *logReader) isEmpty(q score.HistoryQuery) bool {
 	return err == nil && len(entries) == 0
 }
 
-// next returns more than limit lines if there are more.
-func (r *logReader) next(limit int) (lines []logLine, err error) {
-	q := r.query
-	if limit > 0 {
-		q.Limit = limit + 1
+// latest shows the last so many lines, or with 0 all, and reports whether there are earlier ones.
+func (r *logReader) latest(limit int, show func(logLine) error) (cut bool, err error) {
+	if limit == 0 {
+		return false, r.next(0, show)
 	}
-	entries, err := r.call.App.Score.History(q)
-	for _, e := range entries {
-		lines = append(lines, logLine{time: e.Time, change: &e})
-		r.query.After = e.ID
+	// Lines can be large, so they are counted in a pass of their own, and not held.
+	surplus, counter := -limit, *r
+	if err := counter.next(limit+1, func(logLine) error { surplus++; return nil }); err != nil {
+		return false, err
 	}
-	if r.traced == "" {
-		return lines, err
-	}
-	const wholeTrace = 1 << 30
-	seen := r.seen
-	for _, e := range r.call.App.Agents.Trace(r.traced, wholeTrace) {
-		if e.Time.After(seen) {
-			lines = append(lines, logLine{time: e.Time, trace: &e})
-			r.seen = e.Time
+	cut = surplus > 0
+	return cut, r.next(limit+1, func(line logLine) error {
+		if surplus--; surplus >= 0 {
+			return nil
 		}
-	}
-	slices.SortStableFunc(lines, func(a, b logLine) int { return a.time.Compare(b.time) })
-	return lines, err
+		return show(line)
+	})
 }
 
-func printLog(call *command.Call, lines []logLine, asJSON bool) error {
-	out := bufio.NewWriter(call.Stdout)
-	encoder := command.NewEncoder(out)
-	for _, line := range lines {
-		if !asJSON {
-			fmt.Fprintln(out, line.text())
-		} else if err := encoder.Encode(line.value()); err != nil {
+// next shows what is new, in order of time, with no more than limit entries of history.
+func (r *logReader) next(limit int, show func(logLine) error) error {
+	var traced []logLine
+	if r.traced != "" {
+		const wholeTrace = 1 << 30
+		seen := r.seen
+		for _, e := range r.call.App.Agents.Trace(r.traced, wholeTrace) {
+			if e.Time.After(seen) {
+				traced, r.seen = append(traced, logLine{time: e.Time, trace: &e}), e.Time
+			}
+		}
+	}
+	q := r.query
+	q.Limit = limit
+	for e, err := range r.call.App.Score.Entries(q) {
+		for ; err == nil && len(traced) > 0 && traced[0].time.Before(e.Time); traced = traced[1:] {
+			err = show(traced[0])
+		}
+		if err == nil {
+			r.query.After, err = e.ID, show(logLine{time: e.Time, change: &e})
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return out.Flush()
+	for _, line := range traced {
+		if err := show(line); err != nil {
+			return err
+		}
+	}
+	return nil
 }

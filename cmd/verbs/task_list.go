@@ -1,9 +1,11 @@
 package verbs
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -48,43 +50,86 @@ func taskDir(call *command.Call, state string) (string, error) {
 	return tasksRoot + "/" + state, nil
 }
 
-func taskList(call *command.Call, args taskListArgs) error {
+// stateDirs returns the directory of one state, or those of all: the ones under tasks/, and then
+// any in another root that is named for the state that it selects.
+func stateDirs(call *command.Call, state string) (dirs []string, err error) {
 	states := taskStates(call)
-	if args.State != "" || states == nil {
-		states = []string{args.State}
+	if states == nil {
+		return nil, errNoTasks
 	}
-	var tasks []score.Object
-	here := project.Of(call.Home, call.Caller.Cwd)
-	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
-	for _, state := range states {
-		dir, err := taskDir(call, state)
-		if err != nil {
-			return err
-		}
-		records, err := call.App.Score.List(dir, score.Query{})
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			if tasks = append(tasks, r.Data); args.JSON {
-				continue
+	for _, name := range states {
+		dirs = append(dirs, tasksRoot+"/"+name)
+	}
+	for _, n := range call.App.Score.Namespaces() {
+		for _, dir := range n.Dirs {
+			selects, _ := dir.Filter["state"].(string)
+			if n.Table == tasksRoot && n.DynKey == nil && selects != "" && selects == dir.Name && !slices.Contains(states, selects) {
+				states, dirs = append(states, dir.Name), append(dirs, n.Root+"/"+dir.Name)
 			}
-			if len(tasks) == 1 {
-				fmt.Fprintln(table, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
-			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(r.Data.Text("priority"), "-")),
-				term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(r.Data)+taskProject(r.Data, here)))
 		}
 	}
-	if args.JSON {
-		return call.PrintJSON(tasks)
+	if state == "" {
+		return dirs, nil
 	}
-	if tasks == nil && args.State != "" {
+	if i := slices.Index(states, state); i >= 0 {
+		return dirs[i : i+1], nil
+	}
+	return nil, fmt.Errorf("there is no state %q: use %s", state, strings.Join(states, ", "))
+}
+
+func taskList(call *command.Call, args taskListArgs) error {
+	dirs, err := stateDirs(call, args.State)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(call.Stdout, 64<<10)
+	list := command.JSONList{Out: out}
+	table := taskTable{Writer: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), here: project.Of(call.Home, call.Caller.Cwd)}
+	for _, dir := range dirs {
+		for r, err := range call.App.Score.Records(dir) {
+			if err == nil && args.JSON {
+				err = list.Add(r.Data)
+			} else if err == nil {
+				err = table.add(path.Base(dir), r)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case args.JSON:
+		err = list.Close()
+	case table.begun:
+		err = table.Flush()
+	case args.State != "":
 		fmt.Fprintf(call.Stderr, "There are no tasks in %s/.\n", args.State)
-	} else if tasks == nil {
+	default:
 		fmt.Fprintln(call.Stderr, "There are no tasks. Make one with `rt task add TITLE`.")
 	}
-	return table.Flush()
+	return errors.Join(err, out.Flush())
+}
+
+// taskTable holds lines back to line up their columns, but only up to a point.
+type taskTable struct {
+	*tabwriter.Writer
+	here  string // the caller's project
+	begun bool
+	held  int // bytes
+}
+
+func (t *taskTable) add(state string, r *score.Record) error {
+	if !t.begun {
+		t.begun = true
+		fmt.Fprintln(t, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
+	}
+	n, err := fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(r.Data.Text("priority"), "-")),
+		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(r.Data)+taskProject(r.Data, t.here)))
+	if t.held += n; err != nil || t.held < 1<<20 {
+		return err
+	}
+	t.held = 0
+	return t.Flush()
 }
 
 // taskNote says why a task is not moving, if the rules have said.

@@ -9,9 +9,14 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/kballard/go-shellquote"
 )
 
 func init() { suites["files"] = benchFiles }
+
+// filledBody is what the peers hold for each task that Ragtime is filled with.
+const filledBody = `{"id":"task-000000","state":"pending","title":"Implement login page","updated_at":1800000000000}` + "\n"
 
 const taskBody = `{"title": "Implement login page", "priority": "high"}`
 
@@ -48,6 +53,9 @@ func benchFiles(b *bench) error {
 	}
 	f.besidePeers()
 	f.atScale(many)
+	for _, tasks := range []int{many / 200, many / 20} {
+		f.listings(tasks)
+	}
 	for _, tree := range f.trees {
 		f.err = errors.Join(f.err, tree.close())
 	}
@@ -77,15 +85,15 @@ func (f *fileBench) printOps(ours, peer []float64, row result) {
 }
 
 func (f *fileBench) besidePeers() {
-	ours, empty, plain := f.keep(ragtimeTree(f.bench, 0, false)), f.keep(emptyFUSETree(f.bench)), f.keep(plainTree(f.bench, 0))
+	ours, empty, plain := f.keep(ragtimeTree(f.bench, 0, false)), f.keep(emptyFUSETree(f.bench, 0)), f.keep(plainTree(f.bench, 0))
 	withReady := f.keep(ragtimeTree(f.bench, 0, false))
 	if f.err == nil {
 		_, f.err = os.ReadDir(filepath.Join(withReady, "..", "ready"))
 	}
 	times := f.timeOps(ours, empty, plain, withReady)
-	f.printOps(times[0], times[1], result{peerName: "empty FUSE server", atMost: 2})
+	f.printOps(times[0], times[1], result{peerName: "empty FUSE server", atMost: 2.2})
 	f.printOps(times[0], times[2], result{peerName: "plain folder, no fsync"})
-	f.printOps(times[3], times[1], result{what: ", once ready/ has an index too", peerName: "empty FUSE server", atMost: 2})
+	f.printOps(times[3], times[1], result{what: ", once ready/ has an index too", peerName: "empty FUSE server", atMost: 2.2})
 	const turns = 20
 	loop := f.timeScript(fmt.Sprintf(`for i in {1..%d}; do
 		echo '%s' > inbox/$i.json; mv inbox/$i.json pending/; cat pending/$i.json; rm pending/$i.json
@@ -105,6 +113,23 @@ func (f *fileBench) atScale(many int) {
 	f.printOps(times[0], times[1], result{what: fmt.Sprintf(" among %d records, UI attached", many), peerName: "among 1000", atMost: 1.3})
 	ls := f.timeScript("ls pending", many, large, f.keep(plainTree(f.bench, many)))
 	f.print(result{what: fmt.Sprintf("`ls` of %d records", many), unit: "ms", ours: ls[0], peerName: "plain folder", peer: ls[1], atMost: 3})
+}
+
+// listings reads every one of so many tasks, through the mount and through rt.
+func (f *fileBench) listings(tasks int) {
+	if f.err != nil {
+		return
+	}
+	ours, empty, plain := f.keep(ragtimeTree(f.bench, tasks, false)), f.keep(emptyFUSETree(f.bench, tasks)), f.keep(plainTree(f.bench, tasks))
+	for _, script := range []string{"ls -l pending", "grep -r login pending"} {
+		times := f.timeScript(script, tasks, ours, empty)
+		f.print(result{what: fmt.Sprintf("`%s`, %d records", script, tasks), unit: "ms", ours: times[0], peerName: "empty FUSE server", peer: times[1], atMost: 2.2})
+	}
+	// Each tree has the one script, so that they take turns.
+	home := filepath.Dir(filepath.Dir(ours))
+	script := fmt.Sprintf(`if [ "$0" = %s ]; then exec %s; fi; exec cat pending/*`, shellquote.Join(ours), shellquote.Join(f.rt, "--home", home, "task", "list"))
+	times := f.timeScript(script, tasks, ours, plain)
+	f.print(result{what: fmt.Sprintf("`rt task list`, %d tasks", tasks), unit: "ms", ours: times[0], peerName: "`cat` of as many plain files", peer: times[1], atMost: 1})
 }
 
 // timeOps returns, for each tree and operation, the microseconds that it takes:

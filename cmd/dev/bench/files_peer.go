@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -22,12 +23,20 @@ func serveEmptyFUSE(args []string) error {
 	if err != nil {
 		return err
 	}
+	files, err := strconv.Atoi(args[1]) // that pending/ starts with
+	if err != nil {
+		return err
+	}
 	root := &emptyDir{journal: journal}
 	server, err := fs.Mount(args[0], root, &fs.Options{
 		MountOptions: fuse.MountOptions{DirectMount: true, DisableXAttrs: true, DisableReadDirPlus: true, DisableSplice: true},
 		OnAdd: func(ctx context.Context) {
 			for _, name := range []string{"inbox", "pending"} {
 				root.AddChild(name, root.NewPersistentInode(ctx, &emptyDir{journal: journal}, fs.StableAttr{Mode: fuse.S_IFDIR}), false)
+			}
+			for n := range files {
+				file := root.NewPersistentInode(ctx, &emptyFile{journal: journal, data: []byte(filledBody)}, fs.StableAttr{})
+				root.GetChild("pending").AddChild(filledName(n)+".json", file, false)
 			}
 		},
 	})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 
 	"github.com/creack/pty"
 
@@ -30,17 +31,17 @@ func plainTree(b *bench, files int) (fileTree, error) {
 	}
 	err = errors.Join(os.Mkdir(filepath.Join(dir, "inbox"), 0o700), os.Mkdir(filepath.Join(dir, "pending"), 0o700))
 	for n := 0; n < files && err == nil; n++ {
-		err = os.WriteFile(filepath.Join(dir, "pending", filledName(n)+".json"), nil, 0o600)
+		err = os.WriteFile(filepath.Join(dir, "pending", filledName(n)+".json"), []byte(filledBody), 0o600)
 	}
 	return fileTree{dir, func() error { return nil }}, err
 }
 
-func emptyFUSETree(b *bench) (fileTree, error) {
+func emptyFUSETree(b *bench, files int) (fileTree, error) {
 	dir, err := os.MkdirTemp(b.dir, "empty")
 	if err != nil {
 		return fileTree{}, err
 	}
-	server := exec.Command(b.self, "empty-fuse", dir)
+	server := exec.Command(b.self, "empty-fuse", dir, strconv.Itoa(files))
 	server.Stderr = os.Stderr
 	in, inErr := server.StdinPipe()
 	out, outErr := server.StdoutPipe()
