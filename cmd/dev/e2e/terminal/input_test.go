@@ -67,7 +67,9 @@ func TestAPaneIsToldWhenItGainsAndLosesTheFocus(t *testing.T) {
 func TestTheTerminalsColoursChooseTheThemeAndReachPanes(t *testing.T) {
 	r := newUser(t, noSidebar)
 	b := newBare(r, 80, 24)
-	b.with(func(e term.Emulator) { e.SetDisplay(term.Display{Fg: term.RGB(1, 2, 3), Bg: term.RGB(0xfa, 0xfb, 0xfc)}) })
+	b.with(func(e term.Emulator) {
+		e.SetDisplay(term.Display{Fg: term.RGB(1, 2, 3), Bg: term.RGB(0xfa, 0xfb, 0xfc)})
+	})
 	b.run("rt")
 	barIs := func(want term.Color) func() bool {
 		return func() (is bool) {

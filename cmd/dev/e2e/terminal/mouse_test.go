@@ -55,6 +55,20 @@ func TestTheWheelScrollsBackAndComesBackToLife(t *testing.T) {
 	b.wait(`copy 6/`)
 	b.send(wheelDown, wheelDown, "echo alive\r")
 	b.wait(`^alive`)
+	b.send(wheelUp, "echo typed\r")
+	b.wait(`^typed`)
+}
+
+func TestADragThatIsHeldAboveThePaneKeepsScrolling(t *testing.T) {
+	r := newUser(t, noSidebar)
+	b := attach(r, 80, 12)
+	b.wait(`^\$`)
+	b.send("seq 16\r")
+	b.wait(`^16\n\$`)
+	b.send(press(5, 3), drag(1, 1))
+	b.wait(`copy 8/8`)
+	b.send(release(1, 1))
+	await(t, b.clipboard, "$ seq 16\n1\n2\n3\n4\n5\n6\n7\n8\n9")
 }
 
 func TestDraggingAndClickingCopy(t *testing.T) {

@@ -90,8 +90,9 @@ func TestStopDoesNotWaitForAFrozenClient(t *testing.T) {
 
 func TestWhatNeedsYouRingsAndNotifies(t *testing.T) {
 	for variable, want := range map[string]string{
-		"TERM_PROGRAM=iTerm.app": "\a\x1b]9;Ragtime: ",
-		"VTE_VERSION=7600":       "\a\x1b]777;notify;Ragtime;",
+		"TERM_PROGRAM=iTerm.app": "\x1b]9;Ragtime: ",
+		"TERM=tmux-256color":     "\x1bPtmux;\x1b\x1b]9;Ragtime: ",
+		"VTE_VERSION=7600":       "\x1b]777;notify;Ragtime;",
 	} {
 		t.Run(variable, func(t *testing.T) {
 			r := newUser(t, "")
@@ -99,7 +100,7 @@ func TestWhatNeedsYouRingsAndNotifies(t *testing.T) {
 			b := attach(r, 80, 24)
 			b.wait(`\$`)
 			r.Run("send", "human", "look \x1b]0;title\a here")
-			rig.Matches(t, regexp.QuoteMeta(want)+`[^\x00-\x1f]*look[^\x00-\x1f]*here\x1b\\`, b.output)
+			rig.Matches(t, `(?s)\a.*`+regexp.QuoteMeta(want)+`[^\x00-\x1f]*look[^\x00-\x1f]*here\x1b+\\`, b.output)
 		})
 	}
 }
