@@ -13,7 +13,6 @@ import (
 // A Draft is rule files resolved with no server, to check and test them. All count as trusted, since
 // their scripts reach nothing but a scratch store.
 type Draft struct {
-	reader  reader
 	builtIn *folder
 	sources sources
 	folders []*folder
@@ -23,7 +22,7 @@ type Draft struct {
 // NewDraft reads the built-in rules.
 func NewDraft() *Draft {
 	d := new(Draft)
-	d.builtIn = d.reader.builtIn(true)
+	d.builtIn = builtInFolder(true)
 	d.sources = sourcesOf(d.builtIn)
 	return d
 }
@@ -47,16 +46,16 @@ func (d *Draft) Add(path string) error {
 	}
 	f := &folder{origin: FromHome, dir: path}
 	if info.IsDir() {
-		d.reader.scan(f)
+		f.fill(disk{}.list(path), d.builtIn.modules)
 		d.chosen = append(d.chosen, f.files...)
 	} else {
 		f.dir = filepath.Dir(path)
-		if d.reader.scan(f); filepath.Base(f.dir) != filepath.Base(rulesDir) {
+		if f.fill(disk{}.list(f.dir), d.builtIn.modules); filepath.Base(f.dir) != filepath.Base(rulesDir) {
 			f.files = nil
 		}
 		// It goes last, so that a clash with a neighbour is reported as its own.
-		data, err := d.reader.read(path)
-		chosen := compile(path, data, f.modules)
+		data, err := disk{}.read(path)
+		chosen := compile(path, data, f.modules, false)
 		if err != nil {
 			chosen = &file{path: path, err: unreadable(path, err)}
 		}

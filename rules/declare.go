@@ -14,7 +14,7 @@ func (s *set) declare(to *score.Score) error {
 	namespaces := s.namespaces()
 	var docs []doc
 	for _, e := range s.entries {
-		if e.inForce() && !e.reach.Confined() && e.rule.Doc != "" {
+		if e.inForce() && !e.untrusted && e.rule.Doc != "" {
 			docs = append(docs, place(e.rule, namespaces))
 		}
 	}
@@ -74,7 +74,7 @@ func (s *set) namespaces() []score.Namespace {
 			continue
 		}
 		for _, n := range e.rule.Namespaces {
-			if n.Doc = strings.TrimSpace(n.Doc); e.reach.Confined() {
+			if n.Doc = strings.TrimSpace(n.Doc); e.untrusted {
 				n.Doc = ""
 			}
 			all = append(all, n)

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"log/slog"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -30,9 +29,9 @@ type Options struct {
 // Engine keeps the Score's rules in step with the files. Its methods are safe for concurrent use.
 // Those that only report never wait for a reload or a transaction.
 type Engine struct {
-	score  *score.Score
-	world  *lib.World
-	reader reader
+	score *score.Score
+	world *lib.World
+	disk  disk
 
 	view     atomic.Pointer[view]
 	watchers watch.List[func()]
@@ -60,19 +59,19 @@ func Start(o Options) (*Engine, error) {
 	e := &Engine{
 		score:  o.Score,
 		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount},
-		reader: reader{resolve: o.Locate},
+		disk:   disk{resolve: o.Locate},
 		home:   &folder{origin: FromHome, dir: o.Dir},
 		timers: timers{score: o.Score},
 	}
 	if parent, err := filepath.EvalSymlinks(filepath.Dir(o.Mount)); err == nil {
-		e.reader.mount = filepath.Join(parent, filepath.Base(o.Mount))
+		e.disk.mount = filepath.Join(parent, filepath.Base(o.Mount))
 	}
 	var err error
 	if e.ledger, err = openLedger(o.Score); err != nil {
 		return nil, err
 	}
-	e.builtIn = e.reader.builtIn(false)
-	e.watcher = newWatcher(e.reader, e.Reload)
+	e.builtIn = builtInFolder(false)
+	e.watcher = newWatcher(e.disk, e.Reload)
 	e.view.Store(&view{set: new(set)})
 	e.Reload()
 	return e, nil
@@ -113,13 +112,13 @@ func (e *Engine) reload() (changed bool) {
 	}
 	// Watching comes before reading, so that no save falls between the two.
 	_ = e.watcher.follow(e.watched())
-	e.reader.scan(e.home)
+	e.home.fill(e.disk.list(e.home.dir), e.builtIn.modules)
 	for _, p := range e.projects {
-		p.scan(e.reader)
+		p.scan(e.disk, e.builtIn.modules)
 	}
 	troubles := []error{e.watcher.follow(e.watched())} // reading may have found links to follow
 	for _, f := range folders[1:] {
-		e.ledger.recall(f, e.reader)
+		e.ledger.recall(f)
 	}
 
 	r := resolver{sources: sourcesOf(e.builtIn), folders: folders, ledger: e.ledger}
@@ -130,7 +129,7 @@ func (e *Engine) reload() (changed bool) {
 	} else if err := next.set.declare(e.score); err != nil {
 		next.set, troubles = old.set, append(troubles, fmt.Errorf("the rules stay as they were: %w", err))
 	} else {
-		troubles = append(troubles, e.adopt(next.set))
+		troubles = append(troubles, e.adopt(next.set, old.set))
 	}
 	for _, p := range e.projects {
 		next.projects = append(next.projects, p.describe())
@@ -143,16 +142,20 @@ func (e *Engine) reload() (changed bool) {
 
 func sameEntry(a, b *entry) bool {
 	return a.file == b.file && a.rule == b.rule && a.gone == b.gone && fmt.Sprint(a.problem) == fmt.Sprint(b.problem) &&
-		a.reach.Confined() == b.reach.Confined() && maps.Equal(a.reach.Tables, b.reach.Tables)
+		a.untrusted == b.untrusted
 }
 
 // adopt does what follows from a set's being in force.
-func (e *Engine) adopt(s *set) error {
+func (e *Engine) adopt(s, old *set) error {
 	e.timers.keep(s.entries)
+	logged := map[string]bool{}
+	for _, entry := range old.entries {
+		logged[fmt.Sprint(entry.problem)] = true
+	}
 	for _, entry := range s.entries {
 		if entry.problem == nil {
 			entry.file.good = entry.rule
-		} else {
+		} else if !logged[entry.problem.Error()] {
 			e.world.Log.Warn("rule file not loaded", "problem", entry.problem)
 		}
 	}

@@ -21,10 +21,12 @@ const (
 
 // A ledger is what the engine remembers across restarts.
 type ledger struct {
-	// Tables holds the project that first showed each table, and so may go on showing it while confined.
+	// Tables holds the project that first showed each table, and so may go on showing it while untrusted.
 	Tables map[string]string `json:"tables"`
 	// Good holds the hash of each file's last good version, whose text is in a blob of its own.
 	Good map[string]goodVersion `json:"good"`
+	// Checkouts holds where a project's files were last read, if that was not its root.
+	Checkouts map[string]string `json:"checkouts,omitempty"`
 
 	score *score.Score
 	saved string
@@ -41,7 +43,7 @@ func hash(data []byte) string {
 }
 
 func openLedger(s *score.Score) (*ledger, error) {
-	l := &ledger{score: s, Tables: map[string]string{}, Good: map[string]goodVersion{}}
+	l := &ledger{score: s, Tables: map[string]string{}, Good: map[string]goodVersion{}, Checkouts: map[string]string{}}
 	empty, _ := json.Marshal(l) // strings cannot fail
 	l.saved = string(empty)
 	data, err := s.Blob(ledgerBlob)
@@ -90,7 +92,7 @@ func (l *ledger) trusted(root string) (c content, err error) {
 	return c, nil
 }
 
-// mayClaim keeps a confined project from the records that another rule left behind, or keeps under a
+// mayClaim keeps an untrusted project from the records that another rule left behind, or keeps under a
 // name that it works out as it runs.
 func (l *ledger) mayClaim(project, table string) bool {
 	if l.Tables[table] == project {
@@ -101,7 +103,7 @@ func (l *ledger) mayClaim(project, table string) bool {
 }
 
 // recall gives files the last good version that an earlier server knew.
-func (l *ledger) recall(f *folder, r reader) {
+func (l *ledger) recall(f *folder) {
 	for _, file := range f.files {
 		good, known := l.Good[file.path]
 		switch {
@@ -112,7 +114,7 @@ func (l *ledger) recall(f *folder, r reader) {
 			text, err := l.score.Blob(goodBlob + file.path)
 			var modules content
 			if data, _ := l.score.Blob(modulesBlob + file.path); err == nil && (data == nil || json.Unmarshal(data, &modules) == nil) {
-				file.good = compile(file.path, text, r.modules(f.dir, modules)).rule
+				file.good = compile(file.path, text, &rulefile.Modules{Dir: f.dir, Texts: modules, Fallback: f.modules.Fallback}, f.origin == FromProject).rule
 			}
 		}
 	}
@@ -120,7 +122,7 @@ func (l *ledger) recall(f *folder, r reader) {
 
 // modulesOf returns the modules beside a rule as JSON, or nil if there are none.
 func modulesOf(rule *rulefile.Rule) (data []byte) {
-	if len(rule.Modules.Texts) > 0 {
+	if rule.Modules != nil && len(rule.Modules.Texts) > 0 {
 		data, _ = json.Marshal(rule.Modules.Texts) // bytes cannot fail
 	}
 	return data

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
 	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
@@ -17,7 +18,7 @@ type Status string
 // The statuses.
 const (
 	Active    Status = "active"
-	Confined  Status = "confined"  // runs, but only on its own tables, until its project is trusted
+	Confined  Status = "confined"  // its namespaces work, but no script, until its project is trusted
 	Untrusted Status = "untrusted" // does not run until then
 	Stale     Status = "stale"     // the file has a mistake or awaits trust, and an earlier version runs
 	Broken    Status = "broken"    // the file has a mistake, and nothing of it runs
@@ -104,6 +105,8 @@ func (e *entry) describe() Info {
 	}
 	if info.Problem = e.mistake(); e.isHeld() {
 		info.Problem = e.problem.Error()
+	} else if info.Problem == "" && e.untrusted && e.rule.HasActions {
+		info.Problem = e.rule.Errorf(rulefile.Path{"actions"}, "its scripts are off until `rt trust`; its directories work by their filters").Error()
 	}
 	if rule := e.shown(); rule != nil {
 		if info.Events = rule.Events(); e.origin != BuiltIn {
@@ -146,7 +149,7 @@ func (e *entry) status() Status {
 		return Replaced
 	case !e.rule.Enabled:
 		return Disabled
-	case e.reach.Confined():
+	case e.untrusted:
 		return Confined
 	}
 	return Active

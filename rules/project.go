@@ -2,12 +2,15 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"ragtime/rules/rulefile"
 )
 
 // Where a project keeps its files, under its root.
@@ -27,49 +30,74 @@ func ProjectRules(root string) string { return filepath.Join(root, rulesDir) }
 // Project describes a project in use.
 type Project struct {
 	Root string `json:"root"`
+	// Dir is the checkout whose files count.
+	Dir string `json:"dir"`
 	// Trusted reports whether the files are as they were when trust was given. It holds if there never were any.
 	Trusted bool `json:"trusted"`
 	// Digest stands for the content of all the files.
 	Digest string `json:"digest"`
 	// Files are those that trust covers, and Changed those that are new, changed or gone since it was
-	// given. Both are relative to Root.
+	// given. Both are relative to Dir.
 	Files   []string `json:"files"`
 	Changed []string `json:"changed"`
+	// ScriptsOff reports whether a rule has scripts that do not run for want of trust.
+	ScriptsOff bool `json:"scripts_off"`
 	// Content holds the bytes of Files that Digest stands for.
 	Content map[string][]byte `json:"-"`
 }
 
-// content is the bytes of a project's files, by their path under its root.
-type content map[string][]byte
-
 type project struct {
-	root    string
-	disk    folder
+	root string
+	dir  string // the checkout whose files count
+	// These are by path under dir.
 	content content // as on disk
 	trusted content // as when trust was given
-	// What runs is the trusted version of each rule file, whatever has become of it on disk, and
-	// confined, the files that have no such version.
-	kept, fresh folder
+	// kept is the trusted version of each rule file, whatever has become of it on disk. changes is
+	// the files that differ from that, and fresh those of them that have no trusted version.
+	kept, changes, fresh folder
 }
 
-func (p *project) scan(r reader) {
-	r.scan(&p.disk)
+// scan decides which version of each of a project's rule files runs. A change that awaits trust
+// takes nothing out of force, or whoever can write in the project could switch off its guards.
+func (p *project) scan(d disk, builtIn *rulefile.Modules) {
+	if _, err := d.locate(p.dir); err != nil {
+		p.dir = p.root // that checkout has gone
+	}
+	dir := ProjectRules(p.dir)
+	onDisk := d.list(dir)
 	p.content = content{}
-	for _, f := range p.disk.files {
-		p.content[p.nameOf(f)] = f.data
+	for _, name := range onDisk.names() {
+		p.content[filepath.Join(rulesDir, name)] = onDisk.texts[name]
 	}
-	for name, data := range p.disk.modules.Texts {
-		p.content[filepath.Join(rulesDir, name)] = data
-	}
-	if team, err := r.read(filepath.Join(p.root, teamFile)); !errors.Is(err, fs.ErrNotExist) {
+	if team, err := d.read(filepath.Join(p.dir, teamFile)); !errors.Is(err, fs.ErrNotExist) {
 		p.content[teamFile] = team
 	}
-	p.divide(r)
+	for _, f := range []*folder{&p.kept, &p.changes} {
+		f.origin, f.project, f.dir, f.untrusted = FromProject, p.root, dir, f != &p.kept
+	}
+	p.kept.fill(rulesIn(p.trusted), builtIn)
+	maps.DeleteFunc(onDisk.texts, func(name string, _ []byte) bool { return !p.changed(filepath.Join(rulesDir, name)) })
+	p.changes.fill(onDisk, builtIn)
+
+	p.kept.outdated = map[*file]error{}
+	for _, f := range p.kept.files {
+		if p.changed(filepath.Join(rulesDir, filepath.Base(f.path))) {
+			p.kept.outdated[f] = whyOutdated(f.path, p.changes.find(f.path))
+		}
+	}
+	p.fresh = p.changes
+	p.fresh.files = slices.DeleteFunc(slices.Clone(p.changes.files), func(f *file) bool { return p.kept.find(f.path) != nil })
 }
 
-func (p *project) nameOf(f *file) string {
-	name, _ := filepath.Rel(p.root, f.path) // it is under the root
-	return name
+// rulesIn picks the rule files and modules out of a project's files.
+func rulesIn(c content) listing {
+	l := listing{texts: content{}}
+	for name, data := range c {
+		if filepath.Dir(name) == rulesDir {
+			l.texts[filepath.Base(name)] = data
+		}
+	}
+	return l
 }
 
 // changed reports whether a file is new, altered or gone since trust was given.
@@ -88,12 +116,13 @@ func (p *project) digest() string {
 }
 
 func (p *project) describe() Project {
-	d := Project{Root: p.root, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content}
+	d := Project{Root: p.root, Dir: p.dir, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content}
 	for _, name := range slices.Concat(d.Files, slices.Sorted(maps.Keys(p.trusted))) {
 		if p.changed(name) && !slices.Contains(d.Changed, name) {
 			d.Changed = append(d.Changed, name)
 		}
 	}
+	d.ScriptsOff = slices.ContainsFunc(p.fresh.files, func(f *file) bool { return f.rule != nil && f.rule.HasActions })
 	d.Trusted = len(d.Changed) == 0
 	return d
 }
@@ -106,16 +135,39 @@ func (e *Engine) Use(root string) {
 	}
 }
 
+// UseFrom is Use, and takes the project's files from the checkout at dir from now on. Trust is in
+// their content, so it holds in every checkout that has the same.
+func (e *Engine) UseFrom(root, dir string) {
+	if p, _ := e.project(root); root == "" || p.Dir == dir {
+		return
+	}
+	e.changeProject(root, func(p *project) error {
+		if p.dir, e.ledger.Checkouts[root] = dir, dir; dir == root {
+			delete(e.ledger.Checkouts, root)
+		}
+		return e.ledger.save()
+	})
+}
+
 // Inspect puts a project in use, and describes its files as they are now.
 func (e *Engine) Inspect(root string) Project {
-	if err := e.change(func() error {
-		_, err := e.use(root)
-		return err
-	}); err != nil {
-		e.world.Log.Error("a project's rules are not loaded", "error", err)
-	}
+	e.changeProject(root, func(*project) error { return nil })
 	p, _ := e.project(root)
 	return p
+}
+
+// changeProject reloads whether or not f can store what it does.
+func (e *Engine) changeProject(root string, f func(*project) error) {
+	_ = e.change(func() error {
+		p, err := e.use(root)
+		if err == nil {
+			err = f(p)
+		}
+		if err != nil {
+			e.world.Log.Error("cannot keep track of a project", "root", root, "error", err)
+		}
+		return nil
+	})
 }
 
 func (e *Engine) use(root string) (*project, error) {
@@ -131,7 +183,7 @@ func (e *Engine) use(root string) (*project, error) {
 			e.projects = slices.Delete(e.projects, i, i+1)
 		}
 	}
-	p := &project{root: root, trusted: trusted, disk: folder{dir: ProjectRules(root)}}
+	p := &project{root: root, dir: cmp.Or(e.ledger.Checkouts[root], root), trusted: trusted}
 	e.projects = append(e.projects, p)
 	return p, nil
 }

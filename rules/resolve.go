@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
 	"ragtime/rules/yamlfile"
 	"ragtime/score"
@@ -23,7 +22,8 @@ type entry struct {
 	problem error
 	// warning is a mistake that does not keep the rule from running.
 	warning error
-	reach   lib.Reach
+	// untrusted keeps its scripts from running, and its doc out of the guide.
+	untrusted bool
 	// replacers stand in for this rule: everywhere if gone is set, or else in their own projects.
 	replacers []*entry
 	gone      bool
@@ -39,21 +39,22 @@ func (e *entry) inForce() bool { return e.rule != nil && e.rule.Enabled && !e.go
 type resolver struct {
 	entries []*entry
 	sources sources
-	folders []*folder                  // in the order of their tiers
-	beside  []*folder                  // not resolved here, but a server would have their roots too
-	ledger  *ledger                    // needed only if a project is confined
-	claimed map[string]map[string]bool // the tables of each confined project
+	folders []*folder // in the order of their tiers
+	beside  []*folder // not resolved here, but a server would have their roots too
+	ledger  *ledger   // needed only if a project is untrusted
+
+	untrustedDirs map[string]int // by project
 }
 
 // sources are the names that a namespace may use.
 type sources struct{ keys, files []string }
 
 func (r *resolver) resolve() {
-	r.claimed = map[string]map[string]bool{}
+	r.untrustedDirs = map[string]int{}
 	// What is trusted goes first, so that what is not can take nothing from it.
 	for _, trusted := range []bool{true, false} {
 		for _, f := range r.folders {
-			if trusted == (f.origin != FromProject || f.trusted) {
+			if trusted != f.untrusted {
 				r.admitFolder(f)
 			}
 		}
@@ -96,7 +97,7 @@ func (r *resolver) admitFolder(f *folder) {
 	for _, file := range slices.SortedStableFunc(slices.Values(f.files), func(a, b *file) int { return rank(a) - rank(b) }) {
 		e := &entry{file: file, origin: f.origin, project: f.project, problem: file.err}
 		if file.rule != nil {
-			e.problem = r.admit(e, f, file.rule, f.origin == FromProject && !f.trusted)
+			e.problem = r.admit(e, f, file.rule, f.untrusted)
 		}
 		if e.problem != nil && file.good != nil && file.good != file.rule {
 			// This is not the version that was trusted, if any was.
@@ -118,13 +119,13 @@ func (r *resolver) replacedBy(name string, f *folder) *entry {
 }
 
 // admit puts a version of e's file in force, or says why it cannot be.
-func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, confined bool) error {
+func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, untrusted bool) error {
 	old := r.replacedBy(rule.Name, f)
 	if err := r.checkName(rule, f, old); err != nil {
 		return err
 	}
-	if confined {
-		if err := r.checkConfined(rule, f.project, old); err != nil {
+	if untrusted {
+		if err := r.checkUntrusted(rule, f.project, old); err != nil {
 			return err
 		}
 	}
@@ -133,17 +134,14 @@ func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, confined bool
 			return err
 		}
 	}
-	e.rule, e.reach, e.tables = rule, lib.Reach{Project: f.project}, map[string]bool{}
+	e.rule, e.untrusted, e.tables = rule, untrusted, map[string]bool{}
 	for _, n := range rule.Namespaces {
 		if n.Table != "" {
 			e.tables[n.Table] = true
 		}
-		if n.Table != "" && !rule.Handles(n) {
+		if n.Table != "" && (untrusted || !rule.Handles(n)) {
 			e.unscripted = append(e.unscripted, n.Root)
 		}
-	}
-	if confined {
-		e.reach.Tables = r.confine(e)
 	}
 	if old != nil {
 		old.replacers = append(old.replacers, e)

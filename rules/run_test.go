@@ -2,10 +2,14 @@ package rules
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
+	"go.starlark.net/starlark"
+
+	"ragtime/rules/lib"
 	"ragtime/score"
 	"ragtime/score/store"
 )
@@ -53,18 +57,19 @@ t.update("c", {"gone": None, "new": True})`)
 func TestAFailureGivesTheLineInTheFileAndChangesNothing(t *testing.T) {
 	f := start(t)
 	for script, want := range map[string]string{
-		"def f():\n    return {}['k']\nf()":             `eval.yaml:7: key "k" not in dict`,
-		"db.table('t').update('missing', {})":           `eval.yaml:6: table.update: t has no record "missing"`,
-		"db.table('t').upsert('x', {'f': len})":         "eval.yaml:6: table.upsert: for parameter data: JSON cannot hold",
-		"db.table('t; drop').upsert('x', {})":           "eval.yaml:6: table.upsert: invalid table name",
-		"db.table('t').query({'n': {'>': 1}})":          "eval.yaml:6: table.query: n: the only test",
-		"agents.nudge('anne', 'hi')":                    `eval.yaml:6: agents.nudge: no session is named "anne"`,
-		"reject('no', code = 'exist')":                  `did you mean "exists"`,
-		"db.apply()":                                    "command is not a file event",
-		"max(range(1 << 62))":                           "eval.yaml:6: range: longer than the limit",
-		"s = 'x' * (33 << 20)\nwhile True: pass":        ": stopped at the limit of 32 MiB of memory for one value",
-		"while True: len([])":                           ": stopped at the limit of",
-		"x = []\nwhile True: x.append('x' * (1 << 22))": ": stopped at the limit of",
+		"def f():\n    return {}['k']\nf()":              `eval.yaml:7: key "k" not in dict`,
+		"db.table('t').update('missing', {})":            `eval.yaml:6: table.update: t has no record "missing"`,
+		"db.table('t').upsert('x', {'f': len})":          "eval.yaml:6: table.upsert: for parameter data: JSON cannot hold",
+		"db.table('t; drop').upsert('x', {})":            "eval.yaml:6: table.upsert: invalid table name",
+		"db.table('t').query({'n': {'>': 1}})":           "eval.yaml:6: table.query: n: the only test",
+		"agents.nudge('anne', 'hi')":                     `eval.yaml:6: agents.nudge: no session is named "anne"`,
+		"reject('no', code = 'exist')":                   `did you mean "exists"`,
+		"db.apply()":                                     "command is not a file event",
+		"max(range(1 << 62))":                            "eval.yaml:6: range: longer than the limit",
+		"[0] * 1000000000":                               "eval.yaml:6: stopped at the limit of 32 MiB of memory for one value",
+		"s = 'x' * (17 << 20)\ns += s\nwhile True: pass": ": stopped at the limit of 32 MiB of memory for one value",
+		"while True: len([])":                            ": stopped at the limit of",
+		"x = []\nwhile True: x.append('x' * (1 << 22))":  ": stopped at the limit of",
 	} {
 		_, err := f.eval("db.table('t').upsert('a', {})\nagents.nudge('ann', 'hi')\n" + script)
 		fails(t, err, want)
@@ -256,6 +261,41 @@ func BenchmarkTaskLife(b *testing.B) {
 
 func BenchmarkLoadBuiltIns(b *testing.B) {
 	for b.Loop() {
-		new(reader).builtIn(false)
+		builtInFolder(false)
+	}
+}
+
+func TestARuleThatOverrunsInOneStepIsAbandonedAndTheGuardsGoOn(t *testing.T) {
+	f, release := start(t), make(chan struct{})
+	// A step that lasts as long as the test wants, and then tries to write.
+	lib.Library()["stall"] = starlark.NewBuiltin("stall", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+		<-release
+		return starlark.Call(thread, args[0], starlark.Tuple{starlark.String("late")}, nil)
+	})
+	f.load("home/rules/slow.yaml", scripted("priority: 1\n"+onTool, "stall(notify)"))
+	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')"))
+	for _, problem := range []string{"abandoned at the limit of 2 s", "still inside a step"} {
+		_, err := f.toolCall("ann")
+		fails(t, err, "not that")
+		f.is("home/rules/slow.yaml", Active, problem)
+		check(t, f.write("tasks/inbox/a.json", "{}"))
+	}
+	close(release)
+	for len(f.score.Effects()) == 0 {
+		if _, err := f.toolCall("ann"); err != nil {
+			runtime.Gosched()
+		}
+	}
+	if n := len(f.score.Effects()); n != 1 {
+		t.Errorf("the abandoned script still acted: %d notices", n)
+	}
+}
+
+func TestADenialHoldsWhenTheRestCannotBeStored(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')\ndb.table('log').upsert('a', {})"))
+	f.load("home/rules/slip.yaml", scripted("match: {event: record-change, table: log}", "1 // 0"))
+	if _, err := f.toolCall("ann"); !errors.Is(err, score.Rejected) || err.Error() != "not that" {
+		t.Errorf("got %v", err)
 	}
 }

@@ -55,12 +55,12 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 		if denier == "" && run.Response.Decision == score.Deny {
 			denier = e.rule.Name
 		}
-		if err != nil && (event.ToolName == "" || score.CodeOf(err) != score.Failed) {
+		if err != nil && (event.ToolName == "" || isRefusal(err)) {
 			return score.Response{}, err
 		}
 		// A slip in one rule must not let through a tool call that another denies.
 		if failed = cmp.Or(failed, err); run.Spent() {
-			break
+			run = run.Renewed()
 		}
 	}
 	switch {
@@ -70,6 +70,12 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 		return score.Response{}, &score.Error{Code: score.Rejected, Reason: cmp.Or(run.Response.Reason, "denied by the rule "+denier), Rule: denier}
 	}
 	return score.Response{}, failed
+}
+
+// isRefusal tells what a rule has decided from what has gone wrong.
+func isRefusal(err error) bool {
+	code := score.CodeOf(err)
+	return code != score.Failed && code != score.NoSpace && code != score.TooLarge
 }
 
 func (s *set) run(e *entry, run *lib.Run) error {
@@ -85,7 +91,7 @@ func (s *set) run(e *entry, run *lib.Run) error {
 		run.Tx.Postpone(e.id())
 		return nil
 	}
-	run.Tx.Rule, run.Reach, run.Untimed = e.rule.Name, e.reach, e.origin == BuiltIn
+	run.Tx.Rule, run.Project, run.Untimed = e.rule.Name, e.project, e.origin == BuiltIn
 	for _, script := range e.rule.Scripts {
 		if err := script.Run(run); err != nil {
 			return s.refusal(e, err)
@@ -116,6 +122,9 @@ func (s *set) refusal(e *entry, err error) error {
 }
 
 func (e *entry) matches(event *lib.Event) bool {
+	if e.untrusted {
+		return false
+	}
 	if event.Type == rulefile.EventTimer {
 		return event.Rule == e.id() && e.rule.Period() != 0
 	}
@@ -140,9 +149,7 @@ func (e *entry) sees(event *lib.Event) bool {
 	case e.project == "":
 		return true
 	case !rulefile.IsRecordEvent(event.Type):
-		return !e.reach.Confined() && event.ProjectRoot() == e.project
-	case e.reach.Confined():
-		return e.reach.Tables[event.Key.Table]
+		return event.ProjectRoot() == e.project
 	case e.tables[event.Key.Table]:
 		return true
 	case event.Before != nil && event.Before.Data.Text("project") != "":

@@ -26,7 +26,7 @@ func (t *timers) keep(entries []*entry) {
 	old := t.stops
 	t.stops = map[timer]context.CancelFunc{}
 	for _, e := range entries {
-		if !e.inForce() || e.rule.Period() == 0 {
+		if !e.inForce() || e.untrusted || e.rule.Period() == 0 {
 			continue
 		}
 		wanted := timer{e.id(), e.project, e.rule.Period()}

@@ -4,36 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
-	"ragtime/rules/lib"
 	"ragtime/rules/yamlfile"
 )
-
-// divide decides which version of each of a project's rule files runs. A change that awaits trust
-// takes nothing out of force, or whoever can write in the project could switch off its guards.
-func (p *project) divide(r reader) {
-	texts := content{}
-	for name, data := range p.trusted {
-		if filepath.Dir(name) == rulesDir {
-			texts[filepath.Base(name)] = data
-		}
-	}
-	p.kept.origin, p.kept.project, p.kept.dir, p.kept.trusted, p.kept.outdated = FromProject, p.root, p.disk.dir, true, map[*file]error{}
-	r.fill(&p.kept, texts, nil)
-	for _, f := range p.kept.files {
-		if p.changed(p.nameOf(f)) {
-			p.kept.outdated[f] = whyOutdated(f.path, p.disk.find(f.path))
-		}
-	}
-	p.fresh = folder{origin: FromProject, project: p.root, dir: p.disk.dir}
-	for _, f := range p.disk.files {
-		if _, trusted := p.trusted[p.nameOf(f)]; !trusted {
-			p.fresh.files = append(p.fresh.files, f)
-		}
-	}
-}
 
 func whyOutdated(path string, onDisk *file) error {
 	what := "the change"
@@ -42,7 +18,7 @@ func whyOutdated(path string, onDisk *file) error {
 	} else if onDisk.err != nil {
 		return onDisk.err
 	}
-	return held{&yamlfile.Error{File: path, Line: 1, Cause: fmt.Sprintf("%s %v; until then the trusted version runs", what, lib.ErrUntrusted)}}
+	return held{&yamlfile.Error{File: path, Line: 1, Cause: fmt.Sprintf("%s %v; until then the trusted version runs", what, ErrUntrusted)}}
 }
 
 // Trust puts a project's rules and team file in force as they are now. digest is that of the content
@@ -53,12 +29,14 @@ func (e *Engine) Trust(root, digest string) error {
 		if err != nil {
 			return err
 		}
-		if p.scan(e.reader); p.digest() != digest {
-			return fmt.Errorf("%s changed just now: look at it, and run `rt trust` again", filepath.Join(root, projectDir))
+		if p.scan(e.disk, e.builtIn.modules); p.digest() != digest {
+			return fmt.Errorf("%s changed just now: look at it, and run `rt trust` again", filepath.Join(p.dir, projectDir))
 		}
-		for _, f := range p.kept.files {
-			if onDisk := p.disk.find(f.path); f.err == nil && onDisk != nil && onDisk.err != nil {
-				return fmt.Errorf("%w; mend that first, since it would replace a trusted rule that works", onDisk.err)
+		next := folder{dir: p.kept.dir}
+		next.fill(rulesIn(p.content), e.builtIn.modules)
+		for _, f := range next.files {
+			if old := p.kept.find(f.path); f.err != nil && old != nil && old.err == nil {
+				return fmt.Errorf("%w; mend that first, since it would replace a trusted rule that works", f.err)
 			}
 		}
 		return e.setTrust(p, p.content)
@@ -76,6 +54,33 @@ func (e *Engine) Distrust(root string) error {
 	})
 }
 
+// Move gives a project the trust and the tables that it had under a former root.
+func (e *Engine) Move(former, root string) error {
+	e.mu.Lock()
+	trusted, err := e.ledger.trusted(former)
+	known := trusted != nil || slices.Contains(slices.Collect(maps.Values(e.ledger.Tables)), former)
+	e.mu.Unlock()
+	if err != nil || !known {
+		return err
+	}
+	return e.change(func() error {
+		e.projects = slices.DeleteFunc(e.projects, func(p *project) bool { return p.root == former })
+		p, err := e.use(root)
+		if err == nil && p.trusted == nil {
+			err = e.setTrust(p, trusted)
+		}
+		if err != nil {
+			return err
+		}
+		for table, owner := range e.ledger.Tables {
+			if owner == former {
+				e.ledger.Tables[table] = root
+			}
+		}
+		return cmp.Or(e.ledger.save(), e.ledger.trust(former, nil))
+	})
+}
+
 func (e *Engine) setTrust(p *project, c content) error {
 	err := e.ledger.trust(p.root, c)
 	if err == nil {
@@ -85,15 +90,15 @@ func (e *Engine) setTrust(p *project, c content) error {
 }
 
 // TeamFile returns the very bytes of a project's .ragtime/team.yaml that the user trusts. The error
-// wraps fs.ErrNotExist if there is no such file, and lib.ErrUntrusted if it awaits trust.
+// wraps fs.ErrNotExist if there is no such file, and ErrUntrusted if it awaits trust.
 func (e *Engine) TeamFile(root string) ([]byte, error) {
-	path := filepath.Join(root, teamFile)
-	switch p := e.Inspect(root); {
+	p := e.Inspect(root)
+	switch path := filepath.Join(p.Dir, teamFile); {
 	case p.Content[teamFile] == nil:
-		_, err := e.reader.read(path)
+		_, err := e.disk.read(path)
 		return nil, cmp.Or(err, fs.ErrNotExist)
 	case slices.Contains(p.Changed, teamFile):
-		return nil, fmt.Errorf("%s starts programs, so it %w: read the files in %s first", path, lib.ErrUntrusted, filepath.Dir(path))
+		return nil, fmt.Errorf("%s starts programs, so it %w: read the files in %s first", path, ErrUntrusted, filepath.Dir(path))
 	default:
 		return p.Content[teamFile], nil
 	}

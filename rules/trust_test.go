@@ -5,11 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
-	"ragtime/rules/lib"
 	"ragtime/score"
 )
 
@@ -21,13 +21,10 @@ func TestWhatAnUntrustedRuleMayNotDoIsHeldWithItsLine(t *testing.T) {
 	f.load("home/rules/dynamic.yaml", scripted(onTool, `db.table("hid" + "den").upsert("x", {})`))
 	f.context("ann")
 	f.load("blog/.ragtime/rules/r.yaml", namespace("posts"))
-	own := namespace("own") + "match: {event: vfs-write}"
 	for _, c := range []struct{ text, problem string }{
-		{scripted(onTool, "pass"), ":1: matching pre-tool-use needs `rt trust`"},
-		{scripted(namespace("own")+"match: {event: timer, every: 1h}", "pass"), ":2: matching timer"},
-		{scripted(own, "x = 1\nf = agents"), ":6: using agents"},
-		{scripted(own, "notify('x')"), ":5: using notify"},
-		{scripted(own, "db.table('tasks')"), "using the table tasks"},
+		{namespace("own") + strings.Repeat("#", maxUntrustedSize), "one of over 32 KiB"},
+		{"vfs: [{root: own, table: own, filter: {a: [" + strings.Repeat("1, ", 20) + "]}}]", "so large a filter"},
+		{"vfs:\n" + strings.Repeat("- {root: own, table: own}\n", 70), "so many directories"},
 		{scripted("match: {event: vfs-write}", "reject('no')"), "declares no namespace"},
 		{"name: builtin:task-state\nenabled: false", ":1: replacing builtin:task-state"},
 		{"name: keeps\n" + namespace("own"), ":1: replacing keeps"},
@@ -49,16 +46,16 @@ func TestWhatAnUntrustedRuleMayNotDoIsHeldWithItsLine(t *testing.T) {
 	f.is("blog/.ragtime/rules/r.yaml", Confined, "")
 }
 
-func TestAConfinedRuleKeepsToItsOwnTablesAsItRuns(t *testing.T) {
+func TestNoScriptRunsUntilTrustButNamespacesWork(t *testing.T) {
 	f := start(t)
-	f.load(shopRule, scripted("doc: Secret orders.\n"+namespace("own")+"match: {event: vfs-*|record-change}",
-		"if event.table != 'own': reject('it saw ' + event.table)\n"+
-			"if event.event_type == 'vfs-write': db.table(json.decode(event.vfs_data)['into']).upsert(event.id, {})"))
-	f.is(shopRule, Confined, "")
+	f.save("shop/.ragtime/rules/m.star", "X = 1 // 0")
+	f.load(shopRule, scripted("doc: Secret orders.\n"+namespace("own")+"match: [{event: vfs-*|record-change|pre-tool-use}, {event: timer, every: 100ms}]",
+		"load('m.star', 'X')\nreject('it ran')"))
+	f.is(shopRule, Confined, "r.yaml:4: its scripts are off")
 	check(t, f.write("tasks/inbox/t.json", "{}"))
-	check(t, f.write("own/a.json", `{"into": "own"}`))
-	for _, table := range []string{"tasks", "TASKS", "Own", "unused"} {
-		fails(t, f.write("own/b.json", `{"into": "`+table+`"}`), "needs `rt trust`")
+	check(t, f.write("own/a.json", "{}"))
+	if f.context("ann"); len(f.timers.stops) > 0 || !f.Inspect(f.shop).ScriptsOff || len(f.Problems()) > 0 {
+		t.Errorf("a timer runs, or the project is %+v with %q", f.Inspect(f.shop), f.Problems())
 	}
 	if strings.Contains(f.read("README.md"), "Secret") {
 		t.Error("an untrusted doc is in the guide")
@@ -98,7 +95,7 @@ func TestTheTrustedVersionRunsUntilAChangeIsTrusted(t *testing.T) {
 		}
 		f.until("the change is seen", func() bool { return slices.Equal(f.Projects()[0].Changed, []string{c.name}) })
 		fails(t, f.Trust(f.shop, asked), "changed just now")
-		if _, err := f.TeamFile(f.shop); errors.Is(err, lib.ErrUntrusted) != (c.name == teamFile) {
+		if _, err := f.TeamFile(f.shop); errors.Is(err, ErrUntrusted) != (c.name == teamFile) {
 			t.Errorf("after a change to %s the team file gave %v", c.name, err)
 		}
 		running := f.context("ann")
@@ -155,5 +152,62 @@ func TestAProjectReplacesARuleOnlyForItself(t *testing.T) {
 	f.trust(f.shop)
 	if ann, bob := f.context("ann"), f.context("bob"); ann != "shop" || bob != "home" {
 		t.Errorf("ann got %q and bob %q", ann, bob)
+	}
+}
+
+func TestNoUntrustedFileCostsMuch(t *testing.T) {
+	f := start(t)
+	many := func(text string) string { return strings.Repeat(text, (maxUntrustedSize-200)/len(text)) }
+	for _, text := range []string{
+		scripted(namespace("own")+onTool, "x = "+many("(")),
+		namespace("own") + "match: {event: '" + many("{a,*}") + "'}",
+		namespace("own") + "match: {event: [" + many("a,") + "]}",
+		"vfs: &a [*a]", "vfs: [&a {<<: *a}]", "vfs: [{root: a, table: a, filter: &a {b: *a}}]", "tests: [{steps: [{body: &a [*a]}]}]",
+		"doc: &a " + strings.Repeat("x", 9000) + "\nvfs: [" + strings.Repeat("{doc: *a},", 999) + "]",
+		"vfs:\n" + many("- {}\n"), many("? "), many("a: "), many("&a "), many("!!str "), many("a: 1\n"), many("---\n"), many("a b #c\n"), many("\n"),
+		many("k") + ": 1", "doc: " + many("a\n "), "doc: |\n" + many(" a\n"),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		f.load(shopRule, text)
+		runtime.ReadMemStats(&after)
+		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > 100 {
+			t.Errorf("%.40q took %d MiB", text, used)
+		}
+	}
+	f.save("home/ragtime.db", namespace("db"))
+	for name, target := range map[string]string{"db": f.path("home/ragtime.db"), "zero": "/dev/zero"} {
+		check(t, os.Symlink(target, filepath.Join(f.shop, rulesDir, name+".yaml")))
+		f.Reload()
+		f.is("shop/"+rulesDir+"/"+name+".yaml", Broken, "cannot be read")
+	}
+}
+
+func TestAProjectsFilesAreThoseOfTheCheckoutLastUsed(t *testing.T) {
+	f := start(t)
+	says := func(word string) string { return scripted(onTool, "response.inject_context('"+word+"')") }
+	f.load(shopRule, says("main"))
+	f.trust(f.shop)
+	f.save("linked/.ragtime/rules/r.yaml", says("main"))
+	if f.UseFrom(f.shop, f.path("linked")); !f.Inspect(f.shop).Trusted {
+		t.Error("the same content asks for trust again")
+	}
+	f.load("linked/.ragtime/rules/r.yaml", says("linked"))
+	before := f.context("ann")
+	f.trust(f.shop)
+	f.restart()
+	if p := f.Inspect(f.shop); before != "main" || f.context("ann") != "linked" || !p.Trusted {
+		t.Errorf("got %q, then %q, in %+v", before, f.context("ann"), p)
+	}
+}
+
+func TestTrustFollowsAProjectToItsNewRoot(t *testing.T) {
+	f := start(t)
+	f.save(shopRule, namespace("own"))
+	f.load("blog/.ragtime/rules/r.yaml", namespace("own"))
+	f.trust(f.blog)
+	check(t, f.Move(f.blog, f.shop))
+	if f.is(shopRule, Active, ""); f.Inspect(f.blog).Trusted {
+		t.Error("the former root is still trusted")
 	}
 }

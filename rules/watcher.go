@@ -21,21 +21,20 @@ const (
 
 // watched lists the paths whose change may change the rules.
 func (e *Engine) watched() (dirs, files []string) {
-	folders := []*folder{e.home}
-	for _, p := range e.projects {
-		folders = append(folders, &p.disk)
-		files = append(files, filepath.Join(p.root, teamFile))
-		dirs = append(dirs, filepath.Join(p.root, projectDir))
+	dirs = []string{e.home.dir}
+	for _, file := range e.home.files {
+		files = append(files, file.path)
 	}
-	for _, f := range folders {
-		dirs = append(dirs, f.dir)
-		for _, file := range f.files {
-			files = append(files, file.path)
+	if e.home.modules != nil {
+		for name := range e.home.modules.Texts {
+			files = append(files, filepath.Join(e.home.dir, name))
 		}
-		if f.modules != nil {
-			for name := range f.modules.Texts {
-				files = append(files, filepath.Join(f.dir, name))
-			}
+	}
+	for _, p := range e.projects {
+		dirs = append(dirs, filepath.Join(p.dir, projectDir), ProjectRules(p.dir))
+		files = append(files, filepath.Join(p.dir, teamFile))
+		for name := range p.content {
+			files = append(files, filepath.Join(p.dir, name))
 		}
 	}
 	return dirs, files
@@ -44,15 +43,15 @@ func (e *Engine) watched() (dirs, files []string) {
 // A watcher calls reload after a save. It watches a folder's parent only while the folder is missing:
 // the home is such a parent, and each commit to the database in it would wake the server.
 type watcher struct {
-	reader reader
+	disk   disk
 	notify *fsnotify.Watcher
 	err    error // why notify is nil
 	// names are those that matter besides rule files: folders on the way, and the targets of links.
 	names atomic.Pointer[map[string]bool]
 }
 
-func newWatcher(r reader, reload func()) *watcher {
-	w := &watcher{reader: r}
+func newWatcher(d disk, reload func()) *watcher {
+	w := &watcher{disk: d}
 	w.names.Store(new(map[string]bool))
 	if w.notify, w.err = fsnotify.NewWatcher(); w.err == nil {
 		go w.listen(reload)
@@ -91,7 +90,7 @@ func (w *watcher) follow(dirs, files []string) error {
 	}
 	wanted, names := map[string]bool{}, map[string]bool{}
 	for i, path := range slices.Concat(dirs, files) {
-		found, err := w.reader.locate(path)
+		found, err := w.disk.locate(path)
 		if missing, ok := errors.AsType[*fs.PathError](err); ok {
 			wanted[found], names[filepath.Base(missing.Path)] = true, true
 		} else if err == nil && i < len(dirs) {

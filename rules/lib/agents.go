@@ -30,20 +30,20 @@ import (
 
 func agentsModule() *starlarkstruct.Module {
 	return module("agents", map[string]function{
-		"list":     trusted(listSessions),
-		"get":      trusted(getSession),
-		"capture":  trusted(capture),
-		"nudge":    trusted(nudge),
-		"withdraw": trusted(withdraw),
-		"spawn":    trusted(spawn),
-		"kill":     trusted(kill),
+		"list":     listSessions,
+		"get":      getSession,
+		"capture":  capture,
+		"nudge":    nudge,
+		"withdraw": withdraw,
+		"spawn":    spawn,
+		"kill":     kill,
 	})
 }
 
 // sees reports whether the rule may know of a session. It may always know of the one whose directory
 // the event is in, so that a project can replace the message bus.
 func (r *Run) sees(s *Session) bool {
-	return r.Reach.Project == "" || r.Reach.Project == s.Project || s.Name == r.Event.Key.Scope
+	return r.Project == "" || r.Project == s.Project || s.Name == r.Event.Key.Scope
 }
 
 func (r *Run) find(name string) (Session, error) {
@@ -160,7 +160,7 @@ func (r *Run) dir(cwd string) string {
 	if filepath.IsAbs(cwd) {
 		return cwd
 	}
-	return filepath.Join(cmp.Or(r.Reach.Project, r.Event.ProjectRoot(), os.Getenv("HOME")), cwd)
+	return filepath.Join(cmp.Or(r.Project, r.Event.ProjectRoot(), os.Getenv("HOME")), cwd)
 }
 
 func kill(c call) (starlark.Value, error) {

@@ -38,14 +38,11 @@ func dbModule() *starlarkstruct.Module {
 	}).Members
 	return module("db", map[string]function{
 		"apply": apply,
-		"move":  trusted(move),
+		"move":  move,
 		"table": func(c call) (starlark.Value, error) {
 			t := &table{methods: methods}
 			if err := c.unpack("name", &t.name); err != nil {
 				return nil, err
-			}
-			if c.Reach.Confined() && !c.Reach.Tables[t.name] {
-				return c.fail("%q is not one of this project's own tables, so using it %w", t.name, ErrUntrusted)
 			}
 			return t, nil
 		},

@@ -25,7 +25,7 @@ import (
 )
 
 func jobsModule() *starlarkstruct.Module {
-	return module("jobs", map[string]function{"run": trusted(runJob), "cancel": trusted(cancelJob)})
+	return module("jobs", map[string]function{"run": runJob, "cancel": cancelJob})
 }
 
 func runJob(c call) (starlark.Value, error) {
@@ -47,7 +47,7 @@ func runJob(c call) (starlark.Value, error) {
 		}
 		spec.Env = append(spec.Env, name+"="+value)
 	}
-	spec.Project, spec.Dir = cmp.Or(c.Reach.Project, c.Event.ProjectRoot()), c.dir(spec.Dir)
+	spec.Project, spec.Dir = cmp.Or(c.Project, c.Event.ProjectRoot()), c.dir(spec.Dir)
 	id := jobs.NewID()
 	if err := c.Tx.AddEffect(jobs.Effect(id, spec)); err != nil {
 		return c.done(err)

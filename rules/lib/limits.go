@@ -1,19 +1,23 @@
 package lib
 
 import (
+	"errors"
 	"fmt"
 	"runtime/metrics"
 	"time"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 )
 
 // The rules for one event, with all the events that it causes, share 10 million steps and the
-// transaction's deadline. The limits are checked from inside the interpreter, so no timer is set.
+// transaction's deadline. They are checked between the steps of the interpreter.
 const (
 	maxSteps  = 10_000_000
 	maxGrowth = 512 << 20
 	maxValue  = 32 << 20
+
+	valueTooLarge = "stopped at the limit of 32 MiB of memory for one value"
 
 	// checkEvery is small because a value that doubles in a loop takes few steps to fill the memory.
 	checkEvery = 12
@@ -30,14 +34,16 @@ type budget struct {
 	closely int
 }
 
-func (r *Run) checkLimits(thread *starlark.Thread) {
+func (r *Run) checkLimits(thread *starlark.Thread) { r.guarded(func() { r.applyLimits(thread) }) }
+
+func (r *Run) applyLimits(thread *starlark.Thread) {
 	now := time.Now()
 	growth := r.budget.weigh(now)
 	switch {
 	case thread.Steps > maxSteps:
 		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
 	case r.budget.closely > 0 && holdsHugeValue(thread):
-		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one value", maxValue>>20)
+		r.budget.exceeded = valueTooLarge
 	case growth > maxGrowth:
 		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
 	case !r.Untimed && !now.Before(r.Tx.Deadline):
@@ -75,21 +81,38 @@ func (b *budget) weigh(now time.Time) (growth int64) {
 
 // holdsHugeValue stops a variable that keeps doubling well before the heap would.
 func holdsHugeValue(thread *starlark.Thread) bool {
-	const itemSize = 16
 	frame := thread.DebugFrame(0)
 	for i := range frame.NumLocals() {
-		switch _, v := frame.Local(i); v.(type) {
-		case starlark.String, starlark.Bytes:
-			if starlark.Len(v) > maxValue {
-				return true
-			}
-		case *starlark.List, starlark.Tuple:
-			if starlark.Len(v) > maxValue/itemSize {
-				return true
-			}
+		if _, v := frame.Local(i); sizeOf(v) > maxValue {
+			return true
 		}
 	}
 	return false
+}
+
+// sizeOf counts the bytes of a string, or of a list without those of its items.
+func sizeOf(v starlark.Value) int {
+	const itemSize = 16
+	switch v.(type) {
+	case starlark.String, starlark.Bytes:
+		return starlark.Len(v)
+	case *starlark.List, starlark.Tuple:
+		return starlark.Len(v) * itemSize
+	}
+	return 0
+}
+
+// TimesName is that of the function that multiplies. No script can spell it.
+const TimesName = "<times>"
+
+// boundedTimes is x * y, which could otherwise ask for more memory than there is within one step.
+func boundedTimes(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	for i, v := range args {
+		if count, ok := args[1-i].(starlark.Int); ok && float64(count.Float())*float64(sizeOf(v)) > maxValue {
+			return nil, errors.New(valueTooLarge)
+		}
+	}
+	return starlark.Binary(syntax.STAR, args[0], args[1])
 }
 
 // boundedRange is range, which would otherwise let list or max run for ever within one step.

@@ -15,10 +15,6 @@ const (
 	maxLogLine  = 4096
 )
 
-func logLine(c call) (starlark.Value, error) {
-	return starlark.Call(c.thread, starlark.Universe["print"], c.args, c.kwargs)
-}
-
 func (r *Run) print(_ *starlark.Thread, line string) {
 	if r.logged++; r.logged > maxLogLines {
 		return
@@ -26,5 +22,5 @@ func (r *Run) print(_ *starlark.Thread, line string) {
 	if len(line) > maxLogLine {
 		line = strings.ToValidUTF8(line[:maxLogLine], "") + "…"
 	}
-	r.Log.Info(line, "rule", r.Tx.Rule)
+	r.guarded(func() { r.Log.Info(line, "rule", r.Tx.Rule) })
 }

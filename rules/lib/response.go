@@ -24,11 +24,11 @@ import (
 
 func responseModule() *starlarkstruct.Module {
 	return module("response", map[string]function{
-		"approve":        trusted(decide(score.Approve)),
-		"ask":            trusted(decide(score.Ask)),
-		"deny":           trusted(decide(score.Deny)),
-		"inject_context": trusted(injectContext),
-		"answer":         trusted(answer),
+		"approve":        decide(score.Approve),
+		"ask":            decide(score.Ask),
+		"deny":           decide(score.Deny),
+		"inject_context": injectContext,
+		"answer":         answer,
 	})
 }
 

@@ -13,6 +13,7 @@ type Unit struct {
 	Loads   map[string]*Unit
 
 	globals atomic.Pointer[starlark.StringDict]
+	runaway atomic.Pointer[chan struct{}] // closed when a call that was abandoned has ended
 }
 
 // globalsOf runs a unit's top level, once.

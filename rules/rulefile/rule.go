@@ -24,6 +24,7 @@ type Rule struct {
 	Namespaces []score.Namespace
 	Matches    []Match
 	Scripts    []*Script
+	HasActions bool // also when they were not compiled
 	Tests      []Test
 	File       *yamlfile.File
 	Modules    *Modules // what it was compiled with
@@ -64,21 +65,11 @@ func Parse(path string, data []byte, modules *Modules) (*Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rule{
-		Name:     cmp.Or(b.Name, DefaultName(path)),
-		Doc:      strings.TrimSpace(b.Doc),
-		Enabled:  b.Enabled == nil || *b.Enabled,
-		Priority: b.Priority,
-		Tests:    b.Tests,
-		File:     file,
-		Modules:  modules,
-	}
-	if strings.ContainsFunc(r.Name, unicode.IsControl) {
-		return nil, r.Errorf(Path{"name"}, "a name is one line of printable text")
-	}
-	if r.Namespaces, err = each(b.VFS, Path{"vfs"}, r.namespace); err != nil {
+	r, err := declare(file, b)
+	if err != nil {
 		return nil, err
 	}
+	r.Doc, r.Tests, r.Modules = strings.TrimSpace(b.Doc), b.Tests, modules
 	for _, m := range matches {
 		if err := r.addMatch(m); err != nil {
 			return nil, err
@@ -88,6 +79,40 @@ func Parse(path string, data []byte, modules *Modules) (*Rule, error) {
 		return nil, err
 	}
 	if err := cmp.Or(r.checkWhole(), r.checkTests()); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// ParseNamespaces reads no more of a rule than its namespaces, and those without their docs. It
+// compiles no script and no glob. maxSize bounds the file with its aliases written out.
+func ParseNamespaces(path string, data []byte, maxSize int) (*Rule, error) {
+	file, err := yamlfile.ParseWithin(path, data, maxSize)
+	if err != nil {
+		return nil, err
+	}
+	b, _, err := decode(file)
+	if err != nil {
+		return nil, err
+	}
+	for i := range b.VFS {
+		b.VFS[i].Doc = ""
+	}
+	return declare(file, b)
+}
+
+func declare(file *yamlfile.File, b body) (r *Rule, err error) {
+	r = &Rule{
+		Name:       cmp.Or(b.Name, DefaultName(file.Name)),
+		Enabled:    b.Enabled == nil || *b.Enabled,
+		Priority:   b.Priority,
+		HasActions: len(b.Actions) > 0,
+		File:       file,
+	}
+	if strings.ContainsFunc(r.Name, unicode.IsControl) {
+		return nil, r.Errorf(Path{"name"}, "a name is one line of printable text")
+	}
+	if r.Namespaces, err = each(b.VFS, Path{"vfs"}, r.namespace); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -24,9 +24,6 @@ type Script struct{ source }
 
 // source is a script or a module.
 type source struct {
-	// Privileged is the first use of a name that is closed to a confined rule, or nil.
-	Privileged *yamlfile.Error
-
 	file   string
 	line   int
 	unit   lib.Unit
@@ -62,7 +59,18 @@ func (s *source) parse(text string) (*syntax.File, error) {
 	if err != nil {
 		return nil, s.explain(err, text)
 	}
+	syntax.Walk(tree, boundRepeats)
 	return tree, nil
+}
+
+// boundRepeats turns x * y into times(x, y) * 1, since the interpreter has no hook on an operator.
+func boundRepeats(node syntax.Node) bool {
+	if n, ok := node.(*syntax.BinaryExpr); ok && n.Op == syntax.STAR {
+		times := &syntax.Ident{NamePos: n.OpPos, Name: lib.TimesName}
+		n.X = &syntax.CallExpr{Fn: times, Lparen: n.OpPos, Args: []syntax.Expr{n.X, n.Y}, Rparen: n.OpPos}
+		n.Y = &syntax.Literal{Token: syntax.INT, TokenPos: n.OpPos, Raw: "1", Value: int64(1)}
+	}
+	return true
 }
 
 // compile makes a script the body of a function. Calling that costs far less than starting a module
@@ -89,10 +97,6 @@ func (s *source) inspect(tree *syntax.File) (err error) {
 			return false
 		}
 		switch n := node.(type) {
-		case *syntax.Ident:
-			if name := predeclared(n); s.Privileged == nil && lib.NeedsTrust(name) {
-				s.Privileged = s.errorAt(n.NamePos, "using %s %v", name, lib.ErrUntrusted)
-			}
 		case *syntax.DotExpr:
 			name := predeclared(n.X)
 			if owner, ok := lib.Library()[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
@@ -139,12 +143,7 @@ func (f *Failure) Error() string { return f.At.Error() }
 func (f *Failure) Unwrap() error { return f.cause }
 
 // Run runs the script. An error is a *Failure, which may wrap a *lib.Refusal.
-func (s *Script) Run(run *lib.Run) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = &Failure{At: s.locate(fmt.Errorf("internal error: %v", p))}
-		}
-	}()
+func (s *Script) Run(run *lib.Run) error {
 	if err := run.Exec(&s.unit); err != nil {
 		return &Failure{s.locate(err), err}
 	}

@@ -30,14 +30,14 @@ func (f *File) checkNesting(tokens token.Tokens) error {
 }
 
 // checkAliases refuses a document that its aliases would blow up.
-func (f *File) checkAliases() error {
+func (f *File) checkAliases(maxSize int) error {
 	if f.root == nil {
 		return nil
 	}
-	size := expansion{anchors: map[string]int{}}
+	size := expansion{limit: maxSize, anchors: map[string]int{}}
 	ast.Walk(&size, f.root)
 	if size.overAt != 0 {
-		return f.errorAt(size.overAt, "aliases make the file larger than the limit of 1 MiB")
+		return f.errorAt(size.overAt, "aliases make the file larger than the limit of %d KiB", maxSize>>10)
 	}
 	return nil
 }
@@ -45,6 +45,7 @@ func (f *File) checkAliases() error {
 // expansion adds up a document's size with its aliases written out.
 type expansion struct {
 	anchors map[string]int
+	limit   int
 	total   int
 	overAt  int
 }
@@ -61,7 +62,7 @@ func (e *expansion) Visit(node ast.Node) ast.Visitor {
 		return nil
 	case *ast.AliasNode:
 		e.total += e.anchors[n.Value.GetToken().Value]
-		if e.total > MaxSize {
+		if e.total > e.limit {
 			e.overAt = lineOf(n)
 		}
 		return nil

@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,14 +44,21 @@ type File struct {
 
 // Read returns a regular file's bytes, at most one more than MaxSize, for Parse to judge.
 func Read(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO must not hang the caller
+	// Merely opening a device can act, and a file of /proc, which has no size, can block a read.
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() == 0:
+		return []byte{}, nil
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may be a FIFO by now
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
 	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }
 
@@ -67,14 +75,17 @@ func Text(name string, data []byte) (string, error) {
 }
 
 // Parse reads one document. name appears in errors, which are of type *Error.
-func Parse(name string, data []byte) (_ *File, err error) {
+func Parse(name string, data []byte) (*File, error) { return ParseWithin(name, data, MaxSize) }
+
+// ParseWithin is Parse with a lower limit on what aliases may make of the document.
+func ParseWithin(name string, data []byte, maxSize int) (_ *File, err error) {
 	f := &File{Name: name}
 	defer f.catch(&err)
 	if f.Text, err = Text(name, data); err != nil {
 		return nil, err
 	}
 	tokens := lexer.Tokenize(f.Text)
-	if err := f.checkNesting(tokens); err != nil {
+	if err := cmp.Or(f.checkNesting(tokens), f.checkComments(tokens)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
@@ -90,7 +101,7 @@ func Parse(name string, data []byte) (_ *File, err error) {
 		}
 		f.root = doc.Body
 	}
-	return f, f.checkAliases()
+	return f, f.checkAliases(maxSize)
 }
 
 // Decode fills the struct that target points to, by its `yaml` tags, keeping the values of absent keys.

@@ -55,6 +55,11 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"name: a\nplayers:\n  - instrumnet: b\n": `band.yaml:3: unknown key "instrumnet"; did you mean "instrument"?`,
+		"name: Fix issue #42 and no more":        `band.yaml:1: YAML takes "#42 and no more" for a comment`,
+		"name: Fix\n  it in #general\n":          `band.yaml:2: YAML takes "#general"`,
+		"name: #42 is wrong\nevery: 1s":          `band.yaml:1: YAML takes "#42 is wrong"`,
+		"players:\n- notes: pr #7 \r\n":          `band.yaml:2: YAML takes "#7 "`,
+		"prompt: Join #general":                  `band.yaml:1: YAML takes "#general"`,
 		"NAME: a":                                `band.yaml:1: unknown key "NAME"; did you mean "name"?`,
 		"conductor: a":                           `band.yaml:1: unknown key "conductor"; expected one of: every, name, players`,
 		"\nplayers: piano":                       "band.yaml:2: players must be a list",
@@ -104,4 +109,15 @@ func FuzzEveryErrorHasALine(f *testing.F) {
 			t.Fatalf("no line in %v", err)
 		}
 	})
+}
+
+func TestWhatIsPlainlyACommentOrTextIsLeftAlone(t *testing.T) {
+	for text, want := range map[string]string{
+		"name: a b # 42": "a b", "name: a b  #42": "a b", "name: a #note": "a", `name: "a #42" #1`: "a #42", "name: a#42": "a#42",
+		"name: |\n  a #42": "a #42", "name: a b\n #42": "a b", "players: #1\n- count: 2 #3": "", "name: #1\n  a": "a",
+	} {
+		if got, _, err := load(text); err != nil || got.Name != want {
+			t.Errorf("%q gave %q, %v", text, got.Name, err)
+		}
+	}
 }

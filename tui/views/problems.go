@@ -24,6 +24,9 @@ func (s *Set) problems() []statusbar.Problem {
 	for _, p := range a.Rules.Projects() {
 		if s.asksForTrust(p) {
 			text := fmt.Sprintf("%s asks for trust: %s", project.Name(p.Root), strings.Join(p.Changed, ", "))
+			if p.ScriptsOff {
+				text = project.Name(p.Root) + "'s scripts are off; it asks for trust: " + strings.Join(p.Changed, ", ")
+			}
 			found = append(found, statusbar.Problem{Text: text, Command: "review-trust", Does: "review"})
 		}
 	}
@@ -36,7 +39,7 @@ func (s *Set) problems() []statusbar.Problem {
 // shorten drops the start of the path in file:line: cause, so that the rest fits in 80 columns.
 func shorten(a *app.App, problem string) string {
 	for _, p := range a.Rules.Projects() {
-		if rest, ok := strings.CutPrefix(problem, p.Root+"/"+project.Folder); ok {
+		if rest, ok := strings.CutPrefix(problem, p.Dir+"/"+project.Folder); ok {
 			return project.Name(p.Root) + "/" + project.Folder + rest
 		}
 	}
