@@ -102,7 +102,7 @@ func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
 func TestThePublishedRulesLoseNothingOfWhatTheOtherBuiltInsDo(t *testing.T) {
 	d := NewDraft()
 	published := &folder{origin: FromHome, dir: filepath.Join(need.Shared(t), "published-rules")}
-	d.reader.scan(published)
+	published.fill(disk{}.list(published.dir), d.builtIn.modules)
 	replaced := 0
 	for _, theirs := range published.files {
 		check(t, theirs.err)

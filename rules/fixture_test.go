@@ -47,7 +47,7 @@ func (f *fixture) startOn(s *score.Score) {
 	var err error
 	f.Engine, err = Start(Options{
 		Score: s, Log: slog.New(slog.DiscardHandler), Dir: f.path("home/rules"), Mount: f.path("home/fs"), Locate: projects.Locate,
-		Agents: sessions{{Name: "ann", ShellID: "id-ann", Agent: "claude", State: "idle", Project: f.shop}, {Name: "bob", Agent: "codex", State: "idle", Project: f.blog}},
+		Agents: sessions{{Name: "ann", ShellID: "id-ann", Agent: "claude", State: "idle", Project: f.shop}, {Name: "bob", ShellID: "id-bob", Agent: "codex", State: "idle", Project: f.blog}},
 	})
 	check(f.t, err)
 }
@@ -63,7 +63,7 @@ func (s sessions) List() []lib.Session               { return s }
 func (sessions) Capture(name string) (string, error) { return "screen of " + name, nil }
 
 func (s sessions) Get(name string) (lib.Session, bool) {
-	if i := slices.IndexFunc(s, func(c lib.Session) bool { return c.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(s, func(c lib.Session) bool { return c.Name == name || c.ShellID == name }); i >= 0 {
 		return s[i], true
 	}
 	return lib.Session{}, false

@@ -8,7 +8,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
-	"ragtime/rules/lib"
+	"ragtime/rules"
 	"ragtime/rules/yamlfile"
 )
 
@@ -47,7 +47,7 @@ func (s *site) loadTrusted() ([]Member, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no %s: write one, such as\n\n%s", path, example)
-	case errors.Is(err, lib.ErrUntrusted):
+	case errors.Is(err, rules.ErrUntrusted):
 		// Mending a mistake would only ask for trust again.
 		if _, mistake := s.loadFile(path); mistake != nil {
 			return nil, mistake

@@ -12,16 +12,12 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
-
-// retryEvery is how often a store that cannot be written is tried again.
-const retryEvery = time.Second
 
 // Options are what effects act on.
 type Options struct {
@@ -137,20 +133,21 @@ func (r *runner) settle(ids ...int64) {
 	r.persist(func() error { return r.Score.Settle(ids...) })
 }
 
-// persist tries a write until it is stored or the server stops.
+// persist returns when a write has found room on the disk, or the server stops.
 func (r *runner) persist(write func() error) {
-	for first := true; ; first = false {
+	done := make(chan struct{})
+	err := r.Score.Persist("", func() error {
 		err := write()
-		if err == nil {
-			return
+		if score.CodeOf(err) != score.NoSpace {
+			close(done)
 		}
-		if first {
-			r.Log.Error("an effect is done, but that cannot be stored yet", "error", err)
-		}
-		select {
-		case <-time.After(retryEvery):
-		case <-r.ctx.Done():
-			return
-		}
+		return err
+	})
+	if err != nil {
+		r.Log.Error("an effect is done, but stays for the next server", "error", err)
+	}
+	select {
+	case <-done:
+	case <-r.ctx.Done():
 	}
 }
