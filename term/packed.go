@@ -2,6 +2,7 @@ package term
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 )
@@ -83,7 +84,7 @@ func (p *packer) setPen(s *Style) {
 	p.data = le.AppendUint32(data, uint32(s.Attrs)|uint32(s.Underline)<<16)
 }
 
-// pieces reads a packed line. A piece is a run of ASCII in one style, or any other one character.
+// pieces reads a packed line. A piece is a run of narrow characters in one style, or any other one cell.
 type pieces struct {
 	rest []byte
 
@@ -107,20 +108,37 @@ func (r *pieces) next() bool {
 		start, r.width = 1, 2
 	}
 	switch b := data[start]; {
-	case b >= utf8.RuneSelf:
-		_, size := utf8.DecodeRune(data[start:])
-		end = start + size
 	case b == markCluster:
 		start += 2
 		end = start + int(data[start-1])
+	case r.width == 2:
+		_, size := utf8.DecodeRune(data[start:])
+		end = start + size
 	case b != markUnwritten:
-		end += printableRun(data[1:])
-		r.width = end
+		end, r.width = textRun(data)
 	}
 	if r.packed, r.text, r.rest = data[:end], data[start:end], data[end:]; r.unwritten() {
 		r.text = space
 	}
 	return true
+}
+
+// textRun measures the UTF-8 before the first mark, eight bytes at a time.
+func textRun(data []byte) (size, characters int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; size+8 <= len(data); size += 8 {
+		w := binary.LittleEndian.Uint64(data[size:])
+		if (w-' '*ones)&^w&highs != 0 {
+			break
+		}
+		characters += bits.OnesCount64((^w | w<<1) & highs) // every byte but 10xxxxxx starts one
+	}
+	for ; size < len(data) && data[size] >= ' '; size++ {
+		if utf8.RuneStart(data[size]) {
+			characters++
+		}
+	}
+	return size, characters
 }
 
 func (r *pieces) readStyle(data []byte) (rest []byte) {
@@ -137,7 +155,21 @@ func (r *pieces) readStyle(data []byte) (rest []byte) {
 }
 
 func (r *pieces) unwritten() bool { return r.packed[0] == markUnwritten }
-func (r *pieces) isASCII() bool   { return r.packed[0] >= ' ' && r.packed[0] < utf8.RuneSelf }
+func (r *pieces) isRun() bool     { return r.packed[0] >= ' ' }
+
+// cut takes the first width characters off a run.
+func (r *pieces) cut(width int) (head []byte) {
+	size := len(r.text) - (r.width - width) // right if the rest is ASCII
+	if width < r.width && r.width < len(r.text) {
+		size = 0
+		for range width {
+			_, n := utf8.DecodeRune(r.text[size:])
+			size += n
+		}
+	}
+	head, r.text, r.width = r.text[:size], r.text[size:], r.width-width
+	return head
+}
 
 func (r *pieces) blanksAtEnd() int {
 	n := len(r.text)
@@ -147,7 +179,7 @@ func (r *pieces) blanksAtEnd() int {
 	return len(r.text) - n
 }
 
-// glyph is for a piece that is not ASCII.
+// glyph is for a piece that is not a run.
 func (r *pieces) glyph() (g glyph) {
 	if r.width == 2 {
 		g = glyphWide
@@ -165,14 +197,19 @@ func (r *pieces) glyph() (g glyph) {
 // unpack appends the cells of a packed line.
 func unpack(cells []Cell, data []byte) []Cell {
 	for r := (pieces{rest: data}); r.next(); {
-		if r.isASCII() {
+		switch {
+		case !r.isRun():
+			c := Cell{r.glyph(), r.style}
+			if cells = append(cells, c); r.width == 2 {
+				cells = append(cells, c.tail())
+			}
+		case r.width == len(r.text):
 			cells = slices.Grow(cells, r.width)[:len(cells)+r.width]
 			setASCII(cells[len(cells)-r.width:], r.text, &r.style)
-			continue
-		}
-		c := Cell{r.glyph(), r.style}
-		if cells = append(cells, c); r.width == 2 {
-			cells = append(cells, c.tail())
+		default:
+			for _, char := range string(r.text) {
+				cells = append(cells, Cell{glyph(char), r.style})
+			}
 		}
 	}
 	return cells

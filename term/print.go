@@ -70,13 +70,15 @@ func (e *native) char(r rune) {
 // mark, such as a Devanagari vowel sign, has a column of its own.
 func runeWidth(r rune) int {
 	switch {
+	case r < 0x300 || r >= 0x370 && r < 0x483: // Latin, Greek and Cyrillic
+		return 1
 	case r >= 0x2500 && r < 0x25a0: // box drawing and blocks
 		return 1
 	case r >= 0x4e00 && r < 0xa000: // CJK ideographs
 		return 2
 	}
 	width := displaywidth.Rune(r)
-	if width == 0 && (r == '\u00ad' || unicode.Is(unicode.Mc, r)) {
+	if width == 0 && unicode.Is(unicode.Mc, r) {
 		return 1
 	}
 	return width

@@ -129,14 +129,15 @@ type rewrapper struct {
 
 // add takes the first width columns of a packed line.
 func (w *rewrapper) add(packed []byte, width int) {
-	for r := (pieces{rest: packed}); width > 0 && r.next(); width -= r.width {
-		switch {
-		case r.isASCII():
-			for run := r.text[:min(r.width, width)]; len(run) > 0; {
+	for r := (pieces{rest: packed}); width > 0 && r.next(); {
+		left := min(r.width, width)
+		switch width -= left; {
+		case r.isRun():
+			for left > 0 {
 				w.makeRoom(1)
-				n := min(len(run), w.cols-w.line.width)
-				w.line.addASCII(run[:n], &r.style)
-				run = run[n:]
+				n := min(left, w.cols-w.line.width)
+				w.line.addPacked(r.cut(n), n, &r.style)
+				left -= n
 			}
 		case r.width > w.cols:
 			w.makeRoom(1)
