@@ -31,6 +31,9 @@ func SafeText(s string) string {
 	}, s)
 }
 
+// Printable reports whether SafeText keeps a character.
+func Printable(r rune) bool { return r == '\n' || r == '\t' || safeRune(r) >= 0 }
+
 func safeRune(r rune) rune {
 	if isControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 		return -1

@@ -32,6 +32,8 @@ type Config struct {
 	Emulator     string           `yaml:"emulator"`  // ragtime or vt10x
 	Retention    Retention        `yaml:"retention"`
 	Agents       map[string]Agent `yaml:"agents"` // by command name
+	// DefaultAgent is the command line that rt new runs; empty means an agent CLI that is installed.
+	DefaultAgent string `yaml:"default_agent"`
 }
 
 // Binding is what a key does. In the file, a command line alone stands for its Run.

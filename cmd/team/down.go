@@ -53,7 +53,7 @@ func (s *site) removeWorktrees() error {
 		}
 		s.sayLeft(removal.Left)
 	}
-	return s.tidy()
+	return s.tidy(s.Context)
 }
 
 func (s *site) stop() error {
@@ -88,12 +88,14 @@ func (s *site) stop() error {
 	return err
 }
 
+func within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
+
 // paneIn returns a pane that works in a directory, or will when it is resumed.
 func (s *site) paneIn(dir string) *mux.Pane {
 	panes := s.App.Mux.Panes()
 	at := slices.IndexFunc(panes, func(pane *mux.Pane) bool {
 		info := pane.Info()
-		return !info.Closed && (strings.HasPrefix(info.Dir+"/", dir+"/") || strings.HasPrefix(info.Cwd+"/", dir+"/"))
+		return !info.Closed && (within(info.Dir, dir) || within(info.Cwd, dir))
 	})
 	if at < 0 {
 		return nil

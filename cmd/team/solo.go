@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/cmd/worktree"
@@ -27,7 +28,7 @@ func SpawnInWorktree(call *command.Call, spec mux.Spec, script string) (*mux.Pan
 	}
 	var tree *worktree.Tree
 	if spec.Name == "" {
-		tree, err = s.makeNumbered(func(n int) string { return fmt.Sprint("work-", n) }, s.soloSetup(script))
+		tree, err = s.makeNumbered(func(n int) string { return fmt.Sprint("work-", n) }, "", s.soloSetup(script))
 	} else if err = mux.CheckName(spec.Name); err == nil {
 		tree, err = repo.Ensure(s.Context, spec.Name, s.soloSetup(script))
 	}
@@ -35,7 +36,7 @@ func SpawnInWorktree(call *command.Call, spec mux.Spec, script string) (*mux.Pan
 		return nil, err
 	}
 	if !tree.New {
-		s.remark(fmt.Sprintf("%s goes on in %s; to start afresh, run `rt discard %[1]s` first", tree.Name, tree.Shown()))
+		s.remark(fmt.Sprintf("%s goes on from what is in %s; to start afresh, run `rt discard %[1]s`", tree.Name, tree.Shown()))
 	}
 	return s.spawnIn(tree, spec)
 }
@@ -52,20 +53,20 @@ func (s *site) remark(text string) {
 }
 
 // makeNumbered makes a worktree with the first of the names that is free, counting from 1.
-func (s *site) makeNumbered(name func(n int) string, setup worktree.Setup) (*worktree.Tree, error) {
+func (s *site) makeNumbered(name func(n int) string, title string, setup worktree.Setup) (*worktree.Tree, error) {
 	for n := 1; ; n++ {
-		if !s.nameIsFree(name(n)) || worktree.CheckName(name(n)) != nil {
+		if !nameIsFree(s.App, name(n)) || worktree.CheckName(name(n)) != nil {
 			continue
 		}
-		if tree, err := s.repo.Make(s.Context, name(n), setup); !errors.Is(err, worktree.ErrTaken) {
+		if tree, err := s.repo.Make(s.Context, name(n), title, setup); !errors.Is(err, worktree.ErrTaken) {
 			return tree, err
 		}
 	}
 }
 
-func (s *site) nameIsFree(name string) bool {
-	session, known := s.App.Agents.Get(name)
-	return mux.CheckName(name) == nil && (!known || !s.inUse(session))
+func nameIsFree(a *app.App, name string) bool {
+	session, known := a.Agents.Get(name)
+	return mux.CheckName(name) == nil && (!known || !inUse(a, session))
 }
 
 // spawnIn starts a pane at the place in a worktree that stands for spec.Dir.

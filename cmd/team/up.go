@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/mux"
@@ -106,7 +107,7 @@ func (s *site) seat(members []Member) []*seat {
 	seats := make([]*seat, len(members))
 	for i, m := range members {
 		name := m.Name
-		if at := slices.IndexFunc(known, func(old agent.Session) bool { return old.Team.Member == m.Name && s.inUse(old) }); at >= 0 {
+		if at := slices.IndexFunc(known, func(old agent.Session) bool { return old.Team.Member == m.Name && inUse(s.App, old) }); at >= 0 {
 			name = known[at].Name
 		}
 		for n := 1; s.othersUse(name) || name != m.Name && taken[name]; n++ {
@@ -124,14 +125,14 @@ func (s *site) seat(members []Member) []*seat {
 }
 
 // inUse reports whether a session runs, can come back, or has mail that waits for its name.
-func (s *site) inUse(session agent.Session) bool {
-	pane := s.App.Mux.Pane(session.Name)
+func inUse(a *app.App, session agent.Session) bool {
+	pane := a.Mux.Pane(session.ShellID)
 	return session.Live() || session.Unread > 0 || pane != nil && !pane.Info().Closed
 }
 
 func (s *site) othersUse(name string) bool {
 	session, ok := s.App.Agents.Get(name)
-	return ok && (session.Project != s.root || session.Outside) && s.inUse(session)
+	return ok && (session.Project != s.root || session.Outside) && inUse(s.App, session)
 }
 
 // prefixed puts what a name may hold of the project's in front. Projects can share a name, so n counts the tries.
@@ -169,7 +170,9 @@ func (s *site) giveWorktree(seat *seat) error {
 		return err
 	}
 	seat.dir, seat.env = tree.Dir, tree.Env()
-	if !seat.resumable() && !tree.New {
+	if tree.Revived {
+		s.say("%s: goes on from the unmerged work on branch %s; to start afresh, run `rt discard %s`", seat.session, tree.Branch, tree.Name)
+	} else if !seat.resumable() && !tree.New {
 		tree.CatchUp(s.Context)
 	}
 	return nil
@@ -197,7 +200,7 @@ func (s *site) start(seat *seat) (err error) {
 			Place: mux.Placement{Group: project.Name(s.root)},
 		})
 		if err == nil && strings.TrimSpace(seat.Prompt) != "" {
-			err = s.sendPrompt(seat.pane, seat.Prompt)
+			err = sendPrompt(s.Call, seat.pane, seat.Prompt)
 		}
 	}
 	if err != nil {
@@ -220,14 +223,14 @@ func (s *site) start(seat *seat) (err error) {
 }
 
 // sendPrompt makes the first prompt a message, which waits until the agent can take it whole.
-func (s *site) sendPrompt(pane *mux.Pane, prompt string) error {
+func sendPrompt(call *command.Call, pane *mux.Pane, prompt string) error {
 	path := "messages/" + pane.Name() + "/inbox/first-prompt.json"
 	body, _ := json.Marshal(map[string]string{"text": prompt}) // strings cannot fail
-	from := s.Actor
-	if _, err := s.App.Score.Stat(path); err == nil { // an earlier start never read it
-		_ = s.App.Score.Remove(from, path) // or has just now
+	from := call.Actor
+	if _, err := call.App.Score.Stat(path); err == nil { // an earlier start never read it
+		_ = call.App.Score.Remove(from, path) // or has just now
 	}
-	if err := s.App.Score.WriteFile(from, path, body); err != nil && pane.Info().State == mux.Running {
+	if err := call.App.Score.WriteFile(from, path, body); err != nil && pane.Info().State == mux.Running {
 		return fmt.Errorf("it runs, but without its prompt or any task: %w", err)
 	}
 	return nil

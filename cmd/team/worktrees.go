@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"ragtime/cmd/git"
+	"ragtime/cmd/project"
 	"ragtime/cmd/worktree"
 	"ragtime/rules/jobs"
+	"ragtime/rules/yamlfile"
 	"ragtime/term"
 )
 
@@ -56,8 +59,8 @@ func lastLines(output string) (text string) {
 }
 
 // tidy deletes the discarded work that retention no longer covers, and what crashes have left.
-func (s *site) tidy() error {
-	return errors.Join(s.repo.Expire(s.Context, s.App.Config.Get().Retention.ExitedFor), s.repo.Sweep(s.Context))
+func (s *site) tidy(ctx context.Context) error {
+	return errors.Join(s.repo.Expire(ctx, s.App.Config.Get().Retention.ExitedFor), s.repo.Sweep(ctx))
 }
 
 func (s *site) sayLeft(folder string) {
@@ -65,3 +68,35 @@ func (s *site) sayLeft(folder string) {
 		s.say("some of its files cannot be deleted, and are now in %s", folder)
 	}
 }
+
+// setupScript returns the team file's setup for worktrees outside the team. Only a file that has one needs trust.
+func (s *site) setupScript() (string, error) {
+	path := filepath.Join(s.place.Files(s.Home), fileName)
+	resolved := project.Resolve(s.Home, path)
+	if resolved == "" {
+		return "", nil
+	}
+	read := func(data []byte, err error) (string, error) {
+		if err != nil {
+			return "", err
+		}
+		members, err := Parse(path, data, anyMachine{})
+		for _, m := range members {
+			if m.Setup != "" {
+				return m.Setup, nil
+			}
+		}
+		return "", err
+	}
+	if script, err := read(yamlfile.Read(resolved)); script == "" {
+		return "", err
+	}
+	return read(s.App.Rules.TeamFile(s.root))
+}
+
+// anyMachine lets a team file be read though its agents could not start here.
+type anyMachine struct{}
+
+func (anyMachine) CanRun(string) bool      { return true }
+func (anyMachine) ReportsCost(string) bool { return true }
+func (anyMachine) CheckWorktrees() error   { return nil }

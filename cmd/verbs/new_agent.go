@@ -1,12 +1,11 @@
 package verbs
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/kballard/go-shellquote"
+	"slices"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/project"
+	"ragtime/cmd/team"
 	"ragtime/mux"
 	"ragtime/mux/harness"
 	"ragtime/mux/layout"
@@ -16,42 +15,34 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "new-agent", Summary: "Start an agent beside this pane", Where: command.UI, Group: "Agents and work",
-		Help: "It asks for the command, and offers the last agent's or the first CLI that is installed.",
+		Help: "A form for `rt new`: the prompt, the CLI, the name, and whether it gets a worktree.",
 		Keys: []command.Key{{Name: "a", Summary: "Start an agent"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
-		call.Client.Prompt("New agent", suggestAgent(call), func(line string) error { return newAgent(call, line) })
-		return nil
+		return openNewAgent(call, team.Solo{Run: defaultAgent(call), Worktree: project.At(call.Home, call.Caller.Cwd).Top != ""})
 	})
 }
 
-func suggestAgent(call *command.Call) (program string) {
+// defaultAgent is the setting, or else the last agent's CLI or the first that is installed.
+func defaultAgent(call *command.Call) (program string) {
+	if line := call.App.Config.Get().DefaultAgent; line != "" {
+		return line
+	}
 	known := call.App.Agents.Harnesses()
-	for _, session := range call.App.Agents.List() {
-		if kind, err := known.ByName(session.Agent); err == nil {
+	installed := func(kind *harness.Harness) bool {
+		_, err := harness.LookPath(kind.Program, call.Caller.Getenv("PATH"))
+		return err == nil
+	}
+	for _, session := range slices.Backward(call.App.Agents.List()) {
+		if kind, err := known.ByName(session.Agent); err == nil && program == "" && installed(kind) {
 			program = kind.Program
 		}
 	}
 	for _, kind := range known {
-		if _, err := harness.LookPath(kind.Program, call.Caller.Getenv("PATH")); err == nil && program == "" {
+		if program == "" && installed(kind) {
 			program = kind.Program
 		}
 	}
 	return program
-}
-
-func newAgent(call *command.Call, line string) error {
-	argv, err := shellquote.Split(line)
-	if err != nil {
-		return fmt.Errorf("cannot read the command: %w", err)
-	}
-	if len(argv) == 0 {
-		return errors.New("type a command, such as claude or codex")
-	}
-	spec := mux.Spec{Argv: argv, Dir: call.Client.Cwd(), Env: call.Client.Env()}
-	if pane := call.Client.Viewer().Focused(); pane != nil {
-		spec.Dir, spec.Place = pane.CurrentDir(), placeAgent(pane)
-	}
-	return spawnForCaller(call, spec)
 }
 
 // placeAgent splits a pane that has room for two agents. Otherwise the agent gets a window.

@@ -2,6 +2,8 @@ package worktree
 
 import (
 	"context"
+	"io"
+	"slices"
 	"strings"
 
 	"ragtime/cmd/git"
@@ -19,6 +21,20 @@ type Changes struct {
 func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 	s, err := t.Snapshot(ctx)
 	return Changes{Repo: t.project.Git, Base: t.baseOf(ctx, s.Head), Tree: s.Tree, Stranded: s.Stranded}, err
+}
+
+// BranchChanges is Changes for a worktree of which only the branch is left. With no branch either, ok is false.
+func (p *Project) BranchChanges(ctx context.Context, name string) (c Changes, ok bool) {
+	tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+git.Escape(name))
+	base, err := p.Git.Run(ctx, "merge-base", "HEAD", tip)
+	return Changes{Repo: p.Git, Base: base, Tree: tip}, err == nil
+}
+
+// Diff writes the changes as git's options say, such as --patch or --numstat. The text is the agent's, and not fit for a terminal.
+func (c Changes) Diff(ctx context.Context, w io.Writer, options ...string) error {
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames"}, options, []string{"--end-of-options", c.Base, c.Tree, "--"})
+	_, err := c.Repo.Do(ctx, git.Cmd{Args: args, Config: []string{"core.quotePath=false"}, Stdout: w})
+	return err
 }
 
 // baseOf leaves out what the agent has merged in from the starting branch since, or rebased onto.

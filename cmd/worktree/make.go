@@ -53,12 +53,12 @@ func (p *Project) Ensure(ctx context.Context, name string, setup Setup) (*Tree, 
 // ErrTaken is Make's error for a name that has a worktree, or a branch with unmerged work.
 var ErrTaken = errors.New("the name is taken")
 
-// Make is Ensure for a worktree that must be new.
-func (p *Project) Make(ctx context.Context, name string, setup Setup) (*Tree, error) {
+// Make is Ensure for a worktree that must be new. The title says what it is for.
+func (p *Project) Make(ctx context.Context, name, title string, setup Setup) (*Tree, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	return p.ensure(ctx, record{Name: name, Prefix: p.prefix}, making{setup: setup, onlyNew: true})
+	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Title: title}, making{setup: setup, onlyNew: true})
 }
 
 // Queue is Ensure for the landing queue's own worktree, which is on no branch.
@@ -200,7 +200,7 @@ func (m *making) fill(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	m.Whole, m.New = true, m.earlier == ""
+	m.Whole, m.New, m.Revived = true, m.earlier == "", m.earlier != ""
 	return cmp.Or(context.Cause(ctx), m.save())
 }
 
@@ -211,7 +211,6 @@ func (m *making) goOn(ctx context.Context) error {
 	if base, err := m.Git.Run(ctx, "merge-base", m.Base, m.earlier); err == nil {
 		m.Base = base
 	}
-	m.setup.say("goes on from the unmerged work on branch %s; to start afresh, run `rt discard %s` first", m.Branch, m.Name)
 	if err := m.SyncSubmodules(ctx); err != nil {
 		m.setup.say("%v", err)
 	}

@@ -60,7 +60,8 @@ type Tree struct {
 	Dir    string // the project's folder in it
 	Branch string // its own, though another may be checked out. The queue's has none
 	Git    git.Repo
-	New    bool // the call that returned it made it, from the user's HEAD
+	// The call that returned it made it: New from the user's HEAD, Revived on a branch with unmerged work.
+	New, Revived bool
 
 	project *Project
 }
@@ -68,8 +69,9 @@ type Tree struct {
 type record struct {
 	Name   string `json:"name"`
 	Prefix string `json:"prefix,omitempty"`
-	From   string `json:"from,omitempty"` // the branch that it started from
-	Base   string `json:"base"`           // the commit that its work is counted from
+	From   string `json:"from,omitempty"`  // the branch that it started from
+	Base   string `json:"base"`            // the commit that its work is counted from
+	Title  string `json:"title,omitempty"` // what it was made for
 	Port   int    `json:"port,omitempty"`
 	Whole  bool   `json:"whole"`
 	SetUp  bool   `json:"set_up,omitempty"`

@@ -16,14 +16,11 @@ import (
 	"ragtime/cmd/home"
 )
 
-type place struct {
-	gittest.Place
-	said *[]string
-}
+type place struct{ gittest.Place }
 
 func newPlace(t *testing.T) place {
 	t.Parallel()
-	p := place{gittest.New(t), new([]string)}
+	p := place{gittest.New(t)}
 	p.Sh("shop", `mkdir ~/.ragtime; printf 'deps/\n*.log\n.env\n' >.gitignore; git add .; git commit -qm ignore`)
 	return p
 }
@@ -42,7 +39,6 @@ func (p place) project(dir string) *Project {
 func (p place) setup(script string) Setup {
 	return Setup{
 		Script: script,
-		Say:    func(text string) { *p.said = append(*p.said, text) },
 		Run: func(ctx context.Context, argv []string, dir string, env []string) error {
 			cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 			cmd.Dir, cmd.Env = dir, append(env, p.Env...)
@@ -192,13 +188,13 @@ func TestANameUsedAgain(t *testing.T) {
 	p := newPlace(t)
 	p.ensure("w", "")
 	p.Sh("shop.worktrees/w", "echo work >file; git commit -qam work; rm -r $PWD")
-	if _, err := p.project("shop").Make(t.Context(), "w", Setup{}); !errors.Is(err, ErrTaken) {
+	if _, err := p.project("shop").Make(t.Context(), "w", "", Setup{}); !errors.Is(err, ErrTaken) {
 		t.Errorf("a new worktree on a branch with work: %v", err)
 	}
 	w := p.ensure("w", "cp file seen.log")
 	p.expect("shop.worktrees/w", "cat seen.log file", "one\nwork")
-	if said := strings.Join(*p.said, "\n"); !strings.Contains(said, "unmerged work on branch rt/w") || p.changed(w) != "file" {
-		t.Errorf("it said %q, and has changed %q", said, p.changed(w))
+	if !w.Revived || p.changed(w) != "file" {
+		t.Errorf("revived: %v, with changes to %q", w.Revived, p.changed(w))
 	}
 
 	// A crash ends a discard before the branch has gone.

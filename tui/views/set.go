@@ -11,6 +11,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/tui/board"
 	"ragtime/tui/mail"
+	"ragtime/tui/newagent"
 	"ragtime/tui/sidebar"
 	"ragtime/tui/statusbar"
 	"ragtime/tui/trace"
@@ -60,6 +61,8 @@ func (s *Set) Open(name, arg string) error {
 		s.host.Push(mail.New(s.app, s.host, arg))
 	case "trace":
 		s.host.Push(trace.New(s.app.Agents, s.host, arg))
+	case "new-agent":
+		return newagent.Show(s.host, arg)
 	case "needs-you":
 		s.visitNeed()
 	case "problems":

@@ -168,7 +168,7 @@ func TestTheNewAgentKeyStartsOne(t *testing.T) {
 	terminal := r.Terminal(100, 30, "rt")
 	terminal.Wait("help")
 	terminal.Keys("C-b", "a")
-	terminal.Wait("New agent.*claude")
+	terminal.Wait("(?s)New agent.*claude")
 	terminal.Keys("Enter")
 	terminal.Wait("scripted stand-in")
 	terminal.Wait("claude-.*idle")

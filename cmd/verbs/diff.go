@@ -1,0 +1,80 @@
+package verbs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/team"
+	"ragtime/term"
+)
+
+type diffArgs struct {
+	Name string `arg:"NAME|TASK" complete:"session"`
+	Stat bool   `flag:"stat" help:"list only the files, and how much each has changed"`
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "diff", Summary: "Show all that an agent or a task has changed, uncommitted and new files too", Starts: true,
+		Help: "It disturbs nothing in the worktree. Where a session and a task have the same name, tasks/ID means the task.\n" +
+			"Control characters are spelled out, as in <U+001B>.",
+	}, diff)
+}
+
+func diff(call *command.Call, args diffArgs) error {
+	changes, err := team.ChangesOf(call.Context, call.App, call.Caller, args.Name)
+	if err != nil {
+		return err
+	}
+	format := "--patch"
+	if args.Stat {
+		format = "--stat=100"
+	}
+	out := &speller{to: call.Stdout}
+	if err := errors.Join(changes.Diff(call.Context, out, format), out.flush(true)); err != nil {
+		return err
+	}
+	for _, what := range changes.Stranded {
+		fmt.Fprintf(call.Stderr, "Not shown, since no commit can carry it: %s.\n", term.SafeLine(what))
+	}
+	if !out.written && len(changes.Stranded) == 0 {
+		fmt.Fprintf(call.Stderr, "%s has changed nothing.\n", term.SafeLine(args.Name))
+	}
+	return nil
+}
+
+// speller passes text on with all that a terminal would act on spelled out. To drop it would hide it
+// from a reviewer. The CR of a CRLF is harmless and stays, so that the patch still applies.
+type speller struct {
+	to      io.Writer
+	waiting []byte
+	written bool
+}
+
+func (s *speller) Write(p []byte) (int, error) {
+	s.waiting, s.written = append(s.waiting, p...), true
+	return len(p), s.flush(false)
+}
+
+// flush holds back the last bytes, unless there will be no more, since what follows may change what they mean.
+func (s *speller) flush(all bool) error {
+	text, out := s.waiting, make([]byte, 0, len(s.waiting))
+	for len(text) >= utf8.UTFMax || all && len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			out = fmt.Appendf(out, "<%02X>", text[0])
+		case term.Printable(r) || r == '\r' && len(text) > 1 && text[1] == '\n':
+			out = append(out, text[:size]...)
+		default:
+			out = fmt.Appendf(out, "<%U>", r)
+		}
+		text = text[size:]
+	}
+	s.waiting = append(s.waiting[:0], text...)
+	_, err := s.to.Write(out)
+	return err
+}
