@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxLinks = 40      // as in Linux
+	maxNames = 256     // on the way to a file, with those in links
 	maxLine  = 1 << 20 // more than any of git's pointer files or configs
 )
 
@@ -42,8 +42,11 @@ func (d disk) resolve(path string) string {
 // stop short of the mount. If a name is missing, it returns the directory that
 // lacks it, with an *fs.PathError.
 func Locate(mount, path string) (string, error) {
-	done, links := "/", 0
-	for path != "" {
+	done := "/"
+	for names := 0; path != ""; names++ {
+		if names == maxNames {
+			return "", errors.New("its links form a loop, or lead too far")
+		}
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(done, name)
@@ -61,9 +64,6 @@ func Locate(mount, path string) (string, error) {
 		target, err := os.Readlink(next)
 		if err != nil {
 			return done, err
-		}
-		if links++; links > maxLinks {
-			return "", errors.New("its links form a loop")
 		}
 		if filepath.IsAbs(target) {
 			done = "/"

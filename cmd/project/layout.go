@@ -39,7 +39,7 @@ func (d disk) place(top, gitDir, prefix string) Place {
 		_ = os.WriteFile(filepath.Join(gitDir, CheckoutFile), []byte(top), 0o666) // else they are a project apart
 	}
 	p := Place{Root: main + prefix, Top: top, Prefix: prefix, Checkout: top}
-	if filepath.Base(common) != ".git" && common != main {
+	if filepath.Base(common) != ".git" && common != main && d.mainCheckout(common) == main {
 		p.Former = common + prefix
 	}
 	if made := d.line(filepath.Join(gitDir, CheckoutFile)); made != "" && gitDir != common {

@@ -53,16 +53,19 @@ func At(h home.Home, dir string) Place {
 }
 
 // Files returns the folder whose .ragtime/ holds the project's rules and team file: the one in the
-// user's checkout. Where they are not committed, only the root has them.
+// user's checkout. Where they are not committed, only the root has them. If there are none, it is "".
 func (p Place) Files(h home.Home) string {
 	d := diskOf(h)
-	for _, dir := range []string{p.Checkout + p.Prefix, p.Root, p.Former} {
+	for _, dir := range []string{p.Dir(), p.Root, p.Former} {
 		if dir != "" && (d.resolve(filepath.Join(dir, Folder, "team.yaml")) != "" || d.isDir(filepath.Join(dir, Folder, "rules"))) {
 			return dir
 		}
 	}
-	return cmp.Or(p.Checkout+p.Prefix, p.Root)
+	return ""
 }
+
+// Dir is the project's folder in the user's checkout.
+func (p Place) Dir() string { return cmp.Or(p.Checkout+p.Prefix, p.Root) }
 
 // Name is what people call the project with this root.
 func Name(root string) string {

@@ -12,7 +12,6 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
 	"ragtime/cmd/wire"
 	"ragtime/score"
 	"ragtime/term/rescue"
@@ -116,7 +115,7 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	call.LastClient = clients.Last
 	if !invocation.Hidden {
 		call.Actor.Caller = &score.Caller{HungUp: conn.HungUp}
-		s.app.Rules.Use(project.Of(call.Home, call.Caller.Cwd))
+		s.app.UseProject(call.Actor, call.Caller.Cwd)
 	}
 	return invocation.Run(call)
 }

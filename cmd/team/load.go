@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,8 +42,13 @@ func load(call *command.Call, named string) (*site, []Member, error) {
 	return s, members, err
 }
 
+// teamFile is the path of the project's own, or where it would be.
+func (s *site) teamFile() string {
+	return filepath.Join(cmp.Or(s.place.Files(s.Home), s.place.Dir()), fileName)
+}
+
 func (s *site) loadTrusted() ([]Member, error) {
-	path := filepath.Join(s.root, fileName)
+	path := s.teamFile()
 	data, err := s.App.Rules.TeamFile(s.root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -1,7 +1,6 @@
 package team
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -26,15 +25,12 @@ type site struct {
 }
 
 func siteAt(call *command.Call, dir string) (*site, error) {
-	place := project.At(call.Home, dir)
+	place := call.App.UseProject(call.Actor, dir)
 	if place.Root == "" {
 		return nil, fmt.Errorf("%s is in no project: go to a git repository, or to a folder with %s/ in it", dir, project.Folder)
 	}
 	return &site{Call: call, root: place.Root, place: place}, nil
 }
-
-// dir is the project's folder in the user's checkout, where those work who have no worktree.
-func (s *site) dir() string { return cmp.Or(s.place.Checkout+s.place.Prefix, s.root) }
 
 // busy holds a channel for each project root, which is full while a command changes its team or worktrees.
 var busy sync.Map
@@ -76,7 +72,7 @@ func (s *site) CanRun(program string) bool {
 	for _, dir := range dirs {
 		path := filepath.Join(dir, program)
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.dir(), path)
+			path = filepath.Join(s.place.Dir(), path)
 		}
 		if info, err := os.Stat(project.Resolve(s.Home, path)); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
 			return true

@@ -89,6 +89,7 @@ func Up(call *command.Call, file string) (*mux.Pane, error) {
 			s.say("%s is not in the file, and still runs: end it with `rt sh kill %[1]s`", session.Name)
 		}
 	}
+	s.mentionMoved()
 	if _, err := s.ask("team-changed", nil); err != nil {
 		failures = append(failures, err)
 	}
@@ -114,7 +115,7 @@ func (s *site) seat(members []Member) []*seat {
 			name = prefixed(project.Name(s.root), n, m.Name)
 		}
 		taken[name] = true
-		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.dir()}
+		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.place.Dir()}
 		// To take it for the member would let `rt down` end a pane that `rt up` did not start.
 		if other, _ := s.App.Agents.Get(name); seats[i].running() && other.Team.Member == "" {
 			seats[i].pane = nil

@@ -95,7 +95,11 @@ func Discard(call *command.Call, name string) error {
 		return err
 	}
 	until := time.Now().Add(s.App.Config.Get().Retention.ExitedFor).Format("2 Jan 15:04")
-	s.say("discarded %s; until %s, `rt discard --undo %[1]s` brings its work back", name, until)
+	if kept.Ref == "" {
+		s.say("discarded %s, which had no work that has not landed", name)
+	} else {
+		s.say("discarded %s; until %s, `rt discard --undo %[1]s` brings its work back", name, until)
+	}
 	s.sayLeft(kept.Left)
 	return s.tidy(ctx)
 }

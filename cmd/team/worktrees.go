@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"ragtime/cmd/git"
@@ -18,7 +17,7 @@ import (
 // worktrees opens the project's repository, once for the call.
 func (s *site) worktrees() (_ *worktree.Project, err error) {
 	if s.repo == nil {
-		s.repo, err = worktree.Open(s.Context, s.Home, s.dir(), s.Caller.Env)
+		s.repo, err = worktree.Open(s.Context, s.Home, s.place.Dir(), s.Caller.Env)
 	}
 	return s.repo, err
 }
@@ -71,7 +70,7 @@ func (s *site) sayLeft(folder string) {
 
 // setupScript returns the team file's setup for worktrees outside the team. Only a file that has one needs trust.
 func (s *site) setupScript() (string, error) {
-	path := filepath.Join(s.place.Files(s.Home), fileName)
+	path := s.teamFile()
 	resolved := project.Resolve(s.Home, path)
 	if resolved == "" {
 		return "", nil

@@ -71,8 +71,8 @@ func (args rulesDraftArgs) draft(call *command.Call) (*rules.Draft, error) {
 // addOwnRules chooses the rules of the home and of the caller's project.
 func addOwnRules(draft *rules.Draft, call *command.Call) error {
 	folders := []string{call.Home.Rules()}
-	if root := project.Of(call.Home, call.Caller.Cwd); root != "" {
-		folders = append(folders, rules.ProjectRules(root))
+	if dir := project.At(call.Home, call.Caller.Cwd).Files(call.Home); dir != "" {
+		folders = append(folders, rules.ProjectRules(dir))
 	}
 	for _, folder := range folders {
 		if err := draft.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {

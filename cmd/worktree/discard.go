@@ -24,7 +24,7 @@ const (
 
 // Discarded says where the work of a discarded worktree is.
 type Discarded struct {
-	Ref    string
+	Ref    string // empty if it had no work
 	Folder string // has the files, if some are ignored or in a nested repository
 	Left   string // a folder with files that could not be deleted
 }
@@ -75,10 +75,13 @@ func (t *Tree) discard(ctx context.Context) (d Discarded, err error) {
 			return d, err
 		}
 	}
-	if d.Ref, err = t.project.keep(ctx, t.Name, commit); err != nil {
-		return d, err
+	fitsCommit := len(s.Stranded) == 0 && t.checkIgnored(ctx) == nil
+	if commit != t.Base || !fitsCommit { // else it would only hide the work that was discarded before
+		if d.Ref, err = t.project.keep(ctx, t.Name, commit); err != nil {
+			return d, err
+		}
 	}
-	if len(s.Stranded) == 0 && t.checkIgnored(ctx) == nil {
+	if fitsCommit {
 		d.Left, err = t.Delete(ctx)
 		return d, err
 	}

@@ -1,0 +1,60 @@
+package team
+
+import (
+	"testing"
+
+	"ragtime/cmd/dev/e2e/rig"
+)
+
+func TestPromptDiffAndDiscard(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	r.Sh(`mkdir web; printf 'a\r\n' >web/dos; git add .; git commit -qm web`)
+	r.Write(".ragtime/team.yaml", "agents: [{name: w, run: not-installed, worktree: true, setup: echo $RAGTIME_PORT >port}]")
+	r.Fails(1, "rt trust", "new", "Anything")
+	r.Run("trust")
+	web := *r
+	web.Dir += "/web"
+	const name = "fix-cart-total"
+	prompt := "Please fix the cart's total, $(now)\n" + `run: printf 'b\r\n' >>dos; printf 'x\033[2J\n' >new; grep -qx "$RAGTIME_PORT" ../port && touch ~/done` + "\n"
+	equal(t, "name", web.Run("new", prompt), name)
+	agentOf(r, name).Receives("Please fix the cart's total, $(now)")
+	rig.Eventually(t, "the agent's work", func() bool { return r.TrySh("test -e ~/done").Code == 0 })
+
+	const state = "cd ../shop.worktrees/" + name + "; git --no-optional-locks status --short; cksum $(git rev-parse --git-path index)"
+	before, patch := r.Sh(state), r.Run("diff", name)
+	contains(t, patch, " a\r\n+b\r\n")
+	contains(t, patch, "+x<U+001B>[2J")
+	contains(t, r.Run("diff", name, "--stat"), "2 files changed, 2 insertions")
+	equal(t, "the worktree after a diff", r.Sh(state), before)
+
+	equal(t, "a second name", r.Run("new", "Fix", "cart", "total"), name+"-2")
+	contains(t, r.Try("diff", name+"-2").Stderr, "has changed nothing")
+	r.Fails(1, "a session has the name", "new", "x", "--name", name)
+	r.Fails(1, "no worktree nope; it has "+name, "diff", "nope")
+
+	contains(t, r.Run("discard", name), "rt discard --undo "+name)
+	equal(t, "sessions", names(r), name+"-2")
+	equal(t, "the name used again", r.Run("new", "Fix cart total"), name)
+	equal(t, "its diff", r.Run("diff", name), "")
+	r.Run("discard", name) // with no work, so the first is what comes back
+	r.Run("discard", "--undo", name)
+	equal(t, "the work that came back", r.Run("diff", name), patch)
+}
+
+func TestTheFormStartsAnAgentAndKeepsWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	terminal := r.Terminal(80, 24, "rt")
+	terminal.Wait("help")
+	terminal.Keys("C-b", "a")
+	terminal.Wait(`(?s)New agent.*claude.*\[x\]`)
+	terminal.Keys("Space", "--add a logo", "Tab", "x")
+	terminal.Wait("add-logo")
+	terminal.Keys("Enter")
+	terminal.Wait(`(?s)--add a logo.*cannot find a program "claudex"`)
+	terminal.Keys("Tab", "BSpace", "Enter")
+	terminal.Wait("scripted stand-in")
+	agentOf(r, "add-logo").Receives("--add a logo")
+	equal(t, "directory", running(r)["add-logo"].Cwd, r.Dir+".worktrees/add-logo")
+}
