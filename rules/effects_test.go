@@ -107,3 +107,19 @@ func TestAProjectsRulesAreLoadedForItsFirstEvent(t *testing.T) {
 		t.Error(got, err)
 	}
 }
+
+// BenchmarkNudge adds and withdraws one while others wait.
+func BenchmarkNudge(b *testing.B) {
+	for _, waiting := range []string{"100", "10000"} {
+		b.Run(waiting, func(b *testing.B) {
+			f := start(b)
+			_, err := f.eval("[agents.nudge('ann', 'hi', cause=('t', str(i))) for i in range(" + waiting + ")]")
+			check(b, err)
+			f.load("home/rules/eval.yaml", scripted(onCommand, "agents.withdraw('t', 'x')\nagents.nudge('ann', 'hi', cause=('t', 'x'))"))
+			for b.Loop() {
+				_, err := f.command("go")
+				check(b, err)
+			}
+		})
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ragtime/rules/rulefile"
 )
@@ -195,6 +196,15 @@ func (e *Engine) project(root string) (Project, bool) {
 		}
 	}
 	return Project{}, false
+}
+
+// EverTrusted lists the projects that have been given trust, in use or not.
+func (e *Engine) EverTrusted() (roots []string, err error) {
+	blobs, err := e.score.Blobs(trustBlob)
+	for _, name := range slices.Sorted(maps.Keys(blobs)) {
+		roots = append(roots, strings.TrimPrefix(name, trustBlob))
+	}
+	return roots, err
 }
 
 // Projects describes the projects in use. The caller must not change the result.

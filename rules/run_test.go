@@ -2,7 +2,6 @@ package rules
 
 import (
 	"errors"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -126,9 +125,7 @@ func TestASlipInOneRuleDoesNotLoseAnothersDenial(t *testing.T) {
 	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')"))
 	for _, priority := range []string{"1", "-1"} {
 		f.load("home/rules/slip.yaml", scripted("priority: "+priority+"\n"+onTool, "1 // 0"))
-		if _, err := f.toolCall("ann"); !errors.Is(err, score.Rejected) || !strings.Contains(err.Error(), "not that") {
-			t.Errorf("at priority %s the call gave %v", priority, err)
-		}
+		f.decides(score.Deny)
 		f.is("home/rules/slip.yaml", Active, "division by zero")
 	}
 }
@@ -275,27 +272,31 @@ func TestARuleThatOverrunsInOneStepIsAbandonedAndTheGuardsGoOn(t *testing.T) {
 	f.load("home/rules/slow.yaml", scripted("priority: 1\n"+onTool, "stall(notify)"))
 	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')"))
 	for _, problem := range []string{"abandoned at the limit of 2 s", "still inside a step"} {
-		_, err := f.toolCall("ann")
-		fails(t, err, "not that")
+		f.decides(score.Deny)
 		f.is("home/rules/slow.yaml", Active, problem)
 		check(t, f.write("tasks/inbox/a.json", "{}"))
 	}
 	close(release)
 	for len(f.score.Effects()) == 0 {
-		if _, err := f.toolCall("ann"); err != nil {
-			runtime.Gosched()
-		}
+		f.decides(score.Deny)
 	}
 	if n := len(f.score.Effects()); n != 1 {
 		t.Errorf("the abandoned script still acted: %d notices", n)
 	}
 }
 
-func TestADenialHoldsWhenTheRestCannotBeStored(t *testing.T) {
+func TestADenialOrAQuestionHoldsWhenTheRestCannotBeStored(t *testing.T) {
 	f := start(t)
-	f.load("home/rules/guard.yaml", scripted(onTool, "response.deny('not that')\ndb.table('log').upsert('a', {})"))
 	f.load("home/rules/slip.yaml", scripted("match: {event: record-change, table: log}", "1 // 0"))
-	if _, err := f.toolCall("ann"); !errors.Is(err, score.Rejected) || err.Error() != "not that" {
-		t.Errorf("got %v", err)
+	for _, decision := range []score.Decision{score.Deny, score.Ask} {
+		f.load("home/rules/guard.yaml", scripted(onTool, "response."+string(decision)+"('not that')\ndb.table('log').upsert('a', {})"))
+		f.decides(decision)
+	}
+}
+
+func (f *fixture) decides(want score.Decision) {
+	f.t.Helper()
+	if got, err := f.toolCall("ann"); got.Decision != want || got.Reason != "not that" {
+		f.t.Fatalf("the call gave %+v and %v, want %s", got, err, want)
 	}
 }

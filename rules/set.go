@@ -49,12 +49,8 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 	}
 	run := lib.NewRun(s.world, tx, event)
 	var failed error
-	var denier string
 	for _, e := range candidates {
 		err := s.run(e, run)
-		if denier == "" && run.Response.Decision == score.Deny {
-			denier = e.rule.Name
-		}
 		if err != nil && (event.ToolName == "" || isRefusal(err)) {
 			return score.Response{}, err
 		}
@@ -63,13 +59,7 @@ func (s *set) Handle(tx *score.Tx, event *score.Event) (score.Response, error) {
 			run = run.Renewed()
 		}
 	}
-	switch {
-	case failed == nil:
-		return run.Response, nil
-	case denier != "":
-		return score.Response{}, &score.Error{Code: score.Rejected, Reason: cmp.Or(run.Response.Reason, "denied by the rule "+denier), Rule: denier}
-	}
-	return score.Response{}, failed
+	return run.Response, failed
 }
 
 // isRefusal tells what a rule has decided from what has gone wrong.

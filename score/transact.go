@@ -70,8 +70,8 @@ func (s *Score) transact(f func(*Tx) error) error {
 }
 
 // Fire runs events in one transaction, and returns the last response. An event
-// whose rules write nothing never touches the disk. A denial holds, as Rejected,
-// even if the rest cannot be stored.
+// whose rules write nothing never touches the disk. A decision to deny or to ask
+// holds even if another rule fails, or the rest cannot be stored.
 func (s *Score) Fire(events ...Event) (Response, error) {
 	var response Response
 	var current *Event
@@ -94,8 +94,8 @@ func (s *Score) Fire(events ...Event) (Response, error) {
 	if current != nil {
 		s.refuse(current.Actor, Entry{Op: current.Type}, err)
 	}
-	if response.Decision == Deny {
-		return Response{}, Errorf(Rejected, "%s", cmp.Or(response.Reason, "denied by a rule"))
+	if stands := response.Decision == Deny || response.Decision == Ask; stands && current.ToolName != "" && CodeOf(err) != Rejected {
+		return Response{Decision: response.Decision, Reason: response.Reason}, nil
 	}
 	return Response{}, err
 }

@@ -20,6 +20,9 @@ func (a *App) Actor(peer agent.Peer) score.Actor {
 	if job := a.Jobs.ActorOf(peer.PID); job != "" {
 		return score.Actor{Name: job}
 	}
+	if session, ok := a.Agents.Get(peer.ShellID); ok {
+		a.Rules.Use(session.Project) // its guards must see this very request
+	}
 	actor := score.Actor{Name: peer.Name, ShellID: peer.ShellID}
 	if actor.Name == score.Human {
 		terminal, _ := unix.Getsid(peer.PID) // a process that has gone has no terminal

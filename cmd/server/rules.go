@@ -9,6 +9,7 @@ import (
 	"ragtime/mux/agent"
 	"ragtime/rules"
 	"ragtime/rules/lib"
+	"ragtime/score"
 	"ragtime/term"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
@@ -21,7 +22,8 @@ func startRules(a *app.App) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	useProjects(a) // before the mount, which restored sessions write to at once
+	useProjects(a)
+	useProjectsWithWork(a)
 	stopFollowing := followProjects(a)
 	return func() {
 		stopFollowing()
@@ -33,6 +35,21 @@ func useProjects(a *app.App) {
 	for _, s := range a.Agents.List() {
 		if s.Live() || a.Mux.Pane(s.ShellID) != nil {
 			a.Rules.Use(s.Project)
+		}
+	}
+}
+
+// useProjectsWithWork has a project's guards watch over its unfinished tasks even before any pane is in it.
+func useProjectsWithWork(a *app.App) {
+	roots, err := a.Rules.EverTrusted()
+	if err != nil {
+		a.Log.Error("cannot list the trusted projects", "error", err)
+	}
+	for _, root := range roots {
+		all, _ := a.Score.Count("tasks", score.Filter{"project": root})
+		done, _ := a.Score.Count("tasks", score.Filter{"project": root, "state": "done"})
+		if _, gone := project.Locate(a.Home.Mount(), root); all > done && gone == nil {
+			a.Rules.Use(root)
 		}
 	}
 }

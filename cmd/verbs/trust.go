@@ -30,15 +30,16 @@ func trustProject(call *command.Call, args trustArgs) error {
 	if root == "" {
 		return fmt.Errorf("%s is in no project: that is a git repository, or a folder with %s/ in it", dir, project.Folder)
 	}
+	// Taking trust back would switch off the project's guards.
+	if actor := call.Actor.Name; actor != score.Human {
+		return fmt.Errorf("only the human gives trust or takes it back, and this is %s: ask them to run `rt trust`", actor)
+	}
 	if args.Remove {
 		if err := engine.Distrust(root); err != nil {
 			return err
 		}
 		call.Printf("%s is not trusted\n", term.SafeLine(root))
 		return nil
-	}
-	if actor := call.Actor.Name; actor != score.Human {
-		return fmt.Errorf("only the human gives trust, and this is the session %s: ask them to run `rt trust`", actor)
 	}
 	p := engine.Inspect(root)
 	if len(p.Files) == 0 && p.Trusted {

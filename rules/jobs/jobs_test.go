@@ -13,7 +13,7 @@ import (
 	"ragtime/term/pty"
 )
 
-func open(t *testing.T, dir string) *Runner {
+func open(t testing.TB, dir string) *Runner {
 	r, err := Open(Options{Dir: dir, Env: append(os.Environ(), "A=server", "RAGTIME_SHELL_ID=x"), Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
@@ -115,5 +115,14 @@ func TestRetentionKeepsTheLatestAcrossARestart(t *testing.T) {
 	r.Submit(Order{ID: latest.ID, Begun: true, Done: func(r Result) { done <- r }})
 	if got := <-done; got.Outcome != OK || got.Output != "104" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func BenchmarkJob(b *testing.B) {
+	r := open(b, b.TempDir())
+	for b.Loop() {
+		if got, _ := r.Run(context.Background(), Spec{Command: []string{"true"}}); got.Outcome != OK {
+			b.Fatal(got)
+		}
 	}
 }

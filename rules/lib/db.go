@@ -76,9 +76,7 @@ func move(c call) (starlark.Value, error) {
 	if m.By, m.Fields = cmp.Or(by, m.By), fields.Object; m.By == m.Actor.Name {
 		m.By = ""
 	}
-	c.Tx.Steps = c.thread.Steps
-	refusal, err := c.Tx.Move(m)
-	c.thread.Steps = c.Tx.Steps
+	refusal, err := c.move(m)
 	if refusal == nil {
 		return c.done(err)
 	}

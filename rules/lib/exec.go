@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"ragtime/score"
 	"ragtime/term/rescue"
 )
 
@@ -29,9 +30,9 @@ func (r *Run) Exec(script *Unit) (err error) {
 		r.thread.SetMaxExecutionSteps(r.Tx.Steps + 1)
 	}
 	if r.Untimed {
-		left := time.Until(r.Tx.Deadline)
+		r.stopClock()
 		err = r.call(script)
-		r.Tx.Deadline = time.Now().Add(left)
+		r.startClock()
 	} else if err = r.callTimed(script); r.abandoned {
 		return err
 	}
@@ -43,6 +44,20 @@ func (r *Run) Exec(script *Unit) (err error) {
 		}
 	}
 	return err
+}
+
+func (r *Run) stopClock()  { r.timeLeft = time.Until(r.Tx.Deadline) }
+func (r *Run) startClock() { r.Tx.Deadline = time.Now().Add(r.timeLeft) }
+
+// move lets the rules that a move runs draw on the same limits as the script that asks for it.
+func (r *Run) move(m score.Move) (*score.Error, error) {
+	if r.Untimed {
+		r.startClock()
+		defer r.stopClock()
+	}
+	r.Tx.Steps = r.thread.Steps
+	defer func() { r.thread.Steps = r.Tx.Steps }()
+	return r.Tx.Move(m)
 }
 
 func (r *Run) call(script *Unit) error {

@@ -42,8 +42,11 @@ func decide(decision score.Decision) function {
 		if err := c.unpack("why?", &why); err != nil {
 			return nil, err
 		}
+		if decision == score.Deny {
+			why = cmp.Or(why, message("denied by the rule "+c.Tx.Rule))
+		}
 		if decision == score.Deny && IsFileEvent(c.Event.Root().Type) {
-			return nil, &Refusal{score.Rejected, cmp.Or(string(why), "denied by the rule "+c.Tx.Rule)}
+			return nil, &Refusal{score.Rejected, string(why)}
 		}
 		if strictness(decision) > strictness(c.Response.Decision) {
 			c.Response.Decision, c.Response.Reason = decision, string(why)

@@ -33,7 +33,8 @@ type Run struct {
 	Project string
 	// Untimed keeps the time of that rule off the clock. A built-in ends by itself, and stopping it
 	// because the machine is busy would make its work impossible.
-	Untimed bool
+	Untimed  bool
+	timeLeft time.Duration // while the clock is stopped
 
 	codec   starjson.Codec
 	thread  *starlark.Thread

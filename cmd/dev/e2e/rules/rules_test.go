@@ -59,6 +59,14 @@ func TestTheManualsRulesWorkTogetherOnTheMount(t *testing.T) {
 		t.Errorf("after the review: %s", got)
 	}
 
+	need.Programs(t, "make")
+	r.Write(r.Sh("echo $HOME")+"/Makefile", "test:\n\t@echo 1 test failed; exit 1\n")
+	r.Sh(`echo {} > $FS/builds/wanted/first.json`)
+	r.Run("fs", "wait", "builds/failed/first.json")
+	if got := r.Run("fs", "cat", "builds/failed/first.json"); !strings.Contains(got, "1 test failed") {
+		t.Errorf("the build is %s", got)
+	}
+
 	hook := r.Exec(`{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": "git push -f"}}`,
 		"rt", "hook", "--agent", "claude")
 	if !strings.Contains(hook.Stdout, `"deny"`) || !strings.Contains(hook.Stdout, "Do not force-push") {
