@@ -48,7 +48,12 @@ func (m *Mux) Kill(panes ...*Pane) error {
 }
 
 // Forget drops a pane that is not running, with its log and its last screen.
-func (m *Mux) Forget(p *Pane) (err error) {
+func (m *Mux) Forget(p *Pane) error {
+	defer m.save() // now, since its variables may be secrets
+	return m.forget(p)
+}
+
+func (m *Mux) forget(p *Pane) (err error) {
 	known := false
 	m.rearrange(func() {
 		if p.running() != nil || m.reserved[p.Name()] && !p.Info().Closed {
@@ -83,7 +88,7 @@ func (m *Mux) prune() {
 	settings := m.options.Settings()
 	for i, p := range closed {
 		if i >= settings.KeepClosed || p.spec.Temporary || time.Since(p.Info().Ended) > settings.KeepClosedFor {
-			_ = m.Forget(p) // a closed pane never runs again
+			_ = m.forget(p) // a closed pane never runs again
 		}
 	}
 }

@@ -39,14 +39,19 @@ func (e *Engine) Fire(events ...score.Event) (score.Response, error) {
 // refuses or fails, they are fired again for the rules with built-in names alone, so that a slip in
 // another rule cannot leave a task with a dead owner, or a message without its receipt.
 func (e *Engine) Announce(events ...score.Event) error {
-	_, err := e.Fire(events...)
+	_, err := e.Tell(events...)
+	return err
+}
+
+// Tell is Announce, with the rules' response.
+func (e *Engine) Tell(events ...score.Event) (score.Response, error) {
+	response, err := e.Fire(events...)
 	if refusal, ok := errors.AsType[*score.Error](err); !ok || refusal.Rule == "" || refusal.Code == score.NoSpace {
-		return err
+		return response, err
 	}
 	events = slices.Clone(events)
 	for i := range events {
 		events[i].Rule = builtInPrefix
 	}
-	_, err = e.score.Fire(events...)
-	return err
+	return e.score.Fire(events...)
 }

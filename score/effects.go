@@ -12,7 +12,16 @@ func (s *Score) EffectsAfter(id int64) []Effect { return s.store.EffectsAfter(id
 func (s *Score) EffectsOf(owner string) []Effect { return s.store.EffectsOf(owner) }
 
 // Waits reports whether an effect is yet to be settled.
-func (s *Score) Waits(id int64) bool { return s.store.Waits(id) }
+func (s *Score) Waits(id int64) bool {
+	_, waits := s.store.Effect(id)
+	return waits
+}
+
+// Effect returns an effect that is yet to be settled.
+func (s *Score) Effect(id int64) (e Effect, waits bool) { return s.store.Effect(id) }
+
+// Sign gives a sender to the nudges for one target that the event's record has caused in this transaction.
+func (tx *Tx) Sign(target, from string, urgent bool) { tx.db.Sign(tx.event.Key, target, from, urgent) }
 
 // Start durably notes that an effect has begun, so that the next server does not begin it again.
 func (s *Score) Start(id int64) error {

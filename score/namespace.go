@@ -23,6 +23,13 @@ type Namespace struct {
 	TextField string // the field that plain text is stored in
 	Dirs      []Dir  // a single one with no name makes the root itself the directory
 	Files     []File // beside Dirs, so under each key if there is a DynKey
+	Badge     *Badge
+}
+
+// Badge selects the record that is shown as a session's task: one that matches, and has its shell id in Field.
+type Badge struct {
+	Table, Field string
+	Filter       Filter
 }
 
 // DynKey gives a namespace one subdirectory for each name that a source lists.

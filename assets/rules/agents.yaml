@@ -6,6 +6,8 @@ doc: |
 vfs:
   - root: agents
     dyn_key: {source: sessions}
+    # What the sidebar, `rt sh list` and status.json show as a session's task.
+    badge: {table: tasks, field: owner_id, filter: {state: active}}
     files:
       - {name: output.log, source: output}
       - {name: screen.txt, source: screen}

@@ -1,30 +1,70 @@
+# What becomes of mail whose recipient has gone. It waits for the name to come back in the same
+# project, and is withdrawn when the session is forgotten. Either way its sender is told.
 name: builtin:message-missed
 priority: -110
-# Tells senders of the mail that an exited session never got. It waits in case the name comes back.
 match:
-  event: agent-exit
+  event: agent-exit|name-reused|agent-start|forgotten
 actions:
   - type: starlark
     script: |
-      gone = event.session_id
-      messages = db.table("messages")
+      load("tasks.star", "running", "some")
 
-      # After a restart of the server, the session is expected back.
-      waiting = [] if event.restart else messages.query(where = {"session_id": gone, "state": "pending", "missed": None})
+      name, messages = event.session_id, db.table("messages")
 
-      unread = {}  # file names, by sender
-      for message in waiting:
-          messages.update(message["id"], {"missed": True}, key = gone)
-          unread.setdefault(str(message.get("from", "human")), []).append(message["id"] + ".json")
+      def unread(**where):
+          return messages.query(where = dict(where, state = "pending"))
 
-      for name, files in unread.items():
-          more = " and %d more" % (len(files) - 5) if len(files) > 5 else ""
-          news = "%s exited without reading %s%s, which will wait in messages/%s/inbox/." % (gone, ", ".join(files[:5]), more, gone)
-          sender = agents.get(name)
-          if name == "human":
-              notify(news, session = gone)
-          elif name != gone and sender and sender["state"] != "exited":
-              agents.nudge(name, news)
+      def tell_senders(mail, news):
+          files = {}  # by sender
+          for message in mail:
+              files.setdefault(str(message.get("from", "human")), []).append(message["id"] + ".json")
+          for sender in files:
+              if sender == "human":
+                  notify(news(some(files[sender], 5)), session = event.shell_id if agents.get(event.shell_id) else "")
+              elif sender != name and running(sender):
+                  agents.nudge(sender, news(some(files[sender], 5)))
+
+      def put(message, mailbox, **fields):
+          """Moves a message to a mailbox, and returns the id that it has there."""
+          id = message["id"]
+          if mailbox != message["session_id"]:
+              messages.delete(id, key = message["session_id"])
+              if messages.get(id, key = mailbox):
+                  id = "%s-%s" % (id[:200], message.get("sent_to") or event.shell_id)
+          body = dict(message, session_id = mailbox, **fields)
+          messages.upsert(id, {field: value for field, value in body.items() if value != None and field != "id"})
+          return id
+
+      def keep_for(message, project):
+          """Leaves mail in the name's inbox only if it was sent to this project. The rest goes to the inbox of its session's id."""
+          sent_to = message.get("sent_to") or event.shell_id
+          ours = (agents.get(sent_to) or {}).get("project") == project
+          if ours and event.event_type == "agent-start":
+              id = put(message, name, sent_to = None, waits_for = None, missed = None)
+              agents.nudge(name, str(message.get("text") or json.encode(message)), cause = ("messages", id, name))
+          else:
+              put(message, name if ours else sent_to, sent_to = sent_to, waits_for = name)
+
+      if event.event_type == "agent-exit":
+          # After a restart of the server, the session is expected back.
+          mail = [] if event.restart else unread(session_id = name, missed = None)
+          for message in mail:
+              messages.update(message["id"], {"missed": True}, key = name)
+          tell_senders(mail, lambda files: "%s exited without reading %s, which will wait in messages/%s/inbox/." % (name, files, name))
+
+      elif event.event_type == "name-reused":
+          for message in unread(session_id = name):
+              keep_for(message, event.extra["next_project"])
+
+      elif event.event_type == "agent-start":
+          for message in unread(waits_for = name):
+              keep_for(message, event.project)
+
+      else:
+          mail = unread(session_id = name) + [message for message in unread(sent_to = event.shell_id) if message["session_id"] != name]
+          for message in mail:
+              messages.delete(message["id"], key = message["session_id"])
+          tell_senders(mail, lambda files: "%s is forgotten, and never read %s, which is withdrawn." % (name, files))
 tests:
   - name: each sender is told once, and the mail waits
     agents: [{name: ann}, {name: bob}]
@@ -44,3 +84,33 @@ tests:
       - event: agent-exit
         as: ann
         expect: {nudges: [], notices: []}
+
+  - name: mail waits for the name in its own project alone
+    agents: [{name: lead, shell_id: first, project: /a}]
+    steps:
+      - {write: messages/lead/inbox/m.json, body: {text: for a}}
+      - {event: name-reused, as: lead, with: {extra: {next_project: /b}}, expect: {list: {messages/lead/inbox: []}, waiting: []}}
+      - agents: [{name: lead, shell_id: second, project: /b}, {name: first, project: /a, state: exited}]
+        event: agent-start
+        as: lead
+        expect: {nudges: [], list: {messages/first/inbox: [m.json]}}
+      - {write: messages/lead/inbox/m.json, body: {text: for b}}
+      - {event: nudge-delivered, as: lead}
+      - agents: [{name: lead, shell_id: third, project: /a}]
+        event: agent-start
+        as: lead
+        expect:
+          nudges: [{to: lead, text: for a, from: human}]
+          files: {messages/lead/inbox/m-first.json: {text: for a, sent_to: null}, messages/lead/read/m.json: {text: for b}}
+
+  - name: forgetting a session withdraws its mail
+    agents: [{name: ann}, {name: bob}]
+    steps:
+      - {write: messages/ann/inbox/a.json, body: {text: one}, as: bob}
+      - {write: messages/ann/inbox/b.json, body: {text: two}}
+      - event: forgotten
+        as: ann
+        expect:
+          waiting: [{to: bob, text: "ann is forgotten, and never read a.json"}]
+          notices: [never read b.json]
+          list: {messages/ann/inbox: []}

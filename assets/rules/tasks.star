@@ -103,7 +103,7 @@ def shorten(value, limit, more="…"):
 def some(names, limit=10):
     return ", ".join(names[:limit]) + (" and %d more" % (len(names) - limit) if len(names) > limit else "")
 
-def _quote(word):
+def quote(word):
     plain = word.replace("/", "").replace(".", "").replace("-", "").replace("_", "").isalnum()
     return word if plain else "'" + word.replace("'", "'\\''") + "'"
 
@@ -113,4 +113,4 @@ def file_of(event, id):
 
 def how_to_move(event, id, state):
     """The command by which an agent moves the task that it holds."""
-    return "mv %s %s" % (_quote(file_of(event, id)), _quote("%s/tasks/%s/" % (event.mount, state)))
+    return "mv %s %s" % (quote(file_of(event, id)), quote("%s/tasks/%s/" % (event.mount, state)))

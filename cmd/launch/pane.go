@@ -37,7 +37,7 @@ func (l *launcher) prepare(launch *mux.Launch) error {
 	} else if err := l.intercept(launch, known); err != nil {
 		l.app.Log.Warn("an agent typed in this pane will have no hooks", "pane", launch.Name, "error", err)
 	}
-	l.app.Agents.Expect(launch.ID)
+	l.app.Agents.Expect(launch)
 	return nil
 }
 

@@ -10,48 +10,53 @@ import (
 	"ragtime/cmd/config"
 	"ragtime/cmd/launch"
 	"ragtime/cmd/project"
+	"ragtime/cmd/relay"
 	"ragtime/mux/agent"
 	"ragtime/mux/harness"
-	"ragtime/score"
 )
 
-// sessionsBlob names the stored sessions.
-const sessionsBlob = "sessions"
-
-// agentHost joins the session registry to the rest of the server.
-type agentHost struct {
-	*postOffice
-	app      *app.App
-	settings atomic.Pointer[agent.Settings]
-}
-
-// startAgents comes before the rules, which need its sources.
 func startAgents(a *app.App) (stop func(), err error) {
-	host := &agentHost{postOffice: &postOffice{app: a}, app: a}
-	host.configure()
+	var settings atomic.Pointer[agent.Settings]
+	configure := func() { settings.Store(agentSettings(a.Config.Get())) }
+	configure()
+	toRules := relay.Relay{App: a}
 	a.Agents = agent.New(agent.Options{
-		Host: host, Mux: a.Mux, Attention: &a.Attention, Log: a.Log, PaneDir: a.Home.Logs(), OutsideDir: a.Home.Path("outside"),
+		Mux: a.Mux, Attention: &a.Attention, Log: a.Log, PaneDir: a.Home.Logs(), OutsideDir: a.Home.Path("outside"),
+		Settings: func() agent.Settings { return *settings.Load() },
+		Locate:   func(dir string) agent.Place { return locate(a, dir) },
+		Decide:   toRules.Decide,
+		Announce: toRules.Announce,
+		Save: func(name string, data []byte) {
+			if err := a.Score.Persist(name, func() error { return a.Score.SetBlob(name, data) }); err != nil {
+				a.Log.Error("a session was not stored", "name", name, "error", err)
+			}
+		},
 	})
-	state, err := a.Score.Blob(sessionsBlob)
-	if err == nil && len(state) > 0 {
-		err = a.Agents.Load(state)
-	}
-	if err != nil {
+	if err := loadSessions(a); err != nil {
 		return nil, err
 	}
-	serveSessionFiles(a)
 	launch.Intercept(a)
-	cancels := []func(){
-		a.Config.Watch(host.configure),
-		a.Mux.Watch(a.Agents.Follow),
-		a.Score.Watch(host.follow),
-		a.Score.Watch((&taskBadges{app: a}).follow),
-	}
+	stopConfiguring, stopFollowing := a.Config.Watch(configure), a.Mux.Watch(a.Agents.Follow)
 	return func() {
-		for _, cancel := range cancels {
-			cancel()
-		}
+		stopConfiguring()
+		stopFollowing()
 	}, nil
+}
+
+// loadSessions sets aside what it cannot read, since the records in the same database matter more.
+func loadSessions(a *app.App) error {
+	saved, err := a.Score.Blobs(agent.StoredPrefix)
+	if err != nil {
+		return err
+	}
+	for _, name := range a.Agents.Load(saved) {
+		a.Log.Error("stored sessions are damaged", "name", name, "kept as", "damaged/"+name)
+		a.Notify("", "", "some stored sessions were damaged, and were set aside; tasks and messages are whole")
+		if a.Score.SetBlob("damaged/"+name, saved[name]) == nil {
+			_ = a.Score.SetBlob(name, nil) // if it stays, it is set aside again
+		}
+	}
+	return nil
 }
 
 // startAnnouncing lets agents' events reach the rules, now that those are loaded.
@@ -60,14 +65,21 @@ func startAnnouncing(a *app.App) (stop func(), err error) {
 	return a.Agents.Close, nil
 }
 
-func (h *agentHost) configure() {
-	c := h.app.Config.Get()
-	h.settings.Store(&agent.Settings{
+func locate(a *app.App, dir string) agent.Place {
+	if dir == "" {
+		return agent.Place{}
+	}
+	place := project.At(a.Home, dir)
+	return agent.Place{Project: place.Root, Branch: project.Branch(a.Home, dir), Worktree: place.Worktree}
+}
+
+func agentSettings(c *config.Config) *agent.Settings {
+	return &agent.Settings{
 		Harnesses:  append(harness.Builtin(), taughtHarnesses(c.Agents)...),
 		TraceLimit: int64(c.Retention.TraceMB) << 20,
 		KeepExited: c.Retention.ExitedSessions,
 		KeepFor:    c.Retention.ExitedFor,
-	})
+	}
 }
 
 // taughtHarnesses compiles patterns that the config has already checked.
@@ -85,33 +97,4 @@ func taughtHarnesses(agents map[string]config.Agent) (set harness.Set) {
 		}))
 	}
 	return set
-}
-
-func (h *agentHost) Settings() agent.Settings { return *h.settings.Load() }
-
-func (h *agentHost) Save(state []byte) error { return h.app.Score.SetBlob(sessionsBlob, state) }
-
-func (h *agentHost) Locate(dir string) (root, branch, worktree string) {
-	if dir == "" {
-		return "", "", ""
-	}
-	place := project.At(h.app.Home, dir)
-	return place.Root, project.Branch(h.app.Home, dir), place.Worktree
-}
-
-func (h *agentHost) Announce(a agent.Announcement) {
-	event := sessionEvent(a.Event, a.Session)
-	if a.Event == agent.EventExit {
-		event.Extra = score.Object{"reason": a.Reason, "restart": a.Restart}
-	}
-	if err := h.app.Rules.Announce(event); err != nil {
-		h.app.Log.Warn("the rules failed", "event", a.Event, "session", a.Session.Name, "error", err)
-	}
-}
-
-func sessionEvent(kind string, s agent.Session) score.Event {
-	return score.Event{
-		Type: kind, Actor: score.Actor{Name: s.Name, ShellID: s.ShellID},
-		SessionID: s.Name, ShellID: s.ShellID, Agent: s.Agent, Project: s.Project, Cwd: s.Cwd,
-	}
 }

@@ -1,4 +1,9 @@
 package server
 
+import (
+	"ragtime/cmd/post"
+	"ragtime/cmd/sessionfs"
+)
+
 // parts start in this order and stop in the reverse.
-var parts = []part{startScore, startPanes, startAgents, startJobs, startRules, startMount, startAnnouncing, restorePanes, startEffects}
+var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startRules, startMount, startAnnouncing, restorePanes, post.Start, startEffects}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
-	"ragtime/mux/agent"
+	"ragtime/mux/trace"
 	"ragtime/score"
 )
 
@@ -35,7 +35,7 @@ func init() {
 type logLine struct {
 	time   time.Time
 	change *score.Entry
-	trace  *agent.TraceEntry
+	trace  *trace.Entry
 }
 
 func (l logLine) value() any {

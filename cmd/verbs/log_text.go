@@ -23,6 +23,9 @@ func (l logLine) text() string {
 	if t := l.trace; t != nil {
 		actor, what = t.Session, t.Event
 		details = []string{t.Tool, t.Summary, t.Decision, t.Reason, "[shell " + t.ShellID + "]"}
+		if t.Failed {
+			details = slices.Insert(details, 2, "failed:", t.Output)
+		}
 	} else {
 		e := *l.change
 		number, actor, what = strconv.FormatInt(e.ID, 10), e.Actor, e.Op

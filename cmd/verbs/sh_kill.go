@@ -1,41 +1,52 @@
 package verbs
 
 import (
+	"errors"
+	"fmt"
+
 	"ragtime/cmd/command"
 	"ragtime/mux"
+	"ragtime/mux/agent"
 )
 
 type shKillArgs struct {
 	Names  []string `arg:"NAME" complete:"session"`
-	Forget bool     `flag:"forget" help:"also drop the session from the list, and delete its output and trace"`
+	Forget bool     `flag:"forget" help:"also drop the session, with its output, trace, variables and unread mail"`
 }
 
 func init() {
 	declare(command.Spec{
 		Name: "sh kill", Summary: "End panes, with every process that they started",
-		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.",
+		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.\n" +
+			"To forget a name is to forget the earlier sessions that had it in the same project too.",
 	}, shKill)
 }
 
 func shKill(call *command.Call, args shKillArgs) error {
 	var panes []*mux.Pane
+	named := map[string]agent.Session{}
 	for _, name := range args.Names {
-		pane, err := call.App.Pane(name)
-		if err == nil {
-			panes = append(panes, pane)
-		} else if _, outside := call.App.Agents.Get(name); !outside || !args.Forget {
+		session, err := call.App.Agents.Find(name)
+		if err != nil {
 			return err
+		}
+		named[name] = session
+		if pane := call.App.Mux.Pane(session.ShellID); pane != nil {
+			panes = append(panes, pane)
+		} else if session.Live() {
+			return fmt.Errorf("%s runs outside Ragtime; end it in its own terminal", name)
 		}
 	}
 	if err := call.App.Mux.Kill(panes...); err != nil || !args.Forget {
 		return err
 	}
-	for _, name := range args.Names {
-		if _, known := call.App.Agents.Get(name); known { // retention may have got there first
-			if err := call.App.Agents.Dismiss(name); err != nil {
-				return err
-			}
+	var failures []error
+	for _, s := range call.App.Agents.All() {
+		last, byName := named[s.Name]
+		if _, byID := named[s.ShellID]; byID || byName && (s.ShellID == last.ShellID || s.Replaced && s.Project == last.Project) {
+			failures = append(failures, call.App.Agents.Forget(s.ShellID))
 		}
 	}
-	return nil
+	call.App.Agents.Sync()
+	return errors.Join(append(failures, call.App.Score.Scrub())...)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"text/tabwriter"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -15,29 +16,40 @@ import (
 )
 
 type shListRow struct {
-	Name     string      `json:"name"`
-	ShellID  string      `json:"shell_id"`
-	PID      int         `json:"pid"`
-	State    agent.State `json:"state"`
-	Command  string      `json:"command"`
-	Cwd      string      `json:"cwd"`
-	Task     string      `json:"task"`
-	ExitCode *int        `json:"exit_code,omitempty"`
+	Name    string      `json:"name"`
+	ShellID string      `json:"shell_id"`
+	PID     int         `json:"pid"`
+	State   agent.State `json:"state"`
+	Command string      `json:"command"`
+	Cwd     string      `json:"cwd"`
+	Task    string      `json:"task"`
+	// Until is when a usage limit ends.
+	Until    time.Time `json:"until,omitzero"`
+	Replaced bool      `json:"replaced,omitempty"`
+	ExitCode *int      `json:"exit_code,omitempty"`
 	// Restored marks a pane that has exited only because its server did.
 	Restored bool `json:"restored,omitempty"`
+}
+
+type shListArgs struct {
+	command.Query
+	All bool `flag:"all" help:"also list the sessions whose names have been used again"`
 }
 
 func init() {
 	declare(command.Spec{
 		Name: "sh list", Summary: "List the sessions, oldest first",
-		Help: "Sessions that have exited are listed until `rt sh kill --forget`, or until retention ends.",
+		Help: "Sessions that have exited are listed until `rt sh kill --forget`, or until retention ends.\n" +
+			"One whose name has been used again goes by its shell id.",
 	}, shList)
 }
 
-func shList(call *command.Call, args command.Query) error {
+func shList(call *command.Call, args shListArgs) error {
 	var rows []shListRow
-	for _, session := range call.App.Agents.List() {
-		rows = append(rows, shListRowOf(session, call.App.Mux.Pane(session.ShellID)))
+	for _, session := range call.App.Agents.All() {
+		if args.All || !session.Replaced {
+			rows = append(rows, shListRowOf(session, call.App.Mux.Pane(session.ShellID)))
+		}
 	}
 	if args.JSON {
 		return call.PrintJSON(rows)
@@ -57,6 +69,8 @@ func shList(call *command.Call, args command.Query) error {
 			state += fmt.Sprintf(" (%d)", *row.ExitCode)
 		} else if row.Restored {
 			state += " (restored)"
+		} else if !row.Until.IsZero() {
+			state += row.Until.Local().Format(" (until Mon 15:04)")
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
 			term.SafeLine(cmp.Or(row.Task, "-")), term.SafeLine(row.Cwd), term.SafeLine(row.Command))
@@ -69,6 +83,7 @@ func shListRowOf(session agent.Session, pane *mux.Pane) shListRow {
 	row := shListRow{
 		Name: session.Name, ShellID: session.ShellID, PID: session.PID, State: session.State,
 		Command: shellquote.Join(session.Command...), Cwd: session.Cwd, Task: session.Task,
+		Until: session.Until, Replaced: session.Replaced,
 	}
 	if pane != nil {
 		info := pane.Info()

@@ -11,7 +11,7 @@ import (
 
 type shWaitArgs struct {
 	paneName
-	State string `flag:"state" choices:"shell,starting,working,needs-you,idle,exited" help:"wait for this state"`
+	State string `flag:"state" choices:"shell,starting,working,needs-you,idle,limited,exited" help:"wait for this state"`
 	Text  string `flag:"text" value:"REGEXP" help:"wait for the screen to match; ^ and $ mean each line"`
 	command.Patience
 }

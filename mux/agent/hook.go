@@ -2,11 +2,14 @@ package agent
 
 import (
 	"cmp"
+	"context"
+	"slices"
 	"strings"
 	"time"
 
-	"ragtime/mux"
+	"ragtime/mux/delivery"
 	"ragtime/mux/harness"
+	"ragtime/mux/trace"
 	"ragtime/term"
 )
 
@@ -20,6 +23,9 @@ type HookCall struct {
 
 // Speaker prints a hook's answer. With confirm, it returns only when the CLI has been given it.
 type Speaker func(answer []byte, confirm bool) error
+
+// catchUpPatience is how long a hook waits for the rules to hear what came before it. The CLI's own patience is longer.
+const catchUpPatience = time.Second
 
 func (r *Registry) decode(call HookCall) (*harness.Harness, harness.Hook, error) {
 	kind, err := r.Harnesses().ByName(call.Agent)
@@ -37,90 +43,132 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 	if err != nil {
 		return err
 	}
-	s, a, own := r.identify(call.Peer, kind, k)
+	s, a := r.identify(call.Peer, kind, k)
 	if s == nil {
 		return nil
 	}
 	var session Session
-	var settling bool
+	var behind, pauses, daemon bool
 	r.update(func() {
-		if own {
-			r.learn(s, a, k)
-			k.TakesText = k.TakesText && a.listens(k, s.pane)
-			settling = a.flight != nil && a.flight.settling
-		} else {
-			k.TakesText = false
+		if k.TakesText = k.TakesText && a != nil && a.listens(k); a != nil {
+			behind, pauses = r.learn(s, a, k), a.pauses(k)
 		}
-		session = s.Session
+		session, behind, daemon = s.Session, behind || s.unheard > 0, s.Daemon
 	})
-	if settling && k.Event != harness.StatusLine {
-		r.Sync() // so that the mail behind it can take this hook
+	if behind {
+		r.sync(catchUpPatience)
 	}
-	reply := r.host.Decide(session, k)
+	var reply harness.Reply
+	if !pauses { // to the rules, a turn ends when the agent has no more to do
+		reply = r.options.Decide(session, k)
+	}
 	if k.Event == harness.StatusLine {
+		if a != nil && k.Limit != nil {
+			r.look(s, a, func(now time.Time) { a.reach(k.Limit, now) })
+		}
 		return nil
 	}
 	r.record(s, session, k, reply)
-	var f *flight
-	if own {
-		f = r.apply(s, a, k, &reply)
+	var batch *delivery.Batch
+	if a != nil {
+		batch = r.apply(s, a, k, &reply)
+	} else {
+		reply.Text = ""
 	}
 	if answer := kind.Answer(k, reply); answer != nil {
-		err = say(answer, f != nil)
+		err = say(answer, batch != nil)
 	}
-	if f != nil && err == nil {
-		r.settle(session, a, f)
-	} else if f != nil {
-		r.abandon(a, f)
+	if batch != nil {
+		r.printed(a, batch, err)
+	}
+	if k.Event == harness.SessionEnd && a != nil && daemon {
+		r.endAgent(s, a) // its process goes on
 	}
 	return err
 }
 
-// listens reports whether text in the answer to a hook would reach the model.
-func (a *run) listens(k harness.Hook, pane *mux.Pane) bool {
-	mayBeEsc := a.kind.StopsOnEsc && pane != nil && (a.activity == harness.Resting || time.Since(pane.LastTyped()) < turnPatience)
-	switch k.Event {
-	case harness.Stop:
-		return a.continued < a.kind.MaxContinues && !mayBeEsc
-	case harness.PostToolUse:
-		return !a.turnOver && !mayBeEsc
-	default:
-		return true
+func (r *Registry) printed(a *run, batch *delivery.Batch, err error) {
+	r.update(func() { a.mail.Printed(batch, err == nil) })
+	a.wake.Raise()
+}
+
+// AwaitMail blocks until the caller's agent is idle and has mail, and passes
+// that to say. It returns without calling say if the caller is not needed.
+func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say Speaker) error {
+	kind, k, err := r.decode(call)
+	if err != nil {
+		return err
 	}
+	s, a := r.identify(call.Peer, kind, k)
+	if a == nil || a.headless || k.Subagent != "" {
+		return nil
+	}
+	var waker <-chan *delivery.Batch
+	r.update(func() { waker = a.mail.Waker() })
+	a.wake.Raise()
+	select {
+	case batch := <-waker:
+		if batch == nil {
+			return nil
+		}
+		if err = say([]byte(batch.Text+"\n"), true); err != nil {
+			r.options.Log.Warn("an agent was not woken", "session", s.Name, "error", err)
+		}
+		r.printed(a, batch, err)
+		return nil
+	case <-ctx.Done():
+	case <-a.done:
+	}
+	r.update(func() { a.mail.WakerGone(waker) })
+	a.wake.Raise()
+	return nil
+}
+
+// listens reports whether text in the answer to a hook would reach the agent's own model.
+func (a *run) listens(k harness.Hook) bool {
+	mayBeEsc := a.kind.StopsOnEsc && a.Pane != nil && (a.activity == harness.Resting || time.Since(a.LastTyped()) < turnPatience)
+	switch {
+	case a.ofSubagent(k) || k.Limit != nil:
+		return false
+	case k.Event == harness.Stop:
+		return a.continued < a.kind.MaxContinues && !mayBeEsc
+	case k.Event == harness.PostToolUse:
+		return !a.turnOver && !mayBeEsc
+	}
+	return true
 }
 
 // apply lets a hook change the agent's state, and adds mail to its answer.
-func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (f *flight) {
+func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (batch *delivery.Batch) {
 	if k.Event == harness.Stop {
-		_, branch, _ := r.host.Locate(k.Cwd)
+		branch := r.options.Locate(k.Cwd).Branch
 		r.update(func() { set(r, &s.Branch, branch) })
 	}
-	r.mu.Lock()
-	pane := s.pane
-	r.mu.Unlock()
-	r.look(s, a, pane, func() {
+	r.look(s, a, func(now time.Time) {
 		a.carryOpening(k, reply)
-		if k.Event == harness.SessionStart {
-			a.warm = time.Now().Add(a.kind.WarmUp)
+		switch {
+		case k.Subagent != "":
+		case k.Event == harness.SessionStart:
+			a.warm = now.Add(a.kind.WarmUp)
+		case k.Event == harness.PromptSubmit:
+			a.continued = 0
+			a.mail.Prompt(k.Prompt, reply.Decision == harness.Deny)
 		}
-		if k.Event == harness.PromptSubmit {
-			r.promptSubmitted(s, a, k.Prompt, reply.Decision == harness.Deny)
-		}
-		f = r.boardHook(s, a, k, reply)
+		batch = a.mail.Answer(k, reply)
 		if k.Event == harness.Stop && continues(*reply) {
 			a.continued++
 		} else if k.Event == harness.Stop {
 			a.continued = 0
 		}
-		a.hear(k, *reply)
+		a.hear(k, *reply, now)
 	})
-	return f
+	return batch
 }
 
 // carryOpening drops text that a hook cannot take, but keeps that of a session's start for the first prompt.
 func (a *run) carryOpening(k harness.Hook, reply *harness.Reply) {
 	switch {
-	case k.Event == harness.SessionStart && !k.TakesText:
+	case k.Event == harness.SessionStart && !k.TakesText && k.Subagent == "":
 		a.opening, reply.Text = reply.Text, ""
 	case !k.TakesText:
 		reply.Text = ""
@@ -129,53 +177,72 @@ func (a *run) carryOpening(k harness.Hook, reply *harness.Reply) {
 	}
 }
 
-// learn takes from a hook what it says of the conversation and the model.
-func (r *Registry) learn(s *session, a *run, k harness.Hook) {
+func conversationOf(k harness.Hook) string { return term.Summary(k.Conversation) }
+
+// learn takes from a hook what it says of the conversation and the model. It reports whether the cost has changed.
+func (r *Registry) learn(s *session, a *run, k harness.Hook) (spent bool) {
+	if set(r, &s.NoHooks, ""); k.Subagent != "" {
+		return false
+	}
 	set(r, &s.Model, cmp.Or(term.Summary(k.Model), s.Model))
+	if k.ContextPercent != nil || k.Event == harness.StatusLine {
+		s.ContextPercent, r.dirty = k.ContextPercent, true
+	}
+	if spent = k.CostUSD != nil && (s.CostUSD == nil || *k.CostUSD != s.ReportedCost); spent {
+		s.addCost(*k.CostUSD)
+		r.dirty = true
+		r.save(s)
+	}
 	if k.Event == harness.StatusLine {
-		r.learnUsage(s, k)
-		return
+		return spent
 	}
-	if k.Event != harness.SessionEnd && k.Conversation != "" && set(r, &s.Conversation, term.Summary(k.Conversation)) {
-		r.herald.saveSoon()
+	if k.Event != harness.SessionEnd && k.Conversation != "" && set(r, &s.Conversation, conversationOf(k)) {
+		r.save(s)
 	}
-	if s.pane == nil || !s.Interactive && a.pid != s.PID {
-		return
+	if k.Event == harness.PromptSubmit && !a.prompted {
+		a.argv, a.prompted = a.kind.WithoutPrompt(a.argv, k.Prompt), true
 	}
 	// A conversation can be resumed only once something has been said in it.
 	switch {
 	case k.Event == harness.PromptSubmit, k.Event == harness.SessionStart && k.Note == "resume":
-		a.setResume(s.pane, s.Conversation)
+		s.setResume(a, s.Conversation)
 	case k.Event == harness.SessionStart && k.Note == "clear":
-		a.setResume(s.pane, "")
+		s.setResume(a, "")
+	}
+	return spent
+}
+
+func (s *session) setResume(a *run, conversation string) {
+	if s.pane == nil || !s.Interactive && a.pid != s.PID {
+		return
+	}
+	if argv := a.kind.Resume(a.argv, conversation); !slices.Equal(argv, s.pane.Info().Resume) {
+		s.pane.SetResume(argv)
 	}
 }
 
-// learnUsage adds up the cost, so that /clear and a resume do not renew a budget.
-func (r *Registry) learnUsage(s *session, k harness.Hook) {
-	s.ContextPercent, r.dirty = k.ContextPercent, true
-	if k.CostUSD == nil {
-		return
-	}
-	total := *k.CostUSD
+// addCost adds up what the CLI reports, so that /clear and a resume do not renew a budget.
+func (s *session) addCost(reported float64) {
+	total := reported
 	if s.CostUSD != nil {
 		earlier := *s.CostUSD
-		if total >= s.reportedCost {
-			earlier -= s.reportedCost
+		if reported >= s.ReportedCost {
+			earlier -= s.ReportedCost
 		}
 		total += earlier
 	}
-	s.CostUSD, s.reportedCost = &total, *k.CostUSD
+	s.CostUSD, s.ReportedCost = &total, reported
 }
 
 func (r *Registry) record(s *session, session Session, k harness.Hook, reply harness.Reply) {
-	entry := TraceEntry{
+	entry := trace.Entry{
 		Time: time.Now(), Session: session.Name, ShellID: session.ShellID, Agent: session.Agent,
 		Event: string(k.Event), Tool: term.Summary(k.Tool), Input: k.ToolInput,
 		Summary:  term.Summary(cmp.Or(k.Subject(), k.Prompt, k.Note)),
 		Decision: string(reply.Decision), Reason: term.Summary(reply.Reason),
+		Failed: k.Failed, Output: term.SafeText(k.Output),
 	}
-	if err := s.trace.add(entry, r.host.Settings().TraceLimit); err != nil {
+	if err := s.trace.Add(entry, r.options.Settings().TraceLimit); err != nil {
 		r.options.Log.Warn("an event is missing from a trace", "session", session.Name, "error", err)
 	}
 	r.update(func() { r.dirty = true })

@@ -1,13 +1,51 @@
 package agent
 
 import (
-	"path/filepath"
+	"maps"
 	"time"
 
 	"ragtime/mux"
 	"ragtime/mux/attention"
 	"ragtime/mux/harness"
+	"ragtime/term/proc"
 )
+
+// launch is a pane whose process may run before the mux has said so.
+type launch struct {
+	started  chan struct{}
+	deadline time.Time
+}
+
+// launchPatience is how long a launch is waited for. One that fails sends no word.
+const launchPatience = 5 * time.Second
+
+// Expect notes that a pane is about to start, so that its very first write is not taken
+// for the human's. The rules first finish with the last session that had its name.
+func (r *Registry) Expect(pane *mux.Launch) {
+	if old, ok := r.Get(pane.Name); ok && old.ShellID != pane.ID {
+		project := r.options.Locate(pane.Dir).Project
+		r.with(old.ShellID, func(s *session) {
+			r.announce(s, Event{Type: EventReused, NextProject: project, Mail: s.box.All()})
+		})
+	}
+	r.Sync()
+	r.update(func() {
+		maps.DeleteFunc(r.launching, func(_ string, l launch) bool { return time.Now().After(l.deadline) })
+		r.launching[pane.ID] = launch{make(chan struct{}), time.Now().Add(launchPatience)}
+	})
+}
+
+func (r *Registry) awaitLaunch(shellID string) {
+	r.mu.Lock()
+	l, waiting := r.launching[shellID]
+	r.mu.Unlock()
+	if waiting {
+		select {
+		case <-l.started:
+		case <-time.After(time.Until(l.deadline)):
+		}
+	}
+}
 
 // Follow keeps a session for each pane. Give it every event of the mux.
 func (r *Registry) Follow(e mux.Event) {
@@ -17,64 +55,42 @@ func (r *Registry) Follow(e mux.Event) {
 	case mux.Restored:
 		r.paneRestored(e.Pane)
 	case mux.Exited:
-		r.withPane(e.Pane, func(s *session) { r.exit(s, e.Pane.Info().Exit.String()) })
+		r.with(e.Pane.ID(), func(s *session) { r.exit(s, e.Pane.Info().Exit.String()) })
 	case mux.Forgotten:
-		r.withPane(e.Pane, r.forget)
+		r.with(e.Pane.ID(), r.forget)
 	case mux.JobChanged:
 		r.paneMoved(e.Pane)
 	case mux.StatusReported:
-		r.withPane(e.Pane, func(s *session) {
+		r.with(e.Pane.ID(), func(s *session) {
 			if s.run != nil && e.Status.ID == "" {
 				s.run.report = e.Status
-				s.run.poke()
+				s.run.wake.Raise()
 			}
 		})
 	default:
 	}
 }
 
-func (r *Registry) withPane(pane *mux.Pane, f func(*session)) {
-	r.update(func() {
-		if s := r.lookup(pane.ID()); s != nil && !r.closed {
-			f(s)
-		}
-	})
-}
-
 // sessionFor returns the pane's session, which it makes if need be.
 func (r *Registry) sessionFor(pane *mux.Pane, info mux.Info) (s *session, made bool) {
-	if s = r.lookup(info.ID); s == nil {
-		s, made = &session{Session: Session{Name: info.Name, ShellID: info.ID, Cwd: info.Cwd, Started: info.Started}}, true
-		s.trace = r.traceOf(s.Session)
-		if old := r.lookup(info.Name); old != nil {
-			r.exit(old, "a pane took its name")
-			old.Replaced = true
-		}
-		r.sessions = append(r.sessions, s)
+	if s = r.byID[info.ID]; s == nil {
+		s, made = r.add(stored{Session: Session{Name: info.Name, ShellID: info.ID, Cwd: info.Cwd, Started: info.Started}}), true
 	}
 	s.pane, s.Command, s.Interactive, r.dirty = pane, info.Command, info.Shell, true
 	return s, made
 }
 
-func (r *Registry) traceOf(s Session) *TraceLog {
-	dir := r.options.PaneDir
-	if s.Outside {
-		dir = r.options.OutsideDir
-	}
-	return &TraceLog{path: filepath.Join(dir, s.ShellID, "events.jsonl")}
-}
-
 func (r *Registry) paneStarted(pane *mux.Pane) {
 	info := pane.Info()
-	project, branch, worktree := r.host.Locate(info.Cwd)
+	place := r.options.Locate(info.Cwd)
 	argv := info.Command
 	if !info.Shell && len(info.Resume) > 0 {
 		argv = info.Resume
 	}
 	r.update(func() {
 		s, _ := r.sessionFor(pane, info)
-		s.PID, s.Started, s.Cwd, s.Project, s.Branch = info.PID, info.Started, info.Cwd, project, branch
-		s.Agent, s.Resumable, s.Worktree = "", false, worktree
+		s.startIn(info.Cwd, place)
+		s.PID, s.Started, s.Agent, s.Resumable, r.byPID[info.PID] = info.PID, info.Started, "", false, s
 		if team, ok := r.teams[s.Name]; ok {
 			s.Team = team
 			delete(r.teams, s.Name)
@@ -83,9 +99,10 @@ func (r *Registry) paneStarted(pane *mux.Pane) {
 		if kind := r.Harnesses().ByCommand(argv); kind != nil {
 			r.begin(s, kind, argv, info.PID)
 		} else if !info.Shell {
-			r.announceStart(s)
+			r.announce(s, Event{Type: EventStart})
 		}
-		r.review(s)
+		r.save(s)
+		r.mailChanged(s)
 		if l, ok := r.launching[info.ID]; ok {
 			close(l.started)
 			delete(r.launching, info.ID)
@@ -95,26 +112,27 @@ func (r *Registry) paneStarted(pane *mux.Pane) {
 
 func (r *Registry) paneRestored(pane *mux.Pane) {
 	info := pane.Info()
+	place := r.options.Locate(info.Dir)
 	r.update(func() {
 		s, made := r.sessionFor(pane, info)
 		s.Resumable = len(info.Resume) > 0
 		if made { // the last server died before it could store the session
+			s.startIn(info.Dir, place)
 			r.stopped(s)
 		}
-		r.review(s)
 	})
 }
 
 // paneMoved follows a shell from one directory to another. An agent keeps the project that it started in.
 func (r *Registry) paneMoved(pane *mux.Pane) {
 	cwd := pane.Info().Cwd
-	project, branch, worktree := r.host.Locate(cwd)
-	r.withPane(pane, func(s *session) {
+	place := r.options.Locate(cwd)
+	r.with(pane.ID(), func(s *session) {
 		set(r, &s.Cwd, cwd)
-		set(r, &s.Branch, branch)
+		set(r, &s.Branch, place.Branch)
 		if !s.Acts() {
-			set(r, &s.Project, project)
-			set(r, &s.Worktree, worktree)
+			set(r, &s.Project, place.Project)
+			set(r, &s.Worktree, place.Worktree)
 		}
 	})
 }
@@ -122,39 +140,40 @@ func (r *Registry) paneMoved(pane *mux.Pane) {
 // Launching says that a process is about to become an agent. It returns the
 // session, or false if this is not the agent of a pane, such as one that
 // another agent runs as a tool.
-func (r *Registry) Launching(peer Peer, argv []string, cwd string) (session Session, ok bool) {
-	kind, s, pid := r.Harnesses().ByCommand(argv), r.awaitSession(peer.ShellID), peer.PID
-	if kind == nil || s == nil {
+func (r *Registry) Launching(peer Peer, argv []string, cwd string) (launched Session, ok bool) {
+	kind := r.Harnesses().ByCommand(argv)
+	if pane, _ := r.Get(peer.ShellID); kind == nil || pane.Outside || !proc.Descends(peer.PID, pane.PID) {
 		return Session{}, false
 	}
-	project, branch, worktree := r.host.Locate(cwd)
-	r.update(func() {
-		if s.run != nil && s.run.pid != pid && !s.run.alive() {
-			r.agentEnded(s, "exited")
+	place := r.options.Locate(cwd)
+	r.with(peer.ShellID, func(s *session) {
+		if s.run != nil && s.run.pid != peer.PID && !s.run.alive() {
+			r.agentEnded(s)
 		}
-		if ok = s.pane != nil && s.Live() && (s.run == nil || s.run.pid == pid); ok && s.run == nil {
-			s.Cwd, s.Project, s.Branch, s.Worktree = cwd, project, branch, worktree
-			r.begin(s, kind, argv, pid)
+		if ok = s.Live() && (s.run == nil || s.run.pid == peer.PID); ok && s.run == nil {
+			s.startIn(cwd, place)
+			r.begin(s, kind, argv, peer.PID)
 		}
-		session = s.Session
+		launched = s.Session
 	})
-	return session, ok
+	return launched, ok
 }
 
 // begin makes a process the session's agent.
 func (r *Registry) begin(s *session, kind *harness.Harness, argv []string, pid int) {
-	a := newRun(kind, argv, pid)
-	s.run, s.Agent, s.Conversation, s.ContextPercent = a, kind.Name, "", nil
+	s.Agent, s.Conversation, s.ContextPercent, s.source = kind.Name, "", nil, proc.Process{}
 	r.enter(s, Starting, "")
-	r.announceStart(s)
-	if s.Interactive && !a.headless {
+	r.follow(s, kind, argv, pid)
+	r.announce(s, Event{Type: EventStart})
+	r.save(s)
+	if s.Interactive && !s.run.headless {
 		s.pane.SetResume(kind.Resume(argv, ""))
 	}
-	go r.supervise(s, a)
 }
 
-// agentEnded deals with the end of an agent's process. A pane's own process is the mux's to report.
-func (r *Registry) agentEnded(s *session, reason string) {
+// agentEnded deals with the end of an agent. That of a pane's own process is the mux's to report.
+func (r *Registry) agentEnded(s *session) {
+	const reason = "exited"
 	if s.Outside {
 		r.exit(s, reason)
 		r.prune()
@@ -162,17 +181,18 @@ func (r *Registry) agentEnded(s *session, reason string) {
 	}
 	a := s.run
 	a.stop()
-	s.run = nil
+	s.run, s.NoHooks = nil, ""
 	r.enter(s, Shell, "")
 	// A script that asks an agent one question is itself the worker, and keeps its task.
 	if s.Interactive || !a.headless {
-		r.announceExit(s, reason)
+		r.announce(s, Event{Type: EventExit, Reason: reason})
 	}
 	if s.Interactive {
 		s.pane.SetResume(nil)
 	}
 	s.Agent, s.Conversation, s.Model, s.ContextPercent = "", "", "", nil
-	r.review(s)
+	r.save(s)
+	r.mailChanged(s)
 }
 
 // exit ends a session. It stays readable.
@@ -182,20 +202,28 @@ func (r *Registry) exit(s *session, reason string) {
 	}
 	if s.run != nil {
 		s.run.stop()
-		s.run = nil
 	}
-	s.PID, s.Resumable = 0, s.pane != nil && len(s.pane.Info().Resume) > 0
+	if r.byPID[s.PID] == s {
+		delete(r.byPID, s.PID)
+	}
+	if s.Outside {
+		r.outside[s.startedIn]--
+	}
+	s.run, s.PID, s.NoHooks, s.Resumable = nil, 0, "", s.pane != nil && len(s.pane.Info().Resume) > 0
 	r.enter(s, Exited, reason)
-	r.announceExit(s, reason)
-	r.review(s)
+	r.announce(s, Event{Type: EventExit, Reason: reason})
+	r.save(s)
+	r.mailChanged(s)
 }
 
-// enter changes a session's state, and the needs that go with it.
+// enter changes a session's state, and what the human is asked to see with it.
 func (r *Registry) enter(s *session, state State, detail string) {
-	set(r, &s.Detail, detail)
+	changed := set(r, &s.Detail, detail)
 	if set(r, &s.State, state) {
-		s.Since = time.Now()
-		r.needFor(s, attention.Finished, "")
+		s.Since, s.Until = time.Now(), time.Time{}
+		r.callHuman(s, attention.Finished, "")
+	} else if !changed {
+		return
 	}
 	dialog := ""
 	if state == NeedsYou {
@@ -204,5 +232,5 @@ func (r *Registry) enter(s *session, state State, detail string) {
 			dialog += ": " + detail
 		}
 	}
-	r.needFor(s, attention.Dialog, dialog)
+	r.callHuman(s, attention.Dialog, dialog)
 }

@@ -1,96 +1,111 @@
 package agent
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"ragtime/mux"
+	"ragtime/mux/attention"
+	"ragtime/mux/delivery"
 	"ragtime/mux/harness"
 	"ragtime/term/proc"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
-// lookInterval is the least time between two looks that output causes.
-const lookInterval = 25 * time.Millisecond
+const (
+	// lookInterval is the least time between two looks that output causes.
+	lookInterval = 25 * time.Millisecond
+	// heldPatience is how long mail is held before the human is told. A redraw passes sooner.
+	heldPatience = 2 * time.Second
+)
 
 // run is one agent's process, from its start to its exit. The registry's lock
 // guards all but the first block.
 type run struct {
 	kind     *harness.Harness
-	argv     []string
 	pid      int
 	headless bool
+	keyboard // with no pane if the agent has no prompt to reach
 	wake     watch.Signal
 	done     chan struct{}
 	stop     func()
 	looking  sync.Mutex // keeps an older screen from replacing a newer one
 
-	// source is the process that its hooks come from: pid, or a child of it.
-	source int
+	// argv is its command, less the first prompt once that is known.
+	argv     []string
+	prompted bool
 	evidence
-	courier
+	mail delivery.Machine
+	// continued counts the turn ends put off in a row.
+	continued int
 	// opening is text that waits for the first prompt.
 	opening string
+	// beingTyped is true while the input file types.
+	beingTyped bool
 	// worked is true from a turn until the human is told that it has finished.
 	worked bool
 	// idleAnnounced is true from agent-idle until the next turn.
 	idleAnnounced bool
-	// due is when it must be looked at, even if nothing happens.
-	due time.Time
 }
 
-func newRun(kind *harness.Harness, argv []string, pid int) *run {
-	a := &run{
-		kind: kind, argv: argv, pid: pid, headless: kind.Headless(argv),
-		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{told: Starting},
-	}
-	a.stop = sync.OnceFunc(func() {
-		close(a.done)
-		a.land()
-	})
-	return a
+// keyboard is a pane as one of its processes has it.
+type keyboard struct {
+	*mux.Pane
+	process int
 }
 
-func (a *run) poke() { a.wake.Raise() }
+// InFront reports whether keys go to the process, and not to the shell that started it.
+func (k keyboard) InFront() bool {
+	p, err := proc.Find(k.process)
+	return err == nil && p.Foreground
+}
 
 func (a *run) alive() bool {
 	_, err := proc.Find(a.pid)
 	return err == nil
 }
 
-// inFront reports whether keys go to the agent, and not to the shell that started it.
-func (a *run) inFront() bool {
-	p, err := proc.Find(a.pid)
-	return err == nil && p.Foreground
-}
-
-// lookAt asks for another look at a time. Each look starts afresh.
-func (a *run) lookAt(t time.Time) {
-	if a.due.IsZero() || t.Before(a.due) {
-		a.due = t
+// follow gives a session its run, and watches that until it stops.
+func (r *Registry) follow(s *session, kind *harness.Harness, argv []string, pid int) {
+	a := &run{
+		kind: kind, argv: argv, pid: pid, headless: kind.Headless(argv),
+		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{told: Starting},
 	}
+	a.mail = delivery.Machine{Box: &s.box, CLI: kind, Human: Human, Arrived: func(mail []delivery.Mail, via delivery.Route) {
+		r.announce(s, Event{Type: EventDelivered, Mail: mail, Via: via})
+	}}
+	if s.pane != nil && !a.headless {
+		a.keyboard = keyboard{s.pane, pid}
+		a.mail.Keyboard = a.keyboard
+	}
+	a.stop = sync.OnceFunc(func() {
+		close(a.done)
+		a.mail.Interrupt()
+	})
+	s.run = a
+	ownsPane := s.pane != nil && s.PID == pid
+	rescue.Go("an agent's supervisor", func() {
+		if !ownsPane {
+			defer r.watchExit(s, a)()
+		}
+		r.supervise(s, a)
+	})
 }
 
 // supervise looks at an agent whenever something happens to it. Nothing wakes it while all is quiet.
 func (r *Registry) supervise(s *session, a *run) {
-	r.mu.Lock()
-	pane, ownsPane := s.pane, s.pane != nil && s.PID == a.pid
-	r.mu.Unlock()
 	output := watch.NewSignal()
-	if pane != nil {
-		defer pane.WatchOutput(func(*mux.Pane) { output.Raise() })()
-	}
-	if !ownsPane {
-		defer r.watchExit(s, a)()
+	if a.Pane != nil {
+		defer a.WatchOutput(func(*mux.Pane) { output.Raise() })()
 	}
 	for {
-		var due time.Time
-		r.survive(func() { due = r.look(s, a, pane, nil) })
 		var timer <-chan time.Time
-		if !due.IsZero() {
-			timer = time.After(time.Until(due))
-		}
+		rescue.Func("a look at an agent", func() {
+			if due := r.look(s, a, nil); !due.IsZero() {
+				timer = time.After(time.Until(due))
+			}
+		})()
 		select {
 		case <-a.done:
 			return
@@ -106,70 +121,127 @@ func (r *Registry) supervise(s *session, a *run) {
 }
 
 func (r *Registry) watchExit(s *session, a *run) (cancel func()) {
-	ended := func() {
-		r.update(func() {
-			if s.run == a && !r.closed {
-				r.agentEnded(s, "exited")
-			}
-		})
-	}
-	cancel, err := proc.OnExit(a.pid, ended)
+	cancel, err := proc.OnExit(a.pid, func() { r.endAgent(s, a) })
 	if err == nil {
 		return cancel
 	}
 	if a.alive() {
 		r.options.Log.Warn("an agent's exit will go unnoticed", "session", s.Name, "error", err)
 	} else {
-		ended()
+		r.endAgent(s, a)
 	}
 	return func() {}
 }
 
+func (r *Registry) endAgent(s *session, a *run) {
+	r.update(func() {
+		if s.run == a && !r.closed {
+			r.agentEnded(s)
+		}
+	})
+}
+
 // look reads the screen, applies news if there is any, and acts on what it finds.
-func (r *Registry) look(s *session, a *run, pane *mux.Pane, news func()) (due time.Time) {
+// It returns when the next look is due even if nothing happens, or the zero time.
+func (r *Registry) look(s *session, a *run, news func(now time.Time)) (due time.Time) {
 	a.looking.Lock()
 	defer a.looking.Unlock()
 	var screen harness.Screen
-	if pane != nil && !a.headless {
-		screen = screenOf(pane)
+	if a.Pane != nil {
+		screen = screenOf(a.Pane)
 	}
 	r.update(func() {
 		if s.run != a || r.closed {
 			return
 		}
-		a.due = time.Time{}
+		now := time.Now()
 		if screen.Lines != nil {
-			a.see(a.kind, screen)
+			a.see(a.kind, screen, now)
 		}
 		if news != nil {
-			news()
+			news(now)
 		}
-		state := a.state()
-		r.enter(s, state, a.detail(state))
-		if state == Starting && a.showsPrompt() && a.activity == harness.Resting {
-			a.lookAt(a.warm)
-		}
-		if a.expectsTurn() {
-			a.lookAt(a.prompted.Add(turnPatience))
-		}
-		if state == Working {
-			a.worked, a.idleAnnounced = true, false
-		}
-		r.review(s)
-		if state == Idle && s.Unread == 0 && !a.idleAnnounced && !a.headless {
-			a.idleAnnounced = true
+		r.endLimit(s, a, now)
+		r.showState(s, a, now)
+		due = earliest(now, a.nextChange(now), r.deliver(s, a, now))
+		if s.State == Idle && s.box.Waiting() == 0 && !a.idleAnnounced && !a.headless {
 			r.announceIdle(s, a)
 		}
-		due = a.due
 	})
 	if news != nil && !due.IsZero() {
-		a.poke() // the supervisor holds the timer
+		a.wake.Raise() // the supervisor holds the timer
 	}
 	return due
 }
 
-func (a *run) setResume(pane *mux.Pane, conversation string) {
-	if argv := a.kind.Resume(a.argv, conversation); !slices.Equal(argv, pane.Info().Resume) {
-		pane.SetResume(argv)
+// endLimit has the rules set an agent going again, when its CLI has not done so in time.
+func (r *Registry) endLimit(s *session, a *run, now time.Time) {
+	if a.limit == nil || now.Before(a.limitEnds()) {
+		return
 	}
+	if a.look == harness.Dialog && a.Pane != nil && a.InFront() {
+		if shown := a.kind.Limit(a.screen, now); shown != nil {
+			_, _ = a.Write([]byte(shown.Keys)) // if the dialog stays, it needs the human
+		}
+	}
+	a.leaveLimit()
+	a.told, a.idleAnnounced = Idle, true // it is not free for other work
+	r.announce(s, Event{Type: EventLimitOver})
+}
+
+func (r *Registry) showState(s *session, a *run, now time.Time) {
+	state, detail := a.weigh(now)
+	if state == NeedsYou && a.look == harness.Unknown && a.Pane != nil && !a.InFront() {
+		state, detail = s.State, s.Detail // the screen is its shell's
+	}
+	r.enter(s, state, detail)
+	switch state {
+	case Working:
+		a.worked, a.idleAnnounced = true, false
+	case Limited:
+		set(r, &s.Until, a.limit.Until)
+	default:
+	}
+}
+
+// deliver moves the agent's mail on, and tells the human if it stays held.
+func (r *Registry) deliver(s *session, a *run, now time.Time) (due time.Time) {
+	seen := delivery.Agent{
+		Unready: unready[s.State], Idle: a.state(now) == Idle, Busy: a.activity == harness.Busy,
+		Screen: a.screen, Look: a.look, Turns: a.turns, Hooked: a.hooked, BeingTyped: a.beingTyped,
+	}
+	if !a.sawPrompt {
+		seen.PromptDue = s.Since.Add(turnPatience) // its first hook can come before its prompt
+	}
+	held, due := a.mail.Step(now, seen)
+	r.hold(s, held)
+	if held == "" || s.State != Idle || s.heldSince.IsZero() {
+		return due
+	}
+	if tell := s.heldSince.Add(heldPatience); now.Before(tell) {
+		return earliest(now, due, tell)
+	}
+	s.heldSince = time.Time{}
+	r.callHuman(s, attention.HeldMail, "mail for "+s.Name+" is waiting: "+held)
+	return due
+}
+
+// unready says why an agent in a state can take no mail.
+var unready = map[State]string{Starting: "it is not yet ready", NeedsYou: "a dialog is open", Limited: "it has reached a usage limit"}
+
+// announceIdle lets the rules give the agent more to do. If they do not, a turn has finished.
+func (r *Registry) announceIdle(s *session, a *run) {
+	if a.idleAnnounced = true; a.stopOwed {
+		a.stopOwed = false
+		r.announce(s, Event{Type: string(harness.Stop)})
+	}
+	r.announce(s, Event{Type: EventIdle})
+	r.outbox.add(func() {
+		r.update(func() {
+			if s.run == a && s.State == Idle && s.pane != nil && a.worked && s.box.Waiting() == 0 {
+				a.worked = false
+				r.callHuman(s, attention.Finished, s.Name+" has finished its turn")
+			}
+		})
+	})
 }

@@ -1,6 +1,8 @@
 // Package agent knows the sessions of a server: one for each pane, one for
-// each agent that runs elsewhere, and those that have exited. It follows their
-// state, delivers their mail and keeps the queue of what needs the human.
+// each agent that runs elsewhere, and those that have exited. It says which
+// one a process or a name stands for, and follows their state.
+//
+// A session is its shell id. Its name is a label, which a later session may take.
 package agent
 
 import "time"
@@ -19,6 +21,7 @@ const (
 	Working  State = "working"
 	NeedsYou State = "needs-you" // a dialog is up
 	Idle     State = "idle"
+	Limited  State = "limited" // a usage limit has stopped it
 	Exited   State = "exited"
 )
 
@@ -36,6 +39,10 @@ type Session struct {
 	// Detail says more about State: the tool that runs or waits, or why the
 	// session exited.
 	Detail string `json:"detail,omitempty"`
+	// Until is when a usage limit ends, if the CLI has said.
+	Until time.Time `json:"until,omitzero"`
+	// NoHooks is the remedy for an agent that could not be given hooks.
+	NoHooks string `json:"no_hooks,omitempty"`
 	// Outside marks an agent with no pane, known only by its hooks.
 	Outside bool `json:"outside,omitempty"`
 	// Interactive marks a pane whose command is an interactive shell.
@@ -57,6 +64,13 @@ type Session struct {
 	Unread int    `json:"unread"`
 	// Held is why its mail cannot be delivered now.
 	Held string `json:"held,omitempty"`
+}
+
+// Place is where a directory is, in the words of Session's fields.
+type Place struct{ Project, Branch, Worktree string }
+
+func (s *Session) startIn(dir string, p Place) {
+	s.Cwd, s.Project, s.Branch, s.Worktree = dir, p.Project, p.Branch, p.Worktree
 }
 
 // Usage is what a CLI reports of its model. A nil figure is not reported.

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -8,8 +10,21 @@ import (
 	"ragtime/term"
 )
 
-// turnPatience is how long a terminal that says "resting" is doubted after a prompt.
-const turnPatience = 5 * time.Second
+const (
+	// turnPatience is how long a turn is waited for, after a prompt or a subagent's result.
+	turnPatience = 5 * time.Second
+	// strangePatience is how long a screen that is not understood may stand still before the human is called.
+	strangePatience = 3 * time.Second
+	// subagentPatience is how long a subagent may be silent. One that is killed fires no hook.
+	subagentPatience = 30 * time.Minute
+
+	// limitMargin follows the end of a usage limit, which a CLI gives to the minute.
+	limitMargin = time.Minute
+	// continueMargin is given to a CLI that goes on by itself, since a prompt would cancel that.
+	continueMargin = 4 * time.Minute
+	// firstLimitWait is for a limit whose end is not known. It doubles, up to lastLimitWait.
+	firstLimitWait, lastLimitWait = 5 * time.Minute, time.Hour
+)
 
 // evidence is all that is known of what an agent is doing. No source is enough
 // alone: hooks miss Esc, and the terminal's reports miss drafts and pickers.
@@ -17,6 +32,7 @@ type evidence struct {
 	// From the terminal.
 	report    term.Status // the last OSC 7501
 	screen    harness.Screen
+	drawn     time.Time // when the screen last changed
 	look      harness.Look
 	activity  harness.Activity
 	sawPrompt bool
@@ -31,38 +47,126 @@ type evidence struct {
 	turnOver bool
 	// background is true if the last turn left commands running.
 	background bool
-	// prompted is when a turn began that the terminal has not yet confirmed.
-	prompted time.Time
+	// turnDue is how long to doubt a terminal that has not confirmed a prompt.
+	turnDue time.Time
 	// turns counts those that hooks or the terminal have shown to begin.
 	turns int
+
+	// subagents are those that have started and not stopped.
+	subagents map[string]bool
+	// delegated counts the running tools whose subagents' hooks look like the agent's own.
+	delegated int
+	// awaitsUntil is set while the agent has ended its turn only to wait for a subagent.
+	awaitsUntil time.Time
+	// stopOwed is true if the rules have not been told of that end.
+	stopOwed bool
+
+	limit      *harness.Limit
+	limitSince time.Time
+	limitTurn  int // the screen is believed again after this turn, since a limit's notice stays on it
+	limitWait  time.Duration
 }
 
-func (e *evidence) see(kind *harness.Harness, screen harness.Screen) {
+func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Time) {
 	was := e.activity
+	if !screen.Same(e.screen) {
+		e.drawn = now
+	}
 	e.screen, e.look, e.activity = screen, kind.Look(screen), kind.Activity(e.report.State, screen)
 	if e.activity == harness.Busy && e.turnOver && e.background && e.report.Message != "" {
 		e.activity = harness.Resting // "1 shell still running", which may be a server that never ends
 	}
 	if e.turns == 0 && (!e.sawPrompt || !e.showsPrompt()) {
-		e.warm = time.Now().Add(kind.WarmUp)
+		e.warm = now.Add(kind.WarmUp)
 	}
 	e.sawPrompt = e.sawPrompt || e.showsPrompt()
 	switch {
 	case e.activity == harness.Busy || e.activity == harness.Blocked:
-		e.prompted = time.Time{}
+		e.turnDue = time.Time{}
 		if was != harness.Busy && was != harness.Blocked {
-			e.turns++
+			if e.turns++; !e.hooked && e.activity == harness.Busy {
+				e.limit = nil
+			}
 		}
 	case e.activity == harness.Resting && e.showsPrompt() && e.told == NeedsYou:
 		e.told = Idle // Esc closed the dialog
+	}
+	if e.turns > e.limitTurn && !e.inTurn(now) {
+		e.reach(kind.Limit(screen, now), now)
 	}
 }
 
 func (e *evidence) showsPrompt() bool { return e.look == harness.Empty || e.look == harness.Draft }
 
+func (e *evidence) inTurn(now time.Time) bool {
+	return e.activity == harness.Busy || now.Before(e.turnDue) || e.activity == harness.Silent && e.told == Working
+}
+
+// reach takes in word of a usage limit, if there is any. A hook and the screen may each know a part.
+func (e *evidence) reach(limit *harness.Limit, now time.Time) {
+	if limit == nil {
+		return
+	}
+	if e.limit == nil {
+		e.limit, e.limitSince = new(harness.Limit), now
+		e.limitWait = min(max(2*e.limitWait, firstLimitWait), lastLimitWait)
+	}
+	e.limit.Continues = e.limit.Continues || limit.Continues
+	if e.limit.Until.IsZero() && limit.Until.After(now) {
+		e.limit.Until = limit.Until
+	}
+}
+
+func (e *evidence) leaveLimit() {
+	if e.limit != nil {
+		e.limit, e.limitTurn = nil, e.turns
+	}
+}
+
+// limitEnds is when Ragtime stops waiting for a limit.
+func (e *evidence) limitEnds() time.Time {
+	switch {
+	case e.limit.Until.IsZero():
+		return e.limitSince.Add(e.limitWait)
+	case e.limit.Continues:
+		return e.limit.Until.Add(continueMargin)
+	}
+	return e.limit.Until.Add(limitMargin)
+}
+
+// ofSubagent reports whether a hook comes from a subagent, whose model is not the session's.
+func (e *evidence) ofSubagent(k harness.Hook) bool {
+	closes := k.Delegates && k.Event == harness.PostToolUse && e.delegated == 1
+	return k.Subagent != "" || e.delegated > 0 && !closes && (k.Event == harness.PreToolUse || k.Event == harness.PostToolUse)
+}
+
+// pauses reports whether a hook that ends a turn leaves the work unfinished: the agent waits for a subagent or a limit.
+func (e *evidence) pauses(k harness.Hook) bool {
+	switch k.Event {
+	case harness.Stop:
+		return k.Limit != nil || k.AwaitsSubagent || len(e.subagents) > 0
+	case harness.Interrupt:
+		return k.Limit != nil || e.limit != nil
+	default:
+		return false
+	}
+}
+
 // hear takes in a hook, with what it was answered.
-func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
+func (e *evidence) hear(k harness.Hook, reply harness.Reply, now time.Time) {
 	e.hooked = true
+	if k.Subagent != "" {
+		e.hearSubagent(k, now)
+		if !k.Dialog && e.told == NeedsYou && k.Event == harness.PostToolUse {
+			e.told = Working
+			if e.turnOver {
+				e.told = Idle
+			}
+		}
+		if !k.Dialog {
+			return
+		}
+	}
 	switch k.Event {
 	case harness.SessionStart:
 		if e.told == Starting || k.Note == "clear" {
@@ -70,14 +174,18 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
 		}
 	case harness.PromptSubmit:
 		if reply.Decision != harness.Deny {
-			e.told, e.tool, e.turnOver = Working, "", false
-			e.turns++
-			if e.activity == harness.Resting {
-				e.prompted = time.Now()
+			e.leaveLimit()
+			e.told, e.tool, e.turnOver, e.delegated, e.awaitsUntil = Working, "", false, 0, time.Time{}
+			if e.turns++; e.activity == harness.Resting {
+				e.turnDue = now.Add(turnPatience)
 			}
 		}
 	case harness.PreToolUse:
-		e.told, e.tool, e.turnOver = Working, describeTool(k), false
+		e.leaveLimit()
+		e.told, e.tool, e.turnOver, e.limitWait = Working, describeTool(k), false, 0
+		if k.Delegates && reply.Decision != harness.Deny {
+			e.delegated++
+		}
 	case harness.PermissionRequest, harness.Notification:
 		if k.Dialog && (k.Event == harness.Notification || reply.Decision == "" || reply.Decision == harness.Ask) {
 			e.told = NeedsYou
@@ -91,48 +199,120 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply) {
 		if !e.turnOver {
 			e.told, e.tool = Working, ""
 		}
+		if k.Delegates {
+			e.delegated = max(0, e.delegated-1)
+		}
 	case harness.Stop, harness.Interrupt:
-		e.told, e.tool, e.turnOver, e.prompted = Idle, "", true, time.Time{}
-		e.background = k.Background || e.background && k.Event == harness.Interrupt
-		if k.Event == harness.Stop && continues(reply) {
-			e.told, e.turnOver = Working, false
+		e.endTurn(k, reply, now)
+	default:
+	}
+	if e.reach(k.Limit, now); k.LimitOver && e.limit != nil {
+		e.leaveLimit()
+		e.told, e.turnOver, e.turnDue = Working, false, now.Add(turnPatience)
+	}
+}
+
+func (e *evidence) endTurn(k harness.Hook, reply harness.Reply, now time.Time) {
+	e.told, e.tool, e.turnOver, e.turnDue, e.delegated = Idle, "", true, time.Time{}, 0
+	e.background = k.Background || e.background && k.Event == harness.Interrupt
+	e.awaitsUntil, e.stopOwed = time.Time{}, false
+	switch {
+	case k.Event == harness.Interrupt || k.Limit != nil:
+		clear(e.subagents)
+		return
+	case e.pauses(k):
+		e.awaitsUntil, e.stopOwed = now.Add(subagentPatience), true
+	}
+	if e.leaveLimit(); continues(reply) {
+		e.told, e.turnOver = Working, false
+	}
+}
+
+func (e *evidence) hearSubagent(k harness.Hook, now time.Time) {
+	patience := subagentPatience
+	switch k.Event {
+	case harness.SubagentStart:
+		if e.subagents == nil {
+			e.subagents = map[string]bool{}
+		}
+		e.subagents[k.Subagent] = true
+	case harness.SubagentStop:
+		if delete(e.subagents, k.Subagent); len(e.subagents) == 0 {
+			patience = turnPatience // most CLIs now give the agent the result
 		}
 	default:
+	}
+	if now.Before(e.awaitsUntil) {
+		e.awaitsUntil = now.Add(patience)
 	}
 }
 
 func continues(reply harness.Reply) bool { return reply.Text != "" || reply.Decision == harness.Deny }
 
-func describeTool(k harness.Hook) string {
-	return term.Summary(strings.TrimSpace(k.Tool + " " + k.Subject()))
+func describeTool(k harness.Hook) string { return term.Summary(k.Tool + " " + k.Subject()) }
+
+// strange reports whether the screen is one that may be waiting for an answer, though no pattern knows it. Hooks are
+// believed over it if the agent has never shown a prompt, since it is then the prompt that is not known.
+func (e *evidence) strange() bool {
+	drawn := func(line string) bool { return strings.TrimSpace(line) != "" }
+	return e.look == harness.Unknown && (e.sawPrompt || !e.hooked) && slices.ContainsFunc(e.screen.Lines, drawn)
 }
 
-func (e *evidence) expectsTurn() bool { return time.Since(e.prompted) < turnPatience }
-
-func (e *evidence) warming() bool { return e.turns == 0 && time.Now().Before(e.warm) }
-
-// state weighs the evidence. Silence is never idleness.
-func (e *evidence) state() State {
+// state is that of the agent's own prompt. Silence is never idleness.
+func (e *evidence) state(now time.Time) State {
 	switch {
+	case e.limit != nil && e.activity != harness.Busy:
+		return Limited
 	case e.look == harness.Dialog || e.activity == harness.Blocked:
+		return NeedsYou
+	case e.inTurn(now):
+		return Working
+	case e.told == NeedsYou, e.strange() && !now.Before(e.drawn.Add(strangePatience)):
 		return NeedsYou
 	case e.activity == harness.Silent:
 		return e.told
-	case e.activity == harness.Busy || e.expectsTurn():
-		return Working
-	case e.told == NeedsYou:
-		return NeedsYou
-	case e.warming():
-		return Starting
-	case !e.sawPrompt && e.turns == 0 && (!e.hooked || e.report.State == ""):
+	case e.turns == 0 && (now.Before(e.warm) || !e.sawPrompt && (!e.hooked || e.report.State == "")):
 		return Starting
 	}
 	return Idle
 }
 
-func (e *evidence) detail(state State) string {
-	if state == Working || state == NeedsYou && !e.turnOver {
-		return e.tool
+// weigh gives the session's state and its detail.
+func (e *evidence) weigh(now time.Time) (State, string) {
+	switch state := e.state(now); {
+	case state == Idle && now.Before(e.awaitsUntil):
+		return Working, "waiting for a subagent"
+	case state == Working || state == NeedsYou && !e.turnOver:
+		return state, e.tool
+	case state == Limited && !e.limit.Until.IsZero():
+		return state, "until " + e.limit.Until.Local().Format("Mon 15:04")
+	default:
+		return state, ""
 	}
-	return ""
+}
+
+// nextChange is when time alone may change the state, or the zero time.
+func (e *evidence) nextChange(now time.Time) time.Time {
+	times := []time.Time{e.turnDue, e.awaitsUntil}
+	if e.turns == 0 && e.showsPrompt() {
+		times = append(times, e.warm)
+	}
+	if e.strange() {
+		times = append(times, e.drawn.Add(strangePatience))
+	}
+	if e.limit != nil {
+		// A timer stands still while the machine sleeps, and a limit's end does not.
+		times = append(times, e.limitEnds(), now.Add(limitMargin))
+	}
+	return earliest(now, times...)
+}
+
+// earliest returns the first of some times that is still to come, or the zero time.
+func earliest(now time.Time, times ...time.Time) (first time.Time) {
+	for _, t := range times {
+		if t.After(now) && cmp.Or(first, t).Compare(t) >= 0 {
+			first = t
+		}
+	}
+	return first
 }

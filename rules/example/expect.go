@@ -174,7 +174,8 @@ func (p *performance) checkEffects(want rulefile.Expect, caused []score.Effect) 
 
 func checkNudges(key string, got []score.Effect, want []rulefile.Nudge) *mismatch {
 	if want == nil || slices.EqualFunc(got, want, func(e score.Effect, n rulefile.Nudge) bool {
-		return (n.To == "" || e.Target == n.To) && strings.Contains(e.Text, n.Text) && (e.Urgent || !n.Now)
+		return (n.To == "" || e.Target == n.To) && strings.Contains(e.Text, n.Text) && (e.Urgent || !n.Now) &&
+			(n.From == "" || n.From == cmp.Or(e.From, "ragtime"))
 	}) {
 		return nil
 	}

@@ -8,6 +8,8 @@ package lib
 //	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call;
 //	                                        cause=(table, id, key) ties it to a record other than the event's;
 //	                                        it is withdrawn if that is deleted, or stops matching as_long_as={}
+//	agents.sign(name, sender, now=False)    makes the nudges for name that the event's record has just caused
+//	                                        arrive as that file, from sender; others come from "ragtime"
 //	agents.withdraw(table, id, key="")      takes back the undelivered nudges that a record caused
 //	agents.spawn(command, name="", cwd="", prompt="")   starts a pane; command is a list or a line of words
 //	agents.kill(name)
@@ -34,6 +36,7 @@ func agentsModule() *starlarkstruct.Module {
 		"get":      getSession,
 		"capture":  capture,
 		"nudge":    nudge,
+		"sign":     sign,
 		"withdraw": withdraw,
 		"spawn":    spawn,
 		"kill":     kill,
@@ -134,6 +137,16 @@ func (c call) addEffectFor(name string, e score.Effect) (starlark.Value, error) 
 	}
 	e.Target, e.Owner, e.Project = s.Name, s.ShellID, s.Project
 	return c.done(c.Tx.AddEffect(e))
+}
+
+func sign(c call) (starlark.Value, error) {
+	var name, sender string
+	var now bool
+	if err := c.unpack("name", &name, "sender", &sender, "now?", &now); err != nil {
+		return nil, err
+	}
+	c.Tx.Sign(name, sender, now)
+	return starlark.None, nil
 }
 
 func withdraw(c call) (starlark.Value, error) {

@@ -25,6 +25,11 @@ type namespaceSpec struct {
 		Name   string `yaml:"name"`
 		Source string `yaml:"source"`
 	} `yaml:"files"`
+	Badge *struct {
+		Table  string         `yaml:"table"`
+		Field  string         `yaml:"field"`
+		Filter map[string]any `yaml:"filter"`
+	} `yaml:"badge"`
 
 	// With no dirs, the root itself is the directory.
 	Filter   map[string]any `yaml:"filter"`
@@ -44,6 +49,16 @@ func (r *Rule) namespace(s namespaceSpec, at Path) (n score.Namespace, err error
 	}
 	for _, f := range s.Files {
 		n.Files = append(n.Files, score.File{Name: f.Name, Source: f.Source})
+	}
+	if s.Badge != nil {
+		shown, err := r.dir(dirSpec{Filter: s.Badge.Filter}, at.Key("badge"))
+		if err != nil {
+			return n, err
+		}
+		if s.Badge.Table == "" || s.Badge.Field == "" {
+			return n, r.Errorf(at.Key("badge"), "a badge needs a table, and the field that holds a session's shell id")
+		}
+		n.Badge = &score.Badge{Table: s.Badge.Table, Field: s.Badge.Field, Filter: shown.Filter}
 	}
 	rootIsDir := s.Filter != nil || s.Writable
 	switch {

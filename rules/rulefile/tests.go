@@ -97,6 +97,7 @@ type Expect struct {
 type Nudge struct {
 	To   string `yaml:"to"`
 	Text string `yaml:"text"`
+	From string `yaml:"from"` // if given
 	Now  bool   `yaml:"now"`
 }
 

@@ -34,8 +34,10 @@ type Effect struct {
 	Owner   string `json:"owner,omitempty"`
 	Project string `json:"project,omitempty"` // that session's, or the job's
 	Text    string `json:"text,omitempty"`
-	Urgent  bool   `json:"urgent,omitempty"` // deliver at the next tool call
-	Args    Object `json:"args,omitempty"`   // anything more, such as what to spawn
+	// From is set if the nudge is the message in its Cause's file, and names the sender.
+	From   string `json:"from,omitempty"`
+	Urgent bool   `json:"urgent,omitempty"` // deliver at the next tool call
+	Args   Object `json:"args,omitempty"`   // anything more, such as what to spawn
 	// Cause is the record whose write caused it, if any. A nudge goes when that is deleted, or
 	// stops matching While.
 	Cause   Key       `json:"cause,omitzero"`
@@ -148,12 +150,12 @@ func (s *Store) EffectsOf(owner string) []Effect {
 	return s.effects.pick(s.effects.byOwner[owner])
 }
 
-// Waits reports whether an effect is yet to be settled.
-func (s *Store) Waits(id int64) bool {
+// Effect returns an effect that is yet to be settled.
+func (s *Store) Effect(id int64) (e Effect, waits bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	_, ok := s.effects.byID[id]
-	return ok
+	e, waits = s.effects.byID[id]
+	return e, waits
 }
 
 // AddEffect gives an effect its ID and time, and stores it with the commit.
@@ -175,6 +177,16 @@ func (tx *Tx) include(set *effectSet, e Effect) {
 	if _, has := set.byID[e.ID]; !has {
 		set.add(e)
 		tx.OnFailure(func() { set.remove(e) })
+	}
+}
+
+// Sign gives a sender to the nudges for one target that a record has caused in this transaction.
+func (tx *Tx) Sign(cause Key, target, from string, urgent bool) {
+	for id := range tx.added.byCause[cause] {
+		if e := tx.added.byID[id]; e.Target == target {
+			e.From, e.Urgent = from, e.Urgent || urgent
+			tx.added.byID[id] = e
+		}
 	}
 }
 

@@ -79,6 +79,14 @@ CREATE INDEX history_by_record ON history (record);
 -- The rule that an index was made for, or '' for the server. No rule is called
 -- '?', so the indexes of format 1 go, and those that are needed come back.
 ALTER TABLE indexes ADD COLUMN rule TEXT NOT NULL DEFAULT '?';
+
+-- A nudge that a record in its recipient's directory caused is a message, and now says so itself.
+UPDATE effects SET data = json_set(effects.data,
+	'$.from', coalesce(nullif(CAST(r.data ->> 'from' AS TEXT), ''), effects.data ->> 'actor'),
+	'$.urgent', json(iif(effects.data ->> 'urgent' OR json_type(r.data, '$.now') = 'true', 'true', 'false')))
+FROM records AS r
+WHERE effects.data ->> 'kind' = 'nudge' AND r.scope = effects.data ->> 'target'
+	AND (r.tbl, r.id, r.scope) = (effects.data ->> '$.cause.table', effects.data ->> '$.cause.id', effects.data ->> '$.cause.scope');
 `}
 
 // Format is the number of the format that this version writes.

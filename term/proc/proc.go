@@ -86,3 +86,12 @@ func Descends(pid, ancestor int) bool {
 	}
 	return false
 }
+
+// Is reports whether two descriptions are of one process.
+func (p Process) Is(other Process) bool { return p.PID == other.PID && p.Born == other.Born }
+
+// Runs reports whether the process is still there.
+func (p Process) Runs() bool {
+	now, err := Find(p.PID)
+	return err == nil && now.Is(p) && !now.Dead
+}

@@ -68,7 +68,7 @@ func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, 
 	if height == 0 {
 		return nil
 	}
-	urgency := []agent.State{agent.NeedsYou, agent.Working, agent.Idle, agent.Starting, agent.Shell, agent.Exited}
+	urgency := []agent.State{agent.NeedsYou, agent.Working, agent.Limited, agent.Idle, agent.Starting, agent.Shell, agent.Exited}
 	slices.SortStableFunc(sessions, func(a, b agent.Session) int {
 		return cmp.Compare(slices.Index(urgency, a.State), slices.Index(urgency, b.State))
 	})

@@ -23,6 +23,8 @@ func (t *Theme) Agent(state string) Mark {
 		return Mark{"!", "needs you", t.Warn.Bold(true)}
 	case "idle":
 		return Mark{"○", state, t.Accent}
+	case "limited":
+		return Mark{"◔", state, t.Warn}
 	case "starting":
 		return Mark{"◌", state, t.Muted}
 	case "exited":

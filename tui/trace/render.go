@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"ragtime/mux/agent"
+	events "ragtime/mux/trace"
 	"ragtime/score/store"
 	"ragtime/tui/details"
 	"ragtime/tui/theme"
@@ -38,7 +38,7 @@ func (v *Trace) lines(t *theme.Theme, width, height int) []theme.Line {
 	return append(lines, theme.Indent(whole(t, v.entries[v.list.Chosen], width-2), 1)...)
 }
 
-func row(t *theme.Theme, e agent.TraceEntry, nameWidth, width int) theme.Line {
+func row(t *theme.Theme, e events.Entry, nameWidth, width int) theme.Line {
 	what, summary := theme.S(t.Muted, shortName(e)), theme.S(t.Muted, e.Summary)
 	switch e.Event {
 	case "pre-tool-use":
@@ -48,6 +48,9 @@ func row(t *theme.Theme, e agent.TraceEntry, nameWidth, width int) theme.Line {
 	case "permission-request":
 		what.Style = t.Warn
 	}
+	if e.Failed {
+		what.Style = t.Bad
+	}
 	left := slices.Concat(
 		theme.Line{theme.S(t.Muted, theme.Clock(e.Time)+"  ")},
 		theme.Line{theme.S(t.Accent, e.Session)}.Fit(nameWidth), theme.Line{theme.Space(2)},
@@ -56,11 +59,14 @@ func row(t *theme.Theme, e agent.TraceEntry, nameWidth, width int) theme.Line {
 	return theme.Spread(left, decision(t, e), width)
 }
 
-func shortName(e agent.TraceEntry) string {
+func shortName(e events.Entry) string {
 	switch e.Event {
 	case "pre-tool-use":
 		return e.Tool
 	case "post-tool-use":
+		if e.Failed {
+			return "↳ failed"
+		}
 		return "↳ finished"
 	case "permission-request":
 		return "? " + e.Tool
@@ -70,7 +76,7 @@ func shortName(e agent.TraceEntry) string {
 	return e.Event
 }
 
-func decision(t *theme.Theme, e agent.TraceEntry) theme.Line {
+func decision(t *theme.Theme, e events.Entry) theme.Line {
 	switch e.Decision {
 	case "approve":
 		return theme.Line{theme.S(t.Good, "✓ approved")}
@@ -83,13 +89,16 @@ func decision(t *theme.Theme, e agent.TraceEntry) theme.Line {
 }
 
 // whole is everything known of an event.
-func whole(t *theme.Theme, e agent.TraceEntry, width int) []theme.Line {
+func whole(t *theme.Theme, e events.Entry, width int) []theme.Line {
 	lines := []theme.Line{{
 		theme.S(t.Strong, e.Event+" "+e.Tool),
 		theme.S(t.Muted, "  "+e.Session+", shell "+e.ShellID+", "+cmp.Or(e.Agent, "no agent")),
 	}}
 	if decided := decision(t, e); decided != nil {
 		lines = append(lines, theme.Paragraph(decided[0].Style, decided[0].Text+" "+e.Reason, width)...)
+	}
+	if e.Failed {
+		lines = append(lines, theme.Paragraph(t.Bad, "× failed\n"+e.Output, width)...)
 	}
 	if input, err := store.Decode(e.Input); err == nil {
 		return append(lines, details.Fields(t, input, width)...)

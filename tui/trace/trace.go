@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/mux/agent"
+	events "ragtime/mux/trace"
 	"ragtime/tui/pager"
 	"ragtime/tui/picker"
 	"ragtime/tui/theme"
@@ -22,7 +23,7 @@ type Trace struct {
 	agents  *agent.Registry
 	host    view.Host
 	session string // "" for all
-	entries []agent.TraceEntry
+	entries []events.Entry
 	list    view.List
 }
 
@@ -91,7 +92,7 @@ func (v *Trace) keys() view.Bindings {
 	)
 }
 
-func (v *Trace) showWhole(entry agent.TraceEntry) {
+func (v *Trace) showWhole(entry events.Entry) {
 	pager.Note{
 		Heading: entry.Session + " " + entry.Event,
 		Body:    func(t *theme.Theme, width int) []theme.Line { return whole(t, entry, width) },

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"testing"
 
-	"ragtime/mux/agent"
+	events "ragtime/mux/trace"
 	vt "ragtime/tui/view/viewtest"
 )
 
-func shown(t *testing.T, entries ...agent.TraceEntry) *vt.Host {
+func shown(t *testing.T, entries ...events.Entry) *vt.Host {
 	t.Helper()
 	h := vt.NewHost(t)
 	v := New(h.App.Agents, h, "")
@@ -18,7 +18,7 @@ func shown(t *testing.T, entries ...agent.TraceEntry) *vt.Host {
 }
 
 func TestACallShowsItsShellAndDecision(t *testing.T) {
-	h := shown(t, agent.TraceEntry{
+	h := shown(t, events.Entry{
 		Session: "ann", ShellID: "abc123", Event: "pre-tool-use", Tool: "Bash", Summary: "rm -rf build",
 		Input: json.RawMessage(`{"command":"rm -rf build","timeout":5}`), Decision: "deny", Reason: "not here",
 	})
@@ -32,5 +32,5 @@ func TestACallShowsItsShellAndDecision(t *testing.T) {
 func TestHostileTextFitsAnySize(t *testing.T) {
 	shown(t).EverySize()
 	input, _ := json.Marshal(map[string]string{vt.Hostile: vt.Hostile})
-	shown(t, agent.TraceEntry{Session: vt.Hostile, Event: "pre-tool-use", Tool: vt.Hostile, Summary: vt.Hostile, Input: input}).EverySize()
+	shown(t, events.Entry{Session: vt.Hostile, Event: "pre-tool-use", Tool: vt.Hostile, Summary: vt.Hostile, Input: input}).EverySize()
 }

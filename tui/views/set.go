@@ -86,7 +86,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 	}
 	if changed.Has(view.Sessions) {
 		s.facts.Needs, s.facts.CostUSD = s.app.Attention.Items(), 0
-		for _, session := range s.app.Agents.List() {
+		for _, session := range s.app.Agents.All() {
 			if session.CostUSD != nil {
 				s.facts.CostUSD += *session.CostUSD
 			}

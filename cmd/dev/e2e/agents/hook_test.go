@@ -13,6 +13,7 @@ import (
 	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/cmd/wire"
 	"ragtime/mux/agent"
+	"ragtime/mux/trace"
 )
 
 const toolCall = `{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}}`
@@ -152,7 +153,7 @@ func TestSetupAndLaunchTogetherFireEachHookOnce(t *testing.T) {
 	p := sessions.StandIn(r, "a")
 	p.Submit("usage: 7 0")
 	p.Until("the turn ends", func() bool {
-		return slices.ContainsFunc(p.Trace(), func(e agent.TraceEntry) bool { return e.Event == "stop" })
+		return slices.ContainsFunc(p.Trace(), func(e trace.Entry) bool { return e.Event == "stop" })
 	})
 	want(t, "events", len(p.Trace()), 3)
 	want(t, "the user's status line ran", strings.Contains(r.Sh("cat seen"), `"used_percentage":7`), true)
@@ -194,7 +195,7 @@ func TestInputTypesAndSubmitsSeveralLinesAsOnePrompt(t *testing.T) {
 	r.Sh(`bash -c "echo 'one
 two' >$FS/agents/a/input; echo three >$FS/agents/a/input"`)
 	p.Receives("\none\ntwo\nthree\n")
-	prompts := slices.DeleteFunc(p.Trace(), func(e agent.TraceEntry) bool { return e.Event != "user-prompt-submit" })
+	prompts := slices.DeleteFunc(p.Trace(), func(e trace.Entry) bool { return e.Event != "user-prompt-submit" })
 	want(t, "prompts", len(prompts), 2)
 	p.Keys("a draft")
 	p.Shows("a draft")

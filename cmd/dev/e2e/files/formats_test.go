@@ -47,6 +47,7 @@ func TestEveryStoredFormatOpensWhole(t *testing.T) {
 				{"rt fs cat tasks/done/exact.json", `"big": 123456789012345678901234567890`},
 				{"rt fs cat errors", "tasks/inbox/bad.json"},
 				{"rt sh list", "sh -c 'exec cat'"},
+				{"rt fs cat agents/worker/status.json", `"unread": 1`},
 				{"rt undo 5; rt task list", "Removed by mistake"},
 				{"rt task move schema done; rt fs ls ready", "login.json"},
 			} {
@@ -63,7 +64,7 @@ func checkWaitingNudge(t *testing.T, database string) {
 	rig.Check(t, err)
 	effects := s.Effects()
 	rig.Check(t, s.Close())
-	if len(effects) == 0 || effects[0].Text != "to the worker" || effects[0].Cause.Scope != "worker" {
+	if len(effects) == 0 || effects[0].Text != "to the worker" || effects[0].Cause.Scope != "worker" || effects[0].From != "human" {
 		t.Errorf("the waiting effects are %+v", effects)
 	}
 }

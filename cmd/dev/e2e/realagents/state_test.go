@@ -15,6 +15,7 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/mux/agent"
+	"ragtime/mux/trace"
 )
 
 func TestStateAfterEscAnErrorClearAndACrash(t *testing.T) {
@@ -116,7 +117,7 @@ func TestAnAgentTypedInAShellIsCorrelated(t *testing.T) {
 		l.model.Script(mockmodel.Step{Shell: "echo traced"})
 		l.Run("send", "work", "go")
 		p.Until("the tool call is traced", func() bool {
-			return slices.ContainsFunc(p.Trace(), func(e agent.TraceEntry) bool {
+			return slices.ContainsFunc(p.Trace(), func(e trace.Entry) bool {
 				return e.Event == "post-tool-use" && e.Summary == "echo traced" && e.ShellID == p.Status().ShellID && e.Agent == cli
 			})
 		})

@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/mux/agent"
+	"ragtime/mux/trace"
 )
 
 // Pane is a session of a rig's server.
@@ -29,10 +30,10 @@ func (p Pane) Status() agent.Session {
 func (p Pane) Screen() string { return p.rig.Try("sh", "capture", p.Name).Stdout }
 
 // Trace reads events.jsonl.
-func (p Pane) Trace() (entries []agent.TraceEntry) {
+func (p Pane) Trace() (entries []trace.Entry) {
 	p.rig.T.Helper()
 	for line := range strings.Lines(p.rig.Run("fs", "cat", "agents/"+p.Name+"/events.jsonl")) {
-		var entry agent.TraceEntry
+		var entry trace.Entry
 		rig.Check(p.rig.T, json.Unmarshal([]byte(line), &entry))
 		entries = append(entries, entry)
 	}

@@ -1,4 +1,6 @@
-package server
+// Package sessionfs shows the sessions in the tree, and the tree in the sessions: it serves the
+// sources that rules build agents/ and messages/ from, and keeps the badges.
+package sessionfs
 
 import (
 	"encoding/json"
@@ -11,15 +13,20 @@ import (
 	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term"
+	"ragtime/term/rescue"
 )
 
-// serveSessionFiles registers the sources that rules build agents/ and messages/ from.
-func serveSessionFiles(a *app.App) {
-	hasPane := func(name string) bool { return a.Mux.Pane(name) != nil }
+// Start comes before the rules, which need its sources.
+func Start(a *app.App) (stop func(), err error) {
+	paneOf := func(name string) *mux.Pane {
+		session, _ := a.Agents.Get(name)
+		return a.Mux.Pane(session.ShellID)
+	}
+	hasPane := func(name string) bool { return paneOf(name) != nil }
 	gone := func(name string) error { return score.Errorf(score.NotFound, "the session %s is gone", name) }
 
-	a.Score.SetKeys("sessions", a.Agents.Names)
-	a.Score.SetKeys("active_sessions", func() []string { return append(a.Agents.Names(), agent.Human) })
+	a.Score.SetKeys("sessions", a.Agents.Labels)
+	a.Score.SetKeys("active_sessions", func() []string { return append(a.Agents.Labels(), agent.Human) })
 	a.Score.SetSource("status", score.Source{Snapshot: func(name string) ([]byte, error) {
 		session, ok := a.Agents.Get(name)
 		if !ok {
@@ -35,20 +42,24 @@ func serveSessionFiles(a *app.App) {
 		return nil, gone(name)
 	}})
 	a.Score.SetSource("output", score.Source{Has: hasPane, Log: func(name string) (score.Log, error) {
-		if pane := a.Mux.Pane(name); pane != nil {
+		if pane := paneOf(name); pane != nil {
 			return pane.Log(), nil
 		}
 		return nil, gone(name)
 	}})
 	a.Score.SetSource("screen", score.Source{Has: hasPane, Snapshot: func(name string) ([]byte, error) {
-		if pane := a.Mux.Pane(name); pane != nil {
+		if pane := paneOf(name); pane != nil {
 			return []byte(pane.Capture(term.CaptureOptions{})), nil
 		}
 		return nil, gone(name)
 	}})
 	a.Score.SetSource("input", score.Source{Has: hasPane, Input: func(_ score.Actor, name string) (score.Sink, error) {
-		return &inputFile{app: a, session: name}, nil
+		if pane := paneOf(name); pane != nil {
+			return &inputFile{app: a, session: pane.ID()}, nil
+		}
+		return nil, gone(name)
 	}})
+	return a.Score.Watch((&badges{App: a}).follow), nil
 }
 
 const (
@@ -61,7 +72,7 @@ const (
 // at a time, and the lines of one echo are one prompt.
 type inputFile struct {
 	app     *app.App
-	session string
+	session string // its shell id
 
 	mu    sync.Mutex
 	text  []byte
@@ -85,7 +96,7 @@ func (f *inputFile) Write(p []byte) (int, error) {
 	if f.pause != nil {
 		f.pause.Stop()
 	}
-	f.pause = time.AfterFunc(inputPause, func() {
+	f.pause = rescue.After(inputPause, "typing input", func() {
 		if err := f.Flush(); err != nil {
 			f.app.Log.Warn("input was not typed", "session", f.session, "error", err)
 		}

@@ -1,4 +1,5 @@
-package agent
+// Package trace keeps what a session's hooks have told: its events.jsonl.
+package trace
 
 import (
 	"bytes"
@@ -7,14 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 )
 
-// TraceEntry is one hook event of a session: a line of events.jsonl.
-type TraceEntry struct {
+// Entry is one hook event of a session: a line of events.jsonl.
+type Entry struct {
 	Time    time.Time `json:"time"`
 	Session string    `json:"session"`
 	ShellID string    `json:"shell_id"`
@@ -29,68 +29,51 @@ type TraceEntry struct {
 	// Decision is "approve", "deny" or "ask" if a rule decided, with its Reason.
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
+	// Failed marks a tool that failed. Output is then the end of what it printed.
+	Failed bool   `json:"failed,omitempty"`
+	Output string `json:"output,omitempty"`
 }
 
 const (
-	// recentEntries is how much of a trace Trace can return. The rest is in its file.
+	// recentEntries is how much of a trace Latest can return. The rest is in its file.
 	recentEntries = 1000
 	// An input past these sizes is left out of the file, and out of memory.
 	filedInput, recentInput = 16 << 10, 512
 )
 
-// Trace returns the latest entries, at most limit, oldest first. An empty name
-// means every session.
-func (r *Registry) Trace(nameOrID string, limit int) []TraceEntry {
-	r.mu.Lock()
-	var logs []*TraceLog
-	for _, s := range r.sessions {
-		if nameOrID == "" || s.Label() == nameOrID || s.ShellID == nameOrID {
-			logs = append(logs, s.trace)
-		}
-	}
-	r.mu.Unlock()
-	var entries []TraceEntry
+// Latest merges the latest entries of some logs: at most limit, oldest first.
+func Latest(limit int, logs ...*Log) (entries []Entry) {
 	for _, log := range logs {
 		entries = log.appendRecent(entries, limit)
 	}
-	slices.SortStableFunc(entries, func(a, b TraceEntry) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
 	return entries[max(0, len(entries)-limit):]
 }
 
-// TraceLog returns a session's events.jsonl, or nil.
-func (r *Registry) TraceLog(nameOrID string) *TraceLog {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if s := r.lookup(nameOrID); s != nil {
-		return s.trace
-	}
-	return nil
-}
-
-// TraceLog is a file of entries, a line each. At its limit it loses its older half.
-type TraceLog struct {
-	path string
+// Log is a file of entries, a line each. At its limit it loses its older half.
+type Log struct {
+	Path string
 
 	mu     sync.Mutex
 	loaded bool
-	recent []TraceEntry
+	recent []Entry
 }
 
 // Size is the number of bytes kept.
-func (t *TraceLog) Size() int64 {
+func (t *Log) Size() int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if info, err := os.Stat(t.path); err == nil {
+	if info, err := os.Stat(t.Path); err == nil {
 		return info.Size()
 	}
 	return 0
 }
 
 // ReadAt reads at an offset from the oldest byte kept.
-func (t *TraceLog) ReadAt(p []byte, offset int64) (int, error) {
+func (t *Log) ReadAt(p []byte, offset int64) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	file, err := os.Open(t.path)
+	file, err := os.Open(t.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, io.EOF
 	} else if err != nil {
@@ -100,7 +83,7 @@ func (t *TraceLog) ReadAt(p []byte, offset int64) (int, error) {
 	return file.ReadAt(p, offset)
 }
 
-func (t *TraceLog) appendRecent(entries []TraceEntry, limit int) []TraceEntry {
+func (t *Log) appendRecent(entries []Entry, limit int) []Entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.load()
@@ -108,29 +91,30 @@ func (t *TraceLog) appendRecent(entries []TraceEntry, limit int) []TraceEntry {
 }
 
 // load reads what an earlier server wrote. A line cut short by a crash is skipped.
-func (t *TraceLog) load() {
+func (t *Log) load() {
 	if t.loaded {
 		return
 	}
 	t.loaded = true
-	data, _ := os.ReadFile(t.path)
+	data, _ := os.ReadFile(t.Path)
 	lines := bytes.Split(data, []byte("\n"))
 	for _, line := range lines[max(0, len(lines)-recentEntries-1):] {
-		var entry TraceEntry
+		var entry Entry
 		if json.Unmarshal(line, &entry) == nil {
 			t.remember(entry)
 		}
 	}
 }
 
-func (t *TraceLog) remember(entry TraceEntry) {
+func (t *Log) remember(entry Entry) {
 	if len(entry.Input) > recentInput {
 		entry.Input = nil
 	}
 	t.recent = append(t.recent[max(0, len(t.recent)+1-recentEntries):], entry)
 }
 
-func (t *TraceLog) add(entry TraceEntry, limit int64) error {
+// Add appends an entry, and keeps the file within limit bytes.
+func (t *Log) Add(entry Entry, limit int64) error {
 	if len(entry.Input) > filedInput {
 		entry.Input = nil
 	}
@@ -144,27 +128,29 @@ func (t *TraceLog) add(entry TraceEntry, limit int64) error {
 	defer t.mu.Unlock()
 	t.load()
 	t.remember(entry)
-	file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(t.Path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if _, err := file.Write(line.Bytes()); err != nil {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
 		return err
 	}
-	if size, err := file.Seek(0, io.SeekCurrent); err != nil || size <= limit {
-		return err
+	if _, err := file.Write(line.Bytes()); err != nil {
+		return errors.Join(err, file.Truncate(size)) // half a line would spoil the next
+	}
+	if size+int64(line.Len()) <= limit {
+		return nil
 	}
 	return t.halve()
 }
 
-func (t *TraceLog) halve() error {
-	data, err := os.ReadFile(t.path)
+func (t *Log) halve() error {
+	data, err := os.ReadFile(t.Path)
 	if err != nil {
 		return err
 	}
 	_, newer, _ := bytes.Cut(data[len(data)/2:], []byte("\n"))
-	return os.WriteFile(t.path, newer, 0o600)
+	return os.WriteFile(t.Path, newer, 0o600)
 }
-
-func (t *TraceLog) remove() { _ = os.RemoveAll(filepath.Dir(t.path)) } // what is left is only a log

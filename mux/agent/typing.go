@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ragtime/mux"
+	"ragtime/mux/delivery"
 	"ragtime/mux/harness"
 	"ragtime/term"
 	"ragtime/term/watch"
@@ -20,36 +21,35 @@ var ErrBusy = errors.New("cannot be typed into now")
 const submitDelay = 300 * time.Millisecond
 
 // CheckTyping says why text must not be typed into a session now.
-func (r *Registry) CheckTyping(name string) error {
-	s, pane, a, err := r.typable(name)
+func (r *Registry) CheckTyping(shellID string) error {
+	s, _, a, err := r.typable(shellID)
 	if err != nil {
 		return err
 	}
 	s.typing.Lock()
 	defer s.typing.Unlock()
-	return r.checkScreen(s, a, pane, harness.Empty)
+	return r.checkScreen(s, a, harness.Empty)
 }
 
-func (r *Registry) typable(name string) (*session, *mux.Pane, *run, error) {
+func (r *Registry) typable(shellID string) (*session, *mux.Pane, *run, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := r.lookup(name)
+	s := r.byID[shellID]
 	if s == nil || s.pane == nil || !s.Live() {
-		return nil, nil, nil, fmt.Errorf("%s %w", name, mux.ErrNotRunning)
+		return nil, nil, nil, fmt.Errorf("the session %w", mux.ErrNotRunning)
 	}
 	return s, s.pane, s.run, nil
 }
 
 // checkScreen refuses a dialog and, if an empty prompt is wanted, a draft.
-func (r *Registry) checkScreen(s *session, a *run, pane *mux.Pane, want harness.Look) (err error) {
+func (r *Registry) checkScreen(s *session, a *run, want harness.Look) (err error) {
 	if a == nil {
 		return nil
 	}
-	r.look(s, a, pane, func() {
-		pasting := a.flight != nil && a.flight.paste != nil && a.flight.paste.enters == 0
-		if a.state() == NeedsYou {
+	r.look(s, a, func(time.Time) {
+		if a.look == harness.Dialog || a.state(time.Now()) == NeedsYou {
 			err = fmt.Errorf("%s %w: it shows a dialog; answer that, or write to its inbox", s.Name, ErrBusy)
-		} else if want == harness.Empty && (a.look == harness.Draft || pasting) {
+		} else if want == harness.Empty && (a.look == harness.Draft || a.mail.Pasting()) {
 			err = fmt.Errorf("%s %w: there is a draft in its prompt; write to its inbox instead", s.Name, ErrBusy)
 		}
 	})
@@ -58,8 +58,8 @@ func (r *Registry) checkScreen(s *session, a *run, pane *mux.Pane, want harness.
 
 // Type sends text to a session as a person would: a last newline submits it.
 // Text without one is sent as it is.
-func (r *Registry) Type(name, text string) error {
-	s, pane, a, err := r.typable(name)
+func (r *Registry) Type(shellID, text string) error {
+	s, pane, a, err := r.typable(shellID)
 	if err != nil {
 		return err
 	}
@@ -67,8 +67,8 @@ func (r *Registry) Type(name, text string) error {
 	defer s.typing.Unlock()
 	defer pane.HoldInput()()
 	if a != nil {
-		r.update(func() { a.inputInUse = true })
-		defer r.update(func() { a.inputInUse = false })
+		r.update(func() { a.beingTyped = true })
+		defer r.update(func() { a.beingTyped = false })
 	}
 	var before harness.Screen
 	// An agent that is starting drops what is typed, and one that is half drawn may hide a draft.
@@ -83,7 +83,7 @@ func (r *Registry) Type(name, text string) error {
 		before = now
 		return a == nil || a.kind.Look(now) != harness.Unknown
 	})
-	if err := r.checkScreen(s, a, pane, harness.Empty); err != nil {
+	if err := r.checkScreen(s, a, harness.Empty); err != nil {
 		return err
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
@@ -92,7 +92,7 @@ func (r *Registry) Type(name, text string) error {
 		_, err := pane.Write([]byte(strings.ReplaceAll(text, "\n", "\r")))
 		return err
 	}
-	if _, err := pane.Write([]byte(bracketed(line))); err != nil {
+	if _, err := pane.Write([]byte(delivery.Bracketed(line))); err != nil {
 		return err
 	}
 	if a != nil && a.kind.Look(before) == harness.Empty {
@@ -110,9 +110,9 @@ func (r *Registry) submit(s *session, a *run, pane *mux.Pane) error {
 	shows := func(looks ...harness.Look) func(harness.Screen) bool {
 		return func(now harness.Screen) bool { return slices.Contains(looks, a.kind.Look(now)) }
 	}
-	awaitScreen(pane, receiptPatience, shows(harness.Draft, harness.Dialog))
-	time.Sleep(enterDelay)
-	for range maxEnters {
+	awaitScreen(pane, delivery.ReceiptPatience, shows(harness.Draft, harness.Dialog))
+	time.Sleep(delivery.EnterDelay(a.kind))
+	for range delivery.MaxEnters {
 		pasted := screenOf(pane)
 		if err := r.pressEnter(s, a, pane); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (r *Registry) submit(s *session, a *run, pane *mux.Pane) error {
 		taken := func(now harness.Screen) bool {
 			return shows(harness.Empty, harness.Dialog)(now) || !a.kind.HasHooks() && !now.Same(pasted)
 		}
-		if awaitScreen(pane, enterRetry, taken) || !shows(harness.Draft)(screenOf(pane)) || !a.inFront() {
+		if awaitScreen(pane, delivery.EnterRetry, taken) || !shows(harness.Draft)(screenOf(pane)) || !a.InFront() {
 			return nil
 		}
 	}
@@ -128,7 +128,7 @@ func (r *Registry) submit(s *session, a *run, pane *mux.Pane) error {
 }
 
 func (r *Registry) pressEnter(s *session, a *run, pane *mux.Pane) error {
-	if err := r.checkScreen(s, a, pane, harness.Draft); err != nil {
+	if err := r.checkScreen(s, a, harness.Draft); err != nil {
 		return err
 	}
 	_, err := pane.Write([]byte("\r"))
