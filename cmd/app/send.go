@@ -9,9 +9,13 @@ import (
 	"ragtime/score"
 )
 
-// Send writes a message to a session's inbox, as any writer of the tree would.
+// Send writes a message to the inbox of the human, or of the session with this name or id,
+// as any writer of the tree would.
 // It returns the file's name, which sorts in the order of sending.
 func (a *App) Send(from score.Actor, to, text string, now bool) (name string, err error) {
+	if session, ok := a.Agents.Get(to); ok {
+		to = session.Label()
+	}
 	body, err := json.Marshal(struct {
 		Text string `json:"text"`
 		Now  bool   `json:"now,omitempty"`

@@ -30,5 +30,5 @@ func (v viewOfSession) open(call *command.Call, view string) error {
 	if err != nil {
 		return err
 	}
-	return openView(call, view, session.Name)
+	return openView(call, view, session.Label())
 }

@@ -74,9 +74,9 @@ func recipients(a *app.App, to, sender string) (names []string, err error) {
 	case agent.Human:
 		return []string{to}, nil
 	case "all":
-		for _, s := range a.Agents.List() {
-			if s.Live() && s.Acts() && s.Name != sender {
-				names = append(names, s.Name)
+		for _, s := range a.Agents.All() {
+			if s.Live() && s.Acts() && s.Label() != sender {
+				names = append(names, s.Label())
 			}
 		}
 		if len(names) == 0 {
@@ -85,7 +85,7 @@ func recipients(a *app.App, to, sender string) (names []string, err error) {
 		return names, nil
 	}
 	session, err := a.Agents.Find(to)
-	return []string{session.Name}, err
+	return []string{session.Label()}, err
 }
 
 func awaitDelivery(ctx context.Context, a *app.App, to, file string) error {

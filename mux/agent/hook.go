@@ -40,7 +40,7 @@ func (r *Registry) decode(call HookCall) (*harness.Harness, harness.Hook, error)
 // say, if there is one. Mail in the answer counts as delivered only if say succeeds.
 func (r *Registry) Hook(call HookCall, say Speaker) error {
 	kind, k, err := r.decode(call)
-	if err != nil {
+	if err != nil || k.Event == "" {
 		return err
 	}
 	s, a := r.identify(call.Peer, kind, k)
@@ -96,7 +96,7 @@ func (r *Registry) printed(a *run, batch *delivery.Batch, err error) {
 // that to say. It returns without calling say if the caller is not needed.
 func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say Speaker) error {
 	kind, k, err := r.decode(call)
-	if err != nil {
+	if err != nil || k.Event == "" {
 		return err
 	}
 	s, a := r.identify(call.Peer, kind, k)

@@ -91,7 +91,7 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 	case e.activity == harness.Resting && e.showsPrompt() && e.told == NeedsYou:
 		e.told = Idle // Esc closed the dialog
 	}
-	if e.turns > e.limitTurn && !e.inTurn(now) {
+	if e.turns > e.limitTurn && (!e.inTurn(now) || e.look == harness.Dialog) {
 		e.reach(kind.Limit(screen, now), now)
 	}
 }
@@ -261,7 +261,7 @@ func (e *evidence) strange() bool {
 // state is that of the agent's own prompt. Silence is never idleness.
 func (e *evidence) state(now time.Time) State {
 	switch {
-	case e.limit != nil && e.activity != harness.Busy:
+	case e.limit != nil && (e.activity != harness.Busy || e.look == harness.Dialog):
 		return Limited
 	case e.look == harness.Dialog || e.activity == harness.Blocked:
 		return NeedsYou
