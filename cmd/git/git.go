@@ -93,7 +93,10 @@ func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return out, nil
 	}
-	return out, &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), cmp.Or(context.Cause(ctx), err)}
+	if ctx.Err() != nil { // what it says of being ended would only mislead
+		return out, &Error{c.Args[0], -1, "", context.Cause(ctx)}
+	}
+	return out, &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), err}
 }
 
 // Fields splits the output of a command that was given -z.

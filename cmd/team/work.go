@@ -1,18 +1,19 @@
 package team
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"time"
+	"strings"
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
+	"ragtime/cmd/task"
 	"ragtime/cmd/worktree"
 	"ragtime/mux"
+	"ragtime/score"
 )
 
 // owner is whose work a name stands for.
@@ -40,10 +41,65 @@ func ownerOf(a *app.App, cwd, name string) owner {
 
 // ChangesOf returns all that a session, a worktree or a task has changed. It runs git, so keep it off the UI's goroutine.
 func ChangesOf(ctx context.Context, a *app.App, caller command.Caller, name string) (worktree.Changes, error) {
-	who := ownerOf(a, caller.Cwd, name)
-	repo, err := worktree.Open(ctx, a.Home, who.dir, caller.Env)
+	id, onlyTask := strings.CutPrefix(name, task.Table+"/")
+	t, isTask, err := task.Get(a.Score, id)
+	if onlyTask && !isTask {
+		return worktree.Changes{}, cmp.Or(err, fmt.Errorf("no task has the id %s", id))
+	}
+	if !onlyTask {
+		changes, err := changesOfOwner(ctx, a, caller.Env, ownerOf(a, caller.Cwd, name))
+		if err == nil {
+			return changes, nil
+		} else if !isTask {
+			return changes, fmt.Errorf("no task has the id %s, and %w", name, err)
+		}
+	}
+	return changesOfTask(ctx, a, caller, t)
+}
+
+func changesOfTask(ctx context.Context, a *app.App, caller command.Caller, t task.Task) (c worktree.Changes, err error) {
+	dir := caller.Cwd
+	if t.Landing != nil && t.Landing.Worktree != "" {
+		dir = t.Landing.Worktree
+	} else if filepath.IsAbs(t.Project) {
+		dir = t.Project
+	}
+	if t.Landing == nil && t.Landed == "" && t.Commit == "" {
+		return c, fmt.Errorf("task %s has no work of its own: nobody has done it in a worktree", t.ID)
+	}
+	repo, err := worktree.Open(ctx, a.Home, dir, caller.Env)
+	switch {
+	case err != nil:
+		return c, err
+	case t.Landing == nil && t.Landed != "":
+		return worktree.Changes{Repo: repo.Git, Base: t.Landed + "^", Tree: t.Landed}, nil
+	case t.Landing == nil: // it changed nothing
+		return worktree.Changes{Repo: repo.Git, Base: t.Commit, Tree: t.Commit}, nil
+	}
+	c = worktree.Changes{Repo: repo.Git, Base: t.Landing.Base, Tree: cmp.Or(t.Commit, t.Landing.Base)}
+	if tree := repo.TreeAt(ctx, t.Landing.Worktree); tree != nil && t.Landing.Step != "starting" {
+		s, err := tree.Snapshot(ctx)
+		c.Tree, c.Stranded = s.Tree, s.Stranded
+		return c, err
+	}
+	return c, nil
+}
+
+// heldIn returns the task that is checked out in a worktree.
+func heldIn(a *app.App, tree *worktree.Tree) (task.Task, bool) {
+	active, _ := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Active}}) // then it holds none
+	for _, record := range active {
+		if t := task.Of(record.Data); t.Landing != nil && t.Landing.Worktree == tree.Top {
+			return t, true
+		}
+	}
+	return task.Task{}, false
+}
+
+func changesOfOwner(ctx context.Context, a *app.App, env []string, who owner) (worktree.Changes, error) {
+	repo, err := worktree.Open(ctx, a.Home, who.dir, env)
 	if err != nil {
-		return worktree.Changes{}, fmt.Errorf("there is no work of %s to show: %w", name, err)
+		return worktree.Changes{}, err
 	}
 	if who.worktree == "" {
 		s, err := repo.Git.Snapshot(ctx, nil)
@@ -51,6 +107,9 @@ func ChangesOf(ctx context.Context, a *app.App, caller command.Caller, name stri
 	}
 	tree, err := repo.Tree(ctx, who.worktree)
 	if err == nil {
+		if t, ok := heldIn(a, tree); ok {
+			return changesOfTask(ctx, a, command.Caller{Env: env}, t)
+		}
 		return tree.Changes(ctx)
 	}
 	if changes, ok := repo.BranchChanges(ctx, who.worktree); ok {
@@ -69,66 +128,4 @@ func siteOf(call *command.Call, name string) (s *site, worktree string, err erro
 		_, err = s.worktrees()
 	}
 	return s, who.worktree, err
-}
-
-// Discard ends the panes that were started in a worktree, and removes it with its branch. The work is kept for Restore.
-func Discard(call *command.Call, name string) error {
-	s, name, err := siteOf(call, name)
-	if err != nil {
-		return err
-	}
-	unlock, err := s.lock()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	ctx := context.WithoutCancel(s.Context) // the caller may be in one of those panes
-	if tree, err := s.repo.Tree(ctx, name); err == nil {
-		if err := s.endPanesOf(tree); err != nil {
-			return err
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	kept, err := s.repo.Discard(ctx, name)
-	if err != nil {
-		return err
-	}
-	until := time.Now().Add(s.App.Config.Get().Retention.ExitedFor).Format("2 Jan 15:04")
-	if kept.Ref == "" {
-		s.say("discarded %s, which had no work that has not landed", name)
-	} else {
-		s.say("discarded %s; until %s, `rt discard --undo %[1]s` brings its work back", name, until)
-	}
-	s.sayLeft(kept.Left)
-	return s.tidy(ctx)
-}
-
-func (s *site) endPanesOf(tree *worktree.Tree) error {
-	var panes []*mux.Pane
-	for _, pane := range s.App.Mux.Panes() {
-		if info := pane.Info(); !info.Closed && within(info.Dir, tree.Top) {
-			panes = append(panes, pane)
-		}
-	}
-	err := s.App.Mux.Kill(panes...)
-	s.App.Agents.Sync()
-	return err
-}
-
-// Restore undoes the last Discard of that name in the caller's project, but starts no agent.
-func Restore(call *command.Call, name string) error {
-	s, err := siteAt(call, call.Caller.Cwd)
-	if err != nil {
-		return err
-	}
-	setup, err := s.projectSetup()
-	if err != nil {
-		return err
-	}
-	tree, err := s.repo.Restore(s.Context, name, setup)
-	if err == nil {
-		s.say("%s is back in %s; to go on with it: rt sh new --worktree --name %[1]s -- CMD", name, tree.Shown())
-	}
-	return err
 }

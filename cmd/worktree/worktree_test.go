@@ -65,7 +65,7 @@ func (p place) expect(dir, script, want string) {
 
 func (p place) changed(t *Tree) string {
 	c := must(t.Changes(p.T.Context()))
-	return strings.Join(strings.Fields(p.Sh("shop", "git diff --name-only "+c.Base+" "+c.Tree)), " ")
+	return strings.Join(strings.Fields(must(c.Repo.Run(p.T.Context(), "diff-tree", "-r", "--name-only", c.Base, c.Tree))), " ")
 }
 
 const leftovers = `ls -A ../shop.worktrees .git/worktrees 2>/dev/null | grep -v ':$' | grep . || :; git branch --list 'rt/*'`
@@ -291,5 +291,32 @@ func TestTheQueuesWorktreeIsNoAgents(t *testing.T) {
 	p.expect("shop", "cat ~/setups; git branch --list 'rt/*'", "run")
 	if _, err := project.Ensure(t.Context(), q.Name, Setup{}); err == nil || len(project.Trees(t.Context())) > 0 {
 		t.Error("an agent can have it")
+	}
+}
+
+// The first release made worktrees inside the project, and noted in a file what setup had left.
+func TestWorktreesOfTheFirstReleaseKeepTheirWork(t *testing.T) {
+	p := newPlace(t)
+	p.Sh("shop", `mkdir -p .ragtime/worktrees; echo '*' >.ragtime/worktrees/.gitignore
+		for w in busy idle gone; do
+			git worktree add -q -b rt/$w .ragtime/worktrees/$w; mkdir .ragtime/worktrees/$w/deps; touch .ragtime/worktrees/$w/deps/lib
+			printf deps/ >.git/worktrees/$w/ragtime-setup
+		done
+		for w in busy gone; do (cd .ragtime/worktrees/$w; echo two >file; git commit -qam two; touch new); done
+		rm -r .ragtime/worktrees/gone; touch later; git add later; git commit -qm later`)
+	project := p.project("shop")
+	busy := must(project.Ensure(t.Context(), "busy", p.setup("false")))
+	if got := p.changed(busy); got != "file new" || busy.Top != p.Dir+"/shop/.ragtime/worktrees/busy" || busy.Port == 0 {
+		t.Errorf("%+v has changed %s", busy, got)
+	}
+	if got := p.changed(p.ensure("gone", "")); got != "file" {
+		t.Errorf("the one with only a branch has changed %s", got)
+	}
+	must(must(project.Tree(t.Context(), "idle")).Remove(t.Context()))
+	p.expect("shop", "git clean -xfdq; git status --short; ls .ragtime/worktrees", "busy")
+
+	p.Sh(".", "mv shop store")
+	if got := p.changed(must(p.project("store").Tree(t.Context(), "busy"))); got != "file new" {
+		t.Errorf("after a rename, it has changed %s", got)
 	}
 }
