@@ -13,12 +13,15 @@ import (
 // Label is what a pane is called on the screen: the label or the name that the user gave it,
 // or else, as in tmux, what runs in it.
 func (i Info) Label() string {
-	name, generated := strings.CutSuffix(i.Name, "-"+i.ID)
-	if generated && isShell(i.Command[:1]) {
+	name := strings.TrimSuffix(i.Name, "-"+i.ID)
+	if !i.Named() && isShell(i.Command[:1]) {
 		name = cmp.Or(i.Job, name)
 	}
 	return cmp.Or(i.GivenLabel, name)
 }
+
+// Named reports whether the pane's name was chosen, and not made from its command and its id.
+func (i Info) Named() bool { return !strings.HasSuffix(i.Name, "-"+i.ID) }
 
 // SetLabel changes what the pane is called on the screen, and not the name that addresses it. "" undoes that.
 func (p *Pane) SetLabel(label string) error {

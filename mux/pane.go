@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ragtime/term"
+	"ragtime/term/proc"
 	"ragtime/term/pty"
 	"ragtime/term/watch"
 )
@@ -170,8 +171,16 @@ func (p *Pane) Foreground() (job pty.Job) {
 	return job
 }
 
-// ForegroundNames names what has the terminal now.
-func (p *Pane) ForegroundNames() []string { return []string{p.Foreground().Name} }
+// ForegroundNames names every process that has the terminal now, such as git and the editor that it runs.
+func (p *Pane) ForegroundNames() (names []string) {
+	leader := p.Info().PID
+	for _, process := range proc.All() {
+		if process.Session == leader && process.Foreground {
+			names = append(names, proc.Name(process.PID))
+		}
+	}
+	return names
+}
 
 // CurrentDir is where a pane that is opened from this one starts.
 func (p *Pane) CurrentDir() string { return p.mux.nearestDir(p.Foreground().Dir) }

@@ -3,7 +3,6 @@ package mux
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"ragtime/term/pty"
 )
@@ -21,7 +20,7 @@ func (m *Mux) Respawn(old *Pane, spec Spec) (*Pane, error) {
 	if spec.Dir == "" {
 		spec.Dir = info.Dir
 	}
-	if spec.Name == "" && !strings.HasSuffix(info.Name, "-"+info.ID) {
+	if spec.Name == "" && info.Named() {
 		spec.Name = info.Name
 	}
 	spec.ExtraEnv = append(append([]string{}, old.spec.ExtraEnv...), spec.ExtraEnv...)

@@ -30,7 +30,9 @@ type Window struct {
 	// Bell and Activity say that a pane has rung, or printed, since the window was last on show.
 	Bell, Activity bool
 	// Last marks the window that the viewer showed before its present one.
-	Last    bool
+	Last bool
+	// Shown says that a client shows it.
+	Shown   bool
 	Focused *Pane
 	Panes   []*Pane // all of them, in layout order
 	// Tiles place the panes on show, by shell id. Only the focused one is there
@@ -133,7 +135,8 @@ func (w *window) snapshot() Window {
 	snapshot := Window{
 		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.Info().Label()),
 		ID: w.id, Workspace: w.workspace, Index: w.indexIn(w.workspace), Selected: w.selected, Synced: w.synced,
-		Size: w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(), Places: w.root.Arrange(w.size),
+		Shown: !focused.marks.hidden.Load(),
+		Size:  w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(), Places: w.root.Arrange(w.size),
 	}
 	for _, id := range w.root.Panes() {
 		p := w.pane(id)

@@ -40,6 +40,12 @@ func Capture(e Emulator, o CaptureOptions) string {
 	return out.String()[:length]
 }
 
+// AppendLine appends the text of line n, with or without the spaces written at its end, and says if it runs on.
+func AppendLine(dst []byte, e Emulator, n int, styled, spaces bool) (text []byte, wrapped bool) {
+	packed, wrapped := e.packedLine(n)
+	return appendLine(dst, packed, styled, spaces), wrapped
+}
+
 // appendLine appends the text of a packed line, without the blanks at its end. Spaces
 // count as text if the line runs on, and so does whatever has a style if styles are kept.
 func appendLine(dst, packed []byte, styled, runsOn bool) []byte {

@@ -32,7 +32,7 @@ func Main(table command.Table, args []string) int {
 	if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"}
 	}
-	root.SetArgs(args)
+	root.SetArgs(keepVerbatim(table, args))
 	code, message := command.Outcome(root.Execute())
 	if message != "" {
 		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(message))
@@ -40,10 +40,25 @@ func Main(table command.Table, args []string) int {
 	return code
 }
 
+// keepVerbatim ends rt's own flags after the name of a Verbatim command, unless its help is asked for.
+func keepVerbatim(table command.Table, args []string) []string {
+	start := 0
+	if len(args) > 1 && args[0] == "--home" {
+		start = 2
+	} else if len(args) > 0 && strings.HasPrefix(args[0], "--home=") {
+		start = 1
+	}
+	c, rest := table.Find(args[start:])
+	if c == nil || !c.Verbatim || slices.Equal(rest, []string{"--help"}) {
+		return args
+	}
+	return slices.Insert(slices.Clone(args), len(args)-len(rest), "--")
+}
+
 // unrelatedTo spares a program's call, which comes on every tool call of an agent, the building of the whole tree.
 func unrelatedTo(table command.Table, args []string) func(*command.Command) bool {
 	called, _ := table.Find(args)
-	return func(c *command.Command) bool { return called != nil && called.Hidden && c != called }
+	return func(c *command.Command) bool { return called != nil && (called.Hidden || called.Verbatim) && c != called }
 }
 
 // Tree builds the cobra commands for the given part of a table.

@@ -31,7 +31,9 @@ type Spec struct {
 	Where   Where
 	Starts  bool // start the server when none runs
 	Hidden  bool // called by programs, so left out of help and palette; in the reference if it has Help
-	Keys    []Key
+	// Verbatim commands read their own flags: every word after the name is a positional argument.
+	Verbatim bool
+	Keys     []Key
 }
 
 // Key is a default binding, pressed after the prefix.
@@ -101,6 +103,9 @@ func (t Table) Parse(words []string) (*Invocation, error) {
 		return nil, t.Unknown(words)
 	}
 	invocation := c.Prepare()
+	if c.Verbatim && !slices.Equal(rest[:min(len(rest), 1)], []string{"--"}) {
+		return invocation, invocation.SetArgs(rest)
+	}
 	if err := invocation.Flags.Parse(rest); err != nil {
 		return nil, Usagef("%v", err)
 	}

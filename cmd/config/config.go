@@ -68,6 +68,9 @@ type Tmux struct {
 	PaneBaseIndex int `yaml:"pane_base_index"`
 }
 
+// MaxScrollback is the most lines that a pane can keep.
+const MaxScrollback = 1_000_000
+
 // Unbound takes the command off a key.
 const Unbound = "none"
 
@@ -110,13 +113,18 @@ type Check func(*Config, *yamlfile.File) error
 
 // Load reads the settings at path. A missing file means the defaults.
 func Load(path string, check Check) (*Config, error) {
-	c := Default()
 	data, err := yamlfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return c, nil
+		return Default(), nil
 	} else if err != nil {
 		return nil, err
 	}
+	return Parse(path, data, check)
+}
+
+// Parse is Load for the content of the file at path.
+func Parse(path string, data []byte, check Check) (*Config, error) {
+	c := Default()
 	file, err := yamlfile.Parse(path, data)
 	if err != nil {
 		return nil, err
@@ -156,7 +164,7 @@ func checkNumbers(c *Config, file *yamlfile.File) error {
 		path               []string
 		value, least, most int
 	}{
-		{[]string{"scrollback"}, c.Scrollback, 0, 1_000_000},
+		{[]string{"scrollback"}, c.Scrollback, 0, MaxScrollback},
 		{[]string{"sidebar_width"}, c.SidebarWidth, 0, 100},
 		{[]string{"tmux", "base_index"}, c.Tmux.BaseIndex, 0, 1},
 		{[]string{"tmux", "pane_base_index"}, c.Tmux.PaneBaseIndex, 0, 1},

@@ -116,12 +116,18 @@ func TestAnyEditsLeaveTheWindowCoveredExactly(t *testing.T) {
 			"split": func(*rapid.T) {
 				made++
 				target := pane()
-				root.Split(screen, target, strconv.Itoa(made), Cut{
+				cut := Cut{
 					Axis: axis(), Before: rapid.Bool().Draw(t, "before"), Full: rapid.Bool().Draw(t, "full"),
 					Length: Length{rapid.IntRange(0, 100).Draw(t, "length"), rapid.Bool().Draw(t, "percent")},
-				})
-				want = slices.Insert(want, slices.Index(want, target)+1, strconv.Itoa(made))
+				}
+				root.Split(size, target, strconv.Itoa(made), cut)
+				before, after := slices.Index(want, target), slices.Index(want, target)+1
+				if cut.Full {
+					before, after = 0, len(want)
+				}
+				want = slices.Insert(want, map[bool]int{true: before, false: after}[cut.Before], strconv.Itoa(made))
 			},
+			"length": func(*rapid.T) { root.SetLength(size, pane(), axis(), Length{N: cells()}) },
 			"remove": func(*rapid.T) {
 				gone := pane()
 				if root.Remove(gone); len(want) > 1 {

@@ -68,3 +68,9 @@ func entries(node ast.Node) []*ast.MappingValueNode {
 func keyOf(entry *ast.MappingValueNode) string { return entry.Key.GetToken().Value }
 
 func lineOf(node ast.Node) int { return node.GetToken().Position.Line }
+
+// Has reports whether the file gives a value at a path.
+func (f *File) Has(path ...string) bool {
+	node, _ := f.find(path)
+	return node != nil
+}

@@ -14,12 +14,15 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/config"
+	"ragtime/cmd/tmux"
 	"ragtime/rules/yamlfile"
 	"ragtime/term/input"
 )
 
 // sendPrefix is the command that the prefix runs when it is pressed twice, unless the config says otherwise.
 const sendPrefix = "send-prefix"
+
+const tmuxCommand = "tmux"
 
 // Binding is a key and the command line that it runs.
 type Binding struct {
@@ -153,7 +156,7 @@ func parse(table command.Table, key string, given config.Binding) (Binding, erro
 	if _, err := Parse(table, words); err != nil {
 		return Binding{}, err
 	}
-	cmd, args := table.Find(words)
+	cmd, args := table.Find(Spell(table, words))
 	binding := describe(cmd, canonical(key), args)
 	binding.Repeat = binding.Repeat || given.Repeat
 	if given.Unless != "" {
@@ -170,11 +173,28 @@ func Parse(table command.Table, words []string) (*command.Invocation, error) {
 	if len(words) == 0 {
 		return nil, errors.New(`no command; write one, or "` + config.Unbound + `" to unbind the key`)
 	}
+	words = Spell(table, words)
 	invocation, err := table.Parse(words)
+	if err == nil && invocation.Name == tmuxCommand {
+		_, err = tmux.Parse(words[1:])
+	}
 	if err == nil && invocation.Where == command.Local {
 		err = fmt.Errorf("`rt %s` runs only from a shell", invocation.Name)
 	}
 	return invocation, err
+}
+
+// Spell puts `tmux` before a command line that starts with one of tmux's commands, unless the table can read it as its own.
+func Spell(table command.Table, words []string) []string {
+	if len(words) == 0 || !tmux.Knows(words[0]) {
+		return words
+	}
+	_, notOurs := table.Parse(words)
+	_, notTheirs := tmux.Parse(words)
+	if cmd, _ := table.Find(words); cmd == nil || notOurs != nil && notTheirs == nil {
+		return append([]string{tmuxCommand}, words...)
+	}
+	return words
 }
 
 // describe takes the summary and the repeating from the default key that does the same, if there is one.
@@ -186,7 +206,7 @@ func describe(cmd *command.Command, key string, args []string) Binding {
 	case i >= 0 && cmd.Keys[i].Summary != "":
 		b.Summary = cmd.Keys[i].Summary
 	case i < 0 && len(args) > 0:
-		b.Summary = shellquote.Join(b.Words...)
+		b.Summary = strings.TrimPrefix(shellquote.Join(b.Words...), tmuxCommand+" ")
 	}
 	return b
 }

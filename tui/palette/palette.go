@@ -104,7 +104,7 @@ func (p *palette) edit(msg tea.Msg) {
 
 // named is the command whose whole name the field starts with, and the words after that.
 func (p *palette) named() (*command.Command, []string) {
-	cmd, args := p.table.Find(strings.Fields(p.field.Text()))
+	cmd, args := p.table.Find(keymap.Spell(p.table, strings.Fields(p.field.Text())))
 	if cmd == nil || cmd.Name == "" {
 		return nil, nil
 	}
