@@ -42,7 +42,7 @@ func splitWindow(r *run, at place) error {
 func respawnPane(r *run, at place) error {
 	info := at.pane.Info()
 	if info.State == mux.Running && !r.Has('k') {
-		return fmt.Errorf("respawn pane failed: pane %s still active", at.paneID())
+		return fmt.Errorf("respawn pane failed: pane %s:%s.%d still active", at.session.name, at.windowIndex(), at.paneIndex())
 	}
 	words := []string{"pane", "respawn", "--pane", info.ID}
 	// A pane that was given a title, as a teammate's is, becomes the session of that name.

@@ -219,7 +219,9 @@ func (r *run) findWord(from place, word string, wanted level) (place, error) {
 	return place{}, notFound(wanted, word)
 }
 
-func notFound(what level, word string) error { return fmt.Errorf("can't find %s: %s", what, word) }
+func notFound(what level, word string) error {
+	return fmt.Errorf("can't find %s: %s", what, strings.TrimPrefix(word, "="))
+}
 
 func (r *run) findSession(word string) (place, bool) {
 	if at, ok := only(r.everySession(), func(at place) bool { return at.session.id() == word }); ok {

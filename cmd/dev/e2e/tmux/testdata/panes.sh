@@ -1,9 +1,9 @@
 named() { name=$1; shift; t select-pane -t "$(t split-window -P -F '#{pane_id}' "$@" cat)" -T "$name"; }
 t new -d -s w -n main -x 120 -y 40 cat \; select-pane -T a
 named b -h -t w
-named c -v -l 10 -t w
-named d -d -b -h -l 25% -t w.0
 named e -f -l 5 -t w
+named c -v -l 10 -t w.1
+named d -d -b -h -l 25% -t w.0
 panes split
 t resize-pane -t w.0 -x 20
 t resize-pane -t w.2 -y 12

@@ -1,6 +1,6 @@
+t new -d -n unnamed cat
 t new-session -d -s w -n edit -x 100 -y 30 -P
 t new -d -s web.app -n serve cat
-t new -d -n unnamed cat
 try new -d -s w
 for name in w web =web =web_app 'w*p' nope w:edit w:nope; do try has-session -t "$name"; done
 t ls -F '#S #{session_windows} #{session_attached}'
