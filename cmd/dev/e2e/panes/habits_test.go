@@ -9,8 +9,8 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 )
 
-// attached is a user at a shell's prompt, in a terminal of 80 by 24.
-func attached(t *testing.T, settings string) (*rig.Rig, *rig.Terminal) {
+// atPrompt is a user at a shell's prompt, in a terminal of 80 by 24.
+func atPrompt(t *testing.T, settings string) (*rig.Rig, *rig.Terminal) {
 	t.Helper()
 	t.Parallel()
 	r := rig.New(t)
@@ -21,7 +21,7 @@ func attached(t *testing.T, settings string) (*rig.Rig, *rig.Terminal) {
 }
 
 func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
-	r, screen := attached(t, "status: {host: false, clock: 'at %Y', command: 'cat said', every: 1s}\n")
+	r, screen := atPrompt(t, "status: {host: false, clock: 'at %Y', command: 'cat said', every: 1s}\n")
 	screen.Keys("C-b", "%", `printf '\033]2;%s\a' notes; cat`, "Enter")
 	screen.Wait(`^ AGENTS {5}│ sh ─{29}┬ cat ━ notes ━{19}$`)
 	screen.Keys("C-b", "$", "C-u", "log", "Enter", "C-b", "c")
@@ -54,7 +54,7 @@ func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
 
 func TestRootKeysPassThroughToVimWhichHandsThemBack(t *testing.T) {
 	need.Programs(t, "vim")
-	r, screen := attached(t, "root_keys:\n  ctrl-h: {run: pane focus left, unless: 'n?vim?'}\n  alt-v: splitw -h\n")
+	r, screen := atPrompt(t, "root_keys:\n  ctrl-h: {run: pane focus left, unless: 'n?vim?'}\n  alt-v: splitw -h\n")
 	r.Write("vimrc", `set nocompatible laststatus=2 statusline=in-%{winnr()}-%{winnr()==g:actual_curwin}
 function! Go(key, way)
   let from = winnr()
@@ -74,7 +74,7 @@ nnoremap <silent> <C-h> :call Go('h', 'left')<CR>
 }
 
 func TestAPopupTakesTheKeysAndEndsWithItsCommandOrItsTerminal(t *testing.T) {
-	r, screen := attached(t, "keys: {g: 'popup --title ask -- sh -c \"echo $$ >pid; exec cat\"'}\n")
+	r, screen := atPrompt(t, "keys: {g: 'popup --title ask -- sh -c \"echo $$ >pid; exec cat\"'}\n")
 	screen.Keys("rt popup -- sh -c 'read n; exit $n'; echo exits $?", "Enter")
 	screen.Wait(`╭─ sh`)
 	screen.Keys("3", "Enter")
@@ -97,7 +97,7 @@ func TestAPopupTakesTheKeysAndEndsWithItsCommandOrItsTerminal(t *testing.T) {
 }
 
 func TestAReadOnlyTerminalSeesAllAndChangesNothing(t *testing.T) {
-	r, owner := attached(t, "")
+	r, owner := atPrompt(t, "")
 	before := desktop(r)
 	guest := r.Terminal(60, 12, "rt attach --read-only; read _")
 	guest.Wait(`read-only`)
