@@ -9,6 +9,7 @@ import (
 	"ragtime/rules/lib"
 	"ragtime/rules/rulefile"
 	"ragtime/score"
+	"ragtime/term/rescue"
 )
 
 // A set is the rules in force at one time. It never changes, and is the Score's handler.
@@ -93,7 +94,7 @@ func (s *set) run(e *entry, run *lib.Run) error {
 
 func (s *set) note(e *entry, err error) {
 	if e.file.noteRun(err, s.world.Now) {
-		go s.changed() // the Score's write lock is held
+		rescue.Go("showing a failure", s.changed) // the Score's write lock is held
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"ragtime/rules/rulefile"
 	"ragtime/score"
+	"ragtime/term/rescue"
 )
 
 // timers runs one ticker for each rule that asks for one, and none otherwise.
@@ -42,7 +43,7 @@ func (t *timers) keep(entries []*entry) {
 
 func (t *timers) start(wanted timer) context.CancelFunc {
 	ctx, stop := context.WithCancel(context.Background())
-	t.running.Go(func() {
+	t.running.Go(rescue.Func("a timer", func() {
 		for {
 			// Waiting a whole period after each run leaves the write lock free between slow ones.
 			select {
@@ -53,7 +54,7 @@ func (t *timers) start(wanted timer) context.CancelFunc {
 			// The Score logs a refusal, and the engine a failure.
 			_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: rulefile.TimerActor}, Rule: wanted.name, Project: wanted.project})
 		}
-	})
+	}))
 	return stop
 }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"ragtime/term/rescue"
 )
 
 // A save has several steps, between which the file is empty, cut short or absent. These are the
@@ -54,7 +56,7 @@ func newWatcher(d disk, reload func()) *watcher {
 	w := &watcher{disk: d}
 	w.names.Store(new(map[string]bool))
 	if w.notify, w.err = fsnotify.NewWatcher(); w.err == nil {
-		go w.listen(reload)
+		rescue.Go("watching rules", func() { w.listen(rescue.Func("reloading rules", reload)) })
 	}
 	return w
 }

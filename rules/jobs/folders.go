@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -104,14 +105,20 @@ func (r *Runner) IDs() []string {
 	return slices.Collect(maps.Keys(r.jobs))
 }
 
-// Status returns a job's status as JSON, or nil.
+// Status returns a job's status as JSON, or nil. Until it ends, the outcome is queued or running.
 func (r *Runner) Status(id string) []byte {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if j := r.jobs[id]; j != nil {
-		return j.encode()
+	j := r.jobs[id]
+	if j == nil {
+		return nil
 	}
-	return nil
+	status := j.Result
+	if status.Outcome == "" && status.Started.IsZero() {
+		status.Outcome = "queued"
+	}
+	status.Outcome = cmp.Or(status.Outcome, "running")
+	return status.encode()
 }
 
 // Log is the path of a job's log, which may not exist yet. It reads the file as it is at each call.

@@ -34,6 +34,9 @@ func TestAJobIsNeverHumanShowsItsLogAndIsLostInACrash(t *testing.T) {
 	if got := r.Sh("cat $FS/jobs/" + id + "/output.log; rt log exits/mark.json"); !strings.Contains(got, "under way") || !strings.Contains(got, "job:"+id) {
 		t.Errorf("the job's log and its write are %s", got)
 	}
+	if got := r.Sh("cat $FS/jobs/*/status.json"); !strings.Contains(got, `"running"`) || !strings.Contains(got, `"queued"`) {
+		t.Errorf("the jobs are %s", got)
+	}
 	if r.TrySh("echo x >$FS/jobs/"+id+"/output.log").Code == 0 {
 		t.Error("a job's log can be written")
 	}
