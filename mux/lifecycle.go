@@ -95,7 +95,9 @@ func (p *Pane) run(process *pty.Process) pty.Exit {
 // finish deals with the end of the pane's process.
 func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 	m := p.mux
-	process.HangUp()
+	if !p.Info().Closed { // or Kill is ending them all
+		process.HangUp()
+	}
 	if m.isStopping() {
 		p.saveScreen()
 		return

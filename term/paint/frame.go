@@ -20,7 +20,8 @@ type Frame struct {
 }
 
 // span is the columns from lo up to hi. The zero span is empty.
-type span struct{ lo, hi int }
+// The area that was drawn in goes on to edge, but is known to be as it was from hi.
+type span struct{ lo, hi, edge int }
 
 // NewFrame returns a blank frame.
 func NewFrame(cols, rows int) *Frame {
@@ -48,6 +49,15 @@ func (f *Frame) SetRow(x, y, width int, cells []term.Cell) {
 	row := f.Row(y)[x:end]
 	clear(row[copy(row, cells):])
 	f.drew(y, x, end)
+}
+
+// ReplaceRow is SetRow for a place that is known to be blank after its first used columns.
+// Most lines are far shorter than their pane, and this spares drawing and comparing the rest.
+func (f *Frame) ReplaceRow(x, y, width int, cells []term.Cell, used int) {
+	f.SetRow(x, y, min(width, max(used, len(cells))), cells)
+	if y >= 0 && y < f.rows {
+		f.damage[y].edge = max(f.damage[y].edge, min(x+width, f.cols))
+	}
 }
 
 // Fill sets every cell of r to c, which must not be wide.
@@ -90,14 +100,15 @@ func (f *Frame) drew(y, lo, hi int) {
 }
 
 func (f *Frame) touch(y, lo, hi int) {
-	if d := f.damage[y]; d.hi > 0 {
-		lo, hi = min(lo, d.lo), max(hi, d.hi)
+	d := &f.damage[y]
+	if d.hi > 0 {
+		lo = min(lo, d.lo)
 	}
-	f.damage[y] = span{lo, hi}
+	*d = span{lo, max(hi, d.hi), max(hi, d.edge)}
 }
 
 func (f *Frame) damageAll() {
 	for y := range f.damage {
-		f.damage[y] = span{0, f.cols}
+		f.damage[y] = span{0, f.cols, f.cols}
 	}
 }

@@ -111,7 +111,7 @@ func (p *Painter) narrowDamage(f *Frame) (changed image.Rectangle) {
 	for y := range f.damage {
 		d := &f.damage[y]
 		if d.lo += commonPrefix(f.Row(y)[d.lo:d.hi], p.shownRow(y)[d.lo:]); d.lo < d.hi {
-			changed = changed.Union(image.Rect(d.lo, y, d.hi, y+1))
+			changed = changed.Union(image.Rect(d.lo, y, d.edge, y+1))
 		} else {
 			*d = span{}
 		}

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"ragtime/term"
@@ -11,31 +12,34 @@ import (
 // livePane is a Pane and what the frame holds of it.
 type livePane struct {
 	Pane
-	versions []uint64 // of the emulator's row that each row of Rect shows
-	damaged  bool
-	drawnAt  time.Time
-	mouse    term.MouseMode
+	rows    []drawnRow // of Rect
+	damaged bool
+	drawnAt time.Time
+	mouse   term.MouseMode
 }
 
 func newLivePane(pane Pane) *livePane {
-	return &livePane{Pane: pane, versions: make([]uint64, pane.Rect.Dy()), damaged: true}
+	return &livePane{Pane: pane, rows: slices.Repeat([]drawnRow{{used: pane.Rect.Dx()}}, pane.Rect.Dy()), damaged: true}
+}
+
+// drawnRow is the emulator's row that a row of the frame shows.
+type drawnRow struct {
+	version uint64
+	used    int // columns, after which it is blank
 }
 
 // draw copies the rows that changed into the frame.
 func (p *livePane) draw(f *paint.Frame) {
 	p.damaged = false
 	p.Source.Read(func(e term.Emulator) {
-		_, rows := e.Size()
 		cursor := e.Cursor()
 		// Another client may have made the pane taller than its place here. Keep the cursor's row in sight.
 		skip := max(cursor.Y+1-p.Rect.Dy(), 0)
-		for y := range p.versions {
-			if y+skip >= rows {
-				p.versions[y] = 0
-				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), nil)
-			} else if version := e.RowVersion(y + skip); version != p.versions[y] {
-				p.versions[y] = version
-				f.SetRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), e.Recolored(y+skip))
+		for y, drawn := range p.rows {
+			if version := e.RowVersion(y + skip); version != drawn.version || version == 0 {
+				cells := e.Recolored(y + skip)
+				f.ReplaceRow(p.Rect.Min.X, p.Rect.Min.Y+y, p.Rect.Dx(), cells, drawn.used)
+				p.rows[y] = drawnRow{version, len(cells)}
 			}
 		}
 		if p.HasKeys {
