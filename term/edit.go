@@ -56,6 +56,11 @@ func (e *native) moveDown(n int) {
 	if e.cursor.y <= e.bottom {
 		y = min(y, e.bottom)
 	}
+	// An empty row that the cursor leaves is under the frame, and is where the shell's prompt will come.
+	for above := max(y, 0); n < 0 && above <= e.cursor.y; above++ {
+		l := e.screen.lines[above]
+		l.revisited = above < e.cursor.y || l.width() > 0
+	}
 	e.moveTo(e.cursor.x, y)
 }
 

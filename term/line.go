@@ -14,15 +14,15 @@ type line struct {
 	open    bool
 	wrapped bool
 	version uint64
-	// clipped marks a line drawn with wrapping off. Its program counts on it staying one row, so a resize cuts it.
-	clipped bool
+	// revisited marks a line that the cursor has gone back up over; see native.cutLiveFrame.
+	revisited bool
 	// clustered marks an open line that may hold the id of a cluster; see native.packClusters.
 	clustered bool
 }
 
 func (l *line) reset() {
 	l.packed.reset()
-	l.open, l.wrapped, l.clipped = false, false, false
+	l.open, l.wrapped, l.revisited = false, false, false
 }
 
 func (l *line) width() int {

@@ -41,10 +41,16 @@ func TestMemoryLockHoldsTheRowsAbove(t *testing.T) {
 	equal(t, "screen", newProbe(Native, 4, 3).write("a\r\n\x1blb\r\nc\r\nd").screen(), "a|c|d")
 }
 
-func TestRowsDrawnWithoutWrappingAreCutByAResize(t *testing.T) {
-	p := newProbe(Native, 8, 5).write("12345678\r\n\x1b[?7l--------\r\n> \x1b[?7h")
-	p.Resize(4, 5)
-	equal(t, "screen", p.screen(), "1234|5678|----|>")
+func TestAResizeCutsOnlyAFrameThatIsStillBeingDrawn(t *testing.T) {
+	for output, want := range map[string]string{
+		"12345678\r\n\r\n> \r\x1b[A--------\r\n": "1234|5678|----|>",
+		"12345678\r\n\x1b[Adone-now\r\n$":         "done|-now|$",
+		"$ 3456789\x1b[A":                          "$ 34|5678|9",
+	} {
+		p := newProbe(Native, 8, 5).write(output)
+		p.Resize(4, 5)
+		equal(t, output, p.screen(), want)
+	}
 }
 
 func TestASkinToneMakesAnEmojiWide(t *testing.T) {

@@ -31,8 +31,7 @@ func (e *native) ascii(run []byte) {
 			e.wrap()
 		}
 		n := min(len(run), e.lastColumn()+1-c.x)
-		l := e.touch(c.y)
-		if l.clipped = false; l.canAppend(c.x) {
+		if l := e.touch(c.y); l.canAppend(c.x) {
 			l.packed.addASCII(run[:n], &c.pen)
 		} else {
 			setASCII(l.overwrite(c.x, c.x+n), run[:n], &c.pen)
@@ -145,7 +144,6 @@ func (e *native) put(g glyph, style *Style, insert bool) {
 		}
 	}
 	l := e.touch(c.y)
-	l.clipped = !e.autowrap
 	if insert {
 		l.shift(c.x, e.lastColumn()+1, width, 0)
 	}

@@ -31,11 +31,28 @@ func (e *native) Resize(cols, rows int) {
 
 	saved := &e.main.saved
 	savedHere := saved.x == c.x && saved.y == c.y
+	if e.screen == &e.main {
+		e.cutLiveFrame()
+	}
 	e.resizeMain(c, oldCols)
 	if savedHere {
 		saved.x, saved.y, saved.pendingWrap = c.x, c.y, c.pendingWrap
 	}
 	e.packClusters()
+}
+
+// cutLiveFrame cuts to size the rows around the cursor that a program such as fzf keeps going back over.
+// It will draw them again, and finds their top by counting rows: rewrapped, they would leave an old frame behind.
+func (e *native) cutLiveFrame() {
+	lines := e.main.lines
+	inFrame := func(y int) bool {
+		return y >= 0 && y < len(lines) && lines[y].revisited && !lines[y].wrapped && (y == 0 || !lines[y-1].wrapped)
+	}
+	for _, step := range [...]int{-1, 1} {
+		for y := e.cursor.y; inFrame(y); y += step {
+			lines[y].truncate(e.cols)
+		}
+	}
 }
 
 // resizeMain moves the screen into the history, wraps that anew, and takes a screen back.
@@ -48,9 +65,6 @@ func (e *native) resizeMain(c *cursor, oldCols int) {
 	used := max(usedRows(e.main.lines), c.y+1)
 	wasFull := used == len(e.main.lines)
 	for _, l := range e.main.lines[:used] {
-		if l.clipped {
-			l.truncate(e.cols)
-		}
 		h.add(l.pack(), l.wrapped)
 	}
 	if e.cols != oldCols {
