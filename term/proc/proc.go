@@ -12,6 +12,8 @@ import (
 type Process struct {
 	PID    int
 	Parent int
+	// Session is the id of its terminal session.
+	Session int
 	// Born tells this process from a later one with the same id.
 	Born uint64
 	// Foreground is true if the process runs and has its terminal.

@@ -22,13 +22,15 @@ func Find(pid int) (Process, error) {
 
 func describe(info *unix.KinfoProc) Process {
 	const stopped, zombie = 4, 5
-	return Process{
+	p := Process{
 		PID:        int(info.Proc.P_pid),
 		Parent:     int(info.Eproc.Ppid),
 		Foreground: info.Eproc.Pgid == info.Eproc.Tpgid && info.Proc.P_stat < stopped,
 		Dead:       info.Proc.P_stat == zombie,
 		Born:       uint64(info.Proc.P_starttime.Nano()),
 	}
+	p.Session, _ = unix.Getsid(p.PID)
+	return p
 }
 
 // IDs lists the processes, also the dead.

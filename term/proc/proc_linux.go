@@ -25,13 +25,14 @@ func Find(pid int) (Process, error) {
 	stat := read(pid, "stat")
 	// The name, in brackets, may hold anything.
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	const state, parent, group, terminalGroup, threads, started = 0, 1, 2, 5, 17, 19
+	const state, parent, group, session, terminalGroup, threads, started = 0, 1, 2, 3, 5, 17, 19
 	if len(fields) <= started {
 		return Process{}, fmt.Errorf("process %d has gone", pid)
 	}
 	p := Process{PID: pid, Dead: fields[state] == "Z" && fields[threads] == "1"}
 	p.Foreground = fields[group] == fields[terminalGroup] && fields[state] != "T" && fields[state] != "Z"
 	p.Parent, _ = strconv.Atoi(fields[parent])
+	p.Session, _ = strconv.Atoi(fields[session])
 	p.Born, _ = strconv.ParseUint(fields[started], 10, 64)
 	return p, nil
 }
