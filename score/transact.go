@@ -97,6 +97,9 @@ func (s *Score) Fire(events ...Event) (Response, error) {
 	if stands := response.Decision == Deny || response.Decision == Ask; stands && current.ToolName != "" && CodeOf(err) != Rejected {
 		return Response{Decision: response.Decision, Reason: response.Reason}, nil
 	}
+	if CodeOf(err) == NoSpace {
+		return response, err // the rules did their part, and the caller may act on what they said
+	}
 	return Response{}, err
 }
 

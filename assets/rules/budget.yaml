@@ -2,26 +2,28 @@
 name: builtin:budget
 priority: 100
 match:
-  - {event: statusline|agent-exit}
-  - {event: command, command: task-next|task-give}
+  - {event: statusline|stop|agent-exit}
+  - {event: command, command: task-next}
   - {event: vfs-move|vfs-write, vfs_path: tasks/active/*, session: "*"}
 actions:
   - type: starlark
     script: |
+      load("tasks.star", "holder", "is_mover", "over_budget")
+
       def dollars(amount):
           cents = int(amount * 100 + 0.5)
           return "$%d.%d%d" % (cents // 100, cents // 10 % 10, cents % 10)
 
       me = event.session_id
-      session = agents.get(event.args["session"] if event.command == "task-give" else me)
-      budget = session and session["team"] and session["team"]["budget_usd"]
+      session = agents.get(me)
 
       if event.event_type == "agent-exit":
           db.table("over_budget").delete(me)
-      elif budget and (session["cost_usd"] or 0) >= budget:
+      elif session and over_budget(session):
+          budget = session["team"]["budget_usd"]
           spent = "%s has spent %s of its budget of %s" % (session["name"], dollars(session["cost_usd"]), dollars(budget))
-          if event.event_type != "statusline":
-              if (event.before or {}).get("owner") != me or event.before.get("state") != "active":
+          if event.event_type not in ("statusline", "stop"):
+              if not is_mover(event, holder(event.before)):
                   reject(spent + ", so it gets no new task")
           elif (db.table("over_budget").get(me) or {}).get("budget") != budget:
               db.table("over_budget").upsert(me, {"budget": budget})

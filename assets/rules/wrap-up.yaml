@@ -1,6 +1,6 @@
 # Tells an agent once, when its context window is nearly full, to wrap up.
 name: builtin:wrap-up
-match: {event: statusline|agent-exit}
+match: {event: statusline|stop|agent-exit}
 actions:
   - type: starlark
     script: |

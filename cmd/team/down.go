@@ -60,7 +60,7 @@ func (s *site) stop() error {
 	var panes []*mux.Pane
 	running := []any{}
 	for _, session := range s.sessions() {
-		if pane := s.App.Mux.Pane(session.Name); pane != nil && !pane.Info().Closed {
+		if pane := s.App.Mux.Pane(session.ShellID); pane != nil && !pane.Info().Closed {
 			panes = append(panes, pane)
 		}
 		if session.Live() {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -139,18 +138,15 @@ func newLogReader(call *command.Call, args logArgs) (*logReader, error) {
 	if args.Agent == "" || args.Agent == score.Human {
 		return r, nil
 	}
-	var names []string
-	for _, session := range call.App.Agents.List() {
-		names = append(names, session.Name)
-		if session.Name == args.Agent || session.ShellID == args.Agent {
-			r.query.Actor = session.Name
-		}
+	session, err := call.App.Agents.Find(args.Agent)
+	switch {
+	case err != nil && r.isEmpty(score.HistoryQuery{Actor: args.Agent}):
+		return nil, err
+	case err != nil: // history outlives a session
+		return r, nil
 	}
-	if !slices.Contains(names, r.query.Actor) && r.isEmpty(score.HistoryQuery{Actor: args.Agent}) {
-		return nil, fmt.Errorf("no session is called %q; there are: %s", args.Agent, strings.Join(append(names, score.Human), ", "))
-	}
-	if args.Path == "" && !args.Refused {
-		r.traced = r.query.Actor
+	if r.query.Actor = session.Name; args.Path == "" && !args.Refused {
+		r.traced = session.ShellID
 	}
 	return r, nil
 }

@@ -1,6 +1,11 @@
 package verbs
 
-import "ragtime/cmd/command"
+import (
+	"time"
+
+	"ragtime/cmd/command"
+	"ragtime/mux/delivery"
+)
 
 type shSendArgs struct {
 	paneName
@@ -20,6 +25,15 @@ func shSend(call *command.Call, args shSendArgs) error {
 	pane, err := call.App.Pane(args.Name)
 	if err != nil {
 		return err
+	}
+	session, _ := call.App.Agents.Get(pane.ID())
+	if cli, err := call.App.Agents.Harnesses().ByName(session.Agent); err == nil && args.Enter && args.Text != "" {
+		// An agent takes an Enter that comes with other keys for part of a paste.
+		if err := pane.Type([]byte(args.Text)); err != nil {
+			return err
+		}
+		time.Sleep(delivery.EnterDelay(cli))
+		args.Text = ""
 	}
 	if args.Enter {
 		args.Text += "\r"

@@ -78,6 +78,29 @@ func TestAFullDiskRefusesWritesAndRecovers(t *testing.T) {
 	}
 }
 
+func TestWhatHappensOnAFullDiskHoldsAndIsStoredWhenThereIsRoom(t *testing.T) {
+	r, disk := onSmallDisk(t)
+	r.Write(filepath.Join(r.Home, "rules", "guard.yaml"), `name: guard
+match: {event: pre-tool-use}
+actions: [{type: starlark, script: 'db.table("tries").upsert(str(time.now()), {}); response.deny("never")'}]
+`)
+	r.Write("worker", `#!/bin/sh
+hook() { echo "{\"hook_event_name\": \"$1\"}" | rt hook --agent codex >>answers; }
+rt task next; hook SessionStart; cat gate; hook PreToolUse; hook Stop; hook Stop; exit 1
+`)
+	r.Sh("mkfifo gate; rt task add t --id t --state pending; rt sh new --name w -- ./worker")
+	rig.Matches(t, "You are w", func() string { return r.TrySh("cat answers").Stdout })
+	r.Run("send", "w", "only once")
+	r.TrySh("cat /dev/zero >" + disk + "/filler; while rt task add more; do :; done")
+	r.Sh(": >gate; rt sh wait w --state exited")
+	if answers := r.Sh("cat answers"); !strings.Contains(answers, `"deny"`) || strings.Count(answers, "only once") != 1 {
+		t.Errorf("the hooks were answered %s", answers)
+	}
+	r.Sh("rm " + disk + "/filler")
+	rig.Matches(t, "^t.json$", func() string { return r.Run("fs", "ls", "tasks/pending") })
+	rig.Matches(t, `\A\w+\.json\z`, func() string { return r.Run("fs", "ls", "messages/w/read") })
+}
+
 func TestAReadOnlyHomeIsNamed(t *testing.T) {
 	r, disk := onSmallDisk(t)
 	r.Run("task", "add", "Before", "--id", "before")

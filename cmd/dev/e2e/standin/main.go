@@ -10,6 +10,8 @@
 //	think: COMMAND    wait for the command, as for a slow model, with no hook
 //	usage: 40 1.25    report this much context used and this cost
 //	fail:             end the turn with an API error
+//	hook: EVENT JSON  fire any hook, with these fields, and hear its answer
+//	last: EVENT JSON  end the turn with that hook
 //
 // It knows /clear and /exit, and these flags:
 //
@@ -23,6 +25,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -135,6 +138,13 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 			_, _ = shell(ctx, rest, "")
 		case "usage":
 			s.reportUsage(rest)
+		case "hook", "last":
+			event, object, _ := strings.Cut(rest, " ")
+			var more fields
+			_ = json.Unmarshal([]byte(object), &more) // a hook may have no fields
+			if s.hear(s.fire(event, more).Context); order == "last" {
+				return false
+			}
 		case "fail":
 			s.fire("StopFailure", fields{"error": "unknown"})
 			return false
