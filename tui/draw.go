@@ -69,6 +69,7 @@ func (m *model) draw() {
 	if m.config.Mouse {
 		scene.Mouse = term.MouseDrag
 	}
+	m.views.SetWindows(m.window.Windows)
 	bar := m.bar()
 	m.shown, m.window.inViews = m.shown[:0], nil
 	from := 0

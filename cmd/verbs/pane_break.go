@@ -8,7 +8,7 @@ import (
 func init() {
 	declareOnPane(command.Spec{
 		Name: "pane break", Summary: "Move a pane to a window of its own", Group: paneKeys,
-		Keys: []command.Key{{Name: "B", Summary: "Break it out to a window"}},
+		Keys: []command.Key{{Name: "B", Summary: "Give it its own window"}},
 	}, func(call *command.Call, pane *mux.Pane, _ paneTarget) error {
 		return follow(call, pane, call.App.Mux.Break(pane))
 	})

@@ -14,8 +14,8 @@ func init() {
 	declareOnWindow(command.Spec{
 		Name: "pane swap", Summary: "Have two panes trade places", Group: paneKeys,
 		Keys: []command.Key{
-			{Name: "{", Args: []string{"previous"}, Summary: "Move it back or on"},
-			{Name: "}", Args: []string{"next"}, Summary: "Move it back or on"},
+			{Name: "{", Args: []string{"previous"}, Summary: "Swap it back or on"},
+			{Name: "}", Args: []string{"next"}, Summary: "Swap it back or on"},
 		},
 	}, func(call *command.Call, pane *mux.Pane, window mux.Window, args paneSwapArgs) (err error) {
 		var other *mux.Pane

@@ -9,7 +9,7 @@ type windowChooseArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "window choose", Summary: "Choose among the projects, windows and panes", Group: windowKeys,
-		Keys: []command.Key{{Name: "w", Summary: "Choose a window or pane"}, {Name: "f", Args: []string{"--search"}, Summary: "Find one"}},
+		Keys: []command.Key{{Name: "w", Summary: "Choose a window or pane"}, {Name: "f", Args: []string{"--search"}, Summary: "Find a window or pane"}},
 	}, func(call *command.Call, args windowChooseArgs) error {
 		if args.Search {
 			return openOnScreen(call, "windows", "search")

@@ -16,7 +16,7 @@ type windowLayoutArgs struct {
 func init() {
 	keys := []command.Key{{Name: "space", Summary: "Next even layout"}}
 	for i, preset := range layout.Presets() {
-		keys = append(keys, command.Key{Name: fmt.Sprint("alt-", i+1), Args: []string{string(preset)}, Summary: "That even layout"})
+		keys = append(keys, command.Key{Name: fmt.Sprint("alt-", i+1), Args: []string{string(preset)}, Summary: "Even layout 1 to 5"})
 	}
 	declareOnPane(command.Spec{
 		Name: "window layout", Summary: "Lay a window's panes out evenly", Group: windowKeys,

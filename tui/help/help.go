@@ -37,7 +37,7 @@ type entry struct {
 	summary string
 }
 
-// groups sorts the bindings under their commands' headings, the largest group first.
+// groups sorts the bindings under their commands' headings, the smallest group first: the large ones are tmux's keys, which people know.
 func groups(keys *keymap.Keymap) []group {
 	var all []group
 	for n, b := range slices.Concat(keys.Bindings, keys.Root) {
@@ -56,7 +56,7 @@ func groups(keys *keymap.Keymap) []group {
 		}
 		g.entries[j].keys = append(g.entries[j].keys, b.Key)
 	}
-	slices.SortStableFunc(all, func(a, b group) int { return len(b.entries) - len(a.entries) })
+	slices.SortStableFunc(all, func(a, b group) int { return len(a.entries) - len(b.entries) })
 	return all
 }
 

@@ -34,7 +34,7 @@ func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
 	sessions := s.shownSessions()
 	var hint []row
 	if !slices.ContainsFunc(sessions, isAgent) {
-		hint = []row{advice(t.Press(s.host.KeyFor("new-agent"), "starts one"))}
+		hint = []row{advice(t.Press(s.host.KeyFor("new-agent"), "starts one"), width)}
 	}
 	wants, usageRows := len(sessions)+len(hint), 0
 	for _, session := range sessions {
@@ -83,6 +83,9 @@ func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, 
 func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row {
 	mark := t.Agent(string(session.State))
 	name := theme.S(t.Text, session.Name)
+	if !isAgent(session) {
+		name = theme.S(t.Text, cmp.Or(s.Labels[session.ShellID], session.Name))
+	}
 	switch {
 	case session.ShellID == s.Focused:
 		name.Style = t.Strong

@@ -20,7 +20,7 @@ func (s *Sidebar) messageSection(t *theme.Theme, width int) section {
 		}
 	}
 	if len(rows) == 0 {
-		return sec.fixed(advice(t.Press(s.host.KeyFor("messages"), "writes one")))
+		return sec.fixed(advice(t.Press(s.host.KeyFor("messages"), "writes one"), width))
 	}
 	return sec.fixed(rows...)
 }

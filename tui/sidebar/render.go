@@ -59,5 +59,10 @@ func (s section) draw(t *theme.Theme, width, height int) []row {
 	return append([]row{{line: title, click: s.click}}, s.rows(height)...)
 }
 
-// advice is the row of an empty list.
-func advice(line theme.Line) row { return row{line: slices.Concat(theme.Line{theme.Space(1)}, line)} }
+// advice is the row of an empty list. In a narrow sidebar only its key is left.
+func advice(line theme.Line, width int) row {
+	if line.Width() >= width {
+		line = line[:min(len(line), 1)]
+	}
+	return row{line: slices.Concat(theme.Line{theme.Space(1)}, line)}
+}

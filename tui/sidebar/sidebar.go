@@ -30,6 +30,8 @@ type Sidebar struct {
 
 	// Focused is the shell id of the pane that has the keys.
 	Focused string
+	// Labels say what runs in the panes, by shell id.
+	Labels  map[string]string
 	active  bool
 	scrolls map[string]*view.Scroll // by state
 	rows    []row                   // of the last Render

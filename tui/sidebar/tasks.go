@@ -18,7 +18,7 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 		if !s.active {
 			key = s.host.KeyFor("tasks") + ", n"
 		}
-		return sec.fixed(advice(s.tasks.Empty(t, key)))
+		return sec.fixed(advice(s.tasks.Empty(t, key), width))
 	}
 	var groups []group
 	for i, column := range s.tasks.Columns {

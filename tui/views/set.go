@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
+	"ragtime/mux"
 	"ragtime/tui/board"
 	"ragtime/tui/mail"
 	"ragtime/tui/newagent"
@@ -45,6 +46,16 @@ func (s *Set) Sidebar() view.View { return s.sidebar }
 
 // SidebarIsEmpty reports whether the sidebar lists no agent, task or message.
 func (s *Set) SidebarIsEmpty() bool { return s.sidebar.Empty() }
+
+// SetWindows tells the sidebar what the panes are called.
+func (s *Set) SetWindows(windows []mux.Window) {
+	s.sidebar.Labels = map[string]string{}
+	for _, w := range windows {
+		for _, p := range w.Panes {
+			s.sidebar.Labels[p.ID()] = p.Info().Label()
+		}
+	}
+}
 
 // Open shows a view by name. arg is a path for tasks and board, and a session for messages and trace.
 func (s *Set) Open(name, arg string) error {
