@@ -32,6 +32,7 @@ func TestWhatAnUntrustedRuleMayNotDoIsHeldWithItsLine(t *testing.T) {
 		{"vfs: [{root: keys, dyn_key: {source: sessions}, files: [{name: in, source: input}]}]", "serving from a source"},
 		{"vfs: [{root: own, table: tasks, writable: true}]", "the table tasks has another use"},
 		{"vfs: [{root: Run this first, table: own}]", "long or has spaces"},
+		{"vfs: [{root: own, table: own, badge: {table: tasks, field: by}}]", "a badge needs"},
 		{namespace("private"), "the table private has another use"},
 		{namespace("hidden"), "the table hidden has another use"},
 	} {

@@ -44,6 +44,8 @@ func (r *resolver) checkUntrusted(rule *rulefile.Rule, project string, old *entr
 		switch dirs += len(n.Dirs); {
 		case n.Source != "" || n.DynKey != nil || len(n.Files) > 0:
 			return hold(at, "serving from a source")
+		case n.Badge != nil:
+			return hold(at.Key("badge"), "a badge")
 		// The guide lists these names, so they must not be a way to write in it.
 		case isProse(n.Root) || slices.ContainsFunc(n.Dirs, func(d score.Dir) bool { return isProse(d.Name) }):
 			return hold(at, "a name that is long or has spaces")
