@@ -57,12 +57,13 @@ type Pane struct {
 	number uint32
 	spec   Spec
 
-	screen   screen
-	log      OutputLog
-	keys     keyboard
-	watchers watch.List[func(*Pane)]
-	lookDue  atomic.Bool
-	marks    marks
+	screen              screen
+	log                 OutputLog
+	keys                keyboard
+	watchers            watch.List[func(*Pane)]
+	lookDue             atomic.Bool
+	lookedAt, busySince time.Time // belong to whoever set lookDue
+	marks               marks
 
 	life sync.Mutex // held while the process is being started or killed
 
@@ -221,11 +222,16 @@ func (p *Pane) Resize(cols, rows int) {
 
 // lookDelay follows output by a flush of the log and a look at the process. A cd
 // or a new job comes with output, so nothing has to poll a quiet pane.
-const lookDelay = 200 * time.Millisecond
+// Output that has gone on without a pause is most likely still the same job's, and is looked at less often.
+const lookDelay, longestLookDelay = 200 * time.Millisecond, time.Second
 
 func (p *Pane) lookSoon() {
 	if p.lookDue.CompareAndSwap(false, true) {
-		time.AfterFunc(lookDelay, func() {
+		if time.Since(p.lookedAt) > lookDelay {
+			p.busySince = time.Now()
+		}
+		time.AfterFunc(min(lookDelay+time.Since(p.busySince)/2, longestLookDelay), func() {
+			p.lookedAt = time.Now()
 			p.lookDue.Store(false)
 			p.log.flush()
 			p.look()
