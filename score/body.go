@@ -146,7 +146,45 @@ func parseObject(data []byte) (body, error) {
 	if rest := bytes.TrimLeft(data[dec.InputOffset():], jsonSpace); len(rest) > 0 {
 		return body{}, Errorf(Invalid, "invalid JSON on line %d: %.20q follows the object", lineAt(data, int64(len(data)-len(rest))), rest)
 	}
+	if err == nil && countFields(fields) < n.colons {
+		return body{}, repeatedField(data)
+	}
 	return body{fields: fields, json: string(data)}, err
+}
+
+func countFields(value any) (n int) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, item := range v {
+			n += 1 + countFields(item)
+		}
+	case []any:
+		for _, item := range v {
+			n += countFields(item)
+		}
+	}
+	return n
+}
+
+// repeatedField names the field that valid JSON has twice. The decoder would keep the last without a word.
+func repeatedField(data []byte) error {
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.UseNumber()
+	var open []map[json.Token]bool
+	for token, err := dec.Token(); err == nil; token, err = dec.Token() {
+		switch at := dec.InputOffset(); {
+		case token == json.Delim('{'):
+			open = append(open, map[json.Token]bool{})
+		case token == json.Delim('}'):
+			open = open[:len(open)-1]
+		case !bytes.HasPrefix(bytes.TrimLeft(data[at:], jsonSpace), []byte(":")):
+		case open[len(open)-1][token]:
+			return Errorf(Invalid, "invalid JSON on line %d: the field %.40q is there twice, and one would be lost", lineAt(data, at), token)
+		default:
+			open[len(open)-1][token] = true
+		}
+	}
+	return Errorf(Invalid, "invalid JSON: a field is there twice")
 }
 
 func lineAt(data []byte, offset int64) int {
@@ -157,6 +195,7 @@ func lineAt(data []byte, offset int64) int {
 // whole need be parsed only when it may be complete.
 type nesting struct {
 	depth, deepest    int
+	colons            int
 	inString, escaped bool
 }
 
@@ -169,6 +208,8 @@ func (n *nesting) scan(data []byte) {
 			n.escaped, n.inString = c == '\\', c != '"'
 		case c == '"':
 			n.inString = true
+		case c == ':':
+			n.colons++
 		case c == '{' || c == '[':
 			n.depth++
 			n.deepest = max(n.deepest, n.depth)

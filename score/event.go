@@ -45,7 +45,7 @@ func (a Actor) writer() string {
 	if a.Name == Human {
 		return Human + ":" + a.Terminal
 	}
-	return a.Name
+	return a.id()
 }
 
 // The events that the Score raises itself.

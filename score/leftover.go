@@ -115,7 +115,10 @@ func (sf *scratchFiles) writeUnsaved(p string, data []byte) (string, error) {
 		return "", err
 	}
 	_, err = f.Write(data)
-	return f.Name(), errors.Join(err, f.Close())
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = os.Remove(f.Name()) // half a copy would pass for a whole one
+	}
+	return f.Name(), err
 }
 
 func timestamp() string { return time.Now().UTC().Format("20060102T150405") }

@@ -35,6 +35,9 @@ func (tx *Tx) write(a Actor, w saving) error {
 	if err == nil {
 		err = tx.checkFresh(a, k, cmp.Or(old, w.replaces), w.body)
 	}
+	if err == nil && w.from == "" {
+		err = checkEdit(w.at, old, w.body)
+	}
 	if err != nil {
 		return err
 	}
@@ -53,6 +56,19 @@ func (tx *Tx) write(a Actor, w saving) error {
 	}
 	e := &Event{Type: EventWrite, Actor: a, Path: w.at.recordPath(), From: w.from, Data: b.json, Key: k, Before: old}
 	return tx.fileEvent(e, OpWrite, objection, tx.storeAt(w.at, k, b.fields))
+}
+
+// checkEdit refuses an edit to a field that the directory would at once set back.
+func checkEdit(at location, old *Record, b body) error {
+	if version, _ := b.version(); !at.shows(old) || version != old.Version || !b.readFrom(old) {
+		return nil
+	}
+	for field, want := range at.filter() {
+		if _, set := b.fields[field]; set && !(Filter{field: want}).Matches(b.fields) {
+			return Errorf(Invalid, "%s/ sets the field %s, so an edit cannot: leave it as it was, and move the file", at.parent().path, field)
+		}
+	}
+	return nil
 }
 
 // storeAt returns the action that stores fields so that they show at a location.

@@ -118,6 +118,7 @@ func TestUndoGoesBackStepByStep(t *testing.T) {
 	s.ok(s.Rename(ann, "jobs/open/a.json", "jobs/open/b.json", false))
 	s.ok(s.Remove(ann, "jobs/open/b.json"))
 	s.refused(s.undo(bob, 0), score.NotFound, "bob has no change")
+	s.refused(s.undo(score.Actor{Name: "ann", ShellID: "later"}, 0), score.NotFound, "ann has no change")
 
 	s.ok(s.undo(ann, 0))
 	s.holds("jobs/open/b.json", `{"state":"open","v":2}`)

@@ -30,7 +30,7 @@ func (s *Score) Undo(a Actor, id int64) (Entry, error) {
 // toUndo returns a change followed by its consequences.
 func (s *Score) toUndo(a Actor, id int64) ([]Entry, error) {
 	if id == 0 {
-		last, err := s.store.LastUndoable(a.Name, OpWrite, OpMove, OpDelete, EventCommand)
+		last, err := s.store.LastUndoable(a.Name, a.id(), OpWrite, OpMove, OpDelete, EventCommand)
 		if last == nil {
 			return nil, cmp.Or(err, Errorf(NotFound, "%s has no change to undo: rt log shows everyone's", a.Name))
 		}

@@ -29,12 +29,13 @@ func TestWhatIsNotASaveLeavesTheRecordWhole(t *testing.T) {
 	s.ok(s.write(ann, job, sized(1<<20)))
 	s.ok(s.write(ann, job, `{"v":1}`))
 	for text, reason := range map[string]string{
-		"":                    "empty",
-		" \n":                 "empty",
-		`{"v":`:               "cut short",
-		`{"v":tru`:            "cut short",
-		"{\n\"v\":2,\n}":      "line 3",
-		`{"v":2}{"v":3}`:      "follows the object",
+		"":               "empty",
+		" \n":            "empty",
+		`{"v":`:          "cut short",
+		`{"v":tru`:       "cut short",
+		"{\n\"v\":2,\n}": "line 3",
+		`{"v":2}{"v":3}`: "follows the object",
+		"{\"v\":[{\"v\":\":\"}],\n\"\\u0076\":3}": `line 2: the field "v" is there twice`,
 		`[1]`:                 "must be a JSON object",
 		`null`:                "must be a JSON object",
 		"{\"v\":\"caf\xe9\"}": "not UTF-8",
@@ -134,6 +135,14 @@ func TestANewBodyReplacesOnlyWhatItsWriterChangedLast(t *testing.T) {
 	s.ok(s.write(earlier, job, `{"v":2}`))
 	s.ok(s.write(later, job, strings.Replace(s.read(job), `"v": 2`, `"v": 3`, 1)))
 	s.holds(job, `{"state":"new","v":3}`)
+}
+
+func TestAnEditToWhatTheDirectorySetsIsRefused(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	s.ok(s.write(ann, job, `{"state":"open"}`))
+	edited := strings.Replace(s.read(job), `"new"`, `"open"`, 1)
+	s.refused(s.write(ann, job, edited), score.Invalid, "jobs/new/ sets the field state")
+	s.ok(s.write(ann, "jobs/open/a.json", edited))
 }
 
 func TestAnIdThatCouldNotBeShownAsItIsIsRefused(t *testing.T) {

@@ -12,7 +12,8 @@ import (
 
 const renameNoReplace = unix.RENAME_EXCL
 
-func platformOptions() []string { return []string{"noappledouble", "volname=Ragtime"} }
+// Without novncache, macFUSE keeps names for longer than it is told to.
+func platformOptions() []string { return []string{"novncache", "volname=Ragtime"} }
 
 // isMountPoint answers from the kernel's table, so it works on a dead mount and
 // sends no request to a live one.

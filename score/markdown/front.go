@@ -24,10 +24,11 @@ import (
 // one JSON object, which is YAML too, has no limit but the record's.
 const (
 	maxYAML   = 128 << 10
+	maxLines  = 2000
 	maxTokens = 4096
 )
 
-var errTooLong = errors.New("the front matter is too long for YAML (128 KiB, or about 1,000 values): write it as one JSON object")
+var errTooLong = errors.New("the front matter is too long for YAML (128 KiB, 2,000 lines or about 1,000 values): write it as one JSON object")
 
 // renderFront writes each field in the plainest form that reads back the same.
 func renderFront(fields store.Object) string {
@@ -90,7 +91,7 @@ func parseFront(front string) (store.Object, error) {
 	if strings.HasPrefix(strings.TrimSpace(front), "{") && json.Valid([]byte(front)) {
 		return store.Decode([]byte(front))
 	}
-	if len(front) > maxYAML {
+	if len(front) > maxYAML || strings.Count(front, "\n") > maxLines {
 		return nil, errTooLong
 	}
 	tokens := lexer.Tokenize(front)

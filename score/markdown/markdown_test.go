@@ -32,15 +32,16 @@ func TestPagesAsPeopleWriteThem(t *testing.T) {
 
 func TestWhatWouldBeLostIsRefusedByName(t *testing.T) {
 	for page, want := range map[string]string{
-		"---\npriority: high\n# Title\n":                  "no closing ---",
-		"\n---\na: 1\ntitle: Fix #42\n---\n":              `line 4: YAML would drop "#42"`,
-		"---\ntitle: #42\n---\n":                          "would drop",
-		"---\na: 1\na: 2\n---\n":                          "line 3",
-		"---\ntitle: Bug: it fails\n---\n":                "needs quotes",
-		"---\njust words\n---\n":                          "must be lines such as",
-		"---\na: &x [1]\nb: *x\n---\n":                    "no YAML anchor",
-		"---\nbody: one\n---\ntwo\n":                      "keep one of them",
-		"---\na: " + strings.Repeat("[", 1e5) + "\n---\n": "too long",
+		"---\npriority: high\n# Title\n":                       "no closing ---",
+		"\n---\na: 1\ntitle: Fix #42\n---\n":                   `line 4: YAML would drop "#42"`,
+		"---\ntitle: #42\n---\n":                               "would drop",
+		"---\na: 1\na: 2\n---\n":                               "line 3",
+		"---\ntitle: Bug: it fails\n---\n":                     "needs quotes",
+		"---\njust words\n---\n":                               "must be lines such as",
+		"---\na: &x [1]\nb: *x\n---\n":                         "no YAML anchor",
+		"---\na: |\n  b" + strings.Repeat("\n", 1e5) + "---\n": "too long",
+		"---\nbody: one\n---\ntwo\n":                           "keep one of them",
+		"---\na: " + strings.Repeat("[", 1e5) + "\n---\n":      "too long",
 	} {
 		if _, _, err := task.Parse(page); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", page, err, want)
@@ -70,11 +71,16 @@ func checkRoundTrip(t *testing.T, fields store.Object) {
 	}
 }
 
+func TestWhatIsTooLongForYAMLStillComesBack(t *testing.T) {
+	checkRoundTrip(t, store.Object{"notes": strings.Repeat("a\n", maxYAML), "list": make([]any, maxTokens)})
+	checkRoundTrip(t, store.Object{"list": make([]any, maxTokens)})
+}
+
 func FuzzRoundTrip(f *testing.F) {
 	f.Add("A title", "# Heading\n\n---\n```\n", "notes", "a\n---\nb: c\n", `{"n":[1e400,-0,{"":null}]}`)
 	f.Add("", "# Only\r\n", "", " true #", `{"title":7,"body":[]}`)
 	f.Add("Ends #", "\x1b[2J", "a: b", "\u202e\u009b😀", `{"x":"\ud83d\ude00\u2028"}`)
-	f.Add("two\nlines", " \n", "<<", "*x", `{"big":[`+strings.Repeat("1,", 3000)+`1]}`)
+	f.Add("two\nlines", " \n", "<<", "*x", `{"a":{"b":[[],{}]}}`)
 	f.Fuzz(func(t *testing.T, title, body, name, value, more string) {
 		encoded, _ := store.Encode(store.Object{"title": title, "body": body, name: value})
 		fields, _ := store.Decode(encoded)

@@ -142,14 +142,15 @@ func (s *Store) LastChange(k Key) (*Entry, error) {
 }
 
 // LastUndoable returns the latest change that an actor asked for with one of
-// these operations and that has not been undone, or nil.
-func (s *Store) LastUndoable(actor string, ops ...string) (*Entry, error) {
+// these operations and that has not been undone, or nil. The entry's Writer must be
+// actorID, or one of its terminals.
+func (s *Store) LastUndoable(actor, actorID string, ops ...string) (*Entry, error) {
 	list, err := Encode(ops)
 	if err != nil {
 		return nil, err
 	}
-	return first(s.entries(`AS h WHERE actor = ? AND reason = '' AND cause = 0 AND op IN (SELECT value FROM json_each(?))
-		AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = h.id AND undoes != 0) ORDER BY id DESC LIMIT 1`, actor, string(list)))
+	return first(s.entries(`AS h WHERE actor = ? AND instr(writer || ':', ? || ':') = 1 AND reason = '' AND cause = 0 AND op IN (SELECT value FROM json_each(?))
+		AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = h.id AND undoes != 0) ORDER BY id DESC LIMIT 1`, actor, actorID, string(list)))
 }
 
 // WithConsequences returns an entry followed by those that it caused, or
