@@ -136,7 +136,10 @@ func (w *window) snapshot() Window {
 		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.Info().Label()),
 		ID: w.id, Workspace: w.workspace, Index: w.indexIn(w.workspace), Selected: w.selected, Synced: w.synced,
 		Shown: !focused.marks.hidden.Load(),
-		Size:  w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(), Places: w.root.Arrange(w.size),
+		Size:  w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
+	}
+	if snapshot.Places = snapshot.Tiles; len(snapshot.Tiles) < len(w.panes) {
+		snapshot.Places = w.root.Arrange(w.size)
 	}
 	for _, id := range w.root.Panes() {
 		p := w.pane(id)

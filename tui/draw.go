@@ -66,7 +66,7 @@ func (m *model) paneArea() image.Rectangle {
 // draw composes the scene: the top view that fills the screen or else the window, then what lies over that.
 func (m *model) draw() {
 	scene := screen.Scene{Size: m.size}
-	if m.config.Mouse {
+	if m.config.Mouse && !m.client.ReadOnly {
 		scene.Mouse = term.MouseDrag
 	}
 	m.views.SetWindows(m.window.Windows)

@@ -10,6 +10,7 @@ import (
 	"ragtime/tui/dialog"
 	"ragtime/tui/help"
 	"ragtime/tui/palette"
+	"ragtime/tui/popup"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -103,9 +104,12 @@ func (m *model) showing(placement view.Placement) bool {
 	return slices.ContainsFunc(m.stack, func(v view.View) bool { return v.Placement() == placement })
 }
 
+// closeViews spares a popup, whose program would end with it.
 func (m *model) closeViews() {
-	for m.top() != nil {
-		m.Close(m.top())
+	for _, v := range slices.Backward(slices.Clone(m.stack)) {
+		if !popup.Is(v) {
+			m.Close(v)
+		}
 	}
 }
 

@@ -106,7 +106,14 @@ func newWindow(r *run) error {
 }
 
 func renameWindow(r *run, at place) error {
-	return r.on(at.pane, append([]string{"window", "rename", "--"}, r.Args...)...)
+	if len(r.Args) == 0 {
+		return errors.New("rename-window needs a name")
+	}
+	name, err := at.expand(r.Args[0])
+	if err != nil {
+		return err
+	}
+	return r.on(at.pane, "window", "rename", "--", name)
 }
 
 func selectWindow(r *run, at place) error {

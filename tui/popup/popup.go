@@ -52,6 +52,12 @@ func Show(host view.Host, pane *mux.Pane, box Box, closed func()) {
 	host.Push(&popup{host: host, pane: pane, box: box, closed: closed})
 }
 
+// Is reports whether a view is a popup.
+func Is(v view.View) bool {
+	_, is := v.(*popup)
+	return is
+}
+
 func (*popup) Placement() view.Placement { return view.Popup }
 func (p *popup) Closed()                 { p.closed() }
 

@@ -10,7 +10,7 @@ t neww -d -t w: -n two cat
 try neww -t w:5 cat
 windows made
 t select-window -t w:fi
-t rename-window -t w:0 -- '-a b'
+t rename-window -t w:0 -- '-a #S'
 windows selected
 for target in w w: w:! w:+ w:-2 'w:^' 'w:$' w:logs.0 web "$(t display -p -t w:1 '#{window_id}')" "$(t display -p -t w:2 '#{pane_id}')"; do
   t display-message -p -t "$target" '#S:#I.#P'
