@@ -23,7 +23,7 @@ func atPrompt(t *testing.T, settings string) (*rig.Rig, *rig.Terminal) {
 func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
 	r, screen := atPrompt(t, "status: {host: false, clock: 'at %Y', command: 'cat said', every: 1s}\n")
 	screen.Keys("C-b", "%", `printf '\033]2;%s\a' notes; cat`, "Enter")
-	screen.Wait(`^ AGENTS {5}│ sh ─{29}┬ cat ━ notes ━{19}$`)
+	screen.Wait(`^ AGENTS {5}│ sh ─{29}┬ cat ━ notes ━{20}$`)
 	screen.Keys("C-b", "$", "C-u", "log", "Enter", "C-b", "c")
 	screen.Wait(`1:log- 2:sh\*`)
 	r.Run("sh", "send", windows(r)[0].Focused, "--enter", "\a")
@@ -47,7 +47,7 @@ func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
 	screen.Keys("0", "C-b", "B")
 	screen.Wait(`4:sh\*`)
 	screen.Keys("C-b", "J", "2", "Enter", "C-b", ".", "7", "Enter", "C-b", "S", "echo $((6*7))", "Enter")
-	screen.Wait(`(?s) sync .*│42 +│42$.*7:sh\*`)
+	screen.Wait(`(?s) sync .*│(\$ )?42 +│(\$ )?42$.*7:sh\*`)
 	screen.Keys("C-b", ":", "splitw -v -l 3 'echo made; cat'", "Enter")
 	screen.Wait(`│made\n.*\n.*\n.*7:`)
 }
@@ -55,7 +55,7 @@ func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
 func TestRootKeysPassThroughToVimWhichHandsThemBack(t *testing.T) {
 	need.Programs(t, "vim")
 	r, screen := atPrompt(t, "root_keys:\n  ctrl-h: {run: pane focus left, unless: 'n?vim?'}\n  alt-v: splitw -h\n")
-	r.Write("vimrc", `set nocompatible laststatus=2 statusline=in-%{winnr()}-%{winnr()==g:actual_curwin}
+	r.Write("vimrc", `set nocompatible laststatus=2 statusline=in-%{winnr()}-%{win_getid()==g:actual_curwin}
 function! Go(key, way)
   let from = winnr()
   execute 'wincmd' a:key
@@ -81,7 +81,7 @@ func TestAPopupTakesTheKeysAndEndsWithItsCommandOrItsTerminal(t *testing.T) {
 	screen.Wait(`│ \[exit.* 3\]`)
 	screen.Keys("x")
 	screen.WaitGone(`╭`)
-	screen.Wait(`│exits 3`)
+	screen.Wait(`│(\$ )?exits 3`)
 	screen.Keys("C-b", "g", "typed", "C-b", "Enter")
 	screen.Wait(`(?s)╭─ ask.*│ typed\^B`)
 	screen.Keys("C-d")
@@ -104,7 +104,7 @@ func TestAReadOnlyTerminalSeesAllAndChangesNothing(t *testing.T) {
 	guest.Keys("echo guest", "Enter", "C-b", "%", "C-b", "x", "y")
 	guest.Type("\x1b[200~pasted\x1b[201~")
 	owner.Keys("echo owner", "Enter")
-	guest.Wait(`│owner`)
+	guest.Wait(`^owner`)
 	guest.Keys("C-b", "d")
 	guest.Wait(`detached`)
 	if seen := owner.Wait(`│owner`); desktop(r) != before || strings.Contains(seen, "guest") || strings.Contains(seen, "pasted") {

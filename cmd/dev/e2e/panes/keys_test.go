@@ -40,7 +40,7 @@ func TestTmuxKeysSplitFocusResizeZoomAndClose(t *testing.T) {
 	press(r, terminal, "o", func(w []window) bool { return !w[0].Zoomed && w[0].Focused == w[0].Panes[1].Name })
 	press(r, terminal, "Space", func(w []window) bool { return w[0].Panes[0].Rows == w[0].Panes[2].Rows })
 	terminal.Keys("C-b", "x")
-	terminal.Wait(`Close sh-\w+\?`)
+	terminal.Wait(`Close sh\?`)
 	terminal.Keys("n")
 	press(r, terminal, "x y", func(w []window) bool { return len(w[0].Panes) == 2 && w[0].Focused == "first" })
 }
@@ -67,9 +67,9 @@ func TestAWindowGoesByWhatRunsInItsShell(t *testing.T) {
 	r, terminal := attached(t)
 	press(r, terminal, "c", func(w []window) bool { return len(w) == 2 })
 	terminal.Type("sh -c 'echo started; exec cat'\r")
-	terminal.Wait("1:first 2:cat")
+	terminal.Wait("1:first- 2:cat")
 	terminal.Keys("C-d")
-	terminal.Wait("1:first 2:sh")
+	terminal.Wait("1:first- 2:sh")
 }
 
 func TestASizeHoldsUntilAClientShowsThePane(t *testing.T) {

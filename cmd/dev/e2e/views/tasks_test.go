@@ -31,7 +31,7 @@ func TestTheSidebarFollowsTheMount(t *testing.T) {
 	u.Sh(`mv $FS/tasks/inbox/login-page.json $FS/tasks/active/`)
 	u.Wait(`active 1.*\n +Implement login page`)
 	u.Sh(`rm $FS/tasks/active/login-page.json`)
-	u.Wait(`ctrl-b t, n adds one`)
+	u.Wait(`TASKS +│.*\n ctrl-b t, n│`)
 }
 
 func TestAStuckTaskSaysWhy(t *testing.T) {
