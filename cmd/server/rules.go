@@ -6,6 +6,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/project"
+	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/rules"
 	"ragtime/rules/lib"
@@ -54,8 +55,8 @@ func useProjectsWithWork(a *app.App) {
 	}
 }
 
-// followProjects puts the project of each session in use. Loading takes the Score's write lock, so
-// it cannot be done in the registry's callback.
+// followProjects puts the project of each pane in use. Loading takes the Score's write lock, so
+// it cannot be done in the mux's callback.
 func followProjects(a *app.App) (stop func()) {
 	changed, done := watch.NewSignal(), make(chan struct{})
 	var running sync.WaitGroup
@@ -69,7 +70,11 @@ func followProjects(a *app.App) (stop func()) {
 			rescue.Func("loading rules", func() { useProjects(a) })()
 		}
 	})
-	cancel := a.Agents.Watch(changed.Raise)
+	cancel := a.Mux.Watch(func(e mux.Event) {
+		if e.Kind == mux.Started || e.Kind == mux.JobChanged { // an agent's own events load its project
+			changed.Raise()
+		}
+	})
 	return func() {
 		cancel()
 		close(done)

@@ -91,7 +91,7 @@ rt task next; hook SessionStart; cat gate; hook PreToolUse; hook Stop; hook Stop
 	r.Sh("mkfifo gate; rt task add t --id t --state pending; rt sh new --name w -- ./worker")
 	rig.Matches(t, "You are w", func() string { return r.TrySh("cat answers").Stdout })
 	r.Run("send", "w", "only once")
-	r.TrySh("cat /dev/zero >" + disk + "/filler; while rt task add more; do :; done")
+	r.TrySh("cat /dev/zero >" + disk + "/filler || while rt task add more; do :; done")
 	r.Sh(": >gate; rt sh wait w --state exited")
 	if answers := r.Sh("cat answers"); !strings.Contains(answers, `"deny"`) || strings.Count(answers, "only once") != 1 {
 		t.Errorf("the hooks were answered %s", answers)
