@@ -87,6 +87,9 @@ func (r Repo) overrides() []setting {
 	if r.setting("user.email") == "" {
 		all = append(all, setting{"user.email", "ragtime@localhost"})
 	}
+	if r.setting("checkout.workers") == "" {
+		all = append(all, setting{"checkout.workers", "0"}) // one for each core
+	}
 	for _, s := range r.config {
 		section, _, _ := strings.Cut(s.key, ".")
 		switch {
@@ -107,7 +110,7 @@ func (r Repo) overrides() []setting {
 }
 
 func (r *Repo) readConfig(ctx context.Context) error {
-	const keys = `^(user\.(name|email)|commit\.gpgsign|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
+	const keys = `^(user\.(name|email)|commit\.gpgsign|checkout\.workers|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
 	out, err := r.Run(ctx, "config", "-z", "--get-regexp", keys)
 	if err != nil && !Exited(err, 1) {
 		return err

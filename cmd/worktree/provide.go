@@ -9,7 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
@@ -102,8 +102,8 @@ func (t *Tree) include(ctx context.Context) error {
 	}
 	if text, err := os.ReadFile(filepath.Join(users.Dir, includeFile)); err != nil {
 		return err
-	} else if slices.Contains(text, 0) { // git would match nothing, and say nothing
-		return fmt.Errorf("%s/%s is not UTF-8 text: save it as that", users.Dir, includeFile)
+	} else if regexp.MustCompile(`\x00|\r[^\r\n]`).Match(text) { // git would match nothing, and say nothing
+		return fmt.Errorf("%s/%s is not UTF-8 text with LF or CRLF line ends: save it as that", users.Dir, includeFile)
 	}
 	listed, err := users.Run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
 	if listed == "" {

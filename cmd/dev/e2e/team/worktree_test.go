@@ -2,6 +2,7 @@ package team
 
 import (
 	"os"
+	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
@@ -95,4 +96,23 @@ func TestAProjectInsideARepositoryIsItselfInItsWorktrees(t *testing.T) {
 	add(&api, "a")
 	equal(t, "project", awaitTask(&api, "a", "active").Project, api.Dir)
 	contains(t, api.Run("down"), "w stopped\nremoved")
+}
+
+func TestACrashDuringACheckoutLeavesNoHalfWorktree(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	r.Sh(`for i in 1 2 3; do echo $i >$i.dat; done; echo '2.dat filter=held' >.gitattributes; git add .; git commit -qm files
+		git config filter.held.smudge 'if mkdir ~/first 2>/dev/null; then cat ~/gate; fi; cat'; mkfifo ~/gate`)
+	team(r, "agents: [{name: w, run: cat *.dat -, worktree: true}]")
+	up := r.Command("rt", "up")
+	rig.Check(t, up.Start())
+	rig.Eventually(t, "the checkout", func() bool { return r.TrySh("test -d ~/first").Code == 0 })
+	rig.Check(t, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
+	_ = up.Wait() // it fails with the server
+
+	r.Run("up")
+	r.Sh(": >~/gate") // the first git, which outlived the server, goes on only now
+	r.Run("sh", "wait", "w", "--text", `1\s+2\s+3`)
+	equal(t, "what git sees", r.Sh("git -C ../shop.worktrees/w status --short; git worktree list | grep -c ."), "2")
+	contains(t, r.Run("down"), "which held no work")
 }
