@@ -152,7 +152,7 @@ func (tx *Tx) fileEvent(e *Event, op string, objection error, apply func() error
 
 // raiseFor raises an event that an actor asked for by name.
 func (tx *Tx) raiseFor(e *Event, op string, apply func() error) (Response, error) {
-	tx.event, tx.apply = e, apply
+	tx.event, tx.apply, tx.asked = e, apply, cmp.Or(tx.asked, e)
 	defer func() { tx.apply = nil }()
 	why := tx.provenance(e.Key, op)
 	why.op, why.asked = op, true

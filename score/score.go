@@ -35,6 +35,7 @@ type Score struct {
 	store     *store.Store
 	log       *slog.Logger
 	tree      atomic.Pointer[tree]
+	await     atomic.Pointer[func(*Event) error]
 	scratch   *scratchFiles
 	refusals  refusals
 	vacancies *vacancies

@@ -42,7 +42,7 @@ type provenance struct {
 // transact is the one path for every durable change.
 func (s *Score) transact(f func(*Tx) error) error {
 	var notice Notice
-	var done *store.Tx
+	var done *Tx
 	err := s.store.Write(func(db *store.Tx) (err error) {
 		defer func() {
 			if p := recover(); p != nil {
@@ -57,17 +57,25 @@ func (s *Score) transact(f func(*Tx) error) error {
 		if err := tx.cascade(); err != nil {
 			return err
 		}
-		done = db
+		done = tx
 		notice.Entries, err = tx.writeHistory()
 		return err
 	})
-	if err == nil {
-		notice.Added, notice.Ended = done.EffectsChanged()
-		notice.Effects = len(notice.Added)+len(notice.Ended) > 0
-		s.notify(notice)
+	if err != nil {
+		return err
 	}
-	return err
+	notice.Added, notice.Ended = done.db.EffectsChanged()
+	notice.Effects = len(notice.Added)+len(notice.Ended) > 0
+	s.notify(notice)
+	if await := s.await.Load(); await != nil && done.asked != nil {
+		return (*await)(done.asked)
+	}
+	return nil
 }
+
+// SetAwait gives each file operation something to wait for after its commit, with no lock held.
+// An error becomes the operation's.
+func (s *Score) SetAwait(await func(*Event) error) { s.await.Store(&await) }
 
 // Fire runs events in one transaction, and returns the last response. An event
 // whose rules write nothing never touches the disk. A decision to deny or to ask

@@ -22,6 +22,7 @@ type Tx struct {
 	frame
 	queued map[Key]*Event // the record-change to come for each record, in any frame
 	why    map[Key]*provenance
+	asked  *Event // the first file event that an actor asked for
 }
 
 // A frame is an event and the record-changes that follow from it. Each Move has its own.

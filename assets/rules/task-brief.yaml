@@ -3,38 +3,64 @@ name: builtin:task-brief
 priority: -300
 match:
   - {event: record-change, table: tasks, changed: owner|owner_id}
+  - {event: record-change, table: tasks, changed: landing, vfs_path: tasks/active/*}
   - {event: record-change, table: tasks, changed: state, vfs_path: tasks/active/*}
   - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "file_of", "holder", "how_to_move", "is_mover", "running", "shorten", "tasks")
+      load("tasks.star", "file_of", "holder", "how_to_move", "is_mover", "running", "shorten", "some", "tasks")
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
-      NEEDS_SHOWN, NOTES_SHOWN, MORE = 12, 500, " [more in its file]"
+      NEEDS_SHOWN, NOTES_SHOWN, RETURNED_SHOWN, MORE = 12, 500, 4000, " [more in its file]"
+      RETURNED = {
+          "check": "It came back because the check failed, with this output:",
+          "review": "A reviewer sent it back, with these notes:",
+          "work": "It came back because its work could not land:",
+      }
 
       messages = db.table("messages")
       message_id = "ragtime-task-%s" % (event.id if len(event.id) < 200 else hash(event.id))
 
-      def about_needs(task):
+      def whereabouts(need, task, session):
+          """Says so if the work of a need may not be where the session works."""
+          if need.get("landed") and not task.get("landing") and need.get("landed_on") != session["branch"]:
+              return ["That work is on the branch %s, and may not be in your directory." % need["landed_on"]]
+          if task.get("landing") and need.get("owner") and "diffstat" not in need:
+              return ["That was done outside a worktree, in %s, so its changes may not be in yours." % need.get("project", "another directory")]
+          return []
+
+      def about_needs(task, session):
           ids = task.get("needs") or []
           lines = []
           for need in [tasks().get(id) for id in ids[:NEEDS_SHOWN]]:
               if need:
                   notes = ", with these notes: " + shorten(need["notes"], NOTES_SHOWN, MORE) if need.get("notes") else "."
                   lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "the human"), notes))
+                  lines += whereabouts(need, task, session)
           if len(ids) > NEEDS_SHOWN:
               lines.append("Its other %d needs are in tasks/done/." % (len(ids) - NEEDS_SHOWN))
           return lines
 
       def about_earlier_tries(task):
-          return ["An earlier try did not finish, and may have left work behind."] if task.get("attempts") else []
+          lines = []
+          work, returned, files = task.get("landing") or {}, task.get("returned") or {}, (task.get("diffstat") or {}).get("files")
+          if work and files:
+              lines.append("An earlier try's work, in %d file%s, is in your worktree: go on from there." % (files, "" if files == 1 else "s"))
+          elif task.get("attempts") and not work:
+              lines.append("An earlier try did not finish, and may have left work behind.")
+          if returned.get("reason") in RETURNED:
+              lines += [RETURNED[returned["reason"]], shorten(returned["text"], RETURNED_SHOWN, MORE)]
+          if work.get("conflicts"):
+              lines.append("It conflicts with %s, which is now in your worktree too. Settle the conflicts in these files, and leave no markers: %s" %
+                  (work["target"], some(work["conflicts"], 30)))
+          return lines
 
-      def brief(task):
+      def brief(task, session):
           return "\n".join([
               "Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200, MORE)),
               "Read all of it in " + file_of(event, event.id),
-          ] + about_earlier_tries(task) + about_needs(task) + [
+          ] + about_earlier_tries(task) + about_needs(task, session) + [
               'When it is finished, add "notes" to that file for the tasks that follow, and run just this:',
               how_to_move(event, event.id, "done"),
               'If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.',
@@ -53,13 +79,21 @@ actions:
               agents.nudge(id, "Task %s is no longer yours: %s took it away. Stop working on it." % (event.id, event.by or event.actor), now=True)
 
       was, now = holder(event.before), holder(event.after)
-      if was == now:
-          return
-      if was:
+      if was and was != now:
           take_away(was, event.before["owner"])
-      asked_for_it = event.depth == 1 and not event.by and is_mover(event, now)
-      if running(now) and not asked_for_it:
-          send(running(now), brief(event.after))
+
+      # In a worktree, the brief waits until the task's branch is checked out.
+      task, session = now and tasks().get(event.id), running(now)
+      if not session or holder(task) != now or task.get("landing", {}).get("step"):
+          return
+      if was != now:
+          asked_for_it = event.depth == 1 and not event.by and is_mover(event, now)
+      elif event.before.get("landing", {}).get("step"):
+          asked_for_it = task.get("landing", {}).get("asked")
+      else:
+          return
+      if not asked_for_it or session["agent"] and task.get("landing") and about_earlier_tries(task):
+          send(session, brief(task, session))
 tests:
   - name: the brief has the notes of what came before
     agents: [{name: w1}, {name: w2, team: {dispatch: true}}]

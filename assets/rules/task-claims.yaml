@@ -26,9 +26,6 @@ actions:
               reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, old["owner"], old["owner"]))
           if event.event_type == "vfs-write":
               response.approve()  # an owner may save straight into another directory
-      elif me and event.event_type == "vfs-write" and event.project and str(old.get("project")).startswith("/"):
-          if old["project"] != event.project and "updated_at" not in json.decode(event.vfs_data):  # not an edit
-              reject("the id %s is taken by a task of %s: choose another" % (event.id, old["project"]), code="exists")
 
       task = None if event.undo else tasks().get(event.id)
       if not task:
@@ -51,6 +48,8 @@ actions:
       elif went == "active" and me and not (mine and came == "active"):
           check_claim(running(event.shell_id or me))
           fields.update(owner=me, owner_id=event.shell_id or None)
+          if task.get("landed"):  # it is done anew
+              fields.update(landed=None, landed_on=None, commit=None, diffstat=None, flaky=None)
       elif went == "active" and not me:
           # The human owns nothing, but hands a task to the session that they name, or back to the one that had it.
           if task.get("owner") and task["owner"] != old.get("owner"):
@@ -68,8 +67,10 @@ actions:
               fields["kept_for"] = None
           if came == "failed" and asker == "human":
               fields["attempts"] = None
-          if went == "done" and mine and not task.get("landing"):
-              fields["branch"] = (agents.get(me) or {}).get("branch") or None
+          if went == "done" and not task.get("landing"):
+              fields["returned"] = None
+              if mine:
+                  fields["branch"] = (agents.get(me) or {}).get("branch") or None
       change(task, fields)
 
       if hand_to:

@@ -14,7 +14,7 @@ match:
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "change", "claim", "held_by", "in_order", "is_for", "over_budget", "project_name", "running", "shorten", "tasks", "team_projects")
+      load("tasks.star", "change", "claim", "held_by", "in_order", "is_for", "over_budget", "project_name", "running", "shorten", "tasks", "team_projects", "why_busy")
 
       READY = {"state": "pending", "waiting_on": None}
       LOOK = 50  # tasks that are passed over before those refused earlier are left out
@@ -81,14 +81,19 @@ actions:
 
       if event.command == "task-next" and not event.depth:
           me = event.session_id
-          if me and not running(event.shell_id or me):
+          session = me and running(event.shell_id or me)
+          if me and not session:
               reject("%s has exited, so it cannot claim a task" % me)
+          if me and why_busy(session):
+              reject(why_busy(session), code="busy")
           id = serve(event.actor, event.actor, event.project, None)
           response.answer(tasks().get(id) if id else None)
       elif tasks().query(where=READY, limit=1):
           for session in agents.list(state="idle"):
-              if not over_budget(session) and not held_by(session["shell_id"], session["name"]):
-                  serve(session["shell_id"], session["name"], session["project"], "dispatch", new_work=(session["team"] or {}).get("dispatch"))
+              id, name = session["shell_id"], session["name"]
+              if not over_budget(session) and not held_by(id, name) and not why_busy(session):
+                  new_work = (session["team"] or {}).get("dispatch") and not db.table("closed_worktrees").get(id)
+                  serve(id, name, session["project"], "dispatch", new_work)
 
       # A task that is passed over says why.
       if len(teams) > 1:

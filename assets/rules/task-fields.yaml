@@ -43,7 +43,7 @@ actions:
 
       def project(named):
           me = event.session_id
-          if old and not named:
+          if old and not named or old.get("landing"):  # its work is in that project's repository
               return old.get("project")
           if not named and me:
               return event.project or None

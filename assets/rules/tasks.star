@@ -48,6 +48,14 @@ def held_by(shell_id, name):
     by_id = tasks().query(where={"state": "active", "owner_id": shell_id}) if shell_id else []
     return by_id + tasks().query(where={"state": "active", "owner": name, "owner_id": None})
 
+def why_busy(session, but=None):
+    """Says so if the session's worktree has a task in it, other than that one."""
+    for other in agents.list() if session["worktree"] else []:
+        for task in held_by(other["shell_id"], other["name"]) if other["worktree"] == session["worktree"] else []:
+            if task["id"] != but:
+                return "the worktree of %s holds task %s, and takes one at a time: finish that first" % (session["name"], task["id"])
+    return None
+
 def is_mover(event, session_id):
     """Whether the event is that session's doing."""
     return bool(event.session_id) and session_id in (event.shell_id, event.session_id)

@@ -7,6 +7,7 @@ import (
 
 	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/cmd/landing"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
@@ -29,6 +30,8 @@ type App struct {
 	Rules  *rules.Engine
 	Jobs   *jobs.Runner
 	Mount  *fuse.Mount
+
+	Landing *landing.Service
 
 	Attention attention.Queue
 }

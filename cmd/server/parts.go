@@ -6,4 +6,4 @@ import (
 )
 
 // parts start in this order and stop in the reverse.
-var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startRules, startMount, startAnnouncing, restorePanes, post.Start, startEffects}
+var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, startRules, startMount, startAnnouncing, restorePanes, post.Start, startEffects}

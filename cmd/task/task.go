@@ -24,31 +24,32 @@ const (
 	Failed   = "failed"
 )
 
-// Ragtime is the actor of the commands that no session, and no `rt rules call`, may give.
-var Ragtime = score.Actor{Name: "ragtime"}
-
 // Task is the fields that the rules keep. One that does not apply is zero.
 type Task struct {
-	ID, State, Project string
-	Owner              string
-	OwnerID            string   `json:"owner_id"`
-	KeptFor            string   `json:"kept_for"`
-	WaitingOn          []string `json:"waiting_on"`
-	Stuck, Delay       string
-	Failure            string
-	CostUSD            float64 `json:"cost_usd"`
+	ID, State, Project      string
+	Owner, OwnerID, KeptFor string
+	WaitingOn               []string
+	Stuck, Delay, Failure   string
+	CostUSD                 float64
 
-	Branch, Commit string
-	Diffstat       *Diffstat
-	Landing        *Landing // nil unless it has work that has not landed
-	Landed         string
-	LandedOn       string `json:"landed_on"`
-	Flaky          bool
-	Returned       *Returned
+	Branch, Commit   string
+	Diffstat         *Diffstat
+	Landing          *Landing // nil unless it has work that has not landed
+	Landed, LandedOn string
+	Flaky            bool
+	Returned         *Returned
 }
 
 // Diffstat is the size of a task's work.
 type Diffstat struct{ Files, Added, Removed int }
+
+func (d Diffstat) String() string {
+	files := "files"
+	if d.Files == 1 {
+		files = "file"
+	}
+	return fmt.Sprintf("%d %s +%d -%d", d.Files, files, d.Added, d.Removed)
+}
 
 // Landing is where a task's work is on its way.
 type Landing struct {
@@ -62,15 +63,39 @@ type Landing struct {
 type Returned struct{ Reason, Text string }
 
 // Of reads a record's body. A field that holds something else than the rules put there is left zero.
-func Of(body score.Object) (t Task) {
-	kept := map[string]any{}
-	for _, field := range strings.Fields(`id state project owner owner_id kept_for waiting_on stuck delay failure cost_usd
-		branch commit diffstat landing landed landed_on flaky returned`) { // only these spellings, and not a long text
-		kept[field] = body[field]
+func Of(body score.Object) Task {
+	t := Task{
+		ID: body.Text("id"), State: body.Text("state"), Project: body.Text("project"),
+		Owner: body.Text("owner"), OwnerID: body.Text("owner_id"), KeptFor: body.Text("kept_for"),
+		Stuck: body.Text("stuck"), Delay: body.Text("delay"), Failure: body.Text("failure"), CostUSD: number(body["cost_usd"]),
+		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
+		Flaky: body["flaky"] == true,
 	}
-	data, _ := json.Marshal(kept) // it came from JSON
-	_ = json.Unmarshal(data, &t)
+	waiting, _ := body["waiting_on"].([]any)
+	for _, id := range waiting {
+		t.WaitingOn = append(t.WaitingOn, fmt.Sprint(id))
+	}
+	if o := object(body["diffstat"]); o != nil {
+		t.Diffstat = &Diffstat{int(number(o["files"])), int(number(o["added"])), int(number(o["removed"]))}
+	}
+	if o := object(body["landing"]); o != nil {
+		t.Landing = &Landing{o.Text("target"), o.Text("base"), o.Text("worktree"), o.Text("step"), o.Text("log")}
+	}
+	if o := object(body["returned"]); o != nil {
+		t.Returned = &Returned{o.Text("reason"), o.Text("text")}
+	}
 	return t
+}
+
+func object(value any) score.Object {
+	o, _ := value.(map[string]any)
+	return o
+}
+
+func number(value any) float64 {
+	n, _ := value.(json.Number)
+	f, _ := n.Float64()
+	return f
 }
 
 // Get returns the task with that id, and whether there is one.
@@ -81,6 +106,9 @@ func Get(s *score.Score, id string) (Task, bool, error) {
 
 // IsLanding reports whether the task is finished, and on its way to the target.
 func (t Task) IsLanding() bool { return t.State == Review || t.State == Queued || t.State == Checking }
+
+// Busy reports whether git is at work on the task's branch.
+func (t Task) Busy() bool { return t.Landing != nil && t.Landing.Step != "" }
 
 // Why says in a line what keeps the task from going on, or else how it fared. It may be empty.
 func (t Task) Why() string {

@@ -3,20 +3,13 @@ package team
 import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
+	"ragtime/cmd/task"
 	"ragtime/score"
 )
 
 // ask puts a command to the rules as the caller, and returns their answer or nil.
 func ask(call *command.Call, root, name string, args score.Object) (any, error) {
-	return fire(call, commandEvent(call.Actor, root, name, args))
-}
-
-func commandEvent(actor score.Actor, root, name string, args score.Object) score.Event {
-	e := score.Event{Type: score.EventCommand, Actor: actor, Project: root, Extra: score.Object{"command": name, "args": map[string]any(args)}}
-	if actor.Name != score.Human {
-		e.SessionID = actor.Name
-	}
-	return e
+	return fire(call, task.Command(call.Actor, root, name, args))
 }
 
 func fire(call *command.Call, e score.Event) (any, error) {

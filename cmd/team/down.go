@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 )
@@ -37,12 +38,23 @@ func (s *site) removeWorktrees() error {
 		s.say("no worktree was looked at: %v", err)
 		return nil
 	}
+	if err := s.settleLanding(); err != nil {
+		return err
+	}
+	land, _ := s.declared()
 	for _, tree := range repo.Trees(s.Context) {
 		if user := s.paneIn(tree.Top); user != nil {
 			s.say("kept %s: %s is in it", tree.Shown(), user.Name())
 			continue
 		}
-		removal, err := tree.Remove(s.Context)
+		notes, err := s.App.Landing.Park(s.Context, repo, tree)
+		for _, note := range notes {
+			s.say("%s", note)
+		}
+		var removal worktree.Removal
+		if err == nil {
+			removal, err = tree.Remove(s.Context, land.Branch)
+		}
 		switch {
 		case err != nil:
 			s.say("kept %s: %v", tree.Shown(), err)

@@ -4,11 +4,13 @@
 package team
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -21,6 +23,24 @@ const (
 	maxMembers = 200
 	maxPrompt  = 256 << 10 // fits a record, however it is escaped
 )
+
+// File is a team file.
+type File struct {
+	Members []Member
+	Land    LandSettings
+
+	hasLand bool
+	named   string // its path, unless it is the project's own
+}
+
+// LandSettings say where and how finished work lands.
+type LandSettings struct {
+	Branch  string        `yaml:"branch"`
+	Check   string        `yaml:"check"`
+	Setup   string        `yaml:"setup"` // by default, that of the first member with one
+	Timeout time.Duration `yaml:"timeout"`
+	Review  bool          `yaml:"review"`
+}
 
 // Member is one agent of a team.
 type Member struct {
@@ -39,6 +59,8 @@ type Machine interface {
 	ReportsCost(program string) bool
 	// CheckWorktrees says why the project can have no worktrees.
 	CheckWorktrees() error
+	// CheckTarget says why work cannot land on a branch, or with "" on the default one.
+	CheckTarget(branch string) error
 }
 
 type entry struct {
@@ -73,23 +95,58 @@ func (r run) needsShell() bool {
 }
 
 // Parse reads a team file. A mistake is a *yamlfile.Error.
-func Parse(name string, data []byte, machine Machine) ([]Member, error) {
+func Parse(name string, data []byte, machine Machine) (team File, err error) {
 	file, err := yamlfile.Parse(name, data)
 	if err != nil {
-		return nil, err
+		return team, err
 	}
 	var content struct {
-		Agents []entry `yaml:"agents"`
+		Land   *LandSettings `yaml:"land"`
+		Agents []entry       `yaml:"agents"`
 	}
 	if err := file.Decode(&content); err != nil {
-		return nil, err
+		return team, err
 	}
-	if len(content.Agents) == 0 {
-		return nil, file.Errorf([]string{"agents"}, "the team is empty: list its `agents`, each with a `name` and what to `run`")
+	if team.hasLand = content.Land != nil; team.hasLand {
+		team.Land = *content.Land
+		if key, cause := team.Land.mistake(machine); cause != "" {
+			return team, file.Errorf([]string{"land", key}, "%s", cause)
+		}
+	} else if len(content.Agents) == 0 {
+		return team, file.Errorf([]string{"agents"}, "the team is empty: list its `agents`, each with a `name` and what to `run`")
 	}
+	team.Members, err = membersOf(file, content.Agents, machine)
+	team.Land.Setup = cmp.Or(team.Land.Setup, team.memberSetup())
+	return team, err
+}
+
+// memberSetup returns that of the first member with one.
+func (f File) memberSetup() (script string) {
+	for _, m := range f.Members {
+		script = cmp.Or(script, m.Setup)
+	}
+	return script
+}
+
+func (l LandSettings) mistake(machine Machine) (key, cause string) {
+	switch {
+	case l.Timeout < 0 || l.Timeout > 0 && l.Timeout < 100*time.Millisecond:
+		return "timeout", "no check ends that soon: give a time such as 30m"
+	case l.Check == "" && l.Timeout != 0:
+		return "timeout", "timeout is that of the `check`: add one, or take it out"
+	case strings.HasPrefix(l.Branch, "rt/task/"):
+		return "branch", "the branches under rt/task/ are the tasks' own: choose another"
+	}
+	if err := cmp.Or(machine.CheckWorktrees(), machine.CheckTarget(l.Branch)); err != nil {
+		return "branch", err.Error()
+	}
+	return "", ""
+}
+
+func membersOf(file *yamlfile.File, entries []entry, machine Machine) ([]Member, error) {
 	var members []Member
 	lines := map[string]int{}
-	for i, e := range content.Agents {
+	for i, e := range entries {
 		at := func(key string) []string { return []string{"agents", strconv.Itoa(i), key} }
 		if key, cause := e.mistake(machine); cause != "" {
 			return nil, file.Errorf(at(key), "%s", cause)

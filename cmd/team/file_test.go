@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -24,7 +25,21 @@ func (m machine) CheckWorktrees() error {
 	return nil
 }
 
-const sample = `agents:
+func (machine) CheckTarget(branch string) error {
+	if branch == "missing" {
+		return errors.New("there is no branch missing")
+	}
+	return nil
+}
+
+const sample = `land:
+  branch: main
+  check: |
+    go vet ./...
+    go test ./...
+  timeout: 5m
+  review: true
+agents:
   - name: lead
     run: claude --model 'big one'
     prompt: |
@@ -51,7 +66,8 @@ func TestATeamFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want[1].Name, want[2].Name = "worker-1", "worker-2"
 	for _, text := range []string{sample, "\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), "\n\n" + strings.TrimSpace(sample)} {
 		got, err := Parse("team.yaml", []byte(text), machine{})
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		land := LandSettings{Branch: "main", Check: "go vet ./...\ngo test ./...\n", Setup: "npm ci", Timeout: 5 * time.Minute, Review: true}
+		if diff := cmp.Diff(want, got.Members) + cmp.Diff(land, got.Land); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
 		}
 	}
@@ -84,14 +100,35 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestAMistakeInLandIsNamedWithItsLine(t *testing.T) {
+	for line, want := range map[string]string{
+		"branch: missing":   "team.yaml:3: there is no branch missing",
+		"branch: rt/task/a": "team.yaml:3: the branches under rt/task/",
+		"chek: make":        `team.yaml:3: unknown key "chek"`,
+		"check: [a, b]":     "team.yaml:3: check must be text",
+		"check: make #42":   "team.yaml:3: ",
+		"timeout: 30":       "team.yaml:3: timeout must be a duration",
+		"timeout: -5m":      "team.yaml:3: no check ends that soon",
+		"timeout: 5m":       "team.yaml:3: timeout is that of the `check`",
+		"review: maybe":     "team.yaml:3: expected true or false",
+	} {
+		if _, err := Parse("team.yaml", []byte("land:\n  setup: make\n  "+line), machine{}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", line, err, want)
+		}
+	}
+	if file, err := Parse("team.yaml", []byte("land: {check: true}"), machine{}); err != nil || file.Land.Check != "true" {
+		t.Errorf("land: alone gave %+v, %v", file, err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		members, err := Parse("team.yaml", data, machine{})
+		file, err := Parse("team.yaml", data, machine{})
 		if mistake, ok := errors.AsType[*yamlfile.Error](err); err != nil && (!ok || mistake.Cause == "") {
 			t.Fatalf("an error with no place or cause: %#v", err)
 		}
-		for _, m := range members {
+		for _, m := range file.Members {
 			if m.Name == "" || len(m.Argv) == 0 {
 				t.Fatalf("a member that cannot start: %+v", m)
 			}
@@ -107,8 +144,8 @@ func TestTheTeamFilesThatWeShowAreValid(t *testing.T) {
 	_, inDocs, _ := strings.Cut(string(page), "```yaml\n")
 	inDocs, _, _ = strings.Cut(inDocs, "```")
 	for text, size := range map[string]int{inDocs: 4, example: 2} {
-		if members, err := Parse("team.yaml", []byte(text), machine{}); err != nil || len(members) != size {
-			t.Errorf("%d members and %v from:\n%s", len(members), err, text)
+		if file, err := Parse("team.yaml", []byte(text), machine{}); err != nil || len(file.Members) != size {
+			t.Errorf("%d members and %v from:\n%s", len(file.Members), err, text)
 		}
 	}
 }

@@ -22,24 +22,23 @@ const example = `agents:
     dispatch: true`
 
 // load reads the team in a file, or with none named, that of the caller's project.
-func load(call *command.Call, named string) (*site, []Member, error) {
+func load(call *command.Call, named string) (s *site, file File, err error) {
 	path, dir := call.Caller.Abs(named), call.Caller.Cwd
 	folder := filepath.Dir(path)
 	own := named == "" || path == filepath.Join(filepath.Dir(folder), fileName)
 	if named != "" && (own || project.Of(call.Home, dir) == "") {
 		dir = folder
 	}
-	s, err := siteAt(call, dir)
-	if err != nil {
-		return nil, nil, err
+	if s, err = siteAt(call, dir); err != nil {
+		return nil, file, err
 	}
-	var members []Member
 	if own {
-		members, err = s.loadTrusted()
+		file, err = s.loadTrusted()
 	} else {
-		members, err = s.loadFile(path) // the user named it, as they might a script
+		file, err = s.loadFile(path, s) // the user named it, as they might a script
+		file.named = path
 	}
-	return s, members, err
+	return s, file, err
 }
 
 // teamFile is the path of the project's own, or where it would be.
@@ -47,32 +46,32 @@ func (s *site) teamFile() string {
 	return filepath.Join(cmp.Or(s.place.Files(s.Home), s.place.Dir()), fileName)
 }
 
-func (s *site) loadTrusted() ([]Member, error) {
+func (s *site) loadTrusted() (File, error) {
 	path := s.teamFile()
 	data, err := s.App.Rules.TeamFile(s.root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no %s: write one, such as\n\n%s", path, example)
+		return File{}, fmt.Errorf("there is no %s: write one, such as\n\n%s", path, example)
 	case errors.Is(err, rules.ErrUntrusted):
 		// Mending a mistake would only ask for trust again.
-		if _, mistake := s.loadFile(path); mistake != nil {
-			return nil, mistake
+		if _, mistake := s.loadFile(path, s); mistake != nil {
+			return File{}, mistake
 		}
 	}
 	if err != nil {
-		return nil, err
+		return File{}, err
 	}
 	return Parse(path, data, s)
 }
 
-func (s *site) loadFile(path string) ([]Member, error) {
+func (s *site) loadFile(path string, machine Machine) (File, error) {
 	resolved := project.Resolve(s.Home, path)
 	if resolved == "" {
-		return nil, fmt.Errorf("there is no team file %s", path)
+		return File{}, fmt.Errorf("there is no team file %s", path)
 	}
 	data, err := yamlfile.Read(resolved)
 	if err != nil {
-		return nil, err
+		return File{}, err
 	}
-	return Parse(path, data, s)
+	return Parse(path, data, machine)
 }

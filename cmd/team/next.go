@@ -15,6 +15,19 @@ import (
 // Next asks the rules to claim the best ready task for the caller. It returns nil if there is none.
 func Next(call *command.Call) (score.Object, error) { return claim(call, nextEvent(call)) }
 
+// Started waits until a task that the caller has claimed is checked out in its worktree, and returns it as it is then.
+func Started(call *command.Call, claimed score.Object) (score.Object, error) {
+	t := task.Of(claimed)
+	if !t.Busy() {
+		return claimed, nil
+	}
+	if err := call.App.Landing.AwaitClaim(call.Context, call.Actor, t.ID); err != nil {
+		return nil, err
+	}
+	r, err := call.App.Score.Get(score.Key{Table: task.Table, ID: t.ID})
+	return r.Body(), err
+}
+
 func claim(call *command.Call, e score.Event) (score.Object, error) {
 	answer, err := fire(call, e)
 	claimed, _ := answer.(map[string]any)
@@ -22,17 +35,7 @@ func claim(call *command.Call, e score.Event) (score.Object, error) {
 }
 
 func nextEvent(call *command.Call) score.Event {
-	return commandEvent(call.Actor, projectOf(call), "task-next", nil)
-}
-
-// Unclaim puts back, at no cost, a task that the caller has claimed but cannot be told of.
-func Unclaim(call *command.Call, id string) error {
-	owner := ""
-	if call.Actor.Name != score.Human {
-		owner = call.Actor.ShellID
-	}
-	_, err := fire(call, commandEvent(task.Ragtime, projectOf(call), "task-unclaim", score.Object{"id": id, "owner_id": owner}))
-	return err
+	return task.Command(call.Actor, projectOf(call), "task-next", nil)
 }
 
 // Line is the callers who wait for a task. Each change wakes them all, so they

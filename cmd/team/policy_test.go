@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"ragtime/cmd/task"
 	"ragtime/rules"
 	"ragtime/rules/lib"
 	"ragtime/score"
@@ -87,7 +88,7 @@ func TestDependenciesAndClaimsHoldUnderAnyOperations(t *testing.T) {
 			case "delete":
 				err = s.Remove(actor, from)
 			case "next":
-				_, err = s.Fire(commandEvent(actor, "", "task-next", nil))
+				_, err = s.Fire(task.Command(actor, "", "task-next", nil))
 			case "exit":
 				actor = score.Actor{Name: "w1", ShellID: "id-w1"}
 				_, err = s.Fire(score.Event{Type: "agent-exit", Actor: actor, SessionID: actor.Name})

@@ -79,6 +79,7 @@ func (s *site) spawnIn(tree *worktree.Tree, spec mux.Spec) (*mux.Pane, error) {
 	if user := s.paneIn(tree.Top); user != nil && user.Info().State == mux.Running {
 		return nil, fmt.Errorf("%s is working in %s: choose another name", user.Name(), tree.Top)
 	}
+	s.prepareSolo()
 	spec.Dir = tree.Top + strings.TrimPrefix(project.Resolve(s.Home, spec.Dir), s.place.Top)
 	spec.ExtraEnv = slices.Concat(tree.Env(), spec.ExtraEnv)
 	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {

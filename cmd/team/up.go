@@ -62,8 +62,8 @@ func (s *seat) settings(dispatch bool) agent.Team {
 // Up starts the members of a team that are not running, and gives the others
 // their settings anew. One that cannot start does not hold up the rest. It
 // returns the first member's pane, if that runs.
-func Up(call *command.Call, file string) (*mux.Pane, error) {
-	s, members, err := load(call, file)
+func Up(call *command.Call, named string) (*mux.Pane, error) {
+	s, file, err := load(call, named)
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,19 @@ func Up(call *command.Call, file string) (*mux.Pane, error) {
 	}
 	defer unlock()
 
-	seats := s.seat(members)
+	if err := s.prepareLanding(file); err != nil {
+		return nil, err
+	}
+	seats := s.seat(file.Members)
 	s.prepare(seats)
 	var failures []error
+	names := []any{}
+	for _, seat := range seats {
+		names = append(names, seat.session)
+	}
+	if _, err := s.ask("team-start", score.Object{"sessions": names}); err != nil {
+		failures = append(failures, err)
+	}
 	for _, seat := range seats {
 		if seat.err == nil {
 			seat.err = s.start(seat)
@@ -93,7 +103,7 @@ func Up(call *command.Call, file string) (*mux.Pane, error) {
 	if _, err := s.ask("team-changed", nil); err != nil {
 		failures = append(failures, err)
 	}
-	if !seats[0].running() {
+	if len(seats) == 0 || !seats[0].running() {
 		return nil, errors.Join(failures...)
 	}
 	return seats[0].pane, errors.Join(failures...)

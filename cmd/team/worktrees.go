@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,13 +80,8 @@ func (s *site) setupScript() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		members, err := Parse(path, data, anyMachine{})
-		for _, m := range members {
-			if m.Setup != "" {
-				return m.Setup, nil
-			}
-		}
-		return "", err
+		file, err := Parse(path, data, anyMachine{})
+		return cmp.Or(file.memberSetup(), file.Land.Setup), err
 	}
 	if script, err := read(yamlfile.Read(resolved)); script == "" {
 		return "", err
@@ -96,6 +92,7 @@ func (s *site) setupScript() (string, error) {
 // anyMachine lets a team file be read though its agents could not start here.
 type anyMachine struct{}
 
-func (anyMachine) CanRun(string) bool      { return true }
-func (anyMachine) ReportsCost(string) bool { return true }
-func (anyMachine) CheckWorktrees() error   { return nil }
+func (anyMachine) CanRun(string) bool       { return true }
+func (anyMachine) ReportsCost(string) bool  { return true }
+func (anyMachine) CheckWorktrees() error    { return nil }
+func (anyMachine) CheckTarget(string) error { return nil }

@@ -12,6 +12,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
+	"ragtime/cmd/task"
 	"ragtime/score"
 	"ragtime/term"
 )
@@ -124,7 +125,7 @@ func (t *taskTable) add(state string, r *score.Record) error {
 		fmt.Fprintln(t, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
 	}
 	n, err := fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(r.Data.Text("priority"), "-")),
-		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(r.Data)+taskProject(r.Data, t.here)))
+		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(task.Of(r.Data))+taskProject(r.Data, t.here)))
 	if t.held += n; err != nil || t.held < 1<<20 {
 		return err
 	}
@@ -132,20 +133,28 @@ func (t *taskTable) add(state string, r *score.Record) error {
 	return t.Flush()
 }
 
-// taskNote says why a task is not moving, if the rules have said.
-func taskNote(task score.Object) string {
-	if why := cmp.Or(task.Text("failure"), task.Text("stuck")); why != "" {
-		return " (" + why + ")"
+// taskNote says why a task is not moving, and what has come of it so far.
+func taskNote(t task.Task) string {
+	var parts []string
+	if why := t.Why(); why != "" {
+		parts = append(parts, why)
 	}
-	waiting, _ := task["waiting_on"].([]any)
-	ids := make([]string, len(waiting))
-	for i, id := range waiting {
-		ids[i] = fmt.Sprint(id)
+	if t.Landed != "" {
+		parts = append(parts, fmt.Sprintf("%.7s on %s", t.Landed, t.LandedOn))
 	}
-	if len(ids) == 0 {
+	if t.Diffstat != nil && t.Diffstat.Files > 0 {
+		parts = append(parts, t.Diffstat.String())
+	}
+	if t.Flaky {
+		parts = append(parts, "flaky check")
+	}
+	if t.CostUSD > 0 {
+		parts = append(parts, fmt.Sprintf("$%.2f", t.CostUSD))
+	}
+	if parts == nil {
 		return ""
 	}
-	return " (waiting on " + strings.Join(ids, ", ") + ")"
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 // taskProject marks a task that the team here will never be handed.

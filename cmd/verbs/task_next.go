@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/task"
 	"ragtime/cmd/team"
 	"ragtime/score"
 )
@@ -26,27 +27,30 @@ func init() {
 }
 
 func taskNext(call *command.Call, args taskNextArgs) (err error) {
-	var task score.Object
+	var claimed score.Object
 	if args.Wait || args.Timeout != 0 {
 		ctx, cancel := args.Limit(call.Context)
 		defer cancel()
-		task, err = taskLine.Wait(ctx, call)
+		claimed, err = taskLine.Wait(ctx, call)
 	} else {
-		task, err = team.Next(call)
+		claimed, err = team.Next(call)
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("waiting for a ready task %w", err)
 	case err != nil:
 		return err
-	case task == nil:
+	case claimed == nil:
 		return errors.New("no task is ready here: `rt task list` shows what each waits on, and --wait waits for one")
 	}
-	if err = call.PrintJSON(task); err == nil && call.Printed != nil {
+	if claimed, err = team.Started(call, claimed); err != nil {
+		return err
+	}
+	if err = call.PrintJSON(claimed); err == nil && call.Printed != nil {
 		err = call.Printed()
 	}
 	if err != nil {
-		return errors.Join(err, team.Unclaim(call, task.Text("id")))
+		return errors.Join(err, call.App.Landing.Unclaim(call.Actor, task.Of(claimed)))
 	}
 	return nil
 }

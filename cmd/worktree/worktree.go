@@ -53,6 +53,9 @@ func Open(ctx context.Context, h home.Home, dir string, env []string) (*Project,
 	return &Project{Root: place.Root, Git: repo, home: h, prefix: place.Prefix, former: place.Former}, nil
 }
 
+// Folder is the project's folder in the user's checkout.
+func (p *Project) Folder() string { return p.Git.Dir + p.prefix }
+
 // Tree is one worktree.
 type Tree struct {
 	record
@@ -151,6 +154,16 @@ func (p *Project) Trees(ctx context.Context) []*Tree {
 	trees := slices.DeleteFunc(p.all(ctx), func(t *Tree) bool { return !t.Whole || t.Queue || t.Prefix != p.prefix || !t.present() })
 	slices.SortFunc(trees, func(a, b *Tree) int { return strings.Compare(a.Name, b.Name) })
 	return trees
+}
+
+// QueueIfMade returns the landing queue's worktree, or nil.
+func (p *Project) QueueIfMade(ctx context.Context) *Tree {
+	for _, t := range p.all(ctx) {
+		if t.Queue && t.Prefix == p.prefix {
+			return t
+		}
+	}
+	return nil
 }
 
 // Tree returns the worktree with that name. If there is none, the error is fs.ErrNotExist.

@@ -22,6 +22,7 @@ func agentRepository(r *rig.Rig, name string) *rig.Rig {
 	finish=$(grep '^mv /') || exit 0
 	set -- $finish
 	id=$(basename "$2" .json)
+	touch "$id.txt"
 	if [ "$id" = `+twelve.Fatal+` ] && mkdir "$HOME/once"; then echo "$RAGTIME_SESSION" >"$HOME/victim"; exec sleep 600; fi
 	echo "{\"notes\": \"mind the $id\"}" >"$2"
 	$finish`)
@@ -47,9 +48,9 @@ func TestDispatchFinishesTwelveTasksThoughAnAgentIsKilled(t *testing.T) {
 
 		all := tasks(r)
 		heir := agentOf(shop, all[twelve.Fatal].Owner)
-		heir.Receives("An earlier try did not finish")
+		heir.Receives("An earlier try's work, in 1 file, is in your worktree")
 		agentOf(shop, all["release"].Owner).Receives("It builds on docs, which " + all["docs"].Owner + " finished, with these notes: mind the docs")
-		equal(t, "branch", all["docs"].Branch, "rt/"+all["docs"].Owner)
+		equal(t, "commits", shop.Sh("git rev-list --count main..rt/landed"), "12")
 	})
 }
 

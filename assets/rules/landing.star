@@ -1,0 +1,32 @@
+# What the rules for landing share. A task has a `landing` exactly while it has work that has not landed.
+load("tasks.star", "change", "put_back", "tasks")
+
+STATES = ("review", "queued", "checking")
+
+def record_of(table, project):
+    """A project's one record in a table. A path cannot be an id, so they are numbered."""
+    found = db.table(table).query(where={"project": project}, limit=1)
+    return found[0] if found else {"id": str(db.table(table).count() + 1), "project": project}
+
+def settings(project):
+    """The team file's `land:`, as `rt up` last read it."""
+    return record_of("land_settings", project)
+
+def target_of(task, land):
+    work = task.get("landing") or {}
+    return land.get("branch") or (work.get("outside") or {}).get("started_from") or "rt/landed"
+
+def with_landing(task, **fields):
+    """The task's `landing` with these fields changed. None removes one."""
+    return {field: value for field, value in dict(task.get("landing") or {}, **fields).items() if value != None}
+
+def finish(task, **fields):
+    change(task, dict(fields, state="done", landing=None, delay=None))
+
+def send_back(task, reason, text, lost_try):
+    """Returns a finished task to its author."""
+    put_back(task, lost_try, returned={"reason": reason, "text": text}, kept_for=task.get("owner"))
+
+def tail(output, lines=40):
+    """The end of a job's output."""
+    return "\n".join(["".join(list(line[:1200].codepoints())[:300]) for line in output.strip().split("\n")[-lines:]])

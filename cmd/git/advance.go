@@ -1,0 +1,148 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Ref is a branch, and where it is checked out.
+type Ref struct {
+	Branch, Commit string
+	Checkout       string // the top of a checkout, or ""
+}
+
+// Refs returns those of the branches that exist.
+func (r Repo) Refs(ctx context.Context, branches ...string) (refs []Ref, err error) {
+	args := []string{"for-each-ref", "--format=%(refname:lstrip=2)%00%(objectname)%00%(worktreepath)"}
+	for _, branch := range branches {
+		args = append(args, Heads+branch)
+	}
+	out, err := r.Run(ctx, args...)
+	for line := range strings.SplitSeq(out, "\n") {
+		if f := strings.Split(line, "\x00"); len(f) == 3 && slices.Contains(branches, f[0]) { // a pattern also takes in all below it
+			refs = append(refs, Ref{f[0], f[1], f[2]})
+		}
+	}
+	return refs, err
+}
+
+// Ref is Refs for one branch. If there is none, its Commit is "".
+func (r Repo) Ref(ctx context.Context, branch string) (Ref, error) {
+	refs, err := r.Refs(ctx, branch)
+	return append(refs, Ref{Branch: branch})[0], err
+}
+
+// checkoutOf returns the checkout that a branch is in, if it is in one whose folder is there.
+func (r Repo) checkoutOf(ref Ref) (Repo, bool) {
+	if _, err := os.Stat(ref.Checkout); err != nil {
+		return Repo{}, false
+	}
+	if linked, err := r.Worktree(ref.Checkout); err == nil && ref.Checkout != r.Dir {
+		return linked, true
+	}
+	if r.GitDir == r.CommonDir || ref.Checkout == r.Dir { // git misnames a main checkout whose git directory is elsewhere
+		return r, !r.Bare
+	}
+	return r.At(ref.Checkout, r.CommonDir), ref.Checkout != r.CommonDir
+}
+
+// ErrMoved means that a branch is no longer where it was.
+var ErrMoved = errors.New("the branch has moved")
+
+// Advance moves a branch forward from one commit to another, with the files of the checkout that it is
+// in, if any. No edit, staged change or ignored file there is touched: if one is in the way, the error
+// names it. A branch that has the commit already is left as it is.
+func (r Repo) Advance(ctx context.Context, branch, from, to string) error {
+	ctx = context.WithoutCancel(ctx) // half a checkout would look like the user's own edits
+	ref, err := r.Ref(ctx, branch)
+	if err != nil {
+		return err
+	}
+	if ref.Commit == from {
+		err = r.advance(ctx, ref, to)
+		// Only the branch itself says how that went.
+		now, unread := r.Resolve(ctx, Heads+branch)
+		if ref.Commit = now; unread != nil || now == from && err != nil {
+			return errors.Join(err, unread)
+		}
+	}
+	if ref.Commit == to {
+		return nil
+	}
+	if ref.Commit != "" {
+		if has, err := r.IsAncestor(ctx, to, ref.Commit); has || err != nil {
+			return err
+		}
+	}
+	return ErrMoved
+}
+
+func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
+	if top := r.rewriting(ref.Branch); top != "" {
+		return fmt.Errorf("%s is being rebased or bisected in %s", ref.Branch, top)
+	}
+	checkout, ok := r.checkoutOf(ref)
+	if !ok {
+		_, err := r.Run(ctx, "update-ref", "-m", "ragtime: land", Heads+ref.Branch, to, ref.Commit)
+		return err
+	}
+	_, err := checkout.Do(ctx, Cmd{
+		Args: []string{
+			"--config-env=branch." + ref.Branch + ".mergeoptions=NOTHING", "-c", "pull.twohead=ort",
+			"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", to,
+		},
+		Env: []string{"NOTHING=", "GIT_REFLOG_ACTION=ragtime: land"},
+	})
+	failure, failed := errors.AsType[*Error](err)
+	if !failed {
+		return nil
+	}
+	var files []string
+	for line := range strings.Lines(failure.Stderr) {
+		if strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "  ") {
+			files = append(files, strings.TrimSpace(line))
+		}
+	}
+	if len(files) > 0 {
+		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", strings.Join(files[:min(len(files), 5)], ", "), checkout.Dir)
+	}
+	first, _, _ := strings.Cut(failure.Stderr, "\n")
+	return fmt.Errorf("in %s, git says: %s", checkout.Dir, first)
+}
+
+// rewriting returns the checkout that has left a branch for now, and will set it when it is done.
+func (r Repo) rewriting(branch string) string {
+	main := r.At(filepath.Dir(r.CommonDir), r.CommonDir)
+	for _, checkout := range append([]Repo{r, main}, r.Worktrees()...) {
+		for _, name := range []string{"rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START"} {
+			text, _ := os.ReadFile(filepath.Join(checkout.GitDir, name)) // there is seldom one
+			if words := strings.Fields(string(text)); slices.Contains(words, Heads+branch) || slices.Contains(words, branch) {
+				return checkout.Dir
+			}
+		}
+	}
+	return ""
+}
+
+// Fingerprint sums up all that could keep Advance from moving a branch.
+func (r Repo) Fingerprint(ctx context.Context, branch string) string {
+	ref, _ := r.Ref(ctx, branch) // a failure is one more state
+	state := []any{ref, r.rewriting(branch)}
+	if checkout, ok := r.checkoutOf(ref); ok {
+		status, _ := checkout.Run(ctx, "status", "--porcelain", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+		state = append(state, status, checkout.Has("index.lock"), checkout.Has("MERGE_HEAD"), checkout.Has("CHERRY_PICK_HEAD"))
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, state...)))
+}
+
+// Has reports whether the checkout's git directory has a file or folder.
+func (r Repo) Has(name string) bool {
+	_, err := os.Lstat(filepath.Join(r.GitDir, name))
+	return err == nil
+}

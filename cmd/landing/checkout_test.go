@@ -1,0 +1,78 @@
+package landing_test
+
+import (
+	"testing"
+
+	"ragtime/cmd/task"
+)
+
+// In each case the user acts while the check of a task that adds `first` is running.
+func TestTheUsersCheckoutIsNeverHarmed(t *testing.T) {
+	for name, c := range map[string]struct {
+		during       string
+		waits, clear string // what the queue says is in the way, and what clears it
+		then, prints string
+	}{
+		"edits, index and stash": {
+			during: "echo s >file; git stash -q; echo staged >new; git add new; echo edit >file; echo loose >loose",
+			then:   "git status --porcelain; git stash list | wc -l; cat file; ls first", prints: "M file A new ?? loose 1 edit first",
+		},
+		"an ignored file": {
+			during: "echo first >.git/info/exclude; echo secret >first",
+			waits:  "your own first in", clear: "mv first ~/kept",
+			then: "cat ~/kept", prints: "secret",
+		},
+		"autostash": {
+			during: "git config merge.autoStash true; echo mine >first; git add first",
+			waits:  "your own first in", clear: "test $(cat first) = mine; git rm -qf first",
+			then: "git stash list", prints: "",
+		},
+		"merge options": {
+			during: "git config branch.main.mergeOptions '--squash -s ours'",
+			then:   "git status --porcelain; ls", prints: "file first",
+		},
+		"another branch": {
+			during: "git switch -qc other",
+			then:   "git log --format=%s other; ls", prints: "one file",
+		},
+		"another worktree": {
+			during: "git switch -qc other; git worktree add -q ../elsewhere main",
+			then:   "git -C ../elsewhere status --porcelain; ls ../elsewhere", prints: "file first",
+		},
+		"a rebase": {
+			during: "GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD 2>/dev/null",
+			waits:  "being rebased", clear: "git rebase --abort",
+			then: "ls", prints: "file first",
+		},
+		"a dead git's lock": {
+			during: "touch .git/index.lock",
+			waits:  "index.lock", clear: "rm .git/index.lock",
+		},
+		"a commit": {
+			during: "touch mine; git add mine; git commit -qm mine",
+			then:   "git log --format=%s; tail -1 ~/checks | grep -c $(git rev-parse main)", prints: "Do first mine dropped one 1",
+		},
+		"a reset": {
+			during: "git reset -q --hard HEAD~",
+			then:   "git log --format=%s; ls", prints: "Do first one file first",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, land{"branch": "main", "check": counted})
+			if name == "a commit" || name == "a reset" {
+				w.Sh("shop", "touch dropped; git add .; git commit -qm dropped")
+			}
+			letGo := w.worker("ann").holdQueue()
+			w.Sh("shop", c.during)
+			letGo()
+			if c.waits != "" {
+				w.delayed("first", c.waits)
+				w.isTold(c.waits)
+				w.Sh("shop", c.clear)
+			}
+			landed := w.settles("first", task.Done).Landed
+			w.is("git rev-parse main", landed)
+			w.is(c.then, c.prints)
+		})
+	}
+}

@@ -1,0 +1,210 @@
+package team
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"ragtime/cmd/git"
+	"ragtime/cmd/landing"
+	"ragtime/cmd/task"
+	"ragtime/rules"
+	"ragtime/score"
+)
+
+// This file tells the rules where and how a project's work lands.
+
+// CheckTarget says why work could not land on a branch.
+func (s *site) CheckTarget(branch string) error {
+	repo, err := s.worktrees()
+	if err != nil || branch == "" || branch == landing.DefaultTarget {
+		return err
+	}
+	if err := repo.Git.CheckBranch(s.Context, branch); err != nil {
+		return err
+	}
+	if tip, err := repo.Git.Resolve(s.Context, git.Heads+branch); tip != "" || err != nil {
+		return err
+	}
+	if current, _ := repo.Git.Branch(s.Context); current != "" {
+		return fmt.Errorf("there is no branch %s to land on: make it, or name one such as %s", branch, current)
+	}
+	return fmt.Errorf("there is no branch %s to land on: make it first", branch)
+}
+
+// declareLanding hands the rules a team file's `land:`. named is that file, unless it is the project's own.
+func (s *site) declareLanding(land LandSettings, named string) error {
+	if s.Actor.Name == score.Human {
+		s.App.Landing.UseEnv(s.root, s.Caller.Env)
+	}
+	fields := score.Object{"folder": s.place.Dir(), "review": land.Review}
+	for key, value := range map[string]string{"branch": land.Branch, "check": land.Check, "setup": land.Setup, "file": named} {
+		if value != "" {
+			fields[key] = value
+		}
+	}
+	if land.Timeout != 0 {
+		fields["timeout"] = land.Timeout.String()
+	}
+	_, err := fire(s.Call, task.Command(task.Ragtime, s.root, "land-settings", fields))
+	return err
+}
+
+// declared returns what the rules were last told, and the named file that it came from.
+func (s *site) declared() (land LandSettings, named string) {
+	records, _ := s.App.Score.Query("land_settings", score.Query{Where: score.Filter{"project": s.root}, Limit: 1}) // else the defaults
+	for _, r := range records {
+		land, named = LandSettings{Branch: r.Data.Text("branch"), Check: r.Data.Text("check")}, r.Data.Text("file")
+	}
+	return land, named
+}
+
+// trustedLand returns the `land:` of the project's team file. current is false if the file has changed since
+// it was trusted: what the rules have then stays, so that no edit can turn the check off.
+func (s *site) trustedLand() (file File, current bool, err error) {
+	data, err := s.App.Rules.TeamFile(s.root)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return file, !slices.Contains(s.App.Rules.Inspect(s.root).Changed, fileName), nil
+	case errors.Is(err, rules.ErrUntrusted):
+		if file, _ = s.loadFile(s.teamFile(), anyMachine{}); !file.hasLand {
+			return File{}, false, nil
+		}
+	case err == nil:
+		if file, err = Parse(s.teamFile(), data, anyMachine{}); err == nil {
+			err = s.CheckTarget(file.Land.Branch)
+		}
+	}
+	return file, err == nil, err
+}
+
+// readLanding brings the rules up to date with the project's team file, unless `rt up FILE` has named another.
+func (s *site) readLanding() (LandSettings, error) {
+	land, named := s.declared()
+	if named != "" {
+		return land, nil
+	}
+	file, current, err := s.trustedLand()
+	if !current {
+		return land, err
+	}
+	return file.Land, s.declareLanding(file.Land, "")
+}
+
+// prepareSolo comes before an agent outside any team starts in a worktree, where it may take tasks.
+func (s *site) prepareSolo() {
+	land, _ := s.readLanding() // `rt land` names a mistake
+	if target, _ := s.repo.Git.Resolve(s.Context, git.Heads+landing.DefaultTarget); target != "" {
+		_, _ = s.renewTarget(land)
+	}
+}
+
+// prepareLanding comes before a team starts.
+func (s *site) prepareLanding(file File) error {
+	if !file.hasLand && !slices.ContainsFunc(file.Members, func(m Member) bool { return m.Worktree }) {
+		return nil
+	}
+	current := true
+	switch {
+	case file.named != "" && file.hasLand && s.Actor.Name != score.Human:
+		return errors.New("`land:` counts only in the trusted team file, or in one that the human runs")
+	case file.named != "" && !file.hasLand:
+		own, isCurrent, err := s.trustedLand()
+		if err != nil {
+			return err
+		}
+		if current, file.named = isCurrent, ""; own.hasLand {
+			file.Land = own.Land
+		}
+	}
+	if current {
+		if err := s.declareLanding(file.Land, file.named); err != nil {
+			return err
+		}
+	}
+	land, _ := s.declared()
+	if apart, err := s.renewTarget(land); err != nil {
+		return err
+	} else if apart != "" {
+		s.say("%s", apart)
+	}
+	check := "with no check"
+	if land.Check != "" {
+		first, _, more := strings.Cut(strings.TrimSpace(land.Check), "\n")
+		if check = "if this passes: " + first; more {
+			check += " …"
+		}
+	}
+	s.say("work lands on %s, %s", cmp.Or(land.Branch, landing.DefaultTarget), check)
+	return nil
+}
+
+// renewTarget starts the default target afresh from the user's HEAD, if nothing is lost by that.
+// Otherwise it says how far apart the two are.
+func (s *site) renewTarget(land LandSettings) (apart string, err error) {
+	if cmp.Or(land.Branch, landing.DefaultTarget) != landing.DefaultTarget {
+		return "", nil
+	}
+	r := s.repo.Git
+	head, err := s.repo.Head(s.Context)
+	if err != nil {
+		return "", err
+	}
+	target, err := r.Ref(s.Context, landing.DefaultTarget)
+	if err != nil || target.Commit == head {
+		return "", err
+	}
+	underWay, err := s.tasksIn(task.Active, task.Review, task.Queued, task.Checking)
+	if err != nil {
+		return "", err
+	}
+	if target.Commit == "" || len(underWay) == 0 && target.Checkout == "" && s.repo.Merged(s.Context, target.Commit, head) {
+		_, err = r.Run(s.Context, "update-ref", "-m", "ragtime: start afresh", git.Heads+target.Branch, head, target.Commit)
+		return "", err
+	}
+	counts, err := r.Run(s.Context, "rev-list", "--left-right", "--count", target.Commit+"..."+head, "--")
+	ahead, behind, _ := strings.Cut(counts, "\t")
+	return fmt.Sprintf("%s is %s ahead of your HEAD and %s behind, and tasks start from it", target.Branch, commits(ahead), behind), err
+}
+
+func commits(count string) string {
+	if count == "1" {
+		return "1 commit"
+	}
+	return count + " commits"
+}
+
+// settleLanding waits until the work of a team that has stopped is saved. Then it says what is still on its way.
+func (s *site) settleLanding() error {
+	tasks, err := s.tasksIn(task.Pending, task.Failed, task.Review, task.Queued, task.Checking)
+	if err != nil {
+		return err
+	}
+	var queued, toReview []string
+	for _, t := range tasks {
+		if t, err = s.App.Landing.Follow(s.Context, t.ID, func(t task.Task) bool { return !t.Busy() }); err != nil {
+			return err
+		}
+		switch {
+		case t.State == task.Review:
+			toReview = append(toReview, t.ID)
+		case t.IsLanding():
+			queued = append(queued, t.ID)
+		case t.Landing != nil && t.Diffstat != nil && t.Diffstat.Files > 0:
+			s.say("the work on task %s is saved on %s", t.ID, t.Branch)
+		}
+	}
+	if toReview != nil {
+		s.say("waiting for your review: %s", strings.Join(toReview, ", "))
+	}
+	if queued != nil {
+		s.say("the queue goes on with %s", strings.Join(queued, ", "))
+		return nil
+	}
+	left, err := s.App.Landing.ClearQueue(s.Context, s.repo)
+	s.sayLeft(left)
+	return err
+}

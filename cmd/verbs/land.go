@@ -1,0 +1,68 @@
+package verbs
+
+import (
+	"fmt"
+
+	"ragtime/cmd/command"
+	"ragtime/cmd/task"
+	"ragtime/cmd/team"
+	"ragtime/term"
+)
+
+type landArgs struct {
+	Name   string `arg:"NAME|TASK" complete:"session"`
+	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit, for work outside a task"`
+	NoWait bool   `flag:"no-wait" help:"return as soon as it is in the queue"`
+	command.Patience
+}
+
+func init() {
+	declare(command.Spec{
+		Name: "land", Summary: "Put an agent's work, or a task in review, through the queue", Starts: true,
+		Help: "An agent's work outside any task lands as one commit, uncommitted files too, on the team file's land.branch or\n" +
+			"else the branch that it started from. This waits for the outcome; if you interrupt it, the queue goes on.",
+	}, land)
+}
+
+func land(call *command.Call, args landArgs) error {
+	id, err := team.Land(call, args.Name, args.Title)
+	if err != nil {
+		return err
+	}
+	if call.Client != nil {
+		call.Client.Flash(id + " is in the queue")
+		return nil
+	}
+	ctx, cancel := args.Limit(call.Context)
+	defer cancel()
+	var said string
+	t, err := call.App.Landing.Follow(ctx, id, func(t task.Task) bool {
+		now := t.Delay
+		if now == "" && t.State == task.Checking && t.Landing.Log != "" {
+			now = "checking: rt fs cat " + t.Landing.Log
+		}
+		if now != "" && now != said {
+			fmt.Fprintln(call.Stderr, term.SafeLine(now))
+			said = now
+		}
+		return !t.IsLanding() || !t.Busy() && (args.NoWait || t.State == task.Review)
+	})
+	say := func(format string, args ...any) { call.Printf("%s\n", term.SafeLine(fmt.Sprintf(format, args...))) }
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s is still in the queue: waiting for it %w", id, err)
+	case t.Landed != "":
+		say("%s landed on %s as %.7s (%s)", id, t.LandedOn, t.Landed, t.Diffstat)
+	case t.State == task.Done:
+		say("%s is done, and changed nothing", id)
+	case t.State == task.Review:
+		say("%s waits for the human's review", id)
+	case t.IsLanding():
+		say("%s is in the queue", id)
+	case t.Returned != nil:
+		return fmt.Errorf("%s did not land, and is returned (%s):\n%s", term.SafeLine(id), t.Returned.Reason, term.SafeText(t.Returned.Text))
+	default:
+		return fmt.Errorf("%s was taken out of the queue", term.SafeLine(id))
+	}
+	return nil
+}
