@@ -82,7 +82,7 @@ func TestOnePaneCanHaveAWorktree(t *testing.T) {
 	add(r, "a")
 	r.Run("sh", "new", "--worktree", "--name", "solo", "--", "sh", "-c", puppetLoop)
 	(&puppet{Rig: r, name: "solo"}).does("rt task next; mv tasks/active/a.json tasks/done/")
-	equal(t, "the task's branch", tasks(r)["a"].Branch, "rt/solo")
+	equal(t, "the task's branch", tasks(r)["a"].Branch, "rt/task/a")
 	unnamed := r.Run("sh", "new", "--worktree", "--", "cat")
 	equal(t, "directory", running(r)[unnamed].Cwd, r.Dir+".worktrees/work-1")
 }
