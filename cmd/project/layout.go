@@ -2,9 +2,13 @@ package project
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"ragtime/cmd/home"
@@ -16,6 +20,21 @@ const CheckoutFile = "ragtime-checkout"
 
 // OldWorktrees is where, under a project's root, the first release made worktrees.
 const OldWorktrees = "/" + Folder + "/worktrees"
+
+// Link is where the home has a link to the git directory of Ragtime's worktree at top. An agent can
+// rewrite the worktree's own .git file, but not this.
+func Link(h home.Home, top string) string {
+	return h.Path("worktrees", "links", fmt.Sprintf("%.12x", sha256.Sum256([]byte(top))))
+}
+
+// linked returns the git directory of Ragtime's worktree at top, or "" if there is none.
+func (d disk) linked(top string) string {
+	gitDir, err := os.Readlink(Link(home.Home(d.home), top))
+	if err != nil || from(gitDir, d.line(gitDir+"/gitdir")) != top+"/.git" {
+		return ""
+	}
+	return gitDir
+}
 
 // gitDir returns the git directory of the checkout whose top is dir, or "".
 func (d disk) gitDir(dir string) string {
@@ -87,11 +106,30 @@ func from(dir, path string) string {
 	return dir + "/" + path
 }
 
+// checkouts yields dir and each directory above it, with its git directory if it is the top of a
+// checkout. In one of Ragtime's worktrees, no .git counts.
+func (d disk) checkouts(dir string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		dirs := slices.Collect(d.upwards(dir))
+		ours := slices.IndexFunc(dirs, func(dir string) bool { return d.linked(dir) != "" })
+		for i, dir := range dirs {
+			var gitDir string
+			if i == ours {
+				gitDir = d.linked(dir)
+			} else if i > ours {
+				gitDir = d.gitDir(dir)
+			}
+			if !yield(dir, gitDir) {
+				return
+			}
+		}
+	}
+}
+
 // InCheckout reports whether dir is in any git checkout.
 func InCheckout(h home.Home, dir string) bool {
-	d := diskOf(h)
-	for dir := range d.upwards(dir) {
-		if d.gitDir(dir) != "" {
+	for _, gitDir := range diskOf(h).checkouts(dir) {
+		if gitDir != "" {
 			return true
 		}
 	}

@@ -38,14 +38,14 @@ func Of(h home.Home, dir string) string { return At(h, dir).Root }
 func At(h home.Home, dir string) Place {
 	d := diskOf(h)
 	var marked string // the nearest folder with .ragtime/
-	for dir := range d.upwards(dir) {
+	for dir, gitDir := range d.checkouts(dir) {
 		if dir == d.home || d.holdsHome(dir) {
 			break
 		}
 		if marked == "" && d.isDir(filepath.Join(dir, Folder)) {
 			marked = dir
 		}
-		if gitDir := d.gitDir(dir); gitDir != "" {
+		if gitDir != "" {
 			return d.place(dir, gitDir, strings.TrimPrefix(marked, dir))
 		}
 	}
@@ -78,8 +78,8 @@ func Name(root string) string {
 // Branch returns the branch that is checked out at dir, or "".
 func Branch(h home.Home, dir string) string {
 	d := diskOf(h)
-	for dir := range d.upwards(dir) {
-		if gitDir := d.gitDir(dir); gitDir != "" {
+	for _, gitDir := range d.checkouts(dir) {
+		if gitDir != "" {
 			branch, ok := strings.CutPrefix(d.line(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/")
 			if !ok || branch == ".invalid" { // detached, or kept in a reftable
 				return ""

@@ -118,6 +118,9 @@ func (t *Tree) moveOut(filesTo, gitDirTo string) error {
 			return err
 		}
 	}
+	if link := project.Link(t.project.home, t.Top); sameFile(link, t.Git.GitDir) {
+		_ = os.Remove(link) // one that leads nowhere does no harm
+	}
 	if os.Rename(t.Git.GitDir, gitDirTo) != nil { // as across two filesystems
 		_ = erase(t.Git.GitDir)
 	}

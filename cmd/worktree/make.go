@@ -174,6 +174,9 @@ func (m *making) fill(ctx context.Context) (err error) {
 	if err := os.WriteFile(filepath.Join(m.Git.GitDir, project.CheckoutFile), []byte(users.Dir), 0o666); err != nil {
 		return err
 	}
+	if err := m.link(); err != nil {
+		return err
+	}
 	if _, err := m.Git.Run(ctx, "reset", "--hard", "--quiet"); err != nil {
 		return err
 	}

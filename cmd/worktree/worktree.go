@@ -11,6 +11,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -130,16 +131,32 @@ func (t *Tree) followRename(ctx context.Context) *Tree {
 		return t
 	}
 	if !exists(t.Top) {
-		for _, folder := range append(p.folders(), p.Root+project.OldWorktrees) {
+		parent := filepath.Dir(strings.TrimSuffix(p.Root, p.prefix))
+		formerly := filepath.Join(parent, filepath.Base(filepath.Dir(t.Top))) // if the folder above was renamed too
+		for _, folder := range append(p.folders(), formerly, p.Root+project.OldWorktrees) {
 			if top := filepath.Join(folder, t.Name); filepath.Base(git.Pointed(top)) == filepath.Base(t.Git.GitDir) {
 				t = p.tree(t.record, p.Git.At(top, t.Git.GitDir))
 			}
 		}
 	}
-	if t.present() && (git.Pointed(t.Top) != t.Git.GitDir || git.TopOf(t.Git.GitDir) != t.Top) {
+	if !t.present() {
+		return t
+	}
+	if git.Pointed(t.Top) != t.Git.GitDir || git.TopOf(t.Git.GitDir) != t.Top {
 		_ = t.Git.Relink(ctx) // only the agent's own git needs it
 	}
+	_ = t.link() // the next call tries again
 	return t
+}
+
+// link tells the home where the worktree's git directory is.
+func (t *Tree) link() error {
+	link := project.Link(t.project.home, t.Top)
+	if target, _ := os.Readlink(link); target == t.Git.GitDir {
+		return nil
+	}
+	_ = os.Remove(link) // there may be none
+	return errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(t.Git.GitDir, link))
 }
 
 // present reports whether the folder is there. In a copy of a repository, the folders are the original's.

@@ -283,6 +283,17 @@ func TestWorktreesFollowARenameButNotACopy(t *testing.T) {
 	}
 }
 
+func TestAWorktreeStaysItsProjectsWhateverIsWrittenInIt(t *testing.T) {
+	p := newPlace(t)
+	p.ensure("w", "")
+	p.Sh("shop.worktrees/w", "git init -q sub; rm .git; git init -q")
+	for _, dir := range []string{"shop.worktrees/w", "shop.worktrees/w/sub"} {
+		if project := p.project(dir); project.Root != p.Dir+"/shop" || project.Git.Dir != project.Root {
+			t.Errorf("from %s, the project is %s and git runs in %s", dir, project.Root, project.Git.Dir)
+		}
+	}
+}
+
 func TestTheQueuesWorktreeIsNoAgents(t *testing.T) {
 	p := newPlace(t)
 	project := p.project("shop")
