@@ -44,8 +44,8 @@ func TestMemoryLockHoldsTheRowsAbove(t *testing.T) {
 func TestAResizeCutsOnlyAFrameThatIsStillBeingDrawn(t *testing.T) {
 	for output, want := range map[string]string{
 		"12345678\r\n\r\n> \r\x1b[A--------\r\n": "1234|5678|----|>",
-		"12345678\r\n\x1b[Adone-now\r\n$":         "done|-now|$",
-		"$ 3456789\x1b[A":                          "$ 34|5678|9",
+		"12345678\r\n\x1b[Adone-now\r\n$":        "done|-now|$",
+		"$ 3456789\x1b[A":                        "$ 34|5678|9",
 	} {
 		p := newProbe(Native, 8, 5).write(output)
 		p.Resize(4, 5)

@@ -12,7 +12,7 @@ import (
 )
 
 // toolTime is how long one of the desktop's programs may take.
-const toolTime = 2 * time.Second
+const toolTime = 4 * time.Second
 
 // Env is the environment of the rt that attached, which tells what its terminal and desktop are.
 type Env []string
