@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"ragtime/term"
 	"ragtime/term/rescue"
 )
 
@@ -109,7 +110,7 @@ func (sf *scratchFiles) writeUnsaved(p string, data []byte) (string, error) {
 	if old = slices.DeleteFunc(old, fs.DirEntry.IsDir); len(old) >= maxUnsaved {
 		_ = os.Remove(filepath.Join(sf.unsaved, old[0].Name())) // names sort by time
 	}
-	flat := strings.Map(printable, strings.NewReplacer("/", "_", "*", "_").Replace(p))
+	flat := term.SafeLine(strings.NewReplacer("/", "_", "*", "_").Replace(p))
 	f, err := os.CreateTemp(sf.unsaved, fmt.Sprintf("%s-*-%.50s", timestamp(), flat))
 	if err != nil {
 		return "", err

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"ragtime/score/store"
+	"ragtime/term"
 )
 
 const (
@@ -129,14 +128,7 @@ func (r *refusals) log(string) (Log, error) {
 func appendRefusal(text []byte, entries ...Entry) []byte {
 	for _, e := range entries {
 		line := fmt.Sprintf("%s  %s  %s  %s", e.Time.Format(time.RFC3339), e.Actor, cmp.Or(e.Path, e.Op), e.Reason)
-		text = append(text, strings.Map(printable, line)+"\n"...)
+		text = append(text, term.SafeLine(line)+"\n"...)
 	}
 	return text
-}
-
-func printable(r rune) rune {
-	if unicode.IsControl(r) {
-		return ' '
-	}
-	return r
 }

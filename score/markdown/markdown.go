@@ -54,7 +54,7 @@ func (l Layout) Render(fields store.Object) []byte {
 
 // Parse returns the fields of a page. It also reports whether the page has any prose.
 func (l Layout) Parse(page string) (fields store.Object, hasProse bool, err error) {
-	page = strings.ReplaceAll(page, "\r\n", "\n")
+	page = unixLines(page)
 	front, text, err := cutFront(page)
 	if err == nil {
 		fields, err = parseFront(front)
@@ -80,9 +80,14 @@ func (l Layout) Parse(page string) (fields store.Object, hasProse bool, err erro
 
 // Tidy returns text as Parse reads it: with Unix line ends, and no blank lines around it.
 func Tidy(text string) string {
-	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), " \t\r\n")
+	text = strings.TrimRight(unixLines(text), " \t\n")
 	firstWord := len(text) - len(strings.TrimLeft(text, " \t\n"))
 	return text[strings.LastIndexByte(text[:firstWord], '\n')+1:]
+}
+
+// unixLines knows the three ends that Markdown allows a line.
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // cutFront splits a page after its front matter. The lines up to the opening
@@ -108,7 +113,7 @@ func cutFront(page string) (front, prose string, err error) {
 }
 
 var (
-	hashHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}#{1,6}[ \t]+(\S.*?)(?:[ \t]+#+)?\s*$`) })
+	hashHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}#{1,6}[ \t\x{a0}]+(\S.*?)(?:[ \t]+#+)?\s*$`) })
 	underline   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}=+\s*$`) })
 	codeFence   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^ {0,3}(?:(```+)[^`]*|(~~~+)(?s:.*))$") })
 )

@@ -18,6 +18,7 @@ func TestPagesAsPeopleWriteThem(t *testing.T) {
 		"\r\n--- \r\npriority: high\r\n---\r\n\r\n\r\n## Fix C# ##\r\n\r\n": `{"priority":"high","title":"Fix C#"}`,
 		"Fix it\n======\n    code\n":                                        `{"body":"    code","title":"Fix it"}`,
 		"Before.\n```sh\n# comment\n```\n# Title\nAfter.":                   "{\"body\":\"Before.\\n```sh\\n# comment\\n```\\n\\nAfter.\",\"title\":\"Title\"}",
+		"---\ra: 1\r---\r#\u00a0Old Mac\r":                                  `{"a":1,"title":"Old Mac"}`,
 		"#42 is no heading":                                                 `{"body":"#42 is no heading"}`,
 		"---\ntitle: Mine\n---\n# A section\n":                              `{"body":"# A section","title":"Mine"}`,
 		"---\n# a note\n\n---\n":                                            `{}`,

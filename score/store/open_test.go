@@ -192,3 +192,24 @@ func TestABackupIsOneCommitWhileOthersGoOn(t *testing.T) {
 		}
 	}
 }
+
+func TestFormat1KeepsAnUnfitIdAndLosesItsDeletedBlobs(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.db")
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	_, err = db.Exec(migrations[0] + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
+		INSERT INTO records VALUES (1, 't', '', '[ragtime end]', 5, 'human', 'human:7', 0, '{"a":1}');
+		INSERT INTO blobs VALUES ('panes', '%s'); DELETE FROM blobs`, applicationID, strings.Repeat("sk-secret ", 2000)))
+	check(t, errors.Join(err, db.Close()))
+
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	if r, err := s.Get(Key{Table: "t", ID: "[ragtime end]"}); err != nil || r.Author != (Author{Actor: "human", ActorID: "human"}) {
+		t.Fatalf("the record is %+v, %v", r, err)
+	}
+	check(t, s.Write(func(tx *Tx) error { return put(tx, "[ragtime end]", Object{"a": 2}) }))
+	if data, err := os.ReadFile(path); err != nil || bytes.Contains(data, []byte("sk-secret")) {
+		t.Fatalf("a deleted blob is still in the file, %v", err)
+	}
+}

@@ -77,7 +77,7 @@ func TestARefusedEditKeepsTheText(t *testing.T) {
 	u.Wait(`Edit again\?`)
 	u.Keys("n", "Enter")
 	u.Wait(`▸ +Plan`)
-	if kept := u.Sh(`cat rt-edit-*/plan.json`); !strings.Contains(kept, "An hour of work") {
+	if kept := u.Sh(`cat rt-edit-*/plan.md`); !strings.Contains(kept, "An hour of work") {
 		t.Errorf("the copy holds %q", kept)
 	}
 }
@@ -88,7 +88,7 @@ func TestAStaleEditCannotUndoAnotherChange(t *testing.T) {
 	r := rig.New(t)
 	r.Run("task", "add", "Plan", "--id", "plan")
 	r.Write("editor", "#!/bin/sh\nperl -pi -e s/Plan/Mine/ \"$1\"\n"+
-		`echo '{"title": "Theirs"}' | perl -MPOSIX -e 'setsid; exec @ARGV' rt fs write tasks/inbox/plan.json`+"\n")
+		`echo '{"title": "Theirs"}' | rt fs write tasks/inbox/plan.json`+"\n")
 	r.Env = append(r.Env, "TMPDIR="+r.Dir, "EDITOR=./editor")
 	result := r.Try("fs", "edit", "tasks/inbox/plan.json")
 	kept := regexp.MustCompile(`kept in (\S+)`).FindStringSubmatch(result.Stderr)
