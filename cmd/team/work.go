@@ -20,31 +20,40 @@ import (
 type owner struct {
 	dir      string // in its project
 	worktree string // its name, which need not be the session's; "" for a session that has none
+	shellID  string // of a session that has none
+}
+
+// Work is some changes, and whose they are: a task's, else a worktree's, else those in the checkout of a session.
+type Work struct {
+	worktree.Changes
+	Task     string
+	Worktree *worktree.Tree // nil if only its branch is left
+	ShellID  string
 }
 
 // ownerOf takes a name for a session's, from any directory, and else for a worktree's in the project that cwd is in.
 func ownerOf(a *app.App, cwd, name string) owner {
 	pane, err := a.Pane(name)
 	if err != nil {
-		return owner{cwd, name}
+		return owner{dir: cwd, worktree: name}
 	}
 	info := pane.Info()
 	place := project.At(a.Home, info.Dir)
 	switch here := project.Of(a.Home, cwd); {
 	case info.State != mux.Running && (place.Worktree == "" || here != "" && here != place.Root):
-		return owner{cwd, name} // all that it still holds is the name
+		return owner{dir: cwd, worktree: name} // all that it still holds is the name
 	case place.Worktree != "":
-		return owner{info.Dir, filepath.Base(place.Worktree)}
+		return owner{dir: info.Dir, worktree: filepath.Base(place.Worktree)}
 	}
-	return owner{dir: info.Dir}
+	return owner{dir: info.Dir, shellID: info.ID}
 }
 
 // ChangesOf returns all that a session, a worktree or a task has changed. It runs git, so keep it off the UI's goroutine.
-func ChangesOf(ctx context.Context, a *app.App, caller command.Caller, name string) (worktree.Changes, error) {
+func ChangesOf(ctx context.Context, a *app.App, caller command.Caller, name string) (Work, error) {
 	id, onlyTask := strings.CutPrefix(name, task.Table+"/")
 	t, isTask, err := task.Get(a.Score, id)
 	if onlyTask && !isTask {
-		return worktree.Changes{}, cmp.Or(err, fmt.Errorf("no task has the id %s", id))
+		return Work{}, cmp.Or(err, fmt.Errorf("no task has the id %s", id))
 	}
 	if !onlyTask {
 		changes, err := changesOfOwner(ctx, a, caller.Env, ownerOf(a, caller.Cwd, name))
@@ -54,7 +63,8 @@ func ChangesOf(ctx context.Context, a *app.App, caller command.Caller, name stri
 			return changes, fmt.Errorf("no task has the id %s, and %w", name, err)
 		}
 	}
-	return changesOfTask(ctx, a, caller, t)
+	changes, err := changesOfTask(ctx, a, caller, t)
+	return Work{Changes: changes, Task: t.ID}, err
 }
 
 func changesOfTask(ctx context.Context, a *app.App, caller command.Caller, t task.Task) (c worktree.Changes, err error) {
@@ -96,26 +106,28 @@ func heldIn(a *app.App, tree *worktree.Tree) (task.Task, bool) {
 	return task.Task{}, false
 }
 
-func changesOfOwner(ctx context.Context, a *app.App, env []string, who owner) (worktree.Changes, error) {
+func changesOfOwner(ctx context.Context, a *app.App, env []string, who owner) (Work, error) {
 	repo, err := worktree.Open(ctx, a.Home, who.dir, env)
 	if err != nil {
-		return worktree.Changes{}, err
+		return Work{}, err
 	}
 	if who.worktree == "" {
 		s, err := repo.Git.Snapshot(ctx, nil)
-		return worktree.Changes{Repo: repo.Git, Base: s.Head, Tree: s.Tree, Stranded: s.Stranded}, err
+		return Work{Changes: worktree.Changes{Repo: repo.Git, Base: s.Head, Tree: s.Tree, Stranded: s.Stranded}, ShellID: who.shellID}, err
 	}
 	tree, err := repo.Tree(ctx, who.worktree)
 	if err == nil {
 		if t, ok := heldIn(a, tree); ok {
-			return changesOfTask(ctx, a, command.Caller{Env: env}, t)
+			changes, err := changesOfTask(ctx, a, command.Caller{Env: env}, t)
+			return Work{Changes: changes, Task: t.ID}, err
 		}
-		return tree.Changes(ctx)
+		changes, err := tree.Changes(ctx)
+		return Work{Changes: changes, Worktree: tree}, err
 	}
 	if changes, ok := repo.BranchChanges(ctx, who.worktree); ok {
-		return changes, nil
+		return Work{Changes: changes}, nil
 	}
-	return worktree.Changes{}, err
+	return Work{}, err
 }
 
 // siteOf is the project of the worktree that a name stands for, opened.

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/diff"
 	"ragtime/cmd/team"
 	"ragtime/term"
 )
@@ -21,10 +23,10 @@ func init() {
 		Name: "diff", Summary: "Show all that an agent or a task has changed, uncommitted and new files too", Starts: true,
 		Help: "It disturbs nothing in the worktree. Where a session and a task have the same name, tasks/ID means the task.\n" +
 			"Control characters are spelled out, as in <U+001B>.",
-	}, diff)
+	}, printDiff)
 }
 
-func diff(call *command.Call, args diffArgs) error {
+func printDiff(call *command.Call, args diffArgs) error {
 	changes, err := team.ChangesOf(call.Context, call.App, call.Caller, args.Name)
 	if err != nil {
 		return err
@@ -46,8 +48,8 @@ func diff(call *command.Call, args diffArgs) error {
 	return nil
 }
 
-// speller passes text on with all that a terminal would act on spelled out. To drop it would hide it
-// from a reviewer. The CR of a CRLF is harmless and stays, so that the patch still applies.
+// speller passes text on with all that a terminal would act on spelled out.
+// The CR of a CRLF is harmless and stays, so that the patch still applies.
 type speller struct {
 	to      io.Writer
 	waiting []byte
@@ -61,18 +63,13 @@ func (s *speller) Write(p []byte) (int, error) {
 
 // flush holds back the last bytes, unless there will be no more, since what follows may change what they mean.
 func (s *speller) flush(all bool) error {
-	text, out := s.waiting, make([]byte, 0, len(s.waiting))
+	text, out := string(s.waiting), make([]byte, 0, len(s.waiting))
 	for len(text) >= utf8.UTFMax || all && len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		switch {
-		case r == utf8.RuneError && size == 1:
-			out = fmt.Appendf(out, "<%02X>", text[0])
-		case term.Printable(r) || r == '\r' && len(text) > 1 && text[1] == '\n':
-			out = append(out, text[:size]...)
-		default:
-			out = fmt.Appendf(out, "<%U>", r)
+		spelled, size := diff.SpellFirst(text)
+		if spelled == "" || strings.HasPrefix(text, "\r\n") {
+			spelled = text[:size]
 		}
-		text = text[size:]
+		out, text = append(out, spelled...), text[size:]
 	}
 	s.waiting = append(s.waiting[:0], text...)
 	_, err := s.to.Write(out)

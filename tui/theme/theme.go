@@ -36,6 +36,8 @@ type Theme struct {
 	Selected, Bar lipgloss.Style
 	// The chips are short labels on a filled background.
 	Chip, WarnChip, BadChip lipgloss.Style
+	// Added and Removed draw the lines of a diff, and their marks what changed within them.
+	Added, Removed, AddedMark, RemovedMark lipgloss.Style
 }
 
 // colors are a theme's, each for a light background and for a dark one.
@@ -44,10 +46,20 @@ type colors struct{ accent, good, warn, bad, muted, border, selected, bar, onChi
 // New returns the theme for a mode. Its colours are from the 256-colour cube, so they look the same without true colour.
 func New(mode Mode) *Theme {
 	type pair = [2]lipgloss.ANSIColor
-	return build(mode, colors{
+	t := build(mode, colors{
 		accent: pair{25, 110}, good: pair{28, 108}, warn: pair{130, 179}, bad: pair{124, 174}, muted: pair{241, 246},
 		border: pair{250, 239}, selected: pair{189, 237}, bar: pair{254, 236}, onChip: pair{231, 234},
 	})
+	on := func(text, background lipgloss.ANSIColor) lipgloss.Style {
+		return t.Text.Foreground(text).Background(background)
+	}
+	switch mode {
+	case Light:
+		t.Added, t.AddedMark, t.Removed, t.RemovedMark = on(22, 194), on(22, 120), on(88, 224), on(52, 217)
+	case Dark: // the cube has no tint dark enough to lie under a whole line
+		t.Added, t.AddedMark, t.RemovedMark = t.Text.Foreground(lipgloss.ANSIColor(114)), on(194, 22), on(224, 88)
+	}
+	return t
 }
 
 // In16Colors is New for a terminal with no more. The nearest to New's greys would be the background itself.
@@ -68,6 +80,7 @@ func build(mode Mode, c colors) *Theme {
 			Mode: mode, Text: text, Strong: bold, Muted: faint, Accent: text, Heading: bold,
 			Good: text, Warn: bold, Bad: bold, Border: faint, Focus: bold, Key: bold,
 			Selected: text.Reverse(true), Bar: text, Chip: chip, WarnChip: chip, BadChip: chip,
+			Added: text, Removed: faint, AddedMark: bold.Underline(true), RemovedMark: bold.Underline(true),
 		}
 	}
 	of := func(pair [2]lipgloss.ANSIColor) color.Color {
@@ -82,5 +95,6 @@ func build(mode Mode, c colors) *Theme {
 		Border: text.Foreground(of(c.border)), Focus: text.Foreground(accent), Key: bold.Foreground(accent),
 		Selected: text.Background(of(c.selected)), Bar: text.Background(of(c.bar)),
 		Chip: chip.Background(accent), WarnChip: chip.Background(warn), BadChip: chip.Background(bad),
+		Added: text.Foreground(of(c.good)), AddedMark: chip.Background(of(c.good)), Removed: text.Foreground(bad), RemovedMark: chip.Background(bad),
 	}
 }
