@@ -106,7 +106,13 @@ func (s *scanner) statement() Statement {
 		} else {
 			statement.Words = append(statement.Words, s.word(" \t\n;"))
 		}
-		end = s.at
+		if end = s.at; strings.HasSuffix(s.text[start:end], "%if") || strings.HasSuffix(s.text[start:end], "%elif") {
+			for s.sees(" \t") {
+				s.at++
+			}
+			statement.Words = append(statement.Words, s.word(" \t\n;")) // a condition's #{ starts no comment
+			end = s.at
+		}
 	}
 	s.at = min(s.at+1, len(s.text))
 	statement.Text = strings.Join(strings.Fields(s.text[start:end]), " ")

@@ -62,6 +62,7 @@ func TestReadScript(t *testing.T) {
 		"V='x y'\n%hidden W=z\na \"$V\" ${W}1":   `3["a" "x y" "z1"]`,
 		"bind k {\n a '}' # }\n b { c }\n}\nd":   `1["bind" "k" "\n a '}' # }\n b { c }\n"] 5["d"]`,
 		"a\nb 'open\nc":                          "2: a ' is not closed",
+		"%if #{x} a %endif # b":                  `1["%if" "#{x}" "a" "%endif"]`,
 		"a\n\nb {":                               "3: a { is not closed",
 		"V=x\n" + strings.Repeat("V=$V$V\n", 40): "21: its variables come to more than 1 MiB",
 	} {

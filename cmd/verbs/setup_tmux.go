@@ -46,7 +46,7 @@ func setupTmux(call *command.Call, args setupTmuxArgs) error {
 		call.Printf("Added to %s:\n", call.Home.Config())
 	}
 	for _, s := range conf.Settings {
-		call.Printf("  %s: %s\n", strings.TrimSpace(s.Section+" "+s.Name), term.SafeLine(s.Value))
+		call.Printf("  %s: %s\n", strings.TrimPrefix(s.Section+": "+s.Name, ": "), term.SafeLine(s.Value))
 		if s.Displaces != "" {
 			call.Printf("      this key ran %q, which is still in the palette\n", s.Displaces)
 		}

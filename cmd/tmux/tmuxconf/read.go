@@ -235,11 +235,22 @@ func (c *Conf) bind(words []string) error {
 		return err
 	}
 	if binding.Run = line.Same(); binding.Run == "" {
-		binding.Run = shellquote.Join(does...)
+		binding.Run = commandLine(does)
 	}
 	if cmd, _ := c.table.Find(does); cmd != nil && line.Same() == "" { // such as send, which is Ragtime's too
 		binding.Run = "tmux " + binding.Run
 	}
 	c.set(section, key, bindingYAML(binding))
 	return nil
+}
+
+// commandLine quotes whole words, which is easier to read than a backslash here and there.
+func commandLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = shellquote.Join(word); quoted[i] != word && !strings.Contains(word, "'") {
+			quoted[i] = "'" + word + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

@@ -42,10 +42,10 @@ tmux:
 keys:
   ctrl-a: send-prefix
   '"': none
-  '|': 'split-window -h -c #\{pane_current_path}'
+  '|': "split-window -h -c '#{pane_current_path}'"
   '-': splitw -v
   H: {run: resize-pane -L 5, repeat: true}
-  b: "set synchronize-panes \\; display 'typing into all'"
+  b: "set synchronize-panes ';' display 'typing into all'"
   X: kill-pane
   ctrl-l: tmux send C-l
 root_keys:
