@@ -57,6 +57,7 @@ type Landing struct {
 	Worktree     string // where it is checked out
 	Step         string // "starting" or "saving", while git is at work
 	Log          string // the path in the tree of the latest check's output
+	Outside      string // the worktree that it came from, if `rt land NAME` made the task
 }
 
 // Returned is why a task came back.
@@ -79,7 +80,7 @@ func Of(body score.Object) Task {
 		t.Diffstat = &Diffstat{int(number(o["files"])), int(number(o["added"])), int(number(o["removed"]))}
 	}
 	if o := object(body["landing"]); o != nil {
-		t.Landing = &Landing{o.Text("target"), o.Text("base"), o.Text("worktree"), o.Text("step"), o.Text("log")}
+		t.Landing = &Landing{o.Text("target"), o.Text("base"), o.Text("worktree"), o.Text("step"), o.Text("log"), object(o["outside"]).Text("worktree")}
 	}
 	if o := object(body["returned"]); o != nil {
 		t.Returned = &Returned{o.Text("reason"), o.Text("text")}

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/task"
 	"ragtime/cmd/worktree"
 	"ragtime/mux"
+	"ragtime/score"
 )
 
 // Discard ends the panes that were started in a worktree, and removes it with its branch. The work is kept for Restore.
@@ -22,7 +24,7 @@ func Discard(call *command.Call, name string) error {
 	defer unlock()
 	ctx := context.WithoutCancel(s.Context) // the caller may be in one of those panes
 	if tree, err := s.repo.Tree(ctx, name); err == nil {
-		if err := s.endPanesOf(tree); err != nil {
+		if err := s.vacate(ctx, tree); err != nil {
 			return err
 		}
 	}
@@ -38,6 +40,39 @@ func Discard(call *command.Call, name string) error {
 	}
 	s.sayLeft(kept.Left)
 	return s.tidy(ctx)
+}
+
+// vacate takes the worktree's own work out of the landing queue, and ends its panes. Any other task keeps its work on its branch.
+func (s *site) vacate(ctx context.Context, tree *worktree.Tree) error {
+	tasks, err := s.App.Score.Query(task.Table, score.Query{Where: score.Filter{"project": s.root}})
+	if err != nil {
+		return err
+	}
+	mending := false // its own work has come back, and is checked out as a task
+	for _, record := range tasks {
+		switch t := task.Of(record.Data); {
+		case t.Landing == nil:
+		case t.Landing.Outside == tree.Top:
+			if err := s.App.Score.Remove(s.Actor, s.App.Score.PathOf(record)); err != nil {
+				return err
+			}
+			mending = mending || t.Landing.Worktree == tree.Top
+			s.say("%s will not land", t.ID)
+		case t.Landing.Worktree == tree.Top:
+			s.say("task %s keeps its work, on branch %s", t.ID, t.Branch)
+		}
+	}
+	if err := s.endPanesOf(tree); err != nil {
+		return err
+	}
+	// Both wait for the saves that are under way. Gather leaves the files in place, to be kept with the rest.
+	// What either fails to save, the discard keeps.
+	if mending {
+		_, _ = s.App.Landing.Gather(ctx, s.repo, tree, tree.From)
+	} else {
+		_, _ = s.App.Landing.Park(ctx, s.repo, tree)
+	}
+	return nil
 }
 
 func (s *site) endPanesOf(tree *worktree.Tree) error {

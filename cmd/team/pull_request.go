@@ -16,31 +16,29 @@ import (
 )
 
 // PullRequest pushes the work in a worktree, and has gh open a pull request for it unless there is one.
-func PullRequest(call *command.Call, name string) error {
+func PullRequest(call *command.Call, name, title string) error {
 	if call.Actor.Name != score.Human { // it would run outside the agent's sandbox
 		return fmt.Errorf("only the human has Ragtime push, and this is the session %s", call.Actor.Name)
 	}
-	s, name, err := siteOf(call, name)
-	if err != nil {
-		return err
-	}
-	tree, err := s.repo.Tree(s.Context, name)
+	s, tree, err := worktreeNamed(call, name)
 	if err != nil {
 		return err
 	}
 	if !s.CanRun("gh") {
 		return errors.New("a pull request needs GitHub's gh: install it, and run `gh auth login`")
 	}
+	tree.Title = cmp.Or(title, tree.Title)
 	pushed, err := tree.Push(s.Context)
 	if err != nil {
 		return errors.New(term.SafeText(err.Error()))
 	}
 	s.say("pushed %s to %s", pushed.Branch, pushed.Remote)
 
-	title, body := pushed.Subjects[0], ""
+	var body string
 	if len(pushed.Subjects) > 1 {
-		title, body = cmp.Or(tree.Title, title), "- "+strings.Join(pushed.Subjects[:min(len(pushed.Subjects), 100)], "\n- ")
+		title, body = tree.Title, "- "+strings.Join(pushed.Subjects[:min(len(pushed.Subjects), 100)], "\n- ")
 	}
+	title = cmp.Or(title, pushed.Subjects[0])
 	argv := []string{"gh", "pr", "create", "--head=" + tree.GitHubName(s.Context, pushed), "--title=" + term.Summary(title), "--body=" + body}
 	if pushed.Onto != "" {
 		argv = append(argv, "--base="+pushed.Onto)

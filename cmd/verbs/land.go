@@ -11,8 +11,9 @@ import (
 
 type landArgs struct {
 	Name   string `arg:"NAME|TASK" complete:"session"`
-	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit, for work outside a task"`
+	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit or pull request, for work outside a task"`
 	NoWait bool   `flag:"no-wait" help:"return as soon as it is in the queue"`
+	PR     bool   `flag:"pr" help:"push it and open a pull request with gh, in place of the queue"`
 	command.Patience
 }
 
@@ -25,6 +26,9 @@ func init() {
 }
 
 func land(call *command.Call, args landArgs) error {
+	if args.PR {
+		return team.PullRequest(call, args.Name, args.Title)
+	}
 	id, err := team.Land(call, args.Name, args.Title)
 	if err != nil {
 		return err

@@ -58,3 +58,42 @@ func TestTheFormStartsAnAgentAndKeepsWhatWasTyped(t *testing.T) {
 	agentOf(r, "add-logo").Receives("--add a logo")
 	equal(t, "directory", running(r)["add-logo"].Cwd, r.Dir+".worktrees/add-logo")
 }
+
+func TestDiffAndDiscardBesideLanding(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.Mounted(t), "shop")
+	team(r, "land: {check: test ! -e bad}")
+	start := func(name string) *puppet {
+		r.Run("sh", "new", "--worktree", "--name", name, "--", "sh", "-c", puppetLoop)
+		return &puppet{Rig: r, name: name}
+	}
+	stat := func(name string) string {
+		return r.Sh("rt diff --stat " + name + " | grep -o '^ [a-z]* *|' | tr -d ' |' | xargs")
+	}
+
+	// A task's work is shown as it is done, once it is saved, and once it has landed.
+	w := start("w")
+	add(r, "a")
+	w.does("rt task next; echo 1 >~/shop.worktrees/w/first")
+	equal(t, "while it is held", stat("a")+" "+stat("w"), "first first")
+	contains(t, r.Run("discard", "w"), "task a keeps its work")
+	awaitTask(r, "a", "pending")
+	equal(t, "once it is saved", stat("tasks/a"), "first")
+	start("w").does("rt task next; echo 2 >~/shop.worktrees/w/second; mv tasks/active/a.json tasks/done/")
+	awaitTask(r, "a", "done")
+	equal(t, "once it has landed", stat("a"), "first second")
+	contains(t, r.Run("discard", "w"), "had no work")
+
+	// Work outside a task is shown until it has landed, and leaves the queue with a discard.
+	solo := start("solo")
+	solo.does("echo 3 >~/shop.worktrees/solo/good")
+	r.Run("land", "solo")
+	solo.does("echo 4 >~/shop.worktrees/solo/bad")
+	equal(t, "after a landing", stat("solo"), "bad")
+	r.Fails(1, "did not land", "land", "solo")
+	solo.does("rt task next; echo 5 >~/shop.worktrees/solo/mended")
+	contains(t, r.Run("discard", "solo"), "land-solo-2 will not land")
+	equal(t, "its task", tasks(r)["land-solo-2"].State, "")
+	r.Run("discard", "--undo", "solo")
+	equal(t, "what comes back", r.Sh("ls ../shop.worktrees/solo | xargs"), "bad good mended")
+}
