@@ -133,7 +133,7 @@ func (f *fixture) until(what string, holds func() bool) {
 	f.t.Helper()
 	changed := watch.NewSignal()
 	defer f.Watch(changed.Raise)()
-	defer f.score.Watch(func(score.Notice) { changed.Raise() })()
+	defer f.score.Watch(func(score.Changes) { changed.Raise() })()
 	for timeout := time.After(30 * time.Second); !holds(); {
 		select {
 		case <-changed:

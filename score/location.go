@@ -130,7 +130,7 @@ func (s *Score) find(from reader, at location) (Key, *Record, error) {
 	case field == "":
 	case at.ns.DynKey != nil && at.ns.DynKey.Field == field:
 		k.Scope = at.scope
-	default: // a view across the scopes of a keyed table
+	default: // a directory across the scopes of a keyed table
 		named, err := from.Named(k.Table, k.ID)
 		if i := slices.IndexFunc(named, at.shows); i >= 0 {
 			return named[i].Key, named[i], nil

@@ -62,7 +62,7 @@ func (s *Score) refuse(a Actor, e Entry, cause error) {
 		s.log.Error("cannot record a refusal", "reason", e.Reason, "error", err)
 	}
 	s.refusals.add(e)
-	s.notify(Notice{Entries: []Entry{e}})
+	s.notify(Changes{Entries: []Entry{e}})
 }
 
 // repeats reports whether a refusal has just been recorded. The kernel and mv

@@ -46,11 +46,11 @@ type Score struct {
 	keySources map[string]func() []string
 	sources    map[string]Source
 
-	watchers watch.List[func(Notice)]
+	watchers watch.List[func(Changes)]
 }
 
-// Notice says what a commit or a declaration changed.
-type Notice struct {
+// Changes says what a commit or a declaration changed.
+type Changes struct {
 	Entries      []Entry // changes and refusals
 	Effects      bool    // effects were added, withdrawn or settled
 	Added, Ended []Effect
@@ -93,9 +93,9 @@ func (s *Score) Close() error {
 
 // Watch calls f after each commit, refusal and declaration, outside all locks,
 // so not always in the order of the commits. f must not block.
-func (s *Score) Watch(f func(Notice)) (cancel func()) { return s.watchers.Add(f) }
+func (s *Score) Watch(f func(Changes)) (cancel func()) { return s.watchers.Add(f) }
 
-func (s *Score) notify(n Notice) {
+func (s *Score) notify(n Changes) {
 	if len(n.Entries) == 0 && !n.Effects && !n.Tree {
 		return
 	}

@@ -41,7 +41,7 @@ type provenance struct {
 
 // transact is the one path for every durable change.
 func (s *Score) transact(f func(*Tx) error) error {
-	var notice Notice
+	var changed Changes
 	var done *Tx
 	err := s.store.Write(func(db *store.Tx) (err error) {
 		defer func() {
@@ -58,15 +58,15 @@ func (s *Score) transact(f func(*Tx) error) error {
 			return err
 		}
 		done = tx
-		notice.Entries, err = tx.writeHistory()
+		changed.Entries, err = tx.writeHistory()
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	notice.Added, notice.Ended = done.db.EffectsChanged()
-	notice.Effects = len(notice.Added)+len(notice.Ended) > 0
-	s.notify(notice)
+	changed.Added, changed.Ended = done.db.EffectsChanged()
+	changed.Effects = len(changed.Added)+len(changed.Ended) > 0
+	s.notify(changed)
 	if await := s.await.Load(); await != nil && done.asked != nil {
 		return (*await)(done.asked)
 	}

@@ -38,7 +38,7 @@ func (s *Score) Declare(h Handler, namespaces []Namespace, docs []string) error 
 		s.tree.CompareAndSwap(t, old)
 		return err
 	}
-	s.notify(Notice{Tree: true})
+	s.notify(Changes{Tree: true})
 	return nil
 }
 
@@ -55,7 +55,7 @@ func (t *tree) keyTables(db *store.Tx) error {
 }
 
 // keyField returns the field that scopes a table's ids: the dyn_key that all
-// the namespaces that can write to it share. A read-only view has no say.
+// the namespaces that can write to it share. One that is read-only has no say.
 func (t *tree) keyField(table string) string {
 	fields := map[bool][]string{}
 	for _, n := range t.namespaces {

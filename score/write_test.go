@@ -299,7 +299,7 @@ func TestARefusalOfPlainTextIsTheErrorOfItsWrite(t *testing.T) {
 func TestAScratchFileLeftBehindIsReportedAndKept(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	told := make(chan score.Entry, 2)
-	s.Watch(func(n score.Notice) { told <- n.Entries[0] })
+	s.Watch(func(n score.Changes) { told <- n.Entries[0] })
 	s.ok(direct{s.Score}.Write("ann", "jobs/new/note.txt", []string{"precious"}))
 	if e := <-told; e.Actor != "ann" || !strings.Contains(e.Reason, "ends in .json") {
 		t.Fatalf("told %+v", e)

@@ -17,7 +17,7 @@ const mountPatience = 2 * time.Second
 // Follow calls settled with a task as it is now, and after each change, until that returns true or the task is deleted.
 func (s *Service) Follow(ctx context.Context, id string, settled func(task.Task) bool) (task.Task, error) {
 	changed := watch.NewSignal()
-	defer s.Score.Watch(func(n score.Notice) {
+	defer s.Score.Watch(func(n score.Changes) {
 		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == task.Table && e.Key.ID == id }) {
 			changed.Raise()
 		}

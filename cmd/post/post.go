@@ -25,7 +25,7 @@ type office struct {
 // Start begins with the nudges that the last server left.
 func Start(a *app.App) (stop func(), err error) {
 	o := &office{App: a}
-	stop = a.Score.Watch(func(notice score.Notice) { o.carry(notice.Added, notice.Ended) })
+	stop = a.Score.Watch(func(changed score.Changes) { o.carry(changed.Added, changed.Ended) })
 	o.carry(a.Score.Effects(), nil)
 	return stop, nil
 }

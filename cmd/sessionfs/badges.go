@@ -16,10 +16,10 @@ type badges struct {
 	badge *score.Badge
 }
 
-func (b *badges) follow(notice score.Notice) {
+func (b *badges) follow(changed score.Changes) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if notice.Tree {
+	if changed.Tree {
 		namespaces := b.Score.Namespaces()
 		if i := slices.IndexFunc(namespaces, func(n score.Namespace) bool { return n.Badge != nil }); i >= 0 {
 			b.badge = namespaces[i].Badge
@@ -30,7 +30,7 @@ func (b *badges) follow(notice score.Notice) {
 			b.refresh(s.ShellID)
 		}
 	}
-	for _, entry := range notice.Entries {
+	for _, entry := range changed.Entries {
 		if b.badge == nil || entry.Key.Table != b.badge.Table {
 			continue
 		}

@@ -55,7 +55,7 @@ func (l *Line) Wait(ctx context.Context, call *command.Call) (score.Object, erro
 		l.changes.Add(1)
 		changed.Raise()
 	}
-	defer call.App.Score.Watch(func(n score.Notice) {
+	defer call.App.Score.Watch(func(n score.Changes) {
 		if n.Tree || slices.ContainsFunc(n.Entries, mayFreeTask) {
 			wake()
 		}

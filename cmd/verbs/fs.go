@@ -31,7 +31,7 @@ func treePath(call *command.Call, arg string) string {
 // namespaces or the sessions may have changed.
 func treeChanges(call *command.Call) (changed <-chan struct{}, cancel func()) {
 	signal := watch.NewSignal()
-	stopScore := call.App.Score.Watch(func(score.Notice) { signal.Raise() })
+	stopScore := call.App.Score.Watch(func(score.Changes) { signal.Raise() })
 	stopAgents := call.App.Agents.Watch(signal.Raise)
 	return signal, func() { stopScore(); stopAgents() }
 }

@@ -91,7 +91,7 @@ func recipients(a *app.App, to, sender string) (names []string, err error) {
 func awaitDelivery(ctx context.Context, a *app.App, to, file string) error {
 	changed := watch.NewSignal()
 	defer a.Agents.Watch(changed.Raise)()
-	defer a.Score.Watch(func(score.Notice) { changed.Raise() })()
+	defer a.Score.Watch(func(score.Changes) { changed.Raise() })()
 	exists := func(dir string) bool {
 		_, err := a.Score.Stat("messages/" + to + "/" + dir + "/" + file)
 		return err == nil

@@ -42,7 +42,7 @@ type runner struct {
 func Start(o Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	r, wake := &runner{Options: o, ctx: ctx}, watch.NewSignal()
-	unwatch := o.Score.Watch(func(n score.Notice) {
+	unwatch := o.Score.Watch(func(n score.Changes) {
 		if len(n.Added) > 0 {
 			wake.Raise()
 		}

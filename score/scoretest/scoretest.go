@@ -27,7 +27,7 @@ func Plain(tx *score.Tx, e *score.Event) (score.Response, error) {
 // Namespaces declares:
 //
 //	jobs/{new,open}/, and jobs/shut/, which is not writable
-//	urgent/                  a view of the jobs that are new or open and have no owner
+//	urgent/                  the jobs that are new or open and have no owner
 //	notes/{ann,bob}/{in,out} keyed by who, taking plain text
 //	README.md, errors
 func Namespaces() []score.Namespace {

@@ -41,9 +41,9 @@ func (tx *Tx) Append(e Entry, before, after *Record) (Entry, error) {
 }
 
 func (tx *Tx) trimHistory() error {
-	const batch = 128
+	const most = 128
 	keep, now, last := tx.s.retention, tx.counters, tx.s.trimmedAt
-	if keep == (Retention{}) || now.entry-last.entry < min(batch, keep.Entries/10) && now.historyBytes-last.historyBytes < keep.Bytes/10 {
+	if keep == (Retention{}) || now.entry-last.entry < min(most, keep.Entries/10) && now.historyBytes-last.historyBytes < keep.Bytes/10 {
 		return nil
 	}
 	tx.s.trimmedAt = now
@@ -109,10 +109,10 @@ func (s *Store) Entries(q HistoryQuery) iter.Seq2[Entry, error] {
 	latest := s.counters.entry
 	s.mu.RUnlock()
 	where, args = where+` AND id <= ? AND id > ?`, slices.Clip(append(args, latest))
-	return paged(func(p *page[Entry]) error {
+	return inBatches(func(b *batch[Entry]) error {
 		after := q.After
-		if p.last.ID != 0 {
-			after = p.last.ID
+		if b.last.ID != 0 {
+			after = b.last.ID
 		} else if q.Limit > 0 {
 			err := s.readers.each(`SELECT id FROM history `+where+` ORDER BY id DESC LIMIT 1 OFFSET +?`, append(args, after, q.Limit),
 				func(rows *sql.Rows) error { return rows.Scan(&after) })
@@ -120,7 +120,7 @@ func (s *Store) Entries(q HistoryQuery) iter.Seq2[Entry, error] {
 				return explain(s.path, err)
 			}
 		}
-		return explain(s.path, p.fill(s.readers, entryColumns+where+` ORDER BY id`, append(args, after), scanEntry))
+		return explain(s.path, b.fill(s.readers, entryColumns+where+` ORDER BY id`, append(args, after), scanEntry))
 	})
 }
 

@@ -15,7 +15,7 @@ func TestARecordsHistoryIsItsPartOfTheWholeThroughTrimming(t *testing.T) {
 	for round := range 12 {
 		rollback := errors.New("rolled back")
 		err := s.Write(func(tx *Tx) error {
-			for range []int{3, 400, 2000}[round%3] { // the last takes several pages
+			for range []int{3, 400, 2000}[round%3] { // the last takes several batches
 				_, err := tx.Append(Entry{Key: keys[random.IntN(len(keys))], Reason: []string{"", "refused"}[random.IntN(2)]}, nil, nil)
 				check(t, err)
 			}

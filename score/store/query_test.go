@@ -186,7 +186,7 @@ func TestARecordInMemoryIsTheOneOnDisk(t *testing.T) {
 
 func TestRecordsComeOnceAndInOrderWhileTheTableChanges(t *testing.T) {
 	s := throwaway(t)
-	const count = 2*pageRows + 1
+	const count = 2*batchRows + 1
 	check(t, s.Write(func(tx *Tx) error {
 		for n := range count {
 			check(t, put(tx, fmt.Sprint(n), Object{"x": "a", "pad": strings.Repeat("x", max(0, 4-n)*200_000)}))

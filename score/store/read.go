@@ -42,7 +42,7 @@ func (s *Store) Get(k Key) (*Record, error) {
 	if r, ok, _ := s.cached(k); ok {
 		return r, nil
 	}
-	// Each commit empties the page caches of the readers, but not the writer's.
+	// Each commit empties the batch caches of the readers, but not the writer's.
 	if s.writeMu.TryLock() {
 		defer s.writeMu.Unlock()
 		return s.get(s.writer, k)
@@ -134,13 +134,13 @@ func (s *Store) Query(table string, q Query) (found []*Record, err error) {
 // Records yields the records that match, oldest first. Commits go on meanwhile:
 // each record comes at most once, as it was when its turn came.
 func (s *Store) Records(table string, where Filter) iter.Seq2[*Record, error] {
-	return paged(func(page *page[*Record]) error {
+	return inBatches(func(b *batch[*Record]) error {
 		var after int64
-		if page.last != nil {
-			after = page.last.Seq
+		if b.last != nil {
+			after = b.last.Seq
 		}
 		return s.read(table, Query{Where: where}, func(p *plan, from string) error {
-			return page.fill(s.readers, recordColumns+from+` AND seq > ? ORDER BY seq LIMIT +?`, append(p.args, after, pageRows), scanRecord)
+			return b.fill(s.readers, recordColumns+from+` AND seq > ? ORDER BY seq LIMIT +?`, append(p.args, after, batchRows), scanRecord)
 		})
 	})
 }

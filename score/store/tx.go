@@ -27,7 +27,7 @@ type Tx struct {
 	found      map[Key]*Record
 	foundBytes int
 
-	// The transaction's own view of the Store's fields of these names.
+	// The transaction's own copies of the Store's fields of these names.
 	counters  sequences
 	keyFields map[string]string
 	indexes   map[string]index

@@ -23,7 +23,7 @@ const (
 // block: a writer only sets a bit.
 func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
 	f := newFeed()
-	defer a.Score.Watch(func(score.Notice) { f.note(view.Records) })()
+	defer a.Score.Watch(func(score.Changes) { f.note(view.Records) })()
 	defer a.Agents.Watch(func() { f.note(view.Sessions) })()
 	defer a.Attention.Watch(func(attention.Kind) { f.note(view.Sessions) })()
 	defer a.Config.Watch(func() { f.note(view.Setup) })()

@@ -53,3 +53,15 @@ func TestAScriptWithTheNameOfAToolStillDeletes(t *testing.T) {
 		t.Fatalf("%+v", result)
 	}
 }
+
+func TestARemovalThatNoSaveFollowsIsADelete(t *testing.T) {
+	t.Parallel()
+	r := rig.Mounted(t)
+	r.Run("task", "add", "old", "--id", "a")
+	// cp removes the record, and then waits for ever to open the pipe.
+	r.Sh(`mkfifo ~/pipe`)
+	cp := r.Command("sh", "-c", `exec cp --remove-destination ~/pipe "$FS/tasks/inbox/a.json"`)
+	rig.Check(t, cp.Start())
+	defer func() { _, _ = cp.Process.Kill(), cp.Wait() }()
+	rig.Matches(t, `human +delete +tasks/inbox/a.json`, func() string { return r.Run("log") })
+}
