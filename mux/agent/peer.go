@@ -118,8 +118,8 @@ func (r *Registry) identify(peer Peer, kind *harness.Harness, k harness.Hook) (s
 	}
 	source, argv, ok := proc.Caller(peer.PID, leader)
 	switch {
-	case !ok:
-		return s, nil
+	case !ok || r.options.Mux.PaneOf(source.PID) != r.options.Mux.PaneOf(peer.PID):
+		return s, nil // its agent has died, and what adopted it is no agent
 	case kind.IsDaemon(argv):
 		return r.adopt(nil, kind, k, source, argv)
 	case source.Is(known) || a != nil && source.PID == a.pid:
@@ -147,7 +147,7 @@ func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, sour
 		if s == nil {
 			s = r.outsider(kind, k, source, daemon)
 		}
-		if r.closed || k.Event == harness.SessionEnd && (s == nil || s.run == nil) {
+		if r.closed || k.Event == harness.SessionEnd && (s == nil || s.run == nil || !s.Outside) {
 			return
 		}
 		if s == nil {

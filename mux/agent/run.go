@@ -232,7 +232,7 @@ var unready = map[State]string{Starting: "it is not yet ready", NeedsYou: "a dia
 // announceIdle lets the rules give the agent more to do. If they do not, a turn has finished.
 func (r *Registry) announceIdle(s *session, a *run) {
 	if a.idleAnnounced = true; a.stopOwed {
-		a.stopOwed = false
+		a.stopOwed, a.subagents = false, nil
 		r.announce(s, Event{Type: string(harness.Stop)})
 	}
 	r.announce(s, Event{Type: EventIdle})

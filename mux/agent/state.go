@@ -156,14 +156,7 @@ func (e *evidence) pauses(k harness.Hook) bool {
 func (e *evidence) hear(k harness.Hook, reply harness.Reply, now time.Time) {
 	e.hooked = true
 	if k.Subagent != "" {
-		e.hearSubagent(k, now)
-		if !k.Dialog && e.told == NeedsYou && k.Event == harness.PostToolUse {
-			e.told = Working
-			if e.turnOver {
-				e.told = Idle
-			}
-		}
-		if !k.Dialog {
+		if e.hearSubagent(k, now); !k.Dialog { // its dialogs are on the agent's screen
 			return
 		}
 	}
@@ -239,6 +232,12 @@ func (e *evidence) hearSubagent(k harness.Hook, now time.Time) {
 	case harness.SubagentStop:
 		if delete(e.subagents, k.Subagent); len(e.subagents) == 0 {
 			patience = turnPatience // most CLIs now give the agent the result
+		}
+	case harness.PostToolUse:
+		if e.told == NeedsYou && e.turnOver {
+			e.told = Idle
+		} else if e.told == NeedsYou {
+			e.told = Working
 		}
 	default:
 	}

@@ -46,8 +46,8 @@ func (r *Registry) checkScreen(s *session, a *run, want harness.Look) (err error
 	if a == nil {
 		return nil
 	}
-	r.look(s, a, func(time.Time) {
-		if a.look == harness.Dialog || a.state(time.Now()) == NeedsYou {
+	r.look(s, a, func(now time.Time) {
+		if a.look == harness.Dialog || a.state(now) == NeedsYou {
 			err = fmt.Errorf("%s %w: it shows a dialog; answer that, or write to its inbox", s.Name, ErrBusy)
 		} else if want == harness.Empty && (a.look == harness.Draft || a.mail.Pasting()) {
 			err = fmt.Errorf("%s %w: there is a draft in its prompt; write to its inbox instead", s.Name, ErrBusy)
