@@ -1,0 +1,28 @@
+package attention
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestItemsKeepTheirPlacesAndOnlyNoticesAreBounded(t *testing.T) {
+	var q Queue
+	changes := 0
+	q.Watch(func(Kind) { changes++ })
+	q.Set(Dialog, "ann", "id", "asks")
+	q.Set(Finished, "ann", "id", "has finished")
+	for n := range keptNotices + 1 {
+		q.Add(Item{Kind: Notice, Text: fmt.Sprint(n)})
+	}
+	changes = 0
+	q.Set(Dialog, "ann", "id", "asks")
+	q.Seen("another")
+	if changes != 0 {
+		t.Errorf("%d changes were told, and none was made", changes)
+	}
+	q.Set(Dialog, "ann", "id", "asks\x1b again")
+	q.Seen("id")
+	if items := q.Items(); len(items) != 1+keptNotices || items[0].Text != "asks again" || items[1].Text != "1" || len(q.Notices()) != keptNotices {
+		t.Errorf("%d items, from %+v", len(items), items[:2])
+	}
+}
