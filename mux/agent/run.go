@@ -231,9 +231,10 @@ var unready = map[State]string{Starting: "it is not yet ready", NeedsYou: "a dia
 
 // announceIdle lets the rules give the agent more to do. If they do not, a turn has finished.
 func (r *Registry) announceIdle(s *session, a *run) {
-	if a.idleAnnounced = true; a.stopOwed {
-		a.stopOwed, a.subagents = false, nil
-		r.announce(s, Event{Type: string(harness.Stop)})
+	if a.idleAnnounced = true; a.owed != nil {
+		session, k := s.Session, *a.owed
+		a.owed, a.subagents, k.TakesText = nil, nil, false
+		r.outbox.add(func() { r.options.Decide(session, k) }) // too late for an answer, but not for a nudge
 	}
 	r.announce(s, Event{Type: EventIdle})
 	r.outbox.add(func() {

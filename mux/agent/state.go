@@ -18,6 +18,8 @@ const (
 	// subagentPatience is how long a subagent may be silent. One that is killed fires no hook.
 	subagentPatience = 30 * time.Minute
 
+	// errorPatience is how long the screen is given, after an error, to show that it was a usage limit.
+	errorPatience = time.Second
 	// limitMargin follows the end of a usage limit, which a CLI gives to the minute.
 	limitMargin = time.Minute
 	// continueMargin is given to a CLI that goes on by itself, since a prompt would cancel that.
@@ -58,8 +60,8 @@ type evidence struct {
 	delegated int
 	// awaitsUntil is set while the agent has ended its turn only to wait for a subagent.
 	awaitsUntil time.Time
-	// stopOwed is true if the rules have not been told of that end.
-	stopOwed bool
+	// owed is the end of a turn that the rules are to hear of only if the agent then comes to rest.
+	owed *harness.Hook
 
 	limit      *harness.Limit
 	limitSince time.Time
@@ -82,12 +84,16 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 	e.sawPrompt = e.sawPrompt || e.showsPrompt()
 	switch {
 	case e.activity == harness.Busy || e.activity == harness.Blocked:
-		e.turnDue = time.Time{}
+		if !e.turnOver {
+			e.turnDue = time.Time{}
+		}
 		if was != harness.Busy && was != harness.Blocked {
 			if e.turns++; !e.hooked && e.activity == harness.Busy {
 				e.limit = nil
 			}
 		}
+	case was == harness.Busy && e.report.State == "error" && e.hooked && !e.turnOver: // a CLI with no hook for it
+		e.endTurn(harness.Hook{Event: harness.Interrupt, ToolResponse: []byte(`"error"`)}, harness.Reply{}, now)
 	case e.activity == harness.Resting && e.showsPrompt() && e.told == NeedsYou:
 		e.told = Idle // Esc closed the dialog
 	}
@@ -108,7 +114,7 @@ func (e *evidence) reach(limit *harness.Limit, now time.Time) {
 		return
 	}
 	if e.limit == nil {
-		e.limit, e.limitSince = new(harness.Limit), now
+		e.limit, e.limitSince, e.owed = new(harness.Limit), now, nil
 		e.limitWait = min(max(2*e.limitWait, firstLimitWait), lastLimitWait)
 	}
 	e.limit.Continues = e.limit.Continues || limit.Continues
@@ -140,13 +146,13 @@ func (e *evidence) ofSubagent(k harness.Hook) bool {
 	return k.Subagent != "" || e.delegated > 0 && !closes && (k.Event == harness.PreToolUse || k.Event == harness.PostToolUse)
 }
 
-// pauses reports whether a hook that ends a turn leaves the work unfinished: the agent waits for a subagent or a limit.
+// pauses reports whether a hook that ends a turn may leave the agent waiting, for a subagent or a limit.
 func (e *evidence) pauses(k harness.Hook) bool {
 	switch k.Event {
 	case harness.Stop:
 		return k.Limit != nil || k.AwaitsSubagent || len(e.subagents) > 0
 	case harness.Interrupt:
-		return k.Limit != nil || e.limit != nil
+		return k.Limit != nil || e.limit != nil || k.ToolResponse != nil && e.screen.Lines != nil
 	default:
 		return false
 	}
@@ -168,7 +174,7 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply, now time.Time) {
 	case harness.PromptSubmit:
 		if reply.Decision != harness.Deny {
 			e.leaveLimit()
-			e.told, e.tool, e.turnOver, e.delegated, e.awaitsUntil = Working, "", false, 0, time.Time{}
+			e.told, e.tool, e.turnOver, e.delegated, e.awaitsUntil, e.owed = Working, "", false, 0, time.Time{}, nil
 			if e.turns++; e.activity == harness.Resting {
 				e.turnDue = now.Add(turnPatience)
 			}
@@ -208,13 +214,17 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply, now time.Time) {
 func (e *evidence) endTurn(k harness.Hook, reply harness.Reply, now time.Time) {
 	e.told, e.tool, e.turnOver, e.turnDue, e.delegated = Idle, "", true, time.Time{}, 0
 	e.background = k.Background || e.background && k.Event == harness.Interrupt
-	e.awaitsUntil, e.stopOwed = time.Time{}, false
-	switch {
-	case k.Event == harness.Interrupt || k.Limit != nil:
-		clear(e.subagents)
+	if e.awaitsUntil, e.owed = (time.Time{}), nil; e.pauses(k) && e.limit == nil {
+		e.owed = &k
+	}
+	if k.Event == harness.Interrupt || k.Limit != nil {
+		if clear(e.subagents); e.owed != nil {
+			e.turnDue = now.Add(errorPatience)
+		}
 		return
-	case e.pauses(k):
-		e.awaitsUntil, e.stopOwed = now.Add(subagentPatience), true
+	}
+	if e.owed != nil {
+		e.awaitsUntil = now.Add(subagentPatience)
 	}
 	if e.leaveLimit(); continues(reply) {
 		e.told, e.turnOver = Working, false

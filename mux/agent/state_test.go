@@ -20,7 +20,8 @@ var hooks = map[string]harness.Hook{
 	"ToolDone":   {Event: harness.PostToolUse},
 	"Permission": {Event: harness.PermissionRequest, Dialog: true},
 	"Stop":       {Event: harness.Stop},
-	"Error":      {Event: harness.Interrupt},
+	"Esc":        {Event: harness.Interrupt},
+	"Error":      {Event: harness.Interrupt, ToolResponse: []byte(`"overloaded"`)},
 
 	"StopToWait": {Event: harness.Stop, AwaitsSubagent: true},
 	"SubStart":   {Event: harness.SubagentStart, Subagent: "s"},
@@ -95,6 +96,9 @@ func TestStateWeighsHooksAgainstTheTerminal(t *testing.T) {
 		"Prompt SubStart SubStop Stop":         Idle,
 		"Prompt SubStart Error":                Idle,
 
+		"Prompt working Error idle":         Working, // it may turn out to be a limit
+		"Prompt working Error idle 1s":      Idle,
+		"Prompt working Esc idle":           Idle,
 		"Prompt Limit":                      Limited,
 		"Prompt working Limit idle dialog":  Limited,
 		"Prompt Limit Prompt":               Working,
@@ -134,6 +138,14 @@ func TestTheRulesHearOnlyOfATurnsTrueEnd(t *testing.T) {
 		last := strings.LastIndex(story, " ")
 		if e, _ := play(t, story[:last]); e.pauses(hooks[story[last+1:]]) != pauses {
 			t.Errorf("%q pauses: want %v", story, pauses)
+		}
+	}
+	for story, owed := range map[string]bool{
+		"Prompt StopToWait": true, "Prompt working Error": true, "Prompt working error": true,
+		"Prompt StopToWait Stop": false, "Prompt working Error Limit": false, "Prompt working Esc idle": false,
+	} {
+		if e, _ := play(t, story); (e.owed != nil) != owed {
+			t.Errorf("after %q an end is owed: want %v", story, owed)
 		}
 	}
 }
