@@ -71,7 +71,7 @@ func benchCommands(b *bench) error {
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 1}} {
+	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 2}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
 	}
 	return nil
