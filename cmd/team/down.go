@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 )
@@ -51,19 +50,16 @@ func (s *site) removeWorktrees() error {
 		for _, note := range notes {
 			s.say("%s", note)
 		}
-		var removal worktree.Removal
+		var left string
 		if err == nil {
-			removal, err = tree.Remove(s.Context, land.Branch)
+			left, err = tree.Remove(s.Context, land.Branch)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			s.say("kept %s: %v", tree.Shown(), err)
-		case removal.Worked:
-			s.say("removed %s, whose work is merged", tree.Shown())
-		default:
-			s.say("removed %s, which held no work", tree.Shown())
+		} else {
+			s.say("removed %s, where nothing was left to merge", tree.Shown())
 		}
-		s.sayLeft(removal.Left)
+		s.sayLeft(left)
 	}
 	return s.tidy(s.Context)
 }

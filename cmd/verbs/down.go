@@ -8,6 +8,6 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "down", Summary: "Stop the project's team",
-		Help: "The tasks that it holds go back to pending/. A worktree is removed only if all in it is committed and merged.",
+		Help: "The tasks that it holds go back to pending/. A worktree is removed only if all in it is merged, squashed or not.",
 	}, func(call *command.Call, _ command.NoArgs) error { return team.Down(call) })
 }

@@ -65,7 +65,7 @@ func (t *Tree) discard(ctx context.Context) (d Discarded, err error) {
 	if err != nil {
 		return d, err
 	}
-	tips, _, err := t.tips(ctx, s.Head)
+	tips, err := t.tips(ctx, s.Head)
 	if err != nil {
 		return d, err
 	}

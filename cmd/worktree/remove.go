@@ -14,48 +14,41 @@ import (
 	"ragtime/cmd/git"
 )
 
-// Removal says what became of a worktree.
-type Removal struct {
-	Worked bool   // it had work, all of it merged
-	Left   string // a folder with files that could not be deleted
-}
-
 // Remove deletes the worktree and its branch. If that would lose anything, it deletes nothing, and the
 // error says what is there. Work is safe in the user's branch, the one that it started from,
-// rt/landed, any of the further branches, and their upstreams.
-func (t *Tree) Remove(ctx context.Context, branches ...string) (r Removal, err error) {
+// rt/landed, any of the further branches, and their upstreams. left is as for Delete.
+func (t *Tree) Remove(ctx context.Context, branches ...string) (left string, err error) {
 	p := t.project
 	if t.lockedByUser() {
-		return r, errors.New("it is locked (git worktree lock)")
+		return left, errors.New("it is locked (git worktree lock)")
 	}
 	s, err := t.Snapshot(ctx)
 	if err != nil {
-		return r, err
+		return left, err
 	}
 	if err := t.checkCommitted(ctx, s); err != nil {
-		return r, err
+		return left, err
 	}
-	tips, made, err := t.tips(ctx, s.Head)
+	tips, err := t.tips(ctx, s.Head)
 	if err != nil {
-		return r, err
+		return left, err
 	}
 	if err := t.checkMerged(ctx, tips, p.targets(ctx, t.Name, append(branches, t.From)...)); err != nil {
-		return r, err
+		return left, err
 	}
 	if err := t.checkIgnored(ctx); err != nil {
-		return r, err
+		return left, err
 	}
 	ctx = context.WithoutCancel(ctx)
 	for _, tip := range tips {
 		if err := p.keepIfLoose(ctx, t.Name, tip); err != nil {
-			return r, err
+			return left, err
 		}
 	}
-	if r.Left, err = t.Delete(ctx); err == nil {
+	if left, err = t.Delete(ctx); err == nil {
 		_ = p.dropBranch(ctx, t.Name) // one that stays is spent, and goes when its name is next used
 	}
-	r.Worked = made
-	return r, err
+	return left, err
 }
 
 func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
@@ -76,22 +69,22 @@ func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
 var leftDetached = regexp.MustCompile(`^checkout: moving from [0-9a-f]{40,} `)
 
 // tips returns the commits that go with the worktree: its HEAD, its branch, and any that were made on
-// a detached HEAD and left, which only its reflog remembers. It also tells whether any was ever made in it.
-func (t *Tree) tips(ctx context.Context, head string) (tips []string, made bool, err error) {
+// a detached HEAD and left, which only its reflog remembers.
+func (t *Tree) tips(ctx context.Context, head string) (tips []string, err error) {
 	branch, err := t.Git.Resolve(ctx, git.Heads+t.Branch)
 	tips = []string{head, branch}
 	moves, _ := t.Git.Run(ctx, "log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--") // there may be no reflog
 	var next string                                                                      // the move after this one
 	for move := range strings.Lines(moves) {
 		commit, what, _ := strings.Cut(move, " ")
-		arrived := strings.HasPrefix(what, "checkout:") || strings.HasPrefix(what, "reset:") || strings.TrimSpace(what) == ""
+		arrived := strings.HasPrefix(what, "checkout:") || strings.HasPrefix(what, "reset:") || strings.HasPrefix(what, "branch:") || strings.TrimSpace(what) == ""
 		if !arrived && leftDetached.MatchString(next) {
 			tips = append(tips, commit)
 		}
-		made, next = made || !arrived, what
+		next = what
 	}
 	tips = slices.DeleteFunc(tips, func(tip string) bool { return tip == "" })
-	return slices.Compact(tips), made || head != t.Base, err
+	return slices.Compact(tips), err
 }
 
 func (t *Tree) checkMerged(ctx context.Context, tips, targets []string) error {

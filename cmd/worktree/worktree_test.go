@@ -132,13 +132,13 @@ func TestAFileThatCannotBeDeletedLeavesNoHalfWorktree(t *testing.T) {
 	if err := exec.Command("mount", "-t", "tmpfs", "none", stuck).Run(); err != nil {
 		need.Missing(t, "root, to make a folder that cannot be deleted")
 	}
-	removal, err := w.Remove(t.Context())
+	left, err := w.Remove(t.Context())
 	if err != nil {
 		_ = unix.Unmount(stuck, 0)
 		t.Fatal(err)
 	}
-	defer unix.Unmount(removal.Left+"/deps/mounted", 0) //nolint:errcheck // the scratch folder's removal tells
-	p.expect("shop", "git worktree list | grep -c .; git branch --list 'rt/*'; ls "+removal.Left, "1\ndeps")
+	defer unix.Unmount(left+"/deps/mounted", 0) //nolint:errcheck // the scratch folder's removal tells
+	p.expect("shop", "git worktree list | grep -c .; git branch --list 'rt/*'; ls "+left, "1\ndeps")
 	p.ensure("w", "")
 	p.expect("shop.worktrees/w", "ls", "file")
 }
@@ -159,22 +159,22 @@ func TestRemovalLosesNoWork(t *testing.T) {
 		"in-deps":     {"echo work >deps/notes", "ignored files that changed after setup (deps/notes)"},
 		"nested":      {"git clone -q ~/shop inner", "the nested repository inner"},
 		"locked":      {"git worktree lock .", "locked"},
-		"merged":      {two + "git merge -q rt/w", "merged"},
-		"squashed":    {two + "git merge -q --squash rt/w; git commit -qm all", "merged"},
-		"squash-edit": {two + "git merge -q --squash rt/w; git commit -qm all" + later, "merged"},
-		"rebased":     {two + "git commit -q --allow-empty -m other; git cherry-pick ..rt/w" + later, "merged"},
+		"merged":      {two + "git merge -q rt/w", "removed"},
+		"squashed":    {two + "git merge -q --squash rt/w; git commit -qm all", "removed"},
+		"squash-edit": {two + "git merge -q --squash rt/w; git commit -qm all" + later, "removed"},
+		"rebased":     {two + "git commit -q --allow-empty -m other; git cherry-pick ..rt/w" + later, "removed"},
 		"half-picked": {two + "git commit -q --allow-empty -m other; git cherry-pick rt/w~", "2 unmerged commits"},
-		"landed":      {two + "git branch rt/landed $(git commit-tree -p main -m all 'rt/w^{tree}')", "merged"},
+		"landed":      {two + "git branch rt/landed $(git commit-tree -p main -m all 'rt/w^{tree}')", "removed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPlace(t)
 			w := p.ensure("w", "mkdir deps; touch deps/lib generated")
 			p.Sh("shop.worktrees/w", c.work)
 			tip := p.Sh("shop", "git rev-parse rt/w")
-			removal, err := w.Remove(t.Context())
+			_, err := w.Remove(t.Context())
 			got := fmt.Sprint(err)
 			if err == nil {
-				got = map[bool]string{false: "removed", true: "merged"}[removal.Worked]
+				got = "removed"
 				p.expect("shop", "git branch --list rt/w; git rev-list "+tip+" --not --all", "")
 			}
 			if !strings.Contains(got, c.want) || exists(w.Top) != (err != nil) || (err == nil) != (got == c.want) {
