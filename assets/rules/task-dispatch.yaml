@@ -37,12 +37,11 @@ actions:
           for member in starting.query(where={"project": event.project}):
               starting.delete(member["id"])
 
-      teams = team_projects()
       delays = {}
 
       def projects_for(project):
           """What a task's `project` may say. What could be meant for either of two teams goes to neither."""
-          name = project_name(project)
+          name, teams = project_name(project), team_projects()
           if len(teams) <= 1 or not project:
               return [project, name, None]
           return [project] if [root for root in teams if root != project and project_name(root) == name] else [project, name]
@@ -95,15 +94,18 @@ actions:
                   new_work = (session["team"] or {}).get("dispatch") and not db.table("closed_worktrees").get(id)
                   serve(id, name, session["project"], "dispatch", new_work)
 
-      # A task that is passed over says why.
-      if len(teams) > 1:
-          names = [project_name(root) for root in teams]
+      def explain_unclear():
+          names = [project_name(root) for root in team_projects()]
           unclear = [None] + [name for name in set(names) if len([other for other in names if other == name]) > 1]
-          for task in tasks().query(where=dict(READY, project=unclear, delay=None), limit=LOOK):
-              delays[task["id"]] = NO_PROJECT
-      elif not event.depth:
-          for task in tasks().query(where={"state": "pending", "delay": NO_PROJECT}):
-              delays.setdefault(task["id"], None)
+          if len(names) > 1:
+              delays.update({task["id"]: NO_PROJECT for task in tasks().query(where={"state": "pending", "project": unclear, "delay": None}, limit=LOOK)})
+          elif not event.depth:
+              for task in tasks().query(where={"state": "pending", "delay": NO_PROJECT}):
+                  delays.setdefault(task["id"], None)
+
+      # A task that is passed over says why.
+      if not event.depth and event.command != "task-next" or event.vfs_path.startswith("tasks/pending/") and not str((event.after or {}).get("project")).startswith("/"):
+          explain_unclear()
       for id, delay in delays.items():
           task = tasks().get(id)
           if task and task.get("state") == "pending":

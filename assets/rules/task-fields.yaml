@@ -43,7 +43,9 @@ actions:
 
       def project(named):
           me = event.session_id
-          if old and not named or old.get("landing"):  # its work is in that project's repository
+          if old.get("landing") and (me or not str(named).startswith("/")):  # its work is in that project's repository
+              return old["project"]
+          if old and not named:
               return old.get("project")
           if not named and me:
               return event.project or None

@@ -1,0 +1,216 @@
+package team
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/twelve"
+)
+
+// workerLoop runs ~/work on each task, in the worker's worktree.
+const workerLoop = `while task=$(rt task next --wait); do
+	id=$(printf '%s\n' "$task" | jq -r .id) returned=$(printf '%s\n' "$task" | jq -r '.returned.reason // ""')
+	. ~/work
+	mv "$RAGTIME_FS/tasks/active/$id.json" "$RAGTIME_FS/tasks/done/"
+done`
+
+// landingTeam returns a repository whose three workers land on main, if ~/check passes.
+func landingTeam(t *testing.T, work, check string) (user, shop *rig.Rig) {
+	t.Parallel()
+	need.Programs(t, "jq")
+	user = rig.Mounted(t)
+	user.Write("worker", workerLoop)
+	user.Write("work", work)
+	user.Write("check", check)
+	shop = repository(user, "shop")
+	team(shop, "land: {branch: main, check: sh -e ~/check}\nagents: [{name: w, count: 3, run: sh ~/worker, worktree: true}]")
+	return user, shop
+}
+
+func crashAndResume(r *rig.Rig, server int) {
+	rig.Check(r.T, syscall.Kill(server, syscall.SIGKILL))
+	rig.Eventually(r.T, "a new server", func() bool { return r.Try("start").Code == 0 })
+	r.Run("up")
+}
+
+// landedIDs lists the tasks that a branch has a commit of, sorted.
+func landedIDs(r *rig.Rig, branch string) []string {
+	return slices.Sorted(strings.FieldsSeq(r.Sh("git log --format='%(trailers:key=Ragtime-Task,valueonly)' " + branch)))
+}
+
+// ci and design conflict, auth and pages fail together, release never passes, and only cart is committed by its worker.
+const twelveWork = `
+echo "$id" >>"$id.txt"
+case $id:$returned in
+ci: | design:) echo "$id" >shared; touch ~/began-$id; until [ -e ~/began-ci -a -e ~/began-design ]; do sleep 0.02; done ;;
+ci:conflict | design:conflict) grep -q '^<<<<<<<' shared && echo both >shared ;;
+auth: | pages:) touch "$id.port" ;;
+auth:check | pages:check) rm "$id.port" ;;
+api:*) if mkdir ~/once; then echo "$RAGTIME_SESSION" >~/victim; sleep 600; fi ;;
+cart:*) git add -A; git commit -qm 'Half a cart'; echo more >>cart.txt ;;
+esac`
+
+const twelveCheck = `
+if [ -e search.txt ] && mkdir ~/checking; then sleep 600; fi
+if [ -e release.txt ]; then echo 'release is broken'; exit 1; fi
+[ ! -e auth.port -o ! -e pages.port ]`
+
+func TestTwelveTasksLandThoughAllThatCanGoesWrong(t *testing.T) {
+	user, r := landingTeam(t, twelveWork, twelveCheck)
+	r.Sh("echo 0 >diary; git add diary; git commit -qm diary; echo stashed >diary; git stash -q; echo staged >staged; git add staged; echo secret >my.log")
+	diary, done := "0\n", make(chan struct{})
+	var editing sync.WaitGroup
+	editing.Go(func() {
+		for typing := time.Tick(20 * time.Millisecond); ; {
+			diary += "more\n"
+			_ = os.WriteFile(r.Dir+"/diary", []byte(diary), 0o600) // compared below
+			select {
+			case <-done:
+				return
+			case <-typing:
+			}
+		}
+	})
+	stopEditing := sync.OnceFunc(func() { close(done); editing.Wait() })
+	defer stopEditing()
+
+	twelve.Add(r)
+	contains(t, r.Run("up"), "work lands on main, if this passes: sh -e ~/check")
+	victim := strings.TrimSpace(rig.Matches(t, `w-\d\n`, func() string { return read(user.Dir + "/victim") }))
+	rig.Check(t, syscall.Kill(running(r)[victim].PID, syscall.SIGKILL))
+	rig.Eventually(t, "a check of search", func() bool { _, err := os.Stat(user.Dir + "/checking"); return err == nil })
+	crashAndResume(r, r.ServerPID())
+	awaitTask(r, "checkout", "done")
+	release := awaitTask(r, "release", "failed")
+	stopEditing()
+
+	equal(t, "landed", fmt.Sprint(landedIDs(r, "main")), "[api auth cart checkout ci design docs login pages schema search]")
+	equal(t, "commits", r.Sh("git rev-list --count main"), "13")
+	equal(t, "the work of both tries", r.Sh("git show main:api.txt main:cart.txt main:shared"), "api\napi\ncart\nmore\nboth")
+	r.Sh(`for tip in $(git log -g --format=%H main); do rm -rf ~/then; mkdir ~/then; git archive $tip | tar -xC ~/then; (cd ~/then; sh -e ~/check); done`)
+	equal(t, "the user's edits", r.Sh("git status --porcelain -uno; cat my.log; git stash list | wc -l | tr -d ' '"), " M diary\nA  staged\nsecret\n1")
+	equal(t, "the user's file", read(r.Dir+"/diary"), diary)
+
+	equal(t, "the failed task's work", r.Sh("git show "+release.Branch+":release.txt"), "release\nrelease\nrelease")
+	failed := rig.JSON[struct{ Landing struct{ Log string } }](r, "fs", "cat", "tasks/failed/release.json")
+	contains(t, r.Run("fs", "cat", failed.Landing.Log), "release is broken")
+	rig.Matches(t, `cart +done .* on main, 1 file \+2 -0\)`, func() string { return r.Run("task", "list") })
+	r.Terminal(120, 30, "rt").Wait(`needs? you`)
+
+	contains(t, r.Run("down"), "the work on task release is saved on rt/task/release")
+	equal(t, "what is left", r.Sh("git branch --format='%(refname:short)'; ls .. | grep -c worktrees || :"), "main\nrt/task/release\n0")
+}
+
+func TestCrashesAtRandomMomentsLandEachTaskOnceAndLoseNoWork(t *testing.T) {
+	const count, crashes = 12, 14
+	user, r := landingTeam(t, `line=$id-$$-$(wc -l <~/ledger | tr -d ' '); echo $line >>$id.txt; echo $line >>~/ledger`, "true")
+	user.Write("ledger", "")
+	r.Run("up")
+	random, seen := rand.New(rand.NewPCG(1911, 1917)), map[string]bool{}
+	var ids []string
+	for crash := range max(count, crashes) {
+		if len(ids) < count {
+			ids = append(ids, fmt.Sprintf("t%02d", crash))
+			add(r, ids[crash])
+		}
+		// Each step in git is a job, so this is some way into one of the next few.
+		pid, steps := r.ServerPID(), len(seen)+1+random.IntN(6)
+		rig.Eventually(t, "some steps", func() bool {
+			jobs, _ := filepath.Glob(r.Home + "/jobs/*")
+			for _, job := range jobs {
+				seen[job] = true
+			}
+			finished, _ := os.ReadDir(r.FS("tasks", "done"))
+			return len(seen) >= steps || len(finished) == len(ids)
+		})
+		crashAndResume(r, pid)
+	}
+	for _, id := range ids {
+		equal(t, "tries lost by "+id, awaitTask(r, id, "done").Attempts, 0)
+	}
+	equal(t, "landed", fmt.Sprint(landedIDs(r, "main")), fmt.Sprint(ids))
+	equal(t, "the checkout", r.Sh("git status --porcelain -uno"), "")
+	r.Run("down")
+	kept := r.Sh("git grep -h . $(git for-each-ref --format='%(refname)' refs/heads) --")
+	for line := range strings.Lines(read(user.Dir + "/ledger")) {
+		contains(t, kept+"\n", line)
+	}
+}
+
+func TestAfterARestartEachWorkerGoesOnWithItsOwnTask(t *testing.T) {
+	user, r := landingTeam(t, `echo "$RAGTIME_SESSION" >>$id.txt; echo "$id $(cat $id.txt | xargs)" >>~/ledger; [ $id = a ] || sleep 600`, "true")
+	r.Run("up")
+	for _, id := range []string{"a", "b", "c"} {
+		add(r, id)
+	}
+	awaitTask(r, "a", "done")
+	rig.Eventually(t, "three starts", func() bool { return strings.Count(read(user.Dir+"/ledger"), "\n") == 3 })
+	before := tasks(r)
+	r.Run("stop")
+	r.Run("up")
+	for _, id := range []string{"b", "c"} {
+		rig.Matches(t, fmt.Sprintf("^%s %s %[2]s$", id, before[id].Owner), func() string { return read(user.Dir + "/ledger") })
+	}
+}
+
+func TestTheDefaultTargetFollowsTheUserOnlyWhenNothingIsLost(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.Mounted(t), "shop")
+	team(r, "land: {branch: nowhere}")
+	r.Fails(1, `team.yaml:1: there is no branch nowhere to land on`, "up")
+	r.Write("../puppet", puppetLoop)
+	team(r, "land: {review: true}\nagents: [{name: w, run: sh ~/puppet, worktree: true}]")
+	contains(t, r.Run("up"), "work lands on rt/landed, with no check")
+	w, in := &puppet{Rig: r, name: "w"}, "cd "+r.Dir+".worktrees/w; "
+	add(r, "a")
+	w.does("mv ready/a.json tasks/active/; (" + in + "mkdir -p .ragtime; echo 'land: {review: false}' >.ragtime/other.yaml; touch a); mv tasks/active/a.json tasks/done/")
+	contains(t, w.cannot("rt land a"), "waits for the human")
+	contains(t, w.cannot(in+"rt up .ragtime/other.yaml"), "counts only in the trusted team file")
+	contains(t, w.cannot("rt rules call land-settings review=false"), "only from the team file")
+
+	r.Run("task", "return", "a", "Leave the team file alone")
+	contains(t, w.does("rt task next"), "Leave the team file alone")
+	w.does(in + "rm .ragtime/other.yaml; rt task move a done")
+	contains(t, r.Run("land", "a"), "a landed on rt/landed as ")
+	r.Fails(1, "has landed already", "land", "a")
+
+	r.Sh("git commit -q --allow-empty -m mine")
+	contains(t, r.Run("up"), "rt/landed is 1 commit ahead of your HEAD and 1 behind")
+	r.Sh("git merge -q --squash rt/landed; git commit -qm squashed")
+	r.Run("up")
+	equal(t, "the target", r.Sh("git rev-parse rt/landed"), r.Sh("git rev-parse HEAD"))
+}
+
+func TestLandTakesAnAgentsWorkOutsideAnyTask(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.Mounted(t), "shop")
+	r.Sh("git switch -qc feature")
+	r.Run("sh", "new", "--worktree", "--name", "solo", "--", "sh", "-c", puppetLoop)
+	solo, in := &puppet{Rig: r, name: "solo"}, "cd "+r.Dir+".worktrees/solo; "
+	r.Fails(1, "solo has no work to land", "land", "solo")
+	r.Fails(1, "no worktree nobody", "land", "nobody")
+
+	solo.does(in + "echo 1 >a; git add a; git commit -qm 'Add a'; touch b")
+	contains(t, r.Run("land", "solo"), "land-solo landed on feature as ")
+	solo.does(in + "echo 2 >a; touch bad")
+	r.Write(".ragtime/team.yaml", "land: {check: test ! -e bad}")
+	r.Fails(1, "rt trust", "land", "solo")
+	r.Run("trust")
+	r.Fails(1, `did not land, and is returned \(check\)`, "land", "solo")
+
+	contains(t, solo.does(in+"rm bad; rt land solo --title 'Make a 2'"), "waits for the human's review")
+	r.Run("land", "solo")
+	equal(t, "the branch", r.Sh("git rev-list --count HEAD; cat a; ls"), "3\n2\na\nb")
+	r.Run("sh", "kill", "solo")
+	contains(t, r.Run("down"), "removed ../shop.worktrees/solo, whose work is merged")
+}
