@@ -22,6 +22,7 @@ actions:
       load("tasks.star", "change", "in_order", "shorten", "some", "tasks")
 
       BATCH = 64
+      REMERGES = 3  # times that a batch takes in what was finished while it was merged
 
       subject = event.before if (event.before or {}).get("landing") else event.after
       if event.event_type == "record-change" and not (subject or {}).get("landing"):
@@ -106,6 +107,12 @@ actions:
           else:  # it clashes with a task before it, which may yet fail
               change(task, {"state": "queued"})
 
+      def has_grown(merged_ids):
+          """A merge is quick and a check is slow, so it pays to merge again."""
+          if queue["suspects"] or queue.get("red") or len(queue["batch"]) == BATCH or queue.get("remerges", 0) == REMERGES:
+              return False
+          return any([is_ready(task) and task["id"] not in merged_ids for task in tasks().query(where={"state": "queued", "project": project}, limit=BATCH)])
+
       def merged(job, result):
           if job["outcome"] != "ok":
               why = "the queue cannot go on: " + shorten(" ".join(tail(job["output"], 5).split()), 400)
@@ -126,6 +133,11 @@ actions:
               queue["batch"] = [dict(each, landed=outcome["landed"]) for each, outcome in zip(queue["batch"], result["tasks"]) if outcome.get("landed")]
           if not queue["batch"]:
               return
+          if land.get("check") and has_grown([task["id"] for task in job["data"]["tasks"]]):
+              queue["remerges"] = queue.get("remerges", 0) + 1
+              release()
+              return
+          queue["remerges"] = 0
           if not land.get("check"):
               release() if queue.get("bare") else move_target()
           elif not result.get("dir"):  # the check is newer than this merge

@@ -31,7 +31,15 @@ func (r Repo) Snapshot(ctx context.Context, leave func(path string) bool) (s Sna
 	if err := copyIndex(filepath.Join(r.GitDir, "index"), index); err != nil {
 		return s, err
 	}
-	env := []string{"GIT_INDEX_FILE=" + index}
+	return r.stage(ctx, leave, []string{"GIT_INDEX_FILE=" + index})
+}
+
+// Stage is Snapshot, but leaves the checkout's index with that tree in it.
+func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot, error) {
+	return r.stage(ctx, leave, nil)
+}
+
+func (r Repo) stage(ctx context.Context, leave func(path string) bool, env []string) (s Snapshot, err error) {
 	found, err := r.scan(ctx, env)
 	if err != nil {
 		return s, err

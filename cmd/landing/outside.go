@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ragtime/cmd/git"
@@ -43,31 +44,19 @@ func gather(st *step, req worktreeRequest) (g Gathered, err error) {
 	if err != nil {
 		return g, err
 	}
-	for _, name := range halfDone {
-		if w.Git.Has(name) {
-			return g, fmt.Errorf("a rebase, cherry-pick or bisect is half done in %s", w.Shown())
-		}
+	if slices.ContainsFunc(halfDone, w.Git.Has) {
+		return g, fmt.Errorf("a rebase, cherry-pick or bisect is half done in %s", w.Shown())
 	}
-	kept, err := w.empty()
+	work, err := w.outsideWork()
 	if err != nil {
 		return g, err
 	}
-	if len(kept.stranded) > 0 {
-		return g, fmt.Errorf("%s has %s, which no commit can carry", w.Shown(), some(kept.stranded))
+	if len(work.stranded) > 0 {
+		return g, fmt.Errorf("%s has %s, which no commit can carry", w.Shown(), some(work.stranded))
 	}
-	g = Gathered{Outside: Outside{Worktree: w.Top, StartedFrom: w.From}, Work: kept.files, Base: w.Base}
-	current, err := w.Git.Branch(st.ctx)
-	switch {
-	case kept.branch != "" && kept.branch != w.Branch && current == "" && w.Saved != "": // it builds on a task's work
-		g.Base = kept.base
-	case current == "" || current == w.Branch:
-		g.Work, err = w.Git.Resolve(st.ctx, git.Heads+w.Branch)
+	g = Gathered{Outside: Outside{Worktree: w.Top, StartedFrom: w.From}, Work: work.files, Base: work.base}
+	if work.base == w.Base {
 		g.Commit = g.Work
-	default: // a branch of the agent's own
-		g.Commit = g.Work
-	}
-	if err != nil {
-		return g, err
 	}
 	tip, err := st.targetTip()
 	if err != nil {
@@ -81,6 +70,29 @@ func gather(st *step, req worktreeRequest) (g Gathered, err error) {
 		g.Title = first
 	}
 	return g, err
+}
+
+// outsideWork returns a commit with the work that `rt land` takes, as files, and what that is counted from.
+func (w *workplace) outsideWork() (outsideWork, error) {
+	current, err := w.Git.Branch(w.ctx)
+	if err != nil {
+		return outsideWork{}, err
+	}
+	if current != "" && current != w.Branch && !w.Held { // a branch of the agent's own, which stays as it is
+		s, err := w.Snapshot(w.ctx)
+		work := outsideWork{base: w.Base, stranded: s.Stranded}
+		if err == nil {
+			work.files, err = w.commit(s, w.Base, keptOutside)
+		}
+		return work, err
+	}
+	work, err := w.empty()
+	if err != nil || work.branch != "" && work.branch != w.Branch { // it builds on a task's work
+		return work, err
+	}
+	work.base = w.Base
+	work.files, err = w.Git.Run(w.ctx, "rev-parse", "--verify", git.Heads+w.Branch)
+	return work, err
 }
 
 // Park saves what a worktree still has of tasks, and puts it back on rt/NAME. It returns what the human should hear.

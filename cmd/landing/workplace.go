@@ -65,9 +65,11 @@ func (w *workplace) record(branch string, held bool, saved, next string) error {
 	return git.WriteFile(filepath.Join(w.Git.GitDir, contentsFile), data)
 }
 
-func (w *workplace) snapshot() (git.Snapshot, error) {
+// stage puts the agent's work into the index, and returns it.
+func (w *workplace) stage() (git.Snapshot, error) {
+	unlockIndex(w.Git)
 	provided := w.Provided()
-	return w.Git.Snapshot(w.ctx, func(file string) bool {
+	return w.Git.Stage(w.ctx, func(file string) bool {
 		if _, listed := slices.BinarySearch(w.Unignored, file); listed {
 			info, err := os.Lstat(filepath.Join(w.Top, file))
 			return err == nil && info.ModTime().Before(w.Switched)
@@ -104,7 +106,7 @@ var halfDone = []string{"rebase-merge", "rebase-apply", "sequencer", "BISECT_STA
 // saveTask commits the files to the branch of the task that they belong to, and lets go of it.
 // It returns what keeps that branch from having all the work.
 func (w *workplace) saveTask() (problem string, stranded []string, err error) {
-	s, err := w.snapshot()
+	s, err := w.stage()
 	if err != nil {
 		return "", nil, err
 	}
@@ -149,17 +151,14 @@ func (w *workplace) letGo(commit string) error {
 	if _, err := w.Git.Run(w.ctx, "update-ref", "--no-deref", "-m", "reset: ragtime", "HEAD", commit); err != nil {
 		return err
 	}
-	return w.matchIndex(commit)
+	return w.endOperations()
 }
 
-func (w *workplace) matchIndex(commit string) error {
+// endOperations has git forget a merge or the like, whose outcome is committed.
+func (w *workplace) endOperations() (err error) {
 	for _, name := range append([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, halfDone...) {
-		if err := os.RemoveAll(filepath.Join(w.Git.GitDir, name)); err != nil {
-			return err
-		}
+		err = errors.Join(err, os.RemoveAll(filepath.Join(w.Git.GitDir, name)))
 	}
-	unlockIndex(w.Git)
-	_, err := w.Git.Run(w.ctx, "read-tree", "--reset", commit)
 	return err
 }
 
@@ -191,7 +190,7 @@ type outsideWork struct {
 
 // keepOutsideWork puts what is in a worktree that holds no task on rt/NAME or, if it does not fit there, on a branch of its own.
 func (w *workplace) keepOutsideWork() (kept outsideWork, err error) {
-	s, err := w.snapshot()
+	s, err := w.stage()
 	if err != nil {
 		return kept, err
 	}
@@ -211,7 +210,10 @@ func (w *workplace) keepOutsideWork() (kept outsideWork, err error) {
 	}
 	if current == w.Branch {
 		kept.branch = w.Branch
-		return kept, cmp.Or(w.setBranch(w.Branch, kept.files), w.matchIndex(kept.files))
+		if err := w.setBranch(w.Branch, kept.files); err != nil {
+			return kept, err
+		}
+		return kept, w.endOperations()
 	}
 	for _, known := range []string{kept.base, w.Next} {
 		if tree, _ := w.Git.TreeOf(w.ctx, known); tree == s.Tree {
@@ -259,7 +261,10 @@ func (w *workplace) empty() (outsideWork, error) {
 
 // switchTo replaces the files, which are those of the commit from, with those of a branch. Ignored files stay, and what setup made.
 func (w *workplace) switchTo(from, branch, commit string) error {
-	if err := cmp.Or(w.record("", false, from, commit), w.letGo(from)); err != nil {
+	if err := w.record("", false, from, commit); err != nil {
+		return err
+	}
+	if err := w.letGo(from); err != nil {
 		return err
 	}
 	changed, err := w.Git.Run(w.ctx, "diff-tree", "-r", "-z", "--name-only", from, commit, "--")

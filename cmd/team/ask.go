@@ -8,8 +8,8 @@ import (
 )
 
 // ask puts a command to the rules as the caller, and returns their answer or nil.
-func ask(call *command.Call, root, name string, args score.Object) (any, error) {
-	return fire(call, task.Command(call.Actor, root, name, args))
+func ask(call *command.Call, name string, args score.Object) (any, error) {
+	return fire(call, task.Command(call.Actor, "", name, args))
 }
 
 func fire(call *command.Call, e score.Event) (any, error) {
@@ -27,5 +27,5 @@ func projectOf(call *command.Call) string {
 
 // Give asks the rules to hand a task to a session, and returns the task, or nil if no rule answers.
 func Give(call *command.Call, id, session string) (any, error) {
-	return ask(call, "", "task-give", score.Object{"id": id, "session": session})
+	return ask(call, "task-give", score.Object{"id": id, "session": session})
 }

@@ -91,7 +91,7 @@ func (s *site) landOutsideWork(tree *worktree.Tree, title string) (string, error
 			fields["owner"], fields["owner_id"] = session.Name, session.ShellID
 		}
 	}
-	answer, err := fire(s.Call, task.Command(task.Ragtime, s.root, "land-work", fields))
+	answer, err := s.ask("land-work", fields)
 	if answer == nil && err == nil {
 		err = errors.New("no rule answers the command land-work: see builtin:landing-commands in `rt rules list`")
 	}
@@ -106,7 +106,7 @@ func (s *site) idIsUsed(id string) bool {
 
 // Return sends a finished task back to its author, with notes.
 func Return(call *command.Call, id, text string) error {
-	answer, err := ask(call, "", "task-return", score.Object{"id": id, "text": text})
+	answer, err := ask(call, "task-return", score.Object{"id": id, "text": text})
 	if answer == nil && err == nil {
 		return errors.New("no rule answers the command task-return: see builtin:landing-commands in `rt rules list`")
 	}

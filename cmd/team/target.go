@@ -49,7 +49,7 @@ func (s *site) declareLanding(land LandSettings, named string) error {
 	if land.Timeout != 0 {
 		fields["timeout"] = land.Timeout.String()
 	}
-	_, err := fire(s.Call, task.Command(task.Ragtime, s.root, "land-settings", fields))
+	_, err := s.ask("land-settings", fields)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
+	"ragtime/cmd/task"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
@@ -247,6 +248,7 @@ func sendPrompt(call *command.Call, pane *mux.Pane, prompt string) error {
 	return nil
 }
 
+// ask puts a command about the team to the rules. It is not the caller's own change, for `rt undo` to take back.
 func (s *site) ask(name string, args score.Object) (any, error) {
-	return ask(s.Call, s.root, name, args)
+	return fire(s.Call, task.Command(task.Ragtime, s.root, name, args))
 }

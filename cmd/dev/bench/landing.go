@@ -167,7 +167,9 @@ func benchFinish(b *bench) error {
 			if err = errors.Join(err, s.sh("cd ../peer; git merge -q --ff-only main; date >peer-"+id)); err != nil {
 				return err
 			}
-			took, err := timed(func() error { return s.sh("git -C ../peer add -A; git -C ../peer commit -qm peer; git merge -q --ff-only peer") })
+			took, err := timed(func() error {
+				return s.sh("git -C ../peer add -A; git -C ../peer commit -qm peer; git merge -q --ff-only peer")
+			})
 			if err != nil {
 				return err
 			}
