@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -127,8 +129,19 @@ func (p *Pane) revive() {
 
 // offer types a command at a shell's prompt, and leaves the Enter to the user.
 func (p *Pane) offer(argv []string) {
-	// A control character would act as a key, and might run the line.
-	if line := shellquote.Join(argv...); line != "" && !strings.ContainsFunc(line, unicode.IsControl) {
-		_, _ = p.Write([]byte(line)) // a shell that has already ended shows why
+	const longest = 1000 // a terminal drops the rest of a line that comes before the shell reads keys
+	line := shellquote.Join(argv...)
+	// A control character would act as a key, and shells disagree on the others. So such a line goes in a script.
+	if words := strings.Join(argv, " "); len(line) > longest || strings.ContainsAny(words, `\#^%`) || strings.ContainsFunc(words, unicode.IsControl) {
+		script := filepath.Join(p.dir(), "resume")
+		quoted := make([]string, len(argv))
+		for i, word := range argv {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		if os.WriteFile(script, []byte("exec env "+strings.Join(quoted, " ")+"\n"), 0o600) != nil {
+			return
+		}
+		line = shellquote.Join("sh", script)
 	}
+	_, _ = p.Write([]byte(line)) // a shell that has already ended shows why
 }

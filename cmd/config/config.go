@@ -4,12 +4,14 @@ package config
 import (
 	"errors"
 	"io/fs"
-	"regexp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/kballard/go-shellquote"
 
+	"ragtime/cmd/clis"
+	"ragtime/mux/harness"
 	"ragtime/rules/yamlfile"
 )
 
@@ -23,15 +25,15 @@ type Config struct {
 	Tmux     Tmux               `yaml:"tmux"`
 	Theme    string             `yaml:"theme"` // auto, dark or light
 	// Shell is a command line; empty means the caller's $SHELL.
-	Shell        string           `yaml:"shell"`
-	Scrollback   int              `yaml:"scrollback"`
-	Sidebar      bool             `yaml:"sidebar"`
-	SidebarWidth int              `yaml:"sidebar_width"` // 0 follows the terminal's width
-	Mouse        bool             `yaml:"mouse"`
-	CopyKeys     string           `yaml:"copy_keys"` // vi or emacs
-	Emulator     string           `yaml:"emulator"`  // ragtime or vt10x
-	Retention    Retention        `yaml:"retention"`
-	Agents       map[string]Agent `yaml:"agents"` // by command name
+	Shell        string                      `yaml:"shell"`
+	Scrollback   int                         `yaml:"scrollback"`
+	Sidebar      bool                        `yaml:"sidebar"`
+	SidebarWidth int                         `yaml:"sidebar_width"` // 0 follows the terminal's width
+	Mouse        bool                        `yaml:"mouse"`
+	CopyKeys     string                      `yaml:"copy_keys"` // vi or emacs
+	Emulator     string                      `yaml:"emulator"`  // ragtime or vt10x
+	Retention    Retention                   `yaml:"retention"`
+	Agents       map[string]*harness.Harness `yaml:"agents"` // by name; once loaded, each is whole
 	// DefaultAgent is the command line that rt new runs; empty means an agent CLI that is installed.
 	DefaultAgent string `yaml:"default_agent"`
 }
@@ -82,13 +84,6 @@ type Retention struct {
 	HistoryMB      int           `yaml:"history_mb"`      // the bodies in history
 	ExitedSessions int           `yaml:"exited_sessions"` // how many stay readable
 	ExitedFor      time.Duration `yaml:"exited_for"`      // and for how long
-}
-
-// Agent teaches Ragtime an agent CLI by what its screen shows. Each field holds regular expressions.
-type Agent struct {
-	EmptyPrompt string   `yaml:"empty_prompt"`
-	Dialogs     []string `yaml:"dialogs"`
-	Busy        []string `yaml:"busy"`
 }
 
 // Default is the settings of a home with no config.yaml.
@@ -187,18 +182,14 @@ func checkNumbers(c *Config, file *yamlfile.File) error {
 	return nil
 }
 
-func checkAgents(c *Config, file *yamlfile.File) error {
-	for name, agent := range c.Agents {
-		if agent.EmptyPrompt == "" {
-			return file.Errorf([]string{"agents", name}, "%s needs an empty_prompt pattern", name)
-		}
-		for key, patterns := range map[string][]string{"empty_prompt": {agent.EmptyPrompt}, "dialogs": agent.Dialogs, "busy": agent.Busy} {
-			for _, pattern := range patterns {
-				if _, err := regexp.Compile(pattern); err != nil {
-					return file.Errorf([]string{"agents", name, key}, "%v", err)
-				}
-			}
+func checkAgents(c *Config, file *yamlfile.File) (err error) {
+	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
+		if c.Agents[name], err = clis.Read(name, file, "agents", name); err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+// CLIs returns the agent CLIs: the built-in ones as the user has changed them, then the user's own.
+func (c *Config) CLIs() harness.Set { return clis.With(c.Agents) }

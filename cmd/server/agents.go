@@ -1,9 +1,6 @@
 package server
 
 import (
-	"maps"
-	"regexp"
-	"slices"
 	"sync/atomic"
 
 	"ragtime/cmd/app"
@@ -12,7 +9,6 @@ import (
 	"ragtime/cmd/project"
 	"ragtime/cmd/relay"
 	"ragtime/mux/agent"
-	"ragtime/mux/harness"
 )
 
 func startAgents(a *app.App) (stop func(), err error) {
@@ -35,11 +31,12 @@ func startAgents(a *app.App) (stop func(), err error) {
 	if err := loadSessions(a); err != nil {
 		return nil, err
 	}
-	launch.Intercept(a)
+	stopIntercepting := launch.Intercept(a)
 	stopConfiguring, stopFollowing := a.Config.Watch(configure), a.Mux.Watch(a.Agents.Follow)
 	return func() {
 		stopConfiguring()
 		stopFollowing()
+		stopIntercepting()
 	}, nil
 }
 
@@ -75,26 +72,9 @@ func locate(a *app.App, dir string) agent.Place {
 
 func agentSettings(c *config.Config) *agent.Settings {
 	return &agent.Settings{
-		Harnesses:  append(harness.Builtin(), taughtHarnesses(c.Agents)...),
+		Harnesses:  c.CLIs(),
 		TraceLimit: int64(c.Retention.TraceMB) << 20,
 		KeepExited: c.Retention.ExitedSessions,
 		KeepFor:    c.Retention.ExitedFor,
 	}
-}
-
-// taughtHarnesses compiles patterns that the config has already checked.
-func taughtHarnesses(agents map[string]config.Agent) (set harness.Set) {
-	compile := func(patterns []string) (list []*regexp.Regexp) {
-		for _, pattern := range patterns {
-			list = append(list, regexp.MustCompile(pattern))
-		}
-		return list
-	}
-	for _, name := range slices.Sorted(maps.Keys(agents)) {
-		c := agents[name]
-		set = append(set, harness.Teach(harness.Lesson{
-			Name: name, Prompt: regexp.MustCompile(c.EmptyPrompt), Dialogs: compile(c.Dialogs), Busy: compile(c.Busy),
-		}))
-	}
-	return set
 }

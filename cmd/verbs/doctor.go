@@ -20,7 +20,6 @@ import (
 	"ragtime/cmd/config"
 	"ragtime/cmd/git"
 	"ragtime/cmd/home"
-	"ragtime/mux/harness"
 	"ragtime/rules"
 	"ragtime/term"
 	"ragtime/tui/keymap"
@@ -48,10 +47,8 @@ type finding struct {
 }
 
 func doctor(call *command.Call, args command.Query) error {
-	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call), checkGit(call))
-	for _, h := range harness.Builtin() {
-		findings = append(findings, checkAgentCLI(call, h))
-	}
+	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call), checkGit(call),
+		checkAgentCLIs(call))
 	if args.JSON {
 		if err := call.PrintJSON(findings); err != nil {
 			return err
@@ -169,26 +166,4 @@ func checkGit(call *command.Call) []finding {
 		return []finding{{"git", verdictNote, err.Error()}}
 	}
 	return []finding{{"git", verdictFailed, err.Error()}}
-}
-
-func checkAgentCLI(call *command.Call, h *harness.Harness) finding {
-	program, err := harness.LookPath(h.Program, call.Caller.Getenv("PATH"))
-	if err != nil {
-		return finding{h.Name, verdictNote, "not installed"}
-	}
-	ctx, cancel := context.WithTimeout(call.Context, 30*time.Second)
-	defer cancel()
-	ask := exec.CommandContext(ctx, program, "--version")
-	ask.WaitDelay = time.Second
-	out, err := ask.Output()
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
-	switch {
-	case err != nil:
-		return finding{h.Name, verdictFailed, fmt.Sprintf("`%s --version` fails (%v); install it again", h.Program, err)}
-	case h.NeedsSetup && !h.IsSetUp(harness.Host{Getenv: call.Caller.Getenv}):
-		return finding{h.Name, verdictNote, fmt.Sprintf("%s has no hooks yet; run `rt setup %s`", version, h.Name)}
-	case version != h.Tested:
-		return finding{h.Name, verdictNote, fmt.Sprintf("%s; Ragtime is tested with %s", version, h.Tested)}
-	}
-	return finding{h.Name, verdictOK, version}
 }

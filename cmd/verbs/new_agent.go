@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/launch"
 	"ragtime/cmd/project"
 	"ragtime/cmd/team"
 	"ragtime/mux"
@@ -29,7 +30,7 @@ func defaultAgent(call *command.Call) (program string) {
 	}
 	known := call.App.Agents.Harnesses()
 	installed := func(kind *harness.Harness) bool {
-		_, err := harness.LookPath(kind.Program, call.Caller.Getenv("PATH"))
+		_, err := launch.LookPath(kind.Program, call.Caller.Getenv("PATH"))
 		return err == nil
 	}
 	for _, session := range slices.Backward(call.App.Agents.List()) {

@@ -2,42 +2,56 @@ package verbs
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 
 	"ragtime/cmd/client"
+	"ragtime/cmd/clis"
 	"ragtime/cmd/command"
+	"ragtime/cmd/config"
 	"ragtime/mux/harness"
+	"ragtime/tui/keymap"
 )
 
 type setupArgs struct {
 	Agent  string `arg:"AGENT"`
 	Remove bool   `flag:"remove" help:"take them out again"`
+	Show   bool   `flag:"show" help:"only print the CLI's built-in description, which config.yaml can change"`
 }
 
 func init() {
 	declare(command.Spec{
 		Name: "setup", Summary: "Put Ragtime's hooks in an agent CLI's own settings", Where: command.Local,
-		Help: "AGENT is one of " + strings.Join(harness.Builtin().Names(), ", ") + ". Most need this only when they are started\n" +
-			"outside Ragtime; one that needs it in a pane says so as it starts. All else in the file is kept.",
+		Help: "AGENT is a CLI that `rt doctor` lists, such as claude. Most need this only when they are started outside\n" +
+			"Ragtime or by their full path; one that needs it in a pane says so. All else in its settings is kept.",
 	}, setup)
 }
 
 func setup(call *command.Call, args setupArgs) error {
-	kind, err := harness.Builtin().ByName(args.Agent)
+	if args.Show {
+		text, err := clis.Source(args.Agent)
+		if err != nil {
+			return command.Usagef("%v", err)
+		}
+		_, err = call.Stdout.Write(text)
+		return err
+	}
+	home := client.HookHome(call.Home)
+	settings, err := config.Load(home.Config(), keymap.Check(call.Commands))
+	if err != nil {
+		return err
+	}
+	kind, err := settings.CLIs().ByName(args.Agent)
 	if err != nil {
 		return command.Usagef("%v", err)
 	}
-	host := harness.Host{Getenv: os.Getenv}
-	if host.RT, err = lastingPath(call); err != nil {
-		return err
-	}
-	edit, report := kind.Setup, "Added Ragtime's hooks to %s. `rt setup "+kind.Name+" --remove` takes them out.\n"
+	edit, report := kind.SetUp, "Added Ragtime's hooks to %s. `rt setup "+kind.Name+" --remove` takes them out.\n"
 	if args.Remove {
-		edit, report = kind.RemoveSetup, "Took Ragtime's hooks out of %s.\n"
+		edit, report = kind.UndoSetUp, "Took Ragtime's hooks out of %s.\n"
+	} else if _, err := os.Stat(home.Program()); err != nil { // no server has run yet
+		if err := home.KeepProgram(); err != nil {
+			return err
+		}
 	}
-	file, err := edit(host)
+	file, err := edit(harness.User{RT: home.Program(), Tree: home.Mount(), Getenv: os.Getenv})
 	switch {
 	case err != nil:
 		return err
@@ -47,12 +61,4 @@ func setup(call *command.Call, args setupArgs) error {
 		call.Printf(report, file)
 	}
 	return nil
-}
-
-// lastingPath prefers the link that the user calls rt by, since an upgrade may move what it points to.
-func lastingPath(call *command.Call) (string, error) {
-	if path, err := exec.LookPath(os.Args[0]); err == nil && filepath.IsAbs(path) && path != client.HookHome(call.Home).Program() {
-		return path, nil
-	}
-	return os.Executable()
 }

@@ -213,10 +213,16 @@ func (r *Registry) learn(s *session, a *run, k harness.Hook) (spent bool) {
 }
 
 func (s *session) setResume(a *run, conversation string) {
-	if s.pane == nil || !s.Interactive && a.pid != s.PID {
+	if s.pane == nil || a.headless || !s.Interactive && a.pid != s.PID && a.wrapper == nil {
 		return
 	}
-	if argv := a.kind.Resume(a.argv, conversation); !slices.Equal(argv, s.pane.Info().Resume) {
+	argv := a.kind.Resume(a.argv, conversation)
+	if argv != nil && a.wrapper != nil {
+		if argv = a.kind.ResumeThrough(a.wrapper, conversation); !s.Interactive {
+			argv = append([]string{"env"}, argv...)
+		}
+	}
+	if !slices.Equal(argv, s.pane.Info().Resume) {
 		s.pane.SetResume(argv)
 	}
 }

@@ -139,8 +139,8 @@ func (r *Registry) paneMoved(pane *mux.Pane) {
 
 // Launching says that a process is about to become an agent. It returns the
 // session, or false if this is not the agent of a pane, such as one that
-// another agent runs as a tool.
-func (r *Registry) Launching(peer Peer, argv []string, cwd string) (launched Session, ok bool) {
+// another agent runs as a tool. typed is the wrapper that a shell was given, if any.
+func (r *Registry) Launching(peer Peer, argv, typed []string, cwd string) (launched Session, ok bool) {
 	kind := r.Harnesses().ByCommand(argv)
 	if pane, _ := r.Get(peer.ShellID); kind == nil || pane.Outside || !proc.Descends(peer.PID, pane.PID) {
 		return Session{}, false
@@ -154,6 +154,14 @@ func (r *Registry) Launching(peer Peer, argv []string, cwd string) (launched Ses
 			s.startIn(cwd, place)
 			r.begin(s, kind, argv, peer.PID)
 		}
+		if ok {
+			if s.run.argv, s.run.wrapper = argv, typed; !s.Interactive && r.Harnesses().ByCommand(s.Command) == nil {
+				s.run.wrapper = s.Command
+			}
+			if conversation := kind.Resumes(argv); s.Interactive || conversation != "" {
+				s.setResume(s.run, conversation)
+			}
+		}
 		launched = s.Session
 	})
 	return launched, ok
@@ -166,8 +174,8 @@ func (r *Registry) begin(s *session, kind *harness.Harness, argv []string, pid i
 	r.follow(s, kind, argv, pid)
 	r.announce(s, Event{Type: EventStart})
 	r.save(s)
-	if s.Interactive && !s.run.headless {
-		s.pane.SetResume(kind.Resume(argv, ""))
+	if s.Interactive {
+		s.setResume(s.run, kind.Resumes(argv))
 	}
 }
 

@@ -35,6 +35,8 @@ type run struct {
 	// argv is its command, less the first prompt once that is known.
 	argv     []string
 	prompted bool
+	// wrapper is what the user ran, if that was not the CLI itself.
+	wrapper []string
 	evidence
 	mail delivery.Machine
 	// continued counts the turn ends put off in a row.

@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // Decision is a rule's answer to a request. The zero value is no opinion.
@@ -25,75 +25,47 @@ type Reply struct {
 	Text string
 }
 
-// answer has the fields of every CLI's answer to a hook.
-type answer struct {
-	Decision string    `json:"decision,omitempty"`
-	Reason   string    `json:"reason,omitempty"`
-	Specific *specific `json:"hookSpecificOutput,omitempty"`
-}
-
-type specific struct {
-	Event            string   `json:"hookEventName"`
-	Context          string   `json:"additionalContext,omitempty"`
-	Permission       string   `json:"permissionDecision,omitempty"`
-	PermissionReason string   `json:"permissionDecisionReason,omitempty"`
-	Verdict          *verdict `json:"decision,omitempty"`
-}
-
-type verdict struct {
-	Behavior string `json:"behavior"`
-	Message  string `json:"message,omitempty"`
-}
-
 // Answer returns what the hook prints, which is nothing if there is nothing to say.
 func (h *Harness) Answer(k Hook, r Reply) []byte {
+	spec := h.Hooks.Events[k.Native]
+	if spec.Is != k.Event {
+		return nil
+	}
 	if !k.TakesText {
 		r.Text = ""
 	}
-	if h.answer == nil || r.Decision == "" && r.Text == "" {
+	r.Reason = cmp.Or(r.Reason, "decided by a Ragtime rule")
+	if r.Decision == Ask && spec.Ask == "" && k.Event == PreToolUse {
+		// This CLI cannot be made to ask, and to let the tool run would ignore the rule.
+		r.Decision, r.Reason = Deny, "the user must approve this first: "+r.Reason
+	}
+	name := map[Decision]string{Approve: spec.Approve, Deny: spec.Deny, Ask: spec.Ask}[r.Decision]
+	if name == "" && r.Text != "" {
+		name, r.Decision, r.Reason = spec.Text, "", ""
+	}
+	if name == "" {
 		return nil
 	}
-	if r.Decision != "" {
-		r.Reason = cmp.Or(r.Reason, "decided by a Ragtime rule")
+	filled := values{"event": k.Native, "decision": string(r.Decision), "reason": escape(r.Reason), "text": escape(r.Text)}.fill(h.Hooks.Answers[name])
+	answer, err := hujson.Parse([]byte(filled))
+	if err != nil {
+		return nil // Check lets no such template through
 	}
-	a := h.answer(k, r)
-	if a == nil {
-		return nil
-	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(a) // strings always encode
-	return out.Bytes()
+	tidy(&answer)
+	answer.Minimize()
+	return append(answer.Pack(), '\n')
 }
 
-// The answers below are those that several CLIs share.
-
-func addContext(k Hook, r Reply) *answer {
-	if r.Text == "" {
-		return nil
+// tidy trims the strings of an answer, and drops the members that have nothing in them.
+func tidy(answer *hujson.Value) {
+	for v := range answer.All() {
+		if v.Value.Kind() == '"' {
+			v.Value = hujson.Literal(`"` + escape(strings.TrimSpace(v.Value.(hujson.Literal).String())) + `"`)
+		}
 	}
-	return &answer{Specific: &specific{Event: k.Native, Context: r.Text}}
-}
-
-func block(decision string, r Reply) *answer {
-	if r.Decision != Deny {
-		r.Reason = ""
-	}
-	return &answer{Decision: decision, Reason: strings.TrimSpace(r.Reason + "\n\n" + r.Text)}
-}
-
-func decideTool(k Hook, decision string, r Reply) *answer {
-	return &answer{Specific: &specific{Event: k.Native, Context: r.Text, Permission: decision, PermissionReason: r.Reason}}
-}
-
-func decidePermission(k Hook, r Reply) *answer {
-	switch r.Decision {
-	case Approve:
-		return &answer{Specific: &specific{Event: k.Native, Verdict: &verdict{Behavior: "allow"}}}
-	case Deny:
-		return &answer{Specific: &specific{Event: k.Native, Verdict: &verdict{Behavior: "deny", Message: r.Reason}}}
-	default:
-		return nil
+	for v := range answer.All() {
+		prune(v, func(_ string, child *hujson.Value) bool {
+			return child.Value.Kind() == '"' && child.Value.(hujson.Literal).String() == ""
+		})
 	}
 }

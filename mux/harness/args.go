@@ -5,15 +5,31 @@ import (
 	"strings"
 )
 
-// syntax is as much of a CLI's command line as it takes to tell flags from the
-// prompt. A flag that is not listed takes one value.
-type syntax struct {
-	switches []string // flags with no value
-	variadic []string // flags with any number
-	once     []string // flags that choose or start the conversation, dropped on resume
-	headless []string // flags and subcommands
-	utility  []string // flags and subcommands that start no agent
+// Flags is as much of a CLI's command line as it takes to tell flags from the
+// prompt. A flag that is not listed is taken to have one value.
+type Flags struct {
+	Switches []string `yaml:"switches"` // with no value
+	Values   []string `yaml:"values"`   // with one
+	Lists    []string `yaml:"lists"`    // with any number
+	// Once choose or start the conversation, and are dropped on resume.
+	Once []string `yaml:"once"`
+	// Headless and Utility have subcommands too. The first answer once; the second start no agent.
+	Headless []string `yaml:"headless"`
+	Utility  []string `yaml:"utility"`
+	// Hookless turn every hook off.
+	Hookless []string `yaml:"hookless"`
+	Words    words    `yaml:"words"`
 }
+
+// words is what the arguments that belong to no flag are.
+type words string
+
+const (
+	wordsPrompt     words = "prompt"
+	wordsQuestion   words = "question" // a prompt that is answered once
+	wordsSubcommand words = "subcommand"
+	wordsKept       words = "kept" // such as a folder, which a resume needs too
+)
 
 type mode int
 
@@ -32,7 +48,7 @@ type arg struct {
 
 type args []arg
 
-func (s syntax) parse(words []string) args {
+func (f Flags) parse(words []string) args {
 	var parsed args
 	for len(words) > 0 {
 		a, n := arg{}, 1
@@ -42,13 +58,13 @@ func (s syntax) parse(words []string) args {
 			n = len(words)
 		case !strings.HasPrefix(name, "-"):
 			a.value = words[0]
-		case len(name) > 2 && name[1] != '-': // as in -mMODEL
+		case len(name) > 2 && name[1] != '-' && !f.knows(name): // as in -mMODEL
 			a = arg{flag: name[:2], value: words[0][2:]}
-		case joined || slices.Contains(s.switches, name):
+		case joined || slices.Contains(f.Switches, name):
 			a = arg{flag: name, value: value}
 		default:
 			a.flag = name
-			for n < len(words) && !strings.HasPrefix(words[n], "-") && (n == 1 || slices.Contains(s.variadic, name)) {
+			for n < len(words) && !strings.HasPrefix(words[n], "-") && (n == 1 || slices.Contains(f.Lists, name)) {
 				a.value = words[n]
 				n++
 			}
@@ -59,17 +75,21 @@ func (s syntax) parse(words []string) args {
 	return parsed
 }
 
-func (s syntax) mode(words []string) mode {
+func (f Flags) knows(flag string) bool {
+	return slices.Contains(f.Switches, flag) || slices.Contains(f.Values, flag) || slices.Contains(f.Lists, flag)
+}
+
+func (f Flags) mode(words []string) mode {
 	m, subcommand := interactive, true
-	for _, a := range s.parse(words) {
+	for _, a := range f.parse(words) {
 		name := a.flag
 		if name == "" && subcommand {
 			name, subcommand = a.value, false
 		}
-		if slices.Contains(s.utility, name) {
+		if slices.Contains(f.Utility, name) || a.flag == "" && f.Words == wordsSubcommand {
 			return utility
 		}
-		if slices.Contains(s.headless, name) {
+		if slices.Contains(f.Headless, name) || a.flag == "" && f.Words == wordsQuestion {
 			m = headless
 		}
 	}
@@ -89,16 +109,6 @@ func (as args) values(flags ...string) []string {
 		}
 	}
 	return values
-}
-
-func (as args) flagWords() []string {
-	var words []string
-	for _, a := range as {
-		if a.flag != "" {
-			words = append(words, a.words...)
-		}
-	}
-	return words
 }
 
 // with returns the command line with more flags at its end, but before any "--".

@@ -2,137 +2,82 @@ package harness
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 )
 
-var _ = register(&Harness{
-	Name:         "codex",
-	Program:      "codex",
-	Tested:       "0.169.0",
-	TextLimit:    9500,
-	MaxContinues: 50,
-	EnterDelay:   250 * time.Millisecond,
-	hooks: []hookSpec{
-		{"SessionStart", SessionStart, true},
-		{"UserPromptSubmit", PromptSubmit, true},
-		{"PreToolUse", PreToolUse, true},
-		{"PermissionRequest", PermissionRequest, false},
-		{"PostToolUse", PostToolUse, true},
-		{"Stop", Stop, true},
-		{"Interrupt", Interrupt, false},
-		{"SubagentStop", SubagentStop, false},
-		{"SessionEnd", SessionEnd, false},
-	},
-	syntax: syntax{
-		switches: []string{
-			"--all", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust",
-			"--last", "--no-alt-screen", "--no-daemon", "--oss", "--search", "--strict-config", "--worktree", "--yolo",
-		},
-		variadic: []string{"-i", "--image"},
-		once:     []string{"--all", "--last", "-i", "--image", "--worktree"},
-		headless: []string{"exec", "e", "review"},
-		utility: []string{
-			"-h", "--help", "-V", "--version", "--remote", "a", "agents", "app-server", "apply", "archive", "cloud",
-			"completion", "debug", "delete", "doctor", "exec-server", "features", "help", "login", "logout", "mcp",
-			"migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control", "sandbox", "unarchive", "update",
-		},
-	},
-	answer:   codexAnswer,
-	look:     codexLook,
-	activity: codexActivity,
-	launch:   codexLaunch,
-	resume:   func(flags []string, id string) []string { return append([]string{"resume", id}, flags...) },
-	setup:    installer{file: func(o Host) string { return filepath.Join(codexHome(o), "hooks.json") }},
-})
-
-func codexAnswer(k Hook, r Reply) *answer {
-	switch {
-	case k.Event == PermissionRequest:
-		return decidePermission(k, r)
-	case k.Event == PreToolUse && r.Decision == Ask:
-		// Codex cannot be made to ask, and to let the tool run would ignore the rule.
-		r.Reason = "the user must approve this first: " + r.Reason
-		return decideTool(k, "deny", r)
-	case k.Event == PreToolUse && r.Decision == Deny:
-		return decideTool(k, "deny", r)
-	case k.Event == Stop && r.Text != "",
-		r.Decision == Deny && slices.Contains([]Event{PromptSubmit, PostToolUse, Stop, SubagentStop}, k.Event):
-		return block("block", r)
-	}
-	return addContext(k, r)
-}
-
-var codexDialog = pattern(`(?m)^› \d+\. |(?i)enter (to )?(confirm|continue|select)`)
-
-// codexLook relies on the cursor, which shows only in the prompt.
-func codexLook(s Screen) Look {
-	top := s.above(func(line string) bool { return strings.HasPrefix(line, "›") || strings.HasPrefix(line, "!") })
-	switch {
-	case !s.Cursor.Visible || top < 0:
-		return s.dialogIf(codexDialog())
-	case top == s.Cursor.Y && s.Cursor.X == 2 && s.line(top)[0] != '!' && s.placeholder():
-		return Empty
-	}
-	return Draft
-}
-
-func codexActivity(s Screen) Activity {
-	if strings.HasPrefix(s.Title, "[") && strings.Contains(s.Title, "] Action Required") {
-		return Blocked
-	}
-	return Silent
-}
-
-func codexHome(o Host) string { return o.dir("CODEX_HOME", ".codex") }
+// codexIsDaemon knows the server that a Codex with no -c and no --no-daemon hands its conversation to.
+func codexIsDaemon(argv []string) bool { return slices.Contains(argv, "app-server") }
 
 // codexLaunch grants the tree through writable_roots, which a read-only
 // sandbox ignores. With --add-dir it would refuse to start.
-func codexLaunch(h *Harness, l Launch) ([]string, error) {
+func codexLaunch(h *Harness, l Launch, start *Start) error {
 	const rootsKey = "sandbox_workspace_write.writable_roots"
-	parsed := h.syntax.parse(l.Args)
+	parsed := h.Flags.parse(start.Args)
 	overrides := parsed.values("-c", "--config")
-	if !h.IsSetUp(l.Host) {
-		group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": h.command(l.Host, "hook")}}}
-		for _, spec := range h.hooks {
-			overrides = extendOverride(overrides, "hooks."+spec.native, nil, group)
+	own, _ := readSettings(h.settingsFile(l.User)) // a file that is broken is left for Codex to report
+	for _, native := range h.natives() {
+		if own == nil || !h.calls(own.part("/hooks/"+native), "hook") {
+			var entry any
+			_ = json.Unmarshal(h.entry(l.User, native), &entry) // Check has parsed it
+			overrides = extendOverride(overrides, "hooks."+native, nil, entry)
 		}
 	}
-	roots := codexWritableRoots(parsed, l)
+	config := readCodexConfig(h.folder(l.User), parsed)
 	for _, dir := range l.Writable {
-		overrides = extendOverride(overrides, rootsKey, roots, dir)
+		overrides = extendOverride(overrides, rootsKey, config.Sandbox.Roots, dir)
 	}
 	// Overrides after a subcommand hide those before it, so all go last.
 	var flags []string
 	for _, override := range overrides {
 		flags = append(flags, "-c", override)
 	}
-	return parsed.without("-c", "--config").with(flags...), nil
+	if h.Flags.mode(start.Args) != headless {
+		parsed, flags = parsed.without("--no-daemon"), append(flags, "--no-daemon")
+	} else if parsed.values("--dangerously-bypass-hook-trust") == nil && !config.trustsHooks(h.IsSetUp(l.User)) {
+		start.NoHooks = "Codex skips hooks that you have not trusted; start `codex` in a pane once, and trust them"
+	}
+	start.Args = parsed.without("-c", "--config").with(flags...)
+	return nil
 }
 
-// codexWritableRoots returns the user's own list, which an override would replace.
-func codexWritableRoots(parsed args, l Launch) []any {
+type codexConfig struct {
+	Sandbox struct {
+		// Roots is the user's own list, which an override would replace.
+		Roots []any `toml:"writable_roots"`
+	} `toml:"sandbox_workspace_write"`
+	Hooks struct {
+		// State has a key for each hook that the user has judged, which starts with where it was found.
+		State map[string]struct{}
+	}
+}
+
+func (c codexConfig) trustsHooks(setUp bool) bool {
+	for key := range c.Hooks.State {
+		if setUp && strings.Contains(key, "hooks.json") || !setUp && strings.Contains(key, "session-flags") {
+			return true
+		}
+	}
+	return false
+}
+
+func readCodexConfig(folder string, parsed args) (config codexConfig) {
 	files := []string{"config.toml"}
 	for _, profile := range parsed.values("-p", "--profile") {
 		files = append(files, profile+".config.toml")
 	}
-	var config struct {
-		Sandbox struct {
-			Roots []any `toml:"writable_roots"`
-		} `toml:"sandbox_workspace_write"`
-	}
 	for _, file := range files {
 		// A file that is broken is left for Codex to report.
-		if data, err := os.ReadFile(filepath.Join(codexHome(l.Host), file)); err == nil {
+		if data, err := os.ReadFile(filepath.Join(folder, file)); err == nil {
 			_ = toml.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &config)
 		}
 	}
-	return config.Sandbox.Roots
+	return config
 }
 
 // extendOverride appends an item to the list that the overrides give for a

@@ -1,114 +1,47 @@
 package harness
 
 import (
-	"os"
+	"cmp"
 	"path/filepath"
 	"strings"
-	"time"
-	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
 )
 
-var _ = register(&Harness{
-	Name:         "gemini",
-	Program:      "gemini",
-	Tested:       "0.61.0",
-	WarmUp:       2 * time.Second,
-	NeedsSetup:   true,
-	StopsOnEsc:   true,
-	TextLimit:    9500,
-	MaxContinues: 50,
-	hooks: []hookSpec{
-		// A resume drops text that is given here, so it goes with the first prompt.
-		{"SessionStart", SessionStart, false},
-		{"BeforeAgent", PromptSubmit, true},
-		{"BeforeTool", PreToolUse, false},
-		{"AfterTool", PostToolUse, true},
-		{"Notification", Notification, false},
-		{"AfterAgent", Stop, true},
-		{"SessionEnd", SessionEnd, false},
-	},
-	syntax: syntax{
-		switches: []string{"-d", "--debug", "-s", "--sandbox", "-y", "--yolo", "--screen-reader", "--skip-trust", "--raw-output"},
-		variadic: []string{"--allowed-mcp-server-names", "--allowed-tools", "-e", "--extensions", "--include-directories"},
-		once:     []string{"-r", "--resume", "-i", "--prompt-interactive", "--session-id"},
-		headless: []string{"-p", "--prompt"},
-		utility: []string{
-			"-h", "--help", "-v", "--version", "--acp", "-l", "--list-extensions", "--list-sessions", "--delete-session",
-			"extension", "extensions", "gemma", "hook", "hooks", "mcp", "skill", "skills",
-		},
-	},
-	answer:   geminiAnswer,
-	look:     geminiLook,
-	activity: geminiActivity,
-	launch:   geminiLaunch,
-	resume:   func(flags []string, id string) []string { return append(flags, "--resume", id) },
-	setup:    installer{file: geminiHooks, add: geminiSetup, remove: geminiRemove},
+// Gemini CLI asks at every start about each added directory that its list of
+// trusted folders does not cover. So the set-up puts the tree on that list, and
+// a launch adds only what is on it.
 
-	mentionsAfter: func(c byte) bool { return c != '\\' },
-})
+const geminiTrusted = "TRUST_FOLDER"
 
-func geminiAnswer(k Hook, r Reply) *answer {
-	switch {
-	case k.Event == PreToolUse && r.Decision == Ask:
-		return &answer{Decision: "ask", Reason: r.Reason}
-	case k.Event == Stop && r.Text != "", r.Decision == Deny:
-		return block("deny", r)
+func geminiTrustList(h *Harness, u User) (*settings, error) {
+	return readSettings(cmp.Or(u.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(h.folder(u), "trustedFolders.json")))
+}
+
+func geminiLaunch(h *Harness, l Launch, start *Start) error {
+	list, err := geminiTrustList(h, l.User)
+	if err == nil && len(l.Writable) > 0 && list.text(pointerTo(l.Tree)) == geminiTrusted { // a broken list is Gemini's to report
+		start.Args = h.Flags.parse(start.Args).with("--include-directories=" + strings.Join(l.Writable, ","))
 	}
-	return addContext(k, r)
+	return nil
 }
 
-var (
-	geminiPrompt = pattern(`^[│ ]+[>*!] `)
-	geminiEmpty  = pattern(`^[│ ]+[>*] +Type your message`)
-	geminiDialog = pattern(`● +\d+\. |Allow execution of`)
-)
-
-// geminiLook relies on the cursor, which rests at the left edge when there is no prompt.
-func geminiLook(s Screen) Look {
-	// A draft that is taller than the pane shows only the foot of its box.
-	inPrompt := s.above(geminiPrompt().MatchString) >= 0 || strings.HasPrefix(s.line(s.Cursor.Y+1), "▀▀")
-	switch {
-	case s.Cursor.X == 0 || !inPrompt:
-		return s.dialogIf(geminiDialog())
-	case s.Cursor.X <= 4 && geminiEmpty().MatchString(s.line(s.Cursor.Y)):
-		return Empty
+func geminiSetUp(h *Harness, u User, _ *settings) error {
+	list, err := geminiTrustList(h, u)
+	if err == nil {
+		_, err = list.ensure(geminiTrusted, u.Tree)
 	}
-	return Draft
-}
-
-func geminiActivity(s Screen) Activity {
-	switch mark, _ := utf8.DecodeRuneInString(s.Title); mark {
-	case '◇':
-		return Resting
-	case '✦', '⏲':
-		return Busy
-	case '✋':
-		return Blocked
-	}
-	return Silent
-}
-
-func geminiLaunch(h *Harness, l Launch) ([]string, error) {
-	if len(l.Writable) == 0 {
-		return l.Args, nil
-	}
-	return h.syntax.parse(l.Args).with("--include-directories=" + strings.Join(l.Writable, ",")), nil
-}
-
-// geminiExtension holds the hooks, so that the user's settings need no edit.
-func geminiExtension(o Host) string {
-	return filepath.Join(o.dir("GEMINI_CLI_HOME", ""), ".gemini", "extensions", "rt")
-}
-
-func geminiHooks(o Host) string { return filepath.Join(geminiExtension(o), "hooks", "hooks.json") }
-
-func geminiSetup(_ *Harness, o Host, _ *settings) error {
-	manifest, err := parseSettings(filepath.Join(geminiExtension(o), "gemini-extension.json"),
-		[]byte(`{"name": "rt", "version": "1.0.0", "description": "Ragtime's hooks"}`+"\n"))
 	if err != nil {
 		return err
 	}
-	return manifest.save()
+	return list.save()
 }
 
-func geminiRemove(_ *Harness, o Host, _ *settings) error { return os.RemoveAll(geminiExtension(o)) }
+func geminiUndoSetUp(h *Harness, u User, _ *settings) error {
+	list, err := geminiTrustList(h, u)
+	if err != nil || list.text(pointerTo(u.Tree)) != geminiTrusted {
+		return err
+	}
+	prune(&list.root, func(key string, _ *hujson.Value) bool { return key == u.Tree })
+	return list.save()
+}

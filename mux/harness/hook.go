@@ -3,9 +3,12 @@ package harness
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Event is a hook event, by the name that rules match.
@@ -28,14 +31,56 @@ const (
 	Interrupt Event = "interrupt"
 )
 
-type hookSpec struct {
-	native string
-	event  Event
-	text   bool // its answer can put text in the model's context
+// unused takes an event out of a built-in description.
+const unused Event = "none"
+
+func eventNames() []string {
+	return asStrings(SessionStart, PromptSubmit, PreToolUse, PermissionRequest, PostToolUse, Notification, Stop, Interrupt,
+		SubagentStart, SubagentStop, SessionEnd, unused)
+}
+
+func asStrings[S ~string](names ...S) (list []string) {
+	for _, name := range names {
+		list = append(list, string(name))
+	}
+	return list
+}
+
+// Hooks describes what a CLI's hooks say and accept.
+type Hooks struct {
+	// Events are by the CLI's own names.
+	Events map[string]EventSpec `yaml:"events"`
+	// Answers are templates of JSON, by the names that Events use.
+	Answers map[string]string `yaml:"answers"`
+	Fields  Fields            `yaml:"fields"`
+	// A sign shows if any item of its list does, and an item if all its fields match.
+	Signs map[sign][]map[string]Pattern `yaml:"signs"`
+	// Entry is the JSON that makes the CLI run a command for an event.
+	Entry string `yaml:"entry"`
+	// Script is JavaScript that calls Ragtime, for a CLI that has plugins and no hooks.
+	Script string `yaml:"script"`
+}
+
+// EventSpec says what one of a CLI's events is, and which answer carries text or a decision.
+type EventSpec struct {
+	Is      Event  `yaml:"is"`
+	Text    string `yaml:"text"`
+	Approve string `yaml:"approve"`
+	Deny    string `yaml:"deny"`
+	Ask     string `yaml:"ask"`
+	// MayLoseText is true if the CLI can still drop the text, as when the user refuses the tool.
+	MayLoseText bool `yaml:"may_lose_text"`
+}
+
+// natives lists the events that Ragtime asks to hear of.
+func (h *Harness) natives() []string {
+	all := slices.Sorted(maps.Keys(h.Hooks.Events))
+	return slices.DeleteFunc(all, func(native string) bool { return h.Hooks.Events[native].Is == unused })
 }
 
 // Hook is one call of a hook or of the status line.
 type Hook struct {
+	// Event is empty for a hook that means nothing.
 	Event  Event
 	Native string // the CLI's own name for the event
 	// TakesText is true if Reply.Text reaches the agent's own context, and not
@@ -84,92 +129,64 @@ type Hook struct {
 	CostUSD        *float64
 }
 
-// hookInput has the fields of every CLI's events.
-type hookInput struct {
-	Name             string            `json:"hook_event_name"`
-	Conversation     string            `json:"session_id"`
-	Subagent         string            `json:"agent_id"`
-	Cwd              string            `json:"cwd"`
-	Model            string            `json:"model"`
-	Prompt           string            `json:"prompt"`
-	Response         string            `json:"prompt_response"`
-	Message          string            `json:"message"`
-	Source           string            `json:"source"`
-	Reason           string            `json:"reason"`
-	Error            json.RawMessage   `json:"error"`
-	NotificationType string            `json:"notification_type"`
-	Suggestions      []json.RawMessage `json:"permission_suggestions"`
-	Background       []json.RawMessage `json:"background_tasks"`
-	PermissionMode   string            `json:"permission_mode"`
-	Tool             string            `json:"tool_name"`
-	ToolInput        json.RawMessage   `json:"tool_input"`
-	ToolResponse     json.RawMessage   `json:"tool_response"`
-}
-
 // Decode reads a hook's input. event names it if the input does not, in the
 // CLI's words or in Ragtime's.
-func (h *Harness) Decode(event string, input []byte) (Hook, error) {
+func (h *Harness) Decode(event string, data []byte) (Hook, error) {
+	var in input
+	if err := json.Unmarshal(data, &in); err != nil || in == nil {
+		return Hook{}, fmt.Errorf("hook input is not an event: %w", cmp.Or(err, errors.New("it is null")))
+	}
+	f := h.Hooks.Fields
+	k := Hook{
+		Conversation: in.text(f.Conversation), Cwd: in.text(f.Cwd), Model: in.text(f.Model),
+		CostUSD: in.number(f.CostUSD), ContextPercent: in.number(f.ContextPercent),
+	}
+	if ratio := in.number(f.ContextRatio); ratio != nil {
+		k.ContextPercent = new(100 * min(*ratio, 1))
+	}
 	if Event(event) == StatusLine {
-		return decodeStatus(input)
+		k.Event, k.Status = StatusLine, data
+		return k, nil
 	}
-	var in hookInput
-	if err := json.Unmarshal(input, &in); err != nil {
-		return Hook{}, fmt.Errorf("hook input is not an event: %w", err)
+	name, natives := cmp.Or(in.text(f.Event), event), h.natives()
+	i := slices.Index(natives, name)
+	if i < 0 {
+		i = slices.IndexFunc(natives, func(native string) bool { return h.Hooks.Events[native].Is == Event(name) })
 	}
-	name := cmp.Or(in.Name, event)
-	i := slices.IndexFunc(h.hooks, func(s hookSpec) bool { return s.native == name || s.event == Event(name) })
 	if i < 0 {
 		return Hook{}, fmt.Errorf("%s has no hook event %.60q", h.Name, name)
 	}
-	spec := h.hooks[i]
-	if h.StopsOnEsc && in.Response == "[no response text]" {
-		spec.event, spec.text = Interrupt, false
+	k.Native = natives[i]
+	in[eventField] = json.RawMessage(`"` + k.Native + `"`)
+	if h.shows(in, signIgnored) {
+		return Hook{}, nil
 	}
-	if in.ToolResponse == nil {
-		in.ToolResponse = in.Error
-	}
-	return Hook{
-		Event:        spec.event,
-		Native:       spec.native,
-		TakesText:    spec.text && in.Subagent == "",
-		MayLoseText:  h.DropsWithTool && spec.event == PreToolUse,
-		Dialog:       spec.event == PermissionRequest || strings.Contains(strings.ToLower(in.NotificationType), "permission"),
-		AtPrompt:     in.NotificationType == "idle_prompt",
-		Background:   len(in.Background) > 0,
-		Subagent:     in.Subagent,
-		Conversation: in.Conversation,
-		Cwd:          in.Cwd,
-		Model:        in.Model,
-		Prompt:       in.Prompt,
-		Note:         cmp.Or(in.Message, in.Source, in.Reason),
-		Insisted:     in.PermissionMode == "plan" || len(in.Suggestions) == 0,
-		Tool:         in.Tool,
-		ToolInput:    in.ToolInput,
-		ToolResponse: in.ToolResponse,
-	}, nil
+	h.decodeEvent(in, &k)
+	return k, nil
 }
 
-func decodeStatus(input []byte) (Hook, error) {
-	var in struct {
-		Conversation string `json:"session_id"`
-		Cwd          string `json:"cwd"`
-		Model        struct {
-			ID string `json:"id"`
-		} `json:"model"`
-		Cost struct {
-			USD *float64 `json:"total_cost_usd"`
-		} `json:"cost"`
-		Context struct {
-			Percent *float64 `json:"used_percentage"`
-		} `json:"context_window"`
+func (h *Harness) decodeEvent(in input, k *Hook) {
+	f, spec := h.Hooks.Fields, h.Hooks.Events[k.Native]
+	if h.shows(in, signInterrupted) {
+		spec = EventSpec{Is: Interrupt}
 	}
-	if err := json.Unmarshal(input, &in); err != nil {
-		return Hook{}, fmt.Errorf("status line input is not a status: %w", err)
+	k.Event, k.Subagent, k.Prompt, k.Note = spec.Is, in.text(f.Subagent), in.text(f.Prompt), in.text(f.Note)
+	k.TakesText, k.MayLoseText = spec.Text != "" && k.Subagent == "", spec.MayLoseText
+	k.Tool, k.ToolInput, k.ToolResponse = in.text(f.Tool), in.raw(f.ToolInput), in.raw(f.ToolResponse)
+	k.Dialog, k.AtPrompt, k.Insisted = h.shows(in, signDialog), h.shows(in, signAtPrompt), h.shows(in, signInsisted)
+	k.Background, k.Delegates = h.shows(in, signBackground), h.shows(in, signDelegates)
+	k.AwaitsSubagent = k.Event == Stop && h.shows(in, signAwaitsSubagent)
+	if k.Failed = k.Event == PostToolUse && h.shows(in, signFailed); k.Failed {
+		const most = 500
+		output := strings.TrimSpace(in.text(f.Output))
+		k.Output = strings.ToValidUTF8(output[max(0, len(output)-most):], "")
 	}
-	return Hook{
-		Event: StatusLine, Conversation: in.Conversation, Cwd: in.Cwd, Model: in.Model.ID,
-		Status: input, ContextPercent: in.Context.Percent, CostUSD: in.Cost.USD,
-	}, nil
+	if k.LimitOver = h.shows(in, signLimitOver); h.shows(in, signLimit) {
+		k.Limit = &Limit{Until: findTime(in.text(f.LimitText), time.Now()), Continues: h.shows(in, signLimitContinues)}
+		if seconds := in.number(f.LimitEnds); seconds != nil {
+			k.Limit.Until = time.Unix(int64(*seconds), 0)
+		}
+	}
 }
 
 // Subject returns what a tool call is about: its command, file or pattern.
@@ -177,6 +194,7 @@ func (k Hook) Subject() string {
 	var in struct {
 		Command  string `json:"command"`
 		FilePath string `json:"file_path"`
+		File     string `json:"filePath"`
 		Pattern  string `json:"pattern"`
 		Path     string `json:"path"`
 		URL      string `json:"url"`
@@ -185,5 +203,5 @@ func (k Hook) Subject() string {
 	}
 	// A tool's input has any shape; the fields that do decode are enough.
 	_ = json.Unmarshal(k.ToolInput, &in)
-	return cmp.Or(in.Command, in.FilePath, in.Pattern, in.Path, in.URL, in.Query, in.About)
+	return cmp.Or(in.Command, in.FilePath, in.File, in.Pattern, in.Path, in.URL, in.Query, in.About)
 }

@@ -1,4 +1,4 @@
-package harness
+package harness_test
 
 import (
 	"encoding/json"
@@ -7,12 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"ragtime/cmd/clis"
 	"ragtime/cmd/dev/e2e/need"
+	. "ragtime/mux/harness"
 )
 
 func named(t testing.TB, name string) *Harness {
 	t.Helper()
-	h, err := Builtin().ByName(name)
+	h, err := clis.Builtin().ByName(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,6 +49,10 @@ func TestAnswersAreInEachCLIsOwnFormat(t *testing.T) {
 		{"gemini", "BeforeTool", text, ""},
 		{"gemini", "AfterTool", text, specific("AfterTool", `"additionalContext":"a<b"`)},
 		{"gemini", "AfterAgent", text, `{"decision":"deny","reason":"a<b"}`},
+		{"copilot", "PreToolUse", ask, `{"permissionDecision":"ask","permissionDecisionReason":"hm"}`},
+		{"copilot", "SessionStart", text, `{"additionalContext":"a<b"}`},
+		{"opencode", "PreToolUse", ask, `{"decision":"deny","reason":"the user must approve this first: hm"}`},
+		{"pi", "Stop", Reply{Text: `"{{reason}}\`}, `{"text":"\"{{reason}}\\"}`},
 	} {
 		h := named(t, c.cli)
 		k, err := h.Decode(c.event, []byte("{}"))
@@ -63,8 +69,39 @@ func TestASubagentsHookTakesNoText(t *testing.T) {
 	}
 }
 
+func TestWhatAHookSaysIsRead(t *testing.T) {
+	for _, c := range []struct {
+		cli, event, input string
+		holds             func(Hook) bool
+	}{
+		{"claude", "Stop", `{"background_tasks": [{"id": "a", "type":"subagent", "status": "running"}]}`, func(k Hook) bool { return k.AwaitsSubagent }},
+		{"claude", "Stop", `{"background_tasks": [{"type": "shell"}]}`, func(k Hook) bool { return k.Background && !k.AwaitsSubagent }},
+		{"claude", "PostToolUseFailure", `{"error": "Exit code 2\nno such file\n"}`, func(k Hook) bool { return k.Failed && k.Output == "Exit code 2\nno such file" }},
+		{"claude", "StopFailure", `{"error": "rate_limit", "last_assistant_message": "resets 7:56am (UTC)"}`, func(k Hook) bool { return k.Limit.Until.Minute() == 57 }},
+		{"claude", "StopFailure", `{"error": "invalid_request"}`, func(k Hook) bool { return k.Event == Interrupt && k.Limit == nil && !k.Failed }},
+		{"claude", "Notification", `{"notification_type": "quota_auto_resume_fired"}`, func(k Hook) bool { return k.LimitOver }},
+		{"claude", "PermissionRequest", `{"permission_suggestions": [{}]}`, func(k Hook) bool { return k.Dialog && !k.Insisted }},
+		{"claude", "PermissionRequest", `{"permission_suggestions": []}`, func(k Hook) bool { return k.Insisted }},
+		{"codex", "SubagentStart", `{"agent_id": "a"}`, func(k Hook) bool { return k.Event == SubagentStart && k.Subagent == "a" }},
+		{"gemini", "BeforeTool", `{"tool_name": "invoke_agent"}`, func(k Hook) bool { return k.Delegates }},
+		{"gemini", "PreCompress", `{"trigger": "manual"}`, func(k Hook) bool { return k.Event == SessionStart && !k.TakesText }},
+		{"gemini", "PreCompress", `{"trigger": "auto"}`, func(k Hook) bool { return k.Event == "" }},
+		{"gemini", "AfterAgent", `{"prompt_response": "[no response text]"}`, func(k Hook) bool { return k.Event == Interrupt && !k.TakesText }},
+		{"gemini", "AfterTool", `{"tool_name": "run_shell_command", "tool_response": {"llmContent": "x\nExit Code: 2"}}`, func(k Hook) bool { return k.Failed }},
+		{"copilot", "SubagentStart", `{"sessionId": "s", "agent_id": "a"}`, func(k Hook) bool { return k.Conversation == "s" && k.Subagent == "a" }},
+		{"copilot", "Stop", `{"session_id": "a", "agent_id": "a"}`, func(k Hook) bool { return k.Event == "" }},
+		{"qwen", "UserPromptSubmit", `{"prompt": ""}`, func(k Hook) bool { return k.Event == "" }},
+		{"qwen", "Stop", `{"context_usage": 0.25}`, func(k Hook) bool { return *k.ContextPercent == 25 && k.CostUSD == nil }},
+		{"opencode", "Notification", `{"notification_type": "limit", "resets_at": 99.5}`, func(k Hook) bool { return k.Limit.Continues && k.Limit.Until.Unix() == 99 }},
+	} {
+		if k, err := named(t, c.cli).Decode(c.event, []byte(c.input)); err != nil || !c.holds(k) {
+			t.Errorf("%s %s %s: got %+v, %v", c.cli, c.event, c.input, k, err)
+		}
+	}
+}
+
 func TestCapturedEventsDecode(t *testing.T) {
-	for _, h := range Builtin() {
+	for _, h := range clis.Builtin()[:3] { // the others have none
 		files, _ := filepath.Glob(filepath.Join(need.Shared(t, "agent-captures", h.Name), "*.json"))
 		if len(files) == 0 {
 			t.Errorf("%s has no captures", h.Name)
@@ -91,7 +128,7 @@ func FuzzHook(f *testing.F) {
 	f.Add("stop", []byte(`{"error": {"a": [1e999]}, "agent_id": "x"}`), "\x00\xff")
 	f.Add("statusline", []byte(`{"cost": {"total_cost_usd": 1.5}, "context_window": null}`), "")
 	f.Fuzz(func(t *testing.T, event string, input []byte, text string) {
-		for _, h := range Builtin() {
+		for _, h := range clis.Builtin() {
 			k, err := h.Decode(event, input)
 			if err != nil {
 				continue

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -15,11 +16,88 @@ type Limit struct {
 	Keys string
 }
 
+// Limits says how a CLI's screen announces a limit. Notices match its text as one
+// line with single spaces, however it is wrapped. The others match what a notice did.
+type Limits struct {
+	Notices   []Pattern `yaml:"notices"`
+	Continues Pattern   `yaml:"continues"`
+	Keys      Pattern   `yaml:"keys"` // its first group
+}
+
 // Limit reads the usage limit that a screen announces as its latest news, or gives nil.
-// A time of day is taken as the next such time after now.
 func (h *Harness) Limit(s Screen, now time.Time) *Limit {
-	if strings.Contains(s.text(), "Continuing automatically at") {
-		return &Limit{Continues: true}
+	for _, pattern := range h.Limits.Notices {
+		notice := pattern.compiled().FindString(strings.Join(strings.Fields(s.text()), " "))
+		if notice == "" {
+			continue
+		}
+		limit := &Limit{Until: findTime(notice, now), Continues: h.Limits.Continues.matches(notice)}
+		if keys := h.Limits.Keys.compiled().FindStringSubmatch(notice); len(keys) > 1 {
+			limit.Keys = keys[1]
+		}
+		return limit
 	}
 	return nil
+}
+
+const (
+	months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+	// As in "Jan 5th, 2027 11:01 PM", "8am (Europe/Paris)" and "at 17:30 UTC".
+	clockTime Pattern = `(?:\b(` + months + `)\w* (\d\d?)\w*,? (?:(\d{4}),? )?(?:at )?|\b(?:at|resets|until) )` +
+		`(\d\d?)(?::(\d\d))? ?([ap]m)?\b(?: \(?(utc|\w+/[\w/+-]+))?`
+	// As in "in ~30 min" and "in 2 hours 5 minutes".
+	timeSpan Pattern = `\bin (?:about |~)?((?:\d+ ?[dhms][a-z]*,? ?)+)`
+	timeUnit Pattern = `(\d+) ?([dhms])`
+)
+
+// findTime reads when a limit ends from a CLI's words. It is zero if they do not say.
+func findTime(text string, now time.Time) time.Time {
+	for _, found := range clockTime.compiled().FindAllStringSubmatch(text, -1) {
+		if found[5] != "" || found[6] != "" { // a bare number is no time
+			return nextAt(found[1:], now)
+		}
+	}
+	span := timeSpan.compiled().FindStringSubmatch(text)
+	if span == nil {
+		return time.Time{}
+	}
+	units := map[string]time.Duration{"d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	for _, part := range timeUnit.compiled().FindAllStringSubmatch(strings.ToLower(span[1]), -1) {
+		now = now.Add(time.Duration(number(part[1])) * units[part[2]])
+	}
+	return now
+}
+
+// nextAt takes the groups of clockTime. It returns the end of the minute, since a CLI cuts the seconds off.
+func nextAt(parts []string, now time.Time) time.Time {
+	month, day, year, half, zoneName := parts[0], number(parts[1]), number(parts[2]), strings.ToLower(parts[5]), parts[6]
+	hour, minute := number(parts[3]), number(parts[4])+1
+	if half != "" {
+		hour = hour%12 + map[string]int{"am": 0, "pm": 12}[half]
+	}
+	if zone, err := time.LoadLocation(zoneName); err == nil && zoneName != "" {
+		now = now.In(zone)
+	}
+	// A notice that is read a little late means the time just past, and not tomorrow's.
+	late := now.Add(-10 * time.Minute)
+	if month == "" {
+		at := time.Date(late.Year(), late.Month(), late.Day(), hour, minute, 0, 0, now.Location())
+		if at.Before(late) {
+			return at.AddDate(0, 0, 1)
+		}
+		return at
+	}
+	m := time.Month(strings.Index(months, strings.ToLower(month))/4 + 1)
+	if year == 0 {
+		if year = late.Year(); m < late.Month() {
+			year++
+		}
+	}
+	return time.Date(year, m, day, hour, minute, 0, 0, now.Location())
+}
+
+// number is 0 for a group that did not match.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
 }

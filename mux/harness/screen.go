@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"ragtime/term"
 )
@@ -48,11 +48,41 @@ const (
 // Look reads a screen.
 func (h *Harness) Look(s Screen) Look {
 	look := h.look(s)
-	// A built-in CLI may draw its prompt before it reads keys. It is ready when it asks for pastes.
-	if look == Empty && h.HasHooks() && !s.BracketedPaste {
+	// A CLI may draw its prompt before it reads keys. It is ready when it asks for pastes.
+	if look == Empty && h.Prompt != "" && !s.BracketedPaste {
 		return Unknown
 	}
 	return look
+}
+
+// nearby is how many rows above and below the cursor the pattern of an empty prompt sees.
+const nearby = 4
+
+func (h *Harness) look(s Screen) Look {
+	mayBePrompt, exact := s.Cursor.Visible || !h.CursorShows, h.EmptyPrompt.hasCursor()
+	// A pattern that says where the cursor is cannot be fooled by talk of a dialog, and so comes first.
+	switch line := s.line(s.Cursor.Y); {
+	case exact && mayBePrompt && h.EmptyPrompt.matches(s.withCursor(nearby)):
+		return Empty
+	case exact && mayBePrompt && h.Prompt.matches(s.withCursor(len(s.Lines))):
+		return Draft
+	case anyMatches(h.Dialogs, s.text()):
+		return Dialog
+	case !mayBePrompt:
+		return Unknown
+	case !exact && (h.EmptyPrompt.matches(line) || h.EmptyPrompt.matches(line+" ")): // a line has lost its last blanks
+		return Empty
+	case h.Prompt == "" || h.Prompt.matches(s.withCursor(len(s.Lines))):
+		return Draft
+	}
+	return Unknown
+}
+
+// Titles match what a CLI calls its window.
+type Titles struct {
+	Resting Pattern `yaml:"resting"`
+	Busy    Pattern `yaml:"busy"`
+	Blocked Pattern `yaml:"blocked"`
 }
 
 // Activity is what a CLI says of itself through the terminal.
@@ -66,7 +96,7 @@ const (
 	Blocked
 )
 
-// Activity reads the CLI's last status report (OSC 7501) or, failing that, its screen.
+// Activity reads the CLI's last status report (OSC 7501) or, failing that, its title or its screen.
 func (h *Harness) Activity(report string, s Screen) Activity {
 	switch report {
 	case "idle", "done", "error":
@@ -76,7 +106,25 @@ func (h *Harness) Activity(report string, s Screen) Activity {
 	case "blocked":
 		return Blocked
 	}
-	return h.activity(s)
+	switch {
+	case h.Titles.Blocked.matches(s.Title):
+		return Blocked
+	case h.Titles.Busy.matches(s.Title):
+		return Busy
+	case h.Titles.Resting.matches(s.Title):
+		return Resting
+	case len(h.Busy) == 0 && h.HasHooks():
+		return Silent
+	case anyMatches(h.Busy, s.text()):
+		return Busy
+	}
+	switch look := h.look(s); {
+	case look == Empty, look == Draft && h.Prompt != "":
+		return Resting
+	case look == Draft && !h.HasHooks(): // for all that is known, this is the answer being written
+		return Busy
+	}
+	return Silent
 }
 
 func (s Screen) line(y int) string {
@@ -88,40 +136,36 @@ func (s Screen) line(y int) string {
 
 func (s Screen) text() string { return strings.TrimRight(strings.Join(s.Lines, "\n"), "\n") }
 
-// above returns the nearest row at or above the cursor that matches, or -1.
-func (s Screen) above(match func(line string) bool) int {
-	y := s.Cursor.Y
-	for y >= 0 && !match(s.line(y)) {
-		y--
+// withCursor returns so many rows on each side of the cursor, with a mark where it stands.
+func (s Screen) withCursor(rows int) string {
+	y, line := s.Cursor.Y, s.line(s.Cursor.Y)
+	before, mark := ansi.Truncate(line, s.Cursor.X, ""), cursorMark
+	if s.showsHint() {
+		mark += hintMark
 	}
-	return y
+	blanks := strings.Repeat(" ", max(0, s.Cursor.X-ansi.StringWidth(before)))
+	var text strings.Builder
+	for row := max(0, y-rows); row <= min(y+rows, len(s.Lines)-1); row++ {
+		if row == y {
+			text.WriteString(before + blanks + mark + strings.TrimPrefix(line, before) + "\n")
+		} else {
+			text.WriteString(s.Lines[row] + "\n")
+		}
+	}
+	return text.String()
 }
 
-// placeholder reports whether the cursor's row has dim text, and no other,
-// after the cursor. The cell under the cursor is skipped, since a CLI that
-// draws its own cursor restyles it.
-func (s Screen) placeholder() bool {
+// showsHint reports whether there is text after the cursor's cell, and all of
+// it is set apart from what the user types: it is dim, or of another colour.
+func (s Screen) showsHint() bool {
 	found := false
 	for x := s.Cursor.X + 1; x < len(s.CursorRow); x++ {
 		if cell := s.CursorRow[x]; !cell.IsSpace() {
-			if cell.Style.Attrs&term.Dim == 0 {
+			if cell.Style.Attrs&term.Dim == 0 && cell.Style.Fg == s.CursorRow[s.Cursor.X].Style.Fg {
 				return false
 			}
 			found = true
 		}
 	}
 	return found
-}
-
-// dialogIf is the look of a screen that has no prompt.
-func (s Screen) dialogIf(pattern *regexp.Regexp) Look {
-	if pattern.MatchString(s.text()) {
-		return Dialog
-	}
-	return Unknown
-}
-
-// pattern compiles on first use, which keeps it out of every hook's start.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

@@ -1,4 +1,4 @@
-package harness
+package harness_test
 
 import (
 	"fmt"
@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"ragtime/cmd/clis"
 	"ragtime/cmd/dev/e2e/need"
+	. "ragtime/mux/harness"
 	"ragtime/term"
 )
 
@@ -24,7 +27,7 @@ func screenAfter(t *testing.T, output string) Screen {
 
 func TestCapturedScreensAreRead(t *testing.T) {
 	header := regexp.MustCompile(`^title=\[(.*)\] cursor=(\d)@(\d+),(\d+)`)
-	for _, h := range Builtin() {
+	for _, h := range clis.Builtin()[:3] { // the others have none
 		looks := map[string]Look{"idle": Empty, "busy": Empty, "draft": Draft, "dialog": Dialog}
 		if extra := map[string]string{"claude": "add-dir-trust", "codex": "hook-trust"}[h.Name]; extra != "" {
 			looks[extra] = Dialog
@@ -66,6 +69,23 @@ func TestOnlyATrulyEmptyPromptIsEmpty(t *testing.T) {
 		{"claude", "shell mode", box("!\u00a0" + here), Draft},
 		{"claude", "talk of a dialog", "Do you want to proceed?\n" + box("❯\u00a0"+here), Empty},
 		{"claude", "a shell under a dead prompt", box("❯\u00a0") + "\x1b[9H$ ", Unknown},
+		{"claude", "a command with the cursor at its start", box("❯\u00a0" + here + "/\x1b[34mhelp\x1b[m"), Draft},
+		{"claude", "a dialog in lower case with no numbers", "────\n  ❯ No, exit\n\n  enter to confirm · esc to reject\x1b[2;3H", Dialog},
+		{"gemini", "vim's insert mode", " > " + here + "  Press 'Esc' for NORMAL mode." + back, Empty},
+		{"gemini", "vim's normal mode", " > " + here + "  Press 'i' for INSERT mode." + back, Draft},
+		{"qwen", "a suggestion", box("> " + here + "r\x1b[38;5;103mun the tests\x1b[m"), Empty},
+		{"qwen", "a draft in the theme's colour", box("> " + here + "\x1b[38;5;103mrun the tests\x1b[m"), Draft},
+		{"copilot", "empty", box("❯ " + here), Empty},
+		{"copilot", "a blank last line", box("❯ draft\n  " + here), Draft},
+		{"copilot", "a picker", " ────\n ❯  Search\n ────\n enter to select · esc\n to cancel\x1b[?25l", Dialog},
+		{"opencode", "empty, beside the sidebar", "\n  ┃\n  ┃  " + here + "             LSP\n  ┃\n  ┃  Build · m\n  ╹▀▀" + back, Empty},
+		{"opencode", "a blank last line", "\n  ┃\n  ┃  draft\n  ┃  " + here + "\n  ┃\n  ┃  Build · m\n  ╹▀▀" + back, Draft},
+		{"opencode", "two blank last lines", "\n  ┃\n  ┃  draft\n  ┃\n  ┃  " + here + "\n  ┃\n  ┃  Build · m\n  ╹▀▀" + back, Draft},
+		{"opencode", "shell mode", "\n  ┃\n  ┃  " + here + "\n  ┃\n  ┃  Shell\n  ╹▀▀" + back, Draft},
+		{"pi", "before it has drawn", "", Unknown},
+		{"pi", "empty", box(here), Empty},
+		{"pi", "a blank last line", box("draft\n" + here), Draft},
+		{"pi", "a picker", box("\n> " + here + "\n\n  Enter to select"), Dialog},
 		{"codex", "empty", "› " + here + "\x1b[2mAsk Codex\x1b[m" + back, Empty},
 		{"codex", "the placeholder typed out", "› " + here + "Ask Codex" + back, Draft},
 		{"codex", "shell mode", "! " + here + "\x1b[2mRun\x1b[m" + back, Draft},
@@ -78,6 +98,52 @@ func TestOnlyATrulyEmptyPromptIsEmpty(t *testing.T) {
 			t.Errorf("%s, %s: the look is %d; want %d", c.cli, c.what, got, c.want)
 		}
 	}
+}
+
+func TestALimitIsReadWhileItIsTheLatestNews(t *testing.T) {
+	now := time.Date(2027, 12, 30, 22, 0, 30, 0, time.UTC)
+	codex := func(when string) string {
+		return "■ You’ve hit your Usage Limit. Upgrade, or try\nagain " + when + ".\n\n"
+	}
+	const prompt = "────\n› Ask Codex\n────\n  model · ~/p"
+	for _, c := range []struct{ cli, output, want string }{
+		{"codex", codex("at 11:01 PM") + prompt, "Dec 30 23:02 false "},
+		{"codex", codex("at 10:00 PM") + prompt, "Dec 30 22:01 false "},
+		{"codex", codex("at 12:05 AM") + prompt, "Dec 31 00:06 false "},
+		{"codex", codex("at Jan 5th, 2028 11:01 PM") + prompt, "Jan  5 23:02 false "},
+		{"codex", codex("in 2 hours 5 minutes") + prompt, "Dec 31 00:05 false "},
+		{"codex", codex("later") + prompt, "Jan  1 00:00 false "},
+		{"codex", codex("later") + "› go on\n• ok\n" + prompt, ""},
+		{"codex", "• The usage limit is 5.\n" + prompt, ""},
+		{"claude", "────\n❯\n────\n ⚠ Usage limit reached · limit resets Jan 2, 8am\n Continuing automatically", "Jan  2 08:01 true "},
+		{"claude", "∷ Usage limit reached · set to continue at 7:56am\n────\n❯\n────\n  footer", ""},
+		{"gemini", "│ Usage limit reached for Pro. │\n│ Access resets at 9:05 AM UTC. │\n│ ● 1. Switch │\n│ 3. Stop │\n╰──╯", "Dec 31 09:06 false 3"},
+	} {
+		got := ""
+		if limit := named(t, c.cli).Limit(screenAfter(t, c.output), now); limit != nil {
+			got = fmt.Sprint(limit.Until.Format("Jan _2 15:04 "), limit.Continues, " ", limit.Keys)
+			if !limit.Until.IsZero() && limit.Until.Before(now) {
+				t.Errorf("%q ended at %s", c.output, limit.Until)
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s, %q: got %q; want %q", c.cli, c.output, got, c.want)
+		}
+	}
+}
+
+func FuzzScreen(f *testing.F) {
+	f.Add("■ usage limit, again at Feb 99th, 9999 99:99 pm (A/b) or in 99999999999999999999d\n› 世界\x1b[2D")
+	f.Fuzz(func(t *testing.T, output string) {
+		s := screenAfter(t, output)
+		for _, h := range clis.Builtin() {
+			if h.Look(s) == Empty && strings.TrimSpace(strings.Join(s.Lines, "")) == "" {
+				t.Errorf("%s takes a blank screen for its prompt", h.Name)
+			}
+			h.Activity("", s)
+			h.Limit(s, time.Now())
+		}
+	})
 }
 
 func TestALiteralPromptMentionsNoFile(t *testing.T) {

@@ -66,6 +66,14 @@ func (s *settings) text(pointer string) string {
 	return ""
 }
 
+// part returns the JSON at a pointer, or "".
+func (s *settings) part(pointer string) string {
+	if v := s.root.Find(pointer); v != nil {
+		return v.String()
+	}
+	return ""
+}
+
 func (s *settings) setText(pointer, text string) { s.root.Find(pointer).Value = hujson.String(text) }
 
 // add appends a value to the list at a path of keys, making what is missing.
@@ -95,7 +103,7 @@ func (s *settings) ensure(value any, path ...string) (*hujson.Value, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s: %s must be an object", s.path, strings.Join(path[:depth], "."))
 		}
-		if v.Find("/"+key) == nil {
+		if v.Find(pointerTo(key)) == nil {
 			if len(object.Members) == 0 && len(object.AfterExtra) == 0 && depth > 0 {
 				object.AfterExtra = s.indent(depth)
 			}
@@ -109,9 +117,13 @@ func (s *settings) ensure(value any, path ...string) (*hujson.Value, error) {
 			member.Value.BeforeExtra = hujson.Extra(" ")
 			object.Members = append(object.Members, member)
 		}
-		v = v.Find("/" + key)
+		v = v.Find(pointerTo(key))
 	}
 	return v, nil
+}
+
+func pointerTo(key string) string {
+	return "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
 }
 
 func (s *settings) indent(depth int) hujson.Extra {
@@ -146,14 +158,15 @@ func prune(v *hujson.Value, drop func(key string, child *hujson.Value) bool) (em
 	return false
 }
 
-// save replaces the file, or the one that it links to, and keeps its mode.
-func (s *settings) save() error {
-	path := s.path
+func (s *settings) save() error { return saveFile(s.path, s.bom+s.String()) }
+
+// saveFile replaces a file, or the one that it links to, and keeps its mode.
+func saveFile(path, content string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(s.bom+s.String()), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, []byte(content), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

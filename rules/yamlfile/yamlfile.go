@@ -119,6 +119,21 @@ func (f *File) Decode(target any) (err error) {
 	return nil
 }
 
+// DecodeAt is Decode for the part at a path; see Line. Decode must have checked the whole file.
+func (f *File) DecodeAt(target any, path ...string) (err error) {
+	defer f.catch(&err)
+	node, _ := f.find(path)
+	if node == nil || node.Type() == ast.NullType {
+		return nil
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(""))
+	var whole any // read for its anchors
+	if err := errors.Join(decoder.DecodeFromNode(f.root, &whole), decoder.DecodeFromNode(node, target)); err != nil {
+		return f.explain(err)
+	}
+	return nil
+}
+
 // Errorf reports a mistake at a path; see Line.
 func (f *File) Errorf(path []string, format string, args ...any) *Error {
 	return f.errorAt(f.Line(path...), format, args...)

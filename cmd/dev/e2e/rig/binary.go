@@ -15,6 +15,7 @@ import (
 	"slices"
 	"testing"
 
+	"ragtime/cmd/clis"
 	"ragtime/cmd/dev/e2e/need"
 )
 
@@ -60,10 +61,14 @@ func linkSystem(dir string) error {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err
 	}
+	hidden := []string{"rt"}
+	for _, cli := range clis.Builtin() {
+		hidden = append(hidden, cli.Program)
+	}
 	for _, from := range append([]string{"/usr/bin", "/bin", "/usr/sbin"}, filepath.SplitList(os.Getenv("PATH"))...) {
 		programs, _ := os.ReadDir(from)
 		for _, program := range programs {
-			if name := program.Name(); !slices.Contains([]string{"claude", "codex", "gemini", "rt"}, name) {
+			if name := program.Name(); !slices.Contains(hidden, name) {
 				_ = os.Symlink(filepath.Join(from, name), filepath.Join(dir, name)) // the first of a name wins
 			}
 		}

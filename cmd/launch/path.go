@@ -1,4 +1,4 @@
-package harness
+package launch
 
 import (
 	"fmt"
@@ -7,9 +7,12 @@ import (
 	"strings"
 )
 
-// ShimFolder names the folder, in a home, of the stand-ins that send a CLI
+// shimFolder names the folder, in a home, of the stand-ins that send a CLI
 // typed in a pane through rt. Each has a directory of its own there.
-const ShimFolder = "agent-shims"
+const shimFolder = "agent-shims"
+
+// isOurs reports whether a path, or a line of shell, leads into the shims of any home.
+func isOurs(text string) bool { return strings.Contains(text, "/"+shimFolder+"/") }
 
 // LookPath finds the real program on a PATH, past the shims of any home.
 func LookPath(program, path string) (string, error) {
@@ -17,7 +20,7 @@ func LookPath(program, path string) (string, error) {
 		return program, nil
 	}
 	for _, dir := range filepath.SplitList(path) {
-		if !filepath.IsAbs(dir) || filepath.Base(filepath.Dir(dir)) == ShimFolder {
+		if !filepath.IsAbs(dir) || isOurs(dir) {
 			continue
 		}
 		file := filepath.Join(dir, program)

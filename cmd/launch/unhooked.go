@@ -1,0 +1,59 @@
+package launch
+
+import (
+	"fmt"
+	"time"
+
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/mux/harness"
+	"ragtime/term/proc"
+	"ragtime/term/rescue"
+)
+
+// wrapperPatience is how long a new job has to reach rt launch, or to call a hook.
+const wrapperPatience = 2 * time.Second
+
+// follow searches a pane for an agent a little after its job or its title has changed.
+func (l *launcher) follow(e mux.Event) {
+	if e.Kind != mux.Started && e.Kind != mux.JobChanged && e.Kind != mux.TitleChanged {
+		return
+	}
+	if _, already := l.awaited.LoadOrStore(e.Pane, true); !already {
+		rescue.After(wrapperPatience, "the search for an agent with no hooks", func() {
+			l.awaited.Delete(e.Pane)
+			l.search(e.Pane.ID())
+		})
+	}
+}
+
+// search makes a CLI that no shim caught, as one typed by its full path, the pane's agent.
+func (l *launcher) search(shellID string) {
+	session, _ := l.app.Agents.Get(shellID)
+	if session.State != agent.Shell {
+		return
+	}
+	for todo := []int{session.PID}; len(todo) > 0; todo = todo[1:] {
+		process, err := proc.Find(todo[0])
+		if err != nil || process.Session != session.PID {
+			continue
+		}
+		todo = append(todo, proc.Children(process.PID)...)
+		kind, argv := l.app.Agents.Harnesses().ByProcess(proc.Args(process.PID))
+		if kind == nil || !process.Foreground || isOurs(argv[0]) {
+			continue
+		}
+		if env := parseEnvironment(proc.Environ(process.PID)); env[launchedVariable] == "" {
+			peer := agent.Peer{ShellID: shellID, PID: process.PID}
+			_, ok := l.app.Agents.Launching(peer, kind.WithProfile(argv, env.get), nil, proc.Dir(process.PID))
+			if ok && kind.HasHooks() && !kind.IsSetUp(harness.User{Getenv: env.get}) {
+				l.app.Agents.NoHooks(shellID, noHooks(kind, kind.SetupRemedy()))
+			}
+		}
+		return
+	}
+}
+
+func noHooks(kind *harness.Harness, remedy string) string {
+	return fmt.Sprintf("%s has no hooks, so rules and the trace miss it: %s", kind.Name, remedy)
+}

@@ -1,0 +1,31 @@
+package harness
+
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+)
+
+// qwenLaunch gives the hooks as the machine's defaults. There is only one such
+// file, so it starts as a copy of the administrator's.
+func qwenLaunch(h *Harness, l Launch, start *Start) error {
+	const variable = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+	if h.IsSetUp(l.User) {
+		return nil
+	}
+	system := "/etc/qwen-code/settings.json"
+	if runtime.GOOS == "darwin" {
+		system = "/Library/Application Support/QwenCode/settings.json"
+	}
+	system = cmp.Or(l.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), system)
+	s, err := readSettings(cmp.Or(l.Getenv(variable), filepath.Join(filepath.Dir(system), "system-defaults.json")))
+	if err != nil {
+		return err
+	}
+	if err := h.addHooks(l.User, s); err != nil {
+		return err
+	}
+	s.path = filepath.Join(h.launchDir(l), "system-defaults.json")
+	start.Env[variable] = s.path
+	return s.save()
+}
