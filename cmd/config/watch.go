@@ -1,53 +1,17 @@
 package config
 
 import (
-	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
-
-	"ragtime/term/rescue"
 )
 
 // settle lets an editor finish a save of several steps, between which the file is absent or empty.
 const settle = 50 * time.Millisecond
 
-// watchSaves calls saved after path, or the file that it links to, is written, replaced or removed.
-func watchSaves(path string, saved func()) (stop func(), err error) {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, fmt.Errorf("cannot watch %s: %w", path, err)
+// withTarget is path and, when it is a link into a dotfiles folder, the file behind it.
+func withTarget(path string) []string {
+	if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+		return []string{path, target}
 	}
-	watch := func() []string {
-		files := []string{path}
-		if target, err := filepath.EvalSymlinks(path); err == nil { // into a dotfiles folder
-			files = append(files, target)
-		}
-		for _, file := range files {
-			_ = watcher.Add(filepath.Dir(file))
-		}
-		return files
-	}
-	files := watch()
-	rescue.Go("the watcher of the settings", func() {
-		var settled <-chan time.Time
-		for {
-			select {
-			case event, open := <-watcher.Events:
-				if !open {
-					return
-				}
-				if slices.Contains(files, event.Name) {
-					files, settled = watch(), time.After(settle)
-				}
-			case <-watcher.Errors: // events were lost
-				settled = time.After(settle)
-			case <-settled:
-				rescue.Func("a reload of the settings", saved)()
-			}
-		}
-	})
-	return func() { watcher.Close() }, nil
+	return []string{path}
 }
