@@ -108,8 +108,8 @@ type Decision string
 // The decisions. The zero value is no opinion.
 const (
 	// Approve, given to a file event, also waives two of the Score's own
-	// objections: a move into a directory that is not writable, and a write
-	// to a name that lives in another directory.
+	// objections: a move into a directory that is not writable, and a new
+	// body over a record that someone else changed last.
 	Approve Decision = "approve"
 	Deny    Decision = "deny"
 	Ask     Decision = "ask"

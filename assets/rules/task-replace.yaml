@@ -1,5 +1,8 @@
 # The tree itself refuses a new body over a record that someone else changed last. This is what differs for tasks.
 name: builtin:task-replace
+doc: |
+  To edit a task, read it and keep its `updated_at` in what you save. "File exists" means that a new task needs another
+  id. A task can also be read and written as `ID.md`: front matter, a heading for `title`, and its `body`.
 priority: -150
 match: {event: vfs-write, table: tasks}
 actions:
