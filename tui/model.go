@@ -51,6 +51,10 @@ func newModel(c *client) *model {
 func (m *model) Init() tea.Cmd {
 	m.measure()
 	_, cmd := m.Update(view.Everything)
+	if name := m.client.View; name != "" {
+		_, opened := m.Update(act{do: func(m *model) { m.Fail(m.open(name, m.client.ViewArg)) }, done: make(chan struct{})})
+		return tea.Batch(cmd, opened)
+	}
 	return cmd
 }
 
@@ -71,6 +75,8 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		m.configure()
 		m.status.follow(m.client, m.config.Status)
 		m.broadcast(msg)
+	case view.News:
+		m.Flash(string(msg))
 	case flashOver:
 		m.remarks.expire(msg)
 	default:

@@ -43,6 +43,8 @@ type Options struct {
 	Caller command.Caller
 	// Pane, if set, is shown first.
 	Pane *mux.Pane
+	// View, if set, is opened first, with ViewArg.
+	View, ViewArg string
 	// ReadOnly makes a client that only looks on.
 	ReadOnly bool
 }

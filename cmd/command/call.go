@@ -38,6 +38,8 @@ type Call struct {
 	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
 	// and returns on detach. It is set for Server commands that come from the CLI.
 	Attach func(pane string) error
+	// AttachView is Attach with a view open. See Views.Open.
+	AttachView func(view, arg string) error
 	// Watch is Attach for a terminal that only looks on.
 	Watch func() error
 	// LastClient returns the attached terminal that was last used, or nil. See Screen.
@@ -66,6 +68,11 @@ func (c Caller) Abs(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(c.Cwd, path)
+}
+
+// InPane reports whether the caller runs in a pane, and so has no terminal of its own to attach.
+func (c *Call) InPane() bool {
+	return c.Peer.InPane || c.App.Mux.Pane(c.Caller.Getenv("RAGTIME_SHELL_ID")) != nil
 }
 
 // Printf writes to the caller's output.

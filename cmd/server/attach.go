@@ -17,14 +17,14 @@ import (
 var clients tui.Clients
 
 // attach shows the UI on the caller's terminal, with the named pane in front if there is one.
-func attach(call *command.Call, caller *remote, name string, readOnly bool) (err error) {
+func attach(call *command.Call, caller *remote, name string, o tui.Options) (err error) {
 	var pane *mux.Pane
 	if name != "" {
 		if pane, err = call.App.Pane(name); err != nil {
 			return err
 		}
 	}
-	if call.Peer.InPane || call.App.Mux.Pane(call.Caller.Getenv("RAGTIME_SHELL_ID")) != nil {
+	if call.InPane() {
 		if pane == nil {
 			return errors.New("this is already a pane of Ragtime, and rt does not nest; `rt sh` opens another window")
 		}
@@ -44,7 +44,8 @@ func attach(call *command.Call, caller *remote, name string, readOnly bool) (err
 	}
 	defer unix.Close(spare)
 	_, _ = unix.Write(spare, []byte(outer.Enter))
-	ending, err := runUI(call, tui.Options{Terminal: terminal, Resized: caller.resized, Pane: pane, ReadOnly: readOnly})
+	o.Terminal, o.Resized, o.Pane = terminal, caller.resized, pane
+	ending, err := runUI(call, o)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/wire"
 	"ragtime/score"
+	"ragtime/tui"
 	"ragtime/term/rescue"
 )
 
@@ -110,8 +111,9 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
 	call.Printed = remote.printed
-	call.Attach = func(pane string) error { return attach(call, remote, pane, false) }
-	call.Watch = func() error { return attach(call, remote, "", true) }
+	call.Attach = func(pane string) error { return attach(call, remote, pane, tui.Options{}) }
+	call.AttachView = func(view, arg string) error { return attach(call, remote, "", tui.Options{View: view, ViewArg: arg}) }
+	call.Watch = func() error { return attach(call, remote, "", tui.Options{ReadOnly: true}) }
 	call.LastClient = clients.Last
 	if !invocation.Hidden {
 		call.Actor.Caller = &score.Caller{HungUp: conn.HungUp}

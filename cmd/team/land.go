@@ -37,7 +37,7 @@ func Land(call *command.Call, name, title string) (id string, err error) {
 	if held, ok := heldIn(call.App, tree); ok {
 		return held.ID, landTask(call, held)
 	}
-	return s.landOutsideWork(tree, title)
+	return s.landOutsideWork(tree, title, nil)
 }
 
 func worktreeNamed(call *command.Call, name string) (*site, *worktree.Tree, error) {
@@ -63,7 +63,8 @@ func landTask(call *command.Call, t task.Task) error {
 	return call.App.Score.Rename(call.Actor, call.App.Score.PathOf(r), "tasks/done/"+t.ID+".json", false)
 }
 
-func (s *site) landOutsideWork(tree *worktree.Tree, title string) (string, error) {
+// landOutsideWork lands nothing but shown, unless that is nil.
+func (s *site) landOutsideWork(tree *worktree.Tree, title string, shown *worktree.Changes) (string, error) {
 	land, err := s.readLanding()
 	if err != nil {
 		return "", err
@@ -71,6 +72,11 @@ func (s *site) landOutsideWork(tree *worktree.Tree, title string) (string, error
 	work, err := s.App.Landing.Gather(s.Context, s.repo, tree, cmp.Or(land.Branch, tree.From, landing.DefaultTarget))
 	if err != nil {
 		return "", err
+	}
+	if shown != nil {
+		if err := checkShown(s.Context, *shown, work.Base, work.Work); err != nil {
+			return "", err
+		}
 	}
 	if size, err := s.repo.Git.Diffstat(s.Context, work.Base, work.Work); size.Files == 0 {
 		return "", cmp.Or(err, fmt.Errorf("%s has no work to land", tree.Name))

@@ -83,6 +83,9 @@ func (k Keys) changes(card Card) view.Bindings {
 	keys := view.Bindings{view.Bind("e", "edit", edit).Explain("edit it in $EDITOR")}
 	if card.Table == taskTable {
 		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }).Explain("give it to an agent"))
+		if card.Data["landing"] != nil || card.Data["landed"] != nil {
+			keys = append(keys, view.Bind("v", "review", func() { k.report(k.Host.Run("review", "--", taskTable+"/"+card.ID)) }).Explain("review its work"))
+		}
 	}
 	return append(keys, view.Bind("x", "delete", func() { k.remove(card) }))
 }

@@ -13,6 +13,7 @@ func (b *Bar) prefixHints() []view.Hint {
 	var hints []view.Hint
 	for _, command := range [...]struct{ name, does string }{
 		{"new-agent", "agent"},
+		{"review", "review"},
 		{"tasks", "tasks"},
 		{"board", "board"},
 		{"messages", "mail"},

@@ -62,6 +62,9 @@ const (
 // Hint names a key and what it does, as in {"n", "new"}.
 type Hint struct{ Key, Does string }
 
+// News is a message that the host flashes, even if the view whose command yields it has been closed.
+type News string
+
 // Changed tells views to read their data again. One stands for any number of
 // changes since the last.
 type Changed uint8

@@ -13,6 +13,7 @@ import (
 	"ragtime/tui/board"
 	"ragtime/tui/mail"
 	"ragtime/tui/newagent"
+	"ragtime/tui/review"
 	"ragtime/tui/sidebar"
 	"ragtime/tui/statusbar"
 	"ragtime/tui/trace"
@@ -74,6 +75,8 @@ func (s *Set) Open(name, arg string) error {
 		s.host.Push(trace.New(s.app.Agents, s.host, arg))
 	case "new-agent":
 		return newagent.Show(s.host, arg)
+	case "review":
+		return review.Show(s.app, s.host, arg)
 	case "needs-you":
 		s.visitNeed()
 	case "problems":

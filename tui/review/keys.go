@@ -1,0 +1,288 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/cmd/diff"
+	"ragtime/tui/dialog"
+	"ragtime/tui/pager"
+	"ragtime/tui/view"
+)
+
+// contexts are the steps of + and -. The last is the whole file.
+var contexts = []int{0, usualContext, 10, 30, 1 << 20}
+
+func (v *Review) keys() view.Bindings {
+	back := view.Bind("esc q", "back", v.leave)
+	switch {
+	case v.look == nil:
+		return view.Bindings{back}
+	case v.inList:
+		back = view.Bind("esc", "back", func() { v.inList = false })
+	case v.query != "":
+		back = view.Bind("esc", "end search", func() { v.query = "" })
+	}
+	return slices.Concat(v.noteKeys(), v.verdictKeys(), v.showKeys(), v.moveKeys(),
+		view.Bindings{pager.KeySheet(v.host, v.keys), back, view.Bind("q", "", v.leave)})
+}
+
+// pair binds two keys that go back and on.
+func pair(back, on, help string, step func(by int)) view.Binding {
+	return view.Binding{Keys: back + " " + on, Hint: view.Hint{Key: back + " " + on}, Help: help, Do: func(key string) {
+		if key == back {
+			step(-1)
+		} else {
+			step(1)
+		}
+	}}
+}
+
+func (v *Review) moveKeys() view.Bindings {
+	keys := view.Bindings{
+		view.Bind("tab", "files", func() { v.inList = !v.inList && len(v.listed) > 0 }).Explain("between the files and the diff"),
+		view.Bind("/", "search", v.search).Explain("search the lines, names and notes"),
+		pair("N", "n", "previous, next match", v.findNext),
+		pair("[", "]", "previous, next file", v.stepFile),
+		pair("K", "J", "previous, next change", func(by int) { v.seek(by, "change", v.startsChange) }),
+		pair(",", ".", "previous, next note", func(by int) { v.seek(by, "note", func(i int) bool { return v.rows[i].note != nil }) }),
+		pair("b", "space", "a screen up, down", v.turnPage),
+		pair("pgup", "pgdown", "", v.turnPage),
+	}
+	if v.inList {
+		return slices.Concat(view.Bindings{view.Bind("enter l right", "", func() { v.inList = false })}, view.Motion(10, v.stepFile), keys)
+	}
+	side := func(by int) { v.onOld = by < 0 }
+	return slices.Concat(keys, view.Bindings{pair("h", "l", "the old side, the new", side), pair("left", "right", "", side)},
+		view.Motion(len(v.frame.rowAt)/2, func(rows int) { v.cursor = view.Clamp(v.cursor+rows, len(v.rows)) }))
+}
+
+func (v *Review) showKeys() (keys view.Bindings) {
+	idle := func(do func()) func() {
+		return func() {
+			if v.busy == "" {
+				do()
+			}
+		}
+	}
+	if v.from != v.look.Base {
+		keys = append(keys, view.Bind("s", "whole diff", idle(func() { v.reshow(v.look.Base, v.context) })))
+	} else if v.look.Earlier != "" {
+		keys = append(keys, view.Bind("s", "since last look", idle(func() { v.reshow(v.look.Earlier, v.context) })))
+	}
+	keys = append(keys,
+		view.Bind(">", "next", idle(func() { v.next("") })).Explain("leave this for later, and go to the next that waits"),
+		view.Bind("r", "", idle(func() { v.open(v.look.Name) })).Explain("read the changes again"),
+		pair("-", "+", "less, more of the lines around a change", func(by int) {
+			idle(func() { v.reshow(v.from, contexts[view.Clamp(slices.Index(contexts, v.context)+by, len(contexts))]) })()
+		}),
+		view.Bind("|", "", func() {
+			if v.layout = twoColumns; v.split {
+				v.layout = oneColumn
+			}
+		}).Explain("side by side, or not"),
+		view.Bind("w", "", v.showWhole).Explain("the whole of a long line or note"),
+	)
+	if author := v.look.Author(); author.ShellID != "" {
+		keys = append(keys, view.Bind("o", "", func() { v.host.Fail(v.host.ShowPane(author.ShellID)) }).Explain("go to "+author.Name))
+	}
+	return keys
+}
+
+func (v *Review) verdictKeys() view.Bindings {
+	back := v.verdictKey("R", "return", v.sendBack).Explain("send the notes to the agent")
+	if v.look.ShellID != "" || v.look.Task != "" && v.look.State().Landing == nil { // it is where it belongs already
+		return view.Bindings{back}
+	}
+	return view.Bindings{
+		v.verdictKey("L", "land", v.land).Explain("land it, as it is shown"),
+		back,
+		v.verdictKey("D", "discard", v.discard).Explain("throw it away; it can be got back"),
+	}
+}
+
+func (v *Review) noteKeys() view.Bindings {
+	whole := view.Bind("C", "", func() { v.writeNote("note on all of it", nil, nil) }).Explain("a note on all the work")
+	r := v.here()
+	switch {
+	case v.inList || r.file < 0 && r.note == nil:
+		return view.Bindings{whole}
+	case r.note == nil:
+		return view.Bindings{view.Bind("c enter", "note", v.noteHere).Explain("a note on this line or file"), whole}
+	}
+	look, note := v.look, r.note.Note
+	remove := view.Bind("x", "delete", func() {
+		v.host.Fail(look.Delete(note))
+		v.refresh()
+	}).Explain("delete this note")
+	edit := func() { v.editNote("note", note.Text, func(text string) error { return look.Reword(note, text) }) }
+	return view.Bindings{view.Bind("e c enter", "edit", edit).Explain("edit this note; one that was sent goes again"), remove, whole}
+}
+
+func (v *Review) noteHere() {
+	file, line := v.listed[v.here().file].File, v.line()
+	label := "note on this file"
+	if line != nil && line.Kind == diff.Removed {
+		label = fmt.Sprint("note on removed line ", line.Old)
+	} else if line != nil {
+		label = fmt.Sprint("note on line ", line.New)
+	}
+	v.writeNote(label, file, line)
+}
+
+func (v *Review) writeNote(label string, file *diff.File, line *diff.Line) {
+	look, from := v.look, v.from
+	v.editNote(label, "", func(text string) error { return look.Add(from, file, line, text) })
+}
+
+// editNote asks again if the note is refused, so that nothing typed is lost.
+func (v *Review) editNote(label, text string, save func(string) error) {
+	v.host.Prompt(label, text, func(text string) {
+		if text = strings.TrimSpace(text); text == "" {
+			return
+		}
+		if err := save(text); err != nil {
+			v.host.Fail(err)
+			v.editNote(label, text, save)
+		} else {
+			v.resume()
+		}
+	})
+}
+
+func (v *Review) showWhole() {
+	const longest = 256 << 10
+	if note := v.here().note; note != nil {
+		pager.Note{Heading: cmp.Or(note.Where(), "Note"), Body: pager.Text(note.Text)}.Show(v.host)
+	} else if line := v.line(); line != nil && len(line.Text) > longest {
+		v.host.Flash("this line is over 256 KiB: rt diff prints it")
+	} else if line != nil {
+		pager.Note{Heading: diff.Spelled(v.listed[v.here().file].Path), Body: pager.Text(diff.Spelled(line.Text))}.Show(v.host)
+	}
+}
+
+func (v *Review) stepFile(by int) {
+	if len(v.listed) > 0 {
+		v.cursor = v.listed[view.Clamp(v.here().file+by, len(v.listed))].row
+		v.top = v.cursor
+	}
+}
+
+// turnPage keeps one row of the last screen in sight.
+func (v *Review) turnPage(by int) {
+	top := v.topFor(v.top, len(v.frame.rowAt))
+	if by > 0 {
+		top = max(v.lastOnShow(), v.top+1)
+	}
+	v.cursor = view.Clamp(v.cursor+cmp.Or(top-v.top, -view.Far), len(v.rows))
+	v.top = view.Clamp(top, len(v.rows))
+}
+
+func (v *Review) lastOnShow() int {
+	last := v.top
+	for i, used := v.top, 0; i < len(v.rows); i++ {
+		if used += v.height(i); used > len(v.frame.rowAt) {
+			break
+		}
+		last = i
+	}
+	return last
+}
+
+// startsChange holds for the first of some changed lines.
+func (v *Review) startsChange(i int) bool {
+	changed := func(r row) bool { return r.kind == lineRow && cmp.Or(r.new, r.old).Kind != diff.Same }
+	above := i - 1
+	for above > 0 && v.rows[above].note != nil {
+		above--
+	}
+	return changed(v.rows[i]) && !changed(v.rows[above])
+}
+
+// seek goes to the nearest row in a direction that is wanted, and on round the end.
+func (v *Review) seek(by int, what string, wanted func(i int) bool) {
+	if !v.goToNearest(v.cursor+by, by, wanted) {
+		v.host.Flash("there is no " + what)
+	}
+}
+
+func (v *Review) goToNearest(from, by int, wanted func(i int) bool) (found bool) {
+	for step := range len(v.rows) {
+		if i := (from + by*step + len(v.rows)) % len(v.rows); wanted(i) {
+			if v.cursor, v.inList = i, false; i < v.top || i > v.lastOnShow()-2 {
+				v.top = v.topFor(i, len(v.frame.rowAt)/3)
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (v *Review) search() {
+	cursor, top := v.cursor, v.top
+	found := false
+	dialog.LivePrompt(v.host, "search", func(text string) {
+		v.query, v.cursor, v.top = text, view.Clamp(cursor, len(v.rows)), view.Clamp(top, len(v.rows))
+		found = text != "" && v.goToNearest(v.cursor, 1, v.matches)
+	}, func(text string) {
+		if text != "" && !found {
+			v.host.Flash("there is no " + text)
+		}
+	})
+}
+
+func (v *Review) findNext(by int) {
+	if v.query != "" {
+		v.seek(by, v.query, v.matches)
+	}
+}
+
+// matches ignores case unless the query has a capital.
+func (v *Review) matches(i int) bool {
+	has := func(text string) bool {
+		if v.query == strings.ToLower(v.query) {
+			text = strings.ToLower(text)
+		}
+		return strings.Contains(text, v.query)
+	}
+	switch r := v.rows[i]; r.kind {
+	case fileRow:
+		return has(v.listed[r.file].Path)
+	case noteRow:
+		return has(r.note.Text)
+	case lineRow:
+		return r.new != nil && has(r.new.Text) || r.old != nil && r.old != r.new && has(r.old.Text)
+	default:
+		return false
+	}
+}
+
+func (v *Review) wheel(msg tea.MouseWheelMsg) {
+	if _, ok := v.frame.fileAt(msg.X, msg.Y); ok {
+		v.stepFile(view.Wheel(msg))
+	} else if len(v.rows) > 0 {
+		end := v.topFor(len(v.rows)-1, len(v.frame.rowAt))
+		v.top = max(0, min(v.top+3*view.Wheel(msg), max(end, v.top)))
+		v.cursor = min(max(v.cursor, v.top), v.lastOnShow())
+	}
+}
+
+// click chooses a file or a line. One on the line that is chosen already writes a note.
+func (v *Review) click(msg tea.MouseClickMsg) {
+	if msg.Button != tea.MouseLeft {
+		return
+	}
+	if file, ok := v.frame.fileAt(msg.X, msg.Y); ok {
+		v.stepFile(file - v.here().file)
+	} else if y := msg.Y - v.frame.diff.Min.Y; y >= 0 && y < len(v.frame.rowAt) && v.frame.rowAt[y] >= 0 && v.frame.rowAt[y] < len(v.rows) {
+		row, line := v.cursor, v.line()
+		v.cursor, v.inList, v.onOld = v.frame.rowAt[y], false, v.split && msg.X < v.frame.diff.Min.X+v.frame.diff.Dx()/2
+		if row == v.cursor && line == v.line() {
+			v.noteKeys().Press(tea.KeyPressMsg{Code: 'c', Text: "c"})
+		}
+	}
+}

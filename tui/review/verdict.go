@@ -1,0 +1,123 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ragtime/cmd/diff"
+	"ragtime/cmd/review"
+	"ragtime/cmd/team"
+	"ragtime/tui/dialog"
+	"ragtime/tui/view"
+)
+
+// repeatTime is longer than a keyboard waits before it repeats a key.
+const repeatTime = time.Second
+
+// verdictKey keeps a key that is held down, or typed ahead, from judging the next work before it has been read.
+func (v *Review) verdictKey(key, does string, do func()) view.Binding {
+	return view.Bind(key, does, func() {
+		repeated := time.Since(v.verdictAt) < repeatTime
+		if v.verdictAt = time.Now(); v.busy != "" {
+			v.host.Flash("still " + v.busy)
+		} else if !repeated {
+			do()
+		}
+	})
+}
+
+func (v *Review) land() {
+	look := v.look
+	land := func() {
+		var id string
+		v.judge("landing", func() (_ string, err error) {
+			id, err = look.Land()
+			return look.Label() + " is in the queue", err
+		}, func() tea.Msg {
+			if outcome := look.Outcome(id); outcome != "" {
+				return view.News(outcome)
+			}
+			return nil
+		})
+	}
+	var unread []string
+	if n := len(review.Unsent(v.placed)); n > 0 {
+		unread = append(unread, count(n, "unsent note"))
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(v.files), func(f diff.File) bool { return !f.TooLong })); n > 0 {
+		unread = append(unread, count(n, "file")+" too long to show")
+	}
+	if unread == nil {
+		land()
+		return
+	}
+	dialog.Confirm(v.host, "land it with "+strings.Join(unread, " and ")+"?", func() {
+		land()
+		v.resume()
+	})
+}
+
+func (v *Review) sendBack() {
+	look := v.look
+	send := func(words string) {
+		from := v.from
+		v.judge("returning", func() (string, error) {
+			notes, err := look.Notes() // one that has just been written may not be on show yet
+			if err != nil {
+				return "", err
+			}
+			return look.Return(words, review.Unsent(look.Place(context.Background(), from, notes)))
+		}, nil)
+	}
+	if slices.ContainsFunc(v.notes, func(n review.Note) bool { return !n.Sent() }) {
+		send("")
+		return
+	}
+	v.host.Prompt("what should change?", "", func(words string) {
+		if words = strings.TrimSpace(words); words != "" {
+			send(words)
+			v.resume()
+		}
+	})
+}
+
+func (v *Review) discard() { v.judge("discarding", v.look.Discard, nil) }
+
+// judge carries out a verdict and moves on. after, if not nil, follows one that succeeds.
+func (v *Review) judge(doing string, verdict func() (said string, err error), after tea.Cmd) {
+	v.busy = doing
+	look := v.look
+	v.commands = append(v.commands, func() tea.Msg {
+		said, err := verdict()
+		if v.ctx.Err() != nil { // the view has been closed
+			if err != nil {
+				said = err.Error()
+			}
+			return view.News(said)
+		}
+		return result{v, func() {
+			v.busy = ""
+			if v.host.Fail(err); errors.Is(err, team.ErrChanged) {
+				v.open(look.Name)
+			} else if err == nil {
+				v.host.Flash(said)
+				v.passed, v.shown, v.page = append(v.passed, look.Key), shown{}, page{layout: v.layout}
+				v.next(said)
+				v.commands = append(v.commands, after)
+			}
+		}}
+	})
+}
+
+func count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprint(n, " ", thing)
+}
