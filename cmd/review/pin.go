@@ -24,8 +24,8 @@ import (
 func Start(a *app.App) (stop func(), err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	written, done := watch.NewSignal(), make(chan struct{})
-	unwatch := a.Score.Watch(func(n score.Notice) {
-		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == notesTable }) {
+	unwatch := a.Score.Watch(func(n score.Changes) {
+		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == notesTable && e.Actor != task.Ragtime.Name }) {
 			written.Raise()
 		}
 	})

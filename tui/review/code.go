@@ -19,6 +19,8 @@ const (
 	tabWidth = 4
 	// bytesPerCell bounds how much of a line is looked at, so that one of any length is as quick to draw as a short one.
 	bytesPerCell = 8
+	// excerptLines is how much is shown of a line that is too long to show whole.
+	excerptLines = 3
 	// lead is how much is kept before the change or the match that a long line is shown from.
 	lead = 20
 )
@@ -38,17 +40,16 @@ func (v *Review) codeLines(t *theme.Theme, f *diff.File, line *diff.Line, oldSid
 		return nil
 	}
 	pens := pens{text: t.Text, match: t.WarnChip, spelled: t.Warn.Reverse(true)}
-	number := line.New
+	margin, pointer, number := t.Muted, " ", line.New
 	if oldSide {
 		number = line.Old
 	}
 	switch line.Kind {
 	case diff.Added:
-		pens.text, pens.mark = t.Added, t.AddedMark
+		margin, pens.text, pens.mark = t.Good, t.Added, t.AddedMark
 	case diff.Removed:
-		pens.text, pens.mark = t.Removed, t.RemovedMark
+		margin, pens.text, pens.mark = t.Bad, t.Removed, t.RemovedMark
 	}
-	margin, pointer := t.Muted, " "
 	if chosen {
 		margin, pointer = t.Key.Inherit(t.Selected), "▸"
 		pens.text = pens.text.UnsetBackground().Inherit(t.Selected)
@@ -97,7 +98,10 @@ func wrap(line *diff.Line, query *regexp.Regexp, pens pens, width, height int) (
 	if !marked(len(text) - 1) { // a CRLF is worth showing only where it is the change
 		text = strings.TrimSuffix(text, "\r")
 	}
-	start := firstOfInterest(line, query, width*(height-1))
+	start, excerpt := 0, min(height-1, excerptLines)
+	if len(text) > width*height {
+		start = firstOfInterest(line, query, width*(excerpt-1))
+	}
 	end := min(len(text), start+width*height*bytesPerCell)
 	var matches [][]int
 	if query != nil {
@@ -108,7 +112,10 @@ func wrap(line *diff.Line, query *regexp.Regexp, pens pens, width, height int) (
 		w.put("…", 1, &pens.text)
 	}
 	at := start
-	for clusters := displaywidth.StringGraphemes(text[start:end]); len(w.lines) < height && clusters.Next(); at += len(clusters.Value()) {
+	for clusters := displaywidth.StringGraphemes(text[start:end]); len(w.lines) <= height && clusters.Next(); at += len(clusters.Value()) {
+		if at > start && text[at-1] == ' ' {
+			w.beginWord(text[at:end])
+		}
 		pen := &pens.text
 		for len(matches) > 0 && start+matches[0][1] <= at {
 			matches = matches[1:]
@@ -131,15 +138,12 @@ func wrap(line *diff.Line, query *regexp.Regexp, pens pens, width, height int) (
 	if whole = start == 0 && at == len(text) && len(w.lines) <= height; whole {
 		return w.lines, true
 	}
-	return w.lines[:min(len(w.lines), height-1)], false
+	return w.lines[:min(len(w.lines), excerpt)], false
 }
 
 // firstOfInterest is where to begin a line, so that its first match or change is within so many cells.
 func firstOfInterest(line *diff.Line, query *regexp.Regexp, cells int) (at int) {
 	const searched = 64 << 10
-	if len(line.Text) <= cells {
-		return 0
-	}
 	if len(line.Marks) > 0 {
 		at = line.Marks[0].From
 	}
@@ -188,6 +192,14 @@ func (w *wrapper) put(cluster string, cells int, pen *lipgloss.Style) {
 	}
 	w.span.WriteString(cluster)
 	w.pen, w.used = pen, w.used+cells
+}
+
+// beginWord ends the line if that keeps the first word of text in one piece, and wastes little.
+func (w *wrapper) beginWord(text string) {
+	word, _, _ := strings.Cut(text[:min(len(text), w.width)], " ")
+	if room := w.width - w.used; room < w.width/3 && displaywidth.String(word) > room {
+		w.endLine()
+	}
 }
 
 func (w *wrapper) putCells(ascii string, pen *lipgloss.Style) {

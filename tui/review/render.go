@@ -45,7 +45,7 @@ func (v *Review) Render(width, height int) string {
 	v.frame.list, v.frame.diff = image.Rectangle{}, body
 	switch {
 	case width >= listBeside:
-		v.frame.list = image.Rect(0, body.Min.Y, min(width/5+4, 44), body.Max.Y)
+		v.frame.list = image.Rect(0, body.Min.Y, min(v.listWidth, width/5+4, 44), body.Max.Y)
 		v.frame.diff.Min.X = v.frame.list.Max.X + 1
 	case len(v.listed) > 1 && body.Dy() >= 10:
 		rows := body.Dy() / 5
@@ -100,7 +100,11 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 	if v.from != v.look.Base {
 		tell(theme.S(t.Chip, " since your last look "), "s", "shows all")
 	}
-	lines[1] = append(states, t.Rule(width-states.Width()))
+	var position theme.Line
+	if len(v.rows) > 1 {
+		position = theme.Line{theme.S(t.Muted, fmt.Sprintf(" %d%% ", 100*v.cursor/(len(v.rows)-1))), t.Rule(1)}
+	}
+	lines[1] = slices.Concat(states, theme.Line{t.Rule(width - states.Width() - position.Width())}, position)
 	if len(v.look.Stranded) > 0 {
 		lines = append(lines, theme.Line{theme.S(t.Warn, " Not shown, and cannot land: "+strings.Join(v.look.Stranded, "; "))})
 	}
@@ -222,113 +226,3 @@ func (v *Review) topFor(row, lines int) int {
 	}
 	return row
 }
-
-// draw returns a row's lines, each as wide as the diff.
-func (v *Review) draw(t *theme.Theme, i int) []theme.Line {
-	r, width, chosen := v.rows[i], v.frame.diff.Dx(), i == v.cursor && !v.inList
-	switch r.kind {
-	case fileRow:
-		heading := v.fileHeading(t, v.listed[r.file].File, chosen)
-		if i == v.top || i == 0 {
-			return []theme.Line{heading}
-		}
-		return []theme.Line{nil, heading}
-	case remarkRow:
-		return []theme.Line{t.Row(theme.Line{theme.S(t.Muted, remark(v.listed[r.file].File))}, width, chosen)}
-	case hunkRow:
-		line := theme.Line{theme.S(t.Border, "┄┄┄"), theme.S(t.Muted, strings.TrimRight(" "+diff.Spelled(r.new.Text), " ")+" ")}
-		return []theme.Line{t.Row(append(line, theme.S(t.Border, strings.Repeat("┄", max(width-2-line.Width(), 0)))), width, chosen)}
-	case noteRow:
-		return v.noteLines(t, r, chosen)
-	}
-	f := v.listed[r.file].File
-	if !v.twoSided(f) {
-		return v.codeLines(t, f, r.new, r.new.Kind == diff.Removed, width, chosen)
-	}
-	onOld := r.new == nil || v.onOld && r.old != nil
-	widths := []int{(width - 1) / 2, width / 2}
-	left, right := v.codeLines(t, f, r.old, true, widths[0], chosen && onOld), v.codeLines(t, f, r.new, false, widths[1], chosen && !onOld)
-	return theme.Beside([][]theme.Line{left, right}, widths, theme.S(t.Border, "│"), max(len(left), len(right)))
-}
-
-func (v *Review) fileHeading(t *theme.Theme, f *diff.File, chosen bool) theme.Line {
-	width, right := v.frame.diff.Dx(), append(size(t, f), theme.Space(1))
-	left := append(theme.Line{theme.Space(2), status(t, f)}, pathLine(t, f.Path, max(width-5-right.Width(), 2))...)
-	if left[len(left)-1].Style = t.Strong; chosen {
-		left[0] = theme.S(t.Accent, "▸ ")
-		return theme.Spread(left, right, width).On(t.Selected)
-	}
-	return theme.Spread(left, right, width).On(t.Bar)
-}
-
-var modes = map[string]string{"100644": "a plain file", "100755": "executable", "120000": "a link", "160000": "a submodule"}
-
-// remark says what a file's lines do not.
-func remark(f *diff.File) string {
-	var parts []string
-	if f.Status == 'R' {
-		parts = append(parts, "renamed from "+diff.Spelled(f.OldPath))
-	}
-	if now := modes[f.NewMode]; now != "" && f.NewMode != f.OldMode && (f.Status != 'A' || f.NewMode != "100644") {
-		parts = append(parts, "now "+now)
-	}
-	switch {
-	case f.Binary:
-		parts = append(parts, fmt.Sprintf("binary, or over %d MiB", diff.MaxFileMiB))
-	case f.TooLong:
-		parts = append(parts, "too long to show here: rt diff prints it")
-	case f.Status == unchanged:
-		parts = append(parts, "not among these changes")
-	}
-	return strings.Join(parts, "; ")
-}
-
-func (v *Review) noteLines(t *theme.Theme, r row, chosen bool) []theme.Line {
-	n, width := r.note, v.frame.diff.Dx()
-	indent := 2
-	if r.file >= 0 {
-		indent = gutter(v.listed[r.file].File) - 2
-		if v.twoSided(v.listed[r.file].File) && !n.OldSide && !r.apart && n.At.Line > 0 {
-			indent += (width + 1) / 2
-		}
-	}
-	edge, text, by := t.Warn, t.Text, n.By
-	if by == agent.Human {
-		by = "you"
-	}
-	if n.Sent() {
-		edge, text, by = t.Muted, t.Muted, by+", sent"
-	}
-	room := max(width-indent-3, 2)
-	var lines []theme.Line
-	if n.Problem != "" {
-		lines = theme.Excerpt(t.Bad, n.Problem, room, 2)
-	} else if n.Line > 0 && (r.apart || n.Changed || n.Removed && !n.OldSide) {
-		label := fmt.Sprint("line ", n.At.Line, ": ")
-		if n.Changed || n.Removed && !n.OldSide {
-			label = "the line was: "
-		}
-		lines = []theme.Line{{theme.S(t.Muted, label+strings.TrimSpace(n.Quote))}}
-	}
-	words := theme.Excerpt(text, by+": "+strings.TrimSpace(n.Text), room, v.tallest()+1)
-	if name, rest, ok := strings.Cut(words[0].String(), ":"); ok {
-		words[0] = theme.Line{theme.S(edge, name+":"), theme.S(text, rest)}
-	}
-	if len(words) > v.tallest() {
-		words = append(words[:v.tallest()-1], t.Press("w", "shows the rest"))
-	}
-	lines = append(lines, words...)
-	for i, line := range lines {
-		if line = slices.Concat(theme.Line{theme.S(edge, "┃ ")}, line).Fit(width - indent); chosen {
-			line = line.On(t.Selected)
-		}
-		lines[i] = slices.Concat(theme.Line{theme.Space(indent)}, line)
-	}
-	if chosen {
-		lines[0][0] = theme.S(t.Accent, strings.Repeat(" ", max(indent-2, 0))+"▸ ")
-	}
-	return lines
-}
-
-// tallest is the most lines that one line of code, or one note, takes.
-func (v *Review) tallest() int { return max(min(len(v.frame.rowAt)/2, 12), 2) }

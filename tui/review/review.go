@@ -43,9 +43,9 @@ type Review struct {
 	author   progress // as it was when the work was last compared with the look
 	checking bool
 	outdated bool
-	// verdictAt is the time of the last key, if that was a verdict's.
-	verdictAt time.Time
-	commands  []tea.Cmd
+	lastKey  string
+	lastAt   time.Time
+	commands []tea.Cmd
 }
 
 // shown is what was loaded. It is replaced whole, and only when the user asks, so that nothing moves under their eyes.
@@ -113,10 +113,8 @@ func (v *Review) Update(msg tea.Msg) tea.Cmd {
 	case view.Changed:
 		v.refresh()
 	case tea.KeyPressMsg:
-		at := v.verdictAt
-		if v.keys().Press(msg); v.verdictAt.Equal(at) {
-			v.verdictAt = time.Time{}
-		}
+		v.keys().Press(msg)
+		v.lastKey, v.lastAt = msg.String(), time.Now()
 	case tea.MouseWheelMsg:
 		v.wheel(msg)
 	case tea.MouseClickMsg:
@@ -225,6 +223,7 @@ func (v *Review) loaded(s shown, err error) {
 	switch {
 	case err == nil:
 		v.show(s)
+		v.app.Attention.Seen(s.look.Author().ShellID)
 		v.later(func() func() {
 			err := s.look.Seen()
 			return func() { v.host.Fail(err) }
@@ -278,6 +277,7 @@ func (v *Review) refresh() {
 				if s := v.shown; load == v.load && slices.Equal(notes, v.notes) {
 					s.placed = placed
 					v.show(s)
+					v.showBelow()
 				}
 			}
 		})

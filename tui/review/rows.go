@@ -21,10 +21,11 @@ const (
 
 // page is the diff as rows, and the reader's place in them. A row may take several lines of the screen.
 type page struct {
-	layout layout
-	split  bool // the rows are laid out side by side
-	rows   []row
-	listed []listed
+	layout    layout
+	split     bool // the rows are laid out side by side
+	rows      []row
+	listed    []listed
+	listWidth int // what the longest name would like
 
 	cursor, top int
 	onOld       bool // the cursor is on the left of a row that has two sides
@@ -66,7 +67,7 @@ func (v *Review) layOut() {
 	for i := range v.placed {
 		notes[v.pathOf(v.placed[i])] = append(notes[v.pathOf(v.placed[i])], &v.placed[i])
 	}
-	v.rows, v.listed = v.rows[:0], nil
+	v.rows, v.listed, v.listWidth = v.rows[:0], nil, 0
 	for _, n := range notes[""] {
 		v.rows = append(v.rows, row{kind: noteRow, file: -1, note: n, apart: true})
 	}
@@ -94,7 +95,9 @@ func (v *Review) pathOf(n review.Placed) string {
 }
 
 func (v *Review) addFile(f *diff.File, notes []*review.Placed) {
+	const besideName = 19
 	file := len(v.listed)
+	v.listWidth = max(v.listWidth, len(f.Path)+besideName)
 	v.listed = append(v.listed, listed{f, len(v.rows), len(notes)})
 	v.rows = append(v.rows, row{kind: fileRow, file: file})
 	if remark(f) != "" {

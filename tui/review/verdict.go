@@ -23,10 +23,12 @@ const repeatTime = time.Second
 // verdictKey keeps a key that is held down, or typed ahead, from judging the next work before it has been read.
 func (v *Review) verdictKey(key, does string, do func()) view.Binding {
 	return view.Bind(key, does, func() {
-		repeated := time.Since(v.verdictAt) < repeatTime
-		if v.verdictAt = time.Now(); v.busy != "" {
+		switch {
+		case v.busy != "":
 			v.host.Flash("still " + v.busy)
-		} else if !repeated {
+		case v.lastKey == key && time.Since(v.lastAt) < repeatTime:
+			v.host.Flash(key + " came too soon after the last")
+		default:
 			do()
 		}
 	})
