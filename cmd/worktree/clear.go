@@ -65,17 +65,7 @@ func (p *Project) Sweep(ctx context.Context) error {
 
 // sweep returns the worktrees that remain.
 func (p *Project) sweep(ctx context.Context) []*Tree {
-	trees := slices.DeleteFunc(p.all(ctx), func(t *Tree) bool {
-		if t.Whole && (t.present() || t.lockedByUser()) {
-			return false
-		}
-		unlock, err := lock(t.Git.GitDir, false)
-		if err == nil {
-			defer unlock()
-			t.clear(ctx)
-		}
-		return err == nil
-	})
+	trees := slices.DeleteFunc(p.all(ctx), func(t *Tree) bool { return t.clearIfAbandoned(ctx) })
 	for _, folder := range append(p.folders(), p.Root+project.OldWorktrees, p.Git.CommonDir) {
 		entries, _ := os.ReadDir(folder) // no folder, no trash
 		for _, entry := range entries {
@@ -85,6 +75,25 @@ func (p *Project) sweep(ctx context.Context) []*Tree {
 		}
 	}
 	return trees
+}
+
+// clearIfAbandoned clears a worktree whose folder is gone, or that is unfinished with nobody making it, and reports whether it did.
+func (t *Tree) clearIfAbandoned(ctx context.Context) bool {
+	if !t.Whole {
+		unlock, err := lock(t.Git.GitDir, false)
+		if err != nil {
+			return errors.Is(err, fs.ErrNotExist)
+		}
+		defer unlock()
+		if rec, ok := readRecord(t.Git.GitDir); ok { // its maker may have finished since it was read
+			t.record = rec
+		}
+	}
+	if t.Whole && (t.present() || t.lockedByUser()) {
+		return false
+	}
+	t.clear(ctx)
+	return true
 }
 
 func (t *Tree) lockedByUser() bool { return exists(filepath.Join(t.Git.GitDir, "locked")) }

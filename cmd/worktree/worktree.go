@@ -90,6 +90,12 @@ func (p *Project) tree(rec record, w git.Repo) *Tree {
 	return t
 }
 
+func readRecord(gitDir string) (rec record, ok bool) {
+	data, err := os.ReadFile(filepath.Join(gitDir, recordFile))
+	ok = err == nil && json.Unmarshal(data, &rec) == nil
+	return rec, ok
+}
+
 func (t *Tree) save() error {
 	data, _ := json.Marshal(t.record) // plain fields cannot fail
 	return git.WriteFile(filepath.Join(t.Git.GitDir, recordFile), data)
@@ -113,9 +119,7 @@ func CheckName(name string) error {
 // all returns Ragtime's worktrees in the repository, in whatever state, and mends what a rename has broken.
 func (p *Project) all(ctx context.Context) (trees []*Tree) {
 	for _, w := range p.Git.Worktrees() {
-		var rec record
-		data, err := os.ReadFile(filepath.Join(w.GitDir, recordFile))
-		if err == nil && json.Unmarshal(data, &rec) == nil || strings.HasPrefix(filepath.Base(w.Dir), makingPrefix) {
+		if rec, ok := readRecord(w.GitDir); ok || strings.HasPrefix(filepath.Base(w.Dir), makingPrefix) {
 			trees = append(trees, p.tree(rec, w).followRename(ctx))
 		} else if t := p.adopt(ctx, w); t != nil {
 			trees = append(trees, t)

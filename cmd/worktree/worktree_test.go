@@ -124,6 +124,18 @@ func TestMakingIsAllOrNothing(t *testing.T) {
 	p.expect("shop", leftovers, "")
 }
 
+func TestASweepSparesAWorktreeThatIsBeingMadeOrHasJustBeen(t *testing.T) {
+	p := newPlace(t)
+	var seen []*Tree
+	w := must(p.project("shop").Ensure(t.Context(), "w", Setup{Script: ":", Run: func(ctx context.Context, _ []string, _ string, _ []string) error {
+		seen = p.project("shop").all(ctx)
+		return p.project("shop").Sweep(ctx)
+	}}))
+	if seen[0].Whole || seen[0].clearIfAbandoned(t.Context()) || !exists(w.Top+"/file") {
+		t.Errorf("%+v was taken for abandoned", seen[0])
+	}
+}
+
 func TestAFileThatCannotBeDeletedLeavesNoHalfWorktree(t *testing.T) {
 	p := newPlace(t)
 	w := p.ensure("w", "mkdir deps; touch deps/lib")
