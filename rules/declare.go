@@ -94,7 +94,7 @@ func prominence(n score.Namespace) int {
 		return 1
 	case n.DynKey != nil:
 		return 2
-	case !slices.ContainsFunc(n.Dirs, func(d score.Dir) bool { return d.Writable }):
+	case slices.ContainsFunc(n.Dirs, func(d score.Dir) bool { return !d.Writable }):
 		return 3
 	}
 	return 4
