@@ -20,8 +20,8 @@ const (
 
 	// errorPatience is how long the screen is given, after an error, to show that it was a usage limit.
 	errorPatience = time.Second
-	// limitMargin follows the end of a usage limit, which a CLI gives to the minute.
-	limitMargin = time.Minute
+	// limitMargin follows the end of a usage limit, since clocks differ.
+	limitMargin = 5 * time.Second
 	// continueMargin is given to a CLI that goes on by itself, since a prompt would cancel that.
 	continueMargin = 4 * time.Minute
 	// firstLimitWait is for a limit whose end is not known. It doubles, up to lastLimitWait.
@@ -311,7 +311,7 @@ func (e *evidence) nextChange(now time.Time) time.Time {
 	}
 	if e.limit != nil {
 		// A timer stands still while the machine sleeps, and a limit's end does not.
-		times = append(times, e.limitEnds(), now.Add(limitMargin))
+		times = append(times, e.limitEnds(), now.Add(time.Minute))
 	}
 	return earliest(now, times...)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
@@ -178,4 +179,45 @@ func TestWhatNeedsYouIsCountedAndEnds(t *testing.T) {
 	terminal.Wait("1 needs you")
 	terminal.Keys("C-b", "!")
 	terminal.WaitGone(`\d needs? you`)
+}
+
+// worker is a stand-in with the task t to claim.
+func worker(r *rig.Rig) sessions.Pane {
+	p := sessions.StandIn(r, "w")
+	r.Run("task", "add", "T", "--id", "t", "--state", "pending")
+	return p
+}
+
+const claim = "run: rt task next\n"
+
+func TestAnAgentAtAUsageLimitIsLeftAloneAndThenCarriesOn(t *testing.T) {
+	r := newRig(t)
+	p := worker(r)
+	p.Submit(claim + "limit: resets in 2 hours")
+	p.Is(agent.Limited)
+	p.Until("two hours are left", func() bool { return time.Until(p.Status().Until).Round(time.Hour) == 2*time.Hour })
+	rig.Matches(t, `limited \(until \w+ \d\d:\d\d\) +t `, func() string { return r.Run("sh", "list") })
+	r.Run("send", "w", "for later", "--now")
+	p.Holds("usage limit")
+	want(t, "unread, with no reminder", p.Status().Unread, 1)
+
+	p.Submit("limit: resets in 1 second")
+	p.Receives("Your usage limit should be over")
+	p.Receives("You still hold task t")
+	rig.Matches(t, `(?s)for later.*should be over.*still hold`, p.Context)
+	want(t, "its tries", rig.JSON[struct{ Attempts int }](r, "fs", "cat", "tasks/active/t.json").Attempts, 0)
+}
+
+func TestAWorkerThatWaitsForItsSubagentIsWorkingAndHearsItsMail(t *testing.T) {
+	r := newRig(t)
+	p := worker(r)
+	const wait = `last: Stop {"background_tasks": [{"type": "subagent"}]}`
+	p.Submit(claim + wait)
+	p.Until("it waits", func() bool { s := p.Status(); return s.State == agent.Working && s.Detail == "waiting for a subagent" })
+	r.Run("send", "w", "--wait", `hook: PostToolUseFailure {"tool_name": "Bash", "error": "Exit code 2"}`+"\n"+wait)
+	rig.Matches(t, "Bash +failed: +Exit code 2", func() string { return r.Run("log", "--agent", "w") })
+	p.Until("it waits again", func() bool { return p.Status().Detail == "waiting for a subagent" })
+	want(t, "it was reminded", strings.Contains(p.Context(), "still hold"), false)
+	p.Submit("the subagent's result")
+	p.Receives("You still hold task t")
 }

@@ -10,6 +10,7 @@
 //	think: COMMAND    wait for the command, as for a slow model, with no hook
 //	usage: 40 1.25    report this much context used and this cost
 //	fail:             end the turn with an API error
+//	limit: TEXT       the same, and then announce a usage limit with this text
 //	hook: EVENT JSON  fire any hook, with these fields, and hear its answer
 //	last: EVENT JSON  end the turn with that hook
 //
@@ -145,6 +146,10 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 			if s.hear(s.fire(event, more).Context); order == "last" {
 				return false
 			}
+		case "limit":
+			s.fire("StopFailure", fields{"error": "rate_limit"})
+			s.screen.change("", func() { s.screen.footer = "Usage limit reached · " + rest })
+			return false
 		case "fail":
 			s.fire("StopFailure", fields{"error": "unknown"})
 			return false

@@ -17,6 +17,7 @@ type screen struct {
 
 	mu        sync.Mutex
 	draft     string
+	footer    string        // until the next turn
 	dialog    chan struct{} // closed by Enter; nil when there is none
 	interrupt context.CancelFunc
 }
@@ -43,7 +44,7 @@ func (s *screen) change(state string, f func()) {
 		if strings.Contains(shown, "\n") || len(shown) > 60 {
 			shown = fmt.Sprintf("[Pasted %d bytes]", len(shown))
 		}
-		out += "❯\u00a0" + shown + "\x1b7\r\n────────\x1b8"
+		out += "❯\u00a0" + shown + "\x1b7\r\n────────\r\n" + s.footer + "\x1b8"
 	}
 	if state != "" && s.reports {
 		out += "\x1b]7501;state=" + state + ":app=stand-in\x1b\\"
@@ -54,7 +55,7 @@ func (s *screen) change(state string, f func()) {
 // work starts a turn, which Esc cancels.
 func (s *screen) work() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
-	s.change("working", func() { s.interrupt = cancel })
+	s.change("working", func() { s.interrupt, s.footer = cancel, "" })
 	return ctx
 }
 
