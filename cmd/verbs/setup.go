@@ -47,7 +47,10 @@ func setup(call *command.Call, args setupArgs) error {
 	if args.Remove {
 		edit, report = kind.UndoSetUp, "Took Ragtime's hooks out of %s.\n"
 	} else if _, err := os.Stat(home.Program()); err != nil { // no server has run yet
-		if err := home.KeepProgram(); err != nil {
+		if err = home.Prepare(); err == nil {
+			err = home.KeepProgram()
+		}
+		if err != nil {
 			return err
 		}
 	}
