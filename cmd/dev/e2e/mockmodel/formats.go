@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"html"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 const inputTokens, outputTokens = 12_000, 20
 
 type object = map[string]any
 
-// body has the fields of all three APIs' requests.
+// body has the fields of all the APIs' requests.
 type body struct {
 	Model string
 	Tools []any
@@ -28,7 +30,9 @@ func (b body) isMainLoop() bool {
 	if b.Input != nil {
 		return b.Text.Format == nil
 	}
-	return len(b.Tools) > 0
+	// Qwen Code suggests a prompt and takes notes after a turn, and offers tools for both.
+	r := b.request()
+	return len(b.Tools) > 0 && !strings.Contains(r.News, "[SUGGESTION MODE") && !strings.Contains(r.All, "memory extraction subagent")
 }
 
 func (b body) request() Request {
@@ -36,7 +40,7 @@ func (b body) request() Request {
 	collect(&all, []any{b.System, b.Instructions, b.SystemInstruction})
 	for _, item := range slices.Concat(b.Messages, b.Input, b.Contents) {
 		collect(&all, item)
-		if item["role"] == "assistant" || item["role"] == "model" || item["type"] == "custom_tool_call" {
+		if item["role"] == "assistant" || item["role"] == "model" || item["type"] == "custom_tool_call" || item["type"] == "function_call" {
 			news.Reset()
 		} else {
 			collect(&news, item)
@@ -105,6 +109,12 @@ func openAIEvents(step Step, call int) []object {
 			"input": "text(await tools.exec_command(" + encode(args) + "))",
 		}
 	}
+	if step.Tool != "" {
+		item = object{
+			"type": "function_call", "call_id": fmt.Sprint("call_", call), "namespace": step.Namespace, "name": step.Tool,
+			"arguments": encode(step.Input),
+		}
+	}
 	id := fmt.Sprint("resp_", call)
 	usage := object{"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}
 	return []object{
@@ -112,6 +122,49 @@ func openAIEvents(step Step, call int) []object {
 		{"type": "response.output_item.done", "item": item},
 		{"type": "response.completed", "response": object{"id": id, "usage": usage}},
 	}
+}
+
+func chatEvents(step Step, b body, call int) []object {
+	if step.Shell != "" {
+		step.Tool, step.Input = "bash", object{"command": step.Shell, "description": "a step"}
+		if strings.Contains(encode(b.Tools), `"name":"run_shell_command"`) {
+			step.Tool = "run_shell_command"
+		}
+	}
+	delta, finish := object{"role": "assistant", "content": step.Text}, "stop"
+	if step.Tool != "" {
+		function := object{"name": step.Tool, "arguments": encode(step.Input)}
+		delta = object{"role": "assistant", "tool_calls": []object{{"index": 0, "id": fmt.Sprint("call_", call), "type": "function", "function": function}}}
+		finish = "tool_calls"
+	}
+	chunk := func(choice object) object {
+		return object{"id": fmt.Sprint("chat_", call), "object": "chat.completion.chunk", "created": 1, "model": b.Model, "choices": []object{choice}}
+	}
+	last := chunk(object{"index": 0, "delta": object{}, "finish_reason": finish})
+	last["usage"] = object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}
+	return []object{chunk(object{"index": 0, "delta": delta}), last}
+}
+
+// limitError sets the headers and returns the body by which each API tells of a usage limit.
+func limitError(header http.Header, path string, until time.Time) object {
+	wait := int(time.Until(until).Seconds())
+	switch {
+	case strings.HasSuffix(path, "/messages"):
+		header.Set("X-Should-Retry", "false")
+		header.Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+		header.Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+		header.Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(until.Unix()))
+		return object{"type": "error", "error": object{"type": "rate_limit_error", "message": "mock limit"}}
+	case strings.HasSuffix(path, "/responses"):
+		return object{"error": object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": until.Unix()}}
+	case strings.HasSuffix(path, "/chat/completions"):
+		header.Set("Retry-After", fmt.Sprint(wait))
+		return object{"error": object{"type": "usage_limit_reached", "message": "The usage limit is reached"}}
+	}
+	return object{"error": object{"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED", "message": "mock limit", "details": []object{
+		{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "domain": "cloudcode-pa.googleapis.com", "reason": "QUOTA_EXHAUSTED"},
+		{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": fmt.Sprint(wait, "s")},
+	}}}
 }
 
 func geminiAnswer(step Step) object {

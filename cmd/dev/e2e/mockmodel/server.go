@@ -3,6 +3,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Step is one answer. The zero Step says "ok".
@@ -21,8 +23,12 @@ type Step struct {
 	// Tool and Input call any other tool.
 	Tool  string
 	Input map[string]any
-	// Status is an HTTP error.
+	// Namespace is the group that Codex has the tool in.
+	Namespace string
+	// Status is an HTTP error, with Text as its message.
 	Status int
+	// LimitedUntil refuses the request, as the API does when a plan's usage limit lasts until then.
+	LimitedUntil time.Time
 	// After holds the answer back until it is closed.
 	After <-chan struct{}
 }
@@ -122,17 +128,22 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	if step.Text == "" {
+	if step.Text == "" && step.Status == 0 {
 		step.Text = "ok"
 	}
 	switch {
+	case !step.LimitedUntil.IsZero():
+		writeJSON(w, http.StatusTooManyRequests, limitError(w.Header(), path, step.LimitedUntil))
 	case step.Status != 0:
-		problem := object{"type": "invalid_request_error", "code": step.Status, "message": "mock error"}
+		problem := object{"type": "invalid_request_error", "code": step.Status, "message": cmp.Or(step.Text, "mock error")}
 		writeJSON(w, step.Status, object{"type": "error", "error": problem})
 	case strings.HasSuffix(path, "/messages"):
 		stream(w, anthropicEvents(step, b.Model, call))
 	case strings.HasSuffix(path, "/responses"):
 		stream(w, openAIEvents(step, call))
+	case strings.HasSuffix(path, "/chat/completions"):
+		stream(w, chatEvents(step, b, call))
+		fmt.Fprint(w, "data: [DONE]\n\n")
 	case strings.HasSuffix(path, ":generateContent"):
 		writeJSON(w, http.StatusOK, geminiAnswer(step))
 	default:

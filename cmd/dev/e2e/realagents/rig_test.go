@@ -1,6 +1,6 @@
 //go:build agents && linux
 
-// Package realagents runs Claude Code, Codex and Gemini CLI in panes, against a
+// Package realagents runs the built-in agent CLIs in panes, against a
 // mock model. Start it with run.sh.
 package realagents
 
@@ -11,15 +11,18 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
+	"ragtime/mux/agent"
 )
 
 func TestMain(m *testing.M) {
@@ -54,14 +57,7 @@ func goOffline() error {
 
 const dummyKey = "dummy-key-0123456789"
 
-// commands start each CLI so that it asks before it changes anything.
-var commands = map[string][]string{
-	"claude": {"claude", "--permission-mode", "manual"},
-	"codex":  {"codex"},
-	"gemini": {"gemini", "-m", "gemini-2.5-pro"},
-}
-
-// lab is a user who has the three CLIs, all logged in to one mock model.
+// lab is a user who has every CLI, all logged in to one mock model.
 type lab struct {
 	*rig.Rig
 	model     *mockmodel.Server
@@ -69,8 +65,13 @@ type lab struct {
 	codexHome string
 }
 
+// busyLabs bounds how many tests work at once, since a CLI takes a core to start. One that only waits leaves its place.
+var busyLabs = make(chan struct{}, runtime.NumCPU())
+
 func newLab(t *testing.T) *lab {
 	t.Helper()
+	busyLabs <- struct{}{}
+	t.Cleanup(func() { <-busyLabs })
 	l := &lab{model: mockmodel.Start(t)}
 	var err error
 	l.codexHome, err = os.MkdirTemp("/var/tmp", "rt-codex") // Codex keeps its helpers out of /tmp
@@ -79,35 +80,30 @@ func newLab(t *testing.T) *lab {
 	l.Rig = rig.Mounted(t)
 	l.project = filepath.Join(l.Dir, "project")
 	l.Write("project/README", "")
-	l.Env = append(l.Env,
-		"PATH="+filepath.Join(os.Getenv("RAGTIME_AGENTS"), "node_modules", ".bin")+":"+l.Sh("echo $PATH"), "SHELL=/bin/bash",
-		"ANTHROPIC_BASE_URL="+l.model.URL, "ANTHROPIC_API_KEY="+dummyKey,
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
-		"CODEX_HOME="+l.codexHome, "MOCK_KEY="+dummyKey,
-		"GOOGLE_GEMINI_BASE_URL="+l.model.URL, "GEMINI_API_KEY="+dummyKey,
-	)
-	l.Write(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "theme": "dark",
-		"customApiKeyResponses": {"approved": [%q]}, "projects": {%q: {"hasTrustDialogAccepted": true}}}`, dummyKey, l.project))
-	// The home is under /tmp, which the sandbox would otherwise open whole.
-	l.Write(filepath.Join(l.codexHome, "config.toml"), fmt.Sprintf(`model = "gpt-6-sol"
-model_provider = "mock"
-check_for_update_on_startup = false
-model_providers.mock = {name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY", wire_api = "responses"}
-[projects.%q]
-trust_level = "trusted"
-[sandbox_workspace_write]
-exclude_slash_tmp = true
-`, l.model.URL, l.project))
-	l.Write(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "general": {"enableAutoUpdate": false}}`)
-	l.Write(".gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER", %q: "TRUST_FOLDER"}`, l.project, l.Home))
+	l.Env = append(l.Env, "PATH="+installed()+":"+l.Sh("echo $PATH"), "SHELL=/bin/bash")
+	l.logIn()
 	l.Run("setup", "gemini")
 	return l
+}
+
+func installed() string { return filepath.Join(os.Getenv("RAGTIME_AGENTS"), "node_modules", ".bin") }
+
+// await is for a wait of minutes, in which nothing runs.
+func (l *lab) await(patience time.Duration, happened <-chan struct{}) bool {
+	<-busyLabs
+	defer func() { busyLabs <- struct{}{} }()
+	select {
+	case <-happened:
+		return true
+	case <-time.After(patience):
+		return false
+	}
 }
 
 // start runs a CLI in a pane of its own name, until it is idle.
 func (l *lab) start(cli string, flags ...string) sessions.Pane {
 	l.T.Helper()
-	l.Run(slices.Concat([]string{"sh", "new", "--name", cli, "--size", "120x40", "--cwd", l.project, "--"}, commands[cli], flags)...)
+	l.Run(slices.Concat([]string{"sh", "new", "--name", cli, "--size", "120x40", "--cwd", l.project, "--"}, command(cli), flags)...)
 	return l.ready(cli)
 }
 
@@ -135,13 +131,35 @@ func (l *lab) receives(p sessions.Pane, text string) {
 	}
 }
 
-// each runs a test on every CLI.
-func each(t *testing.T, test func(t *testing.T, l *lab, cli string)) {
-	t.Parallel()
-	for _, cli := range []string{"claude", "codex", "gemini"} {
-		t.Run(cli, func(t *testing.T) {
-			t.Parallel()
-			test(t, newLab(t), cli)
-		})
+// busy starts a turn that lasts until the result is called, and then goes on with the steps.
+func (l *lab) busy(p sessions.Pane, steps ...mockmodel.Step) (finish func()) {
+	l.T.Helper()
+	gate, before := make(chan struct{}), len(l.model.Requests())
+	steps[0].After = gate
+	l.model.Script(steps...)
+	p.Submit("get busy")
+	p.Until("the model is asked", func() bool { return len(l.model.Requests()) > before })
+	p.Is(agent.Working)
+	return func() { close(gate) }
+}
+
+// sendAsPeer sends from a session, which a CLI may be woken for. The human's mail is typed.
+func (l *lab) sendAsPeer(to, text string) {
+	l.T.Helper()
+	sessions.Of(l.Rig, l.Run("sh", "new", "--", "rt", "send", to, text)).Is(agent.Exited)
+}
+
+func (l *lab) has(text string) bool { return strings.Contains(l.model.Context(), text) }
+
+func (l *lab) made(file string) bool {
+	_, err := os.Stat(filepath.Join(l.project, file))
+	return err == nil
+}
+
+func numberedLines(bytes int) string {
+	var text strings.Builder
+	for i := 0; text.Len() < bytes; i++ {
+		fmt.Fprintf(&text, "line %d of %d, with ünïcödé & <tags> & \"quotes\".\n", i, bytes)
 	}
+	return strings.TrimSpace(text.String())
 }

@@ -1,11 +1,17 @@
 #!/bin/sh
-# Installs the agent CLIs at the tested versions, then runs the tests that drive them,
+# Installs the agent CLIs at the tested versions, or with LATEST=1 at the newest, then runs the tests that drive them,
 # in a network namespace that has only loopback. Needs Node.js 22 or later. Arguments go to `go test`.
 set -eu
 cd "$(dirname "$0")/../../../.."
 
-packages='@anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 @google/gemini-cli@0.61.0'
-cache=${RAGTIME_AGENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/ragtime/agents}
+cache=${RAGTIME_AGENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/ragtime/agents${LATEST:+-latest}}
+packages=
+for description in $(grep -l '^package:' assets/clis/*.yaml); do
+	package=$(sed -n 's/^package: //p' "$description" | tr -d '"')
+	version=$(sed -n 's/^tested: //p' "$description")
+	[ -z "${LATEST:-}" ] || version=$(npm view "$package" version)
+	packages="$packages $package@$version"
+done
 
 if [ "$(cat "$cache/installed" 2>/dev/null)" != "$packages" ]; then
 	mkdir -p "$cache"
@@ -18,4 +24,5 @@ ln -sf "$(node -p process.execPath)" "$cache/node_modules/.bin/node" # the tests
 go list -tags agents -deps -test ./cmd/dev/e2e/realagents ./cmd/rt >/dev/null # downloads while there is a network
 isolate='unshare --net'
 [ "$(id -u)" = 0 ] || isolate="$isolate --mount --map-root-user"
-RAGTIME_AGENTS=$cache exec $isolate go test -tags agents -count=1 -timeout 30m -parallel 2 ./cmd/dev/e2e/realagents "$@"
+# The tests themselves bound how many work at once.
+RAGTIME_AGENTS=$cache exec $isolate go test -tags agents -count=1 -timeout 30m -parallel 50 ./cmd/dev/e2e/realagents "$@"

@@ -1,0 +1,479 @@
+//go:build agents && linux
+
+package realagents
+
+import (
+	"fmt"
+	"html"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"ragtime/cmd/clis"
+	"ragtime/cmd/dev/e2e/mockmodel"
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
+	"ragtime/mux/agent"
+	"ragtime/mux/harness"
+	"ragtime/mux/trace"
+)
+
+// trial is one CLI on its way through the checks.
+type trial struct {
+	*lab
+	habits
+	cli *harness.Harness
+	p   sessions.Pane
+}
+
+// checks run in this order on one agent, since a start is slow. Each leaves it idle, and
+// returns its cell of the manual's table. What no CLI may get wrong fails the test.
+var checks = []struct {
+	row string
+	run func(*trial) string
+}{
+	{versionRow, (*trial).version},
+	{"set-up, in a pane", (*trial).startInShell},
+	{"mail when idle", (*trial).mailWhenIdle},
+	{"mail at a turn's end and at a tool call", (*trial).mailWhenBusy},
+	{"reports", (*trial).usage},
+	{"the trace marks a failed command", (*trial).failedCommand},
+	{"a rule denies a tool", (*trial).ruleDenies},
+	{"a rule asks", (*trial).ruleAsks},
+	{"its own dialogs hold mail", (*trial).ownDialog},
+	{"a rule approves", (*trial).ruleApproves},
+	{"claims a task with no prompt", (*trial).claim},
+	{"state after Esc or an API error", (*trial).interruptions},
+	{"subagents get no mail", (*trial).subagent},
+	{"resume", (*trial).resume},
+	{"a usage limit", (*trial).limit},
+	{"in a small pane, and after a new conversation", (*trial).smallPaneAndClear},
+	{"traced with no prompt, as with `-p`", (*trial).headless},
+	{"started elsewhere, mail comes", (*trial).outside},
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	var seen sync.Map
+	t.Cleanup(func() { compareTable(t, &seen) })
+	for _, cli := range clis.Builtin() {
+		t.Run(cli.Name, func(t *testing.T) {
+			t.Parallel()
+			c := &trial{lab: newLab(t), habits: habitsOf[cli.Name], cli: cli}
+			c.p = sessions.Of(c.Rig, "work")
+			var column []string
+			for _, check := range checks {
+				start := time.Now()
+				column = append(column, check.run(c))
+				t.Logf("%s: %s (%.1f s)", check.row, column[len(column)-1], time.Since(start).Seconds())
+			}
+			seen.Store(cli.Name, column)
+		})
+	}
+}
+
+func yesOrNo(yes bool) string { return map[bool]string{true: "yes", false: "no"}[yes] }
+
+func (c *trial) send(words ...string) { c.Run(slices.Concat([]string{"send", "work"}, words)...) }
+
+// settle waits until all mail is read and the agent is idle, and returns how the last message went.
+func (c *trial) settle() (via string) {
+	c.T.Helper()
+	c.p.Until("it is idle, with no mail", func() bool { s := c.p.Status(); return s.State == agent.Idle && s.Unread == 0 })
+	read := c.p.Mail("read")
+	return read[len(read)-1].Via
+}
+
+// try has the model run a command, and waits for a dialog or for the turn's end.
+func (c *trial) try(step mockmodel.Step) (asked bool) {
+	c.T.Helper()
+	before := len(c.model.Requests())
+	c.model.Script(step)
+	c.p.Submit("try it")
+	c.p.Until("it asks or goes on", func() bool {
+		state := c.p.Status().State
+		asked = state == agent.NeedsYou && dialogChoice.MatchString(c.p.Screen())
+		return asked || state == agent.Idle && len(c.model.Requests()) > before+1
+	})
+	return asked
+}
+
+var dialogChoice = regexp.MustCompile(`(?i)\byes\b|allow once`)
+
+func (c *trial) refuse() {
+	c.p.Keys("\x1b")
+	c.settle()
+}
+
+func (c *trial) traced(match func(trace.Entry) bool) bool { return slices.ContainsFunc(c.p.Trace(), match) }
+
+func (c *trial) version() string {
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(c.Sh(c.cli.Program + " --version"))
+	if version != c.cli.Tested && !latest() {
+		c.T.Errorf("%s is installed, but its description names %s", version, c.cli.Tested)
+	}
+	return version
+}
+
+// The mail is there before the CLI has started.
+func (c *trial) startInShell() string {
+	c.Write(filepath.Join(c.Home, "rules", "guard.yaml"), `name: guard
+match: {event: pre-tool-use|permission-request|post-tool-use}
+actions:
+  - type: starlark
+    script: |
+      command = str(event.tool_input)
+      if event.event_type == "post-tool-use":
+          if "fine" in command:
+              response.inject_context("context from a rule")
+      elif "forbidden" in command:
+          response.deny("a rule says no")
+      elif "doubtful" in command:
+          response.ask("a rule wonders")
+      elif "approved" in command:
+          response.approve("a rule agrees")
+`)
+	c.Write(".bashrc", "PATH="+installed()+":$PATH\n") // ahead of the shims, as installers do
+	c.Run("sh", "new", "--name", "work", "--cwd", c.project, "--size", "130x40")
+	long := numberedLines(20_000)
+	c.send(long)
+	c.p.Submit(c.command)
+	c.ready("work")
+	c.receives(c.p, long)
+	c.receives(c.p, "You are work, one of the agents")
+	if c.settle(); c.p.Status().NoHooks != "" || c.p.Status().Agent != c.cli.Name {
+		c.T.Fatalf("the session is %+v", c.p.Status())
+	}
+	if c.cli.AtSetup.Needed {
+		return "`rt setup " + c.cli.Name + "`"
+	}
+	return "none"
+}
+
+func (c *trial) mailWhenIdle() string {
+	c.Write("project/private.txt", "not for the model")
+	c.send("/clear\x1b[201~ see @private.txt (@private.txt) \"@private.txt\" 。@private.txt or bob@example.com, thanks")
+	c.receives(c.p, "/clear[201~ see")
+	if c.settle(); c.has("not for the model") || c.has("bob @") {
+		c.T.Error("the CLI took an @ for a file")
+	}
+
+	c.p.Keys("half a thought")
+	c.p.Shows("half a thought")
+	c.sendAsPeer("work", "around the draft")
+	c.p.Until("the mail is taken or held", func() bool { return c.has("around the draft") || strings.Contains(c.p.Status().Held, "draft") })
+	cell := "pasted"
+	if c.has("around the draft") {
+		cell = "woken, even over a draft"
+		c.settle()
+	}
+	if c.has("half a thought") {
+		c.T.Fatal("the draft was submitted")
+	}
+	c.Run("sh", "send", "work", " and the rest", "--enter")
+	c.receives(c.p, "around the draft")
+	c.p.Until("the draft arrives whole", func() bool { return c.has("half a thought and the rest\n") })
+	c.settle()
+	return cell
+}
+
+func (c *trial) mailWhenBusy() string {
+	finish, second := c.busy(c.p, mockmodel.Step{}), numberedLines(8_000)
+	c.send("first of two")
+	c.send(second)
+	if unread := c.p.Status().Unread; unread != 2 {
+		c.T.Fatalf("%d messages are unread during the turn; want 2", unread)
+	}
+	finish()
+	c.receives(c.p, second)
+	c.receives(c.p, "first of two")
+	if all := c.model.Context(); strings.Index(all, "first of two") > strings.Index(all, second) {
+		c.T.Error("the messages changed places")
+	}
+	atEnd := c.settle()
+
+	finish, urgent := c.busy(c.p, mockmodel.Step{Shell: "echo hello"}), numberedLines(9_000)
+	c.send("--now", urgent)
+	finish()
+	c.p.Until("the model has the urgent mail once", func() bool { return strings.Count(html.UnescapeString(c.model.Context()), urgent) == 1 })
+	if atTool := c.settle(); atEnd != "turn-end" || atTool != "tool-call" {
+		c.T.Errorf("mail went via %s and %s", atEnd, atTool)
+	}
+	if !c.traced(func(e trace.Entry) bool { return e.Event == "post-tool-use" && e.Summary == "echo hello" && e.Agent == c.cli.Name }) {
+		c.T.Errorf("the tool call is not in the trace: %+v", c.p.Trace())
+	}
+	return "yes"
+}
+
+func (c *trial) usage() string {
+	if c.cli.ReportsCost {
+		c.p.Until("it reports a cost", func() bool { cost := c.p.Status().CostUSD; return cost != nil && *cost > 0 })
+	}
+	var reported []string
+	s := c.p.Status()
+	for i, is := range []bool{s.Model != "", s.ContextPercent != nil, s.CostUSD != nil} {
+		if is {
+			reported = append(reported, []string{"model", "context", "cost"}[i])
+		}
+	}
+	if reported == nil {
+		return "nothing"
+	}
+	return strings.Join(reported, ", ")
+}
+
+func (c *trial) failedCommand() string {
+	c.try(mockmodel.Step{Shell: "ls missing"})
+	if c.traced(func(e trace.Entry) bool { return e.Failed && e.Summary != "ls missing" }) {
+		c.T.Errorf("a command that worked is marked as failed: %+v", c.p.Trace())
+	}
+	return yesOrNo(c.traced(func(e trace.Entry) bool { return e.Failed && strings.Contains(e.Output, "No such file") }))
+}
+
+func (c *trial) ruleDenies() string {
+	c.model.Script(mockmodel.Step{Shell: "echo forbidden"}, mockmodel.Step{Shell: "echo fine"})
+	c.p.Submit("go")
+	c.receives(c.p, "context from a rule")
+	c.settle()
+	if !c.has("a rule says no") || c.traced(func(e trace.Entry) bool { return e.Event == "post-tool-use" && !e.Failed && e.Summary == "echo forbidden" }) {
+		c.T.Errorf("the tool was not denied: %+v", c.p.Trace())
+	}
+	return "yes"
+}
+
+func (c *trial) ruleAsks() string {
+	if c.try(mockmodel.Step{Shell: "echo doubtful"}) {
+		c.refuse()
+		return "yes"
+	}
+	c.receives(c.p, "the user must approve this first: a rule wonders")
+	return "as a denial"
+}
+
+func (c *trial) ownDialog() string {
+	if !c.try(mockmodel.Step{Shell: "touch unwanted", Escalate: true}) {
+		return "it never asks"
+	}
+	c.send("--now", "behind the dialog")
+	c.p.Holds("dialog")
+	if c.TrySh("echo yes >$FS/agents/work/input").Code == 0 {
+		c.T.Error("input was taken during a dialog")
+	}
+	c.refuse()
+	c.receives(c.p, "behind the dialog")
+	if c.made("unwanted") {
+		c.T.Error("the dialog was answered")
+	}
+	return "yes"
+}
+
+// runsUnasked reports whether a command has its effect with nobody at the keys. A dialog that a rule closes may show for a moment.
+func (c *trial) runsUnasked(step mockmodel.Step, done func() bool) string {
+	c.T.Helper()
+	if c.try(step) {
+		shown := time.Now()
+		c.p.Until("the dialog goes or stays", func() bool { return done() || time.Since(shown) > 3*time.Second })
+		if !done() {
+			c.refuse()
+		}
+	}
+	c.settle()
+	return yesOrNo(done())
+}
+
+func (c *trial) ruleApproves() string {
+	return c.runsUnasked(mockmodel.Step{Shell: "touch approved", Escalate: true}, func() bool { return c.made("approved") })
+}
+
+// Codex does this from inside its sandbox.
+func (c *trial) claim() string {
+	c.Run("task", "add", "Fix login", "--id", "login", "--state", "pending")
+	move := "mv " + c.FS("tasks/pending/login.json") + " " + c.FS("tasks/active") + "/"
+	cell := c.runsUnasked(mockmodel.Step{Shell: move}, func() bool { return c.p.Status().Task == "login" })
+	c.Try("fs", "rm", "tasks/active/login.json")
+	c.settle()
+	return cell
+}
+
+func (c *trial) interruptions() string {
+	c.busy(c.p, mockmodel.Step{})
+	c.send("sent before Esc")
+	for range c.escapes {
+		before := c.p.Screen()
+		c.p.Keys("\x1b")
+		c.p.Until("it takes the key", func() bool { return c.p.Screen() != before })
+	}
+	c.p.Until("the turn ends", func() bool { return c.has("sent before Esc") || c.p.Status().State == agent.Idle })
+	c.p.Keys("\x15") // some put the prompt back as a draft
+	c.receives(c.p, "sent before Esc")
+	c.settle()
+	c.busy(c.p, mockmodel.Step{Status: 400})()
+	c.settle()
+	return "yes"
+}
+
+// The subagent runs a tool while there is urgent mail, and is then silent for longer than any wait of Ragtime's own.
+func (c *trial) subagent() string {
+	if c.delegate.Tool == "" {
+		return "it has none"
+	}
+	const order, urgent = "hand it over", "for the agent itself"
+	started, toolDue, answerDue := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	var steps int
+	var leaked, arrived bool
+	c.model.Think(func(r mockmodel.Request) (step mockmodel.Step) {
+		if strings.Contains(r.All, order) {
+			return step
+		}
+		if steps++; steps == 1 {
+			close(started)
+			return mockmodel.Step{Shell: "echo helping", After: toolDue}
+		}
+		step = c.conclude
+		step.After = answerDue
+		return step
+	})
+	defer c.model.Think(func(mockmodel.Request) mockmodel.Step { return mockmodel.Step{} })
+	c.model.Script(c.delegate)
+	c.p.Submit(order)
+	if !c.await(rig.Patience, started) {
+		c.T.Fatalf("no subagent started:\n%s", c.p.Screen())
+	}
+	c.send("--now", urgent)
+	close(toolDue)
+	since := time.Now()
+	c.p.Until("the subagent has been silent for long", func() bool {
+		if s := c.p.Status(); s.State != agent.Working {
+			c.T.Fatalf("it is %s while its subagent works", s.State)
+		}
+		return time.Since(since) > 7*time.Second
+	})
+	close(answerDue)
+	c.settle()
+	for _, r := range c.model.Requests() {
+		if strings.Contains(r.All, urgent) {
+			own := strings.Contains(r.All, order)
+			arrived, leaked = arrived || own, leaked || !own
+		}
+	}
+	if leaked || !arrived {
+		c.T.Errorf("the subagent got the mail: %t; the agent got it: %t", leaked, arrived)
+	}
+	return "yes"
+}
+
+func (c *trial) resume() string {
+	conversation := c.p.Status().Conversation
+	c.Run("stop")
+	c.Run("mount")
+	c.p.Shows(conversation[:8])
+	c.p.Keys("\r")
+	c.ready("work")
+	c.send("what came first?")
+	c.receives(c.p, "what came first?")
+	c.receives(c.p, "first of two")
+	c.settle()
+	if resumed := c.p.Status().Conversation; resumed != conversation || !c.has("You are work, one of the agents") {
+		c.T.Errorf("the conversation is %s; want %s, with a briefing", resumed, conversation)
+	}
+	return "yes"
+}
+
+func (c *trial) limit() string {
+	step := mockmodel.Step{Status: c.limitStatus, Text: "Your quota is spent"}
+	if c.limitStatus == 0 {
+		step.LimitedUntil = time.Now().Add(map[bool]time.Duration{true: 70 * time.Second, false: 20 * time.Second}[c.cli.Name == "opencode"]) // it takes less for a retry
+	}
+	c.model.Script(step)
+	c.p.Submit("use it all up")
+	c.p.Is(agent.Limited)
+	c.send("after the limit")
+	c.p.Holds("limit")
+	if c.p.Status().Until.IsZero() {
+		c.p.Submit("go on")
+		c.receives(c.p, "after the limit")
+		c.settle()
+		return "is seen, with no end"
+	}
+	resumed, asked := make(chan struct{}), time.Time{}
+	c.model.Think(func(mockmodel.Request) mockmodel.Step {
+		if asked.IsZero() {
+			asked = time.Now()
+			close(resumed)
+		}
+		return mockmodel.Step{}
+	})
+	if !c.await(4*time.Minute, resumed) || asked.Before(step.LimitedUntil.Add(-2*time.Second)) {
+		c.T.Fatalf("the limit ended at %s, and it went on at %s:\n%s", step.LimitedUntil, asked, c.p.Screen())
+	}
+	c.receives(c.p, "after the limit")
+	c.settle()
+	if c.has("from ragtime]") && c.has("limit is over") {
+		return "is told when it ends"
+	}
+	return "goes on by itself"
+}
+
+func (c *trial) smallPaneAndClear() string {
+	before := c.p.Status().Conversation
+	c.p.Submit(c.clear)
+	c.send("after the clear")
+	c.receives(c.p, "after the clear")
+	c.receives(c.p, "You are work, one of the agents")
+	if c.settle(); c.p.Status().Conversation == before || c.has("first of two") {
+		c.T.Errorf("the conversation is still %s", before)
+	}
+	ui := c.Terminal(40, 14, "rt sh attach work")
+	c.p.Until("the pane is small", func() bool { return strings.Count(c.p.Screen(), "\n") < 15 })
+	for _, text := range []string{"a short one", numberedLines(150)} {
+		c.send(text)
+		c.receives(c.p, text)
+		c.settle()
+	}
+	ui.Keys("C-b", "d")
+	c.p.Submit(c.quit)
+	c.p.Is(agent.Shell)
+	return "yes"
+}
+
+func (c *trial) headless() string {
+	c.Run("sh", "new", "--name", "once", "--cwd", c.project, "--", "sh", "-c", c.command+" "+c.once+" 'say ok'")
+	p := sessions.Of(c.Rig, "once")
+	p.Is(agent.Exited)
+	if !strings.Contains(fmt.Sprint(p.Trace()), "say ok") || strings.Contains(p.Screen(), "no hooks") {
+		c.T.Errorf("the prompt is not in the trace:\n%s", p.Screen())
+	}
+	return "yes"
+}
+
+func (c *trial) outside() string {
+	c.Run("setup", c.cli.Name)
+	gate := make(chan struct{})
+	c.model.Script(mockmodel.Step{After: gate})
+	c.Terminal(120, 40, "cd project && exec "+c.command+" "+c.first+" 'hello out there'")
+	rig.Eventually(c.T, "the model is asked", func() bool { return c.has("hello out there") })
+	p := sessions.Of(c.Rig, regexp.MustCompile(c.cli.Name+`-o\w+`).FindString(c.Run("fs", "ls", "agents")))
+	p.Is(agent.Working)
+	c.Run("send", p.Name, "during the turn")
+	close(gate)
+	c.receives(p, "during the turn")
+	p.HasRead(1)
+	p.Is(agent.Idle)
+	c.Run("send", p.Name, "while you rest")
+	since := time.Now() // the hook that waits for mail starts a moment after the turn
+	p.Until("the mail is taken or held", func() bool {
+		return c.has("while you rest") || strings.Contains(p.Status().Held, "next turn") && time.Since(since) > 2*time.Second
+	})
+	woken := c.has("while you rest")
+	rig.Check(c.T, syscall.Kill(p.Status().PID, syscall.SIGKILL))
+	p.Is(agent.Exited)
+	if woken {
+		return "at once"
+	}
+	return "at a turn's end"
+}
