@@ -64,6 +64,8 @@ func (title Title) state(t *theme.Theme) (long, short theme.Line) {
 		mark.Word, mark.Style = title.Ended, t.Bad
 	} else if title.Session.State == agent.Shell || title.Session.State == "" {
 		return nil, nil
+	} else if !title.Session.Until.IsZero() {
+		mark.Word += " " + title.Session.Detail
 	}
 	return theme.Line{mark.Label(), theme.Space(1)}, theme.Line{mark.Span(), theme.Space(1)}
 }

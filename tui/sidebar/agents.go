@@ -101,6 +101,8 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row
 	switch {
 	case session.State == agent.NeedsYou:
 		doing.Style = t.Warn
+	case session.State == agent.Limited:
+		doing = theme.S(t.Warn, cmp.Or(session.Detail, mark.Word))
 	case session.Task != "":
 		doing.Style = t.Good
 	case session.State == agent.Shell && !session.Interactive:

@@ -37,9 +37,10 @@ func TestAgentsShowStateTaskAndMail(t *testing.T) {
 	vt.Want(t, atRest(t, vt.NewHost(t),
 		agent.Session{Name: "lead", Agent: "claude", State: agent.Working, Task: "plan"},
 		agent.Session{Name: "ann", Agent: "codex", State: agent.NeedsYou},
+		agent.Session{Name: "bob", Agent: "codex", State: agent.Limited, Task: "api", Detail: "until Fri 10:27"},
 		agent.Session{Name: "a-shell-with-a-very-long-name", State: agent.Shell, Unread: 2},
 		agent.Session{Name: "old-shell", State: agent.Exited},
-	), `● lead +plan\n ! ann +needs you\n \$ a-shell-\S+… ✉ 2\n\n`)
+	), `● lead +plan\n ! ann +needs you\n ◔ bob +until Fri 10:27\n \$ a-shell-\S+… ✉ 2\n\n`)
 }
 
 func TestAnAgentThatNeedsYouIsNeverCutOff(t *testing.T) {
