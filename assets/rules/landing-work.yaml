@@ -102,6 +102,10 @@ actions:
           result = job.get("result") or {}
           for note in result.get("notes") or []:
               notify(note)
+          session = running(job["data"].get("session"))
+          if result.get("kept_on") and session and session["agent"]:
+              agents.nudge(session["shell_id"], "The edits that you made while you held no task are now on the branch %s, " % result["kept_on"] +
+                  "and not in your worktree. If any belong to task %s, copy them from there." % job["data"]["id"], now=True)
           task = tasks().get(job["data"]["id"]) or {}
           work = task.get("landing") or {}
           if work.get("job") != job["id"]:
@@ -148,6 +152,14 @@ tests:
       - event: job-exit
         with: {job: {result: {branch: rt/task/a, base: b0}}}
         expect: {nudges: [{to: w2, text: "An earlier try's work, in 2 files, is in your worktree"}]}
+
+  - name: an agent that claims after it has begun is told where its edits went
+    agents: [{name: w, project: /shop, worktree: /w}]
+    steps:
+      - {write: tasks/active/a.json, as: w}
+      - event: job-exit
+        with: {job: {result: {branch: rt/task/a, base: b0, kept_on: rt/w}}}
+        expect: {nudges: [{to: w, text: now on the branch rt/w, now: true}]}
 
   - name: a task that changed nothing is done at once
     agents: [{name: w, project: /shop, worktree: /w}]

@@ -5,7 +5,7 @@ doc: |
 priority: -400  # once the other rules have settled what is ready
 match:
   - {event: agent-idle|agent-exit}  # with a team gone, tasks that have no project may be free
-  - {event: command, command: task-next|team-start|team-changed}
+  - {event: command, command: task-next|team-changed}
   - {event: record-change, table: tasks, vfs_path: tasks/pending/*}
   - {event: record-change, table: tasks, changed: state, vfs_path: tasks/done/*}
   # An agent has let go of a task.
@@ -14,98 +14,83 @@ match:
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "change", "claim", "held_by", "in_order", "is_for", "over_budget", "project_name", "running", "shorten", "tasks", "team_projects", "why_busy")
+      load("tasks.star", "change", "claim", "held_by", "in_order", "is_for", "over_budget", "project_name", "projects_for", "running", "shorten", "tasks", "why_busy")
 
       READY = {"state": "pending", "waiting_on": None}
-      LOOK = 50  # tasks that are passed over before those refused earlier are left out
-      NO_PROJECT = "several teams are up, and it does not say whose it is: set its `project`"
-
-      def differs(*fields):
-          return any([(event.before or {}).get(field) != (event.after or {}).get(field) for field in fields])
-
-      # One pass, when a need is done, serves all the tasks that it frees. And `delay` is this rule's own doing.
-      if event.depth > 1 and not differs("state", "owner", "needs", "project", "kept_for", "landing"):
-          return
-
-      # While `rt up` starts a team, no member takes the task of one that has yet to start.
-      starting = db.table("starting")
-      if event.command == "team-start" and not event.depth:
-          for name in event.args["sessions"]:
-              starting.upsert(name, {"project": event.project})
-          return
-      if event.command == "team-changed" and not event.depth:
-          for member in starting.query(where={"project": event.project}):
-              starting.delete(member["id"])
-
+      LOOK = 50  # tasks that are passed over before those that were refused earlier are left out
       delays = {}
 
-      def projects_for(project):
-          """What a task's `project` may say. What could be meant for either of two teams goes to neither."""
-          name, teams = project_name(project), team_projects()
-          if len(teams) <= 1 or not project:
-              return [project, name, None]
-          return [project] if [root for root in teams if root != project and project_name(root) == name] else [project, name]
-
-      def is_anothers(task, name):
+      def is_kept_from(name, task):
+          """Whether the task waits for its author, who runs or is about to."""
           author = task.get("kept_for")
           if not author or author == name:
               return False
           session = running(author)
-          return is_for(task, session["project"]) and not over_budget(session) if session else starting.get(author)
+          return is_for(task, session["project"]) and not over_budget(session) if session else db.table("starting").get(author)
 
-      def take(where, who, name, by):
+      def take(where, name, by):
           """Claims the first of the ready tasks that no rule refuses, and returns its id."""
           tried = set()
           for narrower, limit in (({}, 1), ({}, LOOK), ({"delay": None, "kept_for": None}, LOOK)):
-              found = in_order(dict(READY, **dict(narrower, **where)), limit)
+              found = in_order(READY | narrower | where, limit)
               for task in found:
                   id = task["id"]
-                  if id in tried or is_anothers(task, name):
+                  if id in tried or is_kept_from(name, task):
                       continue
                   tried.add(id)
-                  refusal = claim(id, who, by=by)
+                  refusal = claim(id, name, by=by)
                   if not refusal:
                       return id
                   delays[id] = "%s was refused it: %s" % (name, shorten(refusal["why"], 200))
-                  if task.get("kept_for") == name:
+                  if task.get("kept_for") == name:  # so that another may have it
                       tasks().update(id, {"kept_for": None})
               if len(found) < limit:
                   break
           return None
 
-      def serve(who, name, project, by, new_work=True):
-          """A session's own task comes before new work."""
-          id = take({"kept_for": name, "project": [project, project_name(project), None]}, who, name, by)
-          return id or new_work and take({"project": projects_for(project)}, who, name, by)
+      def own(name, project):
+          return {"kept_for": name, "project": [project, project_name(project), None]}
 
-      if event.command == "task-next" and not event.depth:
+      def answer_request():
           me = event.session_id
           session = me and running(event.shell_id or me)
           if me and not session:
               reject("%s has exited, so it cannot claim a task" % me)
-          if me and why_busy(session):
-              reject(why_busy(session), code="busy")
-          id = serve(event.actor, event.actor, event.project, None)
-          response.answer(tasks().get(id) if id else None)
-      elif tasks().query(where=READY, limit=1):
-          for session in agents.list(state="idle"):
-              id, name = session["shell_id"], session["name"]
-              if not over_budget(session) and not held_by(id, name) and not why_busy(session):
-                  new_work = (session["team"] or {}).get("dispatch") and not db.table("closed_worktrees").get(id)
-                  serve(id, name, session["project"], "dispatch", new_work)
+          busy = me and why_busy(session)
+          if busy:
+              reject(busy, code="busy")
+          id = take(own(event.actor, event.project), event.actor, None) or take({"project": projects_for(event.project)}, event.actor, None)
+          response.answer(id and tasks().get(id))
 
-      def explain_unclear():
-          names = [project_name(root) for root in team_projects()]
-          unclear = [None] + [name for name in set(names) if len([other for other in names if other == name]) > 1]
-          if len(names) > 1:
-              delays.update({task["id"]: NO_PROJECT for task in tasks().query(where={"state": "pending", "project": unclear, "delay": None}, limit=LOOK)})
-          elif not event.depth:
-              for task in tasks().query(where={"state": "pending", "delay": NO_PROJECT}):
-                  delays.setdefault(task["id"], None)
+      def serve_the_idle(idle):
+          """Any agent gets its own task back. One with `dispatch` then gets new work."""
+          authors = [task["kept_for"] for task in tasks().query(where=dict(READY, kept_for=[session["name"] for session in idle]))]
+          new_work = {}  # for each project
+          for session in idle:
+              name, project = session["name"], session["project"]
+              wanted = [own(name, project)] if name in authors else []
+              if (session["team"] or {}).get("dispatch"):
+                  new_work[project] = new_work.get(project) or {"project": projects_for(project)}
+                  if tasks().query(where=READY | new_work[project], limit=1) and not db.table("closed_worktrees").get(session["shell_id"]):
+                      wanted.append(new_work[project])
+              if wanted and not (over_budget(session) or held_by(session["shell_id"], name) or why_busy(session)):
+                  for where in wanted:
+                      if take(where, name, "dispatch"):
+                          break
 
-      # A task that is passed over says why.
-      if not event.depth and event.command != "task-next" or event.vfs_path.startswith("tasks/pending/") and not str((event.after or {}).get("project")).startswith("/"):
-          explain_unclear()
+      # One pass, when a need is done, serves all the tasks that it frees. And `delay` is this rule's own doing.
+      before, after = event.before or {}, event.after or {}
+      if event.depth > 1 and all([before.get(field) == after.get(field) for field in ("state", "owner", "needs", "project", "kept_for", "landing")]):
+          return
+
+      if event.command == "task-next" and not event.depth:
+          answer_request()
+      else:
+          idle = agents.list(state="idle")
+          if idle and tasks().query(where=READY, limit=1):
+              serve_the_idle(idle)
+
+      # A task that was passed over says why.
       for id, delay in delays.items():
           task = tasks().get(id)
           if task and task.get("state") == "pending":
@@ -178,9 +163,7 @@ tests:
       - {write: tasks/pending/post.json, body: {project: blog}}
       - write: tasks/pending/feed.json
         body: {project: /blog}
-        expect:
-          list: {ready: [anyone.json, feed.json]}
-          files: {tasks/active/post.json: {owner: b1}, ready/anyone.json: does not say whose it is}
+        expect: {list: {ready: [anyone.json, feed.json]}, files: {tasks/active/post.json: {owner: b1}}}
       - agents: [{name: b1, state: exited}]
         event: agent-exit
         as: b1

@@ -5,7 +5,7 @@ doc: |
 priority: -150
 match:
   - {event: agent-exit|agent-start}
-  - {event: command, command: team-stop|task-unclaim}
+  - {event: command, command: team-start|team-changed|team-stop|task-unclaim}
   - {event: record-change, table: tasks, vfs_from: tasks/active/*, vfs_path: tasks/pending/*}
   - {event: record-change, table: tasks, vfs_path: tasks/active/*, changed: owner|state}
 actions:
@@ -14,7 +14,7 @@ actions:
       load("tasks.star", "RAGTIME", "held_by", "holder", "put_back", "running", "tasks")
 
       me, my_id = event.session_id, event.shell_id or event.session_id
-      stopping, lost_tasks = db.table("stopping"), db.table("lost_tasks")
+      starting, stopping, lost_tasks = db.table("starting"), db.table("stopping"), db.table("lost_tasks")
 
       def exited():
           stopped = stopping.get(me)
@@ -63,6 +63,12 @@ actions:
           exited()
       elif event.event_type == "agent-start":
           started()
+      elif event.command == "team-start":  # until it is up, no member is handed the task of one that has yet to start
+          for name in event.args["sessions"]:
+              starting.upsert(name, {"project": event.project})
+      elif event.command == "team-changed":
+          for member in starting.query(where={"project": event.project}):
+              starting.delete(member["id"])
       elif event.command == "team-stop":
           for name in event.args["sessions"]:
               stopping.upsert(name, {})

@@ -33,6 +33,13 @@ def is_for(task, project):
     """Whether a task may be done in a project. It can name one by its root or by its name, or name none."""
     return task.get("project") in (None, project, project_name(project))
 
+def projects_for(project):
+    """What the `project` of a task may say for it to be handed out there. What could be meant for either of two teams goes to neither."""
+    name, teams = project_name(project), team_projects()
+    if len(teams) <= 1 or not project:
+        return [project, name, None]
+    return [project] if [root for root in teams if root != project and project_name(root) == name] else [project, name]
+
 # Claims
 
 def owner_of(task):

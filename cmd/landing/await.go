@@ -53,7 +53,7 @@ func (s *Service) awaitFileOperation(e *score.Event) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	if claimed && (t.Busy() || t.Delay != "") {
+	if claimed && (t.Busy() || t.Delay != "" || t.OwnerID != "" && t.OwnerID != e.Actor.ShellID) {
 		return s.AwaitClaim(ctx, e.Actor, e.Key.ID)
 	}
 	if was.OwnerID == e.Actor.ShellID {

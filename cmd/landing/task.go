@@ -27,6 +27,7 @@ type started struct {
 	Refused     string   `json:"refused,omitempty"`
 	AnyWorktree bool     `json:"any_worktree,omitempty"`
 	Notes       []string `json:"notes,omitempty"`
+	KeptOn      string   `json:"kept_on,omitempty"` // the branch that got what was in the worktree outside any task
 }
 
 // start puts a worktree on a task's branch.
@@ -60,7 +61,7 @@ func start(st *step, req taskRequest) (result started, err error) {
 		return result, err
 	}
 	commit := tip
-	result = started{Branch: branch, Base: tip}
+	result = started{Branch: branch, Base: tip, KeptOn: kept.branch}
 	if req.Base == "" {
 		err = st.setAsideEarlier(ref, tip)
 	} else {

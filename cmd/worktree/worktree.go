@@ -107,7 +107,7 @@ func (t *Tree) Env() []string { return []string{fmt.Sprint("RAGTIME_PORT=", t.Po
 // CheckName says why a session's name cannot be a worktree's.
 func CheckName(name string) error {
 	switch {
-	case strings.EqualFold(name, queueName) || strings.EqualFold(name, "task"):
+	case slices.Contains([]string{queueName, "task", "kept"}, strings.ToLower(name)):
 		return fmt.Errorf("the branch %s%s is kept for landing: choose another name", branchPrefix, name)
 	case name == "" || strings.ContainsAny(name[:1], ".-") || strings.Contains(name, "/") ||
 		strings.Contains(name, "..") || strings.HasSuffix(name, ".") || strings.HasSuffix(name, ".lock"):

@@ -85,3 +85,17 @@ func TestTheIdOfATaskThatWasNeededIsNotPickedAgain(t *testing.T) {
 	r.Run("undo")
 	equal(t, "ready after an undo", strings.TrimSpace(r.Run("fs", "ls", "ready")), "ship.json")
 }
+
+func TestWithTwoTeamsUpAHandWrittenTaskIsItsPanesOrSaysWhyItWaits(t *testing.T) {
+	t.Parallel()
+	user := rig.Mounted(t)
+	shop, blog := repository(user, "shop"), repository(user, "blog")
+	for _, r := range []*rig.Rig{shop, blog} {
+		team(r, "agents: [{name: w, run: cat}]")
+		r.Run("up")
+	}
+	blog.Run("sh", "send", blog.Run("sh", "new"), `echo '{}' >$RAGTIME_FS/tasks/pending/post.json`, "--enter")
+	equal(t, "project", awaitTask(user, "post", "pending").Project, blog.Dir)
+	user.Sh(`echo '{}' >$FS/tasks/pending/anyones.json`)
+	contains(t, user.Run("task", "list"), "it does not say whose it is")
+}
