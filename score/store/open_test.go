@@ -213,3 +213,25 @@ func TestFormat1KeepsAnUnfitIdAndLosesItsDeletedBlobs(t *testing.T) {
 		t.Fatalf("a deleted blob is still in the file, %v", err)
 	}
 }
+
+func TestFormat1TasksKeepTheirOwnFieldsUnderOtherNames(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.db")
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	const body = `{"big":123456789012345678901234567890,"commit":"é","landing":{"page":1.50}}`
+	_, err = db.Exec(migrations[0] + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
+		INSERT INTO records VALUES (1, 'tasks', '', 'a', 5, 'human', 'human:7', 0, '%s'), (2, 'notes', '', 'a', 5, 'human', 'human:7', 0, '%[2]s')`, applicationID, body))
+	check(t, errors.Join(err, db.Close()))
+
+	s, err := Open(path)
+	check(t, err)
+	defer s.Close()
+	for table, want := range map[string]string{"notes": body, "tasks": strings.NewReplacer("commit", "old_commit", "landing", "old_landing").Replace(body)} {
+		r, err := s.Get(Key{Table: table, ID: "a"})
+		check(t, err)
+		fields, _ := Decode([]byte(want))
+		if fields[FieldID] = "a"; !SameContent(r.Data, fields) {
+			t.Errorf("%s has %v, want %s", table, r.Data, want)
+		}
+	}
+}
