@@ -38,7 +38,12 @@ func (m *Mux) Respawn(old *Pane, spec Spec) (*Pane, error) {
 	if _, err := old.Wait(ctx); err != nil {
 		return nil, fmt.Errorf("the process of %s would not end; is it another user's?", info.Name)
 	}
-	return m.Spawn(spec)
+	placeholder := !info.Named() && old.log.Size() == 0
+	p, err := m.Spawn(spec)
+	if err == nil && placeholder { // such as a cat that only held the place, of which there is nothing to read
+		err = m.Forget(old)
+	}
+	return p, err
 }
 
 // SetEnding changes the Hold and Close that the pane was started with.

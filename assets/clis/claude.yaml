@@ -47,6 +47,7 @@ hooks:
     SessionEnd: {is: session-end}
   signs:
     background: [{background_tasks: '\{'}]
+    leads_team: [{background_tasks: '"type": ?"teammate"'}]
     awaits_subagent: [{background_tasks: '"type": ?"subagent"'}]
     limit_over: [{notification_type: ^quota_auto_resume_fired$}]
 setup:

@@ -109,7 +109,7 @@ func findVerb(word string) (*verb, error) {
 	for _, v := range verbs() {
 		if v.name == word || v.short == word && word != "" {
 			return &v, nil
-		} else if strings.HasPrefix(v.name, word) && len(word) > 2 {
+		} else if strings.HasPrefix(v.name, word) && word != "" {
 			found, names = &v, append(names, v.name)
 		}
 	}

@@ -49,6 +49,8 @@ type evidence struct {
 	turnOver bool
 	// background is true if the last turn left commands running.
 	background bool
+	// leadsTeam is true if it left teammates, which are sessions with states of their own.
+	leadsTeam bool
 	// turnDue is how long to doubt a terminal that has not confirmed a prompt.
 	turnDue time.Time
 	// turns counts those that hooks or the terminal have shown to begin.
@@ -75,7 +77,7 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 		e.drawn = now
 	}
 	e.screen, e.look, e.activity = screen, kind.Look(screen), kind.Activity(e.report.State, screen)
-	if e.activity == harness.Busy && e.turnOver && e.background && e.report.Message != "" {
+	if e.activity == harness.Busy && e.turnOver && e.background && (e.report.Message != "" || e.leadsTeam) {
 		e.activity = harness.Resting // "1 shell still running", which may be a server that never ends
 	}
 	if e.turns == 0 && (!e.sawPrompt || !e.showsPrompt()) {
@@ -213,6 +215,7 @@ func (e *evidence) hear(k harness.Hook, reply harness.Reply, now time.Time) {
 
 func (e *evidence) endTurn(k harness.Hook, reply harness.Reply, now time.Time) {
 	e.told, e.tool, e.turnOver, e.turnDue, e.delegated = Idle, "", true, time.Time{}, 0
+	e.leadsTeam = k.LeadsTeam || e.leadsTeam && k.Event == harness.Interrupt
 	e.background = k.Background || e.background && k.Event == harness.Interrupt
 	if e.awaitsUntil, e.owed = (time.Time{}), nil; e.pauses(k) && e.limit == nil {
 		e.owed = &k

@@ -28,6 +28,9 @@ func claudeLaunch(h *Harness, l Launch, start *Start) error {
 			return err
 		}
 	}
+	if err := claudeTeammates(h, l, append(inForce, s), start); err != nil {
+		return err
+	}
 	var theirs string
 	for _, source := range append(inForce, s) {
 		if command := source.text(statusCommand); command != "" {

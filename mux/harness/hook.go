@@ -94,6 +94,8 @@ type Hook struct {
 	AtPrompt bool
 	// Background is true if the turn leaves commands running.
 	Background bool
+	// LeadsTeam is true if it leaves teammates, for whose whole life the CLI reports that it works.
+	LeadsTeam bool
 	// Subagent names the subagent that the hook is about or comes from. It is empty for the agent's own.
 	Subagent string
 	// AwaitsSubagent is true if a turn ends while a subagent still works for it.
@@ -175,6 +177,7 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 	k.Tool, k.ToolInput, k.ToolResponse = in.text(f.Tool), in.raw(f.ToolInput), in.raw(f.ToolResponse)
 	k.Dialog, k.AtPrompt, k.Insisted = h.shows(in, signDialog), h.shows(in, signAtPrompt), h.shows(in, signInsisted)
 	k.Background, k.Delegates = h.shows(in, signBackground), h.shows(in, signDelegates)
+	k.LeadsTeam = h.shows(in, signLeadsTeam)
 	k.AwaitsSubagent = k.Event == Stop && h.shows(in, signAwaitsSubagent)
 	if k.Failed = k.Event == PostToolUse && h.shows(in, signFailed); k.Failed {
 		const most = 500

@@ -37,6 +37,7 @@ const (
 	signInsisted       sign = "insisted"
 	signFailed         sign = "failed"
 	signBackground     sign = "background"
+	signLeadsTeam      sign = "leads_team"
 	signDelegates      sign = "delegates"
 	signAwaitsSubagent sign = "awaits_subagent"
 	signLimit          sign = "limit"
@@ -46,7 +47,7 @@ const (
 
 func signNames() []string {
 	return asStrings(signIgnored, signInterrupted, signDialog, signAtPrompt, signInsisted, signFailed, signBackground,
-		signDelegates, signAwaitsSubagent, signLimit, signLimitContinues, signLimitOver)
+		signLeadsTeam, signDelegates, signAwaitsSubagent, signLimit, signLimitContinues, signLimitOver)
 }
 
 // eventField is where signs find the CLI's name for the event, whether or not the input has it.
