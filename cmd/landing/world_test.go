@@ -201,7 +201,7 @@ func (w *world) delayed(id, why string) {
 
 func (w *world) eventually(what string, holds func() bool) {
 	w.T.Helper()
-	for deadline := time.Now().Add(2*time.Minute); !holds(); <-time.After(10 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); <-time.After(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.T.Fatalf("never happened: %s\n%q", what, w.told())
 		}

@@ -229,8 +229,7 @@ func TestFormat1TasksKeepTheirOwnFieldsUnderOtherNames(t *testing.T) {
 	for table, want := range map[string]string{"notes": body, "tasks": strings.NewReplacer("commit", "old_commit", "landing", "old_landing").Replace(body)} {
 		r, err := s.Get(Key{Table: table, ID: "a"})
 		check(t, err)
-		fields, _ := Decode([]byte(want))
-		if fields[FieldID] = "a"; !SameContent(r.Data, fields) {
+		if fields, _ := Decode([]byte(want)); !SameContent(r.Data, fields) {
 			t.Errorf("%s has %v, want %s", table, r.Data, want)
 		}
 	}
