@@ -63,7 +63,7 @@ launch:
 
         const tell = (name, session, fields) => hook(name, {
           session_id: current ?? session.id, agent_id: session.parent && session.id, cwd: directory, model,
-          cost: { total_cost_usd: costs.size ? [...costs.values()].reduce((a, b) => a + b) : undefined },
+          cost: { total_cost_usd: [...costs.values()].reduce((a, b) => a + b, 0) },
           context_window: { used_percentage: context && window ? (100 * context) / window : undefined },
           ...fields,
         })

@@ -273,7 +273,7 @@ func (e *evidence) strange() bool {
 // state is that of the agent's own prompt. Silence is never idleness.
 func (e *evidence) state(now time.Time) State {
 	switch {
-	case e.limit != nil && (e.activity != harness.Busy || e.look == harness.Dialog):
+	case e.limit != nil && (e.activity != harness.Busy || e.look == harness.Dialog || e.limit.Continues): // some look busy as they wait
 		return Limited
 	case e.look == harness.Dialog || e.activity == harness.Blocked:
 		return NeedsYou

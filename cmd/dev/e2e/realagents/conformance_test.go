@@ -70,7 +70,7 @@ func TestConformance(t *testing.T) {
 			for _, check := range checks {
 				start := time.Now()
 				column = append(column, check.run(c))
-				t.Logf("%s: %s (%.1f s)", check.row, column[len(column)-1], time.Since(start).Seconds())
+				t.Logf("%s, %s: %s (%.1f s)", cli.Name, check.row, column[len(column)-1], time.Since(start).Seconds())
 			}
 			seen.Store(cli.Name, column)
 		})
@@ -413,7 +413,7 @@ func (c *trial) limit() string {
 	}
 	c.receives(c.p, "after the limit")
 	c.settle()
-	if c.has("from ragtime]") && c.has("limit is over") {
+	if c.has("limit should be over") {
 		return "is told when it ends"
 	}
 	return "goes on by itself"

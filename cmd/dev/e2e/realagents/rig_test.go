@@ -66,7 +66,7 @@ type lab struct {
 }
 
 // busyLabs bounds how many tests work at once, since a CLI takes a core to start. One that only waits leaves its place.
-var busyLabs = make(chan struct{}, runtime.NumCPU())
+var busyLabs = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 func newLab(t *testing.T) *lab {
 	t.Helper()
