@@ -35,7 +35,7 @@ type Look struct {
 	Earlier string
 	Fresh   bool
 
-	app    *app.App
+	App    *app.App
 	caller command.Caller
 	moves  sync.Map // the diffs that notes were followed through, by their two trees
 }
@@ -50,13 +50,20 @@ type version struct{ Base, Tree string }
 
 const historyPrefix = "review/"
 
-// Open takes a look at a session's, a worktree's or a task's work.
+// Open takes a look at a session's, a worktree's or a task's work. A session that has handed a task in for
+// review, and holds no other, stands for that task.
 func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (*Look, error) {
+	if s, ok := a.Agents.Get(name); ok && s.Task == "" {
+		handedIn, _ := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review, "owner_id": s.ShellID}, Limit: 1})
+		for _, r := range handedIn {
+			name = task.Table + "/" + r.ID
+		}
+	}
 	work, err := team.ChangesOf(ctx, a, caller, name)
 	if err != nil {
 		return nil, err
 	}
-	l := &Look{Work: work, Name: name, app: a, caller: caller}
+	l := &Look{Work: work, Name: name, App: a, caller: caller}
 	switch {
 	case work.Task != "":
 		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: work.Task}) // it has just been read
@@ -135,7 +142,7 @@ func gone(a *app.App, key string) bool {
 }
 
 func (l *Look) history() (h history) {
-	data, _ := l.app.Score.Blob(historyPrefix + l.Key)
+	data, _ := l.App.Score.Blob(historyPrefix + l.Key)
 	_ = json.Unmarshal(data, &h) // without it, this is a first look, which shows all
 	return h
 }
@@ -153,7 +160,7 @@ func (l *Look) remember(judged bool) error {
 		return nil
 	}
 	data, _ := json.Marshal(h) // strings cannot fail
-	return l.app.Score.SetBlob(historyPrefix+l.Key, data)
+	return l.App.Score.SetBlob(historyPrefix+l.Key, data)
 }
 
 // Seen notes that the human has been shown this look, so that the next can start from it.
@@ -169,7 +176,7 @@ var ErrReplaced = errors.New("that name now stands for other work: r shows it")
 
 // Current returns nil if the work is still as this look has it, and else team.ErrChanged or another cause.
 func (l *Look) Current(ctx context.Context) error {
-	now, err := Open(ctx, l.app, l.caller, l.Name)
+	now, err := Open(ctx, l.App, l.caller, l.Name)
 	switch {
 	case err != nil:
 		return err
@@ -192,7 +199,7 @@ func (l *Look) Label() string {
 // State is the task as it is now, if the work is one's. It runs no git.
 func (l *Look) State() (t task.Task) {
 	if l.Task != "" {
-		t, _, _ = task.Get(l.app.Score, l.Task)
+		t, _, _ = task.Get(l.App.Score, l.Task)
 	}
 	return t
 }
@@ -200,10 +207,10 @@ func (l *Look) State() (t task.Task) {
 // Author is the session that does the work, or zero. It runs no git.
 func (l *Look) Author() (author agent.Session) {
 	if l.Worktree == nil {
-		author, _ = l.app.Agents.Get(cmp.Or(l.ShellID, l.State().OwnerID))
+		author, _ = l.App.Agents.Get(cmp.Or(l.ShellID, l.State().OwnerID))
 		return author
 	}
-	for _, s := range l.app.Agents.List() {
+	for _, s := range l.App.Agents.List() {
 		if s.Worktree == l.Worktree.Top && (!author.Live() || author.ShellID == "" || s.Live() && s.Agent != "" && author.Agent == "") {
 			author = s
 		}
@@ -233,9 +240,19 @@ func Next(ctx context.Context, a *app.App, caller command.Caller, skip []string)
 		if err != nil || slices.Contains(skip, l.Key) { // its worktree may be gone, which must not hide the rest
 			continue
 		}
-		if base, _ := l.Repo.TreeOf(ctx, l.Base); l.Task != "" || base != l.Tree && l.history().Judged != l.Tree {
+		if l.State().State == task.Review || l.waits(ctx) {
 			return l, nil
 		}
 	}
 	return nil, cmp.Or(err, ctx.Err())
+}
+
+// waits reports whether a worktree has work of its own that has had no verdict. One on no branch has only what its last task left.
+func (l *Look) waits(ctx context.Context) bool {
+	if l.Worktree == nil || l.history().Judged == l.Tree {
+		return false
+	}
+	base, _ := l.Repo.TreeOf(ctx, l.Base)
+	branch, _ := l.Worktree.Git.Branch(ctx)
+	return base != l.Tree && branch != ""
 }

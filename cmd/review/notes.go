@@ -71,7 +71,7 @@ func notesWhere(s *score.Score, where score.Filter) ([]Note, error) {
 }
 
 // Notes returns the notes on the work, oldest first. It runs no git, and nor do Add, Reword and Delete.
-func (l *Look) Notes() ([]Note, error) { return notesWhere(l.app.Score, score.Filter{"work": l.Key}) }
+func (l *Look) Notes() ([]Note, error) { return notesWhere(l.App.Score, score.Filter{"work": l.Key}) }
 
 // Add saves the human's note on a line of the changes from a tree. With no line it is on the file, and with no file on all the work.
 func (l *Look) Add(from string, file *diff.File, line *diff.Line, text string) error {
@@ -85,23 +85,23 @@ func (l *Look) Add(from string, file *diff.File, line *diff.Line, text string) e
 			n.Removed, n.Tree, n.File, n.Line = true, from, file.OldPath, line.Old
 		}
 	}
-	return n.save(l.app.Score, app.AtUI)
+	return n.save(l.App.Score, app.AtUI)
 }
 
 // Reword changes a note's text. One that was sent is open again.
 func (l *Look) Reword(n Note, text string) error {
 	if n.Sent() {
-		if err := n.moveTo(l.app.Score, open); err != nil {
+		if err := n.moveTo(l.App.Score, open); err != nil {
 			return err
 		}
 		n.Version = 0
 	}
 	n.State, n.Text = open, text
-	return n.save(l.app.Score, app.AtUI)
+	return n.save(l.App.Score, app.AtUI)
 }
 
 // Delete removes a note.
-func (l *Look) Delete(n Note) error { return l.app.Score.Remove(app.AtUI, n.path()) }
+func (l *Look) Delete(n Note) error { return l.App.Score.Remove(app.AtUI, n.path()) }
 
 func quote(line string) string {
 	if line = strings.TrimSuffix(line, "\r"); len(line) > longestQuote {

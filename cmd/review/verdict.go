@@ -16,7 +16,7 @@ import (
 
 // call is the human's, and goes on if they close the view.
 func (l *Look) call(out io.Writer) *command.Call {
-	return &command.Call{Context: context.Background(), Home: l.app.Home, App: l.app, Actor: app.AtUI, Caller: l.caller, Stdout: out, Stderr: out}
+	return &command.Call{Context: context.Background(), Home: l.App.Home, App: l.App, Actor: app.AtUI, Caller: l.caller, Stdout: out, Stderr: out}
 }
 
 // Land puts the work in the queue, and returns the id of its task. If the work is no longer as this look has it,
@@ -36,7 +36,7 @@ func (l *Look) Land() (id string, err error) {
 func (l *Look) close() error {
 	notes, err := l.Notes()
 	for _, n := range notes {
-		err = errors.Join(err, l.app.Score.Remove(task.Ragtime, n.path()))
+		err = errors.Join(err, l.App.Score.Remove(task.Ragtime, n.path()))
 	}
 	return errors.Join(err, l.remember(true))
 }
@@ -44,7 +44,7 @@ func (l *Look) close() error {
 // Outcome waits until the queue is done with a task, and says what became of it.
 func (l *Look) Outcome(id string) string {
 	label := l.Label()
-	t, err := l.app.Landing.Follow(context.Background(), id, func(t task.Task) bool { return !t.IsLanding() || t.Delay != "" })
+	t, err := l.App.Landing.Follow(context.Background(), id, func(t task.Task) bool { return !t.IsLanding() || t.Delay != "" })
 	switch {
 	case err != nil:
 		return ""
@@ -65,13 +65,13 @@ func (l *Look) Return(words string, notes []Placed) (said string, err error) {
 	case author.ShellID == "" || !author.Live():
 		err = fmt.Errorf("no agent is running for %s, so the notes stay here: start one with rt sh new --worktree --name %s -- CMD", l.Label(), l.Name)
 	default:
-		_, err = l.app.Send(app.AtUI, author.ShellID, text, false)
+		_, err = l.App.Send(app.AtUI, author.ShellID, text, false)
 	}
 	if err != nil {
 		return "", err
 	}
 	for _, n := range notes {
-		if moved := n.moveTo(l.app.Score, sent); !errors.Is(moved, score.NotFound) {
+		if moved := n.moveTo(l.App.Score, sent); !errors.Is(moved, score.NotFound) {
 			err = errors.Join(err, moved)
 		}
 	}
@@ -97,5 +97,5 @@ func (l *Look) Discard() (said string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return said, errors.Join(l.close(), sweep(l.app))
+	return said, errors.Join(l.close(), sweep(l.App))
 }

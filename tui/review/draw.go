@@ -53,7 +53,9 @@ func (v *Review) fileHeading(t *theme.Theme, f *diff.File, chosen bool) theme.Li
 	return theme.Spread(left, right, width).On(t.Bar)
 }
 
-var modes = map[string]string{"100644": "a plain file", "100755": "executable", "120000": "a link", "160000": "a submodule"}
+const plainMode = "100644"
+
+var modes = map[string]string{plainMode: "a plain file", "100755": "executable", "120000": "a link", "160000": "a submodule"}
 
 // remark says what a file's lines do not.
 func remark(f *diff.File) string {
@@ -61,7 +63,9 @@ func remark(f *diff.File) string {
 	if f.Status == 'R' {
 		parts = append(parts, "renamed from "+diff.Spelled(f.OldPath))
 	}
-	if now := modes[f.NewMode]; now != "" && f.NewMode != f.OldMode && (f.Status != 'A' || f.NewMode != "100644") {
+	if now := modes[f.NewMode]; f.Status == 'A' && f.NewMode != plainMode {
+		parts = append(parts, now)
+	} else if f.Status != 'A' && now != "" && f.NewMode != f.OldMode {
 		parts = append(parts, "now "+now)
 	}
 	switch {

@@ -89,10 +89,15 @@ func (h *Host) Click(width, height int, text string) {
 
 // The rest implements view.Host.
 
-func (h *Host) Theme() *theme.Theme       { return h.theme }
-func (h *Host) Flash(string)              {}
-func (h *Host) Run(...string) error       { return nil }
-func (h *Host) Fail(err error)            { h.Failure = err.Error() }
+func (h *Host) Theme() *theme.Theme { return h.theme }
+func (h *Host) Flash(string)        {}
+func (h *Host) Run(...string) error { return nil }
+func (h *Host) Fail(err error) {
+	if err != nil {
+		h.Failure = err.Error()
+	}
+}
+
 func (h *Host) KeyFor(name string) string { return "ctrl-b " + name[:1] }
 func (h *Host) Cwd() string               { return h.Dir }
 
