@@ -199,7 +199,7 @@ func (v *Review) begin(choose func(context.Context) (shown, error)) {
 				return err
 			}
 			s.files, err = s.look.Files(ctx, s.from, s.context, func(files []diff.File) {
-				if before == nil || before.Key != s.look.Key {
+				if before == nil || before.Tree != s.look.Tree {
 					early <- shown{look: s.look, from: s.from, context: s.context, files: files}
 				}
 			})
@@ -245,7 +245,8 @@ func (v *Review) loaded(s shown, err error) {
 }
 
 func (v *Review) show(s shown) {
-	same := v.look != nil && v.look.Key == s.look.Key
+	// What is new is read from the top, or some of it could pass unseen.
+	same := v.look != nil && v.look.Key == s.look.Key && v.look.Tree == s.look.Tree
 	if v.look != s.look {
 		v.outdated = false
 	}
