@@ -1,10 +1,8 @@
 package mux
 
 import (
-	"log/slog"
-	"runtime/debug"
-
 	"ragtime/term"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -51,23 +49,17 @@ func (m *Mux) Watch(f func(Event)) (cancel func()) { return m.watchers.Add(f) }
 
 func (m *Mux) emit(event Event) {
 	if event.Kind > Forgotten || !event.Pane.spec.Temporary {
-		notify(m.options.Log, &m.watchers, event)
+		notify(&m.watchers, event)
 	}
 }
 
-func notify[T any](log *slog.Logger, watchers *watch.List[func(T)], value T) {
+func notify[T any](watchers *watch.List[func(T)], value T) {
 	for f := range watchers.All() {
-		survive(log, func() { f(value) })
+		survive(func() { f(value) })
 	}
 }
 
 // survive runs f, and logs a panic instead of letting it end the server.
-func survive(log *slog.Logger, f func()) (ok bool) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Error("panic in a pane", "cause", cause, "stack", string(debug.Stack()))
-		}
-	}()
-	f()
-	return true
+func survive(f func()) (ok bool) {
+	return rescue.Call("a pane", func() error { f(); return nil }) == nil
 }

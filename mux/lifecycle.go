@@ -8,6 +8,7 @@ import (
 
 	"ragtime/term"
 	"ragtime/term/pty"
+	"ragtime/term/rescue"
 )
 
 // start runs a command in the pane, whose life lock is held. Once it runs,
@@ -37,12 +38,12 @@ func (p *Pane) start(argv []string, dir string, inherited []string, ready func()
 	ready()
 	p.screen.change(func(e term.Emulator) { process.Resize(e.Size()) }) // it may have changed meanwhile
 	m.emit(Event{Kind: Started, Pane: p})
-	go func() {
+	rescue.Go("a pane", func() {
 		defer m.busy.Done()
 		defer close(done)
 		exit := p.run(process)
-		survive(m.options.Log, func() { p.finish(process, exit) })
-	}()
+		p.finish(process, exit)
+	})
 	if m.isStopping() { // Close may have looked for processes too early to see this one
 		return cmp.Or(pty.End(0, p.tree()), errStopping)
 	}
@@ -75,13 +76,12 @@ func (m *Mux) isStopping() bool {
 // run reads the process's output until it ends.
 func (p *Pane) run(process *pty.Process) pty.Exit {
 	defer p.log.close()
-	log := p.mux.options.Log
 	broken := false
 	return process.Run(pty.Output{
 		Chunk: func(output []byte) {
-			if !broken && !survive(log, func() { p.show(output) }) {
+			if !broken && !survive(func() { p.show(output) }) {
 				broken = true
-				go func() { _ = pty.End(killGrace, p.tree()) }()
+				rescue.Go("ending a pane", func() { _ = pty.End(killGrace, p.tree()) })
 			}
 		},
 		Batch: func(output []byte) {
@@ -107,7 +107,7 @@ func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 	failed := exit.Signal != "" || exit.Code != 0 && (!info.Shell || !used)
 	stays := (failed && !info.Close || info.Hold) && (!p.spec.Temporary || p.spec.Place.Floating) && !info.Closed
 	if stays {
-		survive(m.options.Log, func() { p.note("[" + exit.String() + "]") })
+		survive(func() { p.note("[" + exit.String() + "]") })
 	}
 	p.saveScreen()
 	m.rearrange(func() {
@@ -128,7 +128,7 @@ func (p *Pane) saveScreen() {
 		_ = os.RemoveAll(p.dir()) // now, since a stopping server forgets nothing
 		return
 	}
-	survive(p.mux.options.Log, func() {
+	survive(func() {
 		p.screen.change(term.Emulator.EndSync)
 		if err := p.screen.save(); err != nil {
 			p.mux.options.Log.Warn("the last screen was not saved", "pane", p.Name(), "error", err)

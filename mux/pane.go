@@ -11,6 +11,7 @@ import (
 	"ragtime/term"
 	"ragtime/term/proc"
 	"ragtime/term/pty"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -230,7 +231,7 @@ func (p *Pane) lookSoon() {
 		if time.Since(p.lookedAt) > lookDelay {
 			p.busySince = time.Now()
 		}
-		time.AfterFunc(min(lookDelay+time.Since(p.busySince)/2, longestLookDelay), func() {
+		rescue.After(min(lookDelay+time.Since(p.busySince)/2, longestLookDelay), "a look at a pane", func() {
 			p.lookedAt = time.Now()
 			p.lookDue.Store(false)
 			p.log.flush()

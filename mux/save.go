@@ -8,6 +8,7 @@ import (
 
 	"ragtime/mux/layout"
 	"ragtime/term/pty"
+	"ragtime/term/rescue"
 )
 
 // savedState is the stored form of a Mux. It has no inherited environment.
@@ -68,7 +69,7 @@ func (m *Mux) saveAfter(delay time.Duration) {
 	if s.timer != nil && (delay > 0 || !s.timer.Stop()) {
 		return
 	}
-	s.timer = time.AfterFunc(delay, func() {
+	s.timer = rescue.After(delay, "storing the layout", func() {
 		s.mu.Lock()
 		s.timer = nil
 		s.mu.Unlock()

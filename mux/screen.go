@@ -9,6 +9,7 @@ import (
 
 	"ragtime/mux/layout"
 	"ragtime/term"
+	"ragtime/term/rescue"
 )
 
 // screen guards a pane's emulator. A closed pane has none: its screen is in a
@@ -63,7 +64,7 @@ func (p *Pane) update(f func(term.Emulator)) {
 		f(e)
 		events, p.screen.events = p.screen.events, nil
 		if deadline, open := e.SyncDeadline(); open && p.screen.syncTimer == nil {
-			p.screen.syncTimer = time.AfterFunc(time.Until(deadline), p.expireSync)
+			p.screen.syncTimer = rescue.After(time.Until(deadline), "a pane", p.expireSync)
 		}
 	})
 	for _, event := range events {
@@ -71,18 +72,16 @@ func (p *Pane) update(f func(term.Emulator)) {
 			p.raise(&p.marks.bell)
 		}
 	}
-	notify(p.mux.options.Log, &p.watchers, p)
+	notify(&p.watchers, p)
 }
 
 // expireSync ends a synchronized update that has been left open too long.
 func (p *Pane) expireSync() {
-	survive(p.mux.options.Log, func() {
-		p.update(func(e term.Emulator) {
-			p.screen.syncTimer = nil
-			if deadline, open := e.SyncDeadline(); open && !time.Now().Before(deadline) {
-				e.EndSync()
-			}
-		})
+	p.update(func(e term.Emulator) {
+		p.screen.syncTimer = nil
+		if deadline, open := e.SyncDeadline(); open && !time.Now().Before(deadline) {
+			e.EndSync()
+		}
 	})
 }
 

@@ -2,8 +2,6 @@ package tui
 
 import (
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +9,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
+	"ragtime/term/rescue"
 	"ragtime/tui/keymap"
 	"ragtime/tui/pager"
 )
@@ -61,25 +60,15 @@ func (c *client) awaitCommands() {
 // start does work off the loop, so that a slow command never freezes the screen, and shows its error.
 func (c *client) start(work func() error) {
 	done := c.running.add()
-	go func() {
+	rescue.Go("a command", func() {
 		defer close(done)
-		err := c.guarded(work)
+		err := rescue.Call("a command", work)
 		c.do(func(m *model) {
 			if _, message := command.Outcome(err); message != "" {
 				m.Fail(err)
 			}
 		})
-	}()
-}
-
-func (c *client) guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.App.Log.Error("panic in a command", "cause", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("internal error: %v; see %s", cause, c.App.Home.ServerLog())
-		}
-	}()
-	return work()
+	})
 }
 
 // startCommand starts a command line of the table. It returns only a mistake in the line.

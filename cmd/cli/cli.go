@@ -58,7 +58,9 @@ func keepVerbatim(table command.Table, args []string) []string {
 // unrelatedTo spares a program's call, which comes on every tool call of an agent, the building of the whole tree.
 func unrelatedTo(table command.Table, args []string) func(*command.Command) bool {
 	called, _ := table.Find(args)
-	return func(c *command.Command) bool { return called != nil && (called.Hidden || called.Verbatim) && c != called }
+	return func(c *command.Command) bool {
+		return called != nil && (called.Hidden || called.Verbatim) && c != called
+	}
 }
 
 // Tree builds the cobra commands for the given part of a table.

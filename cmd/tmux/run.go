@@ -136,8 +136,12 @@ func (r *run) report(p *mux.Pane) error {
 	return r.print(at, "#{session_name}:#{window_index}.#{pane_index}")
 }
 
+// selectWindowOf lets no script take the user out of the session that they are in.
 func (r *run) selectWindowOf(p *mux.Pane) error {
 	r.here = p
+	if r.call.Client != nil {
+		return r.call.Viewer().Show(p)
+	}
 	return r.call.Viewer().Select(p)
 }
 

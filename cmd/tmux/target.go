@@ -161,6 +161,12 @@ func targeting(wanted level, f func(*run, place) error) func(*run) error {
 
 // find resolves a target, which in full is session:window.pane.
 func (r *run) find(target string, wanted level) (place, error) {
+	// At a key or the palette, a window's number is the one in the status bar, whatever session is on show.
+	if number, colon := strings.CutPrefix(target, ":"); r.call.Client != nil && (colon || wanted == windowLevel) {
+		if at, ok := only(windowsOf(r.everySession()...), func(at place) bool { return strconv.Itoa(at.window.Number) == number }); ok {
+			return at, nil
+		}
+	}
 	at, noCurrent := r.current()
 	sessionWord, rest, hasColon := strings.Cut(target, ":")
 	if !hasColon {

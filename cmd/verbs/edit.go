@@ -6,6 +6,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/mux"
 	"ragtime/score"
+	"ragtime/term/rescue"
 )
 
 type editArgs struct {
@@ -34,7 +35,7 @@ func editInPane(call *command.Call, args editArgs) error {
 	call.Client.CloseViews()
 	_ = pane.SetLabel("edit") // only a long one is refused
 	if args.Back != "" {
-		go returnAfterEditor(call, pane, args)
+		rescue.Go("waiting for an editor", func() { returnAfterEditor(call, pane, args) })
 	}
 	return nil
 }

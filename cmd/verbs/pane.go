@@ -9,6 +9,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/mux"
 	"ragtime/mux/layout"
+	"ragtime/term/rescue"
 )
 
 // Headings in the key help.
@@ -139,11 +140,11 @@ func closePanes(call *command.Call, question string, panes ...*mux.Pane) error {
 	call.Client.Confirm(question, func() error {
 		// The next key must find them gone, but not wait for stubborn processes.
 		call.App.Mux.ClosePanes(panes...)
-		go func() {
+		rescue.Go("closing panes", func() {
 			if err := call.App.Mux.Kill(panes...); err != nil {
 				call.Client.Flash(err.Error())
 			}
-		}()
+		})
 		return nil
 	})
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"ragtime/term"
 	"ragtime/term/paint"
+	"ragtime/term/rescue"
 )
 
 const (
@@ -54,7 +55,7 @@ func New(terminal *os.File, profile colorprofile.Profile, fail func(error)) (*Sc
 		return nil, err
 	}
 	s := &Screen{out: out, painter: paint.NewPainter(profile), frame: paint.NewFrame(1, 1), fail: fail}
-	s.timer = time.AfterFunc(frameTime, s.waited)
+	s.timer = rescue.After(frameTime, "drawing", s.waited)
 	s.timer.Stop()
 	return s, nil
 }

@@ -96,6 +96,29 @@ func TestAPopupTakesTheKeysAndEndsWithItsCommandOrItsTerminal(t *testing.T) {
 	}
 }
 
+func TestTheKeysOfATmuxConfWorkInASessionThatAScriptMade(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write(".tmux.conf", `set -g prefix C-a
+bind , command-prompt -I '#W' "rename-window -- '%%'"
+bind K confirm-before -p 'kill #W? (y/n)' kill-window
+bind < swap-window -t -1 \; select-window -t -1
+bind -n M-2 select-window -t 2
+run plugins
+`)
+	if said := r.Run("setup", "tmux"); !strings.Contains(said, "line 6: run plugins") {
+		t.Errorf("it said:\n%s", said)
+	}
+	screen := r.Terminal(80, 24, `rt tmux new -s work -n first \; neww -n second`)
+	screen.Wait(`1:first\S* 2:second\*`)
+	screen.Keys("C-a", ",", " it's; x", "Enter", "C-a", "<")
+	screen.Wait(`1:second it's; x\* 2:first`)
+	screen.Keys("M-2", "C-a", "K")
+	screen.Wait(`kill first\?`)
+	screen.Keys("y")
+	screen.Wait(`1:second it's; x\*  `)
+}
+
 func TestAReadOnlyTerminalSeesAllAndChangesNothing(t *testing.T) {
 	r, owner := atPrompt(t, "")
 	before := desktop(r)
