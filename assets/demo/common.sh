@@ -1,33 +1,29 @@
-# Shared by the demo's scripts. Paths are relative to the root of the tree.
-
-if [ -e "$RAGTIME_FS/tasks" ]; then
-	cd "$RAGTIME_FS" || exit
-	save() { echo "$2" >"$1"; }
-else # no FUSE here, so rt fs stands in for the mount
-	ls() { rt fs ls "$@"; }
-	cat() { rt fs cat "$@"; }
-	mv() { rt fs mv "$@"; }
-	save() { echo "$2" | rt fs write "$1"; }
-fi
+# Shared by the demo's scripts.
 
 if [ -z "$NO_COLOR" ]; then
 	bold=$(printf '\033[1m') dim=$(printf '\033[2m') plain=$(printf '\033[m')
-	red=$(printf '\033[31m') green=$(printf '\033[32m') cyan=$(printf '\033[36m')
+	red=$(printf '\033[31m') green=$(printf '\033[32m') yellow=$(printf '\033[33m')
 fi
 
-# beats N lets time pass, so that a person can follow.
+# beats N lets time pass, if a person is there to follow.
 beats() {
-	left=$1
-	while [ $((left -= 1)) -ge 0 ]; do sleep "$DEMO_BEAT"; done
+	left=${DEMO_WATCHED:+$1}
+	while [ $((left -= 1)) -ge 0 ]; do sleep 0.4; done
 }
 
 # field NAME JSON prints a string field of a record, which has a line for each.
 field() {
 	case $2 in *"\"$1\": \""*)
 		rest=${2#*"\"$1\": \""}
-		echo "${rest%%\"*}"
+		printf '%s\n' "${rest%%\"*}"
 		;;
 	esac
 }
 
-count() { echo $#; }
+# has FIELD JSON
+has() { case $2 in *"\"$1\":"*) ;; *) false ;; esac }
+
+# await ID FIELD returns when the rules have given a task that field.
+await() { until has "$2" "$(rt task show "$1" --json 2>/dev/null)"; do sleep 0.2; done; }
+
+landed() { for awaited; do rt fs wait "tasks/done/$awaited.json" >/dev/null; done; }

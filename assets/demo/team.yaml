@@ -1,7 +1,11 @@
 # The demo's team. A real one would say `run: claude` or `run: codex`.
+land:
+  branch: main
+  check: sh "$DEMO/check.sh"
 agents:
   - name: guide
-    run: sh guide.sh
-  - name: script
+    run: sh "$DEMO/guide.sh"
+  - name: worker
     count: 3
-    run: sh worker.sh
+    run: sh "$DEMO/worker.sh"
+    worktree: true

@@ -1,67 +1,75 @@
-# A scripted stand-in for a coding agent. It knows the tree through ls, cat, mv
-# and echo alone, and where an agent would work, it sleeps.
-. ./common.sh
+# A scripted stand-in for a coding agent. It takes a task, edits its worktree and moves the
+# task to done/. It never runs git.
+. "$DEMO/common.sh"
 
-me=$RAGTIME_SESSION
 say() { printf '\n%s' "$*"; }
 
-read_mail() {
-	for file in $(ls "messages/$me/inbox"); do
-		mail=$(cat "messages/$me/inbox/$file")
-		mv "messages/$me/inbox/$file" "messages/$me/read/"
-		say "$cyan✉ $(field from "$mail"): $(field text "$mail")$plain"
-	done
-}
-
-# tell ID TEXT writes to the next worker that is alive.
-tell() {
-	for step in 0 1; do
-		peer=script-$(((${me##*-} + step) % 3 + 1))
-		[ "$(field state "$(cat "agents/$peer/status.json")")" = exited ] && continue
-		say "$dim\$ echo … > messages/$peer/inbox/$1.json$plain"
-		save "messages/$peer/inbox/$1.json" "{\"text\": \"$2\"}"
-		return
-	done
-}
-
-work_on() {
-	task=$(cat "tasks/active/$1.json")
-	say "$bold$(field title "$task")$plain "
-	for step in 1 2 3 4 5 6 7 8; do
+# think N shows that time is passing.
+think() {
+	printf ' '
+	for _ in $(seq "$1"); do
 		beats 1
-		printf '▪'
-		case $1:$step:$task in
-		*'"attempts"'*) ;;
-		cart:5:*)
-			say "${red}Crashing on purpose, with the task in hand.$plain"
-			kill -KILL $$
-			;;
-		esac
+		printf '%s' "$dim▪$plain"
 	done
-	read_mail
-	say "$dim\$ mv tasks/active/$1.json tasks/done/$plain"
-	mv "tasks/active/$1.json" tasks/done/
-	say "$green✓ $1 is done$plain"
-	tell "$1" "$(field news "$task")"
 }
 
-claim() {
-	for file in $(ls ready); do
-		case $(cat "ready/$file" 2>/dev/null) in
-		*'"attempts"'*) beats 8 ;; # leave it in view for a moment
-		esac
-		if mv "ready/$file" tasks/active/ 2>/dev/null; then
-			say "$dim\$ mv ready/$file tasks/active/$plain"
-			work_on "${file%.json}"
-			return
+# append FILE LINE
+append() {
+	printf '%s\n' "$2" >>"$1"
+	say "$green+ $2$plain $dim$1$plain"
+}
+
+link() { append menu.html "<a href=\"$1.html\">$2</a>"; }
+
+mend() {
+	say "${yellow}It came back: a conflict in menu.html$plain"
+	beats 3
+	say "$(sed -n '/^<<<<<<</,/^>>>>>>>/p' menu.html | cut -c 1-48)"
+	beats 8
+	kept=$(grep '^<a ' menu.html)
+	printf '%s\n' "$kept" >menu.html
+	say "${green}Mended: the menu keeps both links.$plain"
+	beats 3
+}
+
+work() {
+	think 4
+	case $id in
+	theme) append theme.css 'body { color: navy }' ;;
+	checkout)
+		if [ ! -f checkout.html ]; then
+			append checkout.html "<h1>$title</h1>"
+			beats 3
+			say "${red}Crashing on purpose, with the work half done.$plain"
+			kill -KILL $$
 		fi
-		say "$dim\$ mv ready/$file …$plain another was faster"
-	done
+		say "checkout.html is here, half done. Going on."
+		think 8
+		append checkout.html '<button>Pay</button>'
+		;;
+	*) append "$id.html" "<h1>$title</h1>" ;;
+	esac
+	# The story needs these two to start from the same menu, and to finish in this order.
+	case $id in
+	cart) beats 2 && link cart Cart && await search branch ;;
+	search) beats 2 && link search Search && landed cart ;;
+	esac
+	beats 3
+}
+
+finish() {
+	say "$dim\$ mv tasks/active/$id.json tasks/done/$plain"
+	if [ -e "$RAGTIME_FS/tasks" ]; then
+		mv "$RAGTIME_FS/tasks/active/$id.json" "$RAGTIME_FS/tasks/done/"
+	else # there is no FUSE here
+		rt task move "$id" done
+	fi
 }
 
 printf '\033[?25l%s' "${dim}A shell script, standing in for an agent.$plain"
-while :; do
-	read_mail
-	claim
-	beats 1
+while task=$(rt task next --wait); do
+	id=$(field id "$task") title=$(field title "$task")
+	say "$bold$title$plain ${dim}on $(field branch "$task")$plain"
+	if has returned "$task"; then mend; else work; fi
+	finish
 done

@@ -1,4 +1,4 @@
-// Package demo runs a scripted team on a server of its own, in a folder that it deletes afterwards.
+// Package demo runs a scripted team on a server and a repository of its own, which it deletes afterwards.
 package demo
 
 import (
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,6 @@ import (
 	"ragtime/assets"
 	"ragtime/cmd/client"
 	"ragtime/cmd/home"
-	"ragtime/cmd/project"
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 const nextSteps = `
 Nothing of it is left on disk. With real agents:
   rt                    open Ragtime; ctrl-b a starts an agent
-  rt task add TITLE     give them something to do
+  rt new PROMPT         start one on a prompt, in a worktree of its own
   rt up                 start the team in .ragtime/team.yaml
 `
 
@@ -45,7 +45,6 @@ Nothing of it is left on disk. With real agents:
 type stage struct {
 	home    home.Home
 	project string
-	env     []string
 }
 
 // Run plays the demo: in the UI and at a person's pace on a terminal, and
@@ -59,7 +58,7 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	}
 	columns, _, notTerminal := term.GetSize(1)
 	watched := notTerminal == nil && term.IsTerminal(0)
-	s := stage{home: home.Home(filepath.Join(dir, "home")), project: filepath.Join(dir, "shop"), env: environment(watched)}
+	s := stage{home: home.Home(filepath.Join(dir, "home")), project: filepath.Join(dir, "shop")}
 	strike := sync.OnceValue(func() error {
 		if err := client.Stop(s.home); err != nil && !errors.Is(err, client.ErrNoServer) {
 			return fmt.Errorf("the demo's server did not stop, so %s is left: %w", dir, err)
@@ -68,7 +67,10 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	})
 	defer func() { err = errors.Join(err, strike()) }()
 
-	if err := s.build(ctx); err != nil {
+	if err := isolate(dir, watched); err != nil {
+		return err
+	}
+	if err := s.build(ctx, dir); err != nil {
 		return err
 	}
 	if watched {
@@ -90,27 +92,48 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	return err
 }
 
-// environment is the user's, without what ties a process to another server.
-func environment(watched bool) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") })
-	if watched {
-		return append(env, "DEMO_BEAT=0.45", "DEMO_WATCHED=1")
+// isolate gives this process, and so the server and all that it runs, an environment that is tied to no
+// other server or repository. With a home of its own, git reads none of the user's settings.
+func isolate(dir string, watched bool) error {
+	var failures []error
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc([]string{"RAGTIME_", "GIT_", "XDG_", "DEMO_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			failures = append(failures, os.Unsetenv(name))
+		}
 	}
-	return append(env, "DEMO_BEAT=0.01", "DEMO_WATCHED=")
+	if watched {
+		failures = append(failures, os.Setenv("DEMO_WATCHED", "1"))
+	}
+	return errors.Join(append(failures, os.Setenv("HOME", dir), os.Setenv("DEMO", dir))...)
 }
 
 func (s stage) rt(ctx context.Context, out io.Writer, words ...string) error {
-	return client.Run(ctx, s.home, client.Request{Words: words, Start: words[0] == "up", Stdout: out, Cwd: s.project, Env: s.env})
+	return client.Run(ctx, s.home, client.Request{Words: words, Start: words[0] == "up", Stdout: out, Cwd: s.project})
 }
 
-func (s stage) build(ctx context.Context) error {
-	if err := os.CopyFS(s.project, assets.Demo()); err != nil {
+// run returns what a program prints in the project.
+func (s stage) run(ctx context.Context, program string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = s.project
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, out)
+	}
+	return string(out), nil
+}
+
+func (s stage) build(ctx context.Context, dir string) error {
+	if _, err := exec.LookPath("git"); err != nil {
+		return errors.New("the demo lands real commits, so it needs git: install it")
+	}
+	if err := cmp.Or(os.CopyFS(dir, assets.Demo()), os.Mkdir(s.project, 0o700)); err != nil {
 		return err
 	}
-	if err := os.Mkdir(filepath.Join(s.project, project.Folder), 0o700); err != nil {
+	if _, err := s.run(ctx, "sh", "-e", "../setup.sh"); err != nil {
 		return err
 	}
-	return s.rt(ctx, nil, "up", "team.yaml")
+	return s.rt(ctx, nil, "up", "../team.yaml")
 }
 
 // untilOver runs a command until it returns or the guide has exited.
@@ -139,7 +162,7 @@ func (s stage) show(ctx context.Context, columns int) error {
 }
 
 func (s stage) print(ctx context.Context, out io.Writer) error {
-	fmt.Fprintln(out, "Three scripted workers, twelve tasks and one crash. On a terminal, this shows in the UI.")
+	fmt.Fprintln(out, "Three scripted workers, eight tasks, a conflict and a crash. On a terminal, this shows in the UI.")
 	ctx, cancel := context.WithTimeout(ctx, unwatchedLimit)
 	defer cancel()
 	changes, log := io.Pipe()
@@ -150,30 +173,25 @@ func (s stage) print(ctx context.Context, out io.Writer) error {
 	return s.untilOver(ctx, log, "log", "--follow", "--json")
 }
 
-// outcome says what became of the tasks.
+// outcome says what became of the tasks, and what is on main.
 func (s stage) outcome(ctx context.Context) (text string, finished bool, err error) {
 	var listing bytes.Buffer
-	var tasks []struct {
-		ID, State, Owner string
-		Attempts         int
-	}
+	var tasks []struct{ Landed string }
 	if err := s.rt(ctx, &listing, "task", "list", "--json"); err != nil {
 		return "", false, err
 	}
 	if err := json.Unmarshal(listing.Bytes(), &tasks); err != nil {
 		return "", false, err
 	}
-	done, rescue := 0, ""
+	landed := 0
 	for _, task := range tasks {
-		if task.State != "done" {
-			continue
-		}
-		if done++; task.Attempts > 0 {
-			rescue = fmt.Sprintf(" One died holding %s, and %s took it over.", task.ID, task.Owner)
+		if task.Landed != "" {
+			landed++
 		}
 	}
-	if done == 0 || done < len(tasks) {
-		return fmt.Sprintf("The demo stopped early, with %d of %d tasks done.", done, len(tasks)), false, nil
+	if landed == 0 || landed < len(tasks) {
+		return fmt.Sprintf("The demo stopped early, with %d of %d tasks landed.", landed, len(tasks)), false, nil
 	}
-	return fmt.Sprintf("Scripted workers finished %d of %d tasks.%s", done, len(tasks), rescue), true, nil
+	log, err := s.run(ctx, "git", "log", "--format=  %h %s", "main")
+	return fmt.Sprintf("Scripted workers landed %d of %d tasks on main, a commit for each:\n%s", landed, len(tasks), log), true, err
 }

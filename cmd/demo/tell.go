@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"ragtime/cmd/task"
 	"ragtime/score"
 )
 
@@ -16,27 +17,29 @@ func tell(out io.Writer, log io.Reader) error {
 			return err
 		}
 		if what := sentence(e); what != "" {
-			if _, err := fmt.Fprintf(out, "  %s %s\n", e.Actor, what); err != nil {
+			if _, err := fmt.Fprintf(out, "  %s\n", what); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// sentence says what the actor of a change did, or nothing for one that the story can do without.
+// sentence tells of a change, or is empty for one that the story can do without.
 func sentence(e score.Entry) string {
-	was, is := e.Before.Text("state"), e.After.Text("state")
+	was, is := task.Of(e.Before), task.Of(e.After)
 	switch {
-	case e.Key.Table == "messages" && e.Before == nil:
-		return fmt.Sprintf("tells %s: %s", e.Key.Scope, e.After.Text("text"))
-	case e.Key.Table != "tasks" || was == is:
+	case e.Key.Table != task.Table || was.State == is.State:
 		return ""
-	case is == "active":
-		return "claims " + e.Key.ID
-	case is == "done":
-		return "finishes " + e.Key.ID
-	case was == "active":
-		return fmt.Sprintf("DIES, and %s goes back to %s/", e.Key.ID, is)
+	case is.State == task.Active:
+		return is.Owner + " takes " + is.ID
+	case is.State == task.Done:
+		return fmt.Sprintf("%s lands on %s as %.7s", is.ID, is.LandedOn, is.Landed)
+	case was.State == task.Active && is.IsLanding():
+		return was.Owner + " finishes " + is.ID
+	case was.State == task.Active:
+		return fmt.Sprintf("%s DIES, and its work on %s is saved for the next", was.Owner, is.ID)
+	case was.IsLanding() && is.Returned != nil:
+		return fmt.Sprintf("%s GOES BACK to %s: %s in %s", is.ID, was.Owner, is.Returned.Reason, is.Returned.Text)
 	}
 	return ""
 }

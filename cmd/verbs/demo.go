@@ -7,8 +7,8 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "demo", Summary: "Watch a scripted team finish its work, though one of them dies", Where: command.Local,
-		Help: "It needs no key or network, runs in a home of its own, and leaves nothing behind.\n" +
+		Name: "demo", Summary: "Watch a scripted team land its work, through a conflict and a crash", Where: command.Local,
+		Help: "It needs git but no key or network, runs in a home and a repository of its own, and leaves nothing behind.\n" +
 			"With no terminal it runs at full speed, and prints what happens.",
 	}, func(call *command.Call, _ command.NoArgs) error { return demo.Run(call.Context, call.Stdout) })
 }

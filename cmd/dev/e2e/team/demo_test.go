@@ -11,6 +11,7 @@ import (
 // demoRig has a temporary folder of its own, and checks at the end that the demo left nothing anywhere.
 func demoRig(t *testing.T) *rig.Rig {
 	t.Parallel()
+	need.Programs(t, "git")
 	r := rig.New(t)
 	r.Env = append(r.Env, "TMPDIR="+r.Dir)
 	t.Cleanup(func() {
@@ -22,8 +23,16 @@ func demoRig(t *testing.T) *rig.Rig {
 	return r
 }
 
-func TestTheDemoRunsToItsEndWithNoTerminal(t *testing.T) {
-	contains(t, demoRig(t).Run("demo"), "Scripted workers finished 12 of 12 tasks. One died holding cart")
+func TestTheDemoLandsItsWorkWhateverTheUsersGit(t *testing.T) {
+	r := demoRig(t)
+	user := t.TempDir()
+	r.Write(user+"/.gitconfig", "[commit]\ngpgsign = true\n[gpg]\nprogram = false\n[user]\nuseConfigOnly = true\n[merge]\ndefault = union\n")
+	r.Write(user+"/git/ignore", "*.html\n")
+	r.Env = append(r.Env, "HOME="+user, "XDG_CONFIG_HOME="+user, "GIT_CONFIG_GLOBAL="+user+"/.gitconfig", "GIT_DIR="+r.Dir+"/other")
+	story := r.Run("demo")
+	for _, part := range []string{"search GOES BACK to worker-", "conflict in menu.html", "its work on checkout is saved", "landed 8 of 8 tasks", " Add a search box\n"} {
+		contains(t, story, part)
+	}
 }
 
 func TestTheDemoRunsWithoutFUSE(t *testing.T) {
@@ -31,14 +40,14 @@ func TestTheDemoRunsWithoutFUSE(t *testing.T) {
 	if os.Getuid() != 0 {
 		need.Missing(t, "root, to hide /dev/fuse")
 	}
-	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "finished 12 of 12 tasks")
+	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "landed 8 of 8 tasks")
 }
 
 func TestTheDemoCanBeLeftAtAnyTime(t *testing.T) {
 	for name, keys := range map[string][]string{"ctrl-c": {"C-c"}, "detach": {"C-b", "d"}} {
 		t.Run(name, func(t *testing.T) {
 			screen := demoRig(t).Terminal(80, 24, `rt demo; echo "exit $?"; cat`)
-			screen.Wait(`The workers are scripted`)
+			screen.Wait(`The workers are scripts`)
 			screen.Keys(keys...)
 			screen.Wait(`(?s)stopped early.*exit 0`)
 		})
