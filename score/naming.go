@@ -2,7 +2,6 @@ package score
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"strconv"
 	"strings"
@@ -17,26 +16,30 @@ const retired = "_retired"
 // CreateTitled saves a new record in a directory, under an id made from a title
 // ("Fix login!" gives fix-login, or fix-login-2 if that is taken).
 func (s *Score) CreateTitled(a Actor, dir, title string, data []byte) (Key, error) {
+	var k Key
+	err := s.Batch(a, func(b *Batch) (err error) {
+		if k, err = b.KeyFor(dir, title); err != nil {
+			return err
+		}
+		return b.Create(path.Join(dir, k.ID+extension), data)
+	})
+	return k, err
+}
+
+// KeyFor picks a free id in a directory, as CreateTitled does. A batch never picks one twice.
+func (b *Batch) KeyFor(dir, title string) (Key, error) {
 	stem := slug(title)
-	for n := 1; ; n++ {
-		id := stem
-		if n > 1 {
-			id += "-" + strconv.Itoa(n)
+	first, _ := b.tx.s.KeyAt(path.Join(dir, stem+extension)) // if it is no place for records, Create says so
+	for k := first; ; {
+		k.ID = stem
+		if b.tried[first]++; b.tried[first] > 1 {
+			k.ID += "-" + strconv.Itoa(b.tried[first])
 		}
-		file := path.Join(dir, id+extension)
-		k, _ := s.KeyAt(file)
-		if taken, _ := s.Get(k); taken != nil {
-			continue
-		}
-		if former, _ := s.Get(Key{Table: k.Table + retired, ID: id}); former != nil {
-			continue
-		}
-		at, err := s.locate(file)
-		if err == nil {
-			err = s.save(a, at, data, true)
-		}
-		if taken, _ := s.Get(k); taken == nil || !errors.Is(err, Exists) { // else it lost a race for the id
-			return k, s.refuseAt(a, Entry{Op: OpWrite, Path: clean(file)}, err)
+		taken, err := b.tx.db.Get(k)
+		former, formerErr := b.tx.db.Get(Key{Table: k.Table + retired, ID: k.ID})
+		if err := cmp.Or(err, formerErr); err != nil || taken == nil && former == nil && !b.picked[k] {
+			b.picked[k] = true
+			return k, err
 		}
 	}
 }

@@ -44,17 +44,22 @@ func (s *Score) writeInput(a Actor, at location, data []byte) error {
 }
 
 func (s *Score) save(a Actor, at location, data []byte, exclusive bool) error {
-	if err := s.checkWritable(at); err != nil {
-		return err
-	}
-	if !at.isRecord() {
-		return notRecordName(at.path)
-	}
-	b, err := at.parse(data)
+	b, err := s.bodyFor(at, data)
 	if err != nil {
 		return err
 	}
 	return s.transact(func(tx *Tx) error { return tx.write(a, saving{at: at, body: b, exclusive: exclusive}) })
+}
+
+// bodyFor reads what is to be saved at a location, if a record may be saved there.
+func (s *Score) bodyFor(at location, data []byte) (body, error) {
+	if err := s.checkWritable(at); err != nil {
+		return body{}, err
+	}
+	if !at.isRecord() {
+		return body{}, notRecordName(at.path)
+	}
+	return at.parse(data)
 }
 
 func notRecordName(p string) error {

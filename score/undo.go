@@ -53,20 +53,24 @@ func (s *Score) toUndo(a Actor, id int64) ([]Entry, error) {
 func (tx *Tx) undo(a Actor, entries []Entry) error {
 	change := entries[0]
 	var asked []Entry
+	last := map[Key]int{}
 	for i, e := range entries {
-		isAsked := i == 0 || e.Op == OpDelete || e.Op == OpUndo
+		last[e.Key] = i
+	}
+	for i, e := range entries {
+		isAsked := i == 0 || e.Op == OpWrite || e.Op == OpDelete || e.Op == OpUndo
 		if isAsked {
 			asked = append(asked, e)
 		}
 		// Another table is a rule's own bookkeeping, such as a counter.
-		movedOn := slices.ContainsFunc(entries[i+1:], func(later Entry) bool { return later.Key == e.Key })
-		if !movedOn && (isAsked || e.Key.Table == change.Key.Table) {
+		if last[e.Key] == i && (isAsked || e.Key.Table == change.Key.Table) {
 			if err := tx.checkUnchanged(change, e); err != nil {
 				return err
 			}
 		}
 	}
 	for _, e := range slices.Backward(asked) {
+		tx.renewLimits()
 		if err := tx.putBack(a, e); err != nil {
 			return err
 		}
