@@ -13,6 +13,7 @@ actions:
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
       NEEDS_SHOWN, NOTES_SHOWN, RETURNED_SHOWN, MORE = 12, 500, 4000, " [more in its file]"
+      BODY_SHOWN, COMMENTS_SHOWN = 3000, 3
       RETURNED = {
           "check": "It came back because the check failed, with this output:",
           "review": "A reviewer sent it back, with these notes:",
@@ -29,6 +30,16 @@ actions:
           if task.get("landing") and need.get("owner") and "diffstat" not in need:
               return ["That was done outside a worktree, in %s, so its changes may not be in yours." % need.get("project", "another directory")]
           return []
+
+      def prose(task):
+          lines = ["", shorten(task["body"], BODY_SHOWN, MORE), ""] if task.get("body") else []
+          comments = task.get("comments") if type(task.get("comments")) == "list" else []
+          if len(comments) > COMMENTS_SHOWN:
+              lines.append("Its earlier comments are in its file.")
+          for comment in comments[-COMMENTS_SHOWN:]:
+              if type(comment) == "dict" and comment.get("text"):
+                  lines.append("%s commented: %s" % (shorten(comment.get("by", "Someone"), 80), shorten(comment["text"], NOTES_SHOWN, MORE)))
+          return lines
 
       def about_needs(task, session):
           ids = task.get("needs") or []
@@ -60,7 +71,7 @@ actions:
           return "\n".join([
               "Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200, MORE)),
               "Read all of it in " + file_of(event, event.id),
-          ] + about_earlier_tries(task) + about_needs(task, session) + [
+          ] + prose(task) + about_earlier_tries(task) + about_needs(task, session) + [
               'When it is finished, add "notes" to that file for the tasks that follow, and run just this:',
               how_to_move(event, event.id, "done"),
               'If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.',

@@ -123,7 +123,16 @@ func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
 		case wire.ErrorOutput:
 			_, _ = stderr.Write(frame.Payload)
 		case wire.WantInput:
-			go sendInput(conn, req.Stdin)
+			if len(frame.Payload) == 0 {
+				go sendInput(conn, req.Stdin)
+				continue
+			}
+			file, err := openInput(string(frame.Payload))
+			if err != nil {
+				return result, &command.Exit{Code: 1, Message: err.Error()}
+			}
+			defer file.Close()
+			go sendInput(conn, file)
 		case wire.WantReceipt:
 			_ = conn.Send(wire.Receipt, nil) // the next Receive says what went wrong
 		case wire.WantTerminal:
@@ -150,6 +159,13 @@ func hello(req Request) wire.Request {
 		hello.Words = append(hello.Words, []byte(word))
 	}
 	return hello
+}
+
+func openInput(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a directory, and a file is needed", path)
+	}
+	return os.Open(path)
 }
 
 func sendInput(conn *wire.Conn, stdin io.Reader) {

@@ -32,6 +32,9 @@ type Call struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Open has the caller read a file, in place of Stdin. The server could read neither its own mount
+	// nor the caller's /dev/fd. It is set for Server commands that come from the CLI. See ReadText.
+	Open func(path string) io.Reader
 	// Printed waits until the output so far has reached the caller's own, and says if it has not.
 	// It is set for Server commands that come from the CLI.
 	Printed func() error

@@ -61,9 +61,12 @@ func (r *remote) receive(feed *io.PipeWriter) {
 }
 
 // Read reads the caller's standard input, which is left alone unless a command wants it.
-func (r *remote) Read(p []byte) (int, error) {
-	r.askInput.Do(func() { _ = r.conn.Send(wire.WantInput, nil) })
-	return r.stdin.Read(p)
+func (r *remote) Read(p []byte) (int, error) { return r.open("").Read(p) }
+
+// open has the caller send a file in place of its standard input.
+func (r *remote) open(path string) io.Reader {
+	r.askInput.Do(func() { _ = r.conn.Send(wire.WantInput, []byte(path)) })
+	return r.stdin
 }
 
 // printed waits until the caller has written all the output so far.

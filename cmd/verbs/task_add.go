@@ -7,6 +7,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/score"
+	"ragtime/score/markdown"
 	"ragtime/score/store"
 	"ragtime/term"
 )
@@ -20,6 +21,8 @@ type taskAddArgs struct {
 	State    string   `flag:"state" value:"STATE" complete:"state" default:"inbox" help:"the directory under tasks/ to put it in"`
 	Priority string   `flag:"priority" choices:"critical,high,normal,low" help:"which ready task goes first"`
 	Needs    []string `flag:"needs" value:"A,B" complete:"task" help:"ids of tasks that must be done first"`
+	Body     string   `flag:"body" value:"TEXT" help:"what is to be done, in full"`
+	BodyFile string   `flag:"body-file" value:"FILE" complete:"file" help:"take the body from a file; - is standard input"`
 }
 
 func init() {
@@ -33,6 +36,14 @@ func taskAdd(call *command.Call, args taskAddArgs) error {
 	dir, err := taskDir(call, args.State)
 	if err != nil {
 		return err
+	}
+	if args.BodyFile != "" {
+		if args.Body != "" {
+			return command.Usagef("give --body or --body-file, not both")
+		}
+		if args.Body, err = call.ReadText(args.BodyFile, score.MaxFile); err != nil {
+			return err
+		}
 	}
 	body, err := store.Encode(args.fields(project.Of(call.Home, call.Caller.Cwd)))
 	if err != nil {
@@ -53,6 +64,9 @@ func taskAdd(call *command.Call, args taskAddArgs) error {
 
 func (args taskAddArgs) fields(project string) score.Object {
 	fields := score.Object{"title": args.Title}
+	if body := markdown.Tidy(args.Body); body != "" {
+		fields["body"] = body
+	}
 	if args.Priority != "" {
 		fields["priority"] = args.Priority
 	}

@@ -37,7 +37,7 @@ const (
 const (
 	Output       Kind = 'o'
 	ErrorOutput  Kind = 'e'
-	WantInput    Kind = 'I'
+	WantInput    Kind = 'I' // of the file with that path, or else standard input
 	WantTerminal Kind = 'T'
 	WantReceipt  Kind = 'A'
 	Done         Kind = 'D' // a Result

@@ -67,6 +67,11 @@ func Text(name string, data []byte) (string, error) {
 	if len(data) > MaxSize {
 		return "", &Error{name, 1, "the file is larger than the limit of 1 MiB"}
 	}
+	return Decode(name, data)
+}
+
+// Decode is Text with no limit on the size.
+func Decode(name string, data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return "", &Error{name, 1 + bytes.Count(text, []byte("\n")), "this is not UTF-8: save the file as UTF-8"}
