@@ -7,7 +7,6 @@ import (
 	"ragtime/mux/attention"
 	"ragtime/term/rescue"
 	"ragtime/tui/outer"
-	"ragtime/tui/statusbar"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -77,7 +76,7 @@ func (m *model) attend() {
 }
 
 func describeNeeds(needs []attention.Item) string {
-	text := statusbar.Describe(needs[0])
+	text := needs[0].Describe()
 	if len(needs) > 1 {
 		text += fmt.Sprintf(" (and %d more)", len(needs)-1)
 	}

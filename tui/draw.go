@@ -52,7 +52,7 @@ func (m *model) dockWidth() int {
 
 // sidebarDocked reports whether the sidebar has a column of its own. If not, it covers the panes while it has the keys.
 func (m *model) sidebarDocked() bool {
-	return !m.sidebarHidden && m.size.X-m.sidebarWidth()-1 >= leastBesideSidebar
+	return !m.sidebarHidden && !m.enlarged.hidesSidebar && m.size.X-m.sidebarWidth()-1 >= leastBesideSidebar
 }
 
 func (m *model) paneArea() image.Rectangle {
@@ -69,7 +69,6 @@ func (m *model) draw() {
 	if m.config.Mouse && !m.client.ReadOnly {
 		scene.Mouse = term.MouseDrag
 	}
-	m.views.SetWindows(m.window.Windows)
 	bar := m.bar()
 	m.shown, m.window.inViews = m.shown[:0], nil
 	from := 0

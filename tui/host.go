@@ -77,8 +77,16 @@ func (m *model) ShowPane(session string) error {
 	err := m.client.showPane(session)
 	if err == nil {
 		m.closeViews()
+		m.enlarge()
 	}
 	return err
+}
+
+func (m *model) Background(work func() func()) {
+	m.inBackground(func() func(*model) {
+		then := work()
+		return func(*model) { then() }
+	})
 }
 
 func (m *model) KeyFor(command string) string {

@@ -27,6 +27,7 @@ type model struct {
 	shown         []shown // where the views were last drawn, from back to front
 
 	window    window
+	enlarged  enlarged
 	keys      prefixKeys
 	pointer   pointer
 	look      look
@@ -83,6 +84,7 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		m.broadcast(msg)
 	}
 	m.follow()
+	m.shrink()
 	m.attend()
 	m.publishRoute()
 	if m.stale = m.stale || !m.unchanged; m.stale && !a.more {

@@ -27,7 +27,8 @@ actions:
                   reject(spent + ", so it gets no new task")
           elif (db.table("over_budget").get(me) or {}).get("budget") != budget:
               db.table("over_budget").upsert(me, {"budget": budget})
-              notify(spent + ", and gets no new task. To go on, raise budget_usd and run rt up", session=me)
+              notify(spent + ", and gets no new task. To go on, raise budget_usd and run rt up", session=me,
+                  cause=("over_budget", me), as_long_as={"budget": budget})
 tests:
   - name: past the budget the human is told once, and only the task in hand goes on
     agents: [{name: w1, cost_usd: 4.99, team: {dispatch: true, budget_usd: 5}}]

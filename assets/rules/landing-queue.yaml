@@ -49,7 +49,7 @@ actions:
 
       def tell(text):
           if queue.get("told") != text:
-              notify(text)
+              notify(text, cause=("land_queues", queue["id"]), as_long_as={"told": text})
           queue["told"] = text
 
       # Choosing

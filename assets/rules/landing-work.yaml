@@ -70,11 +70,12 @@ actions:
               return
           if result.get("any_worktree"):
               put_back(task, state="blocked", delay=why)
-              notify("task %s is blocked: %s" % (task["id"], why))
+              notify("task %s is blocked: %s" % (task["id"], why), cause=("tasks", task["id"]), as_long_as={"state": "blocked"})
               return
           put_back(task, state=task["landing"].get("back_to", "pending"), delay="%s could not start it: %s" % (task["owner"], why))
           closed.upsert(who, {"project": task["project"]})
-          notify("%s can start no task: %s. When that is mended, run rt up or give it one" % (task["owner"], why), session=task["owner"])
+          notify("%s can start no task: %s. When that is mended, run rt up or give it one" % (task["owner"], why), session=task["owner"],
+              cause=("closed_worktrees", who), as_long_as={"project": task["project"]})
 
       def started(task, job, result):
           closed.delete(job["data"]["session"])
@@ -96,7 +97,8 @@ actions:
           elif not result["diffstat"]["files"]:
               finish(task)
           elif task["state"] == "review":
-              notify("task %s waits for your review: `rt land %s` approves it" % (task["id"], task["id"]))
+              notify("task %s waits for your review: `rt land %s` approves it" % (task["id"], task["id"]),
+                  cause=("tasks", task["id"]), as_long_as={"state": "review"})
 
       def ended(job):
           result = job.get("result") or {}

@@ -31,7 +31,8 @@ actions:
               if id not in before:
                   remind(id)
               elif before[id] == 1:
-                  notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me)
+                  notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me,
+                      cause=("tasks", id), as_long_as={"state": "active", "owner": me})
           if turns:
               reminders.upsert(my_id, {"turns": turns})
           else:
@@ -44,7 +45,7 @@ actions:
       elif (event.before or {}).get("state") == "active":
           task = tasks().get(event.id) or {}
           notes = ": " + shorten(task["notes"], 200) if task.get("notes") else ""
-          notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me)
+          notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me, as_long_as={"state": task.get("state")})
 tests:
   - name: one reminder, then the human, then silence
     agents: [{name: w1}]

@@ -105,7 +105,8 @@ def put_back(task, lost_try=None, **fields):
         fields["attempts"] = (tried if type(tried) == "int" else 0) + 1
         if fields["attempts"] >= TRIES:
             fields.update(state="failed", kept_for=None, failure="tried %d times; the last time, %s" % (fields["attempts"], lost_try))
-            notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]))
+            notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]),
+                cause=("tasks", task["id"]), as_long_as={"state": "failed"})
     tasks().update(task["id"], fields)
 
 # Words

@@ -55,15 +55,19 @@ type Diffstat struct {
 }
 
 // Diffstat measures the change between two commits or trees.
-func (r Repo) Diffstat(ctx context.Context, from, to string) (d Diffstat, err error) {
+func (r Repo) Diffstat(ctx context.Context, from, to string) (Diffstat, error) {
 	out, err := r.Run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
+	return sumNumstat(out), err
+}
+
+func sumNumstat(out string) (d Diffstat) {
 	for line := range strings.Lines(out) { // without -z, a name takes one line whatever is in it
 		counts := strings.SplitN(line, "\t", 3)
 		added, _ := strconv.Atoi(counts[0])
 		removed, _ := strconv.Atoi(counts[1])
 		d = Diffstat{d.Files + 1, d.Added + added, d.Removed + removed}
 	}
-	return d, err
+	return d
 }
 
 // NewMarkers returns the files to which a change adds conflict markers. It heeds the conflict-marker-size attribute.

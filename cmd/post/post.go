@@ -1,5 +1,5 @@
 // Package post carries the nudges that wait in the Score to their recipients:
-// to a session's box, or to the queue of what needs the human.
+// to a session's box, or to the queue of what needs the human. So it does with the notices that last.
 package post
 
 import (
@@ -37,7 +37,7 @@ func (o *office) carry(added, ended []score.Effect) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, e := range ended {
-		if e.Kind == score.Nudge && e.Target == agent.Human {
+		if e.Kind == score.Nudge && e.Target == agent.Human || e.IsLastingNotice() {
 			o.Attention.Resolve(itemID(e))
 		} else if e.Kind == score.Nudge {
 			o.Agents.Unpost(recipient(e), e.ID)
@@ -46,8 +46,19 @@ func (o *office) carry(added, ended []score.Effect) {
 	for _, e := range added {
 		if e.Kind == score.Nudge && o.Score.Waits(e.ID) {
 			o.post(e)
+		} else if e.IsLastingNotice() && o.Score.Waits(e.ID) {
+			o.notify(e)
 		}
 	}
+}
+
+func (o *office) notify(e score.Effect) {
+	record, _ := o.Score.Get(e.Cause) // without it the notice leads nowhere, but still shows
+	session, _ := o.Agents.Get(recipient(e))
+	o.Attention.Add(attention.Item{
+		ID: itemID(e), Kind: attention.Waiting, Effect: e.ID, Session: session.Name, ShellID: session.ShellID,
+		Path: o.Score.PathOf(record), Text: e.Text, Since: e.Time,
+	})
 }
 
 func (o *office) post(e score.Effect) {
@@ -59,7 +70,7 @@ func (o *office) post(e score.Effect) {
 		}
 	}
 	if e.Target == agent.Human {
-		o.Attention.Add(attention.Item{ID: itemID(e), Kind: attention.Message, Path: path, Text: from + ": " + e.Text, Since: e.Time})
+		o.Attention.Add(attention.Item{ID: itemID(e), Kind: attention.Message, Effect: e.ID, Path: path, Text: from + ": " + e.Text, Since: e.Time})
 		return
 	}
 	mail := delivery.Mail{ID: e.ID, From: from, Text: e.Text, Urgent: e.Urgent}
@@ -72,4 +83,4 @@ func (o *office) post(e score.Effect) {
 // recipient is a name only for a nudge of format 1, which ends before that name is used again.
 func recipient(e score.Effect) string { return cmp.Or(e.Owner, e.Target) }
 
-func itemID(e score.Effect) string { return fmt.Sprint("message:", e.ID) }
+func itemID(e score.Effect) string { return fmt.Sprint("effect:", e.ID) }

@@ -1,10 +1,11 @@
 package server
 
 import (
+	"ragtime/cmd/needs"
 	"ragtime/cmd/post"
 	"ragtime/cmd/review"
 	"ragtime/cmd/sessionfs"
 )
 
 // parts start in this order and stop in the reverse.
-var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, startRules, startMount, startAnnouncing, restorePanes, post.Start, startEffects, review.Start}
+var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, startRules, startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start}

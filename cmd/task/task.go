@@ -2,10 +2,8 @@
 package task
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"ragtime/score"
 )
@@ -17,6 +15,7 @@ const Table = "tasks"
 const (
 	Pending  = "pending"
 	Active   = "active"
+	Blocked  = "blocked"
 	Review   = "review"
 	Queued   = "queued"
 	Checking = "checking"
@@ -26,10 +25,12 @@ const (
 
 // Task is the fields that the rules keep. One that does not apply is zero.
 type Task struct {
+	Priority                string // its level's name, or ""
 	ID, State, Project      string
 	Owner, OwnerID, KeptFor string
 	WaitingOn               []string
 	Stuck, Delay, Failure   string
+	Notes                   string // the one field here that is its writer's
 	CostUSD                 float64
 
 	Branch, Commit   string
@@ -70,7 +71,7 @@ func Of(body score.Object) Task {
 		Owner: body.Text("owner"), OwnerID: body.Text("owner_id"), KeptFor: body.Text("kept_for"),
 		Stuck: body.Text("stuck"), Delay: body.Text("delay"), Failure: body.Text("failure"), CostUSD: number(body["cost_usd"]),
 		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
-		Flaky: body["flaky"] == true,
+		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Notes: body.Text("notes"),
 	}
 	waiting, _ := body["waiting_on"].([]any)
 	for _, id := range waiting {
@@ -86,6 +87,15 @@ func Of(body score.Object) Task {
 		t.Returned = &Returned{o.Text("reason"), o.Text("text")}
 	}
 	return t
+}
+
+// priorityOf reads a name, or a number from 0, which is critical.
+func priorityOf(value any) string {
+	if _, isNumber := value.(json.Number); isNumber {
+		return []string{"critical", "high", "normal", "low"}[int(min(max(number(value), 0), 3))]
+	}
+	name, _ := value.(string)
+	return name
 }
 
 func object(value any) score.Object {
@@ -110,28 +120,3 @@ func (t Task) IsLanding() bool { return t.State == Review || t.State == Queued |
 
 // Busy reports whether git is at work on the task's branch.
 func (t Task) Busy() bool { return t.Landing != nil && t.Landing.Step != "" }
-
-// Why says in a line what keeps the task from going on, or else how it fared. It may be empty.
-func (t Task) Why() string {
-	const shown = 10
-	switch {
-	case t.State == Done && t.Diffstat != nil && t.Landed == "":
-		return "changed nothing"
-	case t.State == Done:
-		return ""
-	case t.Failure != "" || t.Stuck != "" || t.Delay != "":
-		return cmp.Or(t.Failure, t.Stuck, t.Delay)
-	case len(t.WaitingOn) > shown:
-		return fmt.Sprintf("waiting on %s and %d more", strings.Join(t.WaitingOn[:shown], ", "), len(t.WaitingOn)-shown)
-	case len(t.WaitingOn) > 0:
-		return "waiting on " + strings.Join(t.WaitingOn, ", ")
-	}
-	var parts []string
-	if t.Returned != nil {
-		parts = append(parts, "returned: "+t.Returned.Reason)
-	}
-	if t.KeptFor != "" {
-		parts = append(parts, "kept for "+t.KeptFor)
-	}
-	return strings.Join(parts, "; ")
-}

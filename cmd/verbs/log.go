@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ type logArgs struct {
 	Since   string `flag:"since" value:"WHEN" help:"only from then on: 10m, 2h, 3d, 14:30, 2027-01-31 or both"`
 	Follow  bool   `flag:"follow" short:"f" help:"go on printing; with --json, an object a line"`
 	Limit   int    `flag:"limit" short:"n" default:"200" help:"the latest so many; 0 for all"`
+	All     bool   `flag:"all" help:"also the built-in rules' names and bookkeeping, which --json always has"`
 	command.Query
 }
 
@@ -34,14 +36,14 @@ func init() {
 type logLine struct {
 	time   time.Time
 	change *score.Entry
-	trace  *trace.Entry
+	step   *trace.Step
 }
 
 func (l logLine) value() any {
 	if l.change != nil {
 		return l.change
 	}
-	return l.trace
+	return l.step.Entry
 }
 
 // logReader shows what is new each time that it is asked.
@@ -50,6 +52,9 @@ type logReader struct {
 	query  score.HistoryQuery
 	traced string    // the session whose trace is shown
 	seen   time.Time // of its trace
+	// read counts the entries of history so far, and shown those that made a line.
+	read, shown int
+	all         bool // bookkeeping too, and each hook event by itself
 }
 
 func showLog(call *command.Call, args logArgs) error {
@@ -64,7 +69,7 @@ func showLog(call *command.Call, args logArgs) error {
 	}
 	out := bufio.NewWriter(call.Stdout)
 	list := command.JSONList{Out: out}
-	show := func(line logLine) error { _, err := fmt.Fprintln(out, line.text()); return err }
+	show := func(line logLine) error { _, err := fmt.Fprintln(out, line.text(args.All)); return err }
 	if args.JSON && args.Follow {
 		show = func(line logLine) error { return command.NewEncoder(out).Encode(line.value()) }
 	} else if args.JSON {
@@ -117,7 +122,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 
 func newLogReader(call *command.Call, args logArgs) (*logReader, error) {
 	s := call.App.Score
-	r := &logReader{call: call, query: score.HistoryQuery{Actor: args.Agent, Refusals: args.Refused}}
+	r := &logReader{call: call, query: score.HistoryQuery{Actor: args.Agent, Refusals: args.Refused}, all: args.All || args.JSON}
 	if args.Since != "" {
 		since, err := parseSince(args.Since, time.Now())
 		if err != nil {
@@ -163,12 +168,20 @@ func (r *logReader) latest(limit int, show func(logLine) error) (cut bool, err e
 		return false, r.next(0, show)
 	}
 	// Lines can be large, so they are counted in a pass of their own, and not held.
-	surplus, counter := -limit, *r
-	if err := counter.next(limit+1, func(logLine) error { surplus++; return nil }); err != nil {
-		return false, err
+	// As some entries make no line, it reads further back until it has enough lines or all the entries.
+	surplus, entries := 0, limit+1
+	for ; ; entries *= 4 {
+		counter := *r
+		surplus = -limit
+		if err := counter.next(entries, func(logLine) error { surplus++; return nil }); err != nil {
+			return false, err
+		}
+		if counter.shown > limit || counter.read < entries {
+			break
+		}
 	}
 	cut = surplus > 0
-	return cut, r.next(limit+1, func(line logLine) error {
+	return cut, r.next(entries, func(line logLine) error {
 		if surplus--; surplus >= 0 {
 			return nil
 		}
@@ -176,18 +189,29 @@ func (r *logReader) latest(limit int, show func(logLine) error) (cut bool, err e
 	})
 }
 
-// next shows what is new, in order of time, with no more than limit entries of history.
-func (r *logReader) next(limit int, show func(logLine) error) error {
-	var traced []logLine
-	if r.traced != "" {
-		const wholeTrace = 1 << 30
-		seen := r.seen
-		for _, e := range r.call.App.Agents.Trace(r.traced, wholeTrace) {
-			if e.Time.After(seen) {
-				traced, r.seen = append(traced, logLine{time: e.Time, trace: &e}), e.Time
-			}
+// nextTraced returns what is new in the trace.
+func (r *logReader) nextTraced() (lines []logLine) {
+	if r.traced == "" {
+		return nil
+	}
+	const wholeTrace = 1 << 30
+	entries := slices.DeleteFunc(r.call.App.Agents.Trace(r.traced, wholeTrace), func(e trace.Entry) bool { return !e.Time.After(r.seen) })
+	for _, e := range entries {
+		if r.seen = e.Time; r.all {
+			lines = append(lines, logLine{time: e.Time, step: &trace.Step{Entry: e}})
 		}
 	}
+	if !r.all {
+		for _, step := range trace.Steps(entries) {
+			lines = append(lines, logLine{time: step.Time, step: &step})
+		}
+	}
+	return lines
+}
+
+// next shows what is new, in order of time, with no more than limit entries of history.
+func (r *logReader) next(limit int, show func(logLine) error) error {
+	traced := r.nextTraced()
 	q := r.query
 	q.Limit = limit
 	for e, err := range r.call.App.Score.Entries(q) {
@@ -195,7 +219,10 @@ func (r *logReader) next(limit int, show func(logLine) error) error {
 			err = show(traced[0])
 		}
 		if err == nil {
-			r.query.After, err = e.ID, show(logLine{time: e.Time, change: &e})
+			r.query.After, r.read = e.ID, r.read+1
+		}
+		if err == nil && (r.all || !isBookkeeping(e)) {
+			r.shown, err = r.shown+1, show(logLine{time: e.Time, change: &e})
 		}
 		if err != nil {
 			return err

@@ -1,8 +1,11 @@
 package verbs
 
 import (
+	"strings"
 	"testing"
 	"time"
+
+	"ragtime/score"
 )
 
 func TestSinceIsALengthOfTimeOrAMoment(t *testing.T) {
@@ -15,6 +18,32 @@ func TestSinceIsALengthOfTimeOrAMoment(t *testing.T) {
 		got, err := parseSince(text, now)
 		if (err != nil) != (want == "") || err == nil && got.In(now.Location()).Format("01-02 15:04") != want {
 			t.Errorf("%s gives %v, %v; want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestTheLogLeavesOutOnlyTheBuiltInRulesBookkeeping(t *testing.T) {
+	key, lost := score.Key{Table: "tasks", ID: "a"}, score.Key{Table: "lost_tasks", ID: "w-1"}
+	before, started := score.Object{"state": "checking"}, score.Object{"state": "checking", "landing": map[string]any{"job": "j"}}
+	for want, entries := range map[string][]score.Entry{
+		"": {
+			{Key: lost, Op: "agent-exit", Rule: "builtin:task-requeue", After: score.Object{"ids": "a"}},
+			{Key: key, Path: "landing/checking/a.json", Op: "job-exit", Rule: "builtin:landing-queue", Before: before, After: started},
+		},
+		`w-1 rule lost_tasks/w-1 ids="a" [mine]`: {{Key: lost, Actor: "w-1", Op: "agent-exit", Rule: "builtin:task-requeue, mine", After: score.Object{"ids": "a"}}},
+		`ragtime move landing/checking/a.json → tasks/done/a.json landed=0123456`: {{
+			Key: key, Actor: "job", From: "landing/checking/a.json", Path: "tasks/done/a.json", Op: "job-exit", Rule: "builtin:landing-queue",
+			Before: started, After: score.Object{"state": "done", "landed": "0123456789"},
+		}},
+	} {
+		for _, e := range entries {
+			got := ""
+			if !isBookkeeping(e) {
+				got = strings.Join(strings.Fields(logLine{change: &e}.text(false))[3:], " ")
+			}
+			if got != want {
+				t.Errorf("got %s\nwant %s", got, want)
+			}
 		}
 	}
 }

@@ -23,6 +23,7 @@ type shListRow struct {
 	Command string      `json:"command"`
 	Cwd     string      `json:"cwd"`
 	Task    string      `json:"task"`
+	CostUSD *float64    `json:"cost_usd,omitempty"`
 	// Until is when a usage limit ends.
 	Until    time.Time `json:"until,omitzero"`
 	Replaced bool      `json:"replaced,omitempty"`
@@ -59,9 +60,12 @@ func shList(call *command.Call, args shListArgs) error {
 		return nil
 	}
 	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSHELL ID\tPID\tSTATE\tTASK\tCWD\tCOMMAND")
+	fmt.Fprintln(table, "NAME\tSHELL ID\tPID\tSTATE\tTASK\tCOST\tCWD\tCOMMAND")
 	for _, row := range rows {
-		pid, state := "-", string(row.State)
+		pid, cost, state := "-", "-", string(row.State)
+		if row.CostUSD != nil {
+			cost = fmt.Sprintf("$%.2f", *row.CostUSD)
+		}
 		if row.PID != 0 {
 			pid = strconv.Itoa(row.PID)
 		}
@@ -72,8 +76,8 @@ func shList(call *command.Call, args shListArgs) error {
 		} else if !row.Until.IsZero() {
 			state += row.Until.Local().Format(" (until Mon 15:04)")
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
-			term.SafeLine(cmp.Or(row.Task, "-")), term.SafeLine(row.Cwd), term.SafeLine(row.Command))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
+			term.SafeLine(cmp.Or(row.Task, "-")), cost, term.SafeLine(row.Cwd), term.SafeLine(row.Command))
 	}
 	return table.Flush()
 }
@@ -83,7 +87,7 @@ func shListRowOf(session agent.Session, pane *mux.Pane) shListRow {
 	row := shListRow{
 		Name: session.Name, ShellID: session.ShellID, PID: session.PID, State: session.State,
 		Command: shellquote.Join(session.Command...), Cwd: session.Cwd, Task: session.Task,
-		Until: session.Until, Replaced: session.Replaced,
+		CostUSD: session.CostUSD, Until: session.Until, Replaced: session.Replaced,
 	}
 	if pane != nil {
 		info := pane.Info()

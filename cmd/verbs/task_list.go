@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -51,29 +50,19 @@ func taskDir(call *command.Call, state string) (string, error) {
 	return tasksRoot + "/" + state, nil
 }
 
-// stateDirs returns the directory of one state, or those of all: the ones under tasks/, and then
-// any in another root that is named for the state that it selects.
-func stateDirs(call *command.Call, state string) (dirs []string, err error) {
-	states := taskStates(call)
-	if states == nil {
+// stateDirs returns the directory of one state, or those of all.
+func stateDirs(call *command.Call, state string) ([]task.Directory, error) {
+	dirs := task.Directories(call.App.Score.Namespaces())
+	if dirs == nil {
 		return nil, errNoTasks
-	}
-	for _, name := range states {
-		dirs = append(dirs, tasksRoot+"/"+name)
-	}
-	for _, n := range call.App.Score.Namespaces() {
-		for _, dir := range n.Dirs {
-			selects, _ := dir.Filter["state"].(string)
-			if n.Table == tasksRoot && n.DynKey == nil && selects != "" && selects == dir.Name && !slices.Contains(states, selects) {
-				states, dirs = append(states, dir.Name), append(dirs, n.Root+"/"+dir.Name)
-			}
-		}
-	}
-	if state == "" {
+	} else if state == "" {
 		return dirs, nil
 	}
-	if i := slices.Index(states, state); i >= 0 {
-		return dirs[i : i+1], nil
+	var states []string
+	for i, dir := range dirs {
+		if states = append(states, dir.Name); dir.Name == state {
+			return dirs[i : i+1], nil
+		}
 	}
 	return nil, fmt.Errorf("there is no state %q: use %s", state, strings.Join(states, ", "))
 }
@@ -87,11 +76,11 @@ func taskList(call *command.Call, args taskListArgs) error {
 	list := command.JSONList{Out: out}
 	table := taskTable{Writer: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), here: project.Of(call.Home, call.Caller.Cwd)}
 	for _, dir := range dirs {
-		for r, err := range call.App.Score.Records(dir) {
+		for r, err := range call.App.Score.Records(dir.Path) {
 			if err == nil && args.JSON {
 				err = list.Add(r.Data)
 			} else if err == nil {
-				err = table.add(path.Base(dir), r)
+				err = table.add(dir.Name, r)
 			}
 			if err != nil {
 				return err
@@ -124,8 +113,9 @@ func (t *taskTable) add(state string, r *score.Record) error {
 		t.begun = true
 		fmt.Fprintln(t, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
 	}
-	n, err := fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(r.Data.Text("priority"), "-")),
-		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(task.Of(r.Data))+taskProject(r.Data, t.here)))
+	its := task.Of(r.Data)
+	n, err := fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(its.Priority, "-")),
+		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(its)+taskProject(r.Data, t.here)))
 	if t.held += n; err != nil || t.held < 1<<20 {
 		return err
 	}
@@ -135,21 +125,9 @@ func (t *taskTable) add(state string, r *score.Record) error {
 
 // taskNote says why a task is not moving, and what has come of it so far.
 func taskNote(t task.Task) string {
-	var parts []string
+	parts := t.Results()
 	if why := t.Why(); why != "" {
-		parts = append(parts, why)
-	}
-	if t.Landed != "" {
-		parts = append(parts, fmt.Sprintf("%.7s on %s", t.Landed, t.LandedOn))
-	}
-	if t.Diffstat != nil && t.Diffstat.Files > 0 {
-		parts = append(parts, t.Diffstat.String())
-	}
-	if t.Flaky {
-		parts = append(parts, "flaky check")
-	}
-	if t.CostUSD > 0 {
-		parts = append(parts, fmt.Sprintf("$%.2f", t.CostUSD))
+		parts = slices.Insert(parts, 0, term.Summary(why))
 	}
 	if parts == nil {
 		return ""

@@ -140,7 +140,7 @@ func (a *run) listens(k harness.Hook) bool {
 
 // apply lets a hook change the agent's state, and adds mail to its answer.
 func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Reply) (batch *delivery.Batch) {
-	if k.Event == harness.Stop {
+	if k.Event == harness.Stop && k.Cwd != "" {
 		branch := r.options.Locate(k.Cwd).Branch
 		r.update(func() { set(r, &s.Branch, branch) })
 	}
@@ -181,7 +181,7 @@ func conversationOf(k harness.Hook) string { return term.Summary(k.Conversation)
 
 // learn takes from a hook what it says of the conversation and the model. It reports whether the cost has changed.
 func (r *Registry) learn(s *session, a *run, k harness.Hook) (spent bool) {
-	if set(r, &s.NoHooks, ""); k.Subagent != "" {
+	if r.setNoHooks(s, ""); k.Subagent != "" {
 		return false
 	}
 	set(r, &s.Model, cmp.Or(term.Summary(k.Model), s.Model))
@@ -246,7 +246,7 @@ func (r *Registry) record(s *session, session Session, k harness.Hook, reply har
 		Event: string(k.Event), Tool: term.Summary(k.Tool), Input: k.ToolInput,
 		Summary:  term.Summary(cmp.Or(k.Subject(), k.Prompt, k.Note)),
 		Decision: string(reply.Decision), Reason: term.Summary(reply.Reason),
-		Failed: k.Failed, Output: term.SafeText(k.Output),
+		Failed: k.Failed, Output: term.SafeText(k.Output), Answer: term.SafeText(k.Answer),
 	}
 	if err := s.trace.Add(entry, r.options.Settings().TraceLimit); err != nil {
 		r.options.Log.Warn("an event is missing from a trace", "session", session.Name, "error", err)

@@ -189,7 +189,8 @@ func (r *Registry) agentEnded(s *session) {
 	}
 	a := s.run
 	a.stop()
-	s.run, s.NoHooks = nil, ""
+	s.run = nil
+	r.setNoHooks(s, "")
 	r.enter(s, Shell, "")
 	// A script that asks an agent one question is itself the worker, and keeps its task.
 	if s.Interactive || !a.headless {
@@ -217,7 +218,8 @@ func (r *Registry) exit(s *session, reason string) {
 	if s.Outside {
 		r.outside[s.startedIn]--
 	}
-	s.run, s.PID, s.NoHooks, s.Resumable = nil, 0, "", s.pane != nil && len(s.pane.Info().Resume) > 0
+	r.setNoHooks(s, "")
+	s.run, s.PID, s.Resumable = nil, 0, s.pane != nil && len(s.pane.Info().Resume) > 0
 	r.enter(s, Exited, reason)
 	r.announce(s, Event{Type: EventExit, Reason: reason})
 	r.save(s)

@@ -285,10 +285,16 @@ func (r *Registry) SetTask(nameOrID, task string) {
 // NoHooks records, and tells the human, that a session's agent runs without hooks. Its first hook or its end takes that back.
 func (r *Registry) NoHooks(shellID, remedy string) {
 	r.with(shellID, func(s *session) {
-		if s.run != nil && !s.run.hooked && set(r, &s.NoHooks, remedy) {
-			r.options.Attention.Add(attention.Item{Kind: attention.Notice, Session: s.Name, ShellID: shellID, Text: remedy})
+		if s.run != nil && !s.run.hooked {
+			r.setNoHooks(s, remedy)
 		}
 	})
+}
+
+func (r *Registry) setNoHooks(s *session, remedy string) {
+	if set(r, &s.NoHooks, remedy) {
+		r.callHuman(s, attention.NoHooks, remedy)
+	}
 }
 
 // Post puts mail in a session's box. Mail for one that is forgotten is withdrawn.

@@ -1,9 +1,10 @@
-// Package attention is the queue of what needs the human, oldest first.
+// Package attention is the queue of what needs the human.
 package attention
 
 import (
 	"container/list"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,8 +21,13 @@ const (
 	Finished Kind = "finished" // a turn ended; ends when the pane is seen
 	HeldMail Kind = "mail"     // mail cannot be delivered; ends when it is, or the pane is seen
 	Message  Kind = "message"  // mail for the human; ends when it leaves the inbox
+	NoHooks  Kind = "no-hooks" // an agent runs without hooks; ends with its first hook or its exit
+	Waiting  Kind = "waiting"  // from notify(as_long_as=); ends when its record no longer matches
 	Notice   Kind = "notice"   // from notify() or the server; ends when it is read
 )
+
+// pressing is the order of the queue: first what holds an agent up.
+var pressing = []Kind{Dialog, HeldMail, Message, Waiting, NoHooks, Notice, Finished}
 
 // keptNotices bounds the one kind of item that nothing but the human ends.
 const keptNotices = 200
@@ -39,6 +45,21 @@ type Item struct {
 	// Text is one line for the human. It may come from an agent.
 	Text  string    `json:"text"`
 	Since time.Time `json:"since"`
+	// Effect is the stored effect that the item lasts as long as, or 0.
+	Effect int64 `json:"-"`
+}
+
+// Describe is the item in one line that names its session.
+func (item Item) Describe() string {
+	if item.Session == "" || strings.Contains(item.Text, item.Session) {
+		return item.Text
+	}
+	return item.Session + ": " + item.Text
+}
+
+// IsInPane reports whether the item is met by going to its session's pane.
+func (item Item) IsInPane() bool {
+	return item.Kind == Dialog || item.Kind == Finished || item.Kind == HeldMail
 }
 
 // Queue is safe for concurrent use. The zero value is empty.
@@ -55,7 +76,7 @@ type Queue struct {
 // not block, nor ask for a session: the registry may be locked.
 func (q *Queue) Watch(f func(Kind)) (cancel func()) { return q.watchers.Add(f) }
 
-// Items returns the queue.
+// Items returns the queue, the most pressing kind first, and of each kind the oldest.
 func (q *Queue) Items() []Item {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -63,6 +84,7 @@ func (q *Queue) Items() []Item {
 	for e := q.order.Front(); e != nil; e = e.Next() {
 		items = append(items, e.Value.(Item))
 	}
+	slices.SortStableFunc(items, func(a, b Item) int { return slices.Index(pressing, a.Kind) - slices.Index(pressing, b.Kind) })
 	return items
 }
 

@@ -26,3 +26,17 @@ func TestItemsKeepTheirPlacesAndOnlyNoticesAreBounded(t *testing.T) {
 		t.Errorf("%d items, from %+v", len(items), items[:2])
 	}
 }
+
+func TestBlockedAgentsComeFirst(t *testing.T) {
+	var q Queue
+	for i, kind := range []Kind{Finished, Notice, Dialog, Waiting, Message, Dialog} {
+		q.Add(Item{Kind: kind, Text: fmt.Sprint(i)})
+	}
+	order := ""
+	for _, item := range q.Items() {
+		order += item.Text
+	}
+	if order != "254310" {
+		t.Errorf("the order is %s", order)
+	}
+}

@@ -110,6 +110,8 @@ type Hook struct {
 	// Failed is true after a tool that failed. Output is then the end of what it printed.
 	Failed bool
 	Output string
+	// Answer is the start of what the agent last said, at the end of a turn.
+	Answer string
 
 	Conversation string
 	Cwd          string
@@ -183,6 +185,12 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 		const most = 500
 		output := strings.TrimSpace(in.text(f.Output))
 		k.Output = strings.ToValidUTF8(output[max(0, len(output)-most):], "")
+	}
+	if answer := strings.TrimSpace(in.text(f.Answer)); k.Event == Stop {
+		const most = 4 << 10
+		if k.Answer = answer; len(answer) > most {
+			k.Answer = strings.ToValidUTF8(answer[:most], "") + "…"
+		}
 	}
 	if k.LimitOver = h.shows(in, signLimitOver); h.shows(in, signLimit) {
 		k.Limit = &Limit{Until: findTime(in.text(f.LimitText), time.Now()), Continues: h.shows(in, signLimitContinues)}

@@ -19,6 +19,7 @@ type Fields struct {
 	ToolInput      string `yaml:"tool_input"`
 	ToolResponse   string `yaml:"tool_response"`
 	Output         string `yaml:"output"` // of a tool that failed
+	Answer         string `yaml:"answer"` // the last of a turn
 	CostUSD        string `yaml:"cost_usd"`
 	ContextPercent string `yaml:"context_percent"`
 	ContextRatio   string `yaml:"context_ratio"`

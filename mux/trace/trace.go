@@ -32,6 +32,8 @@ type Entry struct {
 	// Failed marks a tool that failed. Output is then the end of what it printed.
 	Failed bool   `json:"failed,omitempty"`
 	Output string `json:"output,omitempty"`
+	// Answer is the start of what the agent last said, at the end of a turn.
+	Answer string `json:"answer,omitempty"`
 }
 
 const (

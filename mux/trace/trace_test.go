@@ -25,3 +25,23 @@ func TestATraceKeepsItsLatestWholeLinesWithinItsLimit(t *testing.T) {
 		t.Errorf("reloaded %v from\n%s", reloaded, data)
 	}
 }
+
+func TestAToolCallIsOneStepWithItsResult(t *testing.T) {
+	var got []string
+	for _, step := range Steps([]Entry{
+		{ShellID: "a", Event: ToolCall, Summary: "make"},
+		{ShellID: "b", Event: ToolCall, Summary: "make"},
+		{ShellID: "a", Event: ToolCall, Summary: "ls"},
+		{ShellID: "a", Event: Permission, Summary: "make"},
+		{ShellID: "a", Event: ToolResult, Summary: "make", Failed: true},
+		{ShellID: "a", Event: ToolCall, Summary: "rm", Decision: "deny"},
+		{ShellID: "a", Event: ToolResult, Summary: "cat"},
+		{ShellID: "b", Event: Permission, Summary: "make"},
+		{ShellID: "a", Event: TurnEnd, Answer: "It\n\nfails."},
+	}) {
+		got = append(got, step.ShellID+" "+step.Text()+" "+string(step.Outcome))
+	}
+	if want := "a make failed|b make asks you|a ls no result|a rm denied|a cat ok|a It fails. "; strings.Join(got, "|") != want {
+		t.Errorf("the steps are %q", got)
+	}
+}

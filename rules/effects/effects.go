@@ -79,6 +79,9 @@ func (r *runner) begin() {
 	for _, e := range effects {
 		switch r.last = e.ID; e.Kind {
 		case score.Notify:
+			if e.IsLastingNotice() {
+				continue // it waits, as a nudge does
+			}
 			record, _ := r.Score.Get(e.Cause) // without it the notice leads nowhere, but still shows
 			r.Notify(cmp.Or(e.Owner, e.Target), r.Score.PathOf(record), e.Text)
 			done = append(done, e.ID)

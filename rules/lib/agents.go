@@ -114,14 +114,10 @@ func nudge(c call) (starlark.Value, error) {
 		return nil, err
 	}
 	e := score.Effect{Kind: score.Nudge, Target: name, Text: string(text), Urgent: bool(now.Truth()), Cause: score.Key(cause), While: score.Filter(while.Object)}
-	switch {
-	case text == "":
+	if text == "" {
 		return c.fail("the text is empty")
-	case e.While != nil && cmp.Or(e.Cause, c.Event.Key) == score.Key{}:
-		return c.fail("as_long_as is about a record, and this event has none: give cause=(table, id)")
-	}
-	if err := e.While.Check(); err != nil {
-		return c.fail("as_long_as: %w", err)
+	} else if err := c.checkWhile(e); err != nil {
+		return c.fail("%w", err)
 	}
 	if name == score.Human {
 		return c.done(c.Tx.AddEffect(e))

@@ -48,10 +48,13 @@ type Effect struct {
 	Time    time.Time `json:"time"`
 }
 
+// IsLastingNotice reports whether the effect is a notice that waits for as long as its Cause matches While.
+func (e Effect) IsLastingNotice() bool { return e.Kind == Notify && e.While != nil }
+
 // effectSet holds effects so that no question but "all of them" costs more as more of them wait.
 type effectSet struct {
 	byID    map[int64]Effect
-	byCause groups[Key] // nudges only
+	byCause groups[Key] // nudges and lasting notices
 	byOwner groups[string]
 	last    int64
 }
@@ -81,7 +84,7 @@ func (s *effectSet) add(e Effect) {
 	}
 	s.byID[e.ID], s.last = e, max(s.last, e.ID)
 	s.byOwner.add(e.Owner, e.ID)
-	if e.Kind == Nudge {
+	if e.Kind == Nudge || e.IsLastingNotice() {
 		s.byCause.add(e.Cause, e.ID)
 	}
 }
@@ -183,7 +186,7 @@ func (tx *Tx) include(set *effectSet, e Effect) {
 // Sign gives a sender to the nudges for one target that a record has caused in this transaction.
 func (tx *Tx) Sign(cause Key, target, from string, urgent bool) {
 	for id := range tx.added.byCause[cause] {
-		if e := tx.added.byID[id]; e.Target == target {
+		if e := tx.added.byID[id]; e.Kind == Nudge && e.Target == target {
 			e.From, e.Urgent = from, e.Urgent || urgent
 			tx.added.byID[id] = e
 		}
@@ -212,7 +215,7 @@ func (tx *Tx) Settle(id int64) {
 func (tx *Tx) Withdraw(cause Key, since time.Time) {
 	for _, set := range []*effectSet{&tx.s.effects, &tx.added} {
 		for id := range set.byCause[cause] {
-			if !set.byID[id].Time.Before(since) {
+			if e := set.byID[id]; e.Kind == Nudge && !e.Time.Before(since) {
 				tx.Settle(id)
 			}
 		}

@@ -38,12 +38,31 @@ func TestAllSixStatesFitIn80Columns(t *testing.T) {
 	h.WantFile("tasks/done/ac-task.json")
 }
 
+func TestAStateOfAnotherRootGetsAColumnBeforeDoneAndEmptyOnesGiveWay(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Rule(`name: qa
+vfs:
+  - root: qa
+    table: tasks
+    dirs: [{name: a, filter: {state: testing}, writable: true}, {name: b, filter: {state: tested}, writable: true}]
+`)
+	h.Write("qa/a/login.json")
+	h.Write("tasks/failed/cart.json")
+	open(t, h, "")
+	vt.Want(t, h.Screen(200, 23), `4:blocked +│ testing 1 +│ 5:done +│ 6:failed 1`)
+	vt.Want(t, h.Screen(80, 23), `testing 1 +│ 6:failed 1`, `▸ login`)
+	h.Keys(">")
+	h.WantFile("qa/b/login.json")
+	h.Keys("2")
+	h.WantFile("tasks/pending/login.json")
+}
+
 func TestTabsAreDroppedOnlyForLackOfRoom(t *testing.T) {
 	h := vt.NewHost(t)
 	h.Rule("name: two\nvfs: [{root: x, table: x}, {root: y, table: y}]")
 	open(t, h, "y")
-	vt.Want(t, h.Screen(80, 23), `BOARD +tasks +messages +ready +x +y`)
-	vt.Want(t, h.Screen(26, 23), `BOARD +ready +x +y`)
+	vt.Want(t, h.Screen(80, 23), `BOARD +tasks +landing +messages .* x +y`)
+	vt.Want(t, h.Screen(26, 23), `BOARD +x +y`)
 }
 
 func TestANewNamespaceGetsABoardAndItsKeys(t *testing.T) {
@@ -80,7 +99,7 @@ func TestAKeyedNamespaceShowsWhoseEachRecordIs(t *testing.T) {
 func TestAnUnknownNamespaceListsTheKnown(t *testing.T) {
 	h := vt.NewHost(t)
 	_, err := New(h.App, h, "agents")
-	vt.Want(t, fmt.Sprint(err), `"agents".*tasks, messages`)
+	vt.Want(t, fmt.Sprint(err), `"agents".*tasks, .*messages`)
 }
 
 func TestAWideBoardScrollsToTheSelection(t *testing.T) {

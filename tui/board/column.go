@@ -61,7 +61,10 @@ func more(t *theme.Theme, arrow string, count int) theme.Line {
 }
 
 func heading(t *theme.Theme, c records.Column, width int) theme.Line {
-	line := theme.Line{theme.S(t.Key, " "+strconv.Itoa(c.Number)+":"), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
+	line := theme.Line{theme.Space(1), theme.S(t.Directory(c.Name).Style.Bold(true), c.Name)}
+	if c.Number > 0 {
+		line[0] = theme.S(t.Key, " "+strconv.Itoa(c.Number)+":")
+	}
 	if c.Count == 0 {
 		return line
 	}
@@ -69,13 +72,14 @@ func heading(t *theme.Theme, c records.Column, width int) theme.Line {
 	return append(line.Truncate(width-count.Width()), count...)
 }
 
-// cardLines is the title, the holder, why it waits, and a gap.
+// cardLines is the title, the holder, why it waits, what has come of it, and a gap.
 func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
 	lines := card.Heading(t).Fold(width-2, titleRows)
 	if holder := card.Holder(); holder != "" {
 		lines = append(lines, theme.Line{theme.S(t.Accent, holder)})
 	}
 	lines = append(lines, card.Why(t).Fold(width-2, 2)...)
+	lines = append(lines, card.Brief(t).Fold(width-2, 3)...)
 	for i, line := range lines {
 		lines[i] = t.Row(line, width, selected && i == 0)
 		if selected && i > 0 {

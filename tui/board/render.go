@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,8 +24,9 @@ func (b *Board) Render(width, height int) string {
 	b.spots = nil
 	scope := b.shelf.Scope(t)
 	lines := t.Title("BOARD", b.tabs(t, width-len(tabsAfter)-scope.Width()-2), scope, width)
-	lines = append(lines, b.columns(t, width, height-theme.TitleRows-footerRows)...)
-	lines = append(lines, theme.Line{t.Rule(width)}, slices.Concat(theme.Line{theme.Space(1)}, b.footer(t)))
+	shown := b.shown(width)
+	lines = append(lines, b.columns(t, shown, b.widths(shown, width), height-theme.TitleRows-footerRows)...)
+	lines = append(lines, b.beyond(t, shown, width), slices.Concat(theme.Line{theme.Space(1)}, b.footer(t)))
 	return theme.Render(theme.Clip(lines, width, height))
 }
 
@@ -56,40 +58,69 @@ func (b *Board) footer(t *theme.Theme) theme.Line {
 		return b.shelf.Empty(t, "n")
 	}
 	line := append(card.Heading(t).On(t.Strong), theme.Space(2))
-	if why := card.Why(t); why != nil {
-		line = append(append(line, why...), theme.Space(2))
+	for _, part := range []theme.Line{card.Why(t), card.Results(t)} {
+		if part != nil {
+			line = append(append(line, part...), theme.Space(2))
+		}
 	}
 	return append(line, theme.S(t.Muted, card.Path))
 }
 
-func (b *Board) columns(t *theme.Theme, width, height int) []theme.Line {
-	from, widths := b.widths(width)
+// beyond is the rule under the columns, which names those with records that are out of sight on either side.
+func (b *Board) beyond(t *theme.Theme, shown []int, width int) theme.Line {
+	from, to := 0, len(b.shelf.Columns)
+	if len(shown) > 0 {
+		from, to = shown[0], shown[len(shown)-1]+1
+	}
+	names := func(format string, columns []records.Column) theme.Line {
+		var words []string
+		for _, c := range columns {
+			if c.Count > 0 {
+				words = append(words, c.Name+" "+c.Tally())
+			}
+		}
+		if words == nil {
+			return nil
+		}
+		return theme.Line{theme.S(t.Muted, fmt.Sprintf(format, strings.Join(words, ", ")))}
+	}
+	left, right := names(" ← %s ", b.shelf.Columns[:from]), names(" %s → ", b.shelf.Columns[to:])
+	return slices.Concat(left, theme.Line{t.Rule(width - left.Width() - right.Width())}, right)
+}
+
+func (b *Board) columns(t *theme.Theme, shown, widths []int, height int) []theme.Line {
 	var columns [][]theme.Line
 	x := 0
 	for i, w := range widths {
-		columns = append(columns, b.column(t, from+i, x, w, height))
+		columns = append(columns, b.column(t, shown[i], x, w, height))
 		x += w + 1
 	}
 	return theme.Beside(columns, widths, theme.S(t.Border, "│"), height)
 }
 
-// widths picks the columns that fit, around the selected one. Room goes first
-// to headings, then to columns with records, and what is left to the others.
-func (b *Board) widths(width int) (from int, widths []int) {
-	columns := b.shelf.Columns
-	selected := -1
-	for i := range columns {
-		if b.shelf.SelectedIn(i) >= 0 {
-			selected = i
+// shown picks the columns that fit. Empty ones give way first, and then those furthest from the selected one.
+func (b *Board) shown(width int) (indexes []int) {
+	fit := max((width+1)/(narrowest+1), 1)
+	surplus := len(b.shelf.Columns) - fit
+	for i, c := range slices.Backward(b.shelf.Columns) {
+		if c.Count == 0 && surplus > 0 {
+			surplus--
+		} else {
+			indexes = slices.Insert(indexes, 0, i)
 		}
 	}
-	from, to := b.across.Window(selected, len(columns), max((width+1)/(narrowest+1), 1))
-	room := width - (to - from - 1)
-	widths = make([]int, to-from)
+	selected := slices.IndexFunc(indexes, func(i int) bool { return b.shelf.SelectedIn(i) >= 0 })
+	from, to := b.across.Window(selected, len(indexes), fit)
+	return indexes[from:to]
+}
+
+// widths gives room first to headings, then to columns with records, and what is left to the others.
+func (b *Board) widths(shown []int, width int) []int {
+	room, widths := width-(len(shown)-1), make([]int, len(shown))
 	grow := func(want func(records.Column) int) {
 		wants := make([]int, len(widths))
 		for i := range wants {
-			wants[i] = want(columns[from+i]) - widths[i]
+			wants[i] = want(b.shelf.Columns[shown[i]]) - widths[i]
 		}
 		for i, got := range view.Share(room, wants...) {
 			widths[i] += got
@@ -101,5 +132,5 @@ func (b *Board) widths(width int) (from int, widths []int) {
 	grow(func(c records.Column) int { return filled(c, widest/2) })
 	grow(func(records.Column) int { return widest / 2 })
 	grow(func(records.Column) int { return width })
-	return from, widths
+	return widths
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"ragtime/cmd/task"
 	"ragtime/score"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
@@ -89,6 +90,9 @@ func (m Message) at(field string) time.Time {
 
 // unread reports whether the message waits for the human.
 func (m Message) unread() bool { return m.Waiting && m.To == score.Human }
+
+// IsBrief reports whether the message is one that Ragtime sent to an agent by itself.
+func (m Message) IsBrief() bool { return m.From == task.Ragtime.Name && m.To != score.Human }
 
 // Route is who wrote to whom, in at most width cells.
 func (m Message) Route(t *theme.Theme, width int) theme.Line {

@@ -21,7 +21,7 @@ type Post struct {
 
 // Read shows a whole message. One to the human is then read.
 func (p Post) Read(m Message) {
-	p.markRead(m)
+	p.MarkRead(m)
 	pager.Note{
 		Heading: m.Route(p.Host.Theme(), view.Far).String(),
 		Body:    pager.Text(m.Text),
@@ -29,7 +29,8 @@ func (p Post) Read(m Message) {
 	}.Show(p.Host)
 }
 
-func (p Post) markRead(m Message) {
+// MarkRead moves a message to the human out of their inbox.
+func (p Post) MarkRead(m Message) {
 	if m.unread() {
 		p.report(p.App.Score.Rename(records.Human, m.pathIn(inbox), m.pathIn(read), true))
 	}
@@ -46,7 +47,7 @@ func (p Post) replyKey(m Message) view.Bindings {
 	}
 	return view.Bindings{view.Bind("r", "reply", func() {
 		if current, ok := At(p.App.Score, m.path()); ok {
-			p.markRead(current)
+			p.MarkRead(current)
 		}
 		p.write("", to)
 	})}

@@ -5,9 +5,11 @@ package records
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
+	"ragtime/cmd/task"
 	"ragtime/score"
 	"ragtime/tui/theme"
 )
@@ -22,22 +24,33 @@ type Card struct {
 	Path string
 	// Title is its title, its text, or else its id.
 	Title string
+	// Task is zero for a record of another table.
+	Task task.Task
 }
 
-func newCard(ns score.Namespace, dir score.Dir, r *score.Record) Card {
-	return Card{
+func newCard(ns score.Namespace, dir task.Directory, r *score.Record) Card {
+	c := Card{
 		Record: r,
-		Path:   filePath(ns, dir, r.Key),
+		Path:   filePath(dir, r.Key),
 		Title:  cmp.Or(strings.TrimSpace(r.Data.Text("title")), strings.TrimSpace(r.Data.Text(ns.TextField)), r.ID),
 	}
+	if r.Table == task.Table {
+		c.Task = task.Of(r.Data)
+	}
+	return c
+}
+
+// pathIn is a directory's path, under a key of its root if it has keys.
+func pathIn(dir task.Directory, scope string) string {
+	return path.Join(dir.Root, scope, strings.TrimPrefix(dir.Path, dir.Root))
 }
 
 // filePath does not use path.Join, which would read an id as a path.
-func filePath(ns score.Namespace, dir score.Dir, ref score.Key) string {
-	return path.Join(ns.Root, ref.Scope, dir.Name) + "/" + ref.ID + ".json"
+func filePath(dir task.Directory, ref score.Key) string {
+	return pathIn(dir, ref.Scope) + "/" + ref.ID + ".json"
 }
 
-// Heading is the title, after a sign for being stuck or for a priority other than normal.
+// Heading is the title, after a sign for being stuck or returned, or for a priority other than normal.
 func (c Card) Heading(t *theme.Theme) theme.Line {
 	title := theme.S(t.Text, c.Title)
 	if c.finished() {
@@ -46,7 +59,10 @@ func (c Card) Heading(t *theme.Theme) theme.Line {
 	if c.Data.Text("stuck") != "" {
 		return theme.Line{theme.S(t.Warn.Bold(true), "! "), title}
 	}
-	switch c.Data.Text("priority") {
+	if c.Task.Returned != nil {
+		return theme.Line{theme.S(t.Warn, "↩ "), title}
+	}
+	switch cmp.Or(c.Task.Priority, c.Data.Text("priority")) {
 	case "critical":
 		return theme.Line{theme.S(t.Bad, "⇈ "), title}
 	case "high":
@@ -62,28 +78,39 @@ func (c Card) finished() bool { return c.Data.Text("state") == "done" }
 // Holder is the session that owns the record, or whose directory it is in.
 func (c Card) Holder() string { return cmp.Or(c.Data.Text("owner"), c.Scope) }
 
-// Why says what keeps the record from going on, if anything does.
+// Why says what keeps a task from going on, if anything does.
 func (c Card) Why(t *theme.Theme) theme.Line {
-	if failure := c.Data.Text("failure"); failure != "" && c.Data.Text("state") == "failed" {
-		return theme.Line{theme.S(t.Bad, failure)}
+	why := c.Task.Why()
+	switch {
+	case why == "":
+		return nil
+	case c.Task.State == task.Failed:
+		return theme.Line{theme.S(t.Bad, why)}
+	case c.Task.Stuck != "" || c.Task.Delay != "" || c.Task.Returned != nil:
+		return theme.Line{theme.S(t.Warn, why)}
 	}
-	if stuck := c.Data.Text("stuck"); stuck != "" {
-		return theme.Line{theme.S(t.Warn, stuck)}
-	}
-	if needs := texts(c.Data["waiting_on"]); len(needs) > 0 && !c.finished() {
-		return theme.Line{theme.S(t.Muted, "waits for "+strings.Join(needs, ", "))}
+	return theme.Line{theme.S(t.Muted, why)}
+}
+
+// Results is a task's commit, the size of its work and its cost, as far as it has them.
+func (c Card) Results(t *theme.Theme) theme.Line {
+	if results := c.Task.Results(); results != nil {
+		return theme.Line{theme.S(t.Muted, strings.Join(results, ", "))}
 	}
 	return nil
 }
 
-// texts returns the strings in a JSON list.
-func texts(value any) []string {
-	list, _ := value.([]any)
-	var found []string
-	for _, item := range list {
-		if text, ok := item.(string); ok {
-			found = append(found, text)
-		}
+// Brief is Results for a narrow column.
+func (c Card) Brief(t *theme.Theme) theme.Line {
+	var words []string
+	if d := c.Task.Diffstat; d != nil && d.Files > 0 {
+		words = append(words, fmt.Sprintf("+%d -%d %.7s", d.Added, d.Removed, cmp.Or(c.Task.Landed, c.Task.Commit)))
 	}
-	return found
+	if c.Task.CostUSD > 0 {
+		words = append(words, theme.Dollars(c.Task.CostUSD))
+	}
+	if words == nil {
+		return nil
+	}
+	return theme.Line{theme.S(t.Muted, strings.Join(words, " "))}
 }

@@ -26,6 +26,8 @@ func (s *Shelf) Empty(t *theme.Theme, newKey string) theme.Line {
 		return theme.Line{theme.S(t.Bad, s.Err.Error())}
 	case len(s.Columns) == 0:
 		return theme.Line{theme.S(t.Muted, "no rule declares "+s.root+"/")}
+	case s.search != nil && s.search.found == nil:
+		return theme.Line{theme.S(t.Muted, "searching…")}
 	case s.search != nil:
 		return append(theme.Line{theme.S(t.Muted, "no match; ")}, t.Press("/", "changes it")...)
 	case !writable:

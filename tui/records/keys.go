@@ -3,12 +3,15 @@ package records
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/task"
 	"ragtime/score"
+	"ragtime/tui/checklog"
 	"ragtime/tui/details"
 	"ragtime/tui/view"
 )
@@ -40,6 +43,9 @@ func (k Keys) Bindings() view.Bindings {
 		keys = append(keys, view.Bind("n", "new", k.create))
 	}
 	if selected {
+		if card.Task.CheckLog() != "" || card.Task.State == task.Checking {
+			keys = append(keys, view.Bind("c", "check's log", func() { k.report(checklog.Show(k.App.Score, k.Host, card.ID)) }))
+		}
 		keys = append(keys, view.Bind("enter", "details", func() { k.showDetails(card.Key) }).Explain("its fields and history"))
 		keys = append(keys, k.changes(card)...)
 	}
@@ -54,7 +60,7 @@ func (k Keys) Bindings() view.Bindings {
 }
 
 func (k Keys) moves(card Card) view.Bindings {
-	count := len(k.Shelf.Columns)
+	count := len(k.Shelf.ns.Dirs)
 	if count < 2 {
 		return nil
 	}
@@ -62,17 +68,16 @@ func (k Keys) moves(card Card) view.Bindings {
 	for _, dir := range k.Shelf.ns.Dirs {
 		names = append(names, dir.Name)
 	}
-	here := k.Shelf.Columns[k.Shelf.column].Number
 	return view.Bindings{
-		{Keys: "<", Do: func(string) { k.move(card, here-1) }},
-		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Help: "move it one state back or on", Do: func(string) { k.move(card, here+1) }},
+		{Keys: "<", Do: func(string) { k.shift(card, -1) }},
+		{Keys: ">", Hint: view.Hint{Key: "< >", Does: "move"}, Help: "move it one state back or on", Do: func(string) { k.shift(card, 1) }},
 		{
 			Keys: "1 2 3 4 5 6 7 8 9"[:2*min(count, 9)-1],
 			Hint: view.Hint{Key: fmt.Sprintf("1-%d", min(count, 9)), Does: "state"},
 			Help: "move it to " + strings.Join(names[:min(count, 9)], ", "),
 			Do: func(digit string) {
 				number, _ := strconv.Atoi(digit) // it is one of Keys
-				k.move(card, number)
+				k.move(card, k.Shelf.ns, number-1)
 			},
 		},
 	}
@@ -110,13 +115,20 @@ func (k Keys) report(err error) (done bool) {
 	return err == nil
 }
 
-func (k Keys) move(card Card, number int) {
-	dirs := k.Shelf.ns.Dirs
-	if number < 1 || number > len(dirs) {
+// shift moves a record among the directories of the root that it shows in.
+func (k Keys) shift(card Card, step int) {
+	here := k.Shelf.Columns[k.Shelf.column].dir
+	ns, _ := Namespace(k.App.Score, here.Root)
+	k.move(card, ns, step+slices.IndexFunc(ns.Dirs, func(d score.Dir) bool { return path.Join(ns.Root, d.Name) == here.Path }))
+}
+
+func (k Keys) move(card Card, ns score.Namespace, index int) {
+	if index < 0 || index >= len(ns.Dirs) {
 		k.Host.Flash(fmt.Sprintf("%s is already in %s", card.ID, k.Shelf.Columns[k.Shelf.column].Name))
 		return
 	}
-	if to := filePath(k.Shelf.ns, dirs[number-1], card.Key); to != card.Path {
+	dir := task.Directory{Root: ns.Root, Path: path.Join(ns.Root, ns.Dirs[index].Name)}
+	if to := filePath(dir, card.Key); to != card.Path {
 		k.report(k.App.Score.Rename(Human, card.Path, to, true))
 	}
 }
@@ -135,7 +147,9 @@ func (k Keys) undo() {
 	}
 }
 
-func (k Keys) filter() { k.Host.Prompt("filter", k.Shelf.Filtered(), k.Shelf.Filter) }
+func (k Keys) filter() {
+	k.Host.Prompt("filter", k.Shelf.Filtered(), func(text string) { k.Shelf.Filter(k.Host, text) })
+}
 
 func (k Keys) projectKey() view.Binding {
 	if k.Shelf.Project() != "" {

@@ -3,31 +3,50 @@ package records
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"ragtime/cmd/task"
 	"ragtime/score"
+	"ragtime/tui/view"
 )
 
 // mostFound bounds the matches that are kept for one directory.
 const mostFound = 500
 
-// search is the records that have a text in them. The table is scanned once;
-// after that only history is read, so a refresh still costs the same.
+// search is the records that have a text in them. The table is scanned once, in the
+// background; after that only history is read, so a refresh still costs the same.
 type search struct {
 	text  string
-	found map[score.Key]*score.Record
+	found map[score.Key]*score.Record // nil until the scan is over
+	most  int
 	seen  int64 // the last entry of history that found reflects
 }
 
-// Filter shows only the records that have text in a value. With "" it shows all.
-func (s *Shelf) Filter(text string) {
+// Filter shows only the records that have text in a value, and none until they are found. With "" it shows all.
+func (s *Shelf) Filter(host view.Host, text string) {
 	s.search = nil
-	if text = strings.TrimSpace(text); text != "" {
-		s.search = &search{text: text}
+	if text = strings.TrimSpace(text); text == "" {
+		s.Load()
+		return
 	}
+	pending, selected := &search{text: text}, s.selection
+	s.search = pending
 	s.Load()
+	scanned, store, ns, dirs := *pending, s.score, s.ns, s.directories()
+	host.Background(func() func() {
+		err := scanned.scan(store, ns, dirs)
+		return func() {
+			if s.search != pending {
+				return
+			}
+			if s.search, s.selection = &scanned, selected; err != nil {
+				s.search = nil
+				host.Fail(err)
+			}
+			s.Load()
+		}
+	})
 }
 
 // Filtered is the text of the filter, or "".
@@ -39,9 +58,6 @@ func (s *Shelf) Filtered() string {
 }
 
 func (f *search) catchUp(s *score.Score, ns score.Namespace) error {
-	if f.found == nil {
-		return f.scan(s, ns)
-	}
 	entries, err := s.History(score.HistoryQuery{After: f.seen})
 	if err != nil {
 		return err
@@ -53,7 +69,7 @@ func (f *search) catchUp(s *score.Score, ns score.Namespace) error {
 		}
 		_, known := f.found[entry.Key]
 		delete(f.found, entry.Key)
-		if !f.matches(map[string]any(entry.After)) || !known && len(f.found) >= mostFound*len(ns.Dirs) {
+		if !f.matches(map[string]any(entry.After)) || !known && len(f.found) >= f.most {
 			continue
 		}
 		r, err := s.Get(entry.Key)
@@ -67,7 +83,7 @@ func (f *search) catchUp(s *score.Score, ns score.Namespace) error {
 	return nil
 }
 
-func (f *search) scan(s *score.Score, ns score.Namespace) error {
+func (f *search) scan(s *score.Score, ns score.Namespace, dirs []task.Directory) error {
 	last, err := s.History(score.HistoryQuery{Limit: 1})
 	if err != nil {
 		return err
@@ -77,8 +93,8 @@ func (f *search) scan(s *score.Score, ns score.Namespace) error {
 	}
 	found := map[score.Key]*score.Record{}
 	for _, scope := range scopes(s, ns) {
-		for _, dir := range ns.Dirs {
-			matches, err := s.Search(path.Join(ns.Root, scope, dir.Name), f.text, mostFound)
+		for _, dir := range dirs {
+			matches, err := s.Search(pathIn(dir, scope), f.text, mostFound)
 			if err != nil {
 				return err
 			}
@@ -87,7 +103,7 @@ func (f *search) scan(s *score.Score, ns score.Namespace) error {
 			}
 		}
 	}
-	f.found = found
+	f.found, f.most = found, mostFound*len(dirs)
 	return nil
 }
 

@@ -147,7 +147,7 @@ func (s *Shelf) findUnread() bool {
 		return false
 	}
 	for i := range s.Columns {
-		if c := &s.Columns[i]; s.where(c.dir).Matches(r.Data) {
+		if c := &s.Columns[i]; s.where(c.dir.Dir).Matches(r.Data) {
 			c.Cards = append(c.Cards, newCard(s.ns, c.dir, r))
 			c.Count = max(c.Count, len(c.Cards))
 			s.choose(i, view.Far)

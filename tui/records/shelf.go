@@ -3,9 +3,11 @@ package records
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 
+	"ragtime/cmd/task"
 	"ragtime/score"
 )
 
@@ -18,7 +20,7 @@ const page = 40
 type Column struct {
 	// Name is the directory's, or the root's if the root is the directory.
 	Name string
-	// Number is the digit that moves a record here.
+	// Number is the digit that moves a record here, or 0 for a state of tasks that another root shows.
 	Number int
 	// Count is how many records it has. Cards holds the first of them, and
 	// after those the selected one if it lies further on.
@@ -27,7 +29,8 @@ type Column struct {
 	// Capped is set when a filter may match more records than Count.
 	Capped bool
 
-	dir  score.Dir
+	dir  task.Directory
+	all  int // Count, without the filter
 	read int // how many of Cards are the first ones
 }
 
@@ -57,7 +60,7 @@ type Shelf struct {
 }
 
 // NewShelf returns an empty shelf for a namespace. The directories named in
-// order come first, and the rest as they are declared.
+// order come in that order, and the rest, as they are declared, in the place of "" or else last.
 func NewShelf(s *score.Score, root string, order ...string) *Shelf {
 	return &Shelf{score: s, root: root, order: order, limits: map[string]int{}}
 }
@@ -109,7 +112,7 @@ func Namespaces(s *score.Score) []score.Namespace {
 }
 
 func (s *Shelf) read() ([]Column, error) {
-	if s.search != nil {
+	if s.search != nil && s.search.found != nil {
 		if err := s.search.catchUp(s.score, s.ns); err != nil {
 			return nil, err
 		}
@@ -120,16 +123,17 @@ func (s *Shelf) read() ([]Column, error) {
 			known = append(known, card.Record)
 		}
 	}
-	columns := make([]Column, len(s.ns.Dirs))
-	for i, dir := range s.ns.Dirs {
-		found, count, err := s.readDir(dir, known)
-		if err != nil {
+	var columns []Column
+	for _, dir := range s.directories() {
+		c := Column{Name: cmp.Or(dir.Name, s.root), dir: dir}
+		if dir.Root == s.root {
+			c.Number = 1 + slices.IndexFunc(s.ns.Dirs, func(d score.Dir) bool { return d.Name == dir.Name })
+		}
+		if err := s.fill(&c, known); err != nil {
 			return nil, err
 		}
-		columns[i] = Column{Name: cmp.Or(dir.Name, s.root), Number: i + 1, Count: count, dir: dir, read: len(found)}
-		columns[i].Capped = s.search != nil && count >= mostFound
-		for _, r := range found {
-			columns[i].Cards = append(columns[i].Cards, newCard(s.ns, dir, r))
+		if c.Number > 0 || c.all > 0 {
+			columns = append(columns, c)
 		}
 	}
 	slices.SortStableFunc(columns, func(a, b Column) int { return cmp.Compare(s.rank(a), s.rank(b)) })
@@ -137,27 +141,47 @@ func (s *Shelf) read() ([]Column, error) {
 }
 
 func (s *Shelf) rank(c Column) int {
-	if i := slices.Index(s.order, c.Name); i >= 0 {
-		return i
+	for _, name := range []string{c.Name, ""} {
+		if i := slices.Index(s.order, name); i >= 0 {
+			return i
+		}
 	}
 	return len(s.order)
 }
 
-func (s *Shelf) readDir(dir score.Dir, known []*score.Record) (first []*score.Record, count int, err error) {
-	where := s.where(dir)
+// directories are the namespace's own and, for tasks, those of the states that other roots show.
+func (s *Shelf) directories() (dirs []task.Directory) {
+	if s.root == task.Root {
+		return task.Directories(s.score.Namespaces())
+	}
+	for _, dir := range s.ns.Dirs {
+		dirs = append(dirs, task.Directory{Dir: dir, Root: s.root, Path: path.Join(s.root, dir.Name)})
+	}
+	return dirs
+}
+
+func (s *Shelf) fill(c *Column, known []*score.Record) (err error) {
+	where := s.where(c.dir.Dir)
+	if c.all, err = s.score.Count(s.ns.Table, where); c.all == 0 {
+		return err
+	}
+	var found []*score.Record
 	if s.search != nil {
-		found := s.search.in(where)
-		return found, len(found), nil
+		found = s.search.in(where)
+		c.Count, c.Capped = len(found), len(found) >= mostFound
+	} else {
+		query := score.Query{Where: where, Limit: page + s.limits[c.dir.Name]}
+		if c.Number > 0 && isArchive(c.dir.Dir) {
+			query.Order = []string{"-updated_at"}
+		}
+		found, err = s.score.Requery(s.ns.Table, query, known)
+		c.Count = max(c.all, len(found))
 	}
-	if count, err = s.score.Count(s.ns.Table, where); count == 0 {
-		return nil, 0, err
+	for _, r := range found {
+		c.Cards = append(c.Cards, newCard(s.ns, c.dir, r))
 	}
-	query := score.Query{Where: where, Limit: page + s.limits[dir.Name]}
-	if isArchive(dir) {
-		query.Order = []string{"-updated_at"}
-	}
-	first, err = s.score.Requery(s.ns.Table, query, known)
-	return first, max(count, len(first)), err
+	c.read = len(found)
+	return err
 }
 
 // isArchive reports whether records end up in dir, so that its latest matter most.

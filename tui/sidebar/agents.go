@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"ragtime/cmd/project"
 	"ragtime/mux/agent"
 	"ragtime/tui/mail"
 	"ragtime/tui/theme"
@@ -12,80 +14,101 @@ import (
 
 const exitedShown = 3
 
-func isAgent(s agent.Session) bool { return s.Agent != "" || s.Team.Member != "" || s.Resumable }
+// isAgent takes in a plain command that is treated as one: it has a worktree of its own, a task or mail.
+func isAgent(s agent.Session) bool {
+	return s.Agent != "" || s.Team.Member != "" || s.Resumable || s.Live() && (s.Task != "" || s.Unread > 0 || s.Worktree != "" && !s.Interactive)
+}
 
-// shownSessions is those that are live, and the last few agents that are not.
-func (s *Sidebar) shownSessions() []agent.Session {
+// shownAgents is those that are live and the last few that are not, by project.
+func (s *Sidebar) shownAgents() []agent.Session {
 	var live, exited []agent.Session
 	for _, session := range s.sessions {
 		switch project := s.tasks.Project(); {
-		case project != "" && session.Project != project:
+		case !isAgent(session) || project != "" && session.Project != project:
 		case session.Live():
 			live = append(live, session)
-		case isAgent(session):
+		default:
 			exited = append(exited, session)
 		}
 	}
-	return append(live, exited[max(0, len(exited)-exitedShown):]...)
+	shown := append(live, exited[max(0, len(exited)-exitedShown):]...)
+	slices.SortStableFunc(shown, func(a, b agent.Session) int { return cmp.Compare(a.Project, b.Project) })
+	return shown
 }
 
-// agentSection gives each agent a row for its usage, if the whole then takes at most spare rows.
+// agentSection says as much of each agent as lets the whole take at most spare rows.
 func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
-	sessions := s.shownSessions()
-	var hint []row
-	if !slices.ContainsFunc(sessions, isAgent) {
-		hint = []row{advice(t.Press(s.host.KeyFor("new-agent"), "starts one"), width)}
+	sec, sessions := section{title: "AGENTS", click: s.chooseAgent}, s.shownAgents()
+	if len(sessions) == 0 {
+		return sec.fixed(advice(t.Press(s.host.KeyFor("new-agent"), "starts one"), width))
 	}
-	wants, usageRows := len(sessions)+len(hint), 0
-	for _, session := range sessions {
-		if hasUsage(session) {
-			usageRows++
-		}
+	if root := sessions[0].Project; root == sessions[len(sessions)-1].Project {
+		sec.remark = theme.Line{theme.S(t.Muted, project.Name(root))}
 	}
-	detailed := wants+usageRows <= spare
-	if detailed {
-		wants += usageRows
-	}
-	return section{title: "AGENTS", click: s.chooseAgent, wants: wants, rows: func(height int) []row {
-		if height < len(sessions) {
-			return s.urgentAgents(t, sessions, width, height)
-		}
-		var rows []row
-		for _, session := range sessions {
-			first := s.agentRow(t, session, width)
-			rows = append(rows, first)
-			if detailed && height >= wants && hasUsage(session) {
-				rows = append(rows, row{line: usage(t, session).Truncate(width - 1), click: first.click})
+	within := func(height int) (rows []row) {
+		for details := 2; details >= 0; details-- {
+			if rows = s.agentRows(t, sessions, width, details); len(rows) <= height {
+				break
 			}
 		}
-		rows = append(rows, hint...)
-		return rows[:min(len(rows), height)]
-	}}
+		return rows
+	}
+	wanted := within(spare)
+	sec.wants, sec.rows = len(wanted), func(height int) []row {
+		if len(wanted) <= height {
+			return wanted
+		} else if rows := within(height); len(rows) <= height {
+			return rows
+		}
+		return s.urgentAgents(t, sessions, width, height)
+	}
+	return sec
+}
+
+// agentRows gives each agent up to so many rows of details, and each of several projects a heading.
+func (s *Sidebar) agentRows(t *theme.Theme, sessions []agent.Session, width, details int) (rows []row) {
+	several := sessions[0].Project != sessions[len(sessions)-1].Project
+	for i, session := range sessions {
+		if several && (i == 0 || session.Project != sessions[i-1].Project) {
+			rows = append(rows, row{line: theme.Line{theme.S(t.Muted.Bold(true), " "+cmp.Or(project.Name(session.Project), "no project"))}})
+		}
+		first := s.agentRow(t, session, width, details == 0)
+		rows = append(rows, first)
+		for _, line := range []theme.Line{s.work(t, session, width-4), usage(t, session)}[:details] {
+			if line != nil {
+				rows = append(rows, row{line: append(theme.Line{theme.Space(3)}, line...).Truncate(width - 1), click: first.click})
+			}
+		}
+	}
+	return rows
 }
 
 // urgentAgents is for a list that does not fit: no agent that needs the human is cut off for one that does not.
-func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, height int) []row {
-	if height == 0 {
-		return nil
-	}
-	urgency := []agent.State{agent.NeedsYou, agent.Working, agent.Limited, agent.Idle, agent.Starting, agent.Shell, agent.Exited}
+func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, height int) (rows []row) {
+	urgency := []string{"needs-you", "finished", "working", "limited", "idle", "starting", "shell", "exited"}
 	slices.SortStableFunc(sessions, func(a, b agent.Session) int {
-		return cmp.Compare(slices.Index(urgency, a.State), slices.Index(urgency, b.State))
+		return cmp.Compare(slices.Index(urgency, s.stateOf(a)), slices.Index(urgency, s.stateOf(b)))
 	})
-	var rows []row
-	for _, session := range sessions[:height-1] {
-		rows = append(rows, s.agentRow(t, session, width))
+	for _, session := range sessions[:min(len(sessions), height)] {
+		rows = append(rows, s.agentRow(t, session, width, true))
 	}
-	more := theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-len(rows)))
-	return append(rows, row{line: theme.Line{more}, click: s.chooseAgent})
+	if height > 0 && len(sessions) > height {
+		rows[height-1] = row{line: theme.Line{theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-height+1))}, click: s.chooseAgent}
+	}
+	return rows
 }
 
-func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row {
-	mark := t.Agent(string(session.State))
-	name := theme.S(t.Text, session.Name)
-	if !isAgent(session) {
-		name = theme.S(t.Text, cmp.Or(s.Labels[session.ShellID], session.Name))
+// stateOf is the session's state, or "finished" after a turn that has not been seen.
+func (s *Sidebar) stateOf(session agent.Session) string {
+	if session.State == agent.Idle && s.unseen[session.ShellID] {
+		return "finished"
 	}
+	return string(session.State)
+}
+
+// agentRow has the size of the agent's work too, if it is the only row and has nothing more pressing to say.
+func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int, alone bool) row {
+	mark, name := t.Agent(s.stateOf(session)), theme.S(t.Text, session.Name)
 	switch {
 	case session.ShellID == s.Focused:
 		name.Style = t.Strong
@@ -97,38 +120,85 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int) row
 		badge := theme.Line{theme.Space(1), mail.Badge(t, session.Unread)}
 		left = append(left.Truncate(width-1-badge.Width()), badge...)
 	}
-	doing := theme.S(t.Muted, cmp.Or(session.Task, mark.Word))
-	switch {
-	case session.State == agent.NeedsYou:
-		doing.Style = t.Warn
-	case session.State == agent.Limited:
-		doing = theme.S(t.Warn, cmp.Or(session.Detail, mark.Word))
-	case session.Task != "":
-		doing.Style = t.Good
-	case session.State == agent.Shell && !session.Interactive:
-		doing.Text = "running"
-	}
-	var right theme.Line
-	if room := width - 2 - left.Width(); room >= 4 {
-		right = theme.Line{doing}.Truncate(room)
+	right := holdUp(t, session)
+	if right == nil { // the sign says enough, so the name comes first
+		right = doing(t, session, mark)
+		if size := s.size(t, session); alone && size != nil && session.Task == "" {
+			right = size
+		}
+		room := width - 2 - left.Width()
+		right = right.Truncate(only(room >= 4, room))
 	}
 	return row{line: theme.Spread(left, right, width-1), click: func() { s.goTo(session.Name) }}
 }
 
-func hasUsage(s agent.Session) bool { return s.Live() && s.Usage != agent.Usage{} }
+// holdUp is what keeps an agent from working as it should, if anything does.
+func holdUp(t *theme.Theme, s agent.Session) theme.Line {
+	var words string
+	switch until := s.Until.Local(); {
+	case s.State == agent.NeedsYou:
+		words = "needs you"
+	case s.State == agent.Limited && s.Until.IsZero():
+		words = "limited"
+	case s.State == agent.Limited && time.Until(until) > 24*time.Hour:
+		words = until.Format("limited to Jan 2")
+	case s.State == agent.Limited:
+		words = until.Format("limited to 15:04")
+	case s.NoHooks != "":
+		words = "no hooks"
+	default:
+		return nil
+	}
+	return theme.Line{theme.S(t.Warn, words)}
+}
 
-// usage is the context, cost and model, as far as the agent reports them.
-func usage(t *theme.Theme, s agent.Session) theme.Line {
-	line := theme.Line{theme.Space(3)}
-	if s.ContextPercent != nil {
+func doing(t *theme.Theme, s agent.Session, mark theme.Mark) theme.Line {
+	switch {
+	case s.Task != "":
+		return theme.Line{theme.S(t.Good, s.Task)}
+	case s.State == agent.Shell && !s.Interactive:
+		return theme.Line{theme.S(t.Muted, "running")}
+	}
+	return theme.Line{theme.S(t.Muted, mark.Word)}
+}
+
+func (s *Sidebar) size(t *theme.Theme, session agent.Session) theme.Line {
+	switch d := s.diffstats.known[session.ShellID]; {
+	case d.Added+d.Removed > 0:
+		return theme.Line{theme.S(t.Good, fmt.Sprintf("+%d", d.Added)), theme.S(t.Bad, fmt.Sprintf(" -%d", d.Removed))}
+	case d.Files > 0:
+		return theme.Line{theme.S(t.Muted, "changed")}
+	}
+	return nil
+}
+
+// work is the agent's branch, and how much it has changed there.
+func (s *Sidebar) work(t *theme.Theme, session agent.Session, width int) theme.Line {
+	size := s.size(t, session)
+	branch := cmp.Or(s.tasks.BranchOf(session.Task), session.Branch)
+	if size == nil && (branch == "" || !session.Live()) {
+		return nil
+	}
+	return theme.Spread(theme.Line{theme.S(t.Muted, branch)}, size, width)
+}
+
+// usage is the cost, context and model, as far as the agent reports them.
+func usage(t *theme.Theme, s agent.Session) (line theme.Line) {
+	if !s.Live() {
+		return nil
+	}
+	if s.CostUSD != nil && *s.CostUSD > 0 {
+		line = append(line, theme.S(t.Muted, theme.Dollars(*s.CostUSD)+"  "))
+	}
+	if s.ContextPercent != nil && *s.ContextPercent >= 1 {
 		style := t.Muted
 		if *s.ContextPercent >= 80 {
 			style = t.Warn
 		}
-		line = append(line, theme.S(style, fmt.Sprintf("%.0f%% ", *s.ContextPercent)))
+		line = append(line, theme.S(style, fmt.Sprintf("%.0f%% context  ", *s.ContextPercent)))
 	}
-	if s.CostUSD != nil {
-		line = append(line, theme.S(t.Muted, theme.Dollars(*s.CostUSD)+" "))
+	if s.Model != "" {
+		line = append(line, theme.S(t.Muted, s.Model))
 	}
-	return append(line, theme.S(t.Muted, s.Model))
+	return line
 }

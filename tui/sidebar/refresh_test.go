@@ -44,7 +44,7 @@ func BenchmarkRefresh(b *testing.B) {
 	}
 	b.Run("filter/tasks=100000", func(b *testing.B) {
 		for b.Loop() {
-			s.tasks.Filter("no task has this")
+			s.tasks.Filter(h, "no task has this")
 		}
 	})
 }
@@ -54,7 +54,7 @@ func TestAFilterSaysWhenItHasMoreMatchesThanItShows(t *testing.T) {
 	h.Rule(strings.Replace(strings.Replace(fill, "states[i % 5]", "states[0]", 1), "1000", "501", 1))
 	h.Write("fill/a.json")
 	s := New(h.App, h)
-	s.tasks.Filter("a task")
+	s.tasks.Filter(h, "a task")
 	if got := s.tasks.Columns[3].Tally(); got != "500+" {
 		t.Errorf("inbox counts %s", got)
 	}

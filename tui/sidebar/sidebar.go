@@ -8,7 +8,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/git"
 	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/mail"
 	"ragtime/tui/pager"
 	"ragtime/tui/picker"
@@ -16,22 +18,23 @@ import (
 	"ragtime/tui/view"
 )
 
-// messagesRead is more than the tallest sidebar shows.
-const messagesRead = 20
+// messagesRead is more than the tallest sidebar shows, since Ragtime's own fold away.
+const messagesRead = 40
 
 // Sidebar is the view.
 type Sidebar struct {
 	app  *app.App
 	host view.Host
 
-	sessions []agent.Session
-	tasks    *records.Shelf
-	messages []mail.Message
+	sessions  []agent.Session
+	tasks     *records.Shelf
+	messages  []mail.Message
+	progress  records.Progress
+	diffstats diffstats
+	unseen    map[string]bool // by shell id, the agents whose finished turn the human has not seen
 
 	// Focused is the shell id of the pane that has the keys.
 	Focused string
-	// Labels say what runs in the panes, by shell id.
-	Labels  map[string]string
 	active  bool
 	scrolls map[string]*view.Scroll // by state
 	rows    []row                   // of the last Render
@@ -41,23 +44,17 @@ type Sidebar struct {
 func New(a *app.App, host view.Host) *Sidebar {
 	return &Sidebar{
 		app: a, host: host, scrolls: map[string]*view.Scroll{},
-		tasks: records.NewShelf(a.Score, records.TaskRoot, "active", "blocked", "pending", "inbox", "failed", "done"),
+		tasks:     records.NewShelf(a.Score, records.TaskRoot, "active", "", "blocked", "pending", "inbox", "failed", "done"),
+		diffstats: diffstats{host: host, known: map[string]measured{}, measure: func(s agent.Session) git.Diffstat { return measure(a, s) }},
 	}
 }
 
-// Progress is how many of the tasks on show are done, and how many there are.
-func (s *Sidebar) Progress() (done, total int) {
-	for _, column := range s.tasks.Columns {
-		if column.Name == "done" {
-			done = column.Count
-		}
-	}
-	return done, s.tasks.Total()
-}
+// Progress is how the tasks stand.
+func (s *Sidebar) Progress() records.Progress { return s.progress }
 
 // Empty reports whether there is no agent, task or message to list.
 func (s *Sidebar) Empty() bool {
-	return s.tasks.Total() == 0 && len(s.messages) == 0 && !slices.ContainsFunc(s.sessions, isAgent)
+	return s.progress.Total == 0 && len(s.messages) == 0 && !slices.ContainsFunc(s.sessions, isAgent)
 }
 
 // Enter takes the keys, and selects the task at a path or else the first.
@@ -104,6 +101,7 @@ func (s *Sidebar) Update(msg tea.Msg) tea.Cmd {
 		s.load(msg)
 	case tea.KeyPressMsg:
 		s.keys().Press(msg)
+		s.progress = s.tasks.Progress() // the key may have changed the project
 	case tea.MouseWheelMsg:
 		if s.active {
 			s.tasks.Walk(view.Wheel(msg))
@@ -127,12 +125,16 @@ func (s *Sidebar) rowAt(y int) row {
 
 func (s *Sidebar) load(changed view.Changed) {
 	if changed.Has(view.Sessions) {
-		s.sessions = s.app.Agents.List()
+		s.sessions, s.unseen = s.app.Agents.List(), map[string]bool{}
+		for _, item := range s.app.Attention.Items() {
+			s.unseen[item.ShellID] = s.unseen[item.ShellID] || item.Kind == attention.Finished
+		}
 	}
 	if !changed.Has(view.Records) {
 		return
 	}
 	s.tasks.Load()
+	s.progress = s.tasks.Progress()
 	var err error
 	if s.messages, err = mail.Latest(s.app.Score, "", messagesRead, s.messages); err != nil {
 		s.app.Log.Warn("read the latest messages", "error", err)
@@ -141,7 +143,7 @@ func (s *Sidebar) load(changed view.Changed) {
 
 func (s *Sidebar) chooseAgent() {
 	var choices []picker.Choice
-	for _, session := range s.shownSessions() {
+	for _, session := range s.shownAgents() {
 		choices = append(choices, picker.Session(s.host.Theme(), session))
 	}
 	if len(choices) > 0 {

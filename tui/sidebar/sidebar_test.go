@@ -5,10 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/cmd/git"
 	"ragtime/mux/agent"
+	"ragtime/mux/attention"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
 )
@@ -37,10 +40,95 @@ func TestAgentsShowStateTaskAndMail(t *testing.T) {
 	vt.Want(t, atRest(t, vt.NewHost(t),
 		agent.Session{Name: "lead", Agent: "claude", State: agent.Working, Task: "plan"},
 		agent.Session{Name: "ann", Agent: "codex", State: agent.NeedsYou},
-		agent.Session{Name: "bob", Agent: "codex", State: agent.Limited, Task: "api", Detail: "until Fri 10:27"},
 		agent.Session{Name: "a-shell-with-a-very-long-name", State: agent.Shell, Unread: 2},
 		agent.Session{Name: "old-shell", State: agent.Exited},
-	), `● lead +plan\n ! ann +needs you\n ◔ bob +until Fri 10:27\n \$ a-shell-\S+… ✉ 2\n\n`)
+		agent.Session{Name: "plain-shell", State: agent.Shell, Interactive: true},
+	), `● lead +plan\n ! ann +needs you\n \$ a-shell-\S+… ✉ 2\n\n`)
+}
+
+func TestAgentsAreListedByProjectWithTheirWorkAndWhatHoldsThemUp(t *testing.T) {
+	h := vt.NewHost(t)
+	h.App.Attention.Set(attention.Finished, "ann", "a", "ann has finished its turn")
+	s := New(h.App, h)
+	s.Update(view.Everything)
+	s.diffstats.measure = func(agent.Session) git.Diffstat { return git.Diffstat{Files: 2, Added: 12, Removed: 3} }
+	until := time.Now().Add(time.Hour)
+	s.sessions = []agent.Session{
+		{Name: "ann", ShellID: "a", Agent: "claude", State: agent.Idle, Project: "/shop", Branch: "rt/ann"},
+		{Name: "bob", ShellID: "b", Agent: "codex", State: agent.Limited, Until: until, Project: "/blog"},
+		{Name: "cy", ShellID: "c", Agent: "claude", State: agent.Idle, NoHooks: "run rt setup", Project: "/shop",
+			Usage: agent.Usage{ContextPercent: new(0.0), Model: "opus"}},
+	}
+	vt.Want(t, vt.Text(t, s.Render(width, height), width, height),
+		`blog\n ◔ bob +limited to `+until.Format("15:04"), `shop\n ◆ ann +finished\n +rt/ann +\+12 -3\n ○ cy +no hooks`, `^ +opus$`)
+}
+
+func TestWorkIsMeasuredOnlyAfterItsAgentHasDoneSomething(t *testing.T) {
+	h := vt.NewHost(t)
+	s, measured := New(h.App, h), 0
+	s.diffstats.measure = func(agent.Session) git.Diffstat { measured++; return git.Diffstat{} }
+	for i, step := range []struct {
+		state  agent.State
+		since  int64
+		detail string
+		want   int
+	}{{agent.Idle, 1, "", 1}, {agent.Idle, 1, "", 1}, {agent.Working, 2, "", 1}, {agent.Working, 2, "Edit", 1}, {agent.Idle, 3, "", 2}, {agent.Idle, 3, "", 2}} {
+		s.sessions = []agent.Session{{ShellID: "a", Agent: "claude", Project: "/shop", State: step.state, Since: time.Unix(step.since, 0), Detail: step.detail}}
+		if s.Render(width, height); measured != step.want {
+			t.Fatalf("measured %d times after step %d", measured, i)
+		}
+	}
+}
+
+func TestEveryStateShowsAndWhatIsDoneFoldsAway(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Rule(`name: qa
+vfs: [{root: qa, table: tasks, dirs: [{name: waiting, filter: {state: testing}}]}]
+match: {event: vfs-write, vfs_path: tasks/inbox/go.json}
+actions:
+  - type: starlark
+    script: |
+      size = {"files": 1, "added": 5, "removed": 2}
+      for id, fields in {
+          "tested": {"state": "testing"},
+          "back": {"state": "pending", "returned": {"reason": "conflict"}},
+          "shipped": {"state": "done", "landed": "abcdef012345", "diffstat": size, "cost_usd": 1.5},
+      }.items():
+          db.table("tasks").upsert(id, fields)
+`)
+	h.Write("tasks/inbox/go.json")
+	text := atRest(t, h)
+	vt.Want(t, text, `testing 1\n +tested`, `↩ back\n +returned: conflict`, `done 1$`)
+	vt.WantNo(t, text, `shipped`)
+	s := entered(h)
+	vt.Want(t, h.Screen(width, height), `shipped\n +\+5 -2 abcdef0 \$1.50`)
+	s.tasks.Filter(h, "nothing has this")
+	vt.Want(t, fmt.Sprint(s.tasks.Progress()), `^\{1 4 \[\{testing 1\} \{returned 1\}\]\}$`)
+}
+
+// patient is a host that holds background work until it is told to do it.
+type patient struct {
+	*vt.Host
+	work []func() func()
+}
+
+func (p *patient) Background(work func() func()) { p.work = append(p.work, work) }
+
+func TestASlowFilterSelectsNothingAndYieldsToALaterOne(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Write("tasks/inbox/apple.json")
+	h.Write("tasks/inbox/pear.json")
+	s, slow := entered(h), &patient{Host: h}
+	s.tasks.Filter(slow, "apple")
+	vt.Want(t, h.Screen(width, height), `searching`)
+	h.Keys("x")
+	s.tasks.Filter(slow, "pear")
+	found := slow.work[1]()
+	h.Write("tasks/inbox/pear-2.json")
+	found()
+	slow.work[0]()()
+	vt.Want(t, h.Screen(width, height), `inbox 2\n▸ +pear\n +pear-2`)
+	h.WantFile("tasks/inbox/apple.json")
 }
 
 func TestAnAgentThatNeedsYouIsNeverCutOff(t *testing.T) {

@@ -3,13 +3,11 @@ package sidebar
 import (
 	"strconv"
 
+	"ragtime/cmd/task"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
-
-// doneWanted is how many finished tasks compete for room while nobody looks through them.
-const doneWanted = 3
 
 func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 	sec := section{title: "TASKS", remark: s.tasks.Scope(t), click: func() { s.Enter("") }}
@@ -20,19 +18,26 @@ func (s *Sidebar) taskSection(t *theme.Theme, width int) section {
 		}
 		return sec.fixed(advice(s.tasks.Empty(t, key), width))
 	}
-	var groups []group
+	groups, wants := s.groups(t, true)
+	sec.wants, sec.rows = wants, func(height int) []row {
+		if wants > height {
+			groups, _ = s.groups(t, false)
+		}
+		return s.taskRows(t, groups, width, height)
+	}
+	return sec
+}
+
+// groups is the states that have tasks, and the rows that they take. Unless it is
+// roomy, only the selected task and those that are held up get more than their title.
+func (s *Sidebar) groups(t *theme.Theme, roomy bool) (groups []group, rows int) {
 	for i, column := range s.tasks.Columns {
 		if column.Count > 0 {
-			g := s.group(t, i)
-			groups = append(groups, g)
-			sec.wants += 1 + len(g.slots)
-			if g.Name == "done" && !s.active {
-				sec.wants -= max(len(g.slots)-doneWanted, 0)
-			}
+			g := s.group(t, i, roomy)
+			groups, rows = append(groups, g), rows+1+len(g.slots)
 		}
 	}
-	sec.rows = func(height int) []row { return s.taskRows(t, groups, width, height) }
-	return sec
+	return groups, rows
 }
 
 // group is the tasks of one state. Only the rows that are shown get drawn.
@@ -43,26 +48,36 @@ type group struct {
 	first, last int
 }
 
-// slot is one row of a task: its title, or why it waits.
+// slot is one row of a task: its title, or a remark on it.
 type slot struct {
-	card records.Card
-	why  theme.Line
+	card   records.Card
+	remark theme.Line
 }
 
-func (s *Sidebar) group(t *theme.Theme, index int) group {
+func (s *Sidebar) group(t *theme.Theme, index int, roomy bool) group {
 	g := group{Column: s.tasks.Columns[index], first: -1, last: -1}
+	if s.isFolded(g) {
+		return g
+	}
 	for i, card := range g.Cards {
 		first := len(g.slots)
 		g.slots = append(g.slots, slot{card: card})
-		if why := card.Why(t); why != nil {
+		why, brief, selected := card.Why(t), card.Brief(t), s.active && i == s.tasks.SelectedIn(index)
+		if why != nil && (roomy || selected || card.Task.Stuck+card.Task.Delay != "") {
 			g.slots = append(g.slots, slot{card, why})
 		}
-		if s.active && i == s.tasks.SelectedIn(index) {
+		if brief != nil && (roomy || selected) {
+			g.slots = append(g.slots, slot{card, brief})
+		}
+		if selected {
 			g.first, g.last = first, len(g.slots)-1
 		}
 	}
 	return g
 }
+
+// isFolded keeps the sidebar about now: done tasks show only in the task list.
+func (s *Sidebar) isFolded(g group) bool { return g.Name == task.Done && !s.active }
 
 func (s *Sidebar) choose(card records.Card) {
 	if !s.active {
@@ -72,8 +87,8 @@ func (s *Sidebar) choose(card records.Card) {
 }
 
 func (s slot) draw(t *theme.Theme, width int, selected bool) theme.Line {
-	if s.why != nil {
-		line := append(theme.Line{theme.Space(5)}, s.why...).Truncate(width - 1)
+	if s.remark != nil {
+		line := append(theme.Line{theme.Space(4)}, s.remark...).Truncate(width - 1)
 		if selected {
 			return line.Fit(width).On(t.Selected)
 		}
@@ -130,7 +145,7 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 			s.scrolls[g.Name].Window(g.last, len(g.slots), got[i])
 		}
 		from, to := s.scrolls[g.Name].Window(g.first, len(g.slots), got[i])
-		rows = append(rows, s.stateRow(t, g, to-from < len(g.slots) || len(g.Cards) < g.Count))
+		rows = append(rows, s.stateRow(t, g, width, to-from < len(g.slots) || len(g.Cards) < g.Count))
 		if g.first >= 0 {
 			selected = len(rows) + g.first - from
 		}
@@ -146,16 +161,23 @@ func (s *Sidebar) taskRows(t *theme.Theme, groups []group, width, height int) []
 	return rows[from:to]
 }
 
-func (s *Sidebar) stateRow(t *theme.Theme, g group, cut bool) row {
+func (s *Sidebar) stateRow(t *theme.Theme, g group, width int, cut bool) row {
 	count := " " + g.Tally()
-	if cut {
+	if cut && !s.isFolded(g) {
 		count += " …"
 	}
 	mark := t.Directory(g.Name)
 	sign := theme.S(mark.Style, mark.Glyph+" ")
-	if s.active { // the key that moves a task here, with a colon so that it does not read as a count
+	if s.active && g.Number > 0 { // the key that moves a task here, with a colon so that it does not read as a count
 		sign = theme.S(t.Key, strconv.Itoa(g.Number)+":")
 	}
 	line := theme.Line{theme.Space(1), sign, theme.S(mark.Style, mark.Word), theme.S(t.Muted, count)}
+	if key := s.host.KeyFor("check-log"); g.Name == task.Checking && !s.active && key != "" {
+		hint := t.Press(key, "log")
+		if line.Width()+hint.Width()+2 > width {
+			hint = hint[:1]
+		}
+		return row{line: theme.Spread(line, hint, width-1), click: func() { s.run("check-log") }}
+	}
 	return row{line: line, click: func() { s.Enter("") }, scroll: s.scrolls[g.Name]}
 }

@@ -5,9 +5,10 @@ package statusbar
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"ragtime/cmd/task"
 	"ragtime/mux/attention"
+	"ragtime/tui/records"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -40,9 +41,9 @@ type State struct {
 
 // Facts is what the server knows.
 type Facts struct {
-	Needs       []attention.Item
-	Done, Total int
-	CostUSD     float64
+	Needs []attention.Item
+	records.Progress
+	CostUSD float64
 	// Problems stay true until someone mends them. The first is shown.
 	Problems []Problem
 }
@@ -82,7 +83,7 @@ func (b *Bar) Render(s State, f Facts, width int) string {
 	return theme.Render(append(lines, b.row(t, s, f, width).On(t.Bar)))
 }
 
-// row gives up, as room runs out: the oldest need's words, cost and progress, windows, and last hints.
+// row gives up, as room runs out: the first need's words, cost and progress, windows, and last hints.
 func (b *Bar) row(t *theme.Theme, s State, f Facts, width int) theme.Line {
 	hints, left := s.Hints, mode(t, s)
 	if s.Prefix {
@@ -91,14 +92,14 @@ func (b *Bar) row(t *theme.Theme, s State, f Facts, width int) theme.Line {
 	needs := needsChip(t, f.Needs)
 	right := b.right(t, s, hints, width-left.Width()-needs.Width()-1)
 	room := width - left.Width() - needs.Width() - right.Width() - 1
-	tally := tally(t, f)
+	tally := tally(t, f, room-listWidth(s.Windows, 0, len(s.Windows)))
 	if tally.Width()+leastWindowsWidth(s.Windows) > room {
 		tally = nil
 	}
 	left = append(left, b.windowList(t, s.Windows, left.Width(), room-tally.Width())...)
 	left = slices.Concat(left, needs, tally)
 	if room = width - left.Width() - right.Width() - 2; len(f.Needs) > 0 && len(hints) == 0 {
-		left = append(left, b.oldestNeed(t, f.Needs[0], room)...)
+		left = append(left, b.firstNeed(t, f.Needs[0], room)...)
 	}
 	return append(left.Fit(width-right.Width()), right...)
 }
@@ -134,11 +135,16 @@ func needsChip(t *theme.Theme, needs []attention.Item) theme.Line {
 	if len(needs) == 0 {
 		return nil
 	}
-	return theme.Line{theme.Space(1), theme.S(t.WarnChip, fmt.Sprintf(" %d needs you ", len(needs)))}
+	verb := "need"
+	if len(needs) == 1 {
+		verb = "needs"
+	}
+	return theme.Line{theme.Space(1), theme.S(t.WarnChip, fmt.Sprintf(" %d %s you ", len(needs), verb))}
 }
 
-func tally(t *theme.Theme, f Facts) theme.Line {
-	var line theme.Line
+// tally is progress and cost, with as many of the states between as there is room for.
+func tally(t *theme.Theme, f Facts, room int) theme.Line {
+	var line, cost theme.Line
 	if f.Total > 0 {
 		style := t.Text
 		if f.Done == f.Total {
@@ -147,28 +153,33 @@ func tally(t *theme.Theme, f Facts) theme.Line {
 		line = append(line, theme.S(style, fmt.Sprintf("  %d/%d done", f.Done, f.Total)))
 	}
 	if f.CostUSD > 0 {
-		line = append(line, theme.S(t.Text, "  "+theme.Dollars(f.CostUSD)))
+		cost = theme.Line{theme.S(t.Text, "  "+theme.Dollars(f.CostUSD))}
 	}
-	return line
+	for _, tasks := range f.Between {
+		more := append(line, theme.S(t.Muted, fmt.Sprintf(", %d %s", tasks.Count, stateWords(tasks.State))))
+		if more.Width()+cost.Width() <= room {
+			line = more
+		}
+	}
+	return append(line, cost...)
 }
 
-// oldestNeed says where the key goes, or at least what the key is.
-func (b *Bar) oldestNeed(t *theme.Theme, need attention.Item, room int) theme.Line {
+func stateWords(state string) string {
+	if state == task.Review {
+		return "in review"
+	}
+	return state
+}
+
+// firstNeed says where the key goes, or at least what the key is.
+func (b *Bar) firstNeed(t *theme.Theme, need attention.Item, room int) theme.Line {
 	key := theme.Line{theme.Space(3), theme.S(t.Key, b.host.KeyFor("needs-you"))}
 	const leastWords = 12
 	switch {
 	case room >= key.Width()+leastWords:
-		return append(key, theme.S(t.Warn, " "+Describe(need))).Truncate(room)
+		return append(key, theme.S(t.Warn, " "+need.Describe())).Truncate(room)
 	case room >= key.Width()+len(" go"):
 		return append(key, theme.S(t.Muted, " go"))
 	}
 	return nil
-}
-
-// Describe is a need in one line that names its session.
-func Describe(need attention.Item) string {
-	if need.Session == "" || strings.Contains(need.Text, need.Session) {
-		return need.Text
-	}
-	return need.Session + ": " + need.Text
 }

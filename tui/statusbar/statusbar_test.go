@@ -8,18 +8,28 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ragtime/mux/attention"
+	"ragtime/tui/records"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
 )
 
 var (
 	twoWindows = State{Windows: []Window{{Index: 1, Name: "main", Current: true}, {Index: 2, Name: "logs"}}}
-	busyDay    = Facts{Needs: []attention.Item{{Session: "ann", Text: "wants to run rm"}}, Done: 3, Total: 12, CostUSD: 2.1}
+	busyDay    = Facts{Needs: []attention.Item{{Session: "ann", Text: "wants to run rm"}}, Progress: records.Progress{Done: 3, Total: 12}, CostUSD: 2.1}
 )
 
 func render(t *testing.T, b *Bar, s State, f Facts, width int) string {
 	t.Helper()
 	return vt.Text(t, b.Render(s, f, width), width, 1+mostFailureRows)
+}
+
+func TestTheCountNamesTheStatesBetweenAsRoomAllows(t *testing.T) {
+	f := busyDay
+	f.Needs = append(f.Needs, attention.Item{})
+	f.Between = []records.Tally{{State: "review", Count: 1}, {State: "queued", Count: 2}, {State: "returned", Count: 1}}
+	b := New(vt.NewHost(t))
+	vt.Want(t, render(t, b, twoWindows, f, 200), `2 need you +3/12 done, 1 in review, 2 queued, 1 returned +\$2\.10`)
+	vt.Want(t, render(t, b, twoWindows, f, 80), `2:logs .*3/12 done, 1 in review +\$2\.10`)
 }
 
 func TestEverythingFitsIn80Columns(t *testing.T) {

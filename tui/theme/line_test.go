@@ -28,8 +28,8 @@ func FuzzALineTakesExactlyItsWidth(f *testing.F) {
 func TestStatesDifferWithoutColour(t *testing.T) {
 	theme := New(Plain)
 	for states, mark := range map[string]func(string) Mark{
-		"starting working needs-you idle exited shell": theme.Agent,
-		"inbox pending active blocked done failed":     theme.Directory,
+		"starting working needs-you idle finished limited exited shell":   theme.Agent,
+		"inbox pending active blocked review queued checking done failed": theme.Directory,
 	} {
 		seen := map[string]string{}
 		for state := range strings.FieldsSeq(states) {

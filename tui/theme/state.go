@@ -23,6 +23,8 @@ func (t *Theme) Agent(state string) Mark {
 		return Mark{"!", "needs you", t.Warn.Bold(true)}
 	case "idle":
 		return Mark{"○", state, t.Accent}
+	case "finished": // idle after a turn that has not been seen
+		return Mark{"◆", state, t.Accent.Bold(true)}
 	case "limited":
 		return Mark{"◔", state, t.Warn}
 	case "starting":
@@ -44,6 +46,12 @@ func (t *Theme) Directory(name string) Mark {
 		return Mark{"●", name, t.Good}
 	case "blocked":
 		return Mark{"■", name, t.Warn}
+	case "review":
+		return Mark{"◆", name, t.Warn}
+	case "queued":
+		return Mark{"»", name, t.Accent}
+	case "checking":
+		return Mark{"◐", name, t.Good}
 	case "done":
 		return Mark{"✓", name, t.Muted}
 	case "failed":

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	events "ragtime/mux/trace"
 	"ragtime/score/store"
@@ -23,60 +24,63 @@ func (v *Trace) lines(t *theme.Theme, width, height int) []theme.Line {
 		state = t.Press("G", "follows")
 	}
 	lines := t.Title("TRACE", theme.Line{theme.S(t.Muted, "of "+cmp.Or(v.session, "all agents"))}, state, width)
-	if len(v.entries) == 0 {
+	if len(v.steps) == 0 {
 		empty := theme.Line{theme.S(t.Muted, " No agent has done anything yet. ")}
 		return append(lines, append(empty, t.Press(v.host.KeyFor("new-agent"), "starts one.")...))
 	}
 	nameWidth := 0
-	for _, e := range v.entries {
+	for _, e := range v.steps {
 		nameWidth = max(nameWidth, min(len(e.Session), width/5))
 	}
-	lines = append(lines, v.list.Render(t, len(v.entries), width, (height-theme.TitleRows)*2/3, func(i int) theme.Line {
-		return row(t, v.entries[i], nameWidth, width-3)
+	lines = append(lines, v.list.Render(t, len(v.steps), width, (height-theme.TitleRows)*2/3, func(i int) theme.Line {
+		return row(t, v.steps[i], nameWidth, width-3)
 	})...)
 	lines = append(lines, theme.Line{t.Rule(width)})
-	return append(lines, theme.Indent(whole(t, v.entries[v.list.Chosen], width-2), 1)...)
+	return append(lines, theme.Indent(whole(t, v.steps[v.list.Chosen], width-2), 1)...)
 }
 
-func row(t *theme.Theme, e events.Entry, nameWidth, width int) theme.Line {
-	what, summary := theme.S(t.Muted, shortName(e)), theme.S(t.Muted, e.Summary)
-	switch e.Event {
-	case "pre-tool-use":
-		what.Style, summary.Style = t.Strong, t.Text
-	case "user-prompt-submit":
-		what.Style, summary.Style = t.Accent, t.Text
-	case "permission-request":
-		what.Style = t.Warn
-	}
-	if e.Failed {
-		what.Style = t.Bad
+func row(t *theme.Theme, e events.Step, nameWidth, width int) theme.Line {
+	what, summary := theme.S(t.Muted, e.Name()), theme.S(t.Text, e.Text())
+	switch {
+	case e.Outcome != "":
+		what.Style = t.Strong
+	case e.Event == events.Prompt || e.Answer != "":
+		what.Style = t.Accent
+	default:
+		summary.Style = t.Muted
 	}
 	left := slices.Concat(
 		theme.Line{theme.S(t.Muted, theme.Clock(e.Time)+"  ")},
 		theme.Line{theme.S(t.Accent, e.Session)}.Fit(nameWidth), theme.Line{theme.Space(2)},
 		theme.Line{what}.Fit(eventWidth), theme.Line{theme.Space(1), summary},
 	)
-	return theme.Spread(left, decision(t, e), width)
-}
-
-func shortName(e events.Entry) string {
-	switch e.Event {
-	case "pre-tool-use":
-		return e.Tool
-	case "post-tool-use":
-		if e.Failed {
-			return "↳ failed"
-		}
-		return "↳ finished"
-	case "permission-request":
-		return "? " + e.Tool
-	case "user-prompt-submit":
-		return "prompt"
+	right := result(t, e)
+	if right == nil {
+		right = decision(t, e)
 	}
-	return e.Event
+	return theme.Spread(left, right, width)
 }
 
-func decision(t *theme.Theme, e events.Entry) theme.Line {
+func result(t *theme.Theme, e events.Step) theme.Line {
+	took := ""
+	if e.Took >= time.Second {
+		took = " " + e.Took.Round(time.Second).String()
+	}
+	switch e.Outcome {
+	case "":
+		return nil
+	case events.Succeeded:
+		return theme.Line{theme.S(t.Good, "✓"), theme.S(t.Muted, took)}
+	case events.Failed, events.Denied:
+		return theme.Line{theme.S(t.Bad, "× "+string(e.Outcome)), theme.S(t.Muted, took)}
+	case events.Asking:
+		return theme.Line{theme.S(t.Warn, "? "+string(e.Outcome))}
+	default:
+		return theme.Line{theme.S(t.Muted, string(e.Outcome))}
+	}
+}
+
+func decision(t *theme.Theme, e events.Step) theme.Line {
 	switch e.Decision {
 	case "approve":
 		return theme.Line{theme.S(t.Good, "✓ approved")}
@@ -89,9 +93,9 @@ func decision(t *theme.Theme, e events.Entry) theme.Line {
 }
 
 // whole is everything known of an event.
-func whole(t *theme.Theme, e events.Entry, width int) []theme.Line {
+func whole(t *theme.Theme, e events.Step, width int) []theme.Line {
 	lines := []theme.Line{{
-		theme.S(t.Strong, e.Event+" "+e.Tool),
+		theme.S(t.Strong, e.Name()),
 		theme.S(t.Muted, "  "+e.Session+", shell "+e.ShellID+", "+cmp.Or(e.Agent, "no agent")),
 	}}
 	if decided := decision(t, e); decided != nil {
@@ -103,5 +107,5 @@ func whole(t *theme.Theme, e events.Entry, width int) []theme.Line {
 	if input, err := store.Decode(e.Input); err == nil {
 		return append(lines, details.Fields(t, input, width)...)
 	}
-	return append(lines, theme.Paragraph(t.Text, e.Summary, width)...)
+	return append(lines, theme.Paragraph(t.Text, cmp.Or(e.Answer, e.Summary), width)...)
 }

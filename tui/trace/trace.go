@@ -1,5 +1,5 @@
-// Package trace shows what agents did: each hook event and tool call, with the
-// shell that it came from and what the rules decided.
+// Package trace shows what agents did: each prompt, tool call and answer, with the
+// shell that it came from, its result and what the rules decided.
 package trace
 
 import (
@@ -16,14 +16,14 @@ import (
 )
 
 // kept is how many of the latest events the view has. events.jsonl has the rest.
-const kept = 500
+const kept = 1000
 
 // Trace is the view. It follows the newest event until an older one is selected.
 type Trace struct {
 	agents  *agent.Registry
 	host    view.Host
 	session string // "" for all
-	entries []events.Entry
+	steps   []events.Step
 	list    view.List
 }
 
@@ -50,32 +50,32 @@ func (v *Trace) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		v.step(view.Wheel(msg))
 	case tea.MouseClickMsg:
-		v.list.Click(msg.Y-theme.TitleRows, len(v.entries))
+		v.list.Click(msg.Y-theme.TitleRows, len(v.steps))
 	}
 	return nil
 }
 
-func (v *Trace) step(rows int) { v.list.Step(rows, len(v.entries)) }
+func (v *Trace) step(rows int) { v.list.Step(rows, len(v.steps)) }
 
-func (v *Trace) following() bool { return v.list.Chosen >= len(v.entries)-1 }
+func (v *Trace) following() bool { return v.list.Chosen >= len(v.steps)-1 }
 
 func (v *Trace) load() {
-	before, following := v.entries, v.following()
-	v.entries = v.agents.Trace(v.session, kept)
+	before, following := v.steps, v.following()
+	v.steps = events.Steps(v.agents.Trace(v.session, kept))
 	if following {
 		v.step(view.Far)
 		return
 	}
 	chosen := before[v.list.Chosen]
-	v.list.Keep(len(v.entries), func(i int) bool {
-		return v.entries[i].Time.Equal(chosen.Time) && v.entries[i].ShellID == chosen.ShellID
+	v.list.Keep(len(v.steps), func(i int) bool {
+		return v.steps[i].Time.Equal(chosen.Time) && v.steps[i].ShellID == chosen.ShellID
 	})
 }
 
 func (v *Trace) keys() view.Bindings {
 	keys := view.Motion(v.list.Height(), v.step)
-	if len(v.entries) > 0 {
-		entry := v.entries[v.list.Chosen]
+	if len(v.steps) > 0 {
+		entry := v.steps[v.list.Chosen]
 		keys = slices.Concat(keys, view.Bindings{
 			view.Bind("enter", "details", func() { v.showWhole(entry) }),
 			view.Bind("o", "go to its pane", func() {
@@ -92,9 +92,9 @@ func (v *Trace) keys() view.Bindings {
 	)
 }
 
-func (v *Trace) showWhole(entry events.Entry) {
+func (v *Trace) showWhole(entry events.Step) {
 	pager.Note{
-		Heading: entry.Session + " " + entry.Event,
+		Heading: entry.Session + " " + entry.Name(),
 		Body:    func(t *theme.Theme, width int) []theme.Line { return whole(t, entry, width) },
 	}.Show(v.host)
 }
@@ -109,7 +109,7 @@ func (v *Trace) chooseSession() {
 		if session == everyone {
 			session = ""
 		}
-		v.session, v.entries = session, nil
+		v.session, v.steps = session, nil
 		v.load()
 	})
 }

@@ -13,7 +13,7 @@ func shown(t *testing.T, entries ...events.Entry) *vt.Host {
 	h := vt.NewHost(t)
 	v := New(h.App.Agents, h, "")
 	h.Push(v)
-	v.entries = entries
+	v.steps = events.Steps(entries)
 	return h
 }
 

@@ -105,6 +105,9 @@ type Host interface {
 	// returns only a mistake in the words; the host shows the outcome, and the
 	// next key waits for it.
 	Run(words ...string) error
+	// Background runs work off the loop, where it must not touch a view, and then has the loop call what it returns.
+	// Render may call it too.
+	Background(work func() (then func()))
 	// KeyFor is what runs a command of the table, as in "ctrl-b t", or "".
 	KeyFor(command string) string
 	// Cwd is the directory of the focused pane, or else of the client.

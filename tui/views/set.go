@@ -9,9 +9,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
-	"ragtime/mux"
 	"ragtime/tui/board"
+	"ragtime/tui/checklog"
 	"ragtime/tui/mail"
+	"ragtime/tui/needs"
 	"ragtime/tui/newagent"
 	"ragtime/tui/review"
 	"ragtime/tui/sidebar"
@@ -31,13 +32,13 @@ type Set struct {
 	announced time.Time
 	// declined is the digests of the projects that the user would not trust just now.
 	declined []string
-	// visited is the need that the user was last taken to.
-	visited string
+	needs    needs.Guide
 }
 
 // NewSet returns views that show things as they are now.
 func NewSet(a *app.App, host view.Host) *Set {
 	s := &Set{app: a, host: host, sidebar: sidebar.New(a, host), bar: statusbar.New(host), announced: time.Now()}
+	s.needs = needs.Guide{App: a, Host: host}
 	s.Update(view.Everything)
 	return s
 }
@@ -47,16 +48,6 @@ func (s *Set) Sidebar() view.View { return s.sidebar }
 
 // SidebarIsEmpty reports whether the sidebar lists no agent, task or message.
 func (s *Set) SidebarIsEmpty() bool { return s.sidebar.Empty() }
-
-// SetWindows tells the sidebar what the panes are called.
-func (s *Set) SetWindows(windows []mux.Window) {
-	s.sidebar.Labels = map[string]string{}
-	for _, w := range windows {
-		for _, p := range w.Panes {
-			s.sidebar.Labels[p.ID()] = p.Info().Label()
-		}
-	}
-}
 
 // Open shows a view by name. arg is a path for tasks and board, and a session for messages and trace.
 func (s *Set) Open(name, arg string) error {
@@ -78,7 +69,11 @@ func (s *Set) Open(name, arg string) error {
 	case "review":
 		return review.Show(s.app, s.host, arg)
 	case "needs-you":
-		s.visitNeed()
+		s.needs.Next(s.sidebar.Focused)
+	case "needs":
+		s.needs.Show()
+	case "check-log":
+		return checklog.Show(s.app.Score, s.host, arg)
 	case "problems":
 		s.showProblems()
 	case "trust":
@@ -121,9 +116,15 @@ func (s *Set) BarRows() int { return 1 + min(len(s.facts.Problems), 1) }
 // Bar draws the status bar. Rows beyond BarRows go over what is above it.
 func (s *Set) Bar(state statusbar.State, width int) string {
 	s.sidebar.Focused = state.Focused
-	s.facts.Done, s.facts.Total = s.sidebar.Progress()
+	s.facts.Progress = s.sidebar.Progress()
 	return s.bar.Render(state, s.facts, width)
 }
 
 // WindowAt is the window whose name is in column x of the bar.
 func (s *Set) WindowAt(x int) (index int, ok bool) { return s.bar.WindowAt(x) }
+
+func (s *Set) report(err error) {
+	if err != nil {
+		s.host.Fail(err)
+	}
+}

@@ -101,6 +101,9 @@ func (h *Host) Fail(err error) {
 func (h *Host) KeyFor(name string) string { return "ctrl-b " + name[:1] }
 func (h *Host) Cwd() string               { return h.Dir }
 
+// Background does the work at once.
+func (h *Host) Background(work func() func()) { work()() }
+
 func (h *Host) Prompt(label, initial string, done func(string)) {
 	dialog.Prompt(h, label, initial, done)
 }

@@ -1,6 +1,10 @@
 package views_test
 
-import "testing"
+import (
+	"testing"
+
+	"ragtime/cmd/dev/e2e/rig"
+)
 
 const removeBuild = `"tool_name":"Bash","tool_input":{"command":"rm -rf build"}`
 
@@ -10,7 +14,7 @@ func TestNeedsYouGoesToTheOldestAndThenOn(t *testing.T) {
 	bob.hook("PermissionRequest", removeBuild)
 	u.Wait(`! bob +needs you(?s:.*)1 needs you`)
 	ann.hook("PermissionRequest", removeBuild)
-	u.Wait(`2 needs you`)
+	u.Wait(`2 need you`)
 	for _, name := range []string{"bob", "ann", "bob"} {
 		u.Keys("C-b", "!")
 		u.Wait(`screen of ` + name)
@@ -42,6 +46,10 @@ func TestTheTraceFollowsToolCalls(t *testing.T) {
 	u.Wait(`TRACE(?s:.*)ann +prompt +begin`)
 	ann.hook("PreToolUse", removeBuild)
 	u.Wait(`▸ .*ann +Bash +rm -rf build(?s:.*)ann, shell \w+`)
+	ann.hook("PostToolUseFailure", removeBuild+`,"error":"build is busy"`)
+	ann.hook("Stop", `"last_assistant_message":"It is\nbusy."`)
+	u.Wait(`prompt +begin *\n.*Bash +rm -rf build +× failed.*\n▸ .*answer +It is busy\.`)
+	rig.Matches(t, `prompt +begin.*\n.*Bash +rm -rf build +→ failed +build is busy.*\n.*answer +It is busy`, func() string { return u.Run("log", "--agent", "ann") })
 	u.Keys("o")
 	u.Wait(`screen of ann`)
 }
@@ -49,7 +57,7 @@ func TestTheTraceFollowsToolCalls(t *testing.T) {
 func TestAClickOnAnAgentShowsItsPane(t *testing.T) {
 	u := attach(t)
 	u.startAgent("ann")
-	u.Wait(`\A AGENTS.*\n.*\n ● ann`)
-	u.Type("\x1b[<0;5;3M\x1b[<0;5;3m")
+	u.Wait(`\A AGENTS.*\n ● ann`)
+	u.Type("\x1b[<0;5;2M\x1b[<0;5;2m")
 	u.Wait(`screen of ann`)
 }

@@ -54,7 +54,7 @@ func TestAProjectAsksForTrustAndAgainAfterAChange(t *testing.T) {
 	const rule = "name: watch\nmatch: {event: stop}\nactions:\n  - {type: starlark, script: log('seen')}\n"
 	r.Write(".ragtime/rules/watch.yaml", rule)
 	u := attachTo(r)
-	u.Wait(`shop asks for trust: .ragtime/rules/watch.yaml +ctrl-b T`)
+	u.Wait(`shop's scripts are off; it asks for trust: .ragtime/rules/.* ctrl-b T`)
 	u.Keys("C-b", "T", "n")
 	u.WaitGone(`asks for trust`)
 	u.Keys("C-b", "T")

@@ -38,7 +38,7 @@ func TestAStuckTaskSaysWhy(t *testing.T) {
 	u := attach(t)
 	u.Run("task", "add", "Schema", "--id", "db", "--state", "pending")
 	u.Run("task", "add", "API", "--state", "pending", "--needs", "db")
-	u.Wait(`API.*\n +waits for db`)
+	u.Wait(`API.*\n +waiting on db`)
 	u.Run("task", "move", "db", "failed")
 	u.Wait(`! API.*\n +needs db`)
 }

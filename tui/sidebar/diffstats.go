@@ -1,0 +1,104 @@
+package sidebar
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"ragtime/cmd/app"
+	"ragtime/cmd/command"
+	"ragtime/cmd/git"
+	"ragtime/cmd/team"
+	"ragtime/cmd/worktree"
+	"ragtime/mux/agent"
+	"ragtime/tui/view"
+)
+
+const (
+	// In mid-turn an agent rests between two measurements for leastRest, or restFactor times what the last one took.
+	leastRest  = 5 * time.Second
+	restFactor = 20
+	patience   = time.Minute
+)
+
+// diffstats knows how much each agent has changed. It runs git in the background, for one agent at
+// a time, and only after that agent has done something, so it costs nothing while they are idle.
+type diffstats struct {
+	host    view.Host
+	measure func(agent.Session) git.Diffstat
+	known   map[string]measured // by shell id
+	wanted  []agent.Session
+	done    int
+	busy    bool
+}
+
+// moment changes whenever an agent's work may have.
+type moment struct {
+	since        time.Time
+	detail, task string
+	done         int // how many tasks were: one of them may have landed its work
+}
+
+type measured struct {
+	git.Diffstat
+	at         moment
+	restsUntil time.Time
+}
+
+// follow takes the agents on show, and how many tasks are done.
+func (d *diffstats) follow(sessions []agent.Session, done int) {
+	d.wanted, d.done = sessions, done
+	maps.DeleteFunc(d.known, func(id string, _ measured) bool {
+		return !slices.ContainsFunc(sessions, func(s agent.Session) bool { return s.ShellID == id })
+	})
+	d.next()
+}
+
+func (d *diffstats) momentOf(s agent.Session) moment {
+	m := moment{since: s.Since, detail: s.Detail, task: s.Task}
+	if s.Team.Member == "" {
+		m.done = d.done
+	}
+	return m
+}
+
+func (d *diffstats) next() {
+	i := slices.IndexFunc(d.wanted, func(s agent.Session) bool {
+		last, known := d.known[s.ShellID]
+		resting := s.State == agent.Working && last.at.task == s.Task && time.Now().Before(last.restsUntil)
+		return s.Project != "" && (!known || last.at != d.momentOf(s) && !resting)
+	})
+	if d.busy || i < 0 {
+		return
+	}
+	s := d.wanted[i]
+	at := d.momentOf(s)
+	d.busy = true
+	d.host.Background(func() func() {
+		start := time.Now()
+		result := measured{Diffstat: d.measure(s), at: at}
+		result.restsUntil = time.Now().Add(max(leastRest, restFactor*time.Since(start)))
+		return func() {
+			d.known[s.ShellID], d.busy = result, false
+			d.next()
+		}
+	})
+}
+
+// measure gives nothing where git cannot tell: rt diff says why.
+func measure(a *app.App, s agent.Session) (d git.Diffstat) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if s.Worktree == "" {
+		if p, err := worktree.Open(ctx, a.Home, s.Cwd, os.Environ()); err == nil {
+			d, _ = p.Git.Uncommitted(ctx)
+		}
+		return d
+	}
+	if work, err := team.ChangesOf(ctx, a, command.Caller{Cwd: s.Cwd, Env: os.Environ()}, s.ShellID); err == nil {
+		d, _ = work.Repo.Diffstat(ctx, work.Base, work.Tree)
+	}
+	return d
+}
