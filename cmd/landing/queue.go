@@ -11,6 +11,7 @@ import (
 
 	"ragtime/cmd/git"
 	"ragtime/cmd/worktree"
+	"ragtime/term"
 )
 
 // submitted is one task of a batch.
@@ -75,7 +76,7 @@ func (m *merged) add(st *step, task submitted) (o outcome, err error) {
 		}
 		return o, err
 	case conflicts == nil && tree != m.Tree:
-		o.Landed, err = st.Git.Commit(st.ctx, git.Commit{Tree: tree, Parents: []string{m.Head}, Message: task.Message, Sign: true})
+		o.Landed, err = st.Git.Commit(st.ctx, git.Commit{Tree: tree, Parents: []string{m.Head}, Message: term.SafeText(task.Message), Sign: true})
 		m.Head, m.Tree = o.Landed, tree
 	case m.Head == m.Tip:
 		o = outcome{Conflicts: conflicts[:min(len(conflicts), mostFiles)], Empty: conflicts == nil}

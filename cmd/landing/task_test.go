@@ -16,7 +16,7 @@ func TestATaskLandsAsOneCommitOnTheDefaultTarget(t *testing.T) {
 	ann.claim("a")
 	w.contains(ann.sh("git branch --show-current"), "rt/task/a")
 	ann.sh("echo 1 >committed; git add committed; git commit -qm wip; echo 2 >new; head -c 20000000 /dev/zero >binary")
-	w.must(w.score.WriteFile(ann.actor, "tasks/done/a.json", []byte(`{"title": "Add\nthings", "notes": "Mind them."}`)))
+	w.must(w.score.WriteFile(ann.actor, "tasks/done/a.json", []byte(`{"title": "Add\nthings\u0007", "notes": "Mind them."}`)))
 	a := w.settles("a", task.Done)
 	w.is("git log --format=%B rt/landed", "Add things Mind them. Ragtime-Task: a one")
 	w.is("git rev-parse rt/landed", a.Landed)
