@@ -20,7 +20,8 @@ demo: build
 test:
 	go test -json -count=1 -timeout 40m $(TESTFLAGS) ./... | go run ./cmd/dev/testreport
 
-# Installs Claude Code, Codex and Gemini CLI from npm, and runs them offline against a mock model.
+# Installs the agent CLIs from npm, and runs them offline against a mock model.
+# LATEST=1 takes the newest versions, and UPDATE=1 rewrites the table in docs/agents.md.
 test-agents:
 	cmd/dev/e2e/realagents/run.sh
 

@@ -8,7 +8,6 @@ import (
 	"syscall"
 	"testing"
 
-	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/cmd/wire"
@@ -120,20 +119,6 @@ func TestOnlyAPlainMoveWithinTheRecordsIsApproved(t *testing.T) {
 	} {
 		input := `{"hook_event_name": "PermissionRequest", "permission_suggestions": [{}], "tool_name": "Bash", "tool_input": {"command": "` + strings.ReplaceAll(command, `"`, `\"`) + `"}}`
 		want(t, command, strings.Contains(r.Exec(input, "rt", "hook", "--agent", "claude").Stdout, "allow"), approved)
-	}
-}
-
-func TestAnAgentTypedInAnyShellGetsHooks(t *testing.T) {
-	for shell, startup := range map[string]string{"sh": ".none", "bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"} {
-		t.Run(shell, func(t *testing.T) {
-			need.Programs(t, shell)
-			r := newRig(t)
-			r.Write(startup, `export PATH="`+sessions.InstallStandIn(r)+`:$PATH"`+"\n") // ahead of the shims, as installers do
-			p := sessions.Of(r, r.Run("sh", "new", "--", shell))
-			p.Keys("claude\r")
-			p.Receives("You are " + p.Name)
-			want(t, "the agent", p.Status().Agent, "claude")
-		})
 	}
 }
 

@@ -110,7 +110,9 @@ func (c *trial) refuse() {
 	c.settle()
 }
 
-func (c *trial) traced(match func(trace.Entry) bool) bool { return slices.ContainsFunc(c.p.Trace(), match) }
+func (c *trial) traced(match func(trace.Entry) bool) bool {
+	return slices.ContainsFunc(c.p.Trace(), match)
+}
 
 func (c *trial) version() string {
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(c.Sh(c.cli.Program + " --version"))
@@ -204,7 +206,9 @@ func (c *trial) mailWhenBusy() string {
 	if atTool := c.settle(); atEnd != "turn-end" || atTool != "tool-call" {
 		c.T.Errorf("mail went via %s and %s", atEnd, atTool)
 	}
-	if !c.traced(func(e trace.Entry) bool { return e.Event == "post-tool-use" && e.Summary == "echo hello" && e.Agent == c.cli.Name }) {
+	if !c.traced(func(e trace.Entry) bool {
+		return e.Event == "post-tool-use" && e.Summary == "echo hello" && e.Agent == c.cli.Name
+	}) {
 		c.T.Errorf("the tool call is not in the trace: %+v", c.p.Trace())
 	}
 	return "yes"
@@ -240,7 +244,9 @@ func (c *trial) ruleDenies() string {
 	c.p.Submit("go")
 	c.receives(c.p, "context from a rule")
 	c.settle()
-	if !c.has("a rule says no") || c.traced(func(e trace.Entry) bool { return e.Event == "post-tool-use" && !e.Failed && e.Summary == "echo forbidden" }) {
+	if !c.has("a rule says no") || c.traced(func(e trace.Entry) bool {
+		return e.Event == "post-tool-use" && !e.Failed && e.Summary == "echo forbidden"
+	}) {
 		c.T.Errorf("the tool was not denied: %+v", c.p.Trace())
 	}
 	return "yes"
@@ -323,7 +329,7 @@ func (c *trial) subagent() string {
 		return "it has none"
 	}
 	const order, urgent = "hand it over", "for the agent itself"
-	started, toolDue, answerDue := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	started, toolDue, answerDue := make(chan bool, 1), make(chan struct{}), make(chan struct{})
 	var steps int
 	var leaked, arrived bool
 	c.model.Think(func(r mockmodel.Request) (step mockmodel.Step) {
@@ -331,7 +337,7 @@ func (c *trial) subagent() string {
 			return step
 		}
 		if steps++; steps == 1 {
-			close(started)
+			started <- true
 			return mockmodel.Step{Shell: "echo helping", After: toolDue}
 		}
 		step = c.conclude
@@ -341,9 +347,7 @@ func (c *trial) subagent() string {
 	defer c.model.Think(func(mockmodel.Request) mockmodel.Step { return mockmodel.Step{} })
 	c.model.Script(c.delegate)
 	c.p.Submit(order)
-	if !c.await(rig.Patience, started) {
-		c.T.Fatalf("no subagent started:\n%s", c.p.Screen())
-	}
+	c.p.Until("a subagent starts", func() bool { return len(started) == 1 })
 	c.send("--now", urgent)
 	close(toolDue)
 	since := time.Now()
