@@ -96,7 +96,12 @@ func (h Home) claim() error {
 			return err
 		}
 	}
-	return nil
+	// The lock marks the folder as a home, whatever is put in it before a server has run.
+	lock, err := os.OpenFile(h.Path(serverLock), os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
 }
 
 // checkVacant keeps a first start from replacing or hiding the files of a folder that has another use.

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,9 +61,12 @@ func (e environment) restore() {
 			delete(e, name)
 		}
 	}
-	for _, name := range []string{"PATH", "XDG_DATA_DIRS"} {
-		if isOurs(e[name]) {
-			e[name] = strings.Join(slices.DeleteFunc(filepath.SplitList(e[name]), isOurs), ":")
+	for name, separator := range map[string]string{"PATH": ":", "XDG_DATA_DIRS": ":", "PROMPT_COMMAND": "\n"} {
+		if !isOurs(e[name]) {
+			continue
+		}
+		if e[name] = strings.Join(slices.DeleteFunc(strings.Split(e[name], separator), isOurs), separator); e[name] == "" {
+			delete(e, name)
 		}
 	}
 	maps.DeleteFunc(e, func(name, value string) bool {

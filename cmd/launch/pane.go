@@ -19,15 +19,17 @@ import (
 
 // Intercept prepares each pane that starts from now on, and watches what runs in it.
 func Intercept(a *app.App) (cancel func()) {
-	l := &launcher{app: a}
+	l := &launcher{app: a, awaited: map[*mux.Pane]mux.Event{}}
 	a.Mux.OnLaunch(l.prepare)
 	return a.Mux.Watch(l.follow)
 }
 
 type launcher struct {
 	app *app.App
-	// awaited holds the panes that are about to be searched for an agent.
-	awaited sync.Map
+
+	mu sync.Mutex
+	// awaited holds the panes that are about to be searched for an agent, each with its last status report if it has made one.
+	awaited map[*mux.Pane]mux.Event
 }
 
 func (l *launcher) prepare(launch *mux.Launch) error {

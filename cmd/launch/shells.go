@@ -37,7 +37,7 @@ func (l *launcher) joinShells(launch *mux.Launch, programs, installed []string) 
 	}
 	env := environment(launch.Env)
 	env.override("ZDOTDIR", dir)
-	env.override("PROMPT_COMMAND", strings.TrimSpace(env["PROMPT_COMMAND"]+"\n"+prompt))
+	env["PROMPT_COMMAND"] = strings.TrimSpace(env["PROMPT_COMMAND"] + "\n" + prompt)
 	env["XDG_DATA_DIRS"] = dir + ":" + cmp.Or(env["XDG_DATA_DIRS"], "/usr/local/share:/usr/share")
 	// These reach a bash whose start-up file replaces PROMPT_COMMAND.
 	for _, program := range installed {

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"ragtime/mux"
@@ -14,24 +15,37 @@ import (
 // wrapperPatience is how long a new job has to reach rt launch, or to call a hook.
 const wrapperPatience = 2 * time.Second
 
-// follow searches a pane for an agent a little after its job or its title has changed.
+// follow searches a pane for an agent a little after its job, its title or its status has changed.
 func (l *launcher) follow(e mux.Event) {
-	if e.Kind != mux.Started && e.Kind != mux.JobChanged && e.Kind != mux.TitleChanged {
+	if !slices.Contains([]mux.EventKind{mux.Started, mux.JobChanged, mux.TitleChanged, mux.StatusReported}, e.Kind) {
 		return
 	}
-	if _, already := l.awaited.LoadOrStore(e.Pane, true); !already {
-		rescue.After(wrapperPatience, "the search for an agent with no hooks", func() {
-			l.awaited.Delete(e.Pane)
-			l.search(e.Pane.ID())
-		})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, already := l.awaited[e.Pane]
+	if !already || e.Kind == mux.StatusReported {
+		l.awaited[e.Pane] = e
 	}
+	if already {
+		return
+	}
+	rescue.After(wrapperPatience, "the search for an agent with no hooks", func() {
+		found := l.search(e.Pane.ID())
+		l.mu.Lock()
+		last := l.awaited[e.Pane]
+		delete(l.awaited, e.Pane)
+		l.mu.Unlock()
+		if found && last.Kind == mux.StatusReported {
+			l.app.Agents.Follow(last) // it came before there was an agent to take it
+		}
+	})
 }
 
 // search makes a CLI that no shim caught, as one typed by its full path, the pane's agent.
-func (l *launcher) search(shellID string) {
+func (l *launcher) search(shellID string) (found bool) {
 	session, _ := l.app.Agents.Get(shellID)
 	if session.State != agent.Shell {
-		return
+		return false
 	}
 	for todo := []int{session.PID}; len(todo) > 0; todo = todo[1:] {
 		process, err := proc.Find(todo[0])
@@ -45,13 +59,14 @@ func (l *launcher) search(shellID string) {
 		}
 		if env := parseEnvironment(proc.Environ(process.PID)); env[launchedVariable] == "" {
 			peer := agent.Peer{ShellID: shellID, PID: process.PID}
-			_, ok := l.app.Agents.Launching(peer, kind.WithProfile(argv, env.get), nil, proc.Dir(process.PID))
-			if ok && kind.HasHooks() && !kind.IsSetUp(harness.User{Getenv: env.get}) {
+			_, found = l.app.Agents.Launching(peer, kind.WithProfile(argv, env.get), nil, proc.Dir(process.PID))
+			if found && kind.HasHooks() && !kind.IsSetUp(harness.User{Getenv: env.get}) {
 				l.app.Agents.NoHooks(shellID, noHooks(kind, kind.SetupRemedy()))
 			}
 		}
-		return
+		break
 	}
+	return found
 }
 
 func noHooks(kind *harness.Harness, remedy string) string {

@@ -2,6 +2,5 @@
 __ragtime_status=$?
 declare -F __ragtime_shims >/dev/null || . {{shells}}/shims.sh
 __ragtime_shims
-# What the user has added would mean nothing to another shell.
-[[ $PROMPT_COMMAND == {{prompt}} ]] || export -n PROMPT_COMMAND RAGTIME_WAS_PROMPT_COMMAND
+export -n PROMPT_COMMAND # what the user has added would mean nothing to another program
 return $__ragtime_status

@@ -39,8 +39,8 @@ var checks = []struct {
 }{
 	{versionRow, (*trial).version},
 	{"set-up, in a pane", (*trial).startInShell},
-	{"mail when idle", (*trial).mailWhenIdle},
 	{"mail at a turn's end and at a tool call", (*trial).mailWhenBusy},
+	{"mail when idle", (*trial).mailWhenIdle},
 	{"reports", (*trial).usage},
 	{"the trace marks a failed command", (*trial).failedCommand},
 	{"a rule denies a tool", (*trial).ruleDenies},
@@ -122,6 +122,8 @@ func (c *trial) version() string {
 	return version
 }
 
+var firstMail = numberedLines(20_000)
+
 // The mail is there before the CLI has started.
 func (c *trial) startInShell() string {
 	c.Write(filepath.Join(c.Home, "rules", "guard.yaml"), `name: guard
@@ -142,11 +144,10 @@ actions:
 `)
 	c.Write(".bashrc", "PATH="+installed()+":$PATH\n") // ahead of the shims, as installers do
 	c.Run("sh", "new", "--name", "work", "--cwd", c.project, "--size", "130x40")
-	long := numberedLines(20_000)
-	c.send(long)
+	c.send(firstMail)
 	c.p.Submit(c.command)
 	c.ready("work")
-	c.receives(c.p, long)
+	c.receives(c.p, firstMail)
 	c.receives(c.p, "You are work, one of the agents")
 	if c.settle(); c.p.Status().NoHooks != "" || c.p.Status().Agent != c.cli.Name {
 		c.T.Fatalf("the session is %+v", c.p.Status())
@@ -380,7 +381,7 @@ func (c *trial) resume() string {
 	c.ready("work")
 	c.send("what came first?")
 	c.receives(c.p, "what came first?")
-	c.receives(c.p, "first of two")
+	c.receives(c.p, firstMail)
 	c.settle()
 	if resumed := c.p.Status().Conversation; resumed != conversation || !c.has("You are work, one of the agents") {
 		c.T.Errorf("the conversation is %s; want %s, with a briefing", resumed, conversation)
@@ -429,7 +430,7 @@ func (c *trial) smallPaneAndClear() string {
 	c.send("after the clear")
 	c.receives(c.p, "after the clear")
 	c.receives(c.p, "You are work, one of the agents")
-	if c.settle(); c.p.Status().Conversation == before || c.has("first of two") {
+	if c.settle(); c.p.Status().Conversation == before || c.has(firstMail) {
 		c.T.Errorf("the conversation is still %s", before)
 	}
 	ui := c.Terminal(40, 14, "rt sh attach work")
