@@ -33,6 +33,7 @@ actions:
       def check(note):
           for field in note:
               need(field in PLACE + PIN + KEPT + ("text",), "a note has no field %r" % field)
+          need([field for field in note if field in PLACE], 'this is plain text, or JSON with no "for"')
           name, file, line = note.get("for"), note.get("file"), note.get("line")
           need(type(name) == "string" and name, '"for" must name the agent or the task')
           need(type(note.get("text")) == "string" and note["text"].strip(), '"text" must say something')
@@ -88,7 +89,8 @@ tests:
   - name: a malformed note is refused with the cause
     agents: [{name: ann}]
     steps:
-      - {write: review-notes/open/n.json, as: ann, body: just words, refused: '"for" must name'}
+      - {write: review-notes/open/n.json, as: ann, body: just words, refused: this is plain text}
+      - {write: review-notes/open/n.json, as: ann, body: {file: a.go, text: x}, refused: '"for" must name'}
       - {write: review-notes/open/n.json, as: ann, body: {for: ann, path: a.go, text: x}, refused: no field "path"}
       - {write: review-notes/open/n.json, as: ann, body: {for: ann, file: a.go, line: "3", text: x}, refused: whole number}
       - {write: review-notes/open/n.json, as: ann, body: {for: ann, line: 3, text: x}, refused: needs a "file"}

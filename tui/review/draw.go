@@ -101,11 +101,11 @@ func (v *Review) noteLines(t *theme.Theme, r row, chosen bool) []theme.Line {
 	if n.Problem != "" {
 		lines = theme.Excerpt(t.Bad, n.Problem, room, 2)
 	} else if n.Line > 0 && (r.apart || n.Changed || n.Removed && !n.OldSide) {
-		label := fmt.Sprint("line ", n.At.Line, ": ")
+		label := fmt.Sprint("line ", n.At.Line)
 		if n.Changed || n.Removed && !n.OldSide {
-			label = "the line was: "
+			label += " was"
 		}
-		lines = []theme.Line{{theme.S(t.Muted, label+strings.TrimSpace(n.Quote))}}
+		lines = []theme.Line{{theme.S(t.Muted, label+": "+strings.TrimSpace(n.Quote))}}
 	}
 	words := theme.Excerpt(text, by+": "+strings.TrimSpace(n.Text), room, v.tallest()+1)
 	if name, rest, ok := strings.Cut(words[0].String(), ":"); ok {
@@ -125,6 +125,8 @@ func (v *Review) noteLines(t *theme.Theme, r row, chosen bool) []theme.Line {
 		lines[0][0] = theme.S(t.Accent, strings.Repeat(" ", max(indent-2, 0))+"▸ ")
 	}
 	switch {
+	case r.apart && r.file >= 0: // else it would seem to be on the line above
+		return slices.Insert(lines, 0, theme.Line{theme.Space(2), theme.S(t.Border, "┄┄┄")})
 	case !underSide:
 		return lines
 	case n.OldSide:

@@ -101,8 +101,8 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 		tell(theme.S(t.Chip, " since your last look "), "s", "shows all")
 	}
 	var position theme.Line
-	if len(v.rows) > 1 {
-		position = theme.Line{theme.S(t.Muted, fmt.Sprintf(" %d%% ", 100*v.cursor/(len(v.rows)-1))), t.Rule(1)}
+	if v.cursor > 0 {
+		position = theme.Line{theme.S(t.Muted, fmt.Sprintf(" %d%% down ", 100*(v.cursor+1)/len(v.rows))), t.Rule(1)}
 	}
 	lines[1] = slices.Concat(states, theme.Line{t.Rule(width - states.Width() - position.Width())}, position)
 	if len(v.look.Stranded) > 0 {

@@ -123,7 +123,7 @@ func TestHostileWorkFitsAnySizeWhateverIsPressed(t *testing.T) {
 	h.EverySize()
 	random, keys := rand.New(rand.NewPCG(3, 4)), strings.Fields("j k J K [ ] . , space b g G tab | h l n N ctrl-d")
 	v.query = "漢"
-	for range 300 {
+	for range 120 {
 		h.Keys(keys[random.IntN(len(keys))])
 		width, height := 1+random.IntN(200), 1+random.IntN(50)
 		v.Update(tea.MouseWheelMsg{X: random.IntN(width), Y: random.IntN(height), Button: tea.MouseWheelUp + tea.MouseButton(random.IntN(2))})

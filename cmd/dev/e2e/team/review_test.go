@@ -56,15 +56,15 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	user.Wait("Pane is dead")
 
 	// The second look starts from the first, and the note has followed its line.
-	worktree := "cd ../shop.worktrees/total; "
-	r.Sh(worktree + "{ echo header; sed 's/twenty/20 or so/' cart; } >new; mv new cart")
+	r.Sh("cd ../shop.worktrees/total; { echo header; sed 's/twenty/20 or so/' cart; } >new; mv new cart")
 	user = r.Terminal(80, 24, "rt review total")
-	user.Wait(`(?s)since your last look.*20 - step twenty\n +21 \+ step 20 or so\n +┃ the line was: step twenty\n +┃ you, sent: Use digits`)
+	user.Wait(`(?s)since your last look.*20 - step twenty\n +21 \+ step 20 or so\n +┃ line 21 was: step twenty\n +┃ you, sent: Use digits`)
 	user.Keys("s")
 	user.Wait(`20 - step 20\n +21 \+ step 20 or so`)
 
 	// What changed unseen does not land until it has been shown.
-	r.Sh(worktree + "echo surprise >extra")
+	r.Run("send", "total", "One more thing\nrun: echo surprise >extra")
+	user.Wait(`(?s)changed meanwhile.*step 20 or so`)
 	user.Keys("L")
 	user.Wait(`(?s)1 file \+1.*since your last look.*\+ surprise.*nothing has landed`)
 	equal(t, "commits", r.Sh("git log --format=%s"), "Add tax\ncart\nstart")
@@ -121,7 +121,9 @@ func TestATaskUnderWayLandsAndASecondLookLeavesOutWhatWasMergedIn(t *testing.T) 
 	add(r, "slow")
 	r.Run("up")
 	awaitOutput(r, `\+first`, "rt diff slow")
-	user := r.Terminal(80, 24, "rt review w")
+	user := r.Terminal(80, 24, "rt")
+	user.Wait("help")
+	user.Keys("C-b", "t", "v")
 	user.Wait(`(?s)REVIEW  task slow.*1 file.*\+ first`)
 	user.Keys("L")
 	awaitTask(r, "slow", "done")
