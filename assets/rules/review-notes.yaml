@@ -15,7 +15,7 @@ vfs:
     text_field: text
     dirs:
       - {name: open, filter: {state: open}, writable: true}
-      - {name: sent, filter: {state: sent}, writable: true}
+      - {name: sent, filter: {state: sent}}
 match: {event: vfs-write|vfs-move|vfs-delete, table: review_notes}
 actions:
   - type: starlark
@@ -67,6 +67,8 @@ actions:
       db.apply()
       if event.event_type == "vfs-write" and not event.undo:
           write(json.decode(event.vfs_data))
+      elif event.event_type == "vfs-move":
+          response.approve()  # into sent/
 tests:
   - name: a note is signed, and only the server pins it
     agents: [{name: ann}, {name: bob}]
@@ -107,5 +109,6 @@ tests:
       - {write: review-notes/open/n.json, body: {for: ann, text: Add a test}}
       - {write: review-notes/open/n.json, as: ann, body: {for: ann, text: Fine}, refused: human wrote that note}
       - {delete: review-notes/open/n.json, as: ann, refused: human wrote that note}
-      - {write: review-notes/sent/m.json, as: ann, body: {for: ann, text: x}, refused: only the human sends}
+      - {write: review-notes/open/m.json, as: ann, body: {for: ann, text: x}}
+      - {move: review-notes/open/m.json, to: review-notes/sent/, as: ann, refused: only the human sends}
       - {move: review-notes/open/n.json, to: review-notes/sent/, expect: {list: {review-notes/sent: [n.json]}}}

@@ -99,6 +99,23 @@ func TestANoteGoesOnTheSideThatIsChosen(t *testing.T) {
 	}
 }
 
+func TestASentNoteThatIsEditedGoesAgain(t *testing.T) {
+	h, v := showing(t, cart, changes)
+	h.Write("review-notes/open/n.json", "for", "ann", "text", "digits", "work", v.look.Key)
+	if err := h.App.Score.Rename(vt.Elsewhere, "review-notes/open/n.json", "review-notes/sent/n.json", false); err != nil {
+		t.Fatal(err)
+	}
+	s := v.shown
+	s.notes, _ = v.look.Notes()
+	s.placed = v.look.Place(t.Context(), s.from, s.notes)
+	v.show(s)
+	h.Keys("g e")
+	h.Answer(", please")
+	if note := h.WantFile("review-notes/open/n.json"); note.Text("text") != "digits, please" || note.Text("work") != v.look.Key {
+		t.Error(note)
+	}
+}
+
 func TestAVerdictsKeyThatIsHeldDownJudgesOnce(t *testing.T) {
 	h, v := showing(t, cart, changes)
 	next := v.shown
