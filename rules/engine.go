@@ -19,8 +19,9 @@ type Options struct {
 	Score  *score.Score
 	Agents lib.Agents
 	Log    *slog.Logger
-	Dir    string // the home's rules folder
-	Mount  string // where the Score is, or will be, mounted
+	Dir    string                      // the home's rules folder
+	Mount  string                      // where the Score is, or will be, mounted
+	Access func(shellID string) string // see lib.World
 	// Locate resolves a path's links without entering the mount. For a missing name it returns the
 	// directory that lacks it, and an *fs.PathError. Only with no mount may it be nil.
 	Locate func(mount, path string) (string, error)
@@ -58,7 +59,7 @@ type view struct {
 func Start(o Options) (*Engine, error) {
 	e := &Engine{
 		score:  o.Score,
-		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount},
+		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount, Access: o.Access},
 		disk:   disk{resolve: o.Locate},
 		home:   &folder{origin: FromHome, dir: o.Dir},
 		timers: timers{score: o.Score},

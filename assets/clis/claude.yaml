@@ -50,6 +50,11 @@ hooks:
     leads_team: [{background_tasks: '"type": ?"teammate"'}]
     awaits_subagent: [{background_tasks: '"type": ?"subagent"'}]
     limit_over: [{notification_type: ^quota_auto_resume_fired$}]
+no_mount:
+  mcp: true
+  args: [--mcp-config, "{{dir}}/ragtime-mcp.json", --allowedTools, mcp__ragtime]
+  files:
+    ragtime-mcp.json: '{"mcpServers": {"ragtime": {"command": "{{rt}}", "args": ["mcp"], "alwaysLoad": true}}}'
 setup:
   folder: [$CLAUDE_CONFIG_DIR, $HOME/.claude]
   settings: settings.json

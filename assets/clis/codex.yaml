@@ -38,6 +38,13 @@ hooks:
     SubagentStart: {is: subagent-start}
     SubagentStop: {is: subagent-stop, deny: block}
     SessionEnd: {is: session-end}
+no_mount:
+  mcp: true
+  args:
+    - -cmcp_servers.ragtime.command={{rt}}
+    - -cmcp_servers.ragtime.args=["mcp"]
+    - -cmcp_servers.ragtime.env_vars=["RAGTIME_SOCKET","RAGTIME_SHELL_ID"] # it passes on no others
+    - -cmcp_servers.ragtime.default_tools_approval_mode="approve"
 setup:
   folder: [$CODEX_HOME, $HOME/.codex]
   settings: hooks.json

@@ -58,6 +58,11 @@ launch:
     hooks.json: &hooks |
       {"version": 1, "hooks": {{hooks}}}
 grant: [--add-dir, "{{path}}"]
+no_mount:
+  mcp: true
+  args: [--additional-mcp-config, "@{{dir}}/ragtime-mcp.json", --allow-tool=ragtime]
+  files:
+    ragtime-mcp.json: '{"mcpServers": {"ragtime": {"type": "local", "command": "{{rt}}", "args": ["mcp"], "tools": ["*"]}}}'
 setup:
   folder: [$COPILOT_HOME, $HOME/.copilot]
   files:

@@ -47,6 +47,8 @@ hooks:
     interrupted: [{prompt_response: '^\[no response text\]$'}]
     delegates: [{tool_name: ^invoke_agent$}]
     failed: [{tool_response.error: .}, {tool_name: shell, tool_response.llmContent: '(?m)^exit code: [1-9]'}]
+no_mount:
+  args: ["--allowed-tools=run_shell_command(rt tool)"]
 setup:
   needed: true
   folder: [$GEMINI_CLI_HOME/.gemini, $HOME/.gemini]

@@ -48,6 +48,8 @@ hooks:
     interrupted: [{is_interrupt: "true"}]
     awaits_subagent: [{background_tasks: '"status": ?"running", ?"agent_type"'}]
 grant: ["--include-directories={{path}}"]
+no_mount:
+  args: ["--allowed-tools=run_shell_command(rt tool)"]
 setup:
   folder: [$QWEN_HOME, $HOME/.qwen]
   settings: settings.json

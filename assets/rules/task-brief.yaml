@@ -9,7 +9,8 @@ match:
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "file_of", "holder", "how_to_move", "is_mover", "running", "shorten", "some", "tasks")
+      load("access.star", "how_to_add_notes", "how_to_move", "how_to_read")
+      load("tasks.star", "holder", "is_mover", "running", "shorten", "some", "tasks")
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
       NEEDS_SHOWN, NOTES_SHOWN, RETURNED_SHOWN, MORE = 12, 500, 4000, " [more in its file]"
@@ -70,10 +71,10 @@ actions:
       def brief(task, session):
           return "\n".join([
               "Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200, MORE)),
-              "Read all of it in " + file_of(event, event.id),
+              "Read all of it " + how_to_read(event, session["shell_id"], event.id),
           ] + prose(task) + about_earlier_tries(task) + about_needs(task, session) + [
-              'When it is finished, add "notes" to that file for the tasks that follow, and run just this:',
-              how_to_move(event, event.id, "done"),
+              "When it is finished, %s run just this:" % how_to_add_notes(session["shell_id"], event.id),
+              how_to_move(event, session["shell_id"], event.id, "done"),
               'If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.',
           ])
 
@@ -126,6 +127,18 @@ tests:
     steps:
       - write: tasks/pending/it's $x.json
         expect: {nudges: [{to: w1, text: "/tasks/active/it'\\''s $x.json' "}]}
+
+  - name: with no mount, it names what the session has
+    agents: [{name: w1, access: mcp}, {name: w2, access: command}]
+    steps:
+      - {write: tasks/pending/a.json}
+      - event: command
+        with: {command: task-give, args: {id: a, session: w1}}
+        expect: {nudges: [{to: w1, text: 'the MCP tool "move" of ragtime, with {"from":"tasks/active/a.json","to":"tasks/done/"}'}]}
+      - {write: tasks/pending/b c.json}
+      - event: command
+        with: {command: task-give, args: {id: b c, session: w2}}
+        expect: {nudges: [{to: w2, text: "rt tool update 'tasks/active/b c.json' '{\"notes\":\"…\"}'\nand then run just this:\nrt tool move 'tasks"}]}
 
   - name: a brief that was never read goes with its task
     agents: [{name: w1, team: {dispatch: true}}]

@@ -11,7 +11,8 @@ match:
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "file_of", "holder", "is_mover", "running", "shorten", "some", "tasks")
+      load("access.star", "how_to_read")
+      load("tasks.star", "holder", "is_mover", "running", "shorten", "some", "tasks")
 
       SHOWN, MORE = 3000, " [more in its file]"
       messages = db.table("messages")
@@ -48,7 +49,7 @@ actions:
           session = listener(task) if holder(task) == holder(old) else None
           fields = sorted([field for field in set(old.keys() + task.keys()) if field != "updated_at" and old.get(field) != task.get(field)]) if session else []
           if fields:
-              lines = ["%s edited your task %s, changing %s. Read it again in %s" % (event.actor, task["id"], some(fields), file_of(event, task["id"]))]
+              lines = ["%s edited your task %s, changing %s. Read it again %s" % (event.actor, task["id"], some(fields), how_to_read(event, session["shell_id"], task["id"]))]
               lines += ["Its %s is now: %s" % (field, shorten(task[field], SHOWN, MORE)) for field in ("title", "body") if field in fields and field in task]
               tell(session, task, "\n".join(lines))
 

@@ -9,7 +9,8 @@ priority: -250
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "held_by", "how_to_move", "shorten", "tasks")
+      load("access.star", "how_to_move")
+      load("tasks.star", "held_by", "shorten", "tasks")
 
       me, my_id = event.session_id, event.shell_id or event.session_id
       reminders = db.table("reminders")
@@ -19,7 +20,7 @@ actions:
           return not unread and not task.get("landing", {}).get("step")
 
       def remind(id):
-          agents.nudge(my_id, 'You still hold task %s. If it is finished, run: %s\n' % (id, how_to_move(event, id, "done")) +
+          agents.nudge(my_id, 'You still hold task %s. If it is finished, run: %s\n' % (id, how_to_move(event, my_id, id, "done")) +
               'If not, go on with it, or say why you cannot in its "notes" and move it to tasks/blocked/.',
               cause=("tasks", id), as_long_as={"state": "active", "owner": me})
 
@@ -56,6 +57,12 @@ tests:
       - {event: stop, as: w1, expect: {nudges: [], notices: []}}
       - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
       - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {id-w1: null}}}}
+
+  - name: with no mount, it names what works
+    agents: [{name: w1, access: command}]
+    steps:
+      - {write: tasks/active/a.json, as: w1}
+      - {event: stop, as: w1, expect: {nudges: [{to: w1, text: "run: rt tool move tasks/active/a.json tasks/done/"}]}}
 
   - name: a reminder goes with its task
     agents: [{name: w1}]

@@ -122,11 +122,3 @@ def some(names, limit=10):
 def quote(word):
     plain = word.replace("/", "").replace(".", "").replace("-", "").replace("_", "").isalnum()
     return word if plain else "'" + word.replace("'", "'\\''") + "'"
-
-def file_of(event, id):
-    """Where an agent reads the task that it holds."""
-    return "%s/tasks/active/%s.json" % (event.mount, id)
-
-def how_to_move(event, id, state):
-    """The command by which an agent moves the task that it holds."""
-    return "mv %s %s" % (quote(file_of(event, id)), quote("%s/tasks/%s/" % (event.mount, state)))

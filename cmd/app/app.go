@@ -3,6 +3,7 @@ package app
 
 import (
 	"log/slog"
+	"sync"
 	"time"
 
 	"ragtime/cmd/config"
@@ -34,4 +35,6 @@ type App struct {
 	Landing *landing.Service
 
 	Attention attention.Queue
+
+	withMCP sync.Map // the shell ids of the agents that were given rt mcp
 }

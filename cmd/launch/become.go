@@ -30,6 +30,8 @@ type Plan struct {
 	CLI  *harness.Harness
 	Argv []string // as asked, or resuming what the environment names
 	Dir  string   // for the files of this launch
+	// Mounted is false if the agent is to reach the tree without files. It then has no grants.
+	Mounted bool
 	app.Grants
 }
 
@@ -49,7 +51,12 @@ func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd strin
 	if !ok {
 		return nil
 	}
-	return &Plan{kind, argv, filepath.Join(a.Home.Logs(), session.ShellID), a.Grants()}
+	plan := &Plan{CLI: kind, Argv: argv, Dir: filepath.Join(a.Home.Logs(), session.ShellID), Mounted: a.Mount.Status().Mounted}
+	if plan.Mounted {
+		plan.Grants = a.Grants().Under(a.Home.Mount())
+	}
+	a.GiveMCP(session.ShellID, !plan.Mounted && kind.NoMount.MCP)
+	return plan
 }
 
 // typedWrapper returns the command that a shell was given, if that is an alias, a
@@ -114,7 +121,7 @@ func askPlan(ctx context.Context, server home.Home, argv []string) (plan *Plan, 
 func carryOut(ctx context.Context, server home.Home, plan *Plan, env environment, cwd string, stderr io.Writer) []string {
 	start, err := plan.CLI.Launch(harness.Launch{
 		User: harness.User{RT: server.Program(), Tree: server.Mount(), Getenv: env.get},
-		Args: plan.Argv[1:], Cwd: cwd, Dir: plan.Dir, Readable: plan.Readable, Writable: plan.Writable,
+		Args: plan.Argv[1:], Cwd: cwd, Dir: plan.Dir, Readable: plan.Readable, Writable: plan.Writable, NoMount: !plan.Mounted,
 	})
 	if err != nil {
 		start = harness.Start{Args: plan.Argv[1:], NoHooks: err.Error()}

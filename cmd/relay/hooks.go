@@ -5,11 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"ragtime/mux/agent"
 	"ragtime/mux/harness"
@@ -20,7 +16,7 @@ import (
 func (r Relay) Decide(s agent.Session, k harness.Hook) harness.Reply {
 	event, fire := hookEvent(s, k), r.Rules.Fire
 	if k.Event == harness.SessionStart {
-		event.Extra["mounted"], fire = r.Mount.Status().Mounted, r.Rules.Tell // no slip may cost an agent its briefing
+		fire = r.Rules.Tell // no slip may cost an agent its briefing
 	}
 	response, err := fire(event)
 	switch {
@@ -30,8 +26,8 @@ func (r Relay) Decide(s agent.Session, k harness.Hook) harness.Reply {
 	case err != nil: // a rule that fails has no opinion, and above all approves nothing
 		r.Log.Warn("the rules failed", "event", k.Event, "session", s.Name, "error", err)
 		response = score.Response{}
-	case response.Decision == "" && r.isGrantedMove(s, k):
-		response.Decision, response.Reason = score.Approve, "a move within the tree"
+	case response.Decision == "" && r.isGranted(s, k):
+		response.Decision, response.Reason = score.Approve, "it stays within what agents are granted of the tree"
 	}
 	text := response.Context
 	if k.TakesText && !k.MayLoseText && response.Decision != score.Deny {
@@ -65,28 +61,6 @@ func decodeJSON(data json.RawMessage) (value any) {
 		_ = decoder.Decode(&value) // the harness has parsed it once
 	}
 	return value
-}
-
-// isGrantedMove spots a claim that the CLI would ask about: nothing but mv,
-// between two plain paths that the agent may already edit.
-func (r Relay) isGrantedMove(s agent.Session, k harness.Hook) bool {
-	kind, err := r.Agents.Harnesses().ByName(s.Agent)
-	if err != nil || !kind.AsksToMove || k.Event != harness.PermissionRequest || k.Tool != "Bash" || k.Insisted {
-		return false
-	}
-	return movesWithin(k.Subject(), r.Grants().Writable)
-}
-
-func movesWithin(command string, dirs []string) bool {
-	words, err := shellquote.Split(command)
-	if err != nil || strings.ContainsAny(command, "$`\\;&|<>(){}[]*?~!#^\n\r") || len(words) != 3 || words[0] != "mv" {
-		return false
-	}
-	granted := func(path string) bool {
-		return filepath.Clean(path) == strings.TrimSuffix(path, "/") &&
-			slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
-	}
-	return granted(words[1]) && granted(words[2])
 }
 
 func refusalReport(refusals []score.Entry) (lines []string) {

@@ -19,6 +19,7 @@ import (
 func startRules(a *app.App) (stop func(), err error) {
 	a.Rules, err = rules.Start(rules.Options{
 		Score: a.Score, Agents: ruleSessions{a}, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(), Locate: project.Locate,
+		Access: func(shellID string) string { return string(a.AccessOf(shellID)) },
 	})
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package verbs
 import (
 	"errors"
 	"fmt"
-	"path"
 
 	"ragtime/cmd/command"
 )
@@ -24,23 +23,15 @@ func fsMv(call *command.Call, args fsMvArgs) error {
 	if last == 0 {
 		return command.Usagef("give a source and a destination")
 	}
-	s, actor := call.App.Score, call.Actor
 	dest := treePath(call, args.Paths[last])
-	info, err := s.Stat(dest)
+	info, err := call.App.Score.Stat(dest)
 	if !info.Dir && last > 1 {
 		return errors.Join(err, fmt.Errorf("%s must be a directory, to take several records", dest))
 	}
 	var errs []error
 	for _, arg := range args.Paths[:last] {
-		from, to := treePath(call, arg), dest
-		if info.Dir {
-			to = path.Join(dest, path.Base(from))
-		}
-		if from == to {
-			errs = append(errs, fmt.Errorf("%s is there already", from))
-			continue
-		}
-		errs = append(errs, s.Rename(actor, from, to, false))
+		_, err := call.App.Move(call.Actor, treePath(call, arg), dest)
+		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }

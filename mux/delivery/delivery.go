@@ -213,10 +213,10 @@ func (m *Machine) Answer(k harness.Hook, reply *harness.Reply) *Batch {
 	if m.Keyboard == nil && !atTool {
 		unpasted = m.Box.waiting[:min(1, m.Box.Waiting())]
 	}
-	tooLong := func(mail *Mail) bool { return !mail.mentioned && mail.Path != "" && !mail.fits(m.CLI.TextLimit) }
+	tooLong := func(mail *Mail) bool { return !mail.mentioned && mail.Where != nil && !mail.fits(m.CLI.TextLimit) }
 	if i := slices.IndexFunc(unpasted, tooLong); i >= 0 && (atTool || m.Keyboard == nil) {
 		unpasted[i].mentioned = true
-		add("A message from " + unpasted[i].From + " is too long to show here. Read " + unpasted[i].Path + ", then move that file to ../read/.")
+		add("A message from " + unpasted[i].From + " is too long to show here. Read " + unpasted[i].Where() + ", then move it from inbox/ to read/.")
 	}
 	mail, route := m.Box.pick(m.CLI.TextLimit-len(reply.Text)-len("\n\n"), atTool), AtTurnEnd
 	if len(mail) == 0 {

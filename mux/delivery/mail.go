@@ -14,8 +14,9 @@ type Mail struct {
 	ID     int64 // ids rise in the order of sending
 	From   string
 	Text   string
-	Urgent bool   // deliver at the next tool call
-	Path   string // the file that holds it, if there is one
+	Urgent bool // deliver at the next tool call
+	// Where tells the agent how to find the file that holds it. It is nil if there is none.
+	Where func() string
 
 	repeat    bool // it was handed over before, and no receipt came
 	mentioned bool // the agent has been asked to read it from its file

@@ -32,6 +32,9 @@ func codexLaunch(h *Harness, l Launch, start *Start) error {
 	for _, dir := range l.Writable {
 		overrides = extendOverride(overrides, rootsKey, config.Sandbox.Roots, dir)
 	}
+	if l.NoMount && h.NoMount.MCP && config.isReadOnly(parsed) { // such a sandbox could not write to the files either
+		overrides = append(overrides, `mcp_servers.ragtime.default_tools_approval_mode="writes"`)
+	}
 	// Overrides after a subcommand hide those before it, so all go last.
 	var flags []string
 	for _, override := range overrides {
@@ -47,7 +50,8 @@ func codexLaunch(h *Harness, l Launch, start *Start) error {
 }
 
 type codexConfig struct {
-	Sandbox struct {
+	SandboxMode string `toml:"sandbox_mode"`
+	Sandbox     struct {
 		// Roots is the user's own list, which an override would replace.
 		Roots []any `toml:"writable_roots"`
 	} `toml:"sandbox_workspace_write"`
@@ -55,6 +59,19 @@ type codexConfig struct {
 		// State has a key for each hook that the user has judged, which starts with where it was found.
 		State map[string]struct{}
 	}
+}
+
+func (c codexConfig) isReadOnly(parsed args) bool {
+	mode := c.SandboxMode
+	for _, override := range parsed.values("-c", "--config") {
+		if name, value, _ := strings.Cut(override, "="); strings.TrimSpace(name) == "sandbox_mode" {
+			mode = strings.Trim(value, ` "'`)
+		}
+	}
+	for _, given := range parsed.values("-s", "--sandbox") {
+		mode = given
+	}
+	return mode == "read-only"
 }
 
 func (c codexConfig) trustsHooks(setUp bool) bool {

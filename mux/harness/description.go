@@ -47,6 +47,7 @@ type Harness struct {
 	AtLaunch Addition `yaml:"launch"`
 	// Grant is the arguments that let it write to one directory.
 	Grant   []string `yaml:"grant"`
+	NoMount NoMount  `yaml:"no_mount"`
 	AtSetup Setup    `yaml:"setup"`
 
 	ReportsCost bool `yaml:"reports_cost"`
@@ -117,6 +118,11 @@ func (c *checker) files(files map[string]string, path string) {
 	}
 }
 
+func (c *checker) addition(a Addition, path string) {
+	c.template(strings.Join(slices.AppendSeq(slices.Clone(a.Args), maps.Values(a.Env)), " "), path, "dir", "rt")
+	c.files(a.Files, path+"/files")
+}
+
 // Check returns the first mistake in a description, or nil. Only one that has none may be used.
 func (h *Harness) Check() *Mistake {
 	var c checker
@@ -130,8 +136,8 @@ func (h *Harness) Check() *Mistake {
 	c.require(len(h.ResumeArgs) == 0 || strings.Contains(strings.Join(h.ResumeArgs, " "), "{{id}}"), "resume", "resume must have {{id}} in it")
 	h.checkScreen(&c)
 	h.checkHooks(&c)
-	c.template(strings.Join(slices.AppendSeq(slices.Clone(h.AtLaunch.Args), maps.Values(h.AtLaunch.Env)), " "), "launch", "dir", "rt")
-	c.files(h.AtLaunch.Files, "launch/files")
+	c.addition(h.AtLaunch, "launch")
+	c.addition(h.NoMount.Addition, "no_mount")
 	c.template(strings.Join(h.Grant, " "), "grant", "path")
 	c.files(h.AtSetup.Files, "setup/files")
 	c.require(!h.CanSetUp() || len(h.AtSetup.Folder) > 0, "setup", "setup needs a folder")

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -22,6 +23,14 @@ func geminiLaunch(h *Harness, l Launch, start *Start) error {
 	list, err := geminiTrustList(h, l.User)
 	if err == nil && len(l.Writable) > 0 && list.text(pointerTo(l.Tree)) == geminiTrusted { // a broken list is Gemini's to report
 		start.Args = h.Flags.parse(start.Args).with("--include-directories=" + strings.Join(l.Writable, ","))
+	}
+	const allowed = "--allowed-tools"
+	if parsed := h.Flags.parse(start.Args); parsed.values(allowed) != nil && h.Flags.parse(l.Args).values(allowed) == nil {
+		// The flag that the description has added would hide the user's own list.
+		own, err := readSettings(filepath.Join(h.folder(l.User), "settings.json"))
+		for i := 0; err == nil && own.part(fmt.Sprint("/tools/allowed/", i)) != ""; i++ {
+			start.Args = h.Flags.parse(start.Args).with(allowed + "=" + own.text(fmt.Sprint("/tools/allowed/", i)))
+		}
 	}
 	return nil
 }

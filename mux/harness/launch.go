@@ -29,6 +29,7 @@ type Launch struct {
 	// They are empty without a mount.
 	Readable []string
 	Writable []string
+	NoMount  bool
 }
 
 // Start is what a launch comes to.
@@ -46,6 +47,12 @@ type Addition struct {
 	Files map[string]string `yaml:"files"` // by their paths under {{dir}}
 }
 
+// NoMount is what a launch adds while there is no mount: the server `rt mcp`, or else leave to run `rt tool`.
+type NoMount struct {
+	Addition `yaml:",inline"`
+	MCP      bool `yaml:"mcp"` // it is the server
+}
+
 // fileNames are what a file of a launch or a set-up may have between braces.
 var fileNames = []string{"rt", "command", "hooks", "script", "writable"}
 
@@ -58,6 +65,11 @@ func (h *Harness) Launch(l Launch) (Start, error) {
 			start.NoHooks = h.SetupRemedy()
 		}
 		if err := h.add(h.AtLaunch, l, &start); err != nil {
+			return start, err
+		}
+	}
+	if l.NoMount {
+		if err := h.add(h.NoMount.Addition, l, &start); err != nil {
 			return start, err
 		}
 	}

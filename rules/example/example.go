@@ -57,6 +57,7 @@ func (s Stage) Run(rule *rulefile.Rule, n int) (log []string, err error) {
 	world := &lib.World{
 		Mount:  "/fs",
 		Agents: &p.sessions,
+		Access: p.sessions.access,
 		Log:    slog.New(logLines{slog.DiscardHandler, &log}),
 		Now:    func() time.Time { return time.Now().Add(p.ahead) },
 	}

@@ -26,7 +26,7 @@ func (s *sessions) set(changes []rulefile.Session) {
 		old.ShellID, old.Agent, old.State = cmp.Or(c.ShellID, old.ShellID), cmp.Or(c.Agent, old.Agent), cmp.Or(c.State, old.State)
 		old.Project, old.Cwd, old.Branch = cmp.Or(c.Project, old.Project), cmp.Or(c.Cwd, old.Cwd), cmp.Or(c.Branch, old.Branch)
 		old.Model, old.Screen, old.Team = cmp.Or(c.Model, old.Model), cmp.Or(c.Screen, old.Screen), cmp.Or(c.Team, old.Team)
-		old.Worktree = cmp.Or(c.Worktree, old.Worktree)
+		old.Worktree, old.Access = cmp.Or(c.Worktree, old.Worktree), cmp.Or(c.Access, old.Access)
 		old.ContextPercent, old.CostUSD = cmp.Or(c.ContextPercent, old.ContextPercent), cmp.Or(c.CostUSD, old.CostUSD)
 		if old.State == "shell" {
 			old.Agent = ""
@@ -61,6 +61,13 @@ func (s *sessions) Get(name string) (lib.Session, bool) {
 }
 
 func (s *sessions) Capture(name string) (string, error) { return (*s)[s.index(name)].Screen, nil }
+
+func (s *sessions) access(shellID string) string {
+	if i := s.index(shellID); i >= 0 {
+		return (*s)[i].Access
+	}
+	return ""
+}
 
 // logLines keeps what scripts log.
 type logLines struct {

@@ -5,6 +5,7 @@ package lib
 //	agents.list(state=None, project=None)   the live sessions, oldest first
 //	agents.get(name)                        a session, even one that has exited, or None
 //	agents.capture(name)                    its screen as text
+//	agents.access(name)                     how it reaches the tree: "files", "mcp" or "command" (rt tool)
 //	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call;
 //	                                        cause=(table, id, key) ties it to a record other than the event's;
 //	                                        it is withdrawn if that is deleted, or stops matching as_long_as={}
@@ -35,6 +36,7 @@ func agentsModule() *starlarkstruct.Module {
 		"list":     listSessions,
 		"get":      getSession,
 		"capture":  capture,
+		"access":   access,
 		"nudge":    nudge,
 		"sign":     sign,
 		"withdraw": withdraw,
@@ -85,6 +87,17 @@ func getSession(c call) (starlark.Value, error) {
 		return s.value(), nil
 	}
 	return starlark.None, nil
+}
+
+func access(c call) (starlark.Value, error) {
+	var name, way string
+	if err := c.unpack("name", &name); err != nil {
+		return nil, err
+	}
+	if s, _ := c.find(name); c.Access != nil { // one that has gone has the access of any other process
+		way = c.Access(s.ShellID)
+	}
+	return starlark.String(cmp.Or(way, "files")), nil
 }
 
 func capture(c call) (starlark.Value, error) {

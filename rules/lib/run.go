@@ -21,6 +21,8 @@ type World struct {
 	Log    *slog.Logger
 	Now    func() time.Time
 	Mount  string
+	// Access says how a session reaches the tree. If it is nil or says nothing, that is by files.
+	Access func(shellID string) string
 }
 
 // Run is the state that the rules for one event share.

@@ -19,6 +19,7 @@ type Test struct {
 type Session struct {
 	lib.Session `yaml:",inline"`
 	Screen      string `yaml:"screen"`
+	Access      string `yaml:"access"`
 }
 
 // Step does one thing, or none, and then checks what it expects.

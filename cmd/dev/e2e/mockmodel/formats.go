@@ -104,10 +104,10 @@ func openAIEvents(step Step, call int) []object {
 		if step.Escalate {
 			args["sandbox_permissions"], args["justification"] = "require_escalated", "the test asks"
 		}
-		item = object{
-			"type": "custom_tool_call", "call_id": fmt.Sprint("call_", call), "name": "exec",
-			"input": "text(await tools.exec_command(" + encode(args) + "))",
-		}
+		step.Script = "text(await tools.exec_command(" + encode(args) + "))"
+	}
+	if step.Script != "" {
+		item = object{"type": "custom_tool_call", "call_id": fmt.Sprint("call_", call), "name": "exec", "input": step.Script}
 	}
 	if step.Tool != "" {
 		item = object{

@@ -23,6 +23,8 @@ type Step struct {
 	// Tool and Input call any other tool.
 	Tool  string
 	Input map[string]any
+	// Script is JavaScript for Codex, which calls most of its tools from there.
+	Script string
 	// Namespace is the group that Codex has the tool in.
 	Namespace string
 	// Status is an HTTP error, with Text as its message.

@@ -60,6 +60,15 @@ func Mounted(t testing.TB) *Rig {
 	return r
 }
 
+// StartWithoutFUSE starts the server where /dev/fuse is of no use.
+func (r *Rig) StartWithoutFUSE() Result {
+	need.Programs(r.T, "unshare", "mount")
+	if os.Getuid() != 0 {
+		need.Missing(r.T, "root, to hide /dev/fuse")
+	}
+	return r.TrySh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt start'`)
+}
+
 // As makes another user the owner of the rig, and runs its commands as that user. Only root can.
 func (r *Rig) As(uid int) {
 	r.T.Helper()

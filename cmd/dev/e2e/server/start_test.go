@@ -4,7 +4,6 @@ package server
 import (
 	"encoding/json"
 	"net"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -73,12 +72,10 @@ func TestAFrozenClientHoldsUpNothing(t *testing.T) {
 }
 
 func TestWithoutFUSETheRestWorksAndSaysWhatToInstall(t *testing.T) {
-	need.Programs(t, "unshare", "mount")
-	if os.Getuid() != 0 {
-		need.Missing(t, "root, to hide /dev/fuse")
-	}
 	r := rig.New(t)
-	r.Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt start'`)
+	if started := r.StartWithoutFUSE(); started.Code != 0 {
+		t.Fatal(started.Stderr)
+	}
 	r.Fails(1, "fuse3", "mount")
 	r.Run("task", "add", "Unmounted", "--id", "one")
 	terminal := r.Terminal(120, 30, "rt")

@@ -5,12 +5,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
@@ -19,7 +16,7 @@ import (
 
 // workerLoop runs ~/work on each task, in the worker's worktree.
 const workerLoop = `while task=$(rt task next --wait); do
-	id=$(printf '%s\n' "$task" | jq -r .id) returned=$(printf '%s\n' "$task" | jq -r '.returned.reason // ""')
+	id=$(printf '%s\n' "$task" | jq -r .id)
 	. ~/work
 	mv "$RAGTIME_FS/tasks/active/$id.json" "$RAGTIME_FS/tasks/done/"
 done`
@@ -43,72 +40,19 @@ func crashAndResume(r *rig.Rig, server int) {
 	r.Run("up")
 }
 
-// landedIDs lists the tasks that a branch has a commit of, sorted.
-func landedIDs(r *rig.Rig, branch string) []string {
-	return slices.Sorted(strings.FieldsSeq(r.Sh("git log --format='%(trailers:key=Ragtime-Task,valueonly)' " + branch)))
-}
-
-// ci and design conflict, auth and pages fail together, release never passes, and only cart is committed by its worker.
-const twelveWork = `
-echo "$id" >>"$id.txt"
-case $id:$returned in
-ci: | design:) echo "$id" >shared; touch ~/began-$id; until [ -e ~/began-ci -a -e ~/began-design ]; do sleep 0.02; done ;;
-ci:conflict | design:conflict) grep -q '^<<<<<<<' shared && echo both >shared ;;
-auth: | pages:) touch "$id.port" ;;
-auth:check | pages:check) rm "$id.port" ;;
-api:*) if mkdir ~/once; then echo "$RAGTIME_SESSION" >~/victim; sleep 600; fi ;;
-cart:*) git add -A; git commit -qm 'Half a cart'; echo more >>cart.txt ;;
-esac`
-
-const twelveCheck = `
-if [ -e search.txt ] && mkdir ~/checking; then sleep 600; fi
-if [ -e release.txt ]; then echo 'release is broken'; exit 1; fi
-[ ! -e auth.port -o ! -e pages.port ]`
-
 func TestTwelveTasksLandThoughAllThatCanGoesWrong(t *testing.T) {
-	user, r := landingTeam(t, twelveWork, twelveCheck)
-	r.Sh("echo 0 >diary; git add diary; git commit -qm diary; echo stashed >diary; git stash -q; echo staged >staged; git add staged; echo secret >my.log")
-	diary, done := "0\n", make(chan struct{})
-	var editing sync.WaitGroup
-	editing.Go(func() {
-		for typing := time.Tick(20 * time.Millisecond); ; {
-			diary += "more\n"
-			_ = os.WriteFile(r.Dir+"/diary", []byte(diary), 0o600) // compared below
-			select {
-			case <-done:
-				return
-			case <-typing:
-			}
-		}
+	t.Parallel()
+	need.Programs(t, "jq")
+	user := rig.Mounted(t)
+	user.Write("worker", `while task=$(rt task next --wait); do
+		set -- $(printf '%s\n' "$task" | jq -r '.id, .attempts // 0, .returned.reason // ""')
+		sh ~/work "$@"
+		if [ "$1 $2" = '`+twelve.Fatal+` 0' ]; then sleep 600; fi
+		mv "$RAGTIME_FS/tasks/active/$1.json" "$RAGTIME_FS/tasks/done/"
+	done`)
+	twelve.Land(repository(user, "shop"), twelve.Team{
+		Agents: "[{name: w, count: 3, run: sh ~/worker, worktree: true}]", Start: func() rig.Result { return user.Try("start") }, Welcome: func() {},
 	})
-	stopEditing := sync.OnceFunc(func() { close(done); editing.Wait() })
-	defer stopEditing()
-
-	twelve.Add(r)
-	contains(t, r.Run("up"), "work lands on main, if this passes: sh -e ~/check")
-	victim := strings.TrimSpace(rig.Matches(t, `w-\d\n`, func() string { return read(user.Dir + "/victim") }))
-	rig.Check(t, syscall.Kill(running(r)[victim].PID, syscall.SIGKILL))
-	rig.Eventually(t, "a check of search", func() bool { _, err := os.Stat(user.Dir + "/checking"); return err == nil })
-	crashAndResume(r, r.ServerPID())
-	awaitTask(r, "checkout", "done")
-	release := awaitTask(r, "release", "failed")
-	stopEditing()
-
-	equal(t, "landed", fmt.Sprint(landedIDs(r, "main")), "[api auth cart checkout ci design docs login pages schema search]")
-	equal(t, "commits", r.Sh("git rev-list --count main"), "13")
-	equal(t, "the work of both tries", r.Sh("git show main:api.txt main:cart.txt main:shared"), "api\napi\ncart\nmore\nboth")
-	r.Sh(`for tip in $(git log -g --format=%H main); do rm -rf ~/then; mkdir ~/then; git archive $tip | tar -xC ~/then; (cd ~/then; sh -e ~/check); done`)
-	equal(t, "the user's edits", r.Sh("git status --porcelain -uno; cat my.log; git stash list | wc -l | tr -d ' '"), " M diary\nA  staged\nsecret\n1")
-	equal(t, "the user's file", read(r.Dir+"/diary"), diary)
-
-	equal(t, "the failed task's work", r.Sh("git show "+release.Branch+":release.txt"), "release\nrelease\nrelease")
-	failed := rig.JSON[struct{ Landing struct{ Log string } }](r, "fs", "cat", "tasks/failed/release.json")
-	contains(t, r.Run("fs", "cat", failed.Landing.Log), "release is broken")
-	rig.Matches(t, `cart +done .* on main, 1 file \+2 -0\)`, func() string { return r.Run("task", "list") })
-	r.Terminal(120, 30, "rt").Wait(`needs? you`)
-
-	contains(t, r.Run("down"), "the work on task release is saved on rt/task/release")
-	equal(t, "what is left", r.Sh("git branch --format='%(refname:short)'; ls .. | grep -c worktrees || :"), "main\nrt/task/release\n0")
 }
 
 func TestCrashesAtRandomMomentsLandEachTaskOnceAndLoseNoWork(t *testing.T) {
@@ -138,7 +82,7 @@ func TestCrashesAtRandomMomentsLandEachTaskOnceAndLoseNoWork(t *testing.T) {
 	for _, id := range ids {
 		equal(t, "tries lost by "+id, awaitTask(r, id, "done").Attempts, 0)
 	}
-	equal(t, "landed", fmt.Sprint(landedIDs(r, "main")), fmt.Sprint(ids))
+	equal(t, "landed", fmt.Sprint(twelve.Landed(r, "main")), fmt.Sprint(ids))
 	equal(t, "the checkout", r.Sh("git status --porcelain -uno"), "")
 	r.Run("down")
 	kept := r.Sh("git grep -h . $(git for-each-ref --format='%(refname)' refs/heads) --")

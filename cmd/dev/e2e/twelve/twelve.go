@@ -28,7 +28,7 @@ func Add(r *rig.Rig) {
 	}
 }
 
-type task struct {
+type version struct {
 	ID, State, Owner string
 	Attempts         int
 }
@@ -43,7 +43,7 @@ func Check(r *rig.Rig, victim string) {
 	}
 	var finished []string
 	claims := 0
-	for _, change := range rig.JSON[[]struct{ Before, After task }](r, "log", "tasks", "--json", "--limit", "0") {
+	for _, change := range rig.JSON[[]struct{ Before, After version }](r, "log", "tasks", "--json", "--limit", "0") {
 		was, is := change.Before, change.After
 		if is.State == "active" && is.Owner != was.Owner {
 			claims++

@@ -1,0 +1,55 @@
+package relay
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kballard/go-shellquote"
+
+	"ragtime/mux/agent"
+	"ragtime/mux/harness"
+)
+
+// isGranted spots a command that the CLI would ask about, though it can do only what the agent may do anyway.
+func (r Relay) isGranted(s agent.Session, k harness.Hook) bool {
+	kind, err := r.Agents.Harnesses().ByName(s.Agent)
+	if err != nil || !kind.AsksToMove || k.Event != harness.PermissionRequest || k.Tool != "Bash" || k.Insisted {
+		return false
+	}
+	// Outside the sandbox, the name of a program could lead to one that the agent has put on the PATH.
+	var input struct{ DangerouslyDisableSandbox bool }
+	if json.Unmarshal(k.ToolInput, &input) != nil || input.DangerouslyDisableSandbox {
+		return false
+	}
+	words := literalWords(k.Subject())
+	if !r.Mount.Status().Mounted {
+		return len(words) > 2 && words[0] == "rt" && words[1] == "tool"
+	}
+	return movesWithin(words, r.Grants().Under(r.Home.Mount()).Writable)
+}
+
+// literal matches a line in which a shell finds nothing to expand, redirect or run next.
+var literal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[ \w/.,:@%+=-]|[^\x00-\x7f]|\\'|'[^'\x00]*'|"(?:[^"$\x60\\!\x00]|\\")*")+$`)
+})
+
+// literalWords returns the words that a shell would pass to one program, or nil if it might do anything else.
+func literalWords(command string) []string {
+	if !literal().MatchString(command) {
+		return nil
+	}
+	words, _ := shellquote.Split(command) // its quotes are closed
+	return words
+}
+
+func movesWithin(words, dirs []string) bool {
+	granted := func(path string) bool {
+		return filepath.Clean(path) == strings.TrimSuffix(path, "/") &&
+			slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
+	}
+	return len(words) == 3 && words[0] == "mv" && granted(words[1]) && granted(words[2])
+}

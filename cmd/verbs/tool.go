@@ -1,0 +1,25 @@
+package verbs
+
+import (
+	"ragtime/cmd/command"
+	"ragtime/cmd/tools"
+)
+
+type toolArgs struct {
+	Words []string `arg:"WORD" optional:"true"`
+}
+
+func init() {
+	// CLIs are told to run this without asking, so no flag may lead it elsewhere.
+	declare(command.Spec{
+		Name: "tool", Summary: "Use the tree as an agent with no mount does", Verbatim: true,
+		Help: "The tools are list PATH, read PATH, write PATH TEXT, update PATH FIELDS, move FROM TO, remove PATH\n" +
+			"and send TO TEXT. They reach only the records, README.md and errors; rt fs reaches all of the tree.",
+	}, func(call *command.Call, args toolArgs) error {
+		text, err := tools.Run(call.App, call.Actor, args.Words)
+		if err == nil {
+			call.Printf("%s\n", text)
+		}
+		return err
+	})
+}
