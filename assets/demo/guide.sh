@@ -18,7 +18,7 @@ plan() {
 	beats 1
 }
 
-caption "Three workers, eight tasks, a conflict and a crash" \
+caption "Three workers, nine tasks, a conflict and a crash" \
 	"The workers are scripts: no model, key or network." \
 	"The repository, the merges and the check are real." \
 	"${dim}ctrl-c leaves at any time.$plain"
@@ -33,8 +33,9 @@ plan theme "Choose the colours"
 plan about "Write the About page"
 plan cart "Add a cart" products,theme,about
 plan search "Add a search box" products,theme,about
-plan checkout "Take payments" cart,search
-plan help "Write the help page" cart,search
+plan help "Write the help page" cart
+plan shipping "Work out shipping" cart
+plan checkout "Take payments" search,shipping
 plan release "Announce the opening" checkout,help
 beats 3
 
@@ -64,7 +65,7 @@ caption "5/6  ${red}A worker has just died" \
 	"there. Nothing is lost, and nothing is done twice."
 landed release
 
-caption "6/6  ${green}8 of 8 on main, with nobody stepping in" \
+caption "6/6  ${green}9 of 9 on main, with nobody stepping in" \
 	"Look around: ${bold}ctrl-b b$plain board, ${bold}ctrl-b ?$plain all keys," \
 	"${bold}ctrl-b c$plain a shell (git log, rt task show search)." \
 	"Press ${bold}Enter$plain here to leave."

@@ -7,5 +7,5 @@ agents:
     run: sh "$DEMO/guide.sh"
   - name: worker
     count: 3
-    run: sh "$DEMO/worker.sh"
+    run: [sh, -c, 'exec sh "$DEMO/worker.sh"']
     worktree: true

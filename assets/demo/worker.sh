@@ -24,7 +24,7 @@ link() { append menu.html "<a href=\"$1.html\">$2</a>"; }
 mend() {
 	say "${yellow}It came back: a conflict in menu.html$plain"
 	beats 3
-	say "$(sed -n '/^<<<<<<</,/^>>>>>>>/p' menu.html | cut -c 1-48)"
+	say "$(sed -n '/^<<<<<<</,/^>>>>>>>/p' menu.html | sed 's/^\([<>]\{7\}\) .*/\1/')"
 	beats 8
 	kept=$(grep '^<a ' menu.html)
 	printf '%s\n' "$kept" >menu.html
@@ -33,7 +33,7 @@ mend() {
 }
 
 work() {
-	think 4
+	case $id in help | shipping) think 18 ;; *) think 5 ;; esac
 	case $id in
 	theme) append theme.css 'body { color: navy }' ;;
 	checkout)
@@ -69,6 +69,7 @@ finish() {
 printf '\033[?25l%s' "${dim}A shell script, standing in for an agent.$plain"
 while task=$(rt task next --wait); do
 	id=$(field id "$task") title=$(field title "$task")
+	say ""
 	say "$bold$title$plain ${dim}on $(field branch "$task")$plain"
 	if has returned "$task"; then mend; else work; fi
 	finish

@@ -162,7 +162,7 @@ func (s stage) show(ctx context.Context, columns int) error {
 }
 
 func (s stage) print(ctx context.Context, out io.Writer) error {
-	fmt.Fprintln(out, "Three scripted workers, eight tasks, a conflict and a crash. On a terminal, this shows in the UI.")
+	fmt.Fprintln(out, "Three scripted workers, nine tasks, a conflict and a crash. On a terminal, this shows in the UI.")
 	ctx, cancel := context.WithTimeout(ctx, unwatchedLimit)
 	defer cancel()
 	changes, log := io.Pipe()

@@ -94,7 +94,7 @@ func (l *List) classify(number int, raw string) (line, error) {
 	m := syntax().item.FindStringSubmatch(words)
 	b, rest, odd := cutBox(m[3])
 	switch bulleted := m[1] != "" && m[2] != ""; {
-	case odd != "" && bulleted:
+	case odd != "" && m[1] != "":
 		return ln, l.errorf(number, "[%s] could mean done or to do: make it [x] or [ ]", odd)
 	case b == emptyBox && strings.TrimSpace(rest) == "":
 		return ln, l.errorf(number, "this box has no title: give it one, or delete the line")

@@ -30,7 +30,7 @@ func TestTheDemoLandsItsWorkWhateverTheUsersGit(t *testing.T) {
 	r.Write(user+"/git/ignore", "*.html\n")
 	r.Env = append(r.Env, "HOME="+user, "XDG_CONFIG_HOME="+user, "GIT_CONFIG_GLOBAL="+user+"/.gitconfig", "GIT_DIR="+r.Dir+"/other")
 	story := r.Run("demo")
-	for _, part := range []string{"search GOES BACK to worker-", "conflict in menu.html", "its work on checkout is saved", "landed 8 of 8 tasks", " Add a search box\n"} {
+	for _, part := range []string{"search GOES BACK to worker-", "conflict in menu.html", "its work on checkout is saved", "landed 9 of 9 tasks", " Add a search box\n"} {
 		contains(t, story, part)
 	}
 }
@@ -40,7 +40,7 @@ func TestTheDemoRunsWithoutFUSE(t *testing.T) {
 	if os.Getuid() != 0 {
 		need.Missing(t, "root, to hide /dev/fuse")
 	}
-	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "landed 8 of 8 tasks")
+	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "landed 9 of 9 tasks")
 }
 
 func TestTheDemoCanBeLeftAtAnyTime(t *testing.T) {
