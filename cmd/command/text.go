@@ -29,6 +29,9 @@ func (c *Call) ReadText(file string, limit int) (string, error) {
 	if before, _, binary := strings.Cut(text, "\x00"); binary {
 		return "", fmt.Errorf("%s:%d: this is not text: save the file as UTF-8", InputName(file), 1+strings.Count(before, "\n"))
 	}
+	if err == nil && strings.TrimSpace(text) == "" { // as a command that failed leaves it
+		return "", fmt.Errorf("%s is empty", InputName(file))
+	}
 	return text, err
 }
 

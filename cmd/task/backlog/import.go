@@ -27,30 +27,38 @@ type Import struct {
 // Run makes a task of each item that has not been imported before, or makes none. It returns the new ids.
 func (im Import) Run(s *score.Score, list *List) (added []string, err error) {
 	err = s.Batch(im.Actor, func(b *score.Batch) error {
-		// All ids come first, since an item needs those that are below it.
-		ids := map[*Item]string{}
-		listed := map[score.Key]bool{}
-		var fresh []*Item
-		for _, item := range list.Items {
-			keys := im.keys(item)
-			known, id, err := im.earlier(b, keys)
-			if err != nil {
-				return err
-			}
-			if ids[item] = id; known || listed[keys[0]] {
-				continue
-			}
-			k, err := b.KeyFor(im.Dir, item.Title)
-			if err != nil {
-				return err
-			}
-			ids[item], listed[keys[0]], fresh = k.ID, true, append(fresh, item)
+		ids, fresh, err := im.pickIDs(b, list)
+		if err != nil {
+			return err
 		}
-		for _, item := range fresh {
+		// An item's parts go first, or the rules would revise it as each one came.
+		made := map[*Item]bool{}
+		var create func(*Item) error
+		create = func(item *Item) error {
+			if made[item] {
+				return nil
+			}
+			made[item] = true
+			for _, part := range item.Parts {
+				if err := create(part); err != nil {
+					return err
+				}
+			}
+			if !fresh[item] {
+				return nil
+			}
 			if err := im.create(b, item, ids); err != nil {
 				return list.errorf(item.Line, "%w", err)
 			}
-			added = append(added, ids[item])
+			return nil
+		}
+		for _, item := range list.Items {
+			if err := create(item); err != nil {
+				return err
+			}
+			if fresh[item] {
+				added = append(added, ids[item])
+			}
 		}
 		return nil
 	})
@@ -58,6 +66,28 @@ func (im Import) Run(s *score.Score, list *List) (added []string, err error) {
 		return nil, err
 	}
 	return added, nil
+}
+
+// pickIDs returns the id of each item's task, if it has one, and which of those are yet to be made.
+func (im Import) pickIDs(b *score.Batch, list *List) (ids map[*Item]string, fresh map[*Item]bool, err error) {
+	ids, fresh = map[*Item]string{}, map[*Item]bool{}
+	listed := map[score.Key]bool{} // an issue may be in the file twice
+	for _, item := range list.Items {
+		keys := im.keys(item)
+		known, id, err := im.earlier(b, keys)
+		if err != nil {
+			return nil, nil, err
+		}
+		if ids[item] = id; known || listed[keys[0]] {
+			continue
+		}
+		k, err := b.KeyFor(im.Dir, item.Title)
+		if err != nil {
+			return nil, nil, err
+		}
+		ids[item], fresh[item], listed[keys[0]] = k.ID, true, true
+	}
+	return ids, fresh, nil
 }
 
 func (im Import) keys(item *Item) (keys []score.Key) {

@@ -115,7 +115,7 @@ func (is issue) fields() score.Object {
 	}
 	var comments []task.Comment
 	for _, c := range is.Comments {
-		if !c.IsMinimized { // the @ keeps a stranger's login from passing for the human, or a session
+		if !c.IsMinimized && oneLine(c.Body) != "" { // the @ keeps a stranger's login from passing for the human, or a session
 			comments = append(comments, task.Comment{By: "@" + cmp.Or(c.Author.Login, "ghost"), At: max(0, c.CreatedAt.UnixMilli()), Text: markdown.Tidy(c.Body)})
 		}
 	}
