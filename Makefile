@@ -39,7 +39,7 @@ docs:
 	go run ./cmd/dev/manual pages docs
 
 picture: build
-	go run ./cmd/dev/picture -size 104x34 "wait:has just died" save:docs/ragtime.svg -- rt demo
+	go run ./cmd/dev/picture -size 104x34 "wait:=======" save:docs/ragtime.svg -- rt demo
 
 # The man page and completions.
 extras:
