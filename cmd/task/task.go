@@ -13,6 +13,7 @@ const Table = "tasks"
 
 // The states that Go has to tell apart.
 const (
+	Inbox    = "inbox"
 	Pending  = "pending"
 	Active   = "active"
 	Blocked  = "blocked"

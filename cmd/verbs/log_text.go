@@ -36,7 +36,7 @@ func wasAskedFor(e score.Entry) bool {
 // isBookkeeping reports whether a change is one that the built-in rules made for their own use.
 func isBookkeeping(e score.Entry) bool {
 	switch {
-	case e.Reason != "" || e.Rule == "" || usersRules(e) != "" || e.From != "":
+	case e.Reason != "" || usersRules(e) != "" || e.From != "":
 		return false
 	case e.Path == "":
 		return true // no directory shows the record

@@ -12,6 +12,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
 	"ragtime/cmd/task"
+	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term"
 )
@@ -75,6 +76,7 @@ func taskList(call *command.Call, args taskListArgs) error {
 	out := bufio.NewWriterSize(call.Stdout, 64<<10)
 	list := command.JSONList{Out: out}
 	table := taskTable{Writer: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), here: project.Of(call.Home, call.Caller.Cwd)}
+	table.hasTeam = slices.ContainsFunc(call.App.Agents.List(), agent.Session.TakesTasks)
 	for _, dir := range dirs {
 		for r, err := range call.App.Score.Records(dir.Path) {
 			if err == nil && args.JSON {
@@ -103,9 +105,10 @@ func taskList(call *command.Call, args taskListArgs) error {
 // taskTable holds lines back to line up their columns, but only up to a point.
 type taskTable struct {
 	*tabwriter.Writer
-	here  string // the caller's project
-	begun bool
-	held  int // bytes
+	here    string // the caller's project
+	hasTeam bool
+	begun   bool
+	held    int // bytes
 }
 
 func (t *taskTable) add(state string, r *score.Record) error {
@@ -114,6 +117,9 @@ func (t *taskTable) add(state string, r *score.Record) error {
 		fmt.Fprintln(t, "ID\tSTATE\tPRIORITY\tOWNER\tTITLE")
 	}
 	its := task.Of(r.Data)
+	if state == task.Inbox && t.hasTeam {
+		its.Delay = cmp.Or(its.Delay, task.InboxWaits+" until it is moved to pending")
+	}
 	n, err := fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", term.SafeLine(r.ID), state, term.SafeLine(cmp.Or(its.Priority, "-")),
 		term.SafeLine(cmp.Or(r.Data.Text("owner"), "-")), term.SafeLine(r.Data.Text("title")+taskNote(its)+taskProject(r.Data, t.here)))
 	if t.held += n; err != nil || t.held < 1<<20 {

@@ -100,6 +100,9 @@ func (s Session) Label() string {
 // Live reports whether the session has not exited.
 func (s Session) Live() bool { return s.State != Exited }
 
+// TakesTasks reports whether the session is a running member of a team.
+func (s Session) TakesTasks() bool { return s.Live() && s.Team.Member != "" }
+
 // Acts reports whether changes by the session's processes are its own. Those
 // of a pane that is only an interactive shell are the human's, while it runs.
 func (s Session) Acts() bool { return !s.Interactive || s.Agent != "" || !s.Live() }

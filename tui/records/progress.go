@@ -42,14 +42,14 @@ func (s *Shelf) Progress() (p Progress) {
 	return p
 }
 
-// BranchOf is the branch of the active task with this id, if it has one and is on the shelf.
-func (s *Shelf) BranchOf(id string) string {
+// TaskIn returns the task on the shelf that is checked out in a worktree, or the zero Task.
+func (s *Shelf) TaskIn(worktree string) task.Task {
 	for _, column := range s.Columns {
-		for _, card := range column.Cards {
-			if card.ID == id && card.Task.State == task.Active {
-				return card.Task.Branch
+		for i := range column.Cards {
+			if t := &column.Cards[i].Task; worktree != "" && t.Landing != nil && t.Landing.Worktree == worktree {
+				return *t
 			}
 		}
 	}
-	return ""
+	return task.Task{}
 }

@@ -175,7 +175,7 @@ func (s *Sidebar) size(t *theme.Theme, session agent.Session) theme.Line {
 // work is the agent's branch, and how much it has changed there.
 func (s *Sidebar) work(t *theme.Theme, session agent.Session, width int) theme.Line {
 	size := s.size(t, session)
-	branch := cmp.Or(s.tasks.BranchOf(session.Task), session.Branch)
+	branch := cmp.Or(s.tasks.TaskIn(session.Worktree).Branch, session.Branch)
 	if size == nil && (branch == "" || !session.Live()) {
 		return nil
 	}

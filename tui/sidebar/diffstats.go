@@ -29,16 +29,21 @@ type diffstats struct {
 	host    view.Host
 	measure func(agent.Session) git.Diffstat
 	known   map[string]measured // by shell id
-	wanted  []agent.Session
-	done    int
+	wanted  []worker
 	busy    bool
+}
+
+type worker struct {
+	agent.Session
+	now moment
 }
 
 // moment changes whenever an agent's work may have.
 type moment struct {
-	since        time.Time
-	detail, task string
-	done         int // how many tasks were: one of them may have landed its work
+	since  time.Time
+	detail string
+	task   string // the one that is checked out in its worktree
+	done   int    // how many tasks were: one of them may have landed its work
 }
 
 type measured struct {
@@ -47,34 +52,35 @@ type measured struct {
 	restsUntil time.Time
 }
 
-// follow takes the agents on show, and how many tasks are done.
-func (d *diffstats) follow(sessions []agent.Session, done int) {
-	d.wanted, d.done = sessions, done
+// measureAgents brings the diffstats of the agents on show up to date.
+func (s *Sidebar) measureAgents() {
+	d := &s.diffstats
+	d.wanted = nil
+	for _, session := range s.shownAgents() {
+		now := moment{since: session.Since, detail: session.Detail, task: s.tasks.TaskIn(session.Worktree).ID}
+		if session.Team.Member == "" {
+			now.done = s.progress.Done
+		}
+		if session.Project != "" {
+			d.wanted = append(d.wanted, worker{session, now})
+		}
+	}
 	maps.DeleteFunc(d.known, func(id string, _ measured) bool {
-		return !slices.ContainsFunc(sessions, func(s agent.Session) bool { return s.ShellID == id })
+		return !slices.ContainsFunc(d.wanted, func(w worker) bool { return w.ShellID == id })
 	})
 	d.next()
 }
 
-func (d *diffstats) momentOf(s agent.Session) moment {
-	m := moment{since: s.Since, detail: s.Detail, task: s.Task}
-	if s.Team.Member == "" {
-		m.done = d.done
-	}
-	return m
-}
-
 func (d *diffstats) next() {
-	i := slices.IndexFunc(d.wanted, func(s agent.Session) bool {
-		last, known := d.known[s.ShellID]
-		resting := s.State == agent.Working && last.at.task == s.Task && time.Now().Before(last.restsUntil)
-		return s.Project != "" && (!known || last.at != d.momentOf(s) && !resting)
+	i := slices.IndexFunc(d.wanted, func(w worker) bool {
+		last, known := d.known[w.ShellID]
+		resting := w.State == agent.Working && last.at.task == w.now.task && time.Now().Before(last.restsUntil)
+		return !known || last.at != w.now && !resting
 	})
 	if d.busy || i < 0 {
 		return
 	}
-	s := d.wanted[i]
-	at := d.momentOf(s)
+	s, at := d.wanted[i].Session, d.wanted[i].now
 	d.busy = true
 	d.host.Background(func() func() {
 		start := time.Now()

@@ -34,7 +34,7 @@ func (s section) fixed(rows ...row) section {
 // Render implements view.View.
 func (s *Sidebar) Render(width, height int) string {
 	t := s.host.Theme()
-	s.diffstats.follow(s.shownAgents(), s.progress.Done) // here, so that a hidden sidebar measures nothing
+	s.measureAgents() // here, so that a hidden sidebar measures nothing
 	tasks, messages := s.taskSection(t, width), s.messageSection(t, width)
 	// Each has a title, and a blank row parts them. Messages, at two rows each, are
 	// sure of a sixth of the height; tasks then get twice the share of agents.

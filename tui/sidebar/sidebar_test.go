@@ -131,6 +131,13 @@ func TestASlowFilterSelectsNothingAndYieldsToALaterOne(t *testing.T) {
 	h.WantFile("tasks/inbox/apple.json")
 }
 
+func TestTheInboxSaysThatATeamWillNotTakeFromIt(t *testing.T) {
+	h := vt.NewHost(t)
+	h.Write("tasks/inbox/a.json")
+	vt.Want(t, atRest(t, h), `inbox 1$`)
+	vt.Want(t, atRest(t, h, agent.Session{Name: "w", State: agent.Idle, Team: agent.Team{Member: "w"}}), `inbox 1 not handed out$`)
+}
+
 func TestAnAgentThatNeedsYouIsNeverCutOff(t *testing.T) {
 	var sessions []agent.Session
 	for i := range 50 {

@@ -1,9 +1,11 @@
 package sidebar
 
 import (
+	"slices"
 	"strconv"
 
 	"ragtime/cmd/task"
+	"ragtime/mux/agent"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
@@ -178,6 +180,9 @@ func (s *Sidebar) stateRow(t *theme.Theme, g group, width int, cut bool) row {
 			hint = hint[:1]
 		}
 		return row{line: theme.Spread(line, hint, width-1), click: func() { s.run("check-log") }}
+	}
+	if g.Name == task.Inbox && slices.ContainsFunc(s.sessions, agent.Session.TakesTasks) {
+		line = theme.Spread(line, theme.Line{theme.S(t.Muted, task.InboxWaits)}, width-1)
 	}
 	return row{line: line, click: func() { s.Enter("") }, scroll: s.scrolls[g.Name]}
 }
