@@ -10,6 +10,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/cmd/git"
+	"ragtime/cmd/project"
 	"ragtime/cmd/team"
 	"ragtime/cmd/worktree"
 	"ragtime/mux/agent"
@@ -102,6 +103,9 @@ func measure(a *app.App, s agent.Session) (d git.Diffstat) {
 			d, _ = p.Git.Uncommitted(ctx)
 		}
 		return d
+	}
+	if s.Team.Member != "" && s.Task == "" && project.Branch(a.Home, s.Worktree) == "" {
+		return d // between two tasks, the files are as the last one left them, and are that task's
 	}
 	if work, err := team.ChangesOf(ctx, a, command.Caller{Cwd: s.Cwd, Env: os.Environ()}, s.ShellID); err == nil {
 		d, _ = work.Repo.Diffstat(ctx, work.Base, work.Tree)
