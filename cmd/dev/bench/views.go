@@ -78,7 +78,9 @@ func timeGestures(b *bench, tasks, rounds int) (medians []float64, err error) {
 		}
 		t.drain(time.Millisecond)
 	}
-	run("fs", "wait", "fill", "--timeout", "10s")
+	for deadline := time.Now().Add(10 * time.Second); t.command("fs", "ls", "fill").Run() != nil && time.Now().Before(deadline); {
+		t.drain(10 * time.Millisecond) // until the rule is loaded
+	}
 	for i := 0; i < tasks/100 && t.err == nil; i++ {
 		run("fs", "write", fmt.Sprintf("fill/%d.json", i))
 	}
