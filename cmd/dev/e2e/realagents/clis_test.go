@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"ragtime/cmd/dev/e2e/mockmodel"
 )
@@ -21,8 +22,9 @@ type habits struct {
 	escapes int
 	// delegate starts a subagent on subagentJob, and conclude is that one's last step.
 	delegate, conclude mockmodel.Step
-	// limitStatus is the error for a spent plan, if the CLI would only retry on the mock's usual one.
-	limitStatus int
+	// limitFor is the shortest wait that it takes for a usage limit, and not for a reason to retry.
+	// With none, it knows only of a spent quota, which has no end.
+	limitFor time.Duration
 }
 
 const subagentJob = "the job of the subagent"
@@ -32,30 +34,34 @@ type input = map[string]any
 var habitsOf = map[string]habits{
 	"claude": {
 		command: "claude --permission-mode manual", once: "-p", clear: "/clear", quit: "/exit", escapes: 1,
+		limitFor: 15 * time.Second,
 		delegate: mockmodel.Step{Tool: "Agent", Input: input{"description": "help", "prompt": subagentJob}},
 	},
 	"codex": {
 		command: "codex", once: "exec --skip-git-repo-check", first: "--dangerously-bypass-hook-trust", clear: "/clear", quit: "/quit", escapes: 1,
+		limitFor: 15 * time.Second,
 		delegate: mockmodel.Step{Namespace: "collaboration", Tool: "spawn_agent", Input: input{"task_name": "help", "message": subagentJob, "fork_turns": "none"}},
 	},
 	"gemini": {
 		command: "gemini -m gemini-2.5-pro", once: "-p", first: "-i", clear: "/clear", quit: "/quit", escapes: 1,
+		limitFor: 45 * time.Second,
 		delegate: mockmodel.Step{Tool: "invoke_agent", Input: input{"agent_name": "generalist", "prompt": subagentJob}},
 		conclude: mockmodel.Step{Tool: "complete_task", Input: input{"result": input{"response": "done"}}},
 	},
 	"opencode": {
 		command: "opencode", once: "run", first: "--prompt", clear: "/new", quit: "/exit", escapes: 2,
+		limitFor: 75 * time.Second,
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "subagent_type": "general"}},
 	},
 	"copilot": {
-		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", escapes: 2, limitStatus: 402,
+		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", escapes: 2,
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "agent_type": "general-purpose", "name": "help"}},
 	},
 	"qwen": {
-		command: "qwen --auth-type openai --approval-mode default", once: "-p", first: "-i", clear: "/clear", quit: "/quit", escapes: 1, limitStatus: 402,
+		command: "qwen --auth-type openai --approval-mode default", once: "-p", first: "-i", clear: "/clear", quit: "/quit", escapes: 1,
 		delegate: mockmodel.Step{Tool: "agent", Input: input{"description": "help", "prompt": subagentJob, "subagent_type": "general-purpose"}},
 	},
-	"pi": {command: "pi --model mock/m", once: "-p", clear: "/new", quit: "/quit", escapes: 1, limitStatus: 402},
+	"pi": {command: "pi --model mock/m", once: "-p", clear: "/new", quit: "/quit", escapes: 1},
 }
 
 func command(cli string) []string { return strings.Fields(habitsOf[cli].command) }

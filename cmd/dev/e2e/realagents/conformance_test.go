@@ -5,6 +5,7 @@ package realagents
 import (
 	"fmt"
 	"html"
+	"net/http"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -390,9 +391,9 @@ func (c *trial) resume() string {
 }
 
 func (c *trial) limit() string {
-	step := mockmodel.Step{Status: c.limitStatus, Text: "Your quota is spent"}
-	if c.limitStatus == 0 {
-		step.LimitedUntil = time.Now().Add(map[bool]time.Duration{true: 70 * time.Second, false: 20 * time.Second}[c.cli.Name == "opencode"]) // it takes less for a retry
+	step := mockmodel.Step{Status: http.StatusPaymentRequired, Text: "Your quota is spent"}
+	if c.limitFor > 0 {
+		step.LimitedUntil = time.Now().Add(c.limitFor)
 	}
 	c.model.Script(step)
 	c.p.Submit("use it all up")
