@@ -19,9 +19,17 @@ func geminiTrustList(h *Harness, u User) (*settings, error) {
 	return readSettings(cmp.Or(u.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(h.folder(u), "trustedFolders.json")))
 }
 
+// geminiTrusts goes by the nearest folder that is on the list, as Gemini CLI does.
+func geminiTrusts(list *settings, dir string) bool {
+	if verdict := list.text(pointerTo(dir)); verdict != "" || dir == filepath.Dir(dir) {
+		return strings.HasPrefix(verdict, "TRUST_")
+	}
+	return geminiTrusts(list, filepath.Dir(dir))
+}
+
 func geminiLaunch(h *Harness, l Launch, start *Start) error {
 	list, err := geminiTrustList(h, l.User)
-	if err == nil && len(l.Writable) > 0 && list.text(pointerTo(l.Tree)) == geminiTrusted { // a broken list is Gemini's to report
+	if err == nil && len(l.Writable) > 0 && geminiTrusts(list, l.Tree) { // a broken list is Gemini's to report
 		start.Args = h.Flags.parse(start.Args).with("--include-directories=" + strings.Join(l.Writable, ","))
 	}
 	const allowed = "--allowed-tools"
