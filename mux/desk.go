@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ragtime/mux/layout"
+	"ragtime/term/pty"
 )
 
 // desk is the windows and who is looking at them. The Mux's lock guards it.
@@ -87,12 +88,15 @@ func (d *desk) sortWindows() {
 // area is the size for a new window: that of whoever is likely to look at it.
 func (d *desk) area(fallback layout.Size) layout.Size { return cmp.Or(d.front().area, fallback) }
 
+// hungUp is the exit of a pane that went with the last server, and was never started again.
+var hungUp = pty.Exit{Code: 129, Signal: "SIGHUP"}
+
 // unplace closes a pane: it leaves its window for good.
 func (d *desk) unplace(p *Pane) {
 	p.mu.Lock()
 	p.info.Closed = true
 	if p.info.State == Waiting {
-		p.info.State, p.info.Ended = Ended, time.Now()
+		p.info.State, p.info.Ended, p.info.Exit = Ended, time.Now(), hungUp
 	}
 	ended := p.info.State == Ended
 	p.mu.Unlock()

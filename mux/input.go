@@ -91,7 +91,11 @@ func (p *Pane) send(data []byte) error {
 		if info.State == Waiting {
 			return fmt.Errorf("%s %w; Enter starts it", info.Name, ErrNotRunning)
 		}
-		return fmt.Errorf("%s %w (%s); `rt sh restart %[1]s` runs it again", info.Name, ErrNotRunning, info.Exit)
+		target := info.Name
+		if info.Closed {
+			target = info.ID // its name may be another's by now
+		}
+		return fmt.Errorf("%s %w (%s); `rt sh restart %s` runs it again", info.Name, ErrNotRunning, info.Exit, target)
 	}
 	p.keys.used = true
 	return process.Write(data)

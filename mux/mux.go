@@ -91,6 +91,7 @@ func New(options Options) *Mux {
 		options.Settings = defaultSettings
 	}
 	m := &Mux{options: options, owner: pty.NewOwner(options.LogDir), reserved: map[string]bool{}, serial: rand.Uint32N(idSpace)}
+	m.owner.Unmark()
 	m.standIn.mux = m
 	return m
 }

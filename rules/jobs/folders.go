@@ -32,6 +32,7 @@ func (r *Runner) recover() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	r.owner.Unmark()
 	if err := pty.End(killGrace, pty.Tree{Mark: r.owner.Mark(0)}); err != nil {
 		r.options.Log.Error("cannot end the last server's jobs", "error", err)
 	}

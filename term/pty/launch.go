@@ -65,7 +65,7 @@ func launchWith(command Command, input, output *os.File, session *syscall.SysPro
 // become replaces the launcher with the command. It returns only on failure.
 func become(mark, dir string, argv []string) error {
 	if value, err := strconv.ParseUint(mark, 10, 64); err == nil {
-		wear(Mark(value))
+		setMark(Mark(value))
 	}
 	if err := os.Chdir(dir); err != nil {
 		return fmt.Errorf("cannot start in %q: %w", dir, cause(err))

@@ -13,8 +13,8 @@ const (
 
 func executable() (string, error) { return os.Executable() }
 
-// wear does nothing: on macOS a tree is known by session and descent alone.
-func wear(Mark) {}
+// setMark does nothing: on macOS a tree is known by session and descent alone.
+func setMark(Mark) {}
 
 // MarkOf returns 0, since macOS has nowhere to keep a mark.
 func MarkOf(int) Mark { return 0 }

@@ -12,10 +12,10 @@ const (
 // executable still works after an upgrade has replaced the file.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// wear keeps the mark as the soft limit on file locks. Linux has not enforced
+// setMark keeps the mark as the soft limit on file locks. Linux has not enforced
 // that limit since 2.4.25, yet hands it down through every fork and exec, and
 // it needs neither a cgroup nor a process that stays behind to adopt orphans.
-func wear(mark Mark) {
+func setMark(mark Mark) {
 	var limit unix.Rlimit
 	if mark != 0 && unix.Getrlimit(unix.RLIMIT_LOCKS, &limit) == nil {
 		limit.Cur = uint64(mark)

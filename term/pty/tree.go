@@ -18,6 +18,8 @@ import (
 // it stays with them through setsid, a double fork and an emptied environment.
 type Mark uint64
 
+const unmarked = ^Mark(0) // as a limit, this is none
+
 // Owner is the part that the marks of one server's commands have in common.
 type Owner uint32
 
@@ -31,6 +33,14 @@ func NewOwner(name string) Owner {
 // Mark returns the mark of one command. To End, serial 0 stands for them all.
 func (o Owner) Mark(serial uint32) Mark {
 	return 1<<61 | Mark(o)<<32 | Mark(serial) // huge, and yet not "unlimited"
+}
+
+// Unmark takes the owner's mark off this process. A server has one if what its predecessor left running
+// has started it, and all that it runs would pass for a part of that.
+func (o Owner) Unmark() {
+	if o.Mark(0).covers(MarkOf(os.Getpid())) {
+		setMark(unmarked)
+	}
 }
 
 func (m Mark) covers(other Mark) bool {

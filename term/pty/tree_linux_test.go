@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -13,6 +14,17 @@ func alive(pid string) bool {
 	id, _ := strconv.Atoi(pid)
 	p, err := proc.Find(id)
 	return err == nil && !p.Dead
+}
+
+func TestAServerShedsOnlyItsOwnHomesMark(t *testing.T) {
+	ours, theirs := NewOwner("ours"), NewOwner("theirs")
+	setMark(ours.Mark(7))
+	if theirs.Unmark(); MarkOf(os.Getpid()) != ours.Mark(7) {
+		t.Error("another home's server has left the pane that it runs in")
+	}
+	if ours.Unmark(); MarkOf(os.Getpid()) != 0 {
+		t.Error("the mark is still there")
+	}
 }
 
 func TestEndReachesEveryKindOfDescendant(t *testing.T) {
