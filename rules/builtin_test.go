@@ -7,7 +7,7 @@ import (
 )
 
 func TestBuiltInRulesPassTheirOwnExamples(t *testing.T) {
-	d := NewDraft()
+	d := NewChecker()
 	d.AddBuiltIn("")
 	for _, f := range d.builtIn.files {
 		if f.rule != nil && len(f.rule.Tests) == 0 {
@@ -20,7 +20,7 @@ func TestBuiltInRulesPassTheirOwnExamples(t *testing.T) {
 	passes(t, d)
 }
 
-func passes(t *testing.T, d *Draft) {
+func passes(t *testing.T, d *Checker) {
 	t.Helper()
 	results := d.Test()
 	if len(results) == 0 {

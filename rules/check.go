@@ -10,28 +10,28 @@ import (
 	"ragtime/score"
 )
 
-// A Draft is rule files resolved with no server, to check and test them. All count as trusted, since
-// their scripts reach nothing but a scratch store.
-type Draft struct {
+// A Checker checks and tests rule files with no server. All count as trusted, since
+// their scripts reach nothing but a throwaway store.
+type Checker struct {
 	builtIn *folder
 	sources sources
 	folders []*folder
 	chosen  []*file
 }
 
-// NewDraft reads the built-in rules.
-func NewDraft() *Draft {
-	d := new(Draft)
-	d.builtIn = builtInFolder(true)
-	d.sources = sourcesOf(d.builtIn)
-	return d
+// NewChecker reads the built-in rules.
+func NewChecker() *Checker {
+	c := new(Checker)
+	c.builtIn = builtInFolder(true)
+	c.sources = sourcesOf(c.builtIn)
+	return c
 }
 
 // AddBuiltIn chooses the built-in rule of this name, or with "" all of them. It reports whether there was any.
-func (d *Draft) AddBuiltIn(name string) (found bool) {
-	for _, f := range d.builtIn.files {
+func (c *Checker) AddBuiltIn(name string) (found bool) {
+	for _, f := range c.builtIn.files {
 		if name == "" || f.rule != nil && f.rule.Name == name {
-			d.chosen, found = append(d.chosen, f), true
+			c.chosen, found = append(c.chosen, f), true
 		}
 	}
 	return found
@@ -39,18 +39,18 @@ func (d *Draft) AddBuiltIn(name string) (found bool) {
 
 // Add chooses a rule file, or all those in a folder. A file in a folder named rules is judged together
 // with its neighbours, as a server would load it.
-func (d *Draft) Add(path string) error {
+func (c *Checker) Add(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	f := &folder{origin: FromHome, dir: path}
 	if info.IsDir() {
-		f.fill(disk{}.list(path), d.builtIn.modules)
-		d.chosen = append(d.chosen, f.files...)
+		f.fill(disk{}.list(path), c.builtIn.modules)
+		c.chosen = append(c.chosen, f.files...)
 	} else {
 		f.dir = filepath.Dir(path)
-		if f.fill(disk{}.list(f.dir), d.builtIn.modules); filepath.Base(f.dir) != filepath.Base(rulesDir) {
+		if f.fill(disk{}.list(f.dir), c.builtIn.modules); filepath.Base(f.dir) != filepath.Base(rulesDir) {
 			f.files = nil
 		}
 		// It goes last, so that a clash with a neighbour is reported as its own.
@@ -60,19 +60,19 @@ func (d *Draft) Add(path string) error {
 			chosen = &file{path: path, err: unreadable(path, err)}
 		}
 		f.files = append(slices.DeleteFunc(f.files, func(other *file) bool { return other.path == path }), chosen)
-		d.chosen = append(d.chosen, chosen)
+		c.chosen = append(c.chosen, chosen)
 	}
-	d.folders = append(d.folders, f)
+	c.folders = append(c.folders, f)
 	return nil
 }
 
 // each calls visit with every chosen file's entry, and those that it is loaded with.
-func (d *Draft) each(visit func(e *entry, all []*entry)) {
-	for _, f := range slices.Concat([]*folder{d.builtIn}, d.folders) {
-		r := resolver{sources: d.sources, folders: slices.Compact([]*folder{d.builtIn, f}), beside: d.folders}
+func (c *Checker) each(visit func(e *entry, all []*entry)) {
+	for _, f := range slices.Concat([]*folder{c.builtIn}, c.folders) {
+		r := resolver{sources: c.sources, folders: slices.Compact([]*folder{c.builtIn, f}), beside: c.folders}
 		r.resolve()
 		for _, file := range f.files {
-			if slices.Contains(d.chosen, file) {
+			if slices.Contains(c.chosen, file) {
 				visit(r.entries[slices.IndexFunc(r.entries, func(e *entry) bool { return e.file == file })], r.entries)
 			}
 		}
@@ -80,8 +80,8 @@ func (d *Draft) each(visit func(e *entry, all []*entry)) {
 }
 
 // Check describes the chosen files.
-func (d *Draft) Check() (list []Info) {
-	d.each(func(e *entry, _ []*entry) { list = append(list, e.describe()) })
+func (c *Checker) Check() (list []Info) {
+	c.each(func(e *entry, _ []*entry) { list = append(list, e.describe()) })
 	return list
 }
 
@@ -96,9 +96,9 @@ type TestResult struct {
 	Log []string `json:"log,omitempty"`
 }
 
-// Test runs the chosen files' examples, each on a scratch store. A file that does not load fails as one test.
-func (d *Draft) Test() (results []TestResult) {
-	d.each(func(e *entry, all []*entry) {
+// Test runs the chosen files' examples, each on a throwaway store. A file that does not load fails as one test.
+func (c *Checker) Test() (results []TestResult) {
+	c.each(func(e *entry, all []*entry) {
 		if e.problem != nil {
 			results = append(results, TestResult{Rule: e.name(), Test: "the file loads", Failure: e.problem.Error()})
 			return
@@ -106,7 +106,7 @@ func (d *Draft) Test() (results []TestResult) {
 		if !e.rule.Enabled {
 			return
 		}
-		stage := example.Stage{KeySources: d.sources.keys, FileSources: d.sources.files, Timer: e.id()}
+		stage := example.Stage{KeySources: c.sources.keys, FileSources: c.sources.files, Timer: e.id()}
 		stage.Declare = func(s *score.Score, world *lib.World) error {
 			return newSet(all, world, func() {}).declare(s)
 		}

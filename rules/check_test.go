@@ -24,13 +24,13 @@ actions:
 tests:
 `
 
-func draftOf(t *testing.T, files map[string]string, chosen string) *Draft {
+func checkerOf(t *testing.T, files map[string]string, chosen string) *Checker {
 	dir := t.TempDir()
 	for name, text := range files {
 		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	d := NewDraft()
+	d := NewChecker()
 	check(t, d.Add(filepath.Join(dir, chosen)))
 	return d
 }
@@ -63,7 +63,7 @@ func TestAnExampleFailsWhenAnyExpectationIsWrong(t *testing.T) {
 	for _, c := range cases {
 		text += "  - {name: t, agents: [{name: ann, screen: on show}], steps: [{event: command, " + strings.Join(strings.Fields(c[0]), " ") + "}]}\n"
 	}
-	results := draftOf(t, map[string]string{"r.yaml": text}, "r.yaml").Test()
+	results := checkerOf(t, map[string]string{"r.yaml": text}, "r.yaml").Test()
 	if len(results) != len(cases) {
 		t.Fatalf("got %+v", results)
 	}
@@ -76,7 +76,7 @@ func TestAnExampleFailsWhenAnyExpectationIsWrong(t *testing.T) {
 
 func TestAFileIsCheckedWithItsNeighboursOnlyWhereAServerWouldLoadThem(t *testing.T) {
 	for dir, want := range map[string]Status{"rules": Broken, "downloads": Active} {
-		list := draftOf(t, map[string]string{dir + "/a.yaml": namespace("notes"), dir + "/b.yaml": namespace("notes")}, dir+"/a.yaml").Check()
+		list := checkerOf(t, map[string]string{dir + "/a.yaml": namespace("notes"), dir + "/b.yaml": namespace("notes")}, dir+"/a.yaml").Check()
 		if len(list) != 1 || list[0].Status != want {
 			t.Errorf("in %s: %+v", dir, list)
 		}
@@ -92,7 +92,7 @@ func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
 		"vfs_path: '*/done/*|{tasks/a,b}*'": "",
 	} {
 		guard := "match:\n  event: vfs-move\n  " + condition + "\nactions: [{script: reject('no')}]\n"
-		got := draftOf(t, map[string]string{"rules/guard.yaml": guard, "rules/z.yaml": namespace("task")}, "rules/guard.yaml").Check()[0]
+		got := checkerOf(t, map[string]string{"rules/guard.yaml": guard, "rules/z.yaml": namespace("task")}, "rules/guard.yaml").Check()[0]
 		if got.Status != Active || !strings.HasSuffix(got.Problem, want) || want == "" && got.Problem != "" {
 			t.Errorf("%s is %s: %s", condition, got.Status, got.Problem)
 		}
@@ -100,7 +100,7 @@ func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
 }
 
 func TestThePublishedRulesLoseNothingOfWhatTheOtherBuiltInsDo(t *testing.T) {
-	d := NewDraft()
+	d := NewChecker()
 	published := &folder{origin: FromHome, dir: filepath.Join(need.Shared(t), "published-rules")}
 	published.fill(disk{}.list(published.dir), d.builtIn.modules)
 	replaced := 0

@@ -84,14 +84,14 @@ func (h *history) at(n int) (packed []byte, wrapped bool) {
 	return data[b.starts[i]+1:], data[b.starts[i]] != 0
 }
 
-// row returns line n for a reader, in scratch.
-func (h *history) row(n int, scratch *[]Cell) Row {
+// row returns line n for a reader, in buffer.
+func (h *history) row(n int, buffer *[]Cell) Row {
 	if n < h.first || n >= h.end {
 		return Row{}
 	}
 	packed, wrapped := h.at(n)
-	*scratch = unpack((*scratch)[:0], packed)
-	return Row{Cells: *scratch, Wrapped: wrapped}
+	*buffer = unpack((*buffer)[:0], packed)
+	return Row{Cells: *buffer, Wrapped: wrapped}
 }
 
 // dropFrom removes line n and those after it.

@@ -129,13 +129,13 @@ func (l *line) pack() []byte {
 	return l.packed.data
 }
 
-// row returns the line for a reader, using scratch if it is packed.
-func (l *line) row(scratch *[]Cell) Row {
+// row returns the line for a reader, using buffer if it is packed.
+func (l *line) row(buffer *[]Cell) Row {
 	if l.open {
 		return Row{l.cells, l.wrapped, l.version}
 	}
-	*scratch = unpack((*scratch)[:0], l.packed.data)
-	return Row{*scratch, l.wrapped, l.version}
+	*buffer = unpack((*buffer)[:0], l.packed.data)
+	return Row{*buffer, l.wrapped, l.version}
 }
 
 func (l *line) copyFrom(src *line) {

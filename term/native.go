@@ -25,7 +25,7 @@ type native struct {
 	clock   uint64 // the last version given out
 	version uint64
 	held    heldScreen
-	scratch []Cell
+	buffer  []Cell
 }
 
 type screen struct {
@@ -102,7 +102,7 @@ func (e *native) shownLine(y int) *line {
 	return e.screen.lines[y]
 }
 
-func (e *native) Row(y int) Row           { return e.shownLine(y).row(&e.scratch) }
+func (e *native) Row(y int) Row           { return e.shownLine(y).row(&e.buffer) }
 func (e *native) Recolored(y int) []Cell  { return e.recolor(e.Row(y).Cells, e.cols) }
 func (e *native) RowVersion(y int) uint64 { return e.shownLine(y).version }
 
@@ -117,7 +117,7 @@ func (e *native) Line(n int) Row {
 	if _, top := e.Lines(); n >= top {
 		return e.Row(n - top)
 	}
-	return e.history.row(n, &e.scratch)
+	return e.history.row(n, &e.buffer)
 }
 
 func (e *native) packedLine(n int) (packed []byte, wrapped bool) {

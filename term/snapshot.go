@@ -6,16 +6,16 @@ type Snapshot struct {
 	Cols, Rows int
 	Cursor     Cursor
 
-	top     int
-	lines   history
-	scratch []Cell
+	top    int
+	lines  history
+	buffer []Cell
 }
 
 // Lines is as in Emulator.
 func (s *Snapshot) Lines() (first, top int) { return s.lines.first, s.top }
 
 // Line is as in Emulator. Its cells are valid until the next call.
-func (s *Snapshot) Line(n int) Row { return s.lines.row(n, &s.scratch) }
+func (s *Snapshot) Line(n int) Row { return s.lines.row(n, &s.buffer) }
 
 func takeSnapshot(e Emulator) *Snapshot {
 	first, top := e.Lines()

@@ -63,7 +63,7 @@ func start(st *step, req taskRequest) (result started, err error) {
 	commit := tip
 	result = started{Branch: branch, Base: tip, KeptOn: kept.branch}
 	if req.Base == "" {
-		err = st.setAsideEarlier(ref, tip)
+		err = st.keepEarlier(ref, tip)
 	} else {
 		commit, err = st.catchUp(req, tip, &result)
 	}
@@ -92,12 +92,12 @@ func (st *step) targetTip() (string, error) {
 	return tip, err
 }
 
-// setAsideEarlier keeps the work of an earlier task with the same id out of this one's.
-func (st *step) setAsideEarlier(ref git.Ref, tip string) error {
+// keepEarlier keeps the work of an earlier task with the same id out of this one's.
+func (st *step) keepEarlier(ref git.Ref, tip string) error {
 	if ref.Commit == "" || st.Merged(st.ctx, ref.Commit, tip) {
 		return nil
 	}
-	kept, err := st.setAside(path.Base(ref.Branch), ref.Commit)
+	kept, err := st.keepOnBranch(path.Base(ref.Branch), ref.Commit)
 	st.notes = append(st.notes, fmt.Sprintf("%s had the work of an earlier task with that id. That is now on %s", ref.Branch, kept))
 	return err
 }

@@ -89,8 +89,8 @@ func (w *workplace) commit(s git.Snapshot, head, message string) (string, error)
 	return w.Git.Commit(w.ctx, git.Commit{Tree: s.Tree, Parents: parents, Message: message})
 }
 
-// setAside gives a commit a branch of its own, and returns its name.
-func (st *step) setAside(name, commit string) (string, error) {
+// keepOnBranch gives a commit a branch of its own, and returns its name.
+func (st *step) keepOnBranch(name, commit string) (string, error) {
 	branch := fmt.Sprintf("rt/kept/%s-%.7s", name, commit)
 	return branch, st.setBranch(branch, commit)
 }
@@ -134,7 +134,7 @@ func (w *workplace) saveTask() (problem string, stranded []string, err error) {
 		err = w.setBranch(w.TaskBranch, commit)
 	} else {
 		var kept string
-		kept, err = w.setAside(w.Name, commit)
+		kept, err = w.keepOnBranch(w.Name, commit)
 		problem += fmt.Sprintf(" %s is as it was before, and what was in the worktree is on %s.", w.TaskBranch, kept)
 	}
 	if err == nil {
@@ -240,7 +240,7 @@ func (w *workplace) carryOver(base, commit string) (string, error) {
 			}
 		}
 	}
-	return w.setAside(w.Name, commit)
+	return w.keepOnBranch(w.Name, commit)
 }
 
 // empty makes sure that all the files are on a branch, and returns a commit that has them.

@@ -141,11 +141,11 @@ func checkSettings(call *command.Call) []finding {
 }
 
 func checkRules(call *command.Call) (findings []finding) {
-	draft := rules.NewDraft()
-	if err := addOwnRules(draft, call); err != nil {
+	checker := rules.NewChecker()
+	if err := addOwnRules(checker, call); err != nil {
 		findings = append(findings, finding{"rules", verdictFailed, err.Error()})
 	}
-	checked := draft.Check()
+	checked := checker.Check()
 	for _, rule := range checked {
 		if rule.Problem != "" {
 			findings = append(findings, finding{"rules", verdictFailed, rule.Problem})

@@ -11,27 +11,27 @@ import (
 	"ragtime/term"
 )
 
-// rulesDraftArgs choose rule files to work on with no server.
-type rulesDraftArgs struct {
+// ruleFilesArgs choose rule files to work on with no server.
+type ruleFilesArgs struct {
 	command.Query
 	Paths []string `arg:"FILE" optional:"true" complete:"file"`
 }
 
-const rulesDraftHelp = "FILE is a rule file, a folder of them, or a built-in rule's name. " +
+const ruleFilesHelp = "FILE is a rule file, a folder of them, or a built-in rule's name. " +
 	"The default is the built-in rules, the home's and this project's. No server is needed."
 
 func init() {
 	declare(command.Spec{
-		Name: "rules check", Summary: "Find the mistakes in rule files", Where: command.Local, Help: rulesDraftHelp,
+		Name: "rules check", Summary: "Find the mistakes in rule files", Where: command.Local, Help: ruleFilesHelp,
 	}, rulesCheck)
 }
 
-func rulesCheck(call *command.Call, args rulesDraftArgs) error {
-	draft, err := args.draft(call)
+func rulesCheck(call *command.Call, args ruleFilesArgs) error {
+	checker, err := args.checker(call)
 	if err != nil {
 		return err
 	}
-	list, failed := draft.Check(), 0
+	list, failed := checker.Check(), 0
 	for _, r := range list {
 		if r.Problem != "" {
 			failed++
@@ -49,33 +49,33 @@ func rulesCheck(call *command.Call, args rulesDraftArgs) error {
 	return err
 }
 
-func (args rulesDraftArgs) draft(call *command.Call) (*rules.Draft, error) {
-	draft := rules.NewDraft()
+func (args ruleFilesArgs) checker(call *command.Call) (*rules.Checker, error) {
+	checker := rules.NewChecker()
 	for _, path := range args.Paths {
-		if draft.AddBuiltIn(path) {
+		if checker.AddBuiltIn(path) {
 			continue
 		}
-		if err := draft.Add(call.Caller.Abs(path)); errors.Is(err, fs.ErrNotExist) {
+		if err := checker.Add(call.Caller.Abs(path)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is not a file, a folder or the name of a built-in rule", path)
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	if len(args.Paths) > 0 {
-		return draft, nil
+		return checker, nil
 	}
-	draft.AddBuiltIn("")
-	return draft, addOwnRules(draft, call)
+	checker.AddBuiltIn("")
+	return checker, addOwnRules(checker, call)
 }
 
 // addOwnRules chooses the rules of the home and of the caller's project.
-func addOwnRules(draft *rules.Draft, call *command.Call) error {
+func addOwnRules(checker *rules.Checker, call *command.Call) error {
 	folders := []string{call.Home.Rules()}
 	if dir := project.At(call.Home, call.Caller.Cwd).Files(call.Home); dir != "" {
 		folders = append(folders, rules.ProjectRules(dir))
 	}
 	for _, folder := range folders {
-		if err := draft.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := checker.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

@@ -10,16 +10,16 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "rules test", Summary: "Run the examples under rules' tests: on a scratch store", Where: command.Local, Help: rulesDraftHelp,
+		Name: "rules test", Summary: "Run the examples under rules' tests: on a throwaway store", Where: command.Local, Help: ruleFilesHelp,
 	}, rulesTest)
 }
 
-func rulesTest(call *command.Call, args rulesDraftArgs) error {
-	draft, err := args.draft(call)
+func rulesTest(call *command.Call, args ruleFilesArgs) error {
+	checker, err := args.checker(call)
 	if err != nil {
 		return err
 	}
-	results, failed := draft.Test(), 0
+	results, failed := checker.Test(), 0
 	if len(results) == 0 {
 		return errors.New("there is nothing to run: add examples under `tests:`, as in `rt rules show builtin:task-state`")
 	}

@@ -1,4 +1,4 @@
-// Package example runs the examples under a rule's `tests:` on a scratch store, with pretend sessions.
+// Package example runs the examples under a rule's `tests:` on a throwaway store, with pretend sessions.
 package example
 
 import (
@@ -21,7 +21,7 @@ import (
 
 // A Stage is the rules that an example runs among.
 type Stage struct {
-	// Declare gives a scratch store its rules.
+	// Declare gives a throwaway store its rules.
 	Declare                 func(*score.Score, *lib.World) error
 	KeySources, FileSources []string
 	// Timer names the timer of the rule under test.

@@ -37,9 +37,9 @@ func (r *Run) Exec(script *Unit) (err error) {
 		return err
 	}
 	r.Tx.Steps = r.thread.Steps
-	if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok && r.budget.exceeded != "" {
-		evalErr.Msg = r.budget.exceeded
-		if r.budget.heavy {
+	if evalErr, ok := errors.AsType[*starlark.EvalError](err); ok && r.meter.exceeded != "" {
+		evalErr.Msg = r.meter.exceeded
+		if r.meter.heavy {
 			rescue.Go("freeing memory", debug.FreeOSMemory) // an idle server would keep it for minutes
 		}
 	}
@@ -117,7 +117,7 @@ func (r *Run) guarded(f func()) {
 }
 
 // Spent reports whether a limit has been reached, so that no more scripts can use this Run.
-func (r *Run) Spent() bool { return r.abandoned || r.budget.exceeded != "" }
+func (r *Run) Spent() bool { return r.abandoned || r.meter.exceeded != "" }
 
 // Renewed returns a Run that goes on from a spent one, with a little more time.
 func (r *Run) Renewed() *Run {

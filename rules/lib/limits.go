@@ -24,7 +24,7 @@ const (
 	weighEvery = 5 * time.Millisecond
 )
 
-type budget struct {
+type meter struct {
 	exceeded string    // the limit that stopped the script
 	weighAt  time.Time // when to weigh the heap next
 	heap     int64     // its size when first weighed
@@ -38,45 +38,45 @@ func (r *Run) checkLimits(thread *starlark.Thread) { r.guarded(func() { r.applyL
 
 func (r *Run) applyLimits(thread *starlark.Thread) {
 	now := time.Now()
-	growth := r.budget.weigh(now)
+	growth := r.meter.weigh(now)
 	switch {
 	case thread.Steps > maxSteps:
-		r.budget.exceeded = "stopped at the limit of 10 million steps for one event"
-	case r.budget.closely > 0 && holdsHugeValue(thread):
-		r.budget.exceeded = valueTooLarge
+		r.meter.exceeded = "stopped at the limit of 10 million steps for one event"
+	case r.meter.closely > 0 && holdsHugeValue(thread):
+		r.meter.exceeded = valueTooLarge
 	case growth > maxGrowth:
-		r.budget.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
+		r.meter.exceeded = fmt.Sprintf("stopped at the limit of %d MiB of memory for one event", maxGrowth>>20)
 	case !r.Untimed && !now.Before(r.Tx.Deadline):
-		r.budget.exceeded = "stopped at the limit of 2 s for one event"
-	case r.budget.closely > 0:
-		r.budget.closely--
+		r.meter.exceeded = "stopped at the limit of 2 s for one event"
+	case r.meter.closely > 0:
+		r.meter.closely--
 		thread.SetMaxExecutionSteps(thread.Steps + 1)
 		return
 	default:
 		thread.SetMaxExecutionSteps(thread.Steps + checkEvery)
 		return
 	}
-	thread.Cancel(r.budget.exceeded)
+	thread.Cancel(r.meter.exceeded)
 }
 
 // weigh watches the heap of a script that runs for longer than most.
-func (b *budget) weigh(now time.Time) (growth int64) {
-	if now.Before(b.weighAt) {
+func (m *meter) weigh(now time.Time) (growth int64) {
+	if now.Before(m.weighAt) {
 		return 0
 	}
-	first := b.weighAt.IsZero()
-	b.weighAt = now.Add(weighEvery)
+	first := m.weighAt.IsZero()
+	m.weighAt = now.Add(weighEvery)
 	if first {
 		return 0
 	}
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
 	heap := int64(sample[0].Value.Uint64())
-	if b.heap == 0 {
-		b.heap = heap
+	if m.heap == 0 {
+		m.heap = heap
 	}
-	b.heavy, b.closely = b.heavy || heap-b.heap > maxValue, checkEvery
-	return heap - b.heap
+	m.heavy, m.closely = m.heavy || heap-m.heap > maxValue, checkEvery
+	return heap - m.heap
 }
 
 // holdsHugeValue stops a variable that keeps doubling well before the heap would.

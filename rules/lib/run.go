@@ -40,7 +40,7 @@ type Run struct {
 
 	codec   starjson.Codec
 	thread  *starlark.Thread
-	budget  budget
+	meter   meter
 	logged  int
 	loading bool // a module's top level is running
 

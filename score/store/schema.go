@@ -87,12 +87,12 @@ UPDATE effects SET data = json_set(effects.data,
 FROM records AS r
 WHERE effects.data ->> 'kind' = 'nudge' AND r.scope = effects.data ->> 'target'
 	AND (r.tbl, r.id, r.scope) = (effects.data ->> '$.cause.table', effects.data ->> '$.cause.id', effects.data ->> '$.cause.scope');
-` + setFieldsAside("tasks", "commit", "cost_before", "delay", "diffstat", "flaky", "kept_for",
+` + renameFields("tasks", "commit", "cost_before", "delay", "diffstat", "flaky", "kept_for",
 	"landed", "landed_on", "landing", "owner_id", "returned", "stuck_on"),
 }
 
-// setFieldsAside puts old_ before the name of fields that were a writer's own, and are now the built-in rules' to keep.
-func setFieldsAside(table string, fields ...string) (statements string) {
+// renameFields puts old_ before the name of fields that were a writer's own, and are now the built-in rules' to keep.
+func renameFields(table string, fields ...string) (statements string) {
 	for _, field := range fields {
 		statements += fmt.Sprintf(`UPDATE records SET data = json_set(json_remove(data, '$.%[2]s'), '$.old_%[2]s', data -> '$.%[2]s')
 			WHERE tbl = '%[1]s' AND json_type(data, '$.%[2]s') IS NOT NULL;`, table, field)
