@@ -3,6 +3,7 @@ package rules
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"testing"
 
 	"ragtime/rules/effects"
@@ -24,7 +25,13 @@ func (f *fixture) carryOut(said chan<- string, release <-chan struct{}) (stop fu
 		Score: f.score, Jobs: runner, Log: log, Announce: f.Announce,
 		Notify: func(_, _, text string) { said <- text },
 		Kill:   func(session string) error { <-release; said <- "killed " + session; return nil },
-		Spawn:  func(name string, _ jobs.Spec, _ string, _ score.Actor) error { said <- "spawned " + name; return nil },
+		Spawn: func(name string, _ jobs.Spec, _ string, _ score.Actor) error {
+			if !slices.ContainsFunc(f.score.Effects(), func(e score.Effect) bool { return e.Target == name && e.Started }) {
+				name += " before its row said so"
+			}
+			said <- "spawned " + name
+			return nil
+		},
 	})
 }
 
@@ -77,6 +84,16 @@ func TestNoEffectWaitsBehindAnotherSessions(t *testing.T) {
 	f.hears(said, "spawned ann")
 }
 
+func TestASpawnThatACrashCutOffIsNotStartedAgain(t *testing.T) {
+	f, said := start(t), make(chan string, 10)
+	_, err := f.eval("agents.spawn('deploy now', name='first')\nagents.spawn('x', name='second')")
+	check(t, err)
+	check(t, f.score.Start(f.score.Effects()[0].ID))
+	defer f.carryOut(said, nil)()
+	f.hears(said, "spawned second", `eval could not spawn: the server ended as "deploy now" was starting, so it is not started again`)
+	f.until("both are settled", func() bool { return len(f.score.Effects()) == 0 })
+}
+
 func TestANudgeGoesWithItsReason(t *testing.T) {
 	f := start(t)
 	for _, c := range []struct {
@@ -91,7 +108,7 @@ agents.nudge("ann", "exists", cause=("t", "c"))`, 3},
 		{`t.delete("b"); t.delete("c")`, 0},
 	} {
 		_, err := f.eval("t = db.table('t')\n" + c.script)
-		if check(t, err); len(f.score.EffectsOf("id-ann")) != c.waiting {
+		if check(t, err); len(f.score.Effects()) != c.waiting {
 			t.Errorf("after %s these wait: %v", c.script, f.score.Effects())
 		}
 	}

@@ -34,7 +34,7 @@ type Engine struct {
 	world *lib.World
 	disk  disk
 
-	view     atomic.Pointer[view]
+	loaded   atomic.Pointer[loaded]
 	watchers watch.List[func()]
 
 	mu       sync.Mutex // held through a reload
@@ -47,8 +47,8 @@ type Engine struct {
 	closed   bool
 }
 
-// A view is what the last reload found.
-type view struct {
+// loaded is what the last reload found.
+type loaded struct {
 	set      *set
 	projects []Project
 	// trouble is what went wrong with the reload itself.
@@ -73,7 +73,7 @@ func Start(o Options) (*Engine, error) {
 	}
 	e.builtIn = builtInFolder(false)
 	e.watcher = newWatcher(e.disk, e.Reload)
-	e.view.Store(&view{set: new(set)})
+	e.loaded.Store(&loaded{set: new(set)})
 	e.Reload()
 	return e, nil
 }
@@ -124,7 +124,7 @@ func (e *Engine) reload() (changed bool) {
 
 	r := resolver{sources: sourcesOf(e.builtIn), folders: folders, ledger: e.ledger}
 	r.resolve()
-	old, next := e.view.Load(), &view{set: newSet(r.entries, e.world, e.notify)}
+	old, next := e.loaded.Load(), &loaded{set: newSet(r.entries, e.world, e.notify)}
 	if slices.EqualFunc(old.set.entries, next.set.entries, sameEntry) {
 		next.set = old.set
 	} else if err := next.set.declare(e.score); err != nil {
@@ -136,7 +136,7 @@ func (e *Engine) reload() (changed bool) {
 		next.projects = append(next.projects, p.describe())
 	}
 	next.trouble = slices.DeleteFunc(troubles, func(err error) bool { return err == nil })
-	e.view.Store(next)
+	e.loaded.Store(next)
 	return next.set != old.set || len(next.trouble)+len(old.trouble) > 0 ||
 		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool { return a.Digest == b.Digest && slices.Equal(a.Changed, b.Changed) })
 }

@@ -17,7 +17,7 @@ import (
 
 var human = score.Actor{Name: score.Human}
 
-// A fixture is an engine on a scratch store, with a home and two projects, each with one session.
+// A fixture is an engine on a throwaway store, with a home and two projects, each with one session.
 type fixture struct {
 	*Engine
 	t          testing.TB
@@ -59,8 +59,8 @@ func (f *fixture) restart() {
 
 type sessions []lib.Session
 
-func (s sessions) List() []lib.Session               { return s }
-func (sessions) Capture(name string) (string, error) { return "screen of " + name, nil }
+func (s sessions) List() []lib.Session                  { return s }
+func (sessions) Capture(shellID string) (string, error) { return "screen of " + shellID, nil }
 
 func (s sessions) Get(name string) (lib.Session, bool) {
 	if i := slices.IndexFunc(s, func(c lib.Session) bool { return c.Name == name || c.ShellID == name }); i >= 0 {

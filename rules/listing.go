@@ -45,7 +45,7 @@ type Info struct {
 // List describes every rule file, in the order that the rules run.
 func (e *Engine) List() []Info {
 	var list []Info
-	for _, entry := range e.view.Load().set.entries {
+	for _, entry := range e.loaded.Load().set.entries {
 		list = append(list, entry.describe())
 	}
 	return list
@@ -54,7 +54,7 @@ func (e *Engine) List() []Info {
 // Problems lists the mistakes in rule files and scripts, as file:line: cause. Rules that only await
 // trust are not among them: see Projects.
 func (e *Engine) Problems() []string {
-	v := e.view.Load()
+	v := e.loaded.Load()
 	var problems []string
 	for _, err := range v.trouble {
 		problems = append(problems, err.Error())
@@ -158,5 +158,5 @@ func (e *entry) status() Status {
 // Matches reports whether any script would run on an event.
 func (e *Engine) Matches(event *score.Event) bool {
 	run := lib.NewRun(e.world, nil, event)
-	return slices.ContainsFunc(e.view.Load().set.byEvent[event.Type], func(entry *entry) bool { return entry.matches(&run.Event) })
+	return slices.ContainsFunc(e.loaded.Load().set.byEvent[event.Type], func(entry *entry) bool { return entry.matches(&run.Event) })
 }

@@ -208,4 +208,4 @@ func (e *Engine) EverTrusted() (roots []string, err error) {
 }
 
 // Projects describes the projects in use. The caller must not change the result.
-func (e *Engine) Projects() []Project { return e.view.Load().projects }
+func (e *Engine) Projects() []Project { return e.loaded.Load().projects }

@@ -43,7 +43,7 @@ t.update("c", {"gone": None, "new": True})`)
 		`sorted(t.get("c"))`:                                                                  `["id","n","new","tags","updated_at"]`,
 		`[json.decode("{", "bad"), json.encode({"b": 1.0, "a": (1,)})]`:                       `["bad","{\"a\":[1],\"b\":1.0}"]`,
 		`time.format(time.parse("2026-01-31T10:30:00+01:00") + time.duration("1m"))`:          `"2026-01-31T09:31:00Z"`,
-		`[agents.capture("ann"), agents.get("bob")["agent"], agents.list(state = "working")]`: `["screen of ann","codex",[]]`,
+		`[agents.capture("ann"), agents.get("bob")["agent"], agents.list(state = "working")]`: `["screen of id-ann","codex",[]]`,
 		`[event.actor, event.session_id, event.before, event.tool_input, event.depth]`:        `["human","",null,null,0]`,
 	} {
 		got, err := f.eval("t = db.table('t')\nids = lambda rs: [r['id'] for r in rs]\nresponse.answer(" + expression + ")")
@@ -86,14 +86,14 @@ func TestStepsAndTimeAreSharedByAWholeTransaction(t *testing.T) {
 		"10 million steps": {Steps: 10_000_000 - 50, Deadline: time.Now().Add(time.Hour)},
 		"2 s":              {Deadline: time.Now()},
 	} {
-		_, err := f.view.Load().set.Handle(tx, &score.Event{Type: "command"})
+		_, err := f.loaded.Load().set.Handle(tx, &score.Event{Type: "command"})
 		fails(t, err, "a.yaml:4: stopped at the limit of "+want)
 	}
 }
 
 func TestABuiltInFinishesHoweverSlowTheMachine(t *testing.T) {
 	f := start(t)
-	rules := f.view.Load().set
+	rules := f.loaded.Load().set
 	late := handlerFunc(func(tx *score.Tx, e *score.Event) (score.Response, error) {
 		tx.Deadline = time.Now()
 		return rules.Handle(tx, e)
@@ -134,7 +134,8 @@ func TestASlipInOneRuleDoesNotKeepADeadAgentsTask(t *testing.T) {
 	f := start(t)
 	f.load("home/rules/a.yaml", scripted("match: {event: agent-exit}", "1 // 0"))
 	check(t, f.score.WriteFile(score.Actor{Name: "ann"}, "tasks/active/t.json", []byte("{}")))
-	check(t, f.Announce(score.Event{Type: "agent-exit", Actor: score.Actor{Name: "ann"}, SessionID: "ann"}))
+	_, failed := f.Announce(score.Event{Type: "agent-exit", Actor: score.Actor{Name: "ann"}, SessionID: "ann"})
+	check(t, failed)
 	if !f.has("tasks/pending/t.json") {
 		t.Error("the task did not return")
 	}

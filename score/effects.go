@@ -2,20 +2,11 @@ package score
 
 import "time"
 
-// Effects returns all the effects that are not settled, oldest first. Like the three that follow, it reads memory.
+// Effects returns all the effects that are not settled, oldest first. Like the two that follow, it reads memory.
 func (s *Score) Effects() []Effect { return s.store.Effects() }
 
 // EffectsAfter returns those that came after the one with this id.
 func (s *Score) EffectsAfter(id int64) []Effect { return s.store.EffectsAfter(id) }
-
-// EffectsOf returns those whose owner has this shell id.
-func (s *Score) EffectsOf(owner string) []Effect { return s.store.EffectsOf(owner) }
-
-// Waits reports whether an effect is yet to be settled.
-func (s *Score) Waits(id int64) bool {
-	_, waits := s.store.Effect(id)
-	return waits
-}
 
 // Effect returns an effect that is yet to be settled.
 func (s *Score) Effect(id int64) (e Effect, waits bool) { return s.store.Effect(id) }

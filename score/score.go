@@ -52,7 +52,6 @@ type Score struct {
 // Changes says what a commit or a declaration changed.
 type Changes struct {
 	Entries      []Entry // changes and refusals
-	Effects      bool    // effects were added, withdrawn or settled
 	Added, Ended []Effect
 	Tree         bool // the namespaces changed
 }
@@ -96,7 +95,7 @@ func (s *Score) Close() error {
 func (s *Score) Watch(f func(Changes)) (cancel func()) { return s.watchers.Add(f) }
 
 func (s *Score) notify(n Changes) {
-	if len(n.Entries) == 0 && !n.Effects && !n.Tree {
+	if len(n.Entries)+len(n.Added)+len(n.Ended) == 0 && !n.Tree {
 		return
 	}
 	s.changed.Store(time.Now().UnixNano())

@@ -65,7 +65,6 @@ func (s *Score) transact(f func(*Tx) error) error {
 		return err
 	}
 	changed.Added, changed.Ended = done.db.EffectsChanged()
-	changed.Effects = len(changed.Added)+len(changed.Ended) > 0
 	s.notify(changed)
 	if await := s.await.Load(); await != nil && done.asked != nil {
 		return (*await)(done.asked)

@@ -3,6 +3,8 @@ package app
 import (
 	"fmt"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -29,6 +31,26 @@ func (a *App) Actor(peer agent.Peer) score.Actor {
 		actor.Terminal = strconv.Itoa(terminal)
 	}
 	return actor
+}
+
+// MountActors is Actor for the mount. It spares a process that changes many files a search of /proc for each:
+// an answer is kept, for too short a time for a pid to be used again, or for a shell to become an agent.
+func (a *App) MountActors() func(pid int) score.Actor {
+	type answer struct {
+		pid   int
+		actor score.Actor
+		time  time.Time
+	}
+	var recent [64]atomic.Pointer[answer]
+	return func(pid int) score.Actor {
+		slot := &recent[pid%len(recent)]
+		if last := slot.Load(); last != nil && last.pid == pid && time.Since(last.time) < 20*time.Millisecond {
+			return last.actor
+		}
+		actor := a.Actor(a.Agents.Peer(pid))
+		slot.Store(&answer{pid, actor, time.Now()})
+		return actor
+	}
 }
 
 // Pane returns the pane of the session with this name or shell id.

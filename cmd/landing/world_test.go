@@ -72,12 +72,12 @@ func newWorld(t *testing.T, settings land) *world {
 	return w
 }
 
-func (w *world) announce(events ...score.Event) error {
-	err := w.rules.Announce(events...)
+func (w *world) announce(events ...score.Event) (score.Response, error) {
+	response, err := w.rules.Announce(events...)
 	if err != nil {
 		w.T.Errorf("%s: %v", events[0].Type, err)
 	}
-	return err
+	return response, err
 }
 
 func (w *world) must(err error) {
@@ -168,7 +168,8 @@ func (w *worker) dies() {
 	w.mu.Lock()
 	w.sessions[slices.IndexFunc(w.sessions, func(s lib.Session) bool { return s.Name == w.actor.Name })].State = lib.Exited
 	w.mu.Unlock()
-	w.must(w.rules.Announce(score.Event{Type: "agent-exit", Actor: w.actor, SessionID: w.actor.Name, ShellID: w.actor.ShellID}))
+	_, err := w.rules.Announce(score.Event{Type: "agent-exit", Actor: w.actor, SessionID: w.actor.Name, ShellID: w.actor.ShellID})
+	w.must(err)
 }
 
 func (w *world) until(id, what string, holds func(task.Task) bool) task.Task {

@@ -44,9 +44,9 @@ func (o *office) carry(added, ended []score.Effect) {
 		}
 	}
 	for _, e := range added {
-		if e.Kind == score.Nudge && o.Score.Waits(e.ID) {
+		if _, waits := o.Score.Effect(e.ID); waits && e.Kind == score.Nudge {
 			o.post(e)
-		} else if e.IsLastingNotice() && o.Score.Waits(e.ID) {
+		} else if waits && e.IsLastingNotice() {
 			o.notify(e)
 		}
 	}

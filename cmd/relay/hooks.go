@@ -16,7 +16,7 @@ import (
 func (r Relay) Decide(s agent.Session, k harness.Hook) harness.Reply {
 	event, fire := hookEvent(s, k), r.Rules.Fire
 	if k.Event == harness.SessionStart {
-		fire = r.Rules.Tell // no slip may cost an agent its briefing
+		fire = r.Rules.Announce // no slip may cost an agent its briefing
 	}
 	response, err := fire(event)
 	switch {

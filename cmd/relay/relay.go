@@ -1,9 +1,7 @@
-// Package relay puts what happens in sessions to the rules, and brings back their answers to hooks.
+// Package relay joins the sessions to the rules: it passes on their events and hooks, and lets the rules see, start and end them.
 package relay
 
 import (
-	"errors"
-
 	"ragtime/cmd/app"
 	"ragtime/mux/agent"
 	"ragtime/score"
@@ -15,14 +13,7 @@ type Relay struct{ *app.App }
 // Announce tells the rules of an event, now or when the disk has room. Its mail ends in the same transaction.
 func (r Relay) Announce(e agent.Event) {
 	err := r.Score.Persist("", func() error {
-		events, nudges := r.eventsOf(e)
-		if len(events) == 0 {
-			return nil
-		}
-		err := r.Rules.Announce(events...)
-		if err != nil && score.CodeOf(err) != score.NoSpace && len(nudges) > 0 {
-			return errors.Join(err, r.Score.Settle(nudges...)) // better no receipt than a second copy
-		}
+		_, err := r.Rules.Announce(r.eventsOf(e)...)
 		return err
 	})
 	if err != nil {
@@ -30,7 +21,8 @@ func (r Relay) Announce(e agent.Event) {
 	}
 }
 
-func (r Relay) eventsOf(e agent.Event) (events []score.Event, nudges []int64) {
+func (r Relay) eventsOf(e agent.Event) (events []score.Event) {
+	var nudges []int64
 	event := sessionEvent(e.Type, e.Session)
 	for _, mail := range e.Mail {
 		nudges = append(nudges, mail.ID)
@@ -43,14 +35,14 @@ func (r Relay) eventsOf(e agent.Event) (events []score.Event, nudges []int64) {
 				events = append(events, event)
 			}
 		}
-		return events, nudges
+		return events
 	case agent.EventExit:
 		event.Extra = score.Object{"reason": e.Reason, "restart": e.Restart}
 	case agent.EventReused:
 		event.Extra = score.Object{"next_project": e.NextProject}
 	}
 	event.Settles = nudges
-	return []score.Event{event}, nudges
+	return []score.Event{event}
 }
 
 func sessionEvent(kind string, s agent.Session) score.Event {

@@ -8,7 +8,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/git"
 	"ragtime/cmd/landing"
-	"ragtime/mux"
+	"ragtime/cmd/relay"
 	"ragtime/rules/effects"
 	"ragtime/rules/jobs"
 	"ragtime/score"
@@ -38,24 +38,8 @@ func startLanding(a *app.App) (stop func(), err error) {
 
 // startEffects comes after the restore, since a spawn may be waiting from the last server.
 func startEffects(a *app.App) (stop func(), err error) {
+	sessions := relay.Relay{App: a}
 	return effects.Start(effects.Options{
-		Score: a.Score, Jobs: a.Jobs, Log: a.Log, Announce: a.Rules.Announce, Notify: a.Notify,
-		Kill: func(session string) error {
-			if s, known := a.Agents.Get(session); !known || !s.Outside && a.Mux.Pane(s.ShellID) == nil {
-				return nil // it has gone already
-			}
-			pane, err := a.Pane(session)
-			if err != nil {
-				return err
-			}
-			return a.Mux.Kill(pane)
-		},
-		Spawn: func(name string, spec jobs.Spec, prompt string, by score.Actor) error {
-			pane, err := a.Mux.Spawn(mux.Spec{Name: name, Dir: cmp.Or(spec.Dir, os.Getenv("HOME")), Argv: spec.Command})
-			if err == nil && prompt != "" {
-				_, err = a.Send(by, pane.ID(), prompt, false)
-			}
-			return err
-		},
+		Score: a.Score, Jobs: a.Jobs, Log: a.Log, Announce: a.Rules.Announce, Notify: a.Notify, Spawn: sessions.Spawn, Kill: sessions.Kill,
 	}), nil
 }

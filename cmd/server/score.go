@@ -12,7 +12,7 @@ func startScore(a *app.App) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Mount = fuse.New(fuse.Options{Dir: a.Home.Mount(), Score: a.Score, Actor: remembering(a), Log: a.Log})
+	a.Mount = fuse.New(fuse.Options{Dir: a.Home.Mount(), Score: a.Score, Actor: a.MountActors(), Log: a.Log})
 	retain := func() {
 		keep := a.Config.Get().Retention
 		a.Score.SetRetention(int64(keep.Changes), int64(keep.HistoryMB)<<20)

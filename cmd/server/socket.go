@@ -14,8 +14,8 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/wire"
 	"ragtime/score"
-	"ragtime/tui"
 	"ragtime/term/rescue"
+	"ragtime/tui"
 )
 
 // farewell is how long a stopping server waits for a client to take its last words.

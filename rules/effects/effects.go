@@ -2,15 +2,16 @@
 // jobs. Nudges are delivered elsewhere.
 //
 // No effect waits behind another, except that those for one session's name keep their order. An
-// effect stays a row until it is done, so what a crash or a full disk interrupts is taken up again.
+// effect stays a row until it is done, so what a crash or a full disk interrupts is taken up again,
+// but no program is started twice: its row is marked first.
 package effects
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 
 	"ragtime/rules/jobs"
@@ -25,7 +26,7 @@ type Options struct {
 	Jobs  *jobs.Runner
 	Log   *slog.Logger
 
-	Announce func(...score.Event) error
+	Announce func(...score.Event) (score.Response, error)
 	Notify   func(session, path, text string)
 	Spawn    func(name string, spec jobs.Spec, prompt string, by score.Actor) error
 	Kill     func(session string) error
@@ -109,7 +110,7 @@ func (r *runner) changePanes(e score.Effect) {
 		if e.Kind == score.Kill {
 			return r.Kill(cmp.Or(e.Owner, e.Target))
 		}
-		return r.Spawn(e.Target, jobs.SpecOf(e), e.Text, score.Actor{Name: e.Actor})
+		return r.spawn(e)
 	})
 	if err != nil {
 		r.Log.Warn("an effect failed", "kind", e.Kind, "rule", e.Rule, "error", err)
@@ -118,18 +119,25 @@ func (r *runner) changePanes(e score.Effect) {
 	r.settle(e.ID)
 }
 
+func (r *runner) spawn(e score.Effect) error {
+	spec := jobs.SpecOf(e)
+	if e.Started {
+		return fmt.Errorf("the server ended as %q was starting, so it is not started again", strings.Join(spec.Command, " "))
+	}
+	if err := r.Score.Start(e.ID); err != nil {
+		return err
+	}
+	return r.Spawn(e.Target, spec, e.Text, score.Actor{Name: e.Actor})
+}
+
 // report fires a job's one exit. While the server stops, that is left to the next.
 func (r *runner) report(e score.Effect, result jobs.Result) {
-	if r.ctx.Err() != nil {
-		return
+	if r.ctx.Err() == nil {
+		r.persist(func() error {
+			_, err := r.Announce(jobs.ExitEvent(e, result))
+			return err
+		})
 	}
-	r.persist(func() error {
-		err := r.Announce(jobs.ExitEvent(e, result))
-		if refusal, ok := errors.AsType[*score.Error](err); ok && refusal.Code != score.NoSpace {
-			return r.Score.Settle(e.ID) // the rules have heard it, and would fail again
-		}
-		return err
-	})
 }
 
 func (r *runner) settle(ids ...int64) {
@@ -147,7 +155,7 @@ func (r *runner) persist(write func() error) {
 		return err
 	})
 	if err != nil {
-		r.Log.Error("an effect is done, but stays for the next server", "error", err)
+		r.Log.Error("an effect did not end cleanly", "error", err)
 	}
 	select {
 	case <-done:

@@ -109,7 +109,7 @@ func capture(c call) (starlark.Value, error) {
 	if err != nil {
 		return c.done(err)
 	}
-	screen, err := c.Agents.Capture(s.Name)
+	screen, err := c.Agents.Capture(s.ShellID)
 	if err != nil {
 		return c.done(err)
 	}

@@ -12,7 +12,7 @@ type Agents interface {
 	// Get finds a session by its name or shell id.
 	Get(name string) (Session, bool)
 	// Capture returns a session's screen as plain text.
-	Capture(name string) (string, error)
+	Capture(shellID string) (string, error)
 }
 
 // Session is a session as scripts see it, and as a rule's tests describe it.

@@ -42,7 +42,7 @@ type Effect struct {
 	// stops matching While.
 	Cause   Key       `json:"cause,omitzero"`
 	While   Filter    `json:"while,omitempty"`
-	Started bool      `json:"started,omitempty"` // a job that must not run again
+	Started bool      `json:"started,omitempty"` // a job or a spawn that must not run again
 	Actor   string    `json:"actor"`             // the actor of the event
 	Rule    string    `json:"rule,omitempty"`
 	Time    time.Time `json:"time"`
@@ -54,59 +54,33 @@ func (e Effect) IsLastingNotice() bool { return e.Kind == Notify && e.While != n
 // effectSet holds effects so that no question but "all of them" costs more as more of them wait.
 type effectSet struct {
 	byID    map[int64]Effect
-	byCause groups[Key] // nudges and lasting notices
-	byOwner groups[string]
+	byCause map[Key]map[int64]bool // nudges and lasting notices
 	last    int64
-}
-
-// groups are the ids of the effects that have something in common.
-type groups[K comparable] map[K]map[int64]bool
-
-func (g *groups[K]) add(k K, id int64) {
-	if *g == nil {
-		*g = groups[K]{}
-	}
-	if (*g)[k] == nil {
-		(*g)[k] = map[int64]bool{}
-	}
-	(*g)[k][id] = true
-}
-
-func (g groups[K]) remove(k K, id int64) {
-	if delete(g[k], id); len(g[k]) == 0 {
-		delete(g, k)
-	}
 }
 
 func (s *effectSet) add(e Effect) {
 	if s.byID == nil {
-		s.byID = map[int64]Effect{}
+		s.byID, s.byCause = map[int64]Effect{}, map[Key]map[int64]bool{}
 	}
 	s.byID[e.ID], s.last = e, max(s.last, e.ID)
-	s.byOwner.add(e.Owner, e.ID)
 	if e.Kind == Nudge || e.IsLastingNotice() {
-		s.byCause.add(e.Cause, e.ID)
+		if s.byCause[e.Cause] == nil {
+			s.byCause[e.Cause] = map[int64]bool{}
+		}
+		s.byCause[e.Cause][e.ID] = true
 	}
 }
 
 func (s *effectSet) remove(e Effect) {
 	delete(s.byID, e.ID)
-	s.byOwner.remove(e.Owner, e.ID)
-	s.byCause.remove(e.Cause, e.ID)
-}
-
-func (s *effectSet) all() []Effect { return oldestFirst(slices.Collect(maps.Values(s.byID))) }
-
-func (s *effectSet) pick(ids map[int64]bool) (effects []Effect) {
-	for id := range ids {
-		effects = append(effects, s.byID[id])
+	if delete(s.byCause[e.Cause], e.ID); len(s.byCause[e.Cause]) == 0 {
+		delete(s.byCause, e.Cause)
 	}
-	return oldestFirst(effects)
 }
 
-func oldestFirst(effects []Effect) []Effect {
-	slices.SortFunc(effects, func(a, b Effect) int { return cmp.Compare(a.ID, b.ID) })
-	return effects
+// all returns them oldest first.
+func (s *effectSet) all() []Effect {
+	return slices.SortedFunc(maps.Values(s.byID), func(a, b Effect) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 func (s *Store) loadEffects() error {
@@ -144,13 +118,6 @@ func (s *Store) EffectsAfter(id int64) (effects []Effect) {
 		}
 	}
 	return effects
-}
-
-// EffectsOf returns those of one owner.
-func (s *Store) EffectsOf(owner string) []Effect {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.effects.pick(s.effects.byOwner[owner])
 }
 
 // Effect returns an effect that is yet to be settled.
