@@ -50,6 +50,15 @@ func TestARestoredCommandWaitsForEnterAndKeepsItsFlagsEnvAndDirectory(t *testing
 	equal(t, "runs", f.file("runs"), "yes/hunter2\nyes/\n")
 }
 
+func TestAPaneThatWasCutOffAndThenReplacedDidNotSucceed(t *testing.T) {
+	f := newFixture(t)
+	id := f.spawn(Spec{Name: "x", Argv: []string{"cat"}}).ID()
+	f = f.restarted()
+	f.spawn(Spec{Name: "x", Argv: []string{"cat"}})
+	equal(t, "its exit", f.Pane(id).Info().Exit.String(), "killed by SIGHUP")
+	f.refused(f.Pane(id).Type([]byte("y")), "rt sh restart "+id)
+}
+
 func TestAResumeCommandReplacesThePanesOwnOrIsOfferedInAShell(t *testing.T) {
 	f := newFixture(t)
 	for _, spec := range []Spec{{Name: "agent", Argv: []string{"cat"}}, {Name: "shell"}} {

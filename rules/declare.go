@@ -66,7 +66,7 @@ func place(rule *rulefile.Rule, namespaces []score.Namespace) doc {
 	return d
 }
 
-// namespaces lists those in force: first where one can write, and last the single files.
+// namespaces lists those in force: first the records, those with the most directories ahead, and last the single files.
 func (s *set) namespaces() []score.Namespace {
 	var all []score.Namespace
 	for _, e := range s.entries {
@@ -94,8 +94,6 @@ func prominence(n score.Namespace) int {
 		return 1
 	case n.DynKey != nil:
 		return 2
-	case slices.ContainsFunc(n.Dirs, func(d score.Dir) bool { return !d.Writable }):
-		return 3
 	}
-	return 4
+	return 3 + len(n.Dirs)
 }

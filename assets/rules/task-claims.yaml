@@ -34,7 +34,7 @@ actions:
 
       def check_claim(session):
           if not session:
-              reject("%s has exited, so it cannot claim a task" % me)
+              reject("%s %s, so it cannot claim a task" % (me, "has exited" if event.shell_id else "is not a session"))
           if came == "done" and not mine:
               reject("task %s is done: take another, or move it to tasks/pending/ to have it done again" % event.id)
           if session["team"] and asker != "human" and not is_for(task, session["project"]):
