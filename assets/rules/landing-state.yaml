@@ -15,6 +15,3 @@ tests:
   - name: the directories are a second root on the tasks
     steps:
       - expect: {list: {landing: [review, queued, checking]}}
-  - name: the guide begins with tasks/, and tells how to claim one there
-    steps:
-      - expect: {files: {README.md: "`mv` keeps it.\n\n- Claim a task"}}

@@ -39,3 +39,6 @@ tests:
       - delete: tasks/blocked/a.json
         expect:
           records: {tasks: {a: null}}
+  - name: the guide begins with tasks/, and tells how to claim one there
+    steps:
+      - expect: {files: {README.md: "`mv` keeps it.\n\n- Claim a task"}}

@@ -81,8 +81,8 @@ func (e *Event) ProjectRoot() string {
 func (e *Event) known() *Session {
 	if e.session == nil {
 		e.session = new(Session)
-		if name := e.SessionName(); name != "" {
-			*e.session, _ = e.agents.Get(name)
+		if root, name := e.Root(), e.SessionName(); name != "" { // by now the name may be a later session's
+			*e.session, _ = e.agents.Get(cmp.Or(root.ShellID, root.Actor.ShellID, name))
 		}
 	}
 	return e.session
