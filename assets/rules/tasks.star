@@ -18,9 +18,17 @@ def running(who):
     session = agents.get(who) if type(who) == "string" else None
     return session if session and session["state"] != "exited" else None
 
+def spent(session):
+    """What a member of a team has spent since the last `rt down`, in this session and in those before it."""
+    total = session["cost_usd"] or 0
+    for earlier in db.table("spending").query(where={"project": session["project"], "member": session["team"]["member"]}):
+        if earlier["id"] != session["shell_id"]:
+            total += earlier["cost_usd"]
+    return total
+
 def over_budget(session):
     budget = session["team"] and session["team"]["budget_usd"]
-    return bool(budget) and (session["cost_usd"] or 0) >= budget
+    return bool(budget) and spent(session) >= budget
 
 def team_projects():
     """The projects whose team is up."""

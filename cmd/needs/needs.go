@@ -36,7 +36,11 @@ func Start(a *app.App) (stop func(), err error) {
 	wake := watch.NewSignal()
 	unwatch := a.Attention.Watch(func(attention.Kind) { wake.Raise() })
 	n := &announcer{started: a.Started, announce: func(item attention.Item) {
-		if err := rescue.Call("a needs-you event", func() error { return a.Rules.Announce(eventOf(a, item)) }); err != nil {
+		announce := func() error {
+			_, err := a.Rules.Announce(eventOf(a, item))
+			return err
+		}
+		if err := rescue.Call("a needs-you event", announce); err != nil {
 			a.Log.Warn("the rules failed", "event", "needs-you", "error", err)
 		}
 	}}

@@ -80,7 +80,8 @@ func (s *site) stop() error {
 	}
 	if len(panes) == 0 {
 		s.say("no team is up in %s", s.root)
-		return nil
+		_, err := s.ask("team-changed", nil) // its agents may have ended by themselves
+		return err
 	}
 	if _, err := s.ask("team-stop", score.Object{"sessions": running}); err != nil {
 		s.say("a rule failed, so a task that was held may lose a try: %v", err)
