@@ -160,6 +160,9 @@ func TestABudgetStopsNewWorkUntilItIsRaised(t *testing.T) {
 	add(r, "a")
 	equal(t, "state", tasks(r)["a"].State, "pending")
 	r.Fails(1, "gets no new task", "task", "give", "a", "w")
+	r.Run("sh", "kill", "w")
+	r.Run("up")
+	r.Fails(1, `has spent \$5.25`, "task", "give", "a", "w")
 
 	team(r, fmt.Sprintf(file, 10))
 	r.Run("up")
