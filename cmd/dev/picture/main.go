@@ -2,7 +2,7 @@
 //
 //	picture [-size 120x32] [-light] [-rt bin/rt] STEP... -- COMMAND...
 //
-// The command gets a scratch RAGTIME_HOME, whose server is stopped at the end.
+// The command gets a scratch HOME and RAGTIME_HOME, whose server is stopped at the end.
 // The steps run in order:
 //
 //	wait:REGEXP   until the screen matches
@@ -77,7 +77,11 @@ func run(size string, colors scheme, rt string, args []string) error {
 
 // enter sets the environment of all that is run from here on.
 func enter(scratch string) error {
+	user := filepath.Join(scratch, "user")
 	return errors.Join(
+		os.Mkdir(user, 0o700), os.Setenv("HOME", user),
+		os.Unsetenv("XDG_CONFIG_HOME"), os.Unsetenv("XDG_DATA_HOME"), os.Unsetenv("XDG_STATE_HOME"), os.Unsetenv("XDG_CACHE_HOME"),
+		os.Unsetenv("CLAUDE_CONFIG_DIR"), os.Unsetenv("CODEX_HOME"), os.Unsetenv("ZDOTDIR"),
 		os.Setenv("RAGTIME_HOME", filepath.Join(scratch, "home")),
 		os.Setenv("PATH", scratch+":"+os.Getenv("PATH")),
 		os.Setenv("TERM", "xterm-256color"), os.Setenv("COLORTERM", "truecolor"),
