@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"ragtime/cmd/dev/e2e/need"
-	"ragtime/cmd/dev/e2e/rig"
 )
 
 // Each session is compared at several points, in text, styles and cursor.
@@ -62,14 +62,20 @@ type tmuxServer struct {
 
 func startTmux(t *testing.T, cols, rows int) tmuxServer {
 	dir, err := os.MkdirTemp("", "rt-tmux")
-	rig.Check(t, err)
 	s := tmuxServer{t, dir}
+	s.check(err)
 	s.run("new-session", "-d", "-x", fmt.Sprint(cols), "-y", fmt.Sprint(rows), "cat")
 	t.Cleanup(func() {
 		s.run("kill-server")
 		os.RemoveAll(dir)
 	})
 	return s
+}
+
+func (s tmuxServer) check(err error) {
+	if s.t.Helper(); err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 func (s tmuxServer) run(args ...string) string {
@@ -84,12 +90,14 @@ func (s tmuxServer) run(args ...string) string {
 
 func (s tmuxServer) show(output []byte) (screen string, cursor [2]int) {
 	file := filepath.Join(s.dir, "output")
-	rig.Check(s.t, os.WriteFile(file, fmt.Appendf(nil, "%s\x1b]2;all read\a", output), 0o600))
+	s.check(os.WriteFile(file, fmt.Appendf(nil, "%s\x1b]2;all read\a", output), 0o600))
 	s.run("new-window", "stty raw -echo; cat "+file+"; cat >/dev/null")
-	rig.Eventually(s.t, "tmux to read the output", func() bool {
-		return strings.Contains(s.run("display", "-p", "#{pane_title}"), "all read")
-	})
+	for start := time.Now(); !strings.Contains(s.run("display", "-p", "#{pane_title}"), "all read"); {
+		if time.Since(start) > time.Minute {
+			s.t.Fatal("tmux never read the output")
+		}
+	}
 	_, err := fmt.Sscan(s.run("display", "-p", "#{cursor_x} #{cursor_y}"), &cursor[0], &cursor[1])
-	rig.Check(s.t, err)
+	s.check(err)
 	return s.run("capture-pane", "-p", "-e"), cursor
 }
