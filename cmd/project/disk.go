@@ -50,7 +50,7 @@ func Locate(mount, path string) (string, error) {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(done, name)
-		if next == mount {
+		if strings.EqualFold(next, mount) { // as on macOS, where it is the same file
 			return "", errors.New("it leads into the server's own mount; keep it outside")
 		}
 		info, err := os.Lstat(next)
@@ -87,10 +87,22 @@ func (d disk) isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// writeAnew makes a small file anew, so that a link in its place leads the write nowhere.
+func writeAnew(path, text string) error {
+	_ = os.Remove(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
 // line returns the text of a small regular file, or "".
 func (d disk) line(path string) string {
 	path = d.resolve(path)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxLine {
+	// A file of /proc has no size, and can block a read.
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxLine {
 		return ""
 	}
 	text, _ := os.ReadFile(path) // an unreadable file points nowhere

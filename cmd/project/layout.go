@@ -55,7 +55,7 @@ func (d disk) place(top, gitDir, prefix string) Place {
 		main = d.mainCheckout(common)
 	} else if gitDir != top+"/.git" && d.mainCheckout(gitDir) == gitDir && d.core(gitDir, "bare") != "true" {
 		// Git keeps no way back from a --separate-git-dir, and linked worktrees need one.
-		_ = os.WriteFile(filepath.Join(gitDir, CheckoutFile), []byte(top), 0o666) // else they are a project apart
+		_ = writeAnew(filepath.Join(gitDir, CheckoutFile), top) // else they are a project apart
 	}
 	p := Place{Root: main + prefix, Top: top, Prefix: prefix, Checkout: top}
 	if filepath.Base(common) != ".git" && common != main && d.mainCheckout(common) == main {

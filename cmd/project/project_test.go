@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -77,5 +78,31 @@ func TestProjectAndBranchOfADirectory(t *testing.T) {
 		if got := Branch(h, dir); got != c.branch {
 			t.Errorf("branch of %s = %q, want %q", c.dir, got, c.branch)
 		}
+	}
+}
+
+func TestHostileLinksAreRefusedAndNeverWrittenThrough(t *testing.T) {
+	files := map[string]string{
+		"loop": "->loop", "ping": "->pong/x", "pong": "->ping/x", "long": "->" + strings.Repeat("./", 400), "fan0": "->.",
+		"fs/": "", "into": "->fs/tasks", "around": "->clone/../fs",
+		"precious": "keep", "clone/.git": "gitdir: data", "clone/data/HEAD": "ref: refs/heads/main",
+		"clone/data/" + CheckoutFile: "->../../precious",
+	}
+	for i := range 30 { // each doubles the one before
+		files[fmt.Sprint("fan", i+1)] = fmt.Sprintf("->fan%d/fan%[1]d", i)
+	}
+	top := tree(t, files)
+	for name, want := range map[string]string{
+		"loop": "loop", "ping": "loop", "long": "too far", "fan30": "too far", "into": "own mount", "around": "own mount",
+	} {
+		if found, err := Locate(top+"/fs", top+"/"+name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q, %v", name, found, err)
+		}
+	}
+	if root := Of(home.Home(top+"/home"), top+"/clone"); root != top+"/clone" {
+		t.Errorf("the project is %q", root)
+	}
+	if text, _ := os.ReadFile(top + "/precious"); string(text) != "keep" {
+		t.Errorf("a file outside the clone now holds %q", text)
 	}
 }
