@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ragtime/score/store"
@@ -16,6 +17,7 @@ import (
 const (
 	latestRefusals = 50
 	maxUntold      = 500
+	maxDelayed     = 1000 // that wait for disk space
 	maxRefusalText = 32 << 10
 	maxReason      = 2000
 )
@@ -23,6 +25,8 @@ const (
 // refusals are kept in memory as well as in history, so that they can be told
 // when the disk is full, and on every hook for nothing.
 type refusals struct {
+	delayed atomic.Int64
+
 	mu          sync.Mutex
 	latest      []Entry
 	text        []byte // a line for each of the latest, and some older; only appended to or replaced
@@ -51,18 +55,34 @@ func (s *Score) refuse(a Actor, e Entry, cause error) {
 	if errors.Is(cause, store.ErrClosed) || s.refusals.repeats(a, e) {
 		return
 	}
-	stored := e
-	err := s.store.Write(func(db *store.Tx) (err error) {
+	stored, err := s.storeRefusal(e)
+	if CodeOf(err) == NoSpace {
+		// The names come round, so that only the latest wait.
+		err = s.Persist(fmt.Sprint("refusal ", s.refusals.delayed.Add(1)%maxDelayed), func() error {
+			late, err := s.storeRefusal(e)
+			if err == nil {
+				s.notify(Changes{Entries: []Entry{late}})
+			}
+			return err
+		})
+	}
+	if err != nil {
+		s.log.Error("cannot record a refusal", "reason", e.Reason, "error", err)
+	}
+	s.refusals.add(stored)
+	s.notify(Changes{Entries: []Entry{stored}})
+}
+
+// storeRefusal returns the entry as history has it, or as it was if that fails.
+func (s *Score) storeRefusal(e Entry) (stored Entry, err error) {
+	err = s.store.Write(func(db *store.Tx) (err error) {
 		stored, err = db.Append(e, nil, nil)
 		return err
 	})
-	if err == nil {
-		e = stored
-	} else {
-		s.log.Error("cannot record a refusal", "reason", e.Reason, "error", err)
+	if err != nil {
+		return e, err
 	}
-	s.refusals.add(e)
-	s.notify(Changes{Entries: []Entry{e}})
+	return stored, nil
 }
 
 // repeats reports whether a refusal has just been recorded. The kernel and mv

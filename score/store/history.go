@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"iter"
 	"slices"
@@ -21,13 +22,13 @@ func (s *Store) SetRetention(r Retention) {
 	s.retention, s.trimmedAt = r, sequences{}
 }
 
-// Append adds an entry to history, and returns it complete.
+// Append adds an entry to history, and returns it complete. Its time is the transaction's, unless it has one.
 func (tx *Tx) Append(e Entry, before, after *Record) (Entry, error) {
 	was, now := before.text(), after.text()
 	c := &tx.counters
 	c.entry++
 	c.historyBytes += int64(len(was) + len(now) + len(e.Reason))
-	e.ID, e.Time, e.Before, e.After = c.entry, time.UnixMilli(tx.Time.UnixMilli()), before.Body(), after.Body()
+	e.ID, e.Time, e.Before, e.After = c.entry, time.UnixMilli(cmp.Or(e.Time, tx.Time).UnixMilli()), before.Body(), after.Body()
 	if before != nil {
 		e.Seq = before.Seq
 	}

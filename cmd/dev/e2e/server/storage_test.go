@@ -69,6 +69,7 @@ func TestAFullDiskRefusesWritesAndRecovers(t *testing.T) {
 
 	r.Sh("rm " + disk + "/filler")
 	r.Run("task", "add", "After", "--id", "after")
+	rig.Matches(t, `during\.json`, func() string { return r.Run("log") }) // the refusal waited for room
 	r.Run("stop")
 	r.TrySh(fill)
 	r.Fails(1, "(?i)disk.* full|no space", "start")
