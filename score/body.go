@@ -33,6 +33,8 @@ var (
 	errUnclosed   error = &Error{Code: Invalid, Reason: "the front matter has no closing ---, so nothing was saved"}
 )
 
+var errNotUTF8 error = &Error{Code: Invalid, Reason: "the file is not UTF-8: save it as UTF-8"}
+
 var errTooLarge error = &Error{Code: TooLarge, Reason: "the file is too large: a record may be 1 MiB"}
 
 func bodyOf(fields Object) (body, error) {
@@ -88,7 +90,7 @@ func (at location) parse(data []byte) (body, error) {
 	case err != nil:
 		return body{}, err
 	case !utf8.Valid(data):
-		return body{text: b.text}, Errorf(Invalid, "the file is not UTF-8: save it as UTF-8")
+		return body{text: b.text}, errNotUTF8
 	case len(b.json) > store.MaxSize && b.storedSize() > store.MaxSize:
 		return body{}, errTooLarge
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"path"
+	"strings"
 	"sync"
 
 	"ragtime/score/store"
@@ -80,6 +82,9 @@ func (s *Score) openToWrite(a Actor, at location, flag int) (Handle, error) {
 	}
 	if err := s.checkWritable(at); err != nil {
 		return nil, err
+	}
+	if lower := strings.ToLower(path.Ext(at.path)); lower != path.Ext(at.path) && isRecordName(strings.ToLower(path.Base(at.path))) {
+		return nil, Errorf(Invalid, "%s would be no record: write %s in small letters", at.path, lower)
 	}
 	if !at.isRecord() {
 		return s.scratch.open(a, at.path, flag)

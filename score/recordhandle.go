@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"unicode/utf8"
 )
 
 // recordHandle is a record open for writing. It has its own buffer, and the
@@ -34,6 +35,7 @@ type progress struct {
 	vetted  bool // the rules have seen the start of its text
 	told    bool // its writer has been told why it is not saved
 	judged  int  // its length when it was last parsed
+	decoded int  // how much of it is known to be UTF-8
 	nesting nesting
 	spoiled error // nothing added to it can be saved
 }
@@ -100,7 +102,22 @@ func (h *recordHandle) WriteAt(p []byte, offset int64) error {
 		return nil
 	}
 	h.nesting.scan(p)
-	return h.judge()
+	if err := h.judge(); err != nil || !h.dirty {
+		return err
+	}
+	return h.spoil(h.checkUTF8())
+}
+
+// checkUTF8 reads on through the buffer, up to a character that the next write may complete.
+func (h *recordHandle) checkUTF8() error {
+	for utf8.FullRune(h.buf[h.decoded:]) {
+		r, size := utf8.DecodeRune(h.buf[h.decoded:])
+		if r == utf8.RuneError && size == 1 {
+			return errNotUTF8
+		}
+		h.decoded += size
+	}
+	return nil
 }
 
 // judge saves a complete object, and refuses bytes that can never be one. To

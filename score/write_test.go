@@ -83,6 +83,24 @@ func TestBytesThatCanNeverBeJSONSpoilTheHandle(t *testing.T) {
 	s.lacks(job)
 }
 
+func TestAnExtensionInCapitalsIsRefusedAtOnce(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	for _, name := range []string{"a.JSON", "a.Md"} {
+		_, err := s.OpenFile(ann, "jobs/new/"+name, create)
+		s.refused(err, score.Invalid, "in small letters")
+	}
+}
+
+func TestTextThatIsNotUTF8IsRefusedByItsWrite(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	h := s.open(ann, "jobs/new/a.md", create)
+	s.ok(add(h, "# Title\n\ncaf\xc3"))
+	s.ok(add(h, "\xa9\n"))
+	s.refused(add(h, "caf\xe9\n"), score.Invalid, "not UTF-8")
+	s.refused(h.Flush(true), score.Invalid, "not UTF-8")
+	s.lacks(job)
+}
+
 func TestAnEditInPlaceIsSavedByItsFlush(t *testing.T) {
 	s := newTree(t, scoretest.Plain)
 	s.ok(s.write(ann, job, `{"v":1}`))
