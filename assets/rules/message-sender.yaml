@@ -15,13 +15,20 @@ actions:
               reject(event.key + " has exited and takes no mail", code = "not-found")
 
           messages = db.table("messages")
-          if messages.get(event.id):
+          message = messages.get(event.id)
+          if message and type(message.get("now")) not in ("bool", "NoneType"):
+              reject('"now" must be true or false, with no quotes', code = "invalid")
+          if message:
               messages.update(event.id, {"from": event.actor, "sent_at": time.now(), "delivered_at": None, "via": None, "missed": None})
           response.approve()  # the name of a message that has been read is free again
 
       if not event.undo:
           stamp()
 tests:
+  - name: a now that is not true or false is refused
+    agents: [{name: ann}]
+    steps:
+      - {write: messages/ann/inbox/a.json, body: {text: hi, now: "false"}, refused: true or false}
   - name: the sender cannot be forged
     agents: [{name: ann}, {name: bob}]
     steps:

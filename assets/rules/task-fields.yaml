@@ -15,10 +15,16 @@ actions:
       KEPT = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "delay", "attempts", "failure", "cost_usd", "cost_before",
           "branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky")
 
-      def meant(field):
+      def names_tasks(value):
+          ids = value if type(value) == "list" else [value]
+          return ids and all([type(id) == "string" and tasks().get(id) for id in ids])
+
+      def meant(field, value):
           """The field of Ragtime's that a name stands for, if any."""
           name = field.lower().replace("_", "").replace("-", "").replace(" ", "")
-          if name in ("needs", "need", "dependson", "depends", "dependencies", "deps", "blockedby"):
+          if name in ("needs", "need", "dependson", "dependon", "depends", "dependency", "dependencies", "deps", "blockedby", "waitsfor"):
+              return "needs"
+          if name in ("requires", "prerequisites", "after") and value != old.get(field) and names_tasks(value):  # or else they mean something else
               return "needs"
           return name if name in ("title", "priority", "notes", "project") else None
 
@@ -39,7 +45,8 @@ actions:
           listed = value if type(value) == "list" else [value]
           if any([type(id) not in ("string", "int") for id in listed]):
               reject('%s must be a list of task ids, such as "needs": ["schema", "login"]' % field, code="invalid")
-          return [str(id).strip().split("/")[-1].removesuffix(".json") for id in listed]
+          names = [str(id).strip().split("/")[-1] for id in listed]
+          return [name.removesuffix(".md" if name.endswith(".md") and not tasks().get(name) else ".json") for name in names]
 
       def project(named):
           me = event.session_id
@@ -63,7 +70,7 @@ actions:
 
       fields = {field: old.get(field) for field in KEPT if field in old or field in task}
       for field, value in task.items():
-          name = meant(field)
+          name = meant(field, value)
           if not name or value == None:
               continue
           if name != field:
@@ -99,6 +106,9 @@ tests:
         body: {depends_on: [a.json, tasks/done/b.json], needs: [7]}
         expect: {files: {tasks/pending/t.json: {waiting_on: [a, b, "7"], depends_on: null}}}
       - {write: tasks/pending/t.json, body: {dependencies: {a: 1}}, refused: 'dependencies must be a list of task ids, such as "needs"'}
+      - {write: tasks/pending/a.json, body: {requires: a GPU}, expect: {files: {tasks/pending/a.json: {requires: a GPU, needs: null}}}}
+      - {write: tasks/pending/t.json, body: {requires: [a]}, expect: {files: {tasks/pending/t.json: {waiting_on: [a], requires: null}}}}
+      - {write: tasks/pending/t.json, body: {dependency: a.md}, expect: {files: {tasks/pending/t.json: {needs: [a]}}}}
 
   - name: a new body neither drops nor forges what the rules keep
     agents: [{name: w1, project: /shop}]
