@@ -23,6 +23,9 @@ func init() {
 }
 
 func backup(call *command.Call, args backupArgs) error {
+	if args.File == "-" {
+		return command.Usagef("a backup cannot go to standard output: name a file")
+	}
 	named := call.Caller.Abs(args.File)
 	file, err := project.Locate(call.Home.Mount(), named)
 	if errors.Is(err, fs.ErrNotExist) {
