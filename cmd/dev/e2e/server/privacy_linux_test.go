@@ -56,6 +56,10 @@ func TestAnOrdinaryUserMountsAndNoOtherGetsIn(t *testing.T) {
 	withFUSEForAll(t, owner.Dir)
 	owner.Run("mount")
 	owner.Sh(`echo '{"title": "Mine"}' > $FS/tasks/inbox/a.json; mv $FS/tasks/inbox/a.json $FS/tasks/done/; rt task list | grep Mine`)
+	if got := owner.TrySh(`rt umount && echo lost > $FS/note`); !strings.Contains(got.Stderr, "Permission denied") {
+		t.Errorf("a write while nothing is mounted: %+v", got)
+	}
+	owner.Run("mount")
 
 	other.Fails(1, "permission denied", "status", "--home", owner.Home)
 	// The socket and the mount hold by themselves, should the home be opened up.
