@@ -55,11 +55,6 @@ func (m *Mux) emit(event Event) {
 
 func notify[T any](watchers *watch.List[func(T)], value T) {
 	for f := range watchers.All() {
-		survive(func() { f(value) })
+		rescue.Do("a watcher of panes", func() { f(value) })
 	}
-}
-
-// survive runs f, and logs a panic instead of letting it end the server.
-func survive(f func()) (ok bool) {
-	return rescue.Call("a pane", func() error { f(); return nil }) == nil
 }

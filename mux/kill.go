@@ -14,14 +14,18 @@ import (
 // panes out of their windows.
 func (m *Mux) ClosePanes(panes ...*Pane) {
 	for _, p := range panes {
-		p.life.Lock()
-		waiting := p.Info().State == Waiting
-		m.rearrange(func() { m.unplace(p) })
-		p.life.Unlock()
-		if waiting {
+		if m.closePane(p) == Waiting {
 			m.emit(Event{Kind: Exited, Pane: p})
 		}
 	}
+}
+
+func (m *Mux) closePane(p *Pane) (was State) {
+	p.life.Lock()
+	defer p.life.Unlock()
+	was = p.Info().State
+	m.rearrange(func() { m.unplace(p) })
+	return was
 }
 
 // Kill closes panes at once, and returns when every process that they started

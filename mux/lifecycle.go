@@ -79,7 +79,7 @@ func (p *Pane) run(process *pty.Process) pty.Exit {
 	broken := false
 	return process.Run(pty.Output{
 		Chunk: func(output []byte) {
-			if !broken && !survive(func() { p.show(output) }) {
+			if !broken && !rescue.Do("a pane", func() { p.show(output) }) {
 				broken = true
 				rescue.Go("ending a pane", func() { _ = pty.End(killGrace, p.tree()) })
 			}
@@ -107,7 +107,7 @@ func (p *Pane) finish(process *pty.Process, exit pty.Exit) {
 	failed := exit.Signal != "" || exit.Code != 0 && (!info.Shell || !used)
 	stays := (failed && !info.Close || info.Hold) && (!p.spec.Temporary || p.spec.Place.Floating) && !info.Closed
 	if stays {
-		survive(func() { p.note("[" + exit.String() + "]") })
+		rescue.Do("a pane", func() { p.note("[" + exit.String() + "]") })
 	}
 	p.saveScreen()
 	m.rearrange(func() {
@@ -128,7 +128,7 @@ func (p *Pane) saveScreen() {
 		_ = os.RemoveAll(p.dir()) // now, since a stopping server forgets nothing
 		return
 	}
-	survive(func() {
+	rescue.Do("a pane", func() {
 		p.screen.change(term.Emulator.EndSync)
 		if err := p.screen.save(); err != nil {
 			p.mux.options.Log.Warn("the last screen was not saved", "pane", p.Name(), "error", err)

@@ -51,11 +51,15 @@ func (t *timers) start(wanted timer) context.CancelFunc {
 				return
 			case <-time.After(wanted.period):
 			}
-			// The Score logs a refusal, and the engine a failure.
-			_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: rulefile.TimerActor}, Rule: wanted.name, Project: wanted.project})
+			rescue.Do("a timer", func() { t.fire(wanted) })
 		}
 	}))
 	return stop
+}
+
+func (t *timers) fire(due timer) {
+	// The Score logs a refusal, and the engine a failure.
+	_, _ = t.score.Fire(score.Event{Type: rulefile.EventTimer, Actor: score.Actor{Name: rulefile.TimerActor}, Rule: due.name, Project: due.project})
 }
 
 func (t *timers) close() {

@@ -236,9 +236,11 @@ func (h *scratchHandle) Truncate(size int64) error {
 }
 
 func (h *scratchHandle) change(f func() error) error {
-	h.sf.mu.Lock()
-	p, err := h.f.path, f()
-	h.sf.mu.Unlock()
+	p, err := func() (string, error) {
+		h.sf.mu.Lock()
+		defer h.sf.mu.Unlock()
+		return h.f.path, f()
+	}()
 	return h.sf.s.refuseAt(h.actor, Entry{Op: OpWrite, Path: p}, err)
 }
 

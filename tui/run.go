@@ -21,6 +21,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
 	"ragtime/mux"
+	"ragtime/term/rescue"
 	"ragtime/tui/outer"
 	"ragtime/tui/screen"
 	"ragtime/tui/view"
@@ -128,10 +129,10 @@ func (c *client) run() {
 
 	var workers sync.WaitGroup
 	for _, work := range []func(){c.readKeyboard, c.followNews, c.followViews} {
-		workers.Go(func() {
+		workers.Go(rescue.Func("a client", func() {
 			defer c.endOnPanic()
 			work()
-		})
+		}))
 	}
 	_, err := c.program.Run()
 	c.end(err)

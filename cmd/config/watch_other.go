@@ -41,7 +41,7 @@ func watchSaves(path string, saved func()) (stop func(), err error) {
 			case <-watcher.Errors: // events were lost
 				settled = time.After(settle)
 			case <-settled:
-				rescue.Func("a reload of the settings", saved)()
+				rescue.Do("a reload of the settings", saved)
 			}
 		}
 	})

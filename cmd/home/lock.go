@@ -6,6 +6,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"ragtime/term/rescue"
 )
 
 const serverLock = "server.lock"
@@ -28,7 +30,7 @@ func (h Home) lock(name string, patience time.Duration) (*os.File, error) {
 	}
 	locked := make(chan error)
 	abandoned := make(chan struct{})
-	go func() {
+	rescue.Go("waiting for a lock", func() {
 		err := error(syscall.EINTR)
 		for errors.Is(err, syscall.EINTR) {
 			err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
@@ -38,7 +40,7 @@ func (h Home) lock(name string, patience time.Duration) (*os.File, error) {
 		case <-abandoned:
 			file.Close()
 		}
-	}()
+	})
 	select {
 	case err := <-locked:
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"ragtime/cmd/config"
 	"ragtime/cmd/launch"
 	"ragtime/mux/harness"
+	"ragtime/term/rescue"
 	"ragtime/tui/keymap"
 )
 
@@ -27,7 +28,7 @@ func checkAgentCLIs(call *command.Call) []finding {
 	findings := make([]finding, len(known))
 	var checks sync.WaitGroup
 	for i, h := range known {
-		checks.Go(func() { findings[i] = checkAgentCLI(call, h) })
+		checks.Go(rescue.Func("checking an agent CLI", func() { findings[i] = checkAgentCLI(call, h) }))
 	}
 	checks.Wait()
 	return findings

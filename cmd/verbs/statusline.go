@@ -10,6 +10,7 @@ import (
 	"ragtime/cmd/client"
 	"ragtime/cmd/command"
 	"ragtime/mux/harness"
+	"ragtime/term/rescue"
 )
 
 type statuslineArgs struct {
@@ -27,9 +28,9 @@ func statusline(call *command.Call, args statuslineArgs) error {
 	status := client.ReadHookInput(call.Stdin)
 	var relay sync.WaitGroup
 	defer relay.Wait()
-	relay.Go(func() {
+	relay.Go(rescue.Func("relaying a status", func() {
 		client.Hook{Home: call.Home, Agent: args.Agent, Event: string(harness.StatusLine), Patience: time.Second}.Relay(status, io.Discard)
-	})
+	}))
 	if args.Then != "" {
 		shell, err := exec.LookPath("bash") // what Claude Code would have run it with
 		if err != nil {

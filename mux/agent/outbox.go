@@ -111,17 +111,17 @@ func (r *Registry) Start() {
 		}
 	})
 	r.drain()
-	o.done.Go(func() {
+	o.done.Go(rescue.Func("the sessions' outbox", func() {
 		defer unwatch()
 		for {
 			select {
 			case <-o.wake:
-				r.drain()
+				rescue.Do("saving sessions", r.drain)
 			case <-o.quit:
 				return
 			}
 		}
-	})
+	}))
 }
 
 // Close stores the sessions as they are and stops following them. The next
@@ -169,7 +169,7 @@ func (r *Registry) drain() {
 		queue = append(queue, func() { r.put(StoredPrefix, storedIndex{Notices: r.options.Attention.Notices()}) })
 	}
 	for _, f := range queue {
-		rescue.Func("a session's event", f)()
+		rescue.Do("a session's event", f)
 	}
 }
 

@@ -103,11 +103,11 @@ func (r *Registry) supervise(s *session, a *run) {
 	}
 	for {
 		var timer <-chan time.Time
-		rescue.Func("a look at an agent", func() {
+		rescue.Do("a look at an agent", func() {
 			if due := r.look(s, a, nil); !due.IsZero() {
 				timer = time.After(time.Until(due))
 			}
-		})()
+		})
 		select {
 		case <-a.done:
 			return

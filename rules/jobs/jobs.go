@@ -148,7 +148,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:10]) }
 func (r *Runner) Run(ctx context.Context, spec Spec) (Result, error) {
 	id, done := NewID(), make(chan Result, 1)
 	r.Submit(Order{ID: id, Spec: spec, Cancelled: ctx.Err() != nil, Done: func(result Result) { done <- result }})
-	defer context.AfterFunc(ctx, func() { r.Cancel(id) })()
+	defer context.AfterFunc(ctx, rescue.Func("cancelling a job", func() { r.Cancel(id) }))()
 	result := <-done
 	if result.Outcome == "" {
 		return result, errors.New("the server is stopping")

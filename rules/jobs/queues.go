@@ -25,14 +25,14 @@ func (q *Queues) Go(ctx context.Context, name string, f func()) {
 	if name != "" {
 		q.last[name] = done
 	}
-	q.running.Go(func() {
+	q.running.Go(rescue.Func("a queue", func() {
 		if previous != nil {
 			select {
 			case <-previous:
 			case <-ctx.Done():
 			}
 		}
-		rescue.Func("background work", f)()
+		rescue.Do("background work", f)
 		if previous != nil {
 			<-previous
 		}
@@ -41,7 +41,7 @@ func (q *Queues) Go(ctx context.Context, name string, f func()) {
 		if close(done); q.last[name] == done {
 			delete(q.last, name)
 		}
-	})
+	}))
 }
 
 // Wait returns when every function has.

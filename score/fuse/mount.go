@@ -164,13 +164,14 @@ func (m *Mount) clear() error {
 }
 
 func (m *Mount) change(f func() error) error {
+	defer func() {
+		for watcher := range m.watchers.All() {
+			watcher()
+		}
+	}()
 	m.changing.Lock()
-	err := f()
-	m.changing.Unlock()
-	for f := range m.watchers.All() {
-		f()
-	}
-	return err
+	defer m.changing.Unlock()
+	return f()
 }
 
 // Watch calls f when the status may have changed. f must not block.

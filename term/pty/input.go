@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/rescue"
 )
 
 // InputLimit is the most input that can wait for a process to read it.
@@ -32,7 +34,7 @@ func (p *Process) Write(data []byte) error {
 			return err
 		}
 		if len(data) > 0 {
-			go p.flushInput()
+			rescue.Go("a pane's input", p.flushInput)
 		}
 	}
 	p.input.waiting = append(p.input.waiting, data...)

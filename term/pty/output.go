@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/rescue"
 )
 
 const (
@@ -50,10 +52,10 @@ func (e Exit) String() string {
 func (p *Process) Run(output Output) Exit {
 	defer p.master.Close()
 	exited := make(chan Exit, 1)
-	go func() {
+	rescue.Go("waiting for a process", func() {
 		exited <- p.wait()
 		_ = p.master.SetReadDeadline(time.Unix(1, 0))
-	}()
+	})
 	_ = p.conn.Read(func(fd uintptr) bool { return p.pump(int(fd), output) })
 	exit := <-exited
 	_ = p.conn.Control(func(fd uintptr) { p.pump(int(fd), output) })

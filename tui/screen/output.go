@@ -5,6 +5,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"ragtime/term/rescue"
 )
 
 // output writes to a non-blocking terminal, and waits for it only on a goroutine of its own.
@@ -30,10 +32,10 @@ func (o *output) tryWrite(p []byte) (rest []byte) {
 
 // finish writes rest in the background, then calls done.
 func (o *output) finish(rest []byte, done func(error)) {
-	o.finishing.Go(func() {
+	o.finishing.Go(rescue.Func("writing to a terminal", func() {
 		_, err := o.file.Write(rest)
 		done(err)
-	})
+	}))
 }
 
 // abandon returns once nothing is being written.
