@@ -30,7 +30,8 @@ func TestTheLogLeavesOutOnlyTheBuiltInRulesBookkeeping(t *testing.T) {
 			{Key: lost, Op: "agent-exit", Rule: "builtin:task-requeue", After: score.Object{"ids": "a"}},
 			{Key: key, Path: "landing/checking/a.json", Op: "job-exit", Rule: "builtin:landing-queue", Before: before, After: started},
 		},
-		`w-1 rule lost_tasks/w-1 ids="a" [mine]`: {{Key: lost, Actor: "w-1", Op: "agent-exit", Rule: "builtin:task-requeue, mine", After: score.Object{"ids": "a"}}},
+		`human write tasks/inbox/a.json (with 1)`: {{Key: key, Actor: "human", Path: "tasks/inbox/a.json", Op: score.OpWrite, Cause: 1, After: score.Object{}}},
+		`w-1 rule lost_tasks/w-1 ids="a" [mine]`:  {{Key: lost, Actor: "w-1", Op: "agent-exit", Rule: "builtin:task-requeue, mine", After: score.Object{"ids": "a"}}},
 		`ragtime move landing/checking/a.json → tasks/done/a.json landed=0123456`: {{
 			Key: key, Actor: "job", From: "landing/checking/a.json", Path: "tasks/done/a.json", Op: "job-exit", Rule: "builtin:landing-queue",
 			Before: started, After: score.Object{"state": "done", "landed": "0123456789"},

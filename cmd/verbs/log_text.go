@@ -29,8 +29,9 @@ func usersRules(e score.Entry) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(e.Rule, ", "), func(name string) bool { return strings.HasPrefix(name, "builtin:") }), ", ")
 }
 
+// wasAskedFor holds for any OpWrite, since a rule's own write is named for its event, and a batch has several.
 func wasAskedFor(e score.Entry) bool {
-	return e.Cause == 0 && slices.Contains([]string{score.OpWrite, score.OpMove, score.OpDelete, score.OpUndo}, e.Op)
+	return e.Op == score.OpWrite || e.Cause == 0 && slices.Contains([]string{score.OpMove, score.OpDelete, score.OpUndo}, e.Op)
 }
 
 // isBookkeeping reports whether a change is one that the built-in rules made for their own use.
