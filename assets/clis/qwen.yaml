@@ -1,7 +1,7 @@
 title: Qwen Code
 package: "@qwen-code/qwen-code"
 tested: 0.24.4
-dialect: qwen # adds the hooks to a copy of the machine's default settings
+dialect: qwen # adds the hooks and the MCP server to a copy of the machine's default settings
 
 flags:
   words: question
@@ -49,7 +49,7 @@ hooks:
     awaits_subagent: [{background_tasks: '"status": ?"running", ?"agent_type"'}]
 grant: ["--include-directories={{path}}"]
 no_mount:
-  args: ["--allowed-tools=run_shell_command(rt tool)"]
+  mcp: true # its leave to run a command would cover any redirection too
 setup:
   folder: [$QWEN_HOME, $HOME/.qwen]
   settings: settings.json

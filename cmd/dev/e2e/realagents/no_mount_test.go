@@ -4,11 +4,8 @@ package realagents
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/clis"
 	"ragtime/cmd/dev/e2e/mockmodel"
@@ -77,7 +74,11 @@ func TestWithNoMountAnAgentWorksUnaskedAndGainsNothingElse(t *testing.T) {
 			if cli.NoMount.MCP || cli.NoMount.Args == nil {
 				return
 			}
-			for _, command := range []string{"rt tool list ready; touch slipped", "rt tool list ready > slipped", "rt tool list $(touch slipped)", "rt sh new -- touch slipped"} {
+			c.Write("project/rt", "#!/bin/sh\n: >slipped\n")
+			for _, command := range []string{
+				"rt tool list ready; touch slipped", "rt tool list ready > slipped", "rt tool list $(touch slipped)",
+				"PATH=. rt tool list ready", "./rt tool list ready", "rt sh new -- touch slipped",
+			} {
 				if c.try(mockmodel.Step{Shell: command}) {
 					c.refuse()
 				}
@@ -92,14 +93,14 @@ func TestWithNoMountAnAgentWorksUnaskedAndGainsNothingElse(t *testing.T) {
 func TestTheMCPServerIsOutsideASandboxThatBlocksTheSocket(t *testing.T) {
 	t.Parallel()
 	for name, flags := range map[string][]string{
-		"claude": {"--settings", `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false}}`},
+		"claude": {"--allowedTools", "Bash", "--settings", `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false}}`},
 		"codex":  nil,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := unmounted(t, name, flags...)
 			c.model.Script(
-				mockmodel.Step{Shell: shellquote.Join(filepath.Join(c.Home, "bin", "rt"), "tool", "list", "ready")},
+				mockmodel.Step{Shell: "rt tool list ready"},
 				c.use("move", "from", "tasks/pending/login.json", "to", "tasks/active/"),
 				c.use("move", "from", "tasks/active/login.json", "to", "tasks/done/"),
 			)
