@@ -122,9 +122,3 @@ func (s *Set) Bar(state statusbar.State, width int) string {
 
 // WindowAt is the window whose name is in column x of the bar.
 func (s *Set) WindowAt(x int) (index int, ok bool) { return s.bar.WindowAt(x) }
-
-func (s *Set) report(err error) {
-	if err != nil {
-		s.host.Fail(err)
-	}
-}
