@@ -25,7 +25,8 @@ actions:
                   continue
               if earlier["state"] in ("queued", "checking"):
                   reject("its earlier work is in the queue, as task %s: wait for that" % earlier["id"], code="busy")
-              tasks().delete(earlier["id"])
+              if task["landing"]["outside"]["commit"] and earlier["commit"] == earlier["landing"]["outside"]["commit"]:  # all of it is in the new one
+                  tasks().delete(earlier["id"])
           state = "review" if task["landing"].get("review") else "queued"
           response.answer(tasks().upsert(task["id"], dict(task, project=event.project, state=state)))
 

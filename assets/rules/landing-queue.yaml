@@ -230,7 +230,10 @@ actions:
           changed()
       elif event.event_type == "command":  # the human may have mended something
           queue.update(red=None, told=None)
-          if queue.get("step") == "wait":
+          if queue.get("step") == "wait" and queue["batch"] and target_of(batch()[0], land) == queue["target"]:
+              jobs.cancel(queue["job"])
+              move_target()
+          elif queue.get("step") == "wait":
               interrupt()
       elif event.job["id"] == queue.get("job"):
           ended(event.job)
@@ -269,6 +272,9 @@ tests:
       - {event: job-exit, with: {job: {result: {tip: t0, head: h, tree: x, tasks: [{landed: h}]}}}, expect: {jobs: [land-move rt/landed]}}
       - {delete: landing/checking/a.json, refused: landing at this moment}
       - {event: job-exit, with: {job: {outcome: lost}}, expect: {jobs: [land-move], list: {ready: []}}}
+      - {event: job-exit, with: {job: {result: {in_the_way: your own .env}}}, expect: {jobs: [land-wait], notices: [your own .env]}}
+      - {event: command, as: ragtime, with: {command: land-settings, project: /shop}, expect: {cancels: [land-wait], jobs: [land-move]}}
+      - {event: job-exit, with: {job: {outcome: cancelled}}, expect: {jobs: []}}
       - event: job-exit
         with: {job: {result: {landed: true}}}
         expect: {files: {tasks/done/a.json: {landed: h, landed_on: rt/landed, commit: c1, landing: null}}, list: {ready: [b.json]}}

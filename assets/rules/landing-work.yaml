@@ -88,6 +88,8 @@ actions:
           if result:
               change(task, {"branch": result["branch"], "commit": result["commit"], "diffstat": result["diffstat"]})
               work["base"] = result["base"]
+          if task.get("state") in STATES:
+              work.pop("log", None)  # that of its last try
           task = tasks().update(task["id"], {"landing": work})
           if task.get("state") not in STATES:
               if problem and not result.get("markers"):
