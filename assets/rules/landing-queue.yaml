@@ -88,6 +88,8 @@ actions:
           if chosen:
               queue.update(batch=[entry(task) for task in chosen], target=target_of(chosen[0], land))
               merge(chosen)
+          elif not queue.get("job") and queue.get("told"):  # nothing waits any more
+              queue["told"] = None
 
       def move_target():
           outside = [task["landing"]["outside"] for task in batch() if task["landing"].get("outside")]

@@ -174,7 +174,7 @@ func (w *worker) dies() {
 
 func (w *world) until(id, what string, holds func(task.Task) bool) task.Task {
 	w.T.Helper()
-	ctx, cancel := context.WithTimeout(w.T.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(w.T.Context(), time.Minute)
 	defer cancel()
 	t, err := w.landing.Follow(ctx, id, holds)
 	if err != nil || !holds(t) {
@@ -202,7 +202,7 @@ func (w *world) delayed(id, why string) {
 
 func (w *world) eventually(what string, holds func() bool) {
 	w.T.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); <-time.After(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); <-time.After(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.T.Fatalf("never happened: %s\n%q", what, w.told())
 		}
@@ -218,7 +218,13 @@ func (w *world) brief(to, id string) string {
 func (w *world) told() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return strings.Join(w.notices, "\n")
+	notices := slices.Clone(w.notices)
+	for _, e := range w.score.Effects() {
+		if e.IsLastingNotice() {
+			notices = append(notices, e.Text)
+		}
+	}
+	return strings.Join(notices, "\n")
 }
 
 func (w *world) isTold(part string) {
