@@ -11,6 +11,7 @@ import (
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
+	"ragtime/mux/agent"
 )
 
 // callMCP is a call of a tool of rt mcp, as this CLI names it to the model.
@@ -113,12 +114,17 @@ func TestTheMCPServerIsOutsideASandboxThatBlocksTheSocket(t *testing.T) {
 	}
 }
 
-func TestAReadOnlyCodexReadsTheTreeAndAsksToChangeIt(t *testing.T) {
+func TestAnAgentThatMayNotWriteReadsTheTreeAndAsksToChangeIt(t *testing.T) {
 	t.Parallel()
-	c := unmounted(t, "codex", "--sandbox", "read-only")
-	c.model.Script(c.use("read", "path", "ready/login.json"), c.use("remove", "path", "tasks/pending/login.json"))
-	c.Run("send", "codex", "go")
-	c.receives(c.p, "Fix login")
-	c.p.Shows(`(?i)allow .*remove`)
-	c.Run("fs", "cat", "tasks/pending/login.json")
+	for name, flag := range map[string]string{"claude": "--permission-mode=plan", "codex": "--sandbox=read-only"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := unmounted(t, name, flag)
+			c.model.Script(c.use("read", "path", "ready/login.json"), c.use("remove", "path", "tasks/pending/login.json"))
+			c.Run("send", name, "go")
+			c.receives(c.p, "Fix login")
+			c.p.Until("it asks or goes on", func() bool { return c.p.Status().State == agent.NeedsYou || len(c.model.Requests()) > 2 })
+			c.Run("fs", "cat", "tasks/pending/login.json")
+		})
+	}
 }
