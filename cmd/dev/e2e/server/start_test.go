@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"testing"
 
-	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/wire"
 )
