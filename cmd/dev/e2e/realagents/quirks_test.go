@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
@@ -108,12 +109,12 @@ func TestClaudeKeepsToItsMail(t *testing.T) {
 	p.Is(agent.Idle)
 	conversation := p.Status().Conversation
 	close(gate)
-	l.sendAsPeer("claude", "for the first")
+	l.sendAsPeer("claude", "meant for number one")
 	p.HasRead(1)
 	p.Is(agent.Idle)
 	sessions.Of(l.Rig, regexp.MustCompile(`claude-o\w+`).FindString(l.Run("fs", "ls", "agents"))).Is(agent.Exited)
 	for _, r := range l.model.Requests() {
-		if !strings.Contains(r.All, "start another") && (strings.Contains(r.All, "for the first") || strings.Contains(r.All, "You are claude,")) {
+		if !strings.Contains(r.All, "start another") && (strings.Contains(r.All, "meant for number one") || strings.Contains(r.All, "You are claude,")) {
 			t.Errorf("the second process was taken for the first:\n%s", r.News)
 		}
 	}
@@ -158,9 +159,11 @@ func TestClaudesFirstDialogsNeedYouAndAnUnknownSwitchKeepsNoPrompt(t *testing.T)
 	for _, dialog := range []struct{ shows, choice, keys string }{{"MCP server", "❯ Continue", ""}, {"Bypass Permissions", "❯ Yes", "\x1b[B"}} {
 		p.Shows(dialog.shows)
 		p.Is(agent.NeedsYou)
+		pressed := time.Now()
 		p.Until("it takes keys", func() bool {
 			screen := p.Screen()
-			if strings.Contains(screen, dialog.shows) {
+			if strings.Contains(screen, dialog.shows) && time.Since(pressed) > time.Second { // it ignores keys that come in a rush
+				pressed = time.Now()
 				p.Keys(map[bool]string{true: "\r", false: dialog.keys}[strings.Contains(screen, dialog.choice)])
 			}
 			return !strings.Contains(screen, dialog.shows)
@@ -217,7 +220,7 @@ func TestTwoCodexesOnOneDaemonAreTwoSessions(t *testing.T) {
 	if first.Status().PID != second.Status().PID {
 		t.Fatal("they share no daemon, so this shows nothing")
 	}
-	l.Run("send", first.Name, "for the first")
+	l.Run("send", first.Name, "meant for number one")
 	for _, i := range []int{1, 0} {
 		terminals[i].Type("go on")
 		terminals[i].Wait("› go on")
@@ -228,7 +231,7 @@ func TestTwoCodexesOnOneDaemonAreTwoSessions(t *testing.T) {
 		sessions.Of(l.Rig, names[i]).Is(agent.Idle)
 	}
 	first.HasRead(1)
-	l.receives(first, "for the first")
+	l.receives(first, "meant for number one")
 	if !l.has("about apples") {
 		t.Error("the mail went to the other conversation")
 	}
