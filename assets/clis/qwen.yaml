@@ -26,6 +26,8 @@ prompt: '(?m)^──.*\n[>*!] (.*\n([^─\n].*\n|\n)*[^─\n]?)?.*{cursor}'
 dialogs: ['[›●] \d+\. ', '\b(esc|enter) to (close|confirm|select)', 'waiting for user']
 busy: ['esc to cancel\).*\n──']
 titles: {busy: '^[◐◑◒◓]', blocked: ^✳}
+limits:
+  notices: ['✕ \[api error[^✕>◆]*(quota|usage limit|rate limit)[^✕>◆]*── [>*] '] # with only the prompt below it
 mentions_after: '[^\\]'
 
 hooks:

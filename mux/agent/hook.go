@@ -51,6 +51,7 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 	var behind, pauses, daemon bool
 	r.update(func() {
 		if k.TakesText = k.TakesText && a != nil && a.listens(k); a != nil {
+			k.MayLoseText = k.MayLoseText || k.Event == harness.PostToolUse && a.mayBeEsc()
 			behind, pauses = r.learn(s, a, k), a.pauses(k)
 		}
 		session, behind, daemon = s.Session, behind || s.unheard > 0, s.Daemon
@@ -124,16 +125,20 @@ func (r *Registry) AwaitMail(ctx context.Context, call HookCall, say Speaker) er
 	return nil
 }
 
+// mayBeEsc reports whether a hook could be the echo of an Esc, whose answer is lost.
+func (a *run) mayBeEsc() bool {
+	return a.kind.StopsOnEsc && a.Pane != nil && (a.activity == harness.Resting || time.Since(a.LastTyped()) < turnPatience)
+}
+
 // listens reports whether text in the answer to a hook would reach the agent's own model.
 func (a *run) listens(k harness.Hook) bool {
-	mayBeEsc := a.kind.StopsOnEsc && a.Pane != nil && (a.activity == harness.Resting || time.Since(a.LastTyped()) < turnPatience)
 	switch {
 	case a.ofSubagent(k) || k.Limit != nil:
 		return false
 	case k.Event == harness.Stop:
-		return a.continued < a.kind.MaxContinues && !mayBeEsc
+		return a.continued < a.kind.MaxContinues && !a.mayBeEsc()
 	case k.Event == harness.PostToolUse:
-		return !a.turnOver && !mayBeEsc
+		return !a.turnOver
 	}
 	return true
 }

@@ -117,6 +117,8 @@ func TestALimitIsReadWhileItIsTheLatestNews(t *testing.T) {
 		{"codex", "• The usage limit is 5.\n" + prompt, ""},
 		{"claude", "────\n❯\n────\n ⚠ Usage limit reached · limit resets Jan 2, 8am\n Continuing automatically", "Jan  2 08:01 true "},
 		{"claude", "∷ Usage limit reached · set to continue at 7:56am\n────\n❯\n────\n  footer", ""},
+		{"qwen", "> go\n✕ [API Error: 402 Your quota is spent] (Press Ctrl+Y)\n────\n>   Type\n────", "Jan  1 00:00 false "},
+		{"qwen", "✕ [API Error: 402 Your quota is spent]\n> go\n◆ ok\n────\n>   Type\n────", ""},
 		{"gemini", "│ Usage limit reached for Pro. │\n│ Access resets at 9:05 AM UTC. │\n│ ● 1. Switch │\n│ 3. Stop │\n╰──╯", "Dec 31 09:06 false 3"},
 	} {
 		got := ""

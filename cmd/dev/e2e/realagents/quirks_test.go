@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/mux/agent"
+	"ragtime/term/proc"
 )
 
 // usesTheTree has an agent read the guide, claim a task, send mail and be told of a refusal, with no prompt.
@@ -204,7 +206,13 @@ func TestTwoCodexesOnOneDaemonAreTwoSessions(t *testing.T) {
 	l.Run("setup", "codex")
 	l.start("codex") // to trust the hooks
 	l.Run("sh", "kill", "codex")
-	t.Cleanup(func() { l.TrySh("codex app-server daemon stop") })
+	t.Cleanup(func() { // the daemon and its updater run from a copy in this test's own folder
+		for _, pid := range proc.IDs() {
+			if strings.HasPrefix(proc.Program(pid), l.codexHome+"/") {
+				_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
+			}
+		}
+	})
 	var names []string
 	var terminals []*rig.Terminal
 	for _, word := range []string{"apples", "pears"} {
