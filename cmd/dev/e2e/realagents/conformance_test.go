@@ -441,7 +441,8 @@ func (c *trial) smallPaneAndClear() string {
 		c.receives(c.p, text)
 		c.settle()
 	}
-	ui.Keys("C-b", "d")
+	ui.Resize(130, 40)
+	c.p.Until("the pane is large again", func() bool { return strings.Count(c.p.Screen(), "\n") > 20 })
 	c.p.Submit(c.quit)
 	c.p.Is(agent.Shell)
 	return "yes"

@@ -208,7 +208,7 @@ func TestTwoCodexesOnOneDaemonAreTwoSessions(t *testing.T) {
 	l.Run("sh", "kill", "codex")
 	t.Cleanup(func() { // the daemon and its updater run from a copy in this test's own folder
 		for _, pid := range proc.IDs() {
-			if strings.HasPrefix(proc.Program(pid), l.codexHome+"/") {
+			if strings.HasPrefix(strings.Join(proc.Args(pid), " "), l.codexHome+"/") {
 				_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
 			}
 		}
