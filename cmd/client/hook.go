@@ -12,8 +12,13 @@ import (
 	"ragtime/cmd/wire"
 )
 
-// HookPatience is the longest that an agent waits for a slow server. Rules get 2 s.
-const HookPatience = 3 * time.Second
+const (
+	// HookPatience is the longest that an agent waits for a server that gives no sign of life.
+	HookPatience = 3 * time.Second
+	// busyPatience is the wait for one that is at work on the event, since giving up would drop a
+	// denial. It is within the time that the CLIs allow a hook.
+	busyPatience = 25 * time.Second
+)
 
 // HookHome is the home of the caller's pane, even if a start-up file has set RAGTIME_HOME in it.
 func HookHome(outsidePanes home.Home) home.Home {
@@ -53,6 +58,7 @@ type Hook struct {
 	Agent, Event string
 	Wait         bool          // for mail
 	Patience     time.Duration // no limit if zero
+	WaitsIfBusy  bool          // longer, for a server that says it is at work
 }
 
 // Relay prints the server's answer whole or not at all, and reports which. It
@@ -71,6 +77,9 @@ func (h Hook) Relay(event []byte, to io.Writer) (printed bool) {
 		frame, err := conn.Receive()
 		if err != nil || frame.Kind == wire.Done {
 			return printed
+		}
+		if frame.Kind == wire.Working && h.WaitsIfBusy && !printed {
+			_ = conn.SetDeadline(time.Now().Add(busyPatience))
 		}
 		if frame.Kind == wire.Output {
 			output = append(output, frame.Payload...)

@@ -34,19 +34,19 @@ type socket struct {
 }
 
 func (s *socket) serve(ctx context.Context, listener *net.UnixListener) {
-	context.AfterFunc(ctx, func() { listener.Close() })
+	context.AfterFunc(ctx, rescue.Func("closing the socket", func() { listener.Close() }))
 	var calls sync.WaitGroup
 	for ctx.Err() == nil {
 		conn, err := listener.AcceptUnix()
 		if err == nil {
-			calls.Go(func() { s.answer(ctx, &wire.Conn{UnixConn: conn}) })
+			calls.Go(rescue.Func("a connection", func() { s.answer(ctx, &wire.Conn{UnixConn: conn}) }))
 		} else if ctx.Err() == nil { // out of descriptors, until a call ends
 			s.app.Log.Error("accept", "error", err)
 			time.Sleep(100 * time.Millisecond)
 		}
 	}
 	ended := make(chan struct{})
-	go func() { calls.Wait(); close(ended) }()
+	rescue.Go("waiting for commands", func() { calls.Wait(); close(ended) })
 	select {
 	case <-ended:
 	case <-time.After(3 * farewell):
@@ -56,7 +56,7 @@ func (s *socket) serve(ctx context.Context, listener *net.UnixListener) {
 
 func (s *socket) answer(ctx context.Context, conn *wire.Conn) {
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(farewell)) })()
+	defer context.AfterFunc(ctx, rescue.Func("a connection", func() { _ = conn.SetDeadline(time.Now().Add(farewell)) }))()
 	err := rescue.Call("a command", func() error { return s.run(ctx, conn) })
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errStopping
@@ -101,6 +101,9 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	// A hook tells of something that has happened, which is no less true for being heard late.
 	if !invocation.Hidden && conn.HungUp() {
 		return errAbandoned
+	}
+	if invocation.Hidden { // a hook waits longer for slow rules than for a frozen server
+		defer rescue.After(time.Second, "a connection", func() { _ = conn.Send(wire.Working, nil) }).Stop()
 	}
 	ctx, remote := newRemote(ctx, conn)
 	defer remote.close()

@@ -14,12 +14,12 @@ type hookArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "hook", Summary: "Pass an agent's event, from standard input, to the rules", Where: command.Local, Hidden: true,
-		Help: "It prints the answer in the CLI's own format. With no server, a slow one or bad input,\nit says nothing and exits 0.",
+		Help: "It prints the answer in the CLI's own format. With no server, a frozen one or bad input,\nit says nothing and exits 0.",
 	}, func(call *command.Call, args hookArgs) error {
 		hook := client.Hook{Home: call.Home, Agent: args.Agent, Event: args.Event, Wait: args.Wait}
 		event := client.ReadHookInput(call.Stdin)
 		if !args.Wait {
-			hook.Patience = client.HookPatience
+			hook.Patience, hook.WaitsIfBusy = client.HookPatience, true
 			hook.Relay(event, call.Stdout)
 		} else if hook.Relay(event, call.Stderr) {
 			return &command.Exit{Code: 2}

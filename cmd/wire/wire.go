@@ -40,6 +40,7 @@ const (
 	WantInput    Kind = 'I' // of the file with that path, or else standard input
 	WantTerminal Kind = 'T'
 	WantReceipt  Kind = 'A'
+	Working      Kind = 'w' // sent once, when a hook has taken a while
 	Done         Kind = 'D' // a Result
 )
 

@@ -76,3 +76,19 @@ func TestWhatWasGivenUpOnAFrozenServerNeverHappens(t *testing.T) {
 	r.Run("sh", "send", "a", "still here")
 	rig.Matches(t, "still here", func() string { return r.Run("sh", "capture", "a") })
 }
+
+func TestADenialOutlastsRulesThatLoop(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write(filepath.Join(r.Home, "rules", "deny.yaml"), denyAll)
+	r.Write(filepath.Join(r.Home, "rules", "loop.yaml"), `priority: 1
+match: {event: pre-tool-use}
+actions: [{type: starlark, script: "x = list(range(50000))\nwhile True: x.index(49999)"}]
+`)
+	r.Run("start")
+	// Each call holds the others up for 2 s, so the last is answered long after a frozen server is given up on.
+	answers := r.Sh(`for call in 1 2 3; do echo '` + toolCall + `' | rt hook --agent claude & done; wait`)
+	if strings.Count(answers, "not today") != 3 {
+		t.Errorf("three calls were answered with %s", answers)
+	}
+}
