@@ -67,6 +67,12 @@ func TestAFailureGivesTheLineInTheFileAndChangesNothing(t *testing.T) {
 		"max(range(1 << 62))":                            "eval.yaml:6: range: longer than the limit",
 		"[0] * 1000000000":                               "eval.yaml:6: stopped at the limit of 32 MiB of memory for one value",
 		"s = 'x' * (17 << 20)\ns += s\nwhile True: pass": ": stopped at the limit of 32 MiB of memory for one value",
+		"x = [0]\nx *= 1000000000":                       "32 MiB of memory for one value",
+		"str([['x' * 9999] * 9999] * 9999)":              "32 MiB of memory for one value",
+		"'%s' % {1: ['x' * 999999] * 9999}":              "32 MiB of memory for one value",
+		"'{x}'.format(x = ['x' * 999999] * 9999)":        "32 MiB of memory for one value",
+		"''.join(*[['x' * 999999] * 9999])":              "32 MiB of memory for one value",
+		"x = [7 % 4]\nx.append(x)\nfail(x)":              "[3, [...]]",
 		"while True: len([])":                            ": stopped at the limit of",
 		"x = []\nwhile True: x.append('x' * (1 << 22))":  ": stopped at the limit of",
 	} {

@@ -73,6 +73,7 @@ var library = sync.OnceValue(func() starlark.StringDict {
 		"notify":   builtin("notify", notify),
 		"reject":   builtin("reject", reject),
 		"range":    starlark.NewBuiltin("range", boundedRange),
+		TextName:   starlark.NewBuiltin("text", boundedText),
 		TimesName:  starlark.NewBuiltin("*", boundedTimes),
 	}
 })

@@ -59,18 +59,8 @@ func (s *source) parse(text string) (*syntax.File, error) {
 	if err != nil {
 		return nil, s.explain(err, text)
 	}
-	syntax.Walk(tree, boundRepeats)
+	syntax.Walk(tree, boundSizes)
 	return tree, nil
-}
-
-// boundRepeats turns x * y into times(x, y) * 1, since the interpreter has no hook on an operator.
-func boundRepeats(node syntax.Node) bool {
-	if n, ok := node.(*syntax.BinaryExpr); ok && n.Op == syntax.STAR {
-		times := &syntax.Ident{NamePos: n.OpPos, Name: lib.TimesName}
-		n.X = &syntax.CallExpr{Fn: times, Lparen: n.OpPos, Args: []syntax.Expr{n.X, n.Y}, Rparen: n.OpPos}
-		n.Y = &syntax.Literal{Token: syntax.INT, TokenPos: n.OpPos, Raw: "1", Value: int64(1)}
-	}
-	return true
 }
 
 // compile makes a script the body of a function. Calling that costs far less than starting a module
