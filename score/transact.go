@@ -2,13 +2,13 @@ package score
 
 import (
 	"cmp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"ragtime/score/store"
+	"ragtime/term/rescue"
 )
 
 // The limits of one transaction.
@@ -43,13 +43,7 @@ type provenance struct {
 func (s *Score) transact(f func(*Tx) error) error {
 	var changed Changes
 	var done *Tx
-	err := s.store.Write(func(db *store.Tx) (err error) {
-		defer func() {
-			if p := recover(); p != nil {
-				s.log.Error("panic in a transaction", "panic", p, "stack", string(debug.Stack()))
-				err = Errorf(Failed, "internal error, and nothing was changed: %v", p)
-			}
-		}()
+	write := func(db *store.Tx) (err error) {
 		tx := &Tx{Deadline: time.Now().Add(timeLimit), s: s, tree: s.tree.Load(), db: db}
 		if err := f(tx); err != nil {
 			return err
@@ -60,8 +54,8 @@ func (s *Score) transact(f func(*Tx) error) error {
 		done = tx
 		changed.Entries, err = tx.writeHistory()
 		return err
-	})
-	if err != nil {
+	}
+	if err := rescue.Call("a transaction", func() error { return s.store.Write(write) }); err != nil {
 		return err
 	}
 	changed.Added, changed.Ended = done.db.EffectsChanged()

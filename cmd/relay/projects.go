@@ -18,16 +18,16 @@ func (r Relay) FollowProjects() (stop func()) {
 	r.useProjectsWithWork()
 	changed, done := watch.NewSignal(), make(chan struct{})
 	var running sync.WaitGroup
-	running.Go(func() {
+	running.Go(rescue.Func("following projects", func() {
 		for {
 			select {
 			case <-done:
 				return
 			case <-changed:
 			}
-			rescue.Func("loading rules", r.useProjectsWithPanes)()
+			rescue.Do("loading rules", r.useProjectsWithPanes)
 		}
-	})
+	}))
 	cancel := r.Mux.Watch(func(e mux.Event) {
 		if e.Kind == mux.Started || e.Kind == mux.JobChanged { // an agent's own events load its project
 			changed.Raise()

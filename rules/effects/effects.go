@@ -49,15 +49,15 @@ func Start(o Options) (stop func()) {
 		}
 	})
 	var loop sync.WaitGroup
-	loop.Go(func() {
+	loop.Go(rescue.Func("effects", func() {
 		for ctx.Err() == nil {
-			rescue.Func("effects", r.begin)()
+			rescue.Do("effects", r.begin)
 			select {
 			case <-wake:
 			case <-ctx.Done():
 			}
 		}
-	})
+	}))
 	return func() {
 		unwatch()
 		cancel()
