@@ -15,6 +15,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/client"
+	"ragtime/cmd/command"
 	"ragtime/cmd/home"
 	"ragtime/cmd/tools"
 )
@@ -51,7 +52,7 @@ func serve(ctx context.Context, in io.Reader, out io.Writer, run runner) error {
 				text, err = run(ctx, words)
 			}
 			if err != nil { // as a result, so that the model reads it
-				text = err.Error()
+				_, text = command.Outcome(err)
 			}
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}, nil
 		})

@@ -12,6 +12,8 @@ const opening = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 `
 
+const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`
+
 func call(id int, tool, arguments string) string {
 	return fmt.Sprintf(`{"method":"tools/call","params":{"name":%q,"arguments":%s},"jsonrpc":"2.0","id":%d}`, tool, arguments, id)
 }
@@ -20,7 +22,12 @@ func call(id int, tool, arguments string) string {
 func answers(t *testing.T, line string) map[string]string {
 	var out strings.Builder
 	in := opening + line + "\n" + call(987654, "list", `{"path":"last"}`)
-	echo := func(_ context.Context, words []string) (string, error) { return strings.Join(words, "|"), nil }
+	echo := func(ctx context.Context, words []string) (string, error) {
+		if strings.Join(words, "|") == "read|slow" && strings.HasSuffix(line, "\n"+cancel) {
+			<-ctx.Done()
+		}
+		return strings.Join(words, "|"), nil
+	}
 	if err := serve(t.Context(), strings.NewReader(in), &out, echo); err != nil {
 		t.Fatal(err)
 	}
@@ -63,6 +70,10 @@ func TestEveryRequestGetsAnAnswer(t *testing.T) {
 			t.Errorf("%.100s: got %q, want %s", c.line, got, c.want)
 		}
 	}
+}
+
+func TestTheSessionEndsWithItsInputThoughACallWasCancelled(t *testing.T) {
+	answers(t, call(7, "read", `{"path":"slow"}`)+"\n"+cancel)
 }
 
 func FuzzABadLineStallsNothing(f *testing.F) {

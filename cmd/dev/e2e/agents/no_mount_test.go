@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
 )
 
 func TestMCPReachesTheRecordsAndNothingElse(t *testing.T) {
@@ -54,6 +55,21 @@ func TestMCPReachesTheRecordsAndNothingElse(t *testing.T) {
 		call("move", `{"from": "`+path+`", "to": "tasks/inbox/"}`, true, beyond)
 	}
 	call("write", `{"path": "README.md", "text": "mine"}`, true, beyond)
+}
+
+func TestAnAgentThatWasGivenToolsIsToldOfThemEvenOnceThereIsAMount(t *testing.T) {
+	r := mountedRig(t)
+	r.Run("umount")
+	p := sessions.StandIn(r, "ann")
+	p.Receives("through the MCP tools of ragtime")
+	r.Run("mount")
+	finish := busy(r, p, "run: true")
+	r.Run("send", "ann", "--now", strings.Repeat("long ", 4000))
+	finish()
+	p.Receives(".json with the MCP tools of ragtime, then move it")
+	r.Run("task", "add", "Fix login", "--id", "login", "--state", "pending")
+	r.Run("task", "give", "login", "ann")
+	p.Receives(`Read all of it with the MCP tool "read" of ragtime, with {"path":"tasks/active/login.json"}`)
 }
 
 func TestWithNoMountOnlyALoneRtToolIsApproved(t *testing.T) {

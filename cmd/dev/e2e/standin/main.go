@@ -51,6 +51,8 @@ func main() {
 	onText := pflag.String("on-text", "", "")
 	noWake := pflag.Bool("no-wake", false, "")
 	noReports := pflag.Bool("no-reports", false, "")
+	pflag.String("mcp-config", "", "") // given with no mount; the stand-in calls no tools
+	pflag.String("allowedTools", "", "")
 	pflag.Parse()
 
 	name := cmp.Or(os.Getenv("RAGTIME_SESSION"), "outside")
