@@ -19,11 +19,13 @@ var (
 func boundSizes(node syntax.Node) bool {
 	switch n := node.(type) {
 	case *syntax.BinaryExpr:
-		if n.Op == syntax.STAR { // x * y becomes times(x, y) * 1
+		switch n.Op {
+		case syntax.STAR: // x * y becomes times(x, y) * 1
 			n.X = callOf(lib.TimesName, n.OpPos, n.X, n.Y)
 			n.Y = &syntax.Literal{Token: syntax.INT, TokenPos: n.OpPos, Raw: "1", Value: int64(1)}
-		} else if n.Op == syntax.PERCENT {
+		case syntax.PERCENT:
 			n.Y = callOf(lib.TextName, n.OpPos, n.Y)
+		default:
 		}
 	case *syntax.AssignStmt:
 		if name, ok := n.LHS.(*syntax.Ident); ok && n.Op == syntax.STAR_EQ {
