@@ -164,3 +164,4 @@ setup:
     plugins/ragtime.js: *plugin
 
 reports_cost: true
+stops_late: true

@@ -40,7 +40,7 @@ hooks:
     PostToolUseFailure: {is: post-tool-use, text: context}
     Notification: {is: notification}
     Stop: {is: stop, text: block, deny: block}
-    StopFailure: {is: interrupt}
+    # StopFailure is left out: a process of its own runs that hook, and would pass for another agent.
     SubagentStop: {is: subagent-stop, deny: block}
     SessionEnd: {is: session-end}
   fields:

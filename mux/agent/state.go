@@ -98,6 +98,8 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 		e.endTurn(harness.Hook{Event: harness.Interrupt, ToolResponse: []byte(`"error"`)}, harness.Reply{}, now)
 	case e.activity == harness.Resting && e.showsPrompt() && e.told == NeedsYou:
 		e.told = Idle // Esc closed the dialog
+	case kind.StopsLate && was == harness.Busy && e.told == Working:
+		e.turnDue = now.Add(turnPatience) // for the hook, whose answer may go on with the turn
 	}
 	if e.turns > e.limitTurn && (!e.inTurn(now) || e.look == harness.Dialog) {
 		e.reach(kind.Limit(screen, now), now)
@@ -230,7 +232,9 @@ func (e *evidence) endTurn(k harness.Hook, reply harness.Reply, now time.Time) {
 		e.awaitsUntil = now.Add(subagentPatience)
 	}
 	if e.leaveLimit(); continues(reply) {
-		e.told, e.turnOver = Working, false
+		if e.told, e.turnOver = Working, false; e.activity == harness.Resting {
+			e.turnDue = now.Add(turnPatience)
+		}
 	}
 }
 

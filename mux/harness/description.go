@@ -59,6 +59,8 @@ type Harness struct {
 	AsksToMove bool `yaml:"asks_to_move"`
 	// StopsOnEsc is true if Esc also fires the hook for the end of a turn or a tool, whose answer is then lost.
 	StopsOnEsc bool `yaml:"stops_on_esc"`
+	// StopsLate is true if its screen shows a turn's end before the hook for that has run.
+	StopsLate bool `yaml:"stops_late"`
 	// WarmUp is how long after its first prompt and hook it still loads a resumed
 	// conversation. A prompt that comes sooner is answered without that.
 	WarmUp time.Duration `yaml:"warm_up"`

@@ -459,6 +459,9 @@ func (c *trial) headless() string {
 }
 
 func (c *trial) outside() string {
+	if names := c.Run("fs", "ls", "agents"); strings.Contains(names, c.cli.Name+"-o") {
+		c.T.Fatalf("a hook of the agent in the pane was taken for another's: %s", names)
+	}
 	c.Run("setup", c.cli.Name)
 	gate := make(chan struct{})
 	c.model.Script(mockmodel.Step{After: gate})

@@ -156,7 +156,7 @@ func TestClaudesFirstDialogsNeedYouAndAnUnknownSwitchKeepsNoPrompt(t *testing.T)
 	l.Write("project/.mcp.json", `{"mcpServers": {"theirs": {"command": "true"}}}`)
 	l.Run("stop")
 	l.Run("sh", "new", "--name", "a", "--cwd", l.project, "--size", "120x40", "--env", "IS_SANDBOX=1", "--",
-		"claude", "--dangerously-skip-permissions", "only once")
+		"claude", "--dangerously-skip-permissions", "say marmalade")
 	p := sessions.Of(l.Rig, "a")
 	for _, dialog := range []struct{ shows, choice, keys string }{{"MCP server", "❯ Continue", ""}, {"Bypass Permissions", "❯ Yes", "\x1b[B"}} {
 		p.Shows(dialog.shows)
@@ -171,7 +171,7 @@ func TestClaudesFirstDialogsNeedYouAndAnUnknownSwitchKeepsNoPrompt(t *testing.T)
 			return !strings.Contains(screen, dialog.shows)
 		})
 	}
-	l.receives(p, "only once")
+	l.receives(p, "say marmalade")
 	p.Is(agent.Idle)
 	l.Run("stop")
 	l.Run("start")
