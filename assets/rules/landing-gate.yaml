@@ -18,6 +18,9 @@ actions:
       work = old.get("landing")
 
       def check_claim(task, session):
+          """A worktree holds one task at a time, and work on a branch can go on only in a worktree."""
+          if work and old["state"] in STATES and event.by != "human" and not is_mover(event, owner_of(old)):
+              reject("task %s is finished: take another" % event.id)
           busy = why_busy(session, but=event.id)
           if busy:
               reject(busy, code="busy")
@@ -28,6 +31,7 @@ actions:
           change(task, {"landing": None, "branch": None, "commit": None, "diffstat": None})
 
       def divert(task):
+          """Work that has not landed goes to review or to the queue, in place of done/. No session can move it on."""
           came, went = old.get("state"), task["state"]
           if me and came in STATES:
               reject("task %s is finished, and waits for %s" % (event.id, "the human to approve it" if came == "review" else "the queue"))
@@ -46,8 +50,6 @@ actions:
           if not task:
               return
           if me and holder(task) != holder(old) and is_mover(event, holder(task)):
-              if work and old["state"] in STATES and event.by != "human" and not is_mover(event, owner_of(old)):
-                  reject("task %s is finished: take another" % event.id)
               check_claim(task, running(holder(task)))
           elif work and task.get("state") in STATES + ("done",):
               divert(task)
@@ -55,6 +57,7 @@ actions:
               change(task, {"state": "done"})
 
       def undone(new):
+          """Undo changes records and not git, so of a task with work it can only take back the deletion."""
           if old.get("landed") and old["landed"] != new.get("landed"):
               reject("task %s has landed, which undo cannot take back: use git revert %s" % (event.id, old["landed"][:12]))
           if old and (work or new.get("landing")):

@@ -1,9 +1,11 @@
-# The merge queue. Each project has one record in land_queues, and one job at a time:
+# The merge queue. Each target has its own record in land_queues, and one job at a time:
 #
 #   merge   puts a batch on the target's tip, one commit for each task
 #   check   runs the check on the last of them
 #   move    moves the target there, if it is still at that tip
 #   wait    ends when what is in the way has changed
+#
+# A project's targets take turns at merge and check, which share a worktree. One that waits holds up no other.
 #
 # The tasks of a red batch are `suspects`. The first half of them is checked, and lands if it is green, until one is
 # left. That one is checked once more, and then the bare target, before it is blamed. If the target is `red`, each task
@@ -18,86 +20,104 @@ match:
 actions:
   - type: starlark
     script: |
-      load("landing.star", "finish", "record_of", "send_back", "settings", "tail", "target_of", "with_landing")
+      load("landing.star", "finish", "send_back", "settings", "tail", "target_of", "with_landing")
       load("tasks.star", "change", "in_order", "shorten", "some", "tasks")
 
       BATCH = 64
       REMERGES = 3  # times that a batch takes in what was finished while it was merged
+      IN_WORKTREE = ("merge", "check")
 
       subject = event.before if (event.before or {}).get("landing") else event.after
       if event.event_type == "record-change" and not (subject or {}).get("landing"):
           return
       project = subject["project"] if subject else event.job["data"]["project"] if event.job else event.project
-      land, queue = settings(project), record_of("land_queues", project)
-      stored = json.encode(queue)
+      land, table = settings(project), db.table("land_queues")
+      queues = {queue["target"]: queue for queue in table.query(where={"project": project})}
+      stored = {target: json.encode(queue) for target, queue in queues.items()}
 
-      def begin(step, timeout="30m", **data):
+      def queue_of(target):
+          if target not in queues:  # a branch's name cannot be an id, so they are numbered
+              queues[target] = table.upsert(str(table.count() + 1), {"project": project, "target": target, "batch": [], "suspects": []})
+          return queues[target]
+
+      def begin(queue, step, timeout="30m", **data):
           data.update(project=project, folder=land.get("folder"), target=queue["target"])
-          queue.update(step=step, job=jobs.run(["rt:land-" + step, queue["target"]], queue="landing" + project, timeout=timeout, data=data))
+          line = "landing" + project if step in IN_WORKTREE else "landing/" + queue["id"]
+          queue.update(step=step, job=jobs.run(["rt:land-" + step, queue["target"]], queue=line, timeout=timeout, data=data))
 
       def entry(task):
           return {"id": task["id"], "commit": task["commit"]}
 
-      def batch():
-          return [tasks().get(each["id"]) for each in queue.get("batch", [])]
+      def batch(queue):
+          return [tasks().get(each["id"]) for each in queue["batch"]]
 
-      def release(delay=None):
-          for task in batch():
+      def release(queue, delay=None):
+          for task in batch(queue):
               if task and task.get("state") == "checking":
                   change(task, {"state": "queued", "delay": delay})
           queue.update(batch=[], bare=None)
 
-      def tell(text):
+      def tell(queue, text):
           if queue.get("told") != text:
               notify(text, cause=("land_queues", queue["id"]), as_long_as={"told": text})
           queue["told"] = text
 
       # Choosing
 
-      def is_ready(task):
-          work = task and task.get("state") == "queued" and task.get("landing")
-          return work and not work.get("step") and not work.get("worktree")
+      def queued(limit):
+          return in_order({"state": "queued", "project": project}, limit)
 
-      def choose():
-          suspects = [tasks().get(each["id"]) for each in queue.get("suspects", [])]
-          if suspects and all([is_ready(task) for task in suspects]) and [entry(task) for task in suspects] == queue["suspects"]:
+      def is_ready(queue, task):
+          work = task and task.get("state") == "queued" and task.get("landing")
+          return work and not work.get("step") and not work.get("worktree") and target_of(task, land) == queue["target"]
+
+      def choose(queue):
+          suspects = [tasks().get(each["id"]) for each in queue["suspects"]]
+          if suspects and all([is_ready(queue, task) for task in suspects]) and [entry(task) for task in suspects] == queue["suspects"]:
               return suspects[:max(1, len(suspects) // 2)]
           queue.update(suspects=[], green=None)
-          red = queue.get("red") or {"tried": []}
-          ready = [task for task in in_order({"state": "queued", "project": project}, BATCH + len(red["tried"])) if is_ready(task)]
-          untried = [task for task in ready if entry(task) not in red["tried"]]
+          red = queue.get("red")
+          tried = red["tried"] if red else []
+          ready = [task for task in queued(BATCH + len(tried)) if is_ready(queue, task)]
+          untried = [task for task in ready if entry(task) not in tried]
           if ready and not untried:
-              queue["target"] = red["target"]
-              begin("wait", timeout="24h", tip=red["tip"])
-          target = untried and target_of(untried[0], land)
-          return [task for task in untried if target_of(task, land) == target][:1 if target == red.get("target") else BATCH]
+              begin(queue, "wait", timeout="24h", tip=red["tip"])
+          return untried[:1 if red else BATCH]
 
       def message(task):
           title = " ".join(shorten(task.get("title") or task["id"], 200).split())
           notes = [shorten(task["notes"], 4000).strip()] if task.get("notes") else []
           return "\n\n".join([title] + notes + ["Ragtime-Task: " + task["id"]])
 
-      def merge(chosen):
+      def merge(queue, chosen):
           work = [dict(entry(task), base=task["landing"]["base"], message=message(task)) for task in chosen]
-          begin("merge", tasks=work, check=bool(land.get("check")), setup=land.get("setup"))
+          begin(queue, "merge", tasks=work, check=bool(land.get("check")), setup=land.get("setup"))
+
+      def worktree_is_free():
+          return not any([queue.get("step") in IN_WORKTREE for queue in queues.values()])
 
       def go_on():
-          chosen = choose()
-          for task in chosen:
-              change(task, {"state": "checking", "delay": None})
-          if chosen:
-              queue.update(batch=[entry(task) for task in chosen], target=target_of(chosen[0], land))
-              merge(chosen)
-          elif not queue.get("job") and queue.get("told"):  # nothing waits any more
-              queue["told"] = None
+          """Gives the worktree to the target whose task is first in order, unless that target is waiting."""
+          for target in [land["branch"]] if land.get("branch") else set([target_of(task, land) for task in queued(BATCH)]):
+              queue = queue_of(target)
+              chosen = not queue.get("job") and choose(queue)
+              if chosen:
+                  for task in chosen:
+                      change(task, {"state": "checking", "delay": None})
+                  queue["batch"] = [entry(task) for task in chosen]
+                  merge(queue, chosen)
+                  return
+          for queue in queues.values():
+              if queue.get("told") and not queue.get("job"):  # nothing waits any more
+                  queue["told"] = None
 
-      def move_target():
-          outside = [task["landing"]["outside"] for task in batch() if task["landing"].get("outside")]
-          begin("move", tip=queue["tip"], head=queue["head"], tasks=queue["batch"], outside=outside)
+      def move_target(queue):
+          outside = [task["landing"]["outside"] for task in batch(queue) if task["landing"].get("outside")]
+          begin(queue, "move", tip=queue["tip"], head=queue["head"], tasks=queue["batch"], outside=outside)
 
       # What each step's end means
 
-      def set_aside(task, outcome):
+      def set_aside(queue, task, outcome):
           """Deals with a task that could not be merged."""
           if outcome.get("conflicts"):
               files = some(outcome["conflicts"], 50)
@@ -109,140 +129,148 @@ actions:
           else:  # it clashes with a task before it, which may yet fail
               change(task, {"state": "queued"})
 
-      def has_grown(merged_ids):
+      def has_grown(queue, merged_ids):
           """A merge is quick and a check is slow, so it pays to merge again."""
           if queue["suspects"] or queue.get("red") or len(queue["batch"]) == BATCH or queue.get("remerges", 0) == REMERGES:
               return False
-          return any([is_ready(task) and task["id"] not in merged_ids for task in tasks().query(where={"state": "queued", "project": project}, limit=BATCH)])
+          waiting = tasks().query(where={"state": "queued", "project": project}, limit=BATCH)
+          return any([is_ready(queue, task) and task["id"] not in merged_ids for task in waiting])
 
-      def merged(job, result):
+      def merged(queue, job, result):
           if job["outcome"] != "ok":
               why = "the queue cannot go on: " + shorten(" ".join(tail(job["output"], 5).split()), 400)
-              release(why)
-              tell("In %s, %s" % (project, why))
-              begin("wait", timeout="10m")
+              release(queue, why)
+              tell(queue, "In %s, %s" % (project, why))
+              begin(queue, "wait", timeout="10m")
               return
-          if (queue.get("red") or {}).get("target") == queue["target"] and queue["red"]["tip"] != result["tip"]:
+          if queue.get("red") and queue["red"]["tip"] != result["tip"]:
               queue["red"] = None
           if queue.get("bare") and result["tip"] != queue["tip"]:  # what the task failed on is no longer the tip
-              release()
+              release(queue)
               return
           queue.update(tip=result["tip"], head=result["head"], tree=result["tree"])
           if not queue.get("bare"):
-              for task, outcome in zip(batch(), result["tasks"]):
+              for task, outcome in zip(batch(queue), result["tasks"]):
                   if not outcome.get("landed"):
-                      set_aside(task, outcome)
+                      set_aside(queue, task, outcome)
               queue["batch"] = [dict(each, landed=outcome["landed"]) for each, outcome in zip(queue["batch"], result["tasks"]) if outcome.get("landed")]
           if not queue["batch"]:
               return
-          if land.get("check") and has_grown([task["id"] for task in job["data"]["tasks"]]):
+          if land.get("check") and has_grown(queue, [task["id"] for task in job["data"]["tasks"]]):
               queue["remerges"] = queue.get("remerges", 0) + 1
-              release()
+              release(queue)
               return
           queue["remerges"] = 0
           if not land.get("check"):
-              release() if queue.get("bare") else move_target()
+              release(queue) if queue.get("bare") else move_target(queue)
           elif not result.get("dir"):  # the check is newer than this merge
-              release()
+              release(queue)
           else:
-              begin("check", timeout=land.get("timeout", "30m"), script=land["check"], dir=result["dir"], env=result.get("env"))
-              for task in batch() if not queue.get("bare") else []:
+              begin(queue, "check", timeout=land.get("timeout", "30m"), script=land["check"], dir=result["dir"], env=result.get("env"))
+              for task in batch(queue) if not queue.get("bare") else []:
                   change(task, {"landing": with_landing(task, log="jobs/%s/output.log" % queue["job"])})
 
-      def blame(output):
-          task = batch()[0]
+      def blame(queue, output):
+          task = batch(queue)[0]
           queue.update(batch=[], suspects=[], bare=None)
           send_back(task, "check", output, "it failed the check")
 
-      def wait_for_mending(log):
-          red = queue.get("red") or {"target": queue["target"], "tip": queue["tip"], "tried": [], "log": log}
-          red["tried"] += [entry(task) for task in batch()]
+      def wait_for_mending(queue, log):
+          red = queue.get("red") or {"tip": queue["tip"], "tried": [], "log": log}
+          red["tried"] += [entry(task) for task in batch(queue)]
           queue.update(red=red, suspects=[])
-          why = "%s fails the check by itself, at %s" % (red["target"], red["tip"][:12])
-          release(why)
-          tell("%s: see %s. Tasks wait until a commit or a task mends it, or you run rt up" % (why, red["log"]))
+          why = "%s fails the check by itself, at %s" % (queue["target"], red["tip"][:12])
+          release(queue, why)
+          tell(queue, "%s: see %s. Tasks wait until a commit or a task mends it, or you run rt up" % (why, red["log"]))
 
-      def checked(job):
+      def checked(queue, job):
           passed, log = job["outcome"] == "ok", "jobs/%s/output.log" % job["id"]
-          checked = [entry(task) for task in batch()]
+          entries = [entry(task) for task in batch(queue)]
           if queue.get("bare"):
-              blame(queue["bare"]["output"]) if passed else wait_for_mending(log)
+              blame(queue, queue["bare"]["output"]) if passed else wait_for_mending(queue, log)
           elif passed:
-              move_target()
-          elif (queue.get("red") or {}).get("target") == queue["target"]:
-              wait_for_mending(log)
-          elif len(checked) > 1 or checked != queue["suspects"]:
-              queue.update(suspects=checked, red_tree=queue["tree"])
-              release()
+              move_target(queue)
+          elif queue.get("red"):
+              wait_for_mending(queue, log)
+          elif len(entries) > 1 or entries != queue["suspects"]:
+              queue.update(suspects=entries, red_tree=queue["tree"])
+              release(queue)
           elif queue.get("green") == queue["tip"]:
-              blame(tail(job["output"]))
+              blame(queue, tail(job["output"]))
           else:
               queue["bare"] = {"output": tail(job["output"])}
-              merge([])
+              merge(queue, [])
 
-      def landed(job, result):
+      def moved(queue, job, result):
           if result.get("landed"):
               flaky = queue["tree"] == queue.get("red_tree") or None
-              for task, each in zip(batch(), queue["batch"]):
+              for task, each in zip(batch(queue), queue["batch"]):
                   finish(task, landed=each["landed"], landed_on=queue["target"], flaky=flaky)
               ids = [each["id"] for each in queue["batch"]]
-              queue.update(batch=[], suspects=[each for each in queue["suspects"] if each["id"] not in ids], green=queue["head"], told=None)
-              if (queue.get("red") or {}).get("target") == queue["target"]:
-                  queue["red"] = None
-          elif result.get("moved"):
-              release()
+              queue.update(batch=[], suspects=[each for each in queue["suspects"] if each["id"] not in ids], green=queue["head"], red=None, told=None)
+          elif result.get("moved"):  # by someone else
+              release(queue)
           else:  # no fault of any task
               why = shorten(result.get("in_the_way") or tail(job["output"], 3), 400)
-              for task in batch():
+              for task in batch(queue):
                   change(task, {"delay": why})
-              tell("Landing on %s waits: %s" % (queue["target"], why))
-              begin("wait", timeout="1m", tip=queue["tip"], fingerprint=result.get("fingerprint"))
+              tell(queue, "Landing on %s waits: %s" % (queue["target"], why))
+              begin(queue, "wait", timeout="1m", tip=queue["tip"], fingerprint=result.get("fingerprint"))
 
-      def ended(job):
+      # What each event means for a queue
+
+      def job_ended(queue, job):
           step, result = queue["step"], job.get("result") or {}
           queue.update(step=None, job=None)
           if step == "wait" and queue["batch"] or step == "move" and job["outcome"] == "lost":
-              move_target()  # which first asks git whether it has moved already
+              move_target(queue)  # which first asks git whether it has moved already
           elif step == "wait":
               queue["red"] = None if job["outcome"] == "ok" else queue.get("red")
           elif job["outcome"] in ("lost", "cancelled"):
-              release()
+              release(queue)
           elif step == "merge":
-              merged(job, result)
+              merged(queue, job, result)
           elif step == "check":
-              checked(job)
+              checked(queue, job)
           else:
-              landed(job, result)
+              moved(queue, job, result)
 
-      def interrupt():
+      def interrupt(queue):
           jobs.cancel(queue["job"])
           queue.update(step=None, job=None)
-          release()
+          release(queue)
 
-      def changed():
-          in_batch = event.id in [each["id"] for each in queue.get("batch", [])]
+      def task_changed(queue):
+          in_batch = event.id in [each["id"] for each in queue["batch"]]
           if in_batch and (tasks().get(event.id) or {}).get("state") != "checking":
               if queue["step"] == "move":
                   reject("task %s is landing at this moment" % event.id, code="busy")
-              interrupt()
-          elif queue.get("step") == "wait" and not queue["batch"] and (event.before or {}).get("state") != "checking":
-              interrupt()
+              interrupt(queue)
+          elif queue.get("step") == "wait" and not queue["batch"] and target_of(subject, land) == queue["target"]:
+              if (event.before or {}).get("state") != "checking":  # which is the queue's own doing
+                  interrupt(queue)
 
-      if event.event_type == "record-change":
-          changed()
-      elif event.event_type == "command":  # the human may have mended something
+      def settings_read(queue):
+          """The human may have mended something."""
           queue.update(red=None, told=None)
-          if queue.get("step") == "wait" and queue["batch"] and target_of(batch()[0], land) == queue["target"]:
+          if queue.get("step") == "wait" and queue["batch"] and target_of(batch(queue)[0], land) == queue["target"]:
               jobs.cancel(queue["job"])
-              move_target()
+              move_target(queue)
           elif queue.get("step") == "wait":
-              interrupt()
-      elif event.job["id"] == queue.get("job"):
-          ended(event.job)
-      if not queue.get("job"):
+              interrupt(queue)
+
+      for queue in queues.values():
+          if event.event_type == "record-change":
+              task_changed(queue)
+          elif event.event_type == "command":
+              settings_read(queue)
+          elif event.job["id"] == queue.get("job"):
+              job_ended(queue, event.job)
+      if worktree_is_free():
           go_on()
-      if json.encode(queue) != stored:
-          db.table("land_queues").upsert(queue["id"], queue)
+      for target, queue in queues.items():
+          if json.encode(queue) != stored.get(target):
+              table.upsert(queue["id"], queue)
 tests:
   - name: a lone red task is tried again, then the target, and only then sent back
     agents: [{name: w, project: /shop, worktree: /w, state: working}]

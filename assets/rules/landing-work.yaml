@@ -34,6 +34,7 @@ actions:
           change(task, {"landing": with_landing(task, step="saving", job=run("save", task, worktree))})
 
       def follow(task):
+          """Saves the task from a worktree that is not its owner's, or else starts it in the one that is."""
           work = task.get("landing") or {}
           session = running(holder(task))
           wanted = session and session["worktree"]
@@ -45,7 +46,7 @@ actions:
               start(task, session)
 
       def changed(old, task):
-          if not task:
+          if not task:  # deleted, but its work is kept
               if (old.get("landing") or {}).get("worktree"):
                   run("save", old, old["landing"]["worktree"])
               return
@@ -57,6 +58,7 @@ actions:
               return
           follow(task)
           task = tasks().get(event.id)
+          # Of a claim that waits for git, note whether it needs a brief, and where it goes if it is undone.
           if holder(task) not in (None, holder(old)) and (task.get("landing") or {}).get("step"):
               asked = event.depth == 1 and not event.by and is_mover(event, holder(task))
               back_to = old.get("state") if old.get("state") in ("inbox", "blocked") else None
@@ -83,6 +85,7 @@ actions:
               worktree=job["data"]["worktree"], target=job["data"]["target"], base=result["base"], conflicts=result.get("conflicts"))})
 
       def saved(task, job, result):
+          """A finished task now goes back if its work cannot land, is done if it has none, and else waits its turn."""
           problem = result.get("problem") if result else "It could not be saved: " + tail(job["output"], 3)
           work = with_landing(task, step=None, job=None, worktree=None, asked=None, conflicts=None, target=job["data"]["target"])
           if result:

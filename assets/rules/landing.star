@@ -3,14 +3,11 @@ load("tasks.star", "change", "put_back", "tasks")
 
 STATES = ("review", "queued", "checking")
 
-def record_of(table, project):
-    """A project's one record in a table. A path cannot be an id, so they are numbered."""
-    found = db.table(table).query(where={"project": project}, limit=1)
-    return found[0] if found else {"id": str(db.table(table).count() + 1), "project": project}
-
 def settings(project):
-    """The team file's `land:`, as `rt up` last read it."""
-    return record_of("land_settings", project)
+    """The team file's `land:`, as `rt up` last read it. A path cannot be an id, so the records are numbered."""
+    table = db.table("land_settings")
+    found = table.query(where={"project": project}, limit=1)
+    return found[0] if found else {"id": str(table.count() + 1), "project": project}
 
 def target_of(task, land):
     work = task.get("landing") or {}

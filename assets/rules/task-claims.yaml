@@ -16,13 +16,15 @@ actions:
       load("tasks.star", "change", "claim", "holder", "is_for", "is_mover", "or_reject", "owner_of", "running", "tasks")
 
       me = event.session_id  # empty for the human
-      asker = event.by or event.actor
       old = event.before or {}
       mine = is_mover(event, owner_of(old))
 
-      # A task that is held is its owner's alone, and the human's.
+      NOBODY = {"owner": None, "owner_id": None}
+      AS_BEFORE = {"owner": old.get("owner")}
+
+      # An active task is for its owner and the human alone. Either may give it to another.
       if me and holder(old):
-          if not mine and event.by not in ("human", old.get("owner")):
+          if not mine and event.by not in ("human", old["owner"]):
               reject("task %s belongs to %s: take another, or write to messages/%s/inbox/" % (event.id, old["owner"], old["owner"]))
           if event.event_type == "vfs-write":
               response.approve()  # an owner may save straight into another directory
@@ -30,51 +32,47 @@ actions:
       task = None if event.undo else tasks().get(event.id)
       if not task:
           return
-      came, went = old.get("state"), task.get("state")
+      came_from, went_to = old.get("state"), task.get("state")
 
-      def check_claim(session):
+      def give_to(session):
+          change(task, AS_BEFORE)
+          or_reject(claim(event.id, session["shell_id"], by="human"))
+
+      # In inbox/ and pending/, a task is nobody's.
+      if went_to in ("inbox", "pending"):
+          change(task, NOBODY)
+
+      # Once it has left active/, it keeps the name of whoever did the work. So it does when its owner edits it.
+      elif went_to != "active" or (mine and came_from == "active"):
+          change(task, AS_BEFORE)
+
+      # A session that moves it to active/ claims it.
+      elif me:
+          session = running(event.shell_id or me)
           if not session:
               reject("%s %s, so it cannot claim a task" % (me, "has exited" if event.shell_id else "is not a session"))
-          if came == "done" and not mine:
+          if came_from == "done" and not mine:
               reject("task %s is done: take another, or move it to tasks/pending/ to have it done again" % event.id)
-          if session["team"] and asker != "human" and not is_for(task, session["project"]):
+          if session["team"] and event.by != "human" and not is_for(task, session["project"]):
               reject("task %s is for the project %s: take one of your own, as `rt task next` does" % (event.id, task["project"]))
+          change(task, {"owner": me, "owner_id": event.shell_id or None})
 
-      # The owner stays on a task that has left active/, as the record of who did the work.
-      fields = {"owner": old.get("owner")}
-      hand_to = None
-      if went in ("inbox", "pending"):
-          fields.update(owner=None, owner_id=None)
-      elif went == "active" and me and not (mine and came == "active"):
-          check_claim(running(event.shell_id or me))
-          fields.update(owner=me, owner_id=event.shell_id or None)
-          if task.get("landed"):  # it is done anew
-              fields.update(landed=None, landed_on=None, commit=None, diffstat=None, flaky=None)
-      elif went == "active" and not me:
-          # The human owns nothing, but hands a task to the session that they name, or back to the one that had it.
-          if task.get("owner") and task["owner"] != old.get("owner"):
-              hand_to = running(task["owner"])
-              if not hand_to:
-                  reject("the owner must be a running session, and %s is not: see rt sh list" % task["owner"])
-          elif came != "active":
-              hand_to = running(owner_of(old))
-              if not hand_to:
-                  fields.update(owner=None, owner_id=None)
+      # The human owns nothing. By writing a new `owner`, they give the task to that session.
+      elif task.get("owner") and task["owner"] != old.get("owner"):
+          session = running(task["owner"])
+          if not session:
+              reject("the owner must be a running session, and %s is not: see rt sh list" % task["owner"])
+          give_to(session)
 
-      if came != went:
-          fields.update(delay=None, failure=None)
-          if went != "pending":
-              fields["kept_for"] = None
-          if came == "failed" and asker == "human":
-              fields["attempts"] = None
-          if went == "done" and not task.get("landing"):
-              fields["returned"] = None
-              if mine:
-                  fields["branch"] = (agents.get(me) or {}).get("branch") or None
-      change(task, fields)
+      # Any other edit of theirs leaves the owner as it is.
+      elif came_from == "active":
+          change(task, AS_BEFORE)
 
-      if hand_to:
-          or_reject(claim(event.id, hand_to["shell_id"], by="human"))
+      # By moving it back to active/, they return it to the session that had it. If that has gone, it is nobody's.
+      elif running(owner_of(old)):
+          give_to(running(owner_of(old)))
+      else:
+          change(task, NOBODY)
 tests:
   - name: the mover owns the task, and others are told who has it
     agents: [{name: w1, branch: feature}, {name: w2}]

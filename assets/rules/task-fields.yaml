@@ -12,8 +12,17 @@ actions:
           return
       old = event.before or {}
 
-      KEPT = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "delay", "attempts", "failure", "cost_usd", "cost_before",
-          "branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky")
+      # Only the rules set these. The second are words that a writer may have a use for.
+      BOOKKEEPING = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "attempts", "failure", "cost_before")
+      EVERYDAY = ("branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky", "delay", "cost_usd")
+
+      def kept():
+          """The rules' fields as they were. What the writer has put in one is not lost, but becomes user_commit and so on."""
+          fields = {field: old.get(field) for field in BOOKKEEPING + EVERYDAY if field in old or field in task}
+          written = [field for field in EVERYDAY if task.get(field) not in (None, old.get(field))]
+          if written and json.decode(event.vfs_data).get("updated_at") in (None, old.get("updated_at")):  # else a copy, with the rules' values
+              fields.update({"user_" + field: task[field] for field in written})
+          return fields
 
       def names_tasks(value):
           ids = value if type(value) == "list" else [value]
@@ -68,7 +77,7 @@ actions:
                   return root
           reject("`project` decides which team gets a task, and no session is in %r: leave it out, or give a project's path" % (named,), code="invalid")
 
-      fields = {field: old.get(field) for field in KEPT if field in old or field in task}
+      fields = kept()
       for field, value in task.items():
           name = meant(field, value)
           if not name or value == None:
@@ -121,6 +130,15 @@ tests:
           files:
             tasks/active/a.json:
               {owner: w1, owner_id: id-w1, project: /shop, attempts: null, branch: null, commit: null, landed: null, cost_usd: null, returned: null}
+
+  - name: a writer's own use of such a field is kept under another name, but not what a copy brings along
+    steps:
+      - write: tasks/inbox/a.json
+        body: {commit: abc, landing: {page: /sale}}
+        expect: {files: {tasks/inbox/a.json: {commit: null, landing: null, user_commit: abc, user_landing: {page: /sale}}}}
+      - write: tasks/inbox/b.json
+        body: {id: other, updated_at: 1, commit: abc}
+        expect: {files: {tasks/inbox/b.json: {commit: null, user_commit: null}}}
 
   - name: an agent names only a project that someone is in
     agents: [{name: s, project: /shop}, {name: b, project: /blog}]

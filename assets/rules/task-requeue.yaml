@@ -17,6 +17,7 @@ actions:
       starting, stopping, lost_tasks = db.table("starting"), db.table("stopping"), db.table("lost_tasks")
 
       def exited():
+          """A session's tasks go back. That costs a try, unless `rt down` or a restart ended it."""
           stopped = stopping.get(me)
           stopping.delete(me)
           held = held_by(event.shell_id, me)
@@ -36,6 +37,7 @@ actions:
               lost_tasks.upsert(my_id, {"tasks": [task["id"] for task in held]})
 
       def started():
+          """A resumed conversation hears which tasks it no longer holds."""
           lost = (lost_tasks.get(my_id) or {}).get("tasks", [])
           lost_tasks.delete(my_id)
           lost = [id for id in lost if (tasks().get(id) or {}).get("kept_for") != me]
@@ -44,7 +46,7 @@ actions:
                   ", ".join(lost) + "Do no more work on one unless you claim it or are given it again.")
 
       def changed(task):
-          if event.undo and holder(task) and not running(holder(task)):
+          if event.undo and holder(task) and not running(holder(task)):  # undo gives no task to a session that has gone
               put_back(task)
           elif task.get("state") == "pending" and event.depth == 1 and event.cause in ("vfs-move", "vfs-write") and not event.by:
               # Dispatch would hand it straight back, so this too must end somewhere.

@@ -92,6 +92,11 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 		_, err := r.Run(ctx, "update-ref", "-m", "ragtime: land", Heads+ref.Branch, to, ref.Commit)
 		return err
 	}
+	if deleted, err := checkout.deletedAndChanged(ctx, ref.Commit, to); err != nil {
+		return err
+	} else if len(deleted) > 0 {
+		return fmt.Errorf("%s, which you have deleted in %s, would come back; commit or stash that", firstFew(deleted), checkout.Dir)
+	}
 	_, err := checkout.Do(ctx, Cmd{
 		Args: []string{
 			"--config-env=branch." + ref.Branch + ".mergeoptions=NOTHING", "-c", "pull.twohead=ort",
@@ -110,10 +115,31 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 		}
 	}
 	if len(files) > 0 {
-		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", strings.Join(files[:min(len(files), 5)], ", "), checkout.Dir)
+		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", firstFew(files), checkout.Dir)
 	}
 	first, _, _ := strings.Cut(failure.Stderr, "\n")
 	return fmt.Errorf("in %s, git says: %s", checkout.Dir, first)
+}
+
+func firstFew(files []string) string { return strings.Join(files[:min(len(files), 5)], ", ") }
+
+// deletedAndChanged returns the files that differ between two commits, and that the user has deleted or renamed
+// without telling git. A merge takes that for no edit, and would write them again.
+func (r Repo) deletedAndChanged(ctx context.Context, from, to string) ([]string, error) {
+	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=MT", from, to, "--")
+	absent := slices.DeleteFunc(Fields(out), func(file string) bool {
+		_, err := os.Lstat(filepath.Join(r.Dir, file))
+		return err == nil
+	})
+	if err != nil || len(absent) == 0 {
+		return nil, err
+	}
+	out, err = r.Run(ctx, "ls-files", "-z", "--deleted") // which leaves out what a sparse checkout does
+	slices.Sort(absent)
+	return slices.DeleteFunc(Fields(out), func(file string) bool {
+		_, changed := slices.BinarySearch(absent, file)
+		return !changed
+	}), err
 }
 
 // rewriting returns the checkout that has left a branch for now, and will set it when it is done.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"ragtime/cmd/task"
+	"ragtime/score"
 )
 
 // In each case the user acts while the check of a task that adds `first` is running.
@@ -74,5 +75,48 @@ func TestTheUsersCheckoutIsNeverHarmed(t *testing.T) {
 			w.is("git rev-parse main", landed)
 			w.is(c.then, c.prints)
 		})
+	}
+}
+
+func TestAFileThatTheUserHasDeletedDoesNotComeBack(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	ann := w.worker("ann")
+	w.Sh("shop", "mv file renamed")
+	ann.does("a", "echo two >file")
+	w.delayed("a", "file, which you have deleted")
+	w.is("ls", "renamed")
+	w.Sh("shop", "mv renamed file; git sparse-checkout set --no-cone /other")
+	w.settles("a", task.Done)
+	w.is("git show main:file", "two")
+}
+
+func TestATargetThatWaitsHoldsUpNoOther(t *testing.T) {
+	w := newWorld(t, land{"check": counted})
+	ann := w.worker("ann")
+	lands := func(id, target string) {
+		w.Sh("shop.worktrees/ann", "git switch -q --detach main; touch "+id+"; git add .; git commit -qm work")
+		_, err := w.score.Fire(task.Command(task.Ragtime, w.project.Root, "land-work", score.Object{
+			"id": id, "commit": ann.sh("git rev-parse HEAD"),
+			"landing": land{"base": ann.sh("git rev-parse main"), "outside": land{"worktree": id, "commit": "", "started_from": target}},
+		}))
+		w.must(err)
+	}
+	w.Sh("shop", "echo mine >blocked")
+	lands("blocked", "main")
+	w.delayed("blocked", "your own blocked")
+	lands("homeless", "gone")
+	w.delayed("homeless", "there is no branch gone")
+
+	w.worker("bob").does("free", "touch free")
+	w.settles("free", task.Done)
+	w.has("rt/landed", "file free")
+
+	w.Sh("shop", "git branch gone; rm blocked")
+	w.settles("blocked", task.Done)
+	w.settles("homeless", task.Done)
+	w.has("main", "blocked file")
+	w.has("gone", "file homeless")
+	if checks := w.checks(); len(checks) != 3 {
+		t.Errorf("three tasks took the checks %v", checks)
 	}
 }

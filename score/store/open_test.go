@@ -218,19 +218,32 @@ func TestFormat1TasksKeepTheirOwnFieldsUnderOtherNames(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "old.db")
 	db, err := sql.Open("sqlite", path)
 	check(t, err)
-	const body = `{"big":123456789012345678901234567890,"commit":"é","landing":{"page":1.50}}`
+	const (
+		body    = `{"big":123456789012345678901234567890,"state":"pending","branch":"b","commit":"é","user_commit":2,"landing":{"page":1.50}}`
+		renamed = `{"big":123456789012345678901234567890,"state":"pending","user_branch":"b","user_user_commit":"é","user_commit":2,"user_landing":{"page":1.50}}`
+		done    = `{"state":"done","branch":"rt/w","notes":"commit"}`
+	)
 	_, err = db.Exec(migrations[0] + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
-		INSERT INTO records VALUES (1, 'tasks', '', 'a', 5, 'human', 'human:7', 0, '%s'), (2, 'notes', '', 'a', 5, 'human', 'human:7', 0, '%[2]s')`, applicationID, body))
+		INSERT INTO records VALUES (1, 'tasks', '', 'a', 5, 'human', 'human:7', 0, '%s'), (2, 'notes', '', 'a', 5, 'human', 'human:7', 0, '%[2]s'),
+			(3, 'tasks', '', 'b', 5, 'human', 'human:7', 0, '%[3]s');
+		INSERT INTO history VALUES (1, 0, 0, 'human', '', 'delete', '', '', 'tasks', '', 'c', '', '', 0, 0, '%[2]s', '')`, applicationID, body, done))
 	check(t, errors.Join(err, db.Close()))
 
 	s, err := Open(path)
 	check(t, err)
 	defer s.Close()
-	for table, want := range map[string]string{"notes": body, "tasks": strings.NewReplacer("commit", "old_commit", "landing", "old_landing").Replace(body)} {
-		r, err := s.Get(Key{Table: table, ID: "a"})
-		check(t, err)
-		if fields, _ := Decode([]byte(want)); !SameContent(r.Data, fields) {
-			t.Errorf("%s has %v, want %s", table, r.Data, want)
+	is := func(got Object, want string) {
+		t.Helper()
+		if fields, _ := Decode([]byte(want)); !SameContent(got, fields) {
+			t.Errorf("got %v, want %s", got, want)
 		}
 	}
+	for key, want := range map[Key]string{{Table: "notes", ID: "a"}: body, {Table: "tasks", ID: "a"}: renamed, {Table: "tasks", ID: "b"}: done} {
+		r, err := s.Get(key)
+		check(t, err)
+		is(r.Data, want)
+	}
+	deleted, err := s.LastChange(Key{Table: "tasks", ID: "c"})
+	check(t, err)
+	is(deleted.Before, renamed)
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -87,15 +88,22 @@ UPDATE effects SET data = json_set(effects.data,
 FROM records AS r
 WHERE effects.data ->> 'kind' = 'nudge' AND r.scope = effects.data ->> 'target'
 	AND (r.tbl, r.id, r.scope) = (effects.data ->> '$.cause.table', effects.data ->> '$.cause.id', effects.data ->> '$.cause.scope');
-` + renameFields("tasks", "commit", "cost_before", "delay", "diffstat", "flaky", "kept_for",
-	"landed", "landed_on", "landing", "owner_id", "returned", "stuck_on"),
+` + renameTaskFields("TRUE", "commit", "cost_before", "cost_usd", "delay", "diffstat", "flaky", "kept_for",
+	"landed", "landed_on", "landing", "owner_id", "returned", "stuck_on") +
+	// On a finished task it was the rules' already.
+	renameTaskFields("BODY ->> 'state' IN ('inbox', 'pending', 'active', 'blocked', 'failed')", "branch"),
 }
 
-// renameFields puts old_ before the name of fields that were a writer's own, and are now the built-in rules' to keep.
-func renameFields(table string, fields ...string) (statements string) {
+// renameTaskFields puts user_ before the name of fields that were a writer's own, and are now the built-in rules'
+// to keep, in each BODY that meets a condition. History changes too, since undo puts its bodies back.
+func renameTaskFields(condition string, fields ...string) (statements string) {
+	const statement = `UPDATE PLACE SET BODY = json_set(json_remove(BODY, '$.FIELD'),
+			iif(json_type(BODY, '$.user_FIELD') IS NULL, '$.user_FIELD', '$.user_user_FIELD'), BODY -> '$.FIELD')
+		WHERE tbl = 'tasks' AND iif(instr(BODY, '"FIELD"'), json_type(BODY, '$.FIELD') IS NOT NULL AND `
 	for _, field := range fields {
-		statements += fmt.Sprintf(`UPDATE records SET data = json_set(json_remove(data, '$.%[2]s'), '$.old_%[2]s', data -> '$.%[2]s')
-			WHERE tbl = '%[1]s' AND json_type(data, '$.%[2]s') IS NOT NULL;`, table, field)
+		for _, at := range [][2]string{{"records", "data"}, {"history", "before"}, {"history", "after"}} {
+			statements += strings.NewReplacer("PLACE", at[0], "BODY", at[1], "FIELD", field).Replace(statement + condition + ", FALSE);")
+		}
 	}
 	return statements
 }
