@@ -42,24 +42,28 @@ func Main(table command.Table, args []string) int {
 
 // keepVerbatim ends rt's own flags after the name of a Verbatim command, unless its help is asked for.
 func keepVerbatim(table command.Table, args []string) []string {
-	start := 0
-	if len(args) > 1 && args[0] == "--home" {
-		start = 2
-	} else if len(args) > 0 && strings.HasPrefix(args[0], "--home=") {
-		start = 1
-	}
-	c, rest := table.Find(args[start:])
+	c, rest := table.Find(afterHome(args))
 	if c == nil || !c.Verbatim || slices.Equal(rest, []string{"--help"}) {
 		return args
 	}
 	return slices.Insert(slices.Clone(args), len(args)-len(rest), "--")
 }
 
-// unrelatedTo spares a program's call, which comes on every tool call of an agent, the building of the whole tree.
+// afterHome leaves out the one flag that may come before a command's name.
+func afterHome(args []string) []string {
+	if len(args) > 1 && args[0] == "--home" {
+		return args[2:]
+	} else if len(args) > 0 && strings.HasPrefix(args[0], "--home=") {
+		return args[1:]
+	}
+	return args
+}
+
+// unrelatedTo spares a call that names its command the building of all the others, but for its subcommands.
 func unrelatedTo(table command.Table, args []string) func(*command.Command) bool {
-	called, _ := table.Find(args)
+	called, _ := table.Find(afterHome(args))
 	return func(c *command.Command) bool {
-		return called != nil && (called.Hidden || called.Verbatim) && c != called
+		return called != nil && called.Where != command.UI && c != called && !strings.HasPrefix(c.Name, called.Name+" ")
 	}
 }
 
