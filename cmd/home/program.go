@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
@@ -17,10 +18,13 @@ func (h Home) Bin() string { return h.Path("bin") }
 // Program is the rt that panes and agents' hooks run.
 func (h Home) Program() string { return h.Path("bin", "rt") }
 
-// KeepProgram makes Program a copy of the running binary, so that hooks go on when the installed one
-// is moved, removed or upgraded. A home that is full, or from which nothing may run, gets a link.
+// KeepProgram makes Program a hard link to the running binary, or else a copy, so that hooks go on when the installed
+// one is moved, removed or upgraded. A home that is full, or from which nothing may run, gets a symbolic link.
 func (h Home) KeepProgram() error {
 	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self) // macOS gives the name that it was called by
+	}
 	if err == nil {
 		err = os.MkdirAll(h.Bin(), 0o700)
 	}
@@ -47,14 +51,19 @@ func copyProgram(from, to string) error {
 	if kept, err := os.Lstat(to); err == nil && kept.Size() == info.Size() && kept.ModTime().Equal(info.ModTime()) {
 		return nil
 	}
-	partial, err := os.OpenFile(to+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	next := to + ".new"
+	_ = os.Remove(next) // a crash may have left it, as a link that must not be written through
+	defer os.Remove(next)
+	if os.Link(from, next) == nil { // not across filesystems, nor to another user's file
+		return os.Rename(next, to)
+	}
+	partial, err := os.OpenFile(next, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(partial.Name())
 	_, err = io.Copy(partial, source)
-	if err = errors.Join(err, partial.Close(), os.Chtimes(partial.Name(), info.ModTime(), info.ModTime())); err != nil {
+	if err = errors.Join(err, partial.Close(), os.Chtimes(next, info.ModTime(), info.ModTime())); err != nil {
 		return err
 	}
-	return os.Rename(partial.Name(), to)
+	return os.Rename(next, to)
 }

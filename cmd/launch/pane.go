@@ -3,13 +3,13 @@
 package launch
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/google/renameio/v2"
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/app"
@@ -82,7 +82,7 @@ func (l *launcher) intercept(launch *mux.Launch, known harness.Set) error {
 	return l.joinShells(launch, programs, installed)
 }
 
-// keepScript writes a file unless it already has this content.
+// keepScript writes a file unless it already has this content. It is not synced: the next pane mends what a power cut leaves.
 func keepScript(path, content string) error {
 	if old, err := os.ReadFile(path); err == nil && string(old) == content {
 		return nil
@@ -90,5 +90,10 @@ func keepScript(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(content), 0o700, renameio.WithTempDir(filepath.Dir(path)))
+	next := path + "." + rand.Text()
+	defer os.Remove(next)
+	if err := os.WriteFile(next, []byte(content), 0o700); err != nil {
+		return err
+	}
+	return os.Rename(next, path)
 }
