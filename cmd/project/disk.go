@@ -18,13 +18,17 @@ const (
 
 // disk reads the filesystem around the mount. A request to its own mount
 // would make the server wait for itself, so links are followed by hand.
-type disk struct{ home, mount string }
+// It serves one question, since it remembers what it has seen.
+type disk struct {
+	home, mount string
+	plain       map[string]bool // paths that exist and are no links
+}
 
 func diskOf(h home.Home) disk {
 	if dir, err := filepath.EvalSymlinks(string(h)); err == nil {
 		h = home.Home(dir)
 	}
-	return disk{home: string(h), mount: h.Mount()}
+	return disk{home: string(h), mount: h.Mount(), plain: map[string]bool{}}
 }
 
 // Resolve returns an absolute path with its symbolic links resolved, or "" if
@@ -32,7 +36,7 @@ func diskOf(h home.Home) disk {
 func Resolve(h home.Home, path string) string { return diskOf(h).resolve(path) }
 
 func (d disk) resolve(path string) string {
-	if found, err := Locate(d.mount, path); err == nil && filepath.IsAbs(path) {
+	if found, err := d.locate(path); err == nil && filepath.IsAbs(path) {
 		return found
 	}
 	return ""
@@ -42,6 +46,10 @@ func (d disk) resolve(path string) string {
 // stop short of the mount. If a name is missing, it returns the directory that
 // lacks it, with an *fs.PathError.
 func Locate(mount, path string) (string, error) {
+	return disk{mount: mount, plain: map[string]bool{}}.locate(path)
+}
+
+func (d disk) locate(path string) (string, error) {
 	done := "/"
 	for names := 0; path != ""; names++ {
 		if names == maxNames {
@@ -50,15 +58,19 @@ func Locate(mount, path string) (string, error) {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(done, name)
-		if strings.EqualFold(next, mount) { // as on macOS, where it is the same file
+		if strings.EqualFold(next, d.mount) { // as on macOS, where it is the same file
 			return "", errors.New("it leads into the server's own mount; keep it outside")
+		}
+		if d.plain[next] {
+			done = next
+			continue
 		}
 		info, err := os.Lstat(next)
 		if err != nil {
 			return done, err
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
-			done = next
+			done, d.plain[next] = next, true
 			continue
 		}
 		target, err := os.Readlink(next)
