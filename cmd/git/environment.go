@@ -109,20 +109,20 @@ func (r Repo) overrides() []setting {
 	return all
 }
 
-func (r *Repo) readConfig(ctx context.Context) error {
+func (r Repo) readConfig(ctx context.Context) (config []setting, err error) {
 	const keys = `^(user\.(name|email)|commit\.gpgsign|checkout\.workers|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
 	out, err := r.Run(ctx, "config", "-z", "--get-regexp", keys)
 	if err != nil && !Exited(err, 1) {
-		return err
+		return nil, err
 	}
 	for _, entry := range Fields(out) {
 		key, value, valued := strings.Cut(entry, "\n")
 		if !valued {
 			value = "true"
 		}
-		r.config = append(r.config, setting{key, value})
+		config = append(config, setting{key, value})
 	}
-	return nil
+	return config, nil
 }
 
 func (r Repo) setting(key string) string {

@@ -19,8 +19,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"ragtime/term/rescue"
 )
 
 // Repo is one checkout of a repository. It reads the settings when it is opened, so keep it for one job.
@@ -97,6 +100,14 @@ func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
 		return out, &Error{c.Args[0], -1, "", context.Cause(ctx)}
 	}
 	return out, &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), err}
+}
+
+// Meanwhile asks git a question in the background, and returns the function that waits for the answer.
+// Most of a small command's time is git's start, so several cost little more than one.
+func Meanwhile[T any](ctx context.Context, ask func(context.Context) (T, error)) func() (T, error) {
+	answer := sync.OnceValues(func() (T, error) { return ask(ctx) })
+	rescue.Go("asking git", func() { _, _ = answer() })
+	return answer
 }
 
 // Fields splits the output of a command that was given -z.

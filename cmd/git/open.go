@@ -40,6 +40,7 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 		versionSuffices.Store(true)
 	}
 	r := Repo{Dir: dir, callerEnv: env}
+	config := Meanwhile(ctx, r.readConfig) // before GitDir is set, and with it the overrides
 	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
 	if err != nil {
 		return Repo{}, err
@@ -48,7 +49,7 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 	if len(lines) < 3 || len(lines) > 4 {
 		return Repo{}, fmt.Errorf("the path of the repository at %q has a line break", dir)
 	}
-	if err := r.readConfig(ctx); err != nil { // before GitDir is set, and with it the overrides
+	if r.config, err = config(); err != nil {
 		return Repo{}, err
 	}
 	r.GitDir, r.CommonDir, r.Bare = lines[0], lines[1], lines[2] != "true"

@@ -40,6 +40,9 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 }
 
 func (r Repo) stage(ctx context.Context, leave func(path string) bool, env []string) (s Snapshot, err error) {
+	checkedOut := Meanwhile(ctx, func(ctx context.Context) (string, error) {
+		return r.Run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
+	})
 	found, err := r.scan(ctx, env)
 	if err != nil {
 		return s, err
@@ -63,7 +66,7 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool, env []str
 	if s.Tree, err = r.Do(ctx, Cmd{Args: []string{"write-tree"}, Env: env}); err != nil {
 		return s, err
 	}
-	ids, err := r.Run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
+	ids, err := checkedOut()
 	if err != nil {
 		return s, err
 	}

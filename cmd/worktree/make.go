@@ -108,10 +108,11 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 			return nil
 		}
 	}
+	branch := git.Meanwhile(ctx, p.Git.Branch)
 	if rec.Base, err = p.Head(ctx); err != nil {
 		return err
 	}
-	if rec.From, err = p.Git.Branch(ctx); err != nil {
+	if rec.From, err = branch(); err != nil {
 		return err
 	}
 	folder, err := p.folderFor(rec.Name)
