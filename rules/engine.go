@@ -11,6 +11,7 @@ import (
 
 	"ragtime/rules/lib"
 	"ragtime/score"
+	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -56,13 +57,23 @@ type loaded struct {
 }
 
 // Start loads the built-in rules and the home's, and follows them until Close.
-func Start(o Options) (*Engine, error) {
+func Start(o Options) (*Engine, error) { return Prepare()(o) }
+
+// Prepare compiles the built-in rules in the background, for the one Start that it returns.
+func Prepare() func(Options) (*Engine, error) {
+	builtIn := sync.OnceValue(func() *folder { return builtInFolder(false) })
+	rescue.Go("compiling the built-in rules", func() { builtIn() })
+	return func(o Options) (*Engine, error) { return startWith(o, builtIn()) }
+}
+
+func startWith(o Options, builtIn *folder) (*Engine, error) {
 	e := &Engine{
-		score:  o.Score,
-		world:  &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount, Access: o.Access},
-		disk:   disk{resolve: o.Locate},
-		home:   &folder{origin: FromHome, dir: o.Dir},
-		timers: timers{score: o.Score},
+		score:   o.Score,
+		world:   &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount, Access: o.Access},
+		disk:    disk{resolve: o.Locate},
+		builtIn: builtIn,
+		home:    &folder{origin: FromHome, dir: o.Dir},
+		timers:  timers{score: o.Score},
 	}
 	if parent, err := filepath.EvalSymlinks(filepath.Dir(o.Mount)); err == nil {
 		e.disk.mount = filepath.Join(parent, filepath.Base(o.Mount))
@@ -71,7 +82,6 @@ func Start(o Options) (*Engine, error) {
 	if e.ledger, err = openLedger(o.Score); err != nil {
 		return nil, err
 	}
-	e.builtIn = builtInFolder(false)
 	e.watcher = newWatcher(e.disk, e.Reload)
 	e.loaded.Store(&loaded{set: new(set)})
 	e.Reload()

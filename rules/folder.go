@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"ragtime/assets"
@@ -61,21 +62,25 @@ func (f *folder) find(path string) *file {
 // builtInFolder compiles the rules in the binary. A server has no use for their tests, which come
 // last in each file and take most of the time to read.
 func builtInFolder(withTests bool) *folder {
-	whole, needed := content{}, content{}
+	f := &folder{origin: BuiltIn, dir: "built-in"}
+	f.modules = &rulefile.Modules{Dir: f.dir, Texts: content{}}
 	entries, _ := fs.ReadDir(assets.Rules(), ".") // embedded files cannot fail
 	for _, entry := range entries {
-		name := entry.Name()
-		whole[name], _ = fs.ReadFile(assets.Rules(), name)
-		needed[name] = whole[name]
-		if i := bytes.Index(whole[name], []byte("\ntests:")); i >= 0 && !withTests && isRuleFile(name) {
-			needed[name] = whole[name][:i+1]
+		if data, _ := fs.ReadFile(assets.Rules(), entry.Name()); isModule(entry.Name()) {
+			f.modules.Texts[entry.Name()] = data
+		} else {
+			f.files = append(f.files, &file{path: filepath.Join(f.dir, entry.Name()), data: data, modules: f.modules})
 		}
 	}
-	f := &folder{origin: BuiltIn, dir: "built-in"}
-	f.fill(listing{texts: needed}, nil)
+	var compiling sync.WaitGroup
 	for _, file := range f.files {
-		file.data = whole[filepath.Base(file.path)]
+		needed := file.data
+		if i := bytes.Index(needed, []byte("\ntests:")); i >= 0 && !withTests {
+			needed = needed[:i+1]
+		}
+		compiling.Go(func() { file.rule, file.err = rulefile.Parse(file.path, needed, f.modules) })
 	}
+	compiling.Wait()
 	return f
 }
 

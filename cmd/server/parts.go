@@ -8,4 +8,9 @@ import (
 )
 
 // parts start in this order and stop in the reverse.
-var parts = []part{startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, startRules, startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start}
+func parts() []part {
+	return []part{
+		startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, prepareRules(),
+		startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start,
+	}
+}

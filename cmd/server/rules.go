@@ -7,9 +7,15 @@ import (
 	"ragtime/rules"
 )
 
-func startRules(a *app.App) (stop func(), err error) {
+// prepareRules lets the built-in rules compile while the parts before them start.
+func prepareRules() part {
+	start := rules.Prepare()
+	return func(a *app.App) (func(), error) { return startRules(a, start) }
+}
+
+func startRules(a *app.App, start func(rules.Options) (*rules.Engine, error)) (stop func(), err error) {
 	toRules := relay.Relay{App: a}
-	a.Rules, err = rules.Start(rules.Options{
+	a.Rules, err = start(rules.Options{
 		Score: a.Score, Agents: toRules, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(), Locate: project.Locate,
 		Access: func(shellID string) string { return string(a.AccessOf(shellID)) },
 	})

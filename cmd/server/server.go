@@ -60,7 +60,7 @@ func Run(h home.Home, table command.Table) error {
 	}
 	defer listener.Close()
 	a := &app.App{Home: h, Log: log, Config: settings, Started: time.Now()}
-	for _, start := range parts {
+	for _, start := range parts() {
 		stopPart, err := start(a)
 		if err != nil {
 			a.Log.Error("cannot start", "error", err)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -27,6 +28,9 @@ type Modules struct {
 	compiled map[string]*module
 	loading  []string // the modules being compiled, each loaded by the one before
 }
+
+// linking guards what every Modules has compiled, so that several rules can be parsed at once.
+var linking sync.Mutex
 
 type module struct {
 	source
@@ -117,7 +121,7 @@ func (m *Modules) compile(c *module, data []byte) error {
 		c.names = append(c.names, global.First.Name)
 	}
 	loads, _ := splitLoads(tree.Stmts)
-	return cmp.Or(c.inspect(tree), m.link(&c.source, loads))
+	return cmp.Or(c.inspect(tree, nil), m.link(&c.source, loads))
 }
 
 func splitLoads(stmts []syntax.Stmt) (loads, rest []syntax.Stmt) {

@@ -50,6 +50,7 @@ var mistakes = map[string]string{
 	script + "      try: pass\n":                                                    "8: Starlark has no `try`",
 	script + "      x = f'{event.id}'\n":                                            "8: got string literal, want newline; Starlark has no f-strings",
 	script + "      x = event.tool\n":                                               "8: event has no .tool",
+	script + "      event.after['a'] = lambda: event.tool\n":                        "8: event has no .tool",
 	script + "      load('a', 'b')\n":                                               "8: there is no module",
 	script + "  - script: x = (\n":                                                  "8: got end of file",
 	script + "tests:\n- name: t\n  steps:\n  - {write: a, delete: b}":               "11: a step does one of",
@@ -67,9 +68,13 @@ func TestAMistakeIsNamedWithItsLineHoweverTheFileWasSaved(t *testing.T) {
 }
 
 func TestAScriptMayUseTheNameOfAModuleForItsOwnVariable(t *testing.T) {
-	rule, err := Parse("r.yaml", []byte(script+"      agents = []\n      agents.append(1)\n"), nil)
-	if err != nil {
-		t.Error(err, rule)
+	for _, line := range []string{
+		"agents = []; agents.append(1)", "event = []; event.append(1)", "n, event = 1, []; event.append(n)",
+		"for event in [[]]: event.append(1)", "def add(event): event.append(1)", "x = [event.pop() for event in [[1]]]",
+	} {
+		if _, err := Parse("r.yaml", []byte(script+"      "+line+"\n"), nil); err != nil {
+			t.Error(line, err)
+		}
 	}
 }
 

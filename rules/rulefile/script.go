@@ -38,18 +38,20 @@ func (r *Rule) script(a actionSpec, at Path) (*Script, error) {
 		return nil, r.Errorf(at, "an action needs a `script`")
 	}
 	s := &Script{source{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}}
-	// Only as a predeclared name can event be told from a variable that shadows it.
-	tree, err := s.compile(a.Script, nil)
-	if err == nil {
-		err = s.inspect(tree)
-	}
-	if err == nil {
-		tree, err = s.compile(a.Script, []syntax.Expr{&syntax.Ident{Name: lib.EventName}})
-	}
+	event := &syntax.Ident{Name: lib.EventName}
+	tree, err := s.compile(a.Script, event)
 	if err != nil {
 		return nil, err
 	}
+	if isAssigned(tree, event) { // then it may hold anything
+		event = nil
+	}
+	if err := s.inspect(tree, event); err != nil {
+		return nil, err
+	}
 	loads, _ := splitLoads(tree.Stmts)
+	linking.Lock()
+	defer linking.Unlock()
 	return s, r.Modules.link(&s.source, loads)
 }
 
@@ -65,7 +67,7 @@ func (s *source) parse(text string) (*syntax.File, error) {
 
 // compile makes a script the body of a function. Calling that costs far less than starting a module
 // for each event, and lets a script return early.
-func (s *Script) compile(text string, params []syntax.Expr) (*syntax.File, error) {
+func (s *Script) compile(text string, event *syntax.Ident) (*syntax.File, error) {
 	tree, err := s.parse(text)
 	if err != nil {
 		return nil, err
@@ -73,7 +75,7 @@ func (s *Script) compile(text string, params []syntax.Expr) (*syntax.File, error
 	start := syntax.MakePosition(&s.file, int32(s.line), 1)
 	loads, body := splitLoads(tree.Stmts)
 	body = append(body, &syntax.ReturnStmt{Return: start}) // it may be all comments
-	tree.Stmts = append(loads, &syntax.DefStmt{Def: start, Name: &syntax.Ident{NamePos: start, Name: lib.ScriptName}, Params: params, Body: body})
+	tree.Stmts = append(loads, &syntax.DefStmt{Def: start, Name: &syntax.Ident{NamePos: start, Name: lib.ScriptName}, Params: []syntax.Expr{event}, Body: body})
 	if s.unit.Program, err = starlark.FileProgram(tree, lib.Library().Has); err != nil {
 		return nil, s.locate(err)
 	}
@@ -81,7 +83,8 @@ func (s *Script) compile(text string, params []syntax.Expr) (*syntax.File, error
 }
 
 // inspect notes what the code uses, and finds a misspelt member of the library before the line runs.
-func (s *source) inspect(tree *syntax.File) (err error) {
+// event is the parameter that holds the event, if there is one.
+func (s *source) inspect(tree *syntax.File, event *syntax.Ident) (err error) {
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		if err != nil {
 			return false
@@ -89,6 +92,9 @@ func (s *source) inspect(tree *syntax.File) (err error) {
 		switch n := node.(type) {
 		case *syntax.DotExpr:
 			name := predeclared(n.X)
+			if refersTo(n.X, event) {
+				name = lib.EventName
+			}
 			if owner, ok := lib.Library()[name].(starlark.HasAttrs); ok && !slices.Contains(owner.AttrNames(), n.Name.Name) {
 				err = s.errorAt(n.Dot, "%s has no .%s; %s", name, n.Name.Name, yamlfile.Hint(n.Name.Name, owner.AttrNames()))
 			}
@@ -100,6 +106,38 @@ func (s *source) inspect(tree *syntax.File) (err error) {
 		return true
 	})
 	return err
+}
+
+// refersTo reports whether a node is a use of the variable.
+func refersTo(node syntax.Node, variable *syntax.Ident) bool {
+	id, ok := node.(*syntax.Ident)
+	if !ok || variable == nil {
+		return false
+	}
+	binding, ok := id.Binding.(*resolve.Binding)
+	return ok && binding.First == variable
+}
+
+// isAssigned reports whether an assignment or a loop gives the variable a value.
+func isAssigned(tree *syntax.File, variable *syntax.Ident) (found bool) {
+	inTarget := func(node syntax.Node) bool {
+		switch node.(type) {
+		case *syntax.DotExpr, *syntax.IndexExpr:
+			return false
+		}
+		found = found || refersTo(node, variable)
+		return true
+	}
+	syntax.Walk(tree, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.AssignStmt:
+			syntax.Walk(n.LHS, inTarget)
+		case *syntax.ForStmt:
+			syntax.Walk(n.Vars, inTarget)
+		}
+		return true
+	})
+	return found
 }
 
 // predeclared returns the name of the library that an expression is, or "".

@@ -45,6 +45,10 @@ func (f *File) checkShape(node ast.Node, t reflect.Type, name string) error {
 }
 
 func (f *File) checkKeys(node ast.Node, t reflect.Type) error {
+	var known map[string]reflect.Type
+	if t.Kind() == reflect.Struct {
+		known = fields(t)
+	}
 	for _, entry := range entries(node) {
 		if entry.Key.IsMergeKey() {
 			continue
@@ -53,8 +57,8 @@ func (f *File) checkKeys(node ast.Node, t reflect.Type) error {
 		var valueType reflect.Type
 		if t.Kind() == reflect.Map {
 			valueType = t.Elem()
-		} else if valueType = fields(t)[key]; valueType == nil {
-			return f.errorAt(lineOf(entry.Key), "unknown key %q; %s", key, Hint(key, slices.Sorted(maps.Keys(fields(t)))))
+		} else if valueType = known[key]; valueType == nil {
+			return f.errorAt(lineOf(entry.Key), "unknown key %q; %s", key, Hint(key, slices.Sorted(maps.Keys(known))))
 		}
 		if err := f.checkShape(entry.Value, valueType, key); err != nil {
 			return err
