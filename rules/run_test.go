@@ -44,6 +44,7 @@ t.update("c", {"gone": None, "new": True})`)
 		`[json.decode("{", "bad"), json.encode({"b": 1.0, "a": (1,)})]`:                       `["bad","{\"a\":[1],\"b\":1.0}"]`,
 		`time.format(time.parse("2026-01-31T10:30:00+01:00") + time.duration("1m"))`:          `"2026-01-31T09:31:00Z"`,
 		`[agents.capture("ann"), agents.get("bob")["agent"], agents.list(state = "working")]`: `["screen of id-ann","codex",[]]`,
+		`[root.split("/")[-1] for root in agents.teams()]`:                                    `["shop"]`,
 		`[event.actor, event.session_id, event.before, event.tool_input, event.depth]`:        `["human","",null,null,0]`,
 	} {
 		got, err := f.eval("t = db.table('t')\nids = lambda rs: [r['id'] for r in rs]\nresponse.answer(" + expression + ")")

@@ -32,7 +32,7 @@ def over_budget(session):
 
 def team_projects():
     """The projects whose team is up."""
-    return set([session["project"] for session in agents.list() if session["team"]])
+    return agents.teams()
 
 def project_name(root):
     return root.split("/")[-1]

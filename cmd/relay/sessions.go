@@ -14,14 +14,7 @@ import (
 )
 
 // List is agents.list.
-func (r Relay) List() []lib.Session {
-	sessions := r.Agents.List()
-	list := make([]lib.Session, len(sessions))
-	for i := range sessions {
-		list[i] = ruleSession(&sessions[i])
-	}
-	return list
-}
+func (r Relay) List() []lib.Session { return agent.ListAs(r.Agents, ruleSession) }
 
 // Get is agents.get.
 func (r Relay) Get(nameOrID string) (lib.Session, bool) {

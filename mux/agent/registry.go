@@ -139,8 +139,19 @@ func (r *Registry) Watch(f func()) (cancel func()) { return r.watchers.Add(f) }
 func (r *Registry) Harnesses() harness.Set { return r.options.Settings().Harnesses }
 
 // List returns the sessions that have a name, exited ones too, oldest first.
-func (r *Registry) List() []Session {
-	return slices.DeleteFunc(r.All(), func(s Session) bool { return s.Replaced })
+func (r *Registry) List() []Session { return ListAs(r, func(s *Session) Session { return *s }) }
+
+// ListAs is List for one who needs only a part of each session. part runs under the registry's lock.
+func ListAs[T any](r *Registry, part func(*Session) T) []T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	list := make([]T, 0, len(r.sessions))
+	for _, s := range r.sessions {
+		if !s.Replaced {
+			list = append(list, part(&s.Session))
+		}
+	}
+	return list
 }
 
 // All is List with the sessions whose names have been used again.

@@ -4,6 +4,7 @@ package lib
 //
 //	agents.list(state=None, project=None)   the live sessions, oldest first
 //	agents.get(name)                        a session, even one that has exited, or None
+//	agents.teams()                          the set of projects in which a member of a team is live
 //	agents.capture(name)                    its screen as text
 //	agents.access(name)                     how it reaches the tree: "files", "mcp" or "command" (rt tool)
 //	agents.nudge(name, text, now=False)     queues a message for the end of its turn, or its next tool call;
@@ -35,6 +36,7 @@ func agentsModule() *starlarkstruct.Module {
 	return module("agents", map[string]function{
 		"list":     listSessions,
 		"get":      getSession,
+		"teams":    teamProjects,
 		"capture":  capture,
 		"access":   access,
 		"nudge":    nudge,
@@ -76,6 +78,16 @@ func listSessions(c call) (starlark.Value, error) {
 		}
 	}
 	return starlark.NewList(found), nil
+}
+
+func teamProjects(c call) (starlark.Value, error) {
+	projects := new(starlark.Set)
+	for _, s := range c.Agents.List() {
+		if s.Team != nil && s.State != Exited && c.sees(&s) {
+			_ = projects.Insert(starlark.String(s.Project)) // a fresh set takes any string
+		}
+	}
+	return projects, c.unpack()
 }
 
 func getSession(c call) (starlark.Value, error) {
