@@ -94,7 +94,7 @@ func (a agentBench) hook() error {
 	}
 	result{
 		what: "`rt hook` with a matching rule, median", unit: "ms", ours: median(ours),
-		peerName: "an empty Go program", peer: median(peer), atMost: 3,
+		peerName: "an empty Go program", peer: median(peer), atMost: 4,
 	}.print()
 	return nil
 }

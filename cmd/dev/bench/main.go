@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // suites measure one area each; they add themselves from their own files.
@@ -48,11 +49,13 @@ func main() {
 		if suites[name] == nil {
 			log.Fatalf("unknown suite %q; there are %q", name, all)
 		}
-		fmt.Printf("\n| %s | Ragtime | peer | result | target |\n|---|---|---|---|---|\n", name)
-		if err := run(suites[name], *rt, *quick); err != nil {
+		fmt.Printf("\n| %s | Ragtime | peer | ratio | must |\n|---|---|---|---|---|\n", name)
+		took, err := timed(func() error { return run(suites[name], *rt, *quick) })
+		if err != nil {
 			log.Printf("%s: %v", name, err)
 			failed = true
 		}
+		log.Printf("\n%s took %v", name, took.Round(time.Second))
 	}
 	if failed {
 		os.Exit(1)
