@@ -25,8 +25,9 @@ test:
 test-agents:
 	cmd/dev/e2e/realagents/run.sh
 
+# SOAK=1h sets how long.
 soak:
-	go test -count=1 -timeout 30m -tags soak -v ./cmd/dev/e2e/soak
+	go test -count=1 -timeout 0 -tags soak -v ./cmd/dev/e2e/soak
 
 bench: build
 	go run ./cmd/dev/bench -rt bin/rt $(SUITES)

@@ -4,8 +4,8 @@
 package soak
 
 import (
+	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -23,8 +23,6 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 )
 
-var length = flag.Duration("length", 10*time.Minute, "how long to soak")
-
 const (
 	panes   = 50
 	samples = 30
@@ -35,14 +33,40 @@ const (
 for event in SessionStart UserPromptSubmit PreToolUse PostToolUse Stop; do
 	echo '{"hook_event_name": "'$event'", "session_id": "c", "tool_name": "Bash", "tool_input": {"command": "ls"}}' | rt hook --agent claude
 done
-echo '{"title": "Held"}' > "$RAGTIME_FS/tasks/active/$RAGTIME_SESSION.json"
+echo '{"title": "Held", "project": "/elsewhere"}' > "$RAGTIME_FS/tasks/active/$RAGTIME_SESSION.json"
 echo ready; read over`
+	// Each record in builds/ starts a job, whose end goes into built/.
+	buildRule = `vfs:
+  - {root: builds, table: builds, dirs: [{writable: true}]}
+  - {root: built, table: built, dirs: [{writable: true}]}
+match: [{event: record-change, table: builds}, {event: job-exit, queue: builds}]
+actions:
+  - script: |
+      if event.job:
+          db.table("built").upsert(event.job["data"], {"outcome": event.job["outcome"]})
+      elif event.after:
+          jobs.run(["sh", "-c", "seq 2000; sleep 600 &"], queue="builds", data=event.id)
+`
+	// The worker's first try at every fifth task fails the check, and comes back to it.
+	team = `land: {branch: main, check: "! grep red work"}
+agents: [{name: worker, worktree: true, run: [sh, worker.sh]}]
+`
+	worker = `while id=$(rt task next --wait | sed -n 's/^ *"id": "\(.*\)",$/\1/p'); do
+	case $id in *[05]) [ "$id" = "$last" ] || id=red-$id; esac
+	echo "$id" > work; last=${id#red-}
+	mv "$RAGTIME_FS/tasks/active/$last.json" "$RAGTIME_FS/tasks/done/"
+done`
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestUseLevelsOff(t *testing.T) {
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("SOAK"), "10m"))
+	rig.Check(t, err)
 	r := rig.Mounted(t)
+	r.Write(r.Home+"/rules/build.yaml", buildRule)
+	rig.Eventually(t, "the rule is loaded", func() bool { return r.Try("fs", "ls", "builds").Code == 0 })
+	startTeam(r)
 	r.Write(r.Home+"/config.yaml", settings)
 	r.Run("sh", "new", "--name", "anchor")
 	ctx, stop := context.WithCancel(t.Context())
@@ -50,7 +74,9 @@ func TestUseLevelsOff(t *testing.T) {
 	defer load.Wait()
 	defer stop()
 	counts := map[string]*atomic.Int64{}
-	for name, step := range map[string]func(*rig.Rig, int) error{"panes": cyclePane, "file rounds": useFiles, "clients": visit} {
+	for name, step := range map[string]func(*rig.Rig, int) error{
+		"panes": cyclePane, "file rounds": useFiles, "clients": visit, "jobs": runJob, "landings": landTask,
+	} {
 		count := new(atomic.Int64)
 		counts[name] = count
 		load.Go(func() {
@@ -65,7 +91,7 @@ func TestUseLevelsOff(t *testing.T) {
 	}
 
 	series := map[string][]float64{}
-	ticks := time.NewTicker(*length / samples)
+	ticks := time.NewTicker(length / samples)
 	defer ticks.Stop()
 	for range samples {
 		select {
@@ -120,13 +146,30 @@ func cyclePane(r *rig.Rig, n int) error {
 // useFiles takes a task and a message through their lives, and makes the mistakes that people make.
 func useFiles(r *rig.Rig, n int) error {
 	return shell(r, fmt.Sprintf(`cd $FS; id=t%d.json
-		echo '{"title": "Soak"}' > tasks/pending/$id
+		echo '{"title": "Soak", "project": "/elsewhere"}' > tasks/pending/$id
 		mv tasks/pending/$id tasks/active/
 		sed -i s/Soak/Soaked/ tasks/active/$id
 		echo nonsense > tasks/active/$id || true
 		echo hello > messages/anchor/inbox/$id
 		cat tasks/active/$id agents/anchor/status.json errors; ls tasks/* agents
 		rm tasks/active/$id messages/anchor/inbox/$id`, n))
+}
+
+func runJob(r *rig.Rig, n int) error {
+	return shell(r, fmt.Sprintf(`id=b%d.json; echo {} > $FS/builds/$id; rt fs wait built/$id --timeout 1m
+		grep ok $FS/built/$id; rm $FS/builds/$id $FS/built/$id`, n))
+}
+
+func startTeam(r *rig.Rig) {
+	r.Write(r.Dir+"/shop/.ragtime/team.yaml", team)
+	r.Write(r.Dir+"/shop/worker.sh", worker)
+	r.Sh(`cd shop; git init -qb main; git add .; git -c user.name=a -c user.email=a@example.invalid commit -qm start; rt trust; rt up`)
+}
+
+// landTask has the team's worker do a task, and sees it on main.
+func landTask(r *rig.Rig, n int) error {
+	return shell(r, fmt.Sprintf(`cd shop; id=land%d; rt task add "Land it" --id $id --state pending
+		rt fs wait tasks/done/$id.json --timeout 1m; grep -x $id work; rm $FS/tasks/done/$id.json`, n))
 }
 
 // visit attaches a client, looks around and leaves, every other time by being killed.
