@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kballard/go-shellquote"
-
 	"ragtime/term"
 )
 
@@ -53,13 +51,6 @@ func describesOuterTerminal(name, _ string) bool {
 	})
 }
 
-// bashPrompt runs before each of bash's prompts, and so after its profile, which on Debian sets PATH anew.
-// It also reports the directory by the name that the user gave it, which only the shell knows.
-const bashPrompt = `__rt_status=$?; __rt_prompt() { ` +
-	`[[ :$PATH: == *:%[1]s:* ]] || PATH=%[1]s:$PATH; ` +
-	`local dir=${PWD//[[:cntrl:]]/}; printf '\033]7;file://%%s\a' "${dir//\%%/%%25}"; ` +
-	`export -n PROMPT_COMMAND; return $__rt_status; }; __rt_prompt`
-
 // environment builds a pane's variables on the inherited ones, or on the
 // server's own if those are nil.
 func (p *Pane) environment(inherited []string, dir string) map[string]string {
@@ -81,9 +72,6 @@ func (p *Pane) environment(inherited []string, dir string) map[string]string {
 	if bin := p.mux.options.BinDir; bin != "" {
 		rest := slices.DeleteFunc(filepath.SplitList(env["PATH"]), func(dir string) bool { return dir == bin })
 		env["PATH"] = strings.Join(append([]string{bin}, rest...), ":")
-		if p.Info().Shell && filepath.Base(p.spec.Argv[0]) == "bash" {
-			env["PROMPT_COMMAND"] = strings.TrimSpace(fmt.Sprintf(bashPrompt, shellquote.Join(bin)) + "\n" + env["PROMPT_COMMAND"])
-		}
 	}
 	return env
 }

@@ -37,18 +37,3 @@ func TestPanesFollowTheSSHAgentOfTheTerminalInUse(t *testing.T) {
 	}
 	equal(t, "a pane that had no agent", socketOf(""), "")
 }
-
-func TestBashKeepsRtOnItsPathAndASplitKeepsTheNameOfItsDirectory(t *testing.T) {
-	f := newFixture(t)
-	f.options.BinDir = "/it's/bin"
-	f.ok(os.Mkdir(f.dir+"/real", 0o700))
-	f.ok(os.Symlink("real", f.dir+"/50% link"))
-	f.ok(os.WriteFile(f.dir+"/profile", []byte("PATH=/bin; cd 50*; PS1='$?$ '"), 0o600))
-	shell := f.spawn(Spec{Argv: []string{"bash", "--rcfile", "profile"}, Env: []string{"HOME=" + f.dir}})
-	f.ok(shell.Type([]byte("echo $PATH; false\r")))
-	f.shows(shell, `/it's/bin:/bin\n1\$`)
-	for dir, want := range map[string]string{shell.CurrentDir(): f.dir + "/50% link\n", f.dir: f.dir + "\n"} {
-		split := f.run(Spec{Argv: []string{"printenv", "PWD"}, Dir: dir, Place: Placement{Beside: shell}})
-		equal(t, "PWD", split.Capture(term.CaptureOptions{Join: true}), want)
-	}
-}

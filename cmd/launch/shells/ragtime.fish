@@ -16,3 +16,8 @@ function __ragtime_preexec --on-event fish_preexec
     set -gx RAGTIME_TYPED
     test (string length -- "$argv[1]") -lt 1000; and set -gx RAGTIME_TYPED "$fish_pid $argv[1]"
 end
+
+function __ragtime_prompt --on-event fish_prompt
+    contains -- {{bin}} $PATH; or set -gx PATH {{bin}} $PATH
+    printf '\e]7;file://%s\a' (string escape --style=url -- $PWD)
+end

@@ -25,3 +25,12 @@ __ragtime_typed() {
 	__ragtime_shims "$1"
 	if [[ ${#1} -lt 1000 ]]; then export RAGTIME_TYPED="$$ $1"; else unset RAGTIME_TYPED; fi
 }
+
+# Before each prompt. A login profile may have set the PATH anew, as Debian's does. And only the shell knows its
+# directory by the name that the user gave it, which a split is to keep.
+__ragtime_prompt() {
+	local bin={{bin}} dir=${PWD//[[:cntrl:]]/}
+	[[ :$PATH: == *":$bin:"* ]] || PATH=$bin:$PATH
+	__ragtime_shims
+	printf '\033]7;file://%s\a' "${dir//\%/%25}"
+}
