@@ -53,6 +53,10 @@ func (at place) paneID() string      { return fmt.Sprint("%", at.pane.Number()) 
 func (at place) windowID() string    { return fmt.Sprint("@", at.window.ID) }
 func (at place) windowIndex() string { return strconv.Itoa(at.window.Index - at.indexOffset()) }
 
+func (at place) tile() layout.Rect {
+	return at.window.Places[slices.Index(at.window.Panes, at.pane)].Rect
+}
+
 // isNth reports whether the window is the session's current one (0), or its last (1).
 func (at place) isNth(n int) bool {
 	used := at.session.byUse()
@@ -111,6 +115,8 @@ func fieldOfPane(name string) func(place) string {
 		return ofScreen(func(e term.Emulator) int { return e.Cursor().Y })
 	case "history_size":
 		return ofScreen(func(e term.Emulator) int { first, top := e.Lines(); return top - first })
+	case "pane_in_mode": // copy mode is a client's, and takes no keys from a script
+		return truth(func(place) bool { return false })
 	case "ragtime_name":
 		return func(at place) string { return at.pane.Name() }
 	}
@@ -118,7 +124,6 @@ func fieldOfPane(name string) func(place) string {
 }
 
 func fieldOfWindow(name string) func(place) string {
-	tile := func(at place) layout.Rect { return at.window.Places[slices.Index(at.window.Panes, at.pane)].Rect }
 	switch name {
 	case "session_name":
 		return func(at place) string { return at.session.name }
@@ -163,9 +168,21 @@ func fieldOfWindow(name string) func(place) string {
 	case "pane_synchronized":
 		return truth(func(at place) bool { return at.window.Synced })
 	case "pane_left":
-		return number(func(at place) int { return tile(at).X })
+		return number(func(at place) int { return at.tile().X })
 	case "pane_top":
-		return number(func(at place) int { return tile(at).Y })
+		return number(func(at place) int { return at.tile().Y })
+	case "pane_right":
+		return number(func(at place) int { return at.tile().X + at.tile().W - 1 })
+	case "pane_bottom":
+		return number(func(at place) int { return at.tile().Y + at.tile().H - 2 })
+	case "pane_at_left":
+		return truth(func(at place) bool { return at.tile().X == 0 })
+	case "pane_at_top":
+		return truth(func(at place) bool { return at.tile().Y == 0 })
+	case "pane_at_right":
+		return truth(func(at place) bool { return at.tile().X+at.tile().W == at.window.Size.W })
+	case "pane_at_bottom":
+		return truth(func(at place) bool { return at.tile().Y+at.tile().H == at.window.Size.H })
 	}
 	return nil
 }

@@ -80,13 +80,16 @@ func setOption(r *run, at place) error {
 	case "synchronize-panes":
 		return r.on(at.pane, append([]string{"window", "sync"}, value...)...)
 	case "remain-on-exit":
-		when := strings.Join(value, "")
-		if when != "on" && when != "off" && when != "failed" {
+		when, known := map[string]string{"on": "always", "failed": "failed", "off": "never"}[strings.Join(value, "")]
+		if !known {
 			return errors.New("remain-on-exit must be on, off or failed")
 		}
 		for _, p := range at.window.Panes {
-			if p == at.pane || !r.Has('p') {
-				p.SetEnding(when == "on", when == "off")
+			if p != at.pane && r.Has('p') {
+				continue
+			}
+			if err := r.on(p, "pane", "keep", when); err != nil {
+				return err
 			}
 		}
 	}

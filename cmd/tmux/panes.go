@@ -2,7 +2,6 @@ package tmux
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -51,6 +50,18 @@ func respawnPane(r *run, at place) error {
 	}
 	_, err := r.spawn(at, words...)
 	return err
+}
+
+func killPane(r *run, at place) error {
+	for _, p := range at.window.Panes {
+		if (p == at.pane) == r.Has('a') { // -a is all but the target
+			continue
+		}
+		if err := r.on(p, "pane", "close"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func selectPane(r *run, at place) error {
@@ -127,9 +138,6 @@ func joinPane(r *run, to place) error {
 }
 
 func capturePane(r *run, at place) (err error) {
-	if !r.Has('p') {
-		return errors.New("capture-pane needs -p, as there are no buffers")
-	}
 	var text []byte
 	at.pane.Read(func(e term.Emulator) {
 		first, top := e.Lines()
@@ -156,9 +164,12 @@ func capturePane(r *run, at place) (err error) {
 			}
 		}
 	})
-	if err == nil {
-		_, err = r.call.Stdout.Write(text)
+	if err != nil {
+		return err
+	} else if !r.Has('p') {
+		return r.store(string(text))
 	}
+	_, err = r.call.Stdout.Write(text)
 	return err
 }
 

@@ -91,7 +91,7 @@ func parseCommand(words []string) (Command, error) {
 	if c.verb = v; len(c.Args) > v.maxArgs {
 		return c, fmt.Errorf("%s: unexpected argument %q", v.name, c.Args[v.maxArgs])
 	}
-	if strings.HasPrefix(v.name, "set-") {
+	if v.name == "set-option" || v.name == "set-window-option" {
 		return c, checkOption(c)
 	}
 	for _, format := range slices.Concat(c.flags['F'], c.flags['f'], c.flags['c']) { // before anything is changed

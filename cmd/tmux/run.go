@@ -139,10 +139,7 @@ func (r *run) report(p *mux.Pane) error {
 // selectWindowOf lets no script take the user out of the session that they are in.
 func (r *run) selectWindowOf(p *mux.Pane) error {
 	r.here = p
-	if r.call.Client != nil {
-		return r.call.Viewer().Show(p)
-	}
-	return r.call.Viewer().Select(p)
+	return r.asCaller("window", "select", "--pane", p.ID(), "this")
 }
 
 // print writes a line in the format of -F, or else in this one, unless the filter of -f says not to.

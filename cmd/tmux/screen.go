@@ -89,3 +89,7 @@ func confirmBefore(r *run, at place) error {
 	}
 	return err
 }
+
+func copyMode(r *run) error {
+	return r.asCaller("copy-mode", "--pages", cmp.Or(r.first("u", "1"), "0"))
+}

@@ -12,6 +12,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/mux"
+	"ragtime/mux/layout"
 )
 
 // ownSession is the windows that are in no workspace.
@@ -273,7 +274,33 @@ func (r *run) findPane(from place, word string) (place, bool) {
 		from.pane = from.window.After(from.window.Focused, step)
 		return from, true
 	}
+	if x, y, ok := pointAt(strings.Trim(word, "{}"), from.window.Size); ok {
+		return only(panesOf(from), func(at place) bool {
+			tile := at.tile() // with the divider at its right
+			return tile.X <= x && x <= tile.X+tile.W && tile.Y <= y && y < tile.Y+tile.H
+		})
+	}
 	return only(panesOf(from), func(at place) bool { return strconv.Itoa(at.paneIndex()) == word })
+}
+
+// pointAt is the cell of a window that a target such as top or bottom-left means.
+func pointAt(word string, size layout.Size) (x, y int, ok bool) {
+	x, y = size.W/2, (size.H-1)/2
+	for side := range strings.SplitSeq(word, "-") {
+		switch side {
+		case "left":
+			x = 0
+		case "right":
+			x = size.W - 1
+		case "top":
+			y = 0
+		case "bottom":
+			y = size.H - 2
+		default:
+			return 0, 0, false
+		}
+	}
+	return x, y, true
 }
 
 // offset reads a relative target, such as + or -2.

@@ -15,7 +15,7 @@ func TestParse(t *testing.T) {
 		"-2 -L x send-keys text -l":         "send-keys map[] [text -l]",
 		"pipe-pane -o":                      `the tmux command "pipe-pane" is not supported`,
 		"kill-":                             "ambiguous command: kill-, could be: kill-session, kill-server, kill-window, kill-pane",
-		"capture-pane -b x":                 "capture-pane -b is not supported",
+		"capture-pane -C":                   "capture-pane -C is not supported",
 		"has -t":                            "has-session -t expects an argument",
 		"kill-pane 3":                       `kill-pane: unexpected argument "3"`,
 		"-CC new":                           "tmux -C is not supported",

@@ -7,7 +7,8 @@ import (
 )
 
 type windowSelectArgs struct {
-	Which string `arg:"NUMBER|next|previous|last"`
+	paneTarget
+	Which string `arg:"NUMBER|next|previous|last|this"`
 }
 
 func init() {
@@ -23,11 +24,15 @@ func init() {
 	}
 	declare(command.Spec{
 		Name: "window select", Summary: "Go to another window", Group: windowKeys, Keys: keys,
-		Help: "From a shell, it acts on the terminal that was last used, or says where the next will start.",
+		Help: "From a shell, it acts on the terminal that was last used, or says where the next will start.\n" +
+			"`this` is the window of a pane. From a shell it takes nobody out of the workspace that they are in.",
 	}, windowSelect)
 }
 
 func windowSelect(call *command.Call, args windowSelectArgs) error {
+	if args.Which == "this" {
+		return selectWindowOf(call, args.paneTarget)
+	}
 	if client, err := call.Screen(); err == nil {
 		client.CloseViews()
 	}
@@ -45,4 +50,15 @@ func windowSelect(call *command.Call, args windowSelectArgs) error {
 		return command.Usagef("%q is not a window; give its number, next, previous or last", args.Which)
 	}
 	return viewer.SelectWindow(number)
+}
+
+func selectWindowOf(call *command.Call, target paneTarget) error {
+	pane, err := target.find(call)
+	switch {
+	case err != nil:
+		return err
+	case call.Client != nil:
+		return call.Viewer().Show(pane)
+	}
+	return call.Viewer().Select(pane)
 }

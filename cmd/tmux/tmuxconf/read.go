@@ -21,6 +21,14 @@ import (
 // vimPrograms are those that get the keys which move between vim's windows and the panes.
 const vimPrograms = `g?(view|l?n?vim?x?|fzf)(diff)?(-wrapped)?`
 
+var errNoNeed = errors.New("Ragtime does this without a setting") //nolint:staticcheck // a name
+
+// copyModeKeys has the start of tmux's name for what each does in Ragtime's copy mode.
+var copyModeKeys = map[string]string{
+	"v": "begin-selection", "Space": "begin-selection", "V": "select-line", "C-v": "rectangle-toggle",
+	"y": "copy-", "Enter": "copy-", "MouseDragEnd1Pane": "copy-", "Escape": "cancel", "q": "cancel",
+}
+
 // Setting is one value for config.yaml.
 type Setting struct {
 	// Section is "" at the top of the file.
@@ -95,6 +103,11 @@ func (c *Conf) take(words []string) error {
 		return c.bind(words)
 	case is(name, "unbind", "unbind-key"):
 		return c.unbind(words)
+	case is(name, "if", "if-shell") && len(words) > 2 && strings.Contains(words[len(words)-2], "tmux_version >= "):
+		// vim-tmux-navigator binds one of its keys so, for any tmux that is not ancient.
+		if then, err := tmux.Words(words[len(words)-1]); err == nil && len(then) > 0 && is(then[0], "bind", "bind-key") {
+			return c.bind(then)
+		}
 	case is(name, "source", "source-file"):
 		return errors.New("give that file to `rt setup tmux` too")
 	}
@@ -149,7 +162,9 @@ func (c *Conf) option(words []string) error {
 		c.set("", "shell", scalar(shellquote.Join(value, "-l"))) // tmux starts it as a login shell
 	case "escape-time", "focus-events", "default-terminal", "terminal-overrides", "terminal-features", "extended-keys",
 		"set-clipboard", "monitor-activity", "monitor-bell":
-		return errors.New("Ragtime does this without a setting") //nolint:staticcheck // a name
+		return errNoNeed
+	case "status-left", "status-right":
+		return errors.New("a clock, the host or a command's output go under `status` in config.yaml")
 	case "@plugin":
 		if !strings.HasSuffix(value, "/vim-tmux-navigator") {
 			return errors.New("there are no plugins")
@@ -214,6 +229,11 @@ func (c *Conf) unbind(words []string) error {
 
 func (c *Conf) bind(words []string) error {
 	flags, section, key, err := keyOf(words, "nrN:T:")
+	if args := flags.Args; flags.Flag('T') == "copy-mode-vi" && len(args) > 3 && args[2] == "-X" {
+		if does, bound := copyModeKeys[args[0]]; bound && strings.HasPrefix(args[3], does) {
+			return errNoNeed
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -229,6 +249,9 @@ func (c *Conf) bind(words []string) error {
 		if does, err = tmux.Words(does[3]); err != nil {
 			return err
 		}
+	}
+	if len(does) > 0 && is(does[0], "source", "source-file") {
+		return errors.New("config.yaml is read again whenever it is saved")
 	}
 	line, err := tmux.Parse(does)
 	if err != nil {

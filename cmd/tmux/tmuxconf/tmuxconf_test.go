@@ -51,17 +51,20 @@ keys:
 root_keys:
   alt-1: select-window -t 1
   ctrl-h: {run: select-pane -L, unless: 'g?(view|l?n?vim?x?|fzf)(diff)?(-wrapped)?'}
+  'ctrl-\': {run: pane focus last, unless: 'g?(view|l?n?vim?x?|fzf)(diff)?(-wrapped)?'}
+  shift-pgup: tmux copy-mode -u
 `
 
 const leftOut = `9 Ragtime does this without a setting
 10 there is no such setting
 23 "MouseDown3Pane" is no key that Ragtime can bind
-24 the tmux command "source-file" is not supported
-25 the keys of copy-mode-vi cannot be changed
+24 config.yaml is read again whenever it is saved
+25 Ragtime does this without a setting
 30 it depends on a condition
 31 it depends on a condition
 32 it depends on a condition
 33 only settings and keys are carried over
+36 the keys of copy-mode-vi cannot be changed
 `
 
 func TestAConfIsCarriedOverHoweverItIsSaved(t *testing.T) {
