@@ -37,7 +37,8 @@ func (tx *Tx) AddEffect(e Effect) error {
 	if e.Cause == (Key{}) {
 		e.Cause = tx.event.Key
 	}
-	if why := tx.why[e.Cause]; why != nil && why.op == OpUndo {
+	// An undo repeats no message. But a rule that has a job's id waits for its exit.
+	if why := tx.why[e.Cause]; why != nil && why.op == OpUndo && e.Kind != Job && e.Kind != Cancel {
 		return nil
 	}
 	return tx.db.AddEffect(e)

@@ -77,7 +77,7 @@ type Event struct {
 	Key    Key     // the record concerned; the default Cause of effects
 	Before *Record // nil if it did not exist
 	After  *Record // record-change only; nil if it was deleted
-	Undo   bool    // part of an undo: effects caused by the record put back are dropped
+	Undo   bool    // part of an undo: effects caused by the record put back are dropped, but for jobs
 	Depth  int     // 0 unless caused by another event
 	Origin *Event  // the event at depth 0, when Depth > 0
 

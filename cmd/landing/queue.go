@@ -40,7 +40,7 @@ type outcome struct {
 	Missing   bool     `json:"missing,omitempty"`
 }
 
-// merge makes a commit of each task's changes, one on another, on the target's tip. It moves no branch.
+// merge makes a commit of each task's changes, one on another, on the target's tip. The target stays where it is.
 func merge(st *step, req mergeRequest) (m merged, err error) {
 	if m.Tip, err = st.targetTip(); err != nil {
 		return m, err
@@ -53,6 +53,9 @@ func merge(st *step, req mergeRequest) (m merged, err error) {
 		o, err := m.add(st, task)
 		if err != nil {
 			return m, err
+		}
+		if o.Empty {
+			st.dropBranches(map[string]string{BranchOf(task.ID): task.Commit})
 		}
 		m.Tasks = append(m.Tasks, o)
 	}

@@ -63,7 +63,8 @@ func TestATaskIsNotBlamedForAClashWithOneThatFails(t *testing.T) {
 	ann.does("same", "echo good >file")
 	letGo()
 	w.settles("good", task.Done)
-	w.contains(w.settles("same", task.Done).Why(), "changed nothing")
+	w.contains(w.settles("same", task.Done).Why(), "on the target already")
+	w.is("git branch --list rt/task/same", "")
 }
 
 func TestAFlakeIsRecorded(t *testing.T) {
@@ -117,6 +118,26 @@ func TestATaskThatIsTakenOutInMidCheckDoesNotLand(t *testing.T) {
 			w.has("rt/task/first", "file first")
 		})
 	}
+}
+
+func TestADeletedTaskGoesOnWhenThatIsUndone(t *testing.T) {
+	w := newWorld(t, land{"check": counted})
+	ann := w.worker("ann")
+	letGo := ann.holdQueue()
+	ann.claim("held")
+	ann.sh("touch before")
+	for _, path := range []string{"landing/checking/first.json", "tasks/active/held.json"} {
+		w.must(w.score.Remove(human, path))
+		_, err := w.score.Undo(human, 0)
+		w.must(err)
+	}
+	w.settles("held", task.Active)
+	ann.sh("touch after")
+	ann.finish("held")
+	letGo()
+	w.settles("first", task.Done)
+	w.settles("held", task.Done)
+	w.has("rt/landed", "after before file first")
 }
 
 func TestWhatIsRemovedBeforeItsTurnHoldsNothingUp(t *testing.T) {

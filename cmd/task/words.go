@@ -15,8 +15,10 @@ var returnedWords = map[string]string{"check": "returned by the check", "review"
 func (t Task) Why() string {
 	const shown = 10
 	switch {
-	case t.State == Done && t.Diffstat != nil && t.Landed == "":
+	case t.State == Done && t.Diffstat != nil && t.Diffstat.Files == 0:
 		return "changed nothing"
+	case t.State == Done && t.Diffstat != nil && t.Landed == "":
+		return "its changes were on the target already"
 	case t.State == Done:
 		return ""
 	case t.Failure != "" || t.Stuck != "" || t.Delay != "":

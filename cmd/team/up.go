@@ -224,8 +224,8 @@ func (s *site) start(seat *seat) (err error) {
 	if session, _ := agents.Get(seat.session); session.Live() {
 		agents.SetTeam(seat.session, seat.settings(seat.Dispatch))
 	}
-	if seat.Worktree {
-		done += " on branch " + project.Branch(s.Home, seat.dir)
+	if branch := project.Branch(s.Home, seat.dir); seat.Worktree && branch != "" { // between tasks it is on none
+		done += " on branch " + branch
 	}
 	if seat.Dispatch && agents.Harnesses().ByCommand(seat.Argv) == nil {
 		done += "; dispatch waits for an agent to start in it, and a script takes work with `rt task next --wait`"

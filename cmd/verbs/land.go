@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"fmt"
 
 	"ragtime/cmd/command"
@@ -58,7 +59,7 @@ func land(call *command.Call, args landArgs) error {
 	case t.Landed != "":
 		say("%s landed on %s as %.7s (%s)", id, t.LandedOn, t.Landed, t.Diffstat)
 	case t.State == task.Done:
-		say("%s is done, and changed nothing", id)
+		say("%s is done: %s", id, cmp.Or(t.Why(), "it had nothing to land"))
 	case t.State == task.Review:
 		say("%s waits for the human's review", id)
 	case t.IsLanding():
