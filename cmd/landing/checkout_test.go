@@ -1,9 +1,12 @@
 package landing_test
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	"ragtime/cmd/task"
+	"ragtime/rules/jobs"
 	"ragtime/score"
 )
 
@@ -119,4 +122,22 @@ func TestATargetThatWaitsHoldsUpNoOther(t *testing.T) {
 	if checks := w.checks(); len(checks) != 3 {
 		t.Errorf("three tasks took the checks %v", checks)
 	}
+}
+
+func TestTheQueueWaitsForARepositoryThatGitCannotRead(t *testing.T) {
+	w := newWorld(t, land{"branch": "main", "check": counted})
+	letGo := w.worker("ann").holdQueue()
+	w.Sh("shop", "cp .git/config ~/config; echo '[half typed' >>.git/config")
+	letGo()
+	w.delayed("first", "bad config")
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	waited, err := w.landing.Jobs.Run(ctx, jobs.Spec{Command: []string{"rt:land-wait"}, Timeout: 300 * time.Millisecond, Data: land{"project": w.project.Root, "target": "main"}})
+	if w.must(err); waited.Outcome != jobs.TimedOut {
+		t.Errorf("a wait for it ended as %+v", waited)
+	}
+
+	w.Sh(".", "mv config shop/.git/config")
+	w.settles("first", task.Done)
 }

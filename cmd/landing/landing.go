@@ -53,8 +53,8 @@ func New(o Options) *Service {
 	handle(s, "merge", merge)
 	handle(s, "check", check)
 	handle(s, "move", move)
-	handle(s, "wait", wait)
 	handle(s, "clear", clearQueue)
+	o.Jobs.Handle("land-wait", s.wait)
 	o.Score.SetAwait(s.awaitFileOperation)
 	return s
 }
@@ -81,21 +81,28 @@ type step struct {
 	notes  []string // for the human
 }
 
+// begin opens the project that a job is about.
+func (s *Service) begin(ctx context.Context, job *jobs.Running) (st *step, err error) {
+	var at place
+	if err := convert(job.Data, &at); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(at.Folder); err != nil || project.Of(s.Home, at.Folder) != at.Project {
+		at.Folder = at.Project
+	}
+	st = &step{ctx: ctx, job: job, target: at.Target}
+	if env, ok := s.envs.Load(at.Project); ok {
+		st.env = env.([]string)
+	}
+	st.Project, err = worktree.Open(ctx, s.Home, at.Folder, slices.Concat(s.Env, st.env))
+	return st, err
+}
+
 func handle[Request, Result any](s *Service, name string, take func(*step, Request) (Result, error)) {
-	s.Jobs.Handle("land-"+name, func(ctx context.Context, job *jobs.Running) (err error) {
-		var at place
+	s.Jobs.Handle("land-"+name, func(ctx context.Context, job *jobs.Running) error {
 		var request Request
-		if err := cmp.Or(convert(job.Data, &at), convert(job.Data, &request)); err != nil {
-			return err
-		}
-		if _, err := os.Stat(at.Folder); err != nil || project.Of(s.Home, at.Folder) != at.Project {
-			at.Folder = at.Project
-		}
-		st := &step{ctx: ctx, job: job, target: at.Target}
-		if env, ok := s.envs.Load(at.Project); ok {
-			st.env = env.([]string)
-		}
-		if st.Project, err = worktree.Open(ctx, s.Home, at.Folder, slices.Concat(s.Env, st.env)); err != nil {
+		st, err := s.begin(ctx, job)
+		if err := cmp.Or(err, convert(job.Data, &request)); err != nil {
 			return err
 		}
 		result, err := take(st, request)

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"ragtime/cmd/git"
 	"ragtime/cmd/worktree"
+	"ragtime/rules/jobs"
 	"ragtime/term"
 )
 
@@ -195,21 +197,36 @@ type waitRequest struct {
 	Fingerprint string
 }
 
-// wait returns when the target has moved or, given a fingerprint, when its checkout has changed.
-// Git announces neither, so this is the one place that polls, and only while the queue is held up.
-func wait(st *step, req waitRequest) (struct{}, error) {
-	for pause := 50 * time.Millisecond; ; pause = min(pause*3/2, 2*time.Second) {
-		tip, _ := st.Git.Resolve(st.ctx, git.Heads+st.target) // a failure is one more state
-		req.Tip = cmp.Or(req.Tip, &tip)
-		if tip != *req.Tip || req.Fingerprint != "" && st.Git.Fingerprint(st.ctx, st.target) != req.Fingerprint {
-			return struct{}{}, st.ctx.Err()
+// wait returns when the target has moved or, given a fingerprint, when its checkout has changed. It
+// outlasts a repository that git cannot read, or the queue would try again and again without a pause.
+func (s *Service) wait(ctx context.Context, job *jobs.Running) error {
+	var req waitRequest
+	st, err := s.begin(ctx, job)
+	if cmp.Or(err, convert(job.Data, &req)) != nil {
+		return poll(ctx, func() bool {
+			_, err := s.begin(ctx, job)
+			return err == nil
+		})
+	}
+	return poll(ctx, func() bool {
+		tip, err := st.Git.Resolve(ctx, git.Heads+st.target)
+		if err != nil {
+			return false
 		}
+		req.Tip = cmp.Or(req.Tip, &tip)
+		return tip != *req.Tip || req.Fingerprint != "" && st.Git.Fingerprint(ctx, st.target) != req.Fingerprint
+	})
+}
+
+// poll is for changes in git, which announces none. It runs only while the queue is held up.
+func poll(ctx context.Context, changed func() bool) error {
+	for pause := 50 * time.Millisecond; !changed() && ctx.Err() == nil; pause = min(pause*3/2, 2*time.Second) {
 		select {
 		case <-time.After(pause):
-		case <-st.ctx.Done():
-			return struct{}{}, st.ctx.Err()
+		case <-ctx.Done():
 		}
 	}
+	return ctx.Err()
 }
 
 // clearQueue removes the queue's worktree, which holds nobody's work.

@@ -51,3 +51,13 @@ func followsText(comment *token.Token) bool {
 		return false
 	}
 }
+
+// checkTags refuses text that starts with !, which YAML would drop: `check: ! grep x` would mean its opposite.
+func (f *File) checkTags(tokens token.Tokens) error {
+	for _, t := range tokens {
+		if t.Type == token.TagType && !strings.HasPrefix(t.Value, "!!") {
+			return f.errorAt(t.Position.Line, "YAML takes %.30q for a tag, and would leave it out: put the text in quotes", t.Value)
+		}
+	}
+	return nil
+}

@@ -90,7 +90,7 @@ func ParseWithin(name string, data []byte, maxSize int) (_ *File, err error) {
 		return nil, err
 	}
 	tokens := lexer.Tokenize(f.Text)
-	if err := cmp.Or(f.checkNesting(tokens), f.checkComments(tokens)); err != nil {
+	if err := cmp.Or(f.checkNesting(tokens), f.checkComments(tokens), f.checkTags(tokens)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)

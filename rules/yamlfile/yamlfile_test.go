@@ -55,6 +55,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"name: a\nplayers:\n  - instrumnet: b\n": `band.yaml:3: unknown key "instrumnet"; did you mean "instrument"?`,
+		"name: ! grep -r TODO .":                 `band.yaml:1: YAML takes "!" for a tag`,
 		"name: Fix issue #42 and no more":        `band.yaml:1: YAML takes "#42 and no more" for a comment`,
 		"name: Fix\n  it in #general\n":          `band.yaml:2: YAML takes "#general"`,
 		"name: #42 is wrong\nevery: 1s":          `band.yaml:1: YAML takes "#42 is wrong"`,
