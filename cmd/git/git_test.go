@@ -76,11 +76,14 @@ func TestNothingFromAWorktreeRuns(t *testing.T) {
 	}
 }
 
-func TestCommitNeedsNoNameOrKey(t *testing.T) {
+func TestCommitNeedsNoNameAndAKeyOnlyToSign(t *testing.T) {
 	p := gittest.New(t)
 	p.Sh("shop", `: >~/.gitconfig; git config user.useConfigOnly true; git config commit.gpgsign true; git config gpg.program false`)
 	r := p.Open("shop")
-	id := must(r.Commit(t.Context(), git.Commit{Tree: "HEAD^{tree}", Parents: []string{"HEAD"}, Message: "--amend", Sign: true}))
+	if id, err := r.Commit(t.Context(), git.Commit{Tree: "HEAD^{tree}", Sign: true}); err == nil || !strings.Contains(err.Error(), "commit.gpgsign") {
+		t.Errorf("with no key, signing gave %q, %v", id, err)
+	}
+	id := must(r.Commit(t.Context(), git.Commit{Tree: "HEAD^{tree}", Parents: []string{"HEAD"}, Message: "--amend"}))
 	if got := p.Sh("shop", "git log -1 --format='%an %s' "+id); got != "Ragtime --amend" {
 		t.Errorf("the commit is %q", got)
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ type Commit struct {
 	Tree    string
 	Parents []string
 	Message string
-	// Sign follows commit.gpgsign. If the key cannot be used without asking, the commit goes unsigned.
+	// Sign follows commit.gpgsign. As with git, if the key cannot be used there is no commit.
 	Sign bool
 }
 
@@ -85,12 +86,17 @@ func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
 		cmd.Args = append(cmd.Args, "-p", parent)
 	}
 	cmd.Args = append(cmd.Args, "--end-of-options", c.Tree)
-	if c.Sign && slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(r.setting("commit.gpgsign"))) {
-		signing, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		if id, err := r.Do(signing, Cmd{Args: slices.Insert(slices.Clone(cmd.Args), 1, "-S"), Stdin: cmd.Stdin}); err == nil {
-			return id, nil
-		}
+	if !c.Sign || !slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(r.setting("commit.gpgsign"))) {
+		return r.Do(ctx, cmd)
 	}
-	return r.Do(ctx, cmd)
+	// There is no terminal to ask on, but the key's agent may open a window, or wait for a touch.
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("no answer for a minute"))
+	defer cancel()
+	cmd.Args = slices.Insert(cmd.Args, 1, "-S")
+	id, err := r.Do(ctx, cmd)
+	if err != nil {
+		why := strings.Join(strings.Fields(err.Error()), " ")
+		return "", fmt.Errorf("commit.gpgsign is on, but signing failed: unlock your key, and land again (%s)", why)
+	}
+	return id, nil
 }

@@ -153,8 +153,7 @@ func TestWorkThatNoCommitCanCarryIsNeverNoChange(t *testing.T) {
 
 func TestAnyIdAnyIdentityAndNoHook(t *testing.T) {
 	w := newWorld(t, land{"branch": "main", "check": "true"})
-	w.Sh("shop", `: >~/.gitconfig; git config user.useConfigOnly true; git config commit.gpgsign true; git config gpg.program false
-		git config core.hooksPath .husky`)
+	w.Sh("shop", `: >~/.gitconfig; git config user.useConfigOnly true; git config core.hooksPath .husky`)
 	ann := w.worker("ann")
 	for _, id := range []string{"a..b c~.lock", "-f"} {
 		ann.does(id, `mkdir -p .husky; date +%N >>log; for hook in post-checkout post-merge reference-transaction post-index-change; do
