@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
 	"ragtime/cmd/wire"
@@ -155,6 +157,9 @@ func hello(req Request) wire.Request {
 		req.Cwd, _ = os.Getwd() // a deleted directory stops only the commands that need one
 	}
 	hello := wire.Request{Version: wire.Version, Cwd: []byte(req.Cwd), Env: []byte(strings.Join(req.Env, "\x00"))}
+	if file, ok := req.Stdout.(*os.File); ok {
+		hello.ToTerminal = term.IsTerminal(int(file.Fd()))
+	}
 	for _, word := range req.Words {
 		hello.Words = append(hello.Words, []byte(word))
 	}

@@ -31,6 +31,7 @@ type Call struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	ToTerminal     bool // Stdout is one. It is set for Server commands that come from the CLI
 
 	// Open has the caller read a file, in place of Stdin. The server could read neither its own mount
 	// nor the caller's /dev/fd. It is set for Server commands that come from the CLI. See ReadText.

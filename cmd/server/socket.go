@@ -113,7 +113,7 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 		Caller: command.Caller{Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
-	call.Open, call.Printed = remote.open, remote.printed
+	call.Open, call.Printed, call.ToTerminal = remote.open, remote.printed, req.ToTerminal
 	call.Attach = func(pane string) error { return attach(call, remote, pane, tui.Options{}) }
 	call.AttachView = func(view, arg string) error { return attach(call, remote, "", tui.Options{View: view, ViewArg: arg}) }
 	call.Watch = func() error { return attach(call, remote, "", tui.Options{ReadOnly: true}) }

@@ -1,9 +1,11 @@
 package verbs
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -14,8 +16,9 @@ import (
 )
 
 type diffArgs struct {
-	Name string `arg:"NAME|TASK" complete:"session"`
-	Stat bool   `flag:"stat" help:"list only the files, and how much each has changed"`
+	Name  string `arg:"NAME|TASK" complete:"session"`
+	Stat  bool   `flag:"stat" help:"list only the files, and how much each has changed"`
+	Color bool   `flag:"color" help:"use colour even when the output is not a terminal"`
 }
 
 func init() {
@@ -36,6 +39,9 @@ func printDiff(call *command.Call, args diffArgs) error {
 		format = "--stat=100"
 	}
 	out := &speller{to: call.Stdout}
+	if args.Color || call.ToTerminal && call.Caller.Getenv("NO_COLOR") == "" && call.Caller.Getenv("TERM") != "dumb" {
+		out.to = &painter{to: call.Stdout, stat: args.Stat}
+	}
 	if err := errors.Join(changes.Diff(call.Context, out, format), out.flush(true)); err != nil {
 		return err
 	}
@@ -74,4 +80,46 @@ func (s *speller) flush(all bool) error {
 	s.waiting = append(s.waiting[:0], text...)
 	_, err := s.to.Write(out)
 	return err
+}
+
+// painter gives git's usual colours to a patch or a diffstat. Git cannot, since the speller would spell them out.
+type painter struct {
+	to      io.Writer
+	stat    bool
+	inHunks bool // past the heading of a file, where --- and +++ are lines like any other
+	line    []byte
+}
+
+var statBar = regexp.MustCompile(`(\| +\d+ )(\+*)(-*)$`)
+
+// Write holds back a line until its end. Git ends every one.
+func (p *painter) Write(text []byte) (int, error) {
+	var out []byte
+	for part := range bytes.Lines(text) {
+		p.line = append(p.line, part...)
+		if line, whole := bytes.CutSuffix(p.line, []byte("\n")); whole {
+			out, p.line = append(out, p.paint(string(line))+"\n"...), p.line[:0]
+		}
+	}
+	_, err := p.to.Write(out)
+	return len(text), err
+}
+
+func (p *painter) paint(line string) string {
+	const bold, red, green, cyan, plain = "\x1b[1m", "\x1b[31m", "\x1b[32m", "\x1b[36m", "\x1b[m"
+	switch {
+	case p.stat:
+		return statBar.ReplaceAllString(line, "$1"+green+"$2"+red+"$3"+plain)
+	case strings.HasPrefix(line, "@@"):
+		p.inHunks = true
+		return cyan + line + plain
+	case !p.inHunks || strings.HasPrefix(line, "diff "):
+		p.inHunks = false
+		return bold + line + plain
+	case strings.HasPrefix(line, "+"):
+		return green + line + plain
+	case strings.HasPrefix(line, "-"):
+		return red + line + plain
+	}
+	return line
 }

@@ -63,6 +63,8 @@ type Request struct {
 	Words   [][]byte `json:"words"`
 	Cwd     []byte   `json:"cwd"`
 	Env     []byte   `json:"env"` // entries joined by NUL
+	// ToTerminal says that the output goes to a terminal.
+	ToTerminal bool `json:"to_terminal,omitempty"`
 }
 
 // Result ends a command.
