@@ -17,6 +17,7 @@ import (
 
 	"ragtime/term/pty"
 	"ragtime/term/rescue"
+	"ragtime/term/watch"
 )
 
 const (
@@ -90,6 +91,8 @@ type Runner struct {
 	slots   chan struct{}
 	ctx     context.Context // ends with Close
 	stop    context.CancelCauseFunc
+
+	outputWatchers watch.List[func()]
 
 	mu       sync.Mutex
 	handlers map[string]Handler

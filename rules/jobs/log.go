@@ -19,6 +19,7 @@ var errFlood = &interruption{Failed, fmt.Sprintf("stopped at the limit of %d MiB
 
 type logFile struct {
 	flooded func(error)
+	grown   func()
 
 	mu    sync.Mutex
 	file  *os.File // nil if it cannot be written: a full disk costs the log, not the job
@@ -27,7 +28,7 @@ type logFile struct {
 }
 
 func (r *Runner) openLog(id string) *logFile {
-	l := &logFile{tail: []byte(r.tail(id))}
+	l := &logFile{grown: r.tellOfOutput, tail: []byte(r.tail(id))}
 	err := os.MkdirAll(r.path(id), 0o700)
 	if err == nil {
 		l.file, err = os.OpenFile(r.path(id, logName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -38,7 +39,17 @@ func (r *Runner) openLog(id string) *logFile {
 	return l
 }
 
+// WatchOutput calls grown, which must not block, whenever the log of any job grows.
+func (r *Runner) WatchOutput(grown func()) (cancel func()) { return r.outputWatchers.Add(grown) }
+
+func (r *Runner) tellOfOutput() {
+	for grown := range r.outputWatchers.All() {
+		grown()
+	}
+}
+
 func (l *logFile) Write(p []byte) (int, error) {
+	defer l.grown()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if room := headSize - l.total; room > 0 {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -20,12 +19,8 @@ import (
 	"ragtime/tui/view"
 )
 
-const (
-	// tailBytes is how much of a log's end is shown.
-	tailBytes = 256 << 10
-	// A check writes straight to its file, so there is nothing to watch: it is read this often while it runs.
-	readEvery = 250 * time.Millisecond
-)
+// tailBytes is how much of a log's end is shown.
+const tailBytes = 256 << 10
 
 type checkLog struct {
 	score *score.Score
@@ -41,10 +36,7 @@ type checkLog struct {
 	scroll    view.Scroll
 	height    int
 	following bool
-	ticking   bool
 }
-
-type tick struct{ of *checkLog }
 
 // Show opens the log of a task's latest check or, with "", that of a check that is running.
 func Show(s *score.Score, host view.Host, id string) error {
@@ -85,20 +77,11 @@ func (v *checkLog) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		v.move(3 * view.Wheel(msg))
 	case view.Changed:
-		if msg.Has(view.Records) {
-			v.load()
-		}
-	case tick:
-		if msg.of == v {
-			v.ticking = false
+		if msg.Has(view.Records | view.JobOutput) {
 			v.load()
 		}
 	}
-	if v.ticking || v.task.State != task.Checking {
-		return nil
-	}
-	v.ticking = true
-	return tea.Tick(readEvery, func(time.Time) tea.Msg { return tick{v} })
+	return nil
 }
 
 func (v *checkLog) load() {

@@ -76,8 +76,10 @@ const (
 	Sessions
 	// Setup covers rules, trust, the config and the mount.
 	Setup
+	// JobOutput covers the logs of jobs.
+	JobOutput
 	// Everything is what a view is told when it first appears.
-	Everything = Records | Sessions | Setup
+	Everything = Records | Sessions | Setup | JobOutput
 )
 
 // Has reports whether any of topics changed.
