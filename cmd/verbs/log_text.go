@@ -82,6 +82,8 @@ func describeChange(e score.Entry, all bool) (actor, what string, details []stri
 	case all || wasAskedFor(e):
 	case e.From != "":
 		what = score.OpMove
+	case e.Before != nil && e.After == nil:
+		what = score.OpDelete
 	default:
 		what = "rule"
 	}

@@ -127,7 +127,8 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int, alo
 			right = size
 		}
 		room := width - 2 - left.Width()
-		right = right.Truncate(only(room >= 4, room))
+		fits := right.Width() <= room || session.Task != "" && room >= 4 // a part of a task's id still tells something
+		right = right.Truncate(only(fits, room))
 	}
 	return row{line: theme.Spread(left, right, width-1), click: func() { s.goTo(session.Name) }}
 }
