@@ -16,6 +16,7 @@ import (
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/score/fuse"
+	"ragtime/term/watch"
 )
 
 // App is filled in as the server starts, and not changed afterwards.
@@ -33,6 +34,8 @@ type App struct {
 	Mount  *fuse.Mount
 
 	Landing *landing.Service
+	// Discarded is raised when there may be more discarded work to expire.
+	Discarded watch.Signal
 
 	Attention attention.Queue
 

@@ -5,12 +5,13 @@ import (
 	"ragtime/cmd/post"
 	"ragtime/cmd/review"
 	"ragtime/cmd/sessionfs"
+	"ragtime/cmd/team"
 )
 
 // parts start in this order and stop in the reverse.
 func parts() []part {
 	return []part{
 		startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, prepareRules(),
-		startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start,
+		startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start, team.StartExpiry,
 	}
 }

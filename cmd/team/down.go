@@ -57,7 +57,7 @@ func (s *site) removeWorktrees() error {
 		if err != nil {
 			s.say("kept %s: %v", tree.Shown(), err)
 		} else {
-			s.say("removed %s, where nothing was left to merge", tree.Shown())
+			s.say("removed %s: all its work is merged", tree.Shown())
 		}
 		s.sayLeft(left)
 	}

@@ -37,7 +37,23 @@ func Land(call *command.Call, name, title string) (id string, err error) {
 	if held, ok := heldIn(call.App, tree); ok {
 		return held.ID, landTask(call, held)
 	}
+	if queued, ok := s.queuedAsItIs(tree); ok { // the last rt land was interrupted, or the queue is held up
+		return queued.ID, landTask(call, queued)
+	}
 	return s.landOutsideWork(tree, title, nil)
+}
+
+// queuedAsItIs returns the task that has the worktree's own work in the queue, unless that has changed since.
+func (s *site) queuedAsItIs(tree *worktree.Tree) (task.Task, bool) {
+	queued, _ := s.tasksIn(task.Queued, task.Checking) // on any failure, landing it afresh says what is wrong
+	for _, t := range queued {
+		if t.Landing.Outside == tree.Top {
+			now, err := tree.Snapshot(s.Context)
+			then, _ := s.repo.Git.TreeOf(s.Context, t.Commit)
+			return t, err == nil && now.Tree == then
+		}
+	}
+	return task.Task{}, false
 }
 
 func worktreeNamed(call *command.Call, name string) (*site, *worktree.Tree, error) {

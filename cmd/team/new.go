@@ -109,13 +109,22 @@ func (solo Solo) numbered(n int) string {
 	return name
 }
 
-// NameFor makes a short name of a prompt's first telling words, or "" if it has none.
+// NameFor makes a short name of a prompt's first telling words, all from one line, or "" if it has none.
 func NameFor(prompt string) string {
+	for line := range strings.Lines(prompt) {
+		if name := nameForLine(line); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func nameForLine(line string) string {
 	const mostWords, mostBytes = 3, 24
 	filler := strings.Fields("a an the to of in on at for with and or is are be it its this that my our i we you please can could would should s t")
 	var words []string
 	size := 0
-	for word := range strings.FieldsFuncSeq(prompt, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }) {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }) {
 		if word = strings.ToLower(word); slices.Contains(filler, word) {
 			continue
 		}

@@ -13,6 +13,7 @@ func TestNameFor(t *testing.T) {
 		"Internationalize documentation now":           "internationalize",
 		"Größe ändern":                                 "größe-ändern",
 		"--force ../x; rm":                             "force-x-rm",
+		"Please:\nAdd a logo\nIt is in art/":           "add-logo",
 		"?!":                                           "",
 		strings.Repeat("界", 99):                        strings.Repeat("界", 8),
 	} {

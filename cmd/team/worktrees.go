@@ -58,9 +58,9 @@ func lastLines(output string) (text string) {
 	return text
 }
 
-// tidy deletes the discarded work that retention no longer covers, and what crashes have left.
+// tidy deletes what crashes have left, and has the project's discarded work deleted when it is due.
 func (s *site) tidy(ctx context.Context) error {
-	return errors.Join(s.repo.Expire(ctx, s.App.Config.Get().Retention.ExitedFor), s.repo.Sweep(ctx))
+	return errors.Join(watchDiscards(s.App, s.repo.Folder()), s.repo.Sweep(ctx))
 }
 
 func (s *site) sayLeft(folder string) {

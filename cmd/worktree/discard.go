@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ import (
 const (
 	discardedRefs   = "refs/rt/discarded/"
 	discardedFolder = ".discarded"
+	// discardSubject starts the commit that a discard makes. It has what was uncommitted, and the worktree's record as its body.
+	discardSubject = "Keep the discarded work of "
 )
 
 // Discarded says where the work of a discarded worktree is.
@@ -69,14 +72,13 @@ func (t *Tree) discard(ctx context.Context) (d Discarded, err error) {
 	if err != nil {
 		return d, err
 	}
-	commit := s.Head
-	if s.Dirty || len(tips) > 1 {
-		if commit, err = t.Git.Commit(ctx, git.Commit{Tree: s.Tree, Parents: tips, Message: "Keep the uncommitted work of " + t.Name}); err != nil {
+	fitsCommit := len(s.Stranded) == 0 && t.checkIgnored(ctx) == nil
+	if s.Dirty || len(tips) > 1 || s.Head != t.Base || !fitsCommit { // else it would only hide the work that was discarded before
+		rec, _ := json.Marshal(t.record) // plain fields cannot fail
+		commit, err := t.Git.Commit(ctx, git.Commit{Tree: s.Tree, Parents: tips, Message: discardSubject + t.Name + "\n\n" + string(rec)})
+		if err != nil {
 			return d, err
 		}
-	}
-	fitsCommit := len(s.Stranded) == 0 && t.checkIgnored(ctx) == nil
-	if commit != t.Base || !fitsCommit { // else it would only hide the work that was discarded before
 		if d.Ref, err = t.project.keep(ctx, t.Name, commit); err != nil {
 			return d, err
 		}
@@ -146,7 +148,30 @@ func (p *Project) Restore(ctx context.Context, name string, setup Setup) (*Tree,
 	if _, err := p.Git.Run(ctx, "update-ref", "-d", d.ref); err != nil {
 		return nil, err
 	}
-	return p.Ensure(ctx, name, setup)
+	t, err := p.Ensure(ctx, name, setup)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.undoDiscardCommit(ctx)
+}
+
+// undoDiscardCommit gives the worktree its title, base and starting branch back, and uncommits what was uncommitted.
+func (t *Tree) undoDiscardCommit(ctx context.Context) error {
+	out, err := t.Git.Run(ctx, "log", "-1", "--format=%P%n%s%n%b", "HEAD", "--")
+	parents, message, _ := strings.Cut(out, "\n")
+	body, ours := strings.CutPrefix(message, discardSubject+t.Name+"\n")
+	var was record
+	if err != nil || !ours || json.Unmarshal([]byte(body), &was) != nil {
+		return err
+	}
+	t.Title, t.From = was.Title, was.From
+	if base, _ := t.Git.Resolve(ctx, was.Base); base != "" {
+		t.Base = base
+	}
+	if !strings.Contains(parents, " ") { // with several, it is all that holds the others
+		_, err = t.Git.Run(ctx, "reset", "--quiet", parents, "--")
+	}
+	return errors.Join(err, t.save())
 }
 
 func (p *Project) moveBack(ctx context.Context, d discard, folder string) error {
@@ -166,11 +191,16 @@ func (p *Project) moveBack(ctx context.Context, d discard, folder string) error 
 	return err
 }
 
-// Expire deletes for good what was discarded longer ago than keep.
-func (p *Project) Expire(ctx context.Context, keep time.Duration) error {
+// Expire deletes for good what was discarded longer ago than keep. It returns when the rest are due.
+func (p *Project) Expire(ctx context.Context, keep time.Duration) (due []time.Time, err error) {
 	all, err := p.discards(ctx)
 	for _, d := range all {
-		if when, bad := strconv.ParseInt(d.stamp, 10, 64); bad != nil || time.Since(time.UnixMicro(when)) < keep {
+		when, bad := strconv.ParseInt(d.stamp, 10, 64)
+		if bad != nil {
+			continue
+		}
+		if end := time.UnixMicro(when).Add(keep); time.Now().Before(end) {
+			due = append(due, end)
 			continue
 		}
 		if folder := p.keptFolder(d); folder != "" {
@@ -180,5 +210,5 @@ func (p *Project) Expire(ctx context.Context, keep time.Duration) error {
 		_, failed := p.Git.Run(ctx, "update-ref", "-d", d.ref)
 		err = errors.Join(err, failed)
 	}
-	return err
+	return due, err
 }

@@ -228,14 +228,14 @@ func TestDiscardedWorkComesBackUntilItExpires(t *testing.T) {
 				t.Errorf("the folder that was kept: %q", d.Folder)
 			}
 			p.expect("shop", "ls ../shop.worktrees; git branch --list 'rt/*'; git gc -q --prune=now", "")
-			must(0, project.Expire(t.Context(), 1<<50))
+			must(project.Expire(t.Context(), 1<<50))
 			w := must(project.Restore(t.Context(), "w", Setup{}))
 			p.expect("shop.worktrees/w", all+"; git status --short -uno", before)
 			if got := p.changed(w); got != "file new" {
 				t.Errorf("changed: %s", got)
 			}
 			must(project.Discard(t.Context(), "w"))
-			must(0, project.Expire(t.Context(), 0))
+			must(project.Expire(t.Context(), 0))
 			p.expect("shop", leftovers+"; git for-each-ref refs/rt; find .git -name 'ragtime*'", "")
 		})
 	}
@@ -341,5 +341,24 @@ func TestWorktreesOfTheFirstReleaseKeepTheirWork(t *testing.T) {
 	p.Sh(".", "mv shop store")
 	if got := p.changed(must(p.project("store").Tree(t.Context(), "busy"))); got != "file new" {
 		t.Errorf("after a rename, it has changed %s", got)
+	}
+}
+
+func TestRestoredWorkIsAsItWas(t *testing.T) {
+	for _, more := range []string{"", "; git init -q inner"} {
+		t.Run("", func(t *testing.T) {
+			p := newPlace(t)
+			project := p.project("shop")
+			before := must(project.Make(t.Context(), "w", "Add a logo", Setup{}))
+			p.Sh("shop.worktrees/w", "echo two >file; git commit -qam two; echo three >file; echo new >new"+more)
+			const state = "git rev-parse HEAD; git status --short"
+			want := p.Sh("shop.worktrees/w", state)
+			must(project.Discard(t.Context(), "w"))
+			p.Sh("shop", "git switch -qc other")
+			after := must(project.Restore(t.Context(), "w", Setup{}))
+			if got := p.Sh("shop.worktrees/w", state); got != want || after.Title != before.Title || after.From != before.From || after.Base != before.Base {
+				t.Errorf("it was %+v with\n%s\nand is %+v with\n%s", before.record, want, after.record, got)
+			}
+		})
 	}
 }

@@ -156,5 +156,5 @@ func TestLandTakesAnAgentsWorkOutsideAnyTask(t *testing.T) {
 	r.Run("land", "solo")
 	equal(t, "the branch", r.Sh("git rev-list --count HEAD; cat a; ls"), "3\n2\na\nb")
 	r.Run("sh", "kill", "solo")
-	contains(t, r.Run("down"), "removed ../shop.worktrees/solo, where nothing was left to merge")
+	contains(t, r.Run("down"), "removed ../shop.worktrees/solo: all its work is merged")
 }

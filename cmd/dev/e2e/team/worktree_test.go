@@ -47,8 +47,8 @@ func TestDownNeverDeletesWork(t *testing.T) {
 kept ../shop.worktrees/w-2: it has ignored files that setup did not make (findings.log)
 kept ../shop.worktrees/w-3: visitor is in it
 kept ../shop.worktrees/w-4: it has 1 unmerged commit (branch rt/w-4)
-removed ../shop.worktrees/w-5, where nothing was left to merge
-removed ../shop.worktrees/w-6, where nothing was left to merge`)
+removed ../shop.worktrees/w-5: all its work is merged
+removed ../shop.worktrees/w-6: all its work is merged`)
 	equal(t, "worktrees", r.Sh("echo $(ls -A ../shop.worktrees)"), "w-1 w-2 w-3 w-4")
 	equal(t, "branches of the rest", r.Sh("git branch --list rt/w-5 rt/w-6"), "")
 
@@ -114,5 +114,5 @@ func TestACrashDuringACheckoutLeavesNoHalfWorktree(t *testing.T) {
 	r.Sh(": >~/gate") // the first git, which outlived the server, goes on only now
 	r.Run("sh", "wait", "w", "--text", `1\s+2\s+3`)
 	equal(t, "what git sees", r.Sh("git -C ../shop.worktrees/w status --short; git worktree list | grep -c ."), "2")
-	contains(t, r.Run("down"), "where nothing was left to merge")
+	contains(t, r.Run("down"), "all its work is merged")
 }
