@@ -101,7 +101,7 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 		tell(theme.S(t.Chip, " since your last look "), "s", "shows all")
 	}
 	var position theme.Line
-	if v.cursor > 0 {
+	if v.cursor > 0 && len(v.rows) > len(v.frame.rowAt) {
 		position = theme.Line{theme.S(t.Muted, fmt.Sprintf(" %d%% down ", 100*(v.cursor+1)/len(v.rows))), t.Rule(1)}
 	}
 	lines[1] = slices.Concat(states, theme.Line{t.Rule(width - states.Width() - position.Width())}, position)
