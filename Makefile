@@ -41,6 +41,9 @@ docs:
 
 picture: build
 	go run ./cmd/dev/picture -size 104x34 "wait:=======" save:docs/ragtime.svg -- rt demo
+	go run ./cmd/dev/picture -size 104x31 wait:reduce "type:/sum ===" keys:enter \
+		"type:cA cart of free samples would ship for nothing too. Test for no items." keys:enter wait:you: \
+		keys:esc "wait:esc back" save:docs/review.svg -- sh cmd/dev/picture/review.sh
 
 # The man page and completions.
 extras:
