@@ -98,3 +98,22 @@ func (m *Mux) MoveWindow(p *Pane, number int) error {
 		m.sortWindows()
 	})
 }
+
+// RenameWorkspace gives another name to the workspace that a pane's window is in.
+func (m *Mux) RenameWorkspace(p *Pane, name string) (err error) {
+	closed := m.edit(p, func(w *window) {
+		switch old := w.workspace; {
+		case old == "" || name == "":
+			err = errors.New("only a workspace can be renamed, and it needs a name")
+		case name != old && m.find(func(o *window) bool { return o.workspace == name }) != nil:
+			err = fmt.Errorf("there is a workspace %q already", name)
+		default:
+			for _, other := range m.windows {
+				if other.workspace == old {
+					other.workspace = name
+				}
+			}
+		}
+	})
+	return errors.Join(closed, err)
+}

@@ -221,6 +221,14 @@ func (p *Pane) Resize(cols, rows int) {
 	}
 }
 
+// TTY is the path of the pane's terminal, or "" if nothing runs.
+func (p *Pane) TTY() string {
+	if process := p.running(); process != nil {
+		return process.TTY()
+	}
+	return ""
+}
+
 // lookDelay follows output by a flush of the log and a look at the process. A cd
 // or a new job comes with output, so nothing has to poll a quiet pane.
 // Output that has gone on without a pause is most likely still the same job's, and is looked at less often.

@@ -34,6 +34,7 @@ type Window struct {
 	// Shown says that a client shows it.
 	Shown   bool
 	Focused *Pane
+	Before  *Pane   // the one that had the focus before, or nil
 	Panes   []*Pane // all of them, in layout order
 	// Tiles place the panes on show, by shell id. Only the focused one is there
 	// if the window is zoomed, or too small for them all.
@@ -137,6 +138,9 @@ func (w *window) snapshot() Window {
 		ID: w.id, Workspace: w.workspace, Index: w.indexIn(w.workspace), Selected: w.selected, Synced: w.synced,
 		Shown: !focused.marks.hidden.Load(),
 		Size:  w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
+	}
+	if len(w.panes) > 1 {
+		snapshot.Before = w.panes[1]
 	}
 	if snapshot.Places = snapshot.Tiles; len(snapshot.Tiles) < len(w.panes) {
 		snapshot.Places = w.root.Arrange(w.size)

@@ -94,6 +94,8 @@ func fieldOfPane(name string) func(place) string {
 		return func(at place) string { return term.SafeLine(at.pane.Foreground().Name) }
 	case "pane_current_path":
 		return func(at place) string { return at.pane.CurrentDir() }
+	case "pane_tty":
+		return func(at place) string { return at.pane.TTY() }
 	case "pane_start_path":
 		return func(at place) string { return at.pane.Info().Dir }
 	case "pane_dead":
@@ -133,6 +135,8 @@ func fieldOfWindow(name string) func(place) string {
 		return number(func(at place) int { return len(at.session.windows) })
 	case "session_created":
 		return number(func(at place) int { return int(at.session.windows[0].Panes[0].Info().Started.Unix()) })
+	case "session_path":
+		return func(at place) string { return at.session.windows[0].Panes[0].Info().Dir }
 	case "session_attached":
 		return truth(func(at place) bool {
 			return slices.ContainsFunc(at.session.windows, func(w mux.Window) bool { return w.Shown })

@@ -19,6 +19,15 @@ const maxRepeat = 1000
 
 // ParseKey reads tmux's name of a key, such as "C-a", "M-Left" or "BSpace". Any other word is text to tmux.
 func ParseKey(word string) (key uv.Key, ok bool) {
+	if digits, hex := strings.CutPrefix(word, "0x"); hex {
+		switch code, err := strconv.ParseUint(digits, 16, 20); {
+		case err != nil:
+		case code < ' ':
+			word = "^" + strings.ToLower(string(rune(code+'@')))
+		default:
+			word = string(rune(code))
+		}
+	}
 	if len(word) == 2 && word[0] == '^' {
 		word = "C-" + word[1:]
 	}

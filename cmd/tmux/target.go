@@ -274,6 +274,10 @@ func (r *run) findPane(from place, word string) (place, bool) {
 		from.pane = from.window.After(from.window.Focused, step)
 		return from, true
 	}
+	if word == "!" || word == "{last}" {
+		from.pane = from.window.Before
+		return from, from.pane != nil
+	}
 	if x, y, ok := pointAt(strings.Trim(word, "{}"), from.window.Size); ok {
 		return only(panesOf(from), func(at place) bool {
 			tile := at.tile() // with the divider at its right

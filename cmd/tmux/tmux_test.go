@@ -41,6 +41,7 @@ func TestParse(t *testing.T) {
 func TestOnlyTmuxsNamesAreKeys(t *testing.T) {
 	for word, want := range map[string]string{
 		"C-c": "ctrl-c", "^D": "ctrl-d", "C-m": "enter", "M-Left": "alt-left", "BSpace": "backspace", "BTab": "shift-tab", "é": "é",
+		"0x03": "ctrl-c", "0x0d": "enter", "0x61": "a", "0xz": "",
 		"C-M-x": "ctrl-alt-x", "-": "-", "M--": "alt--", "return": "", "esc": "", "ctrl-c": "", "c++": "", "C-": "", "": "",
 	} {
 		got := ""

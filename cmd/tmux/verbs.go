@@ -6,6 +6,7 @@ func verbs() []verb {
 	return []verb{
 		{"new-session", "new", spawning + "As:n:x:y:", unlimited, newSession, ""},
 		{"has-session", "has", "t:", 0, onSession(func(*run, place) error { return nil }), ""},
+		{"rename-session", "rename", "t:", 1, onSession(renameSession), ""},
 		{"kill-session", "", "t:", 0, onSession(killSession), ""},
 		{"start-server", "start", "", 0, func(*run) error { return nil }, ""}, // rt has started it
 		{"kill-server", "", "", 0, killServer, ""},

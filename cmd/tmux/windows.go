@@ -37,7 +37,7 @@ func newSession(r *run) error {
 func (r *run) makeSession() (at place, made bool, err error) {
 	naming.Lock()
 	defer naming.Unlock()
-	name := strings.NewReplacer(".", "_", ":", "_").Replace(term.SafeLine(r.Flag('s')))
+	name := sessionName(r.Flag('s'))
 	for n := 0; name == ""; n++ {
 		if _, taken := r.findSession(fmt.Sprint("=", n)); !taken {
 			name = strconv.Itoa(n)
@@ -56,6 +56,23 @@ func (r *run) makeSession() (at place, made bool, err error) {
 	}
 	at, _ = r.placeOf(p)
 	return at, true, nil
+}
+
+// sessionName has none of the signs that divide a target.
+func sessionName(given string) string {
+	return strings.NewReplacer(".", "_", ":", "_").Replace(term.SafeLine(given))
+}
+
+func renameSession(r *run, at place) error {
+	naming.Lock()
+	defer naming.Unlock()
+	name := sessionName(strings.Join(r.Args, ""))
+	if _, taken := r.findSession("=" + name); name == "" {
+		return errors.New("rename-session needs a name")
+	} else if (taken || name == ownSession) && name != at.session.name {
+		return fmt.Errorf("duplicate session: %s", name)
+	}
+	return r.on(at.pane, "window", "rename-workspace", "--", r.workspace(name))
 }
 
 func attach(r *run, at place) error {

@@ -27,6 +27,7 @@ type Command struct {
 
 // Process is a command that runs as the leader of a new session.
 type Process struct {
+	tty    string
 	child  *os.Process
 	master *os.File
 	conn   syscall.RawConn
@@ -45,6 +46,7 @@ func Start(command Command) (*Process, error) {
 		return nil, fmt.Errorf("open a pseudo-terminal: %w", err)
 	}
 	defer tty.Close()
+	p.tty = tty.Name()
 	if p.child, err = launch(command, tty); err != nil {
 		return nil, errors.Join(err, p.master.Close())
 	}
@@ -86,6 +88,9 @@ func enableUTF8(tty int) error {
 
 // PID is the process id of the command.
 func (p *Process) PID() int { return p.child.Pid }
+
+// TTY is the path of the command's terminal.
+func (p *Process) TTY() string { return p.tty }
 
 // Resize sets the terminal's size. It does nothing once the process has ended.
 func (p *Process) Resize(cols, rows int) {

@@ -27,5 +27,10 @@ for side in left '{right}' '{top-right}' bottom-right '{bottom}'; do
 done
 t set -w -t w remain-on-exit on \; send-keys -t w.2 C-d
 is w.2 '#{pane_dead}' 1
+t display -p -t 'w.{last}' '#P'
+[ "$(t display -p -t w.1 '#{pane_tty}')" = "/dev/$(ps -o tty= -p "$(t display -p -t w.1 '#{pane_pid}')")" ] || exit 1
+t new -d -s other cat \; rename-session -t other new.name
+try rename-session -t new_name w
+t ls -F '#S #{b:session_path}' -f '#{==:#S,new_name}' | sed "s/${PWD##*/}/here/"
 t kill-pane -a -t w.1
 t lsp -t w -F '#P #{pane_width}'

@@ -30,7 +30,8 @@ t new -d -s job 'read line; exit 3'
 t new -d -s kept 'read line; exit 4' \; set-option -w remain-on-exit on
 t send -t job Enter \; send -t kept Enter
 while t has -t job 2>/dev/null; do sleep 0.02; done
-is kept '#{pane_dead} #{pane_dead_status}' '1 4'
+# Debian's tmux can miss the end of a command while it updates utmp, so it is told to look again.
+until [ "$(t display -p -t kept '#{pane_dead} #{pane_dead_status}')" = '1 4' ]; do kill -s CHLD "$(t display -p -t kept '#{pid}')"; sleep 0.02; done
 t respawn-pane -t kept 'echo again; cat'
 await kept again
 t ls -F '#S'
