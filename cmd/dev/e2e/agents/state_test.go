@@ -176,6 +176,7 @@ func TestWhatNeedsYouIsCountedAndEnds(t *testing.T) {
 	terminal.Keys("C-b", "!")
 	terminal.Wait("Do you want to proceed")
 	terminal.Keys("Enter")
+	a.Is(agent.Idle) // a turn that ended out of sight would need the human again
 	terminal.Wait("1 needs you")
 	terminal.Keys("C-b", "!")
 	terminal.WaitGone(`\d needs? you`)
@@ -215,7 +216,7 @@ func TestAWorkerThatWaitsForItsSubagentIsWorkingAndHearsItsMail(t *testing.T) {
 	p.Submit(claim + wait)
 	p.Until("it waits", func() bool { s := p.Status(); return s.State == agent.Working && s.Detail == "waiting for a subagent" })
 	r.Run("send", "w", "--wait", `hook: PostToolUseFailure {"tool_name": "Bash", "error": "Exit code 2"}`+"\n"+wait)
-	rig.Matches(t, "Bash +failed: +Exit code 2", func() string { return r.Run("log", "--agent", "w") })
+	rig.Matches(t, "Bash +→ failed +Exit code 2", func() string { return r.Run("log", "--agent", "w") })
 	p.Until("it waits again", func() bool { return p.Status().Detail == "waiting for a subagent" })
 	want(t, "it was reminded", strings.Contains(p.Context(), "still hold"), false)
 	p.Submit("the subagent's result")
