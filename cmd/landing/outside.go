@@ -72,6 +72,32 @@ func gather(st *step, req worktreeRequest) (g Gathered, err error) {
 	return g, err
 }
 
+// Changes returns the work that Gather would take, and moves no branch. Between two tasks the worktree's
+// files are the last one's, and its own work is on rt/NAME.
+func Changes(ctx context.Context, tree *worktree.Tree) (c worktree.Changes, err error) {
+	w := (&step{ctx: ctx}).read(tree)
+	if w.Saved == "" || w.Held {
+		return tree.Changes(ctx)
+	}
+	if current, _ := w.Git.Branch(ctx); current != "" {
+		return tree.Changes(ctx)
+	}
+	s, err := w.Git.Snapshot(ctx, w.notWork())
+	if err != nil {
+		return c, err
+	}
+	files, err := w.commit(s, w.Saved, keptOutside)
+	if err != nil {
+		return c, err
+	}
+	own := w.onOwnBranch(w.Saved, files)
+	c, err = tree.ChangesUpTo(ctx, cmp.Or(own, files))
+	if c.Stranded = s.Stranded; own == "" {
+		c.Base = w.Saved
+	}
+	return c, err
+}
+
 // outsideWork returns a commit with the work that `rt land` takes, as files, and what that is counted from.
 func (w *workplace) outsideWork() (outsideWork, error) {
 	current, err := w.Git.Branch(w.ctx)

@@ -3,16 +3,20 @@ package landing_test
 import (
 	"testing"
 
+	"ragtime/cmd/landing"
 	"ragtime/cmd/task"
 )
 
-func TestGatherTakesWhatIsNoTasksAndChangesNoFile(t *testing.T) {
+func TestGatherTakesWhatIsShownAndChangesNoFile(t *testing.T) {
 	w := newWorld(t, land{"branch": "main"})
 	ann := w.worker("ann")
 	gathers := func(script, changed string) {
 		t.Helper()
 		ann.sh(script)
 		before := ann.sh("git branch --show-current; ls")
+		shown, err := landing.Changes(t.Context(), ann.tree)
+		w.must(err)
+		w.is("git diff --name-only "+shown.Base+" "+shown.Tree, changed)
 		work, err := w.landing.Gather(t.Context(), w.project, ann.tree, "main")
 		w.must(err)
 		w.is("git diff --name-only "+work.Base+" "+work.Work, changed)
@@ -24,6 +28,7 @@ func TestGatherTakesWhatIsNoTasksAndChangesNoFile(t *testing.T) {
 	gathers("git switch -qc feature; touch more", "more own")
 	ann.does("a", "echo 1 >a")
 	w.settles("a", task.Done)
+	gathers("true", "more own")
 	gathers("echo 2 >a", "a")
 	gathers("touch late", "late more own")
 }

@@ -52,11 +52,15 @@ func (st *step) workplace(top string) (*workplace, error) {
 		return nil, errNoWorktree
 	}
 	st.ctx = context.WithoutCancel(st.ctx) // half a switch would look like the agent's own edits
+	return st.read(tree), nil
+}
+
+func (st *step) read(tree *worktree.Tree) *workplace {
 	w := &workplace{Tree: tree, step: st, Git: tree.Git}
 	if data, err := os.ReadFile(filepath.Join(tree.Git.GitDir, contentsFile)); err == nil {
 		_ = json.Unmarshal(data, &w.contents) // without it, all is outside work, and so is kept
 	}
-	return w, nil
+	return w
 }
 
 func (w *workplace) record(branch string, held bool, saved, next string) error {
@@ -68,14 +72,19 @@ func (w *workplace) record(branch string, held bool, saved, next string) error {
 // stage puts the agent's work into the index, and returns it.
 func (w *workplace) stage() (git.Snapshot, error) {
 	unlockIndex(w.Git)
+	return w.Git.Stage(w.ctx, w.notWork())
+}
+
+// notWork returns a test for the files that the agent did not make.
+func (w *workplace) notWork() func(file string) bool {
 	provided := w.Provided()
-	return w.Git.Stage(w.ctx, func(file string) bool {
+	return func(file string) bool {
 		if _, listed := slices.BinarySearch(w.Unignored, file); listed {
 			info, err := os.Lstat(filepath.Join(w.Top, file))
 			return err == nil && info.ModTime().Before(w.Switched)
 		}
 		return provided(file)
-	})
+	}
 }
 
 // commit returns a commit with the snapshot's files. head stands in if the branch was deleted from under the worktree.
@@ -231,16 +240,28 @@ func (w *workplace) keepOutsideWork() (kept outsideWork, err error) {
 
 // carryOver adds the changes from base to commit to rt/NAME, if they fit. It returns the branch that has them.
 func (w *workplace) carryOver(base, commit string) (string, error) {
-	own, err := w.Git.Ref(w.ctx, w.Branch)
-	descends, _ := w.Git.IsAncestor(w.ctx, base, commit)
-	if err == nil && descends && own.Commit != "" && own.Checkout == "" && w.Next == "" {
-		if tree, conflicts, err := w.Git.Merge(w.ctx, base, commit, own.Commit); err == nil && conflicts == nil {
-			if carried, err := w.Git.Commit(w.ctx, git.Commit{Tree: tree, Parents: []string{own.Commit}, Message: keptOutside}); err == nil {
-				return w.Branch, w.setBranch(w.Branch, carried)
-			}
-		}
+	if carried := w.onOwnBranch(base, commit); carried != "" {
+		return w.Branch, w.setBranch(w.Branch, carried)
 	}
 	return w.keepOnBranch(w.Name, commit)
+}
+
+// onOwnBranch returns a commit that has rt/NAME with the changes from base to commit, or "" if they do not fit there.
+func (w *workplace) onOwnBranch(base, commit string) string {
+	own, err := w.Git.Ref(w.ctx, w.Branch)
+	if commit == base {
+		return own.Commit
+	}
+	descends, _ := w.Git.IsAncestor(w.ctx, base, commit)
+	if err != nil || !descends || own.Commit == "" || own.Checkout != "" || w.Next != "" {
+		return ""
+	}
+	tree, conflicts, err := w.Git.Merge(w.ctx, base, commit, own.Commit)
+	if err != nil || conflicts != nil {
+		return ""
+	}
+	carried, _ := w.Git.Commit(w.ctx, git.Commit{Tree: tree, Parents: []string{own.Commit}, Message: keptOutside})
+	return carried
 }
 
 // empty makes sure that all the files are on a branch, and returns a commit that has them.

@@ -9,6 +9,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
+	"ragtime/cmd/landing"
 	"ragtime/cmd/project"
 	"ragtime/cmd/task"
 	"ragtime/cmd/worktree"
@@ -121,7 +122,7 @@ func changesOfOwner(ctx context.Context, a *app.App, env []string, who owner) (W
 			changes, err := changesOfTask(ctx, a, command.Caller{Env: env}, t)
 			return Work{Changes: changes, Task: t.ID}, err
 		}
-		changes, err := tree.Changes(ctx)
+		changes, err := landing.Changes(ctx, tree)
 		return Work{Changes: changes, Worktree: tree}, err
 	}
 	if changes, ok := repo.BranchChanges(ctx, who.worktree); ok {

@@ -23,6 +23,12 @@ func (t *Tree) Changes(ctx context.Context) (Changes, error) {
 	return Changes{Repo: t.project.Git, Base: t.baseOf(ctx, s.Head), Tree: s.Tree, Stranded: s.Stranded}, err
 }
 
+// ChangesUpTo is Changes for a commit, in place of the worktree's files.
+func (t *Tree) ChangesUpTo(ctx context.Context, commit string) (Changes, error) {
+	tree, err := t.Git.TreeOf(ctx, commit)
+	return Changes{Repo: t.project.Git, Base: t.baseOf(ctx, commit), Tree: tree}, err
+}
+
 // BranchChanges is Changes for a worktree of which only the branch is left. With no branch either, ok is false.
 func (p *Project) BranchChanges(ctx context.Context, name string) (c Changes, ok bool) {
 	tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+git.Escape(name))
