@@ -40,7 +40,7 @@ func (s *Sidebar) shownAgents() []agent.Session {
 func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
 	sec, sessions := section{title: "AGENTS", click: s.chooseAgent}, s.shownAgents()
 	if len(sessions) == 0 {
-		return sec.fixed(advice(t.Press(s.host.KeyFor("new-agent"), "starts one"), width))
+		return sec.fixed(advice(t.Press(cmp.Or(s.host.KeyFor("new-agent"), "rt new"), "starts one"), width))
 	}
 	if root := sessions[0].Project; root == sessions[len(sessions)-1].Project {
 		sec.remark = theme.Line{theme.S(t.Muted, project.Name(root))}
