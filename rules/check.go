@@ -106,7 +106,7 @@ func (c *Checker) Test() (results []TestResult) {
 		if !e.rule.Enabled {
 			return
 		}
-		stage := example.Stage{KeySources: c.sources.keys, FileSources: c.sources.files, Timer: e.id()}
+		stage := example.Stage{ScopeSources: c.sources.scopes, FileSources: c.sources.files, Timer: e.id()}
 		stage.Declare = func(s *score.Score, world *lib.World) error {
 			return newSet(all, world, func() {}).declare(s)
 		}

@@ -34,7 +34,7 @@ func start(t testing.TB) *fixture {
 	}
 	s, err := score.Open(score.Options{Log: slog.New(slog.DiscardHandler)})
 	check(t, err)
-	s.SetKeys("active_sessions", func() []string { return []string{"human", "ann", "bob"} })
+	s.SetScopes("active_sessions", func() []string { return []string{"human", "ann", "bob"} })
 	f.startOn(s)
 	t.Cleanup(func() {
 		f.Close()

@@ -47,7 +47,7 @@ type resolver struct {
 }
 
 // sources are the names that a namespace may use.
-type sources struct{ keys, files []string }
+type sources struct{ scopes, files []string }
 
 func (r *resolver) resolve() {
 	r.untrustedDirs = map[string]int{}
@@ -208,7 +208,7 @@ func sourcesOf(builtIn *folder) (s sources) {
 		}
 		for _, n := range f.rule.Namespaces {
 			if n.DynKey != nil {
-				s.keys = append(s.keys, n.DynKey.Source)
+				s.scopes = append(s.scopes, n.DynKey.Source)
 			}
 			if n.Source != "" {
 				s.files = append(s.files, n.Source)
@@ -230,7 +230,7 @@ func (s sources) check(rule *rulefile.Rule, n score.Namespace, at rulefile.Path)
 	}
 	err := check(n.Source, s.files, at)
 	if n.DynKey != nil {
-		err = cmp.Or(err, check(n.DynKey.Source, s.keys, at.Key("dyn_key")))
+		err = cmp.Or(err, check(n.DynKey.Source, s.scopes, at.Key("dyn_key")))
 	}
 	for i, served := range n.Files {
 		err = cmp.Or(err, check(served.Source, s.files, at.Key("files").Item(i)))

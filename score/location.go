@@ -64,7 +64,7 @@ func (s *Score) descend(t *tree, at *location, name string) {
 			found = at.ns != nil
 		}
 	case at.listsScopes():
-		if found = slices.Contains(s.Keys(at.ns), name); found {
+		if found = slices.Contains(s.Scopes(at.ns), name); found {
 			at.scope = name
 		}
 	case atBase:

@@ -22,7 +22,7 @@ type Namespace struct {
 	DynKey    *DynKey
 	TextField string // the field that plain text is stored in
 	Dirs      []Dir  // a single one with no name makes the root itself the directory
-	Files     []File // beside Dirs, so under each key if there is a DynKey
+	Files     []File // beside Dirs, so under each scope if there is a DynKey
 	Badge     *Badge
 }
 

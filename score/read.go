@@ -130,7 +130,7 @@ func (s *Score) declared(at location) (entries []DirEntry) {
 			}
 		}
 	case at.listsScopes():
-		for _, scope := range s.Keys(at.ns) {
+		for _, scope := range s.Scopes(at.ns) {
 			entries = append(entries, DirEntry{Name: scope, Dir: true})
 		}
 	case at.dir == nil || at.dir.Name == "":

@@ -42,9 +42,9 @@ type Score struct {
 	backlog   backlog
 	changed   atomic.Int64 // when anything last did, in Unix nanoseconds: the time of every directory
 
-	mu         sync.RWMutex
-	keySources map[string]func() []string
-	sources    map[string]Source
+	mu           sync.RWMutex
+	scopeSources map[string]func() []string
+	sources      map[string]Source
 
 	watchers watch.List[func(Changes)]
 }
@@ -63,10 +63,10 @@ func Open(opts Options) (*Score, error) {
 		return nil, err
 	}
 	s := &Score{
-		store:      db,
-		vacancies:  newVacancies(),
-		log:        cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
-		keySources: map[string]func() []string{},
+		store:        db,
+		vacancies:    newVacancies(),
+		log:          cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+		scopeSources: map[string]func() []string{},
 	}
 	s.sources = map[string]Source{
 		SourceGuide:    {Snapshot: func(string) ([]byte, error) { return s.tree.Load().guide, nil }},

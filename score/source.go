@@ -38,12 +38,12 @@ type Sink interface {
 	Flush() error
 }
 
-// SetKeys registers a dyn_key source. It is called on every lookup, also inside
+// SetScopes registers a dyn_key source. It is called on every lookup, also inside
 // transactions.
-func (s *Score) SetKeys(name string, keys func() []string) {
+func (s *Score) SetScopes(name string, scopes func() []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.keySources[name] = keys
+	s.scopeSources[name] = scopes
 }
 
 // SetSource registers a source of files.
@@ -53,15 +53,15 @@ func (s *Score) SetSource(name string, src Source) {
 	s.sources[name] = src
 }
 
-// Keys returns the subdirectories of a namespace with a DynKey.
-func (s *Score) Keys(n *Namespace) []string {
+// Scopes returns the subdirectories of a namespace with a DynKey.
+func (s *Score) Scopes(n *Namespace) []string {
 	s.mu.RLock()
-	keys := s.keySources[n.DynKey.Source]
+	scopes := s.scopeSources[n.DynKey.Source]
 	s.mu.RUnlock()
-	if keys == nil {
+	if scopes == nil {
 		return nil
 	}
-	return keys()
+	return scopes()
 }
 
 // source returns the named source if it has a file for this scope.

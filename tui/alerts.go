@@ -17,8 +17,8 @@ const alertGap = 250 * time.Millisecond
 // alerts is what decides whether to call the user.
 type alerts struct {
 	away bool // the terminal has lost the focus
-	// needs is the queue as last seen; nil before the first look, which calls for nothing.
-	needs map[string]time.Time
+	// items is the queue as last seen; nil before the first look, which calls for nothing.
+	items map[string]time.Time
 
 	lastBell, lastNotification time.Time
 }
@@ -61,24 +61,24 @@ func (m *model) attend() {
 	if looking != nil {
 		queue.Seen(looking.ID())
 	}
-	known := m.alerts.needs
-	m.alerts.needs = map[string]time.Time{}
+	known := m.alerts.items
+	m.alerts.items = map[string]time.Time{}
 	var fresh []attention.Item
-	for _, need := range queue.Items() {
-		if m.alerts.needs[need.ID] = need.Since; known != nil && !known[need.ID].Equal(need.Since) {
-			fresh = append(fresh, need)
+	for _, item := range queue.Items() {
+		if m.alerts.items[item.ID] = item.Since; known != nil && !known[item.ID].Equal(item.Since) {
+			fresh = append(fresh, item)
 		}
 	}
 	if len(fresh) > 0 {
 		m.client.screen.Send(outer.Bell)
-		m.notify(describeNeeds(fresh))
+		m.notify(describeItems(fresh))
 	}
 }
 
-func describeNeeds(needs []attention.Item) string {
-	text := needs[0].Describe()
-	if len(needs) > 1 {
-		text += fmt.Sprintf(" (and %d more)", len(needs)-1)
+func describeItems(items []attention.Item) string {
+	text := items[0].Describe()
+	if len(items) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(items)-1)
 	}
 	return text
 }

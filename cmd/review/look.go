@@ -29,8 +29,8 @@ type Look struct {
 	team.Work        // its Tree is a tree, and never a commit
 	Name      string // as it was asked for
 	Title     string
-	// Key names this work and no other, even once its name is used again.
-	Key string
+	// WorkID names this work and no other, even once its name is used again.
+	WorkID string
 	// Earlier is the tree of the last look that differed from this one, or "". Fresh says that this one has not been seen.
 	Earlier string
 	Fresh   bool
@@ -67,13 +67,13 @@ func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (
 	switch {
 	case work.Task != "":
 		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: work.Task}) // it has just been read
-		l.Key, l.Title = taskKey(record), record.Body().Text("title")
+		l.WorkID, l.Title = taskWorkID(record), record.Body().Text("title")
 	case work.Worktree != nil:
-		l.Key, l.Title = worktreeKey(work.Worktree.Git.GitDir), work.Worktree.Title
+		l.WorkID, l.Title = worktreeWorkID(work.Worktree.Git.GitDir), work.Worktree.Title
 	case work.ShellID != "":
-		l.Key = "session:" + work.ShellID
+		l.WorkID = "session:" + work.ShellID
 	default:
-		l.Key = "commit:" + work.Tree
+		l.WorkID = "commit:" + work.Tree
 	}
 	if work.Worktree == nil {
 		l.Tree, err = l.Repo.TreeOf(ctx, l.Tree)
@@ -108,15 +108,15 @@ func (l *Look) onPresentBase(ctx context.Context, v version) string {
 	return tree
 }
 
-func taskKey(r *score.Record) string {
+func taskWorkID(r *score.Record) string {
 	if r == nil {
 		return ""
 	}
 	return fmt.Sprintf("task:%d:%s", r.Seq, r.ID)
 }
 
-// worktreeKey has in it the time of a file that git writes only as it makes the worktree.
-func worktreeKey(gitDir string) string {
+// worktreeWorkID has in it the time of a file that git writes only as it makes the worktree.
+func worktreeWorkID(gitDir string) string {
 	info, err := os.Stat(filepath.Join(gitDir, "commondir"))
 	if err != nil {
 		return ""
@@ -124,16 +124,16 @@ func worktreeKey(gitDir string) string {
 	return fmt.Sprintf("worktree:%d:%s", info.ModTime().UnixMicro(), gitDir)
 }
 
-// gone reports whether the work with that key no longer exists.
-func gone(a *app.App, key string) bool {
-	kind, rest, _ := strings.Cut(key, ":")
+// gone reports whether the work with that id no longer exists.
+func gone(a *app.App, workID string) bool {
+	kind, rest, _ := strings.Cut(workID, ":")
 	_, name, _ := strings.Cut(rest, ":")
 	switch kind {
 	case "task":
 		record, err := a.Score.Get(score.Key{Table: task.Table, ID: name})
-		return err == nil && taskKey(record) != key
+		return err == nil && taskWorkID(record) != workID
 	case "worktree":
-		return worktreeKey(name) != key
+		return worktreeWorkID(name) != workID
 	case "session":
 		_, known := a.Agents.Get(rest)
 		return !known
@@ -142,7 +142,7 @@ func gone(a *app.App, key string) bool {
 }
 
 func (l *Look) history() (h history) {
-	data, _ := l.App.Score.Blob(historyPrefix + l.Key)
+	data, _ := l.App.Score.Blob(historyPrefix + l.WorkID)
 	_ = json.Unmarshal(data, &h) // without it, this is a first look, which shows all
 	return h
 }
@@ -160,7 +160,7 @@ func (l *Look) remember(judged bool) error {
 		return nil
 	}
 	data, _ := json.Marshal(h) // strings cannot fail
-	return l.App.Score.SetBlob(historyPrefix+l.Key, data)
+	return l.App.Score.SetBlob(historyPrefix+l.WorkID, data)
 }
 
 // Seen notes that the human has been shown this look, so that the next can start from it.
@@ -180,7 +180,7 @@ func (l *Look) Current(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case now.Key != l.Key:
+	case now.WorkID != l.WorkID:
 		return ErrReplaced
 	case now.Tree != l.Tree:
 		return team.ErrChanged
@@ -224,7 +224,7 @@ func Next(ctx context.Context, a *app.App, caller command.Caller, skip []string)
 	records, err := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review}})
 	var names []string
 	for _, r := range records {
-		if !slices.Contains(skip, taskKey(r)) {
+		if !slices.Contains(skip, taskWorkID(r)) {
 			names = append(names, task.Table+"/"+r.ID)
 		}
 	}
@@ -237,7 +237,7 @@ func Next(ctx context.Context, a *app.App, caller command.Caller, skip []string)
 	}
 	for _, name := range names {
 		l, err := Open(ctx, a, caller, name)
-		if err != nil || slices.Contains(skip, l.Key) { // its worktree may be gone, which must not hide the rest
+		if err != nil || slices.Contains(skip, l.WorkID) { // its worktree may be gone, which must not hide the rest
 			continue
 		}
 		if l.State().State == task.Review || l.waits(ctx) {

@@ -36,7 +36,7 @@ type Note struct {
 	Removed bool   `json:"removed,omitempty"` // it is on a line that the work removed
 	Text    string `json:"text"`
 
-	Work    string `json:"work,omitempty"` // the Key of its Look
+	Work    string `json:"work,omitempty"` // the WorkID of its Look
 	Tree    string `json:"tree,omitempty"`
 	Quote   string `json:"quote,omitempty"`
 	Problem string `json:"problem,omitempty"` // why it is on no line
@@ -71,11 +71,13 @@ func notesWhere(s *score.Score, where score.Filter) ([]Note, error) {
 }
 
 // Notes returns the notes on the work, oldest first. It runs no git, and nor do Add, Reword and Delete.
-func (l *Look) Notes() ([]Note, error) { return notesWhere(l.App.Score, score.Filter{"work": l.Key}) }
+func (l *Look) Notes() ([]Note, error) {
+	return notesWhere(l.App.Score, score.Filter{"work": l.WorkID})
+}
 
 // Add saves the human's note on a line of the changes from a tree. With no line it is on the file, and with no file on all the work.
 func (l *Look) Add(from string, file *diff.File, line *diff.Line, text string) error {
-	n := Note{ID: strconv.FormatInt(time.Now().UnixMicro(), 36), State: open, For: l.Name, Text: text, Work: l.Key, Tree: l.Tree}
+	n := Note{ID: strconv.FormatInt(time.Now().UnixMicro(), 36), State: open, For: l.Name, Text: text, Work: l.WorkID, Tree: l.Tree}
 	if file != nil {
 		n.File = file.Path
 	}

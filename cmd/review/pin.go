@@ -70,7 +70,7 @@ func pinAll(ctx context.Context, a *app.App) error {
 }
 
 func (l *Look) pin(ctx context.Context, n *Note) error {
-	if n.Work, n.Tree = l.Key, l.Tree; n.Removed {
+	if n.Work, n.Tree = l.WorkID, l.Tree; n.Removed {
 		n.Tree = l.Base
 	}
 	if n.File == "" {

@@ -24,7 +24,7 @@ func startJobs(a *app.App) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Score.SetKeys(jobs.KeySource, a.Jobs.IDs)
+	a.Score.SetScopes(jobs.ScopeSource, a.Jobs.IDs)
 	a.Score.SetSource("job_status", score.Source{Snapshot: func(id string) ([]byte, error) { return a.Jobs.Status(id), nil }})
 	a.Score.SetSource("job_output", score.Source{Log: func(id string) (score.Log, error) { return a.Jobs.Log(id), nil }})
 	return a.Jobs.Close, nil

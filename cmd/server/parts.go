@@ -1,7 +1,7 @@
 package server
 
 import (
-	"ragtime/cmd/needs"
+	"ragtime/cmd/needsyou"
 	"ragtime/cmd/post"
 	"ragtime/cmd/review"
 	"ragtime/cmd/sessionfs"
@@ -12,6 +12,6 @@ import (
 func parts() []part {
 	return []part{
 		startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, prepareRules(),
-		startMount, startAnnouncing, restorePanes, post.Start, needs.Start, startEffects, review.Start, team.StartExpiry,
+		startMount, startAnnouncing, restorePanes, post.Start, needsyou.Start, startEffects, review.Start, team.StartExpiry,
 	}
 }

@@ -25,8 +25,8 @@ func Start(a *app.App) (stop func(), err error) {
 	hasPane := func(name string) bool { return paneOf(name) != nil }
 	gone := func(name string) error { return score.Errorf(score.NotFound, "the session %s is gone", name) }
 
-	a.Score.SetKeys("sessions", a.Agents.Labels)
-	a.Score.SetKeys("active_sessions", func() []string { return append(a.Agents.Labels(), agent.Human) })
+	a.Score.SetScopes("sessions", a.Agents.Labels)
+	a.Score.SetScopes("active_sessions", func() []string { return append(a.Agents.Labels(), agent.Human) })
 	a.Score.SetSource("status", score.Source{Snapshot: func(name string) ([]byte, error) {
 		session, ok := a.Agents.Get(name)
 		if !ok {

@@ -22,8 +22,8 @@ import (
 // A Stage is the rules that an example runs among.
 type Stage struct {
 	// Declare gives a throwaway store its rules.
-	Declare                 func(*score.Score, *lib.World) error
-	KeySources, FileSources []string
+	Declare                   func(*score.Score, *lib.World) error
+	ScopeSources, FileSources []string
 	// Timer names the timer of the rule under test.
 	Timer string
 }
@@ -44,9 +44,9 @@ func (s Stage) Run(rule *rulefile.Rule, n int) (log []string, err error) {
 		return nil, err
 	}
 	defer p.score.Close()
-	for _, name := range s.KeySources {
-		if name != jobs.KeySource {
-			p.score.SetKeys(name, p.sessions.names)
+	for _, name := range s.ScopeSources {
+		if name != jobs.ScopeSource {
+			p.score.SetScopes(name, p.sessions.names)
 		}
 	}
 	for _, name := range s.FileSources {

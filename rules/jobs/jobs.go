@@ -27,8 +27,8 @@ const (
 	Actor = "job"
 	// EventExit is the event that tells the rules how a job went.
 	EventExit = "job-exit"
-	// KeySource names the list of jobs in a namespace's dyn_key.
-	KeySource = "jobs"
+	// ScopeSource names the list of jobs in a namespace's dyn_key.
+	ScopeSource = "jobs"
 
 	maxRunning = 64
 	// handlerPrefix starts a command that is a function of the server.

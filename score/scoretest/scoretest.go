@@ -55,7 +55,7 @@ func Open(t testing.TB, rules Rules) (s *score.Score, unsaved string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.Close() })
-	s.SetKeys("people", func() []string { return []string{"ann", "bob"} })
+	s.SetScopes("people", func() []string { return []string{"ann", "bob"} })
 	if err := s.Declare(rules, Namespaces(), nil); err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,7 @@ const (
 	FieldVersion = "updated_at"
 )
 
-// Key names a record. Scope is the value of the table's key field (a
+// Key names a record. Scope is the value of the table's scope field (a
 // namespace's dyn_key), and empty in a table that has none.
 type Key struct {
 	Table string `json:"table"`

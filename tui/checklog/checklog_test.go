@@ -22,7 +22,7 @@ func TestTheLogIsFollowedUntilYouScrollUp(t *testing.T) {
 	h := vt.NewHost(t)
 	vt.Want(t, fmt.Sprint(Show(h.App.Score, h, "")), `no check is running`)
 	output := strings.Repeat("early\n", tailBytes) + vt.Hostile + "\n10%\r\x1b[32m100%\x1b[0m\r\n"
-	h.App.Score.SetKeys("jobs", func() []string { return []string{"j"} })
+	h.App.Score.SetScopes("jobs", func() []string { return []string{"j"} })
 	h.App.Score.SetSource("job_output", score.Source{Log: func(string) (score.Log, error) { return strings.NewReader(output), nil }})
 	h.Rule(check)
 	h.Write("tasks/inbox/go.json")

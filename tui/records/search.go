@@ -112,7 +112,7 @@ func scopes(s *score.Score, ns score.Namespace) []string {
 	if ns.DynKey == nil {
 		return []string{""}
 	}
-	return s.Keys(&ns)
+	return s.Scopes(&ns)
 }
 
 func (f *search) matches(value any) bool {

@@ -149,7 +149,7 @@ func (nothingWaits) Error() string { return "nothing waits for review" }
 // next goes on to the first work that waits and has not been passed.
 func (v *Review) next(said string) {
 	if v.look != nil {
-		v.passed = append(v.passed, v.look.Key)
+		v.passed = append(v.passed, v.look.WorkID)
 	}
 	passed := slices.Clone(v.passed)
 	v.begin(func(ctx context.Context) (shown, error) {
@@ -246,7 +246,7 @@ func (v *Review) loaded(s shown, err error) {
 
 func (v *Review) show(s shown) {
 	// What is new is read from the top, or some of it could pass unseen.
-	same := v.look != nil && v.look.Key == s.look.Key && v.look.Tree == s.look.Tree
+	same := v.look != nil && v.look.WorkID == s.look.WorkID && v.look.Tree == s.look.Tree
 	if v.look != s.look {
 		v.outdated = false
 	}

@@ -27,7 +27,7 @@ func showing(t *testing.T, before, after string, notes ...review.Placed) (*vt.Ho
 	}
 	v := &Review{app: h.App, host: h, abandon: func() {}}
 	v.ctx, v.cancel = context.WithCancel(t.Context())
-	v.show(shown{look: &review.Look{App: h.App, Name: "ann", Title: vt.Hostile, Key: "k"}, context: usualContext, files: files, placed: notes})
+	v.show(shown{look: &review.Look{App: h.App, Name: "ann", Title: vt.Hostile, WorkID: "k"}, context: usualContext, files: files, placed: notes})
 	h.Push(v)
 	h.Screen(80, 23)
 	return h, v
@@ -101,7 +101,7 @@ func TestANoteGoesOnTheSideThatIsChosen(t *testing.T) {
 
 func TestASentNoteThatIsEditedGoesAgain(t *testing.T) {
 	h, v := showing(t, cart, changes)
-	h.Write("review-notes/open/n.json", "for", "ann", "text", "digits", "work", v.look.Key)
+	h.Write("review-notes/open/n.json", "for", "ann", "text", "digits", "work", v.look.WorkID)
 	if err := h.App.Score.Rename(vt.Elsewhere, "review-notes/open/n.json", "review-notes/sent/n.json", false); err != nil {
 		t.Fatal(err)
 	}
@@ -111,7 +111,7 @@ func TestASentNoteThatIsEditedGoesAgain(t *testing.T) {
 	v.show(s)
 	h.Keys("g e")
 	h.Answer(", please")
-	if note := h.WantFile("review-notes/open/n.json"); note.Text("text") != "digits, please" || note.Text("work") != v.look.Key {
+	if note := h.WantFile("review-notes/open/n.json"); note.Text("text") != "digits, please" || note.Text("work") != v.look.WorkID {
 		t.Error(note)
 	}
 }

@@ -41,7 +41,7 @@ type State struct {
 
 // Facts is what the server knows.
 type Facts struct {
-	Needs []attention.Item
+	NeedsYou []attention.Item
 	records.Progress
 	CostUSD float64
 	// Problems stay true until someone mends them. The first is shown.
@@ -89,17 +89,17 @@ func (b *Bar) row(t *theme.Theme, s State, f Facts, width int) theme.Line {
 	if s.Prefix {
 		hints = b.prefixHints()
 	}
-	needs := needsChip(t, f.Needs)
-	right := b.right(t, s, hints, width-left.Width()-needs.Width()-1)
-	room := width - left.Width() - needs.Width() - right.Width() - 1
+	chip := attentionChip(t, f.NeedsYou)
+	right := b.right(t, s, hints, width-left.Width()-chip.Width()-1)
+	room := width - left.Width() - chip.Width() - right.Width() - 1
 	tally := tally(t, f, room-listWidth(s.Windows, 0, len(s.Windows)))
 	if tally.Width()+leastWindowsWidth(s.Windows) > room {
 		tally = nil
 	}
 	left = append(left, b.windowList(t, s.Windows, left.Width(), room-tally.Width())...)
-	left = slices.Concat(left, needs, tally)
-	if room = width - left.Width() - right.Width() - 2; len(f.Needs) > 0 && len(hints) == 0 {
-		left = append(left, b.firstNeed(t, f.Needs[0], room)...)
+	left = slices.Concat(left, chip, tally)
+	if room = width - left.Width() - right.Width() - 2; len(f.NeedsYou) > 0 && len(hints) == 0 {
+		left = append(left, b.firstItem(t, f.NeedsYou[0], room)...)
 	}
 	return append(left.Fit(width-right.Width()), right...)
 }
@@ -131,15 +131,15 @@ func (b *Bar) right(t *theme.Theme, s State, hints []view.Hint, room int) theme.
 	return slices.Concat(parts...).Truncate(room * 3 / 5)
 }
 
-func needsChip(t *theme.Theme, needs []attention.Item) theme.Line {
-	if len(needs) == 0 {
+func attentionChip(t *theme.Theme, items []attention.Item) theme.Line {
+	if len(items) == 0 {
 		return nil
 	}
 	verb := "need"
-	if len(needs) == 1 {
+	if len(items) == 1 {
 		verb = "needs"
 	}
-	return theme.Line{theme.Space(1), theme.S(t.WarnChip, fmt.Sprintf(" %d %s you ", len(needs), verb))}
+	return theme.Line{theme.Space(1), theme.S(t.WarnChip, fmt.Sprintf(" %d %s you ", len(items), verb))}
 }
 
 // tally is progress and cost, with as many of the states between as there is room for.
@@ -171,13 +171,13 @@ func stateWords(state string) string {
 	return state
 }
 
-// firstNeed says where the key goes, or at least what the key is.
-func (b *Bar) firstNeed(t *theme.Theme, need attention.Item, room int) theme.Line {
+// firstItem says where the key goes, or at least what the key is.
+func (b *Bar) firstItem(t *theme.Theme, item attention.Item, room int) theme.Line {
 	key := theme.Line{theme.Space(3), theme.S(t.Key, b.host.KeyFor("needs-you"))}
 	const leastWords = 12
 	switch {
 	case room >= key.Width()+leastWords:
-		return append(key, theme.S(t.Warn, " "+need.Describe())).Truncate(room)
+		return append(key, theme.S(t.Warn, " "+item.Describe())).Truncate(room)
 	case room >= key.Width()+len(" go"):
 		return append(key, theme.S(t.Muted, " go"))
 	}

@@ -15,7 +15,7 @@ import (
 
 var (
 	twoWindows = State{Windows: []Window{{Index: 1, Name: "main", Current: true}, {Index: 2, Name: "logs"}}}
-	busyDay    = Facts{Needs: []attention.Item{{Session: "ann", Text: "wants to run rm"}}, Progress: records.Progress{Done: 3, Total: 12}, CostUSD: 2.1}
+	busyDay    = Facts{NeedsYou: []attention.Item{{Session: "ann", Text: "wants to run rm"}}, Progress: records.Progress{Done: 3, Total: 12}, CostUSD: 2.1}
 )
 
 func render(t *testing.T, b *Bar, s State, f Facts, width int) string {
@@ -25,7 +25,7 @@ func render(t *testing.T, b *Bar, s State, f Facts, width int) string {
 
 func TestTheCountNamesTheStatesBetweenAsRoomAllows(t *testing.T) {
 	f := busyDay
-	f.Needs = append(f.Needs, attention.Item{})
+	f.NeedsYou = append(f.NeedsYou, attention.Item{})
 	f.Between = []records.Tally{{State: "review", Count: 1}, {State: "queued", Count: 2}, {State: "returned", Count: 1}}
 	b := New(vt.NewHost(t))
 	vt.Want(t, render(t, b, twoWindows, f, 200), `2 need you +3/12 done, 1 in review, 2 queued, 1 returned +\$2\.10`)
@@ -68,7 +68,7 @@ func TestALongRefusalIsShownWhole(t *testing.T) {
 
 func TestHostileTextFitsAnyWidth(t *testing.T) {
 	b := New(vt.NewHost(t))
-	facts := Facts{Needs: []attention.Item{{Text: vt.Hostile}}, Problems: []Problem{{Text: vt.Hostile}, {}}}
+	facts := Facts{NeedsYou: []attention.Item{{Text: vt.Hostile}}, Problems: []Problem{{Text: vt.Hostile}, {}}}
 	windows := []Window{{Name: vt.Hostile, Current: true}}
 	for _, s := range []State{{Windows: windows}, {Flash: vt.Hostile}, {Failure: vt.Hostile}, {Prefix: true}, {Mode: "copy"}} {
 		for width := 1; width < 130; width++ {

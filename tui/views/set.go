@@ -12,7 +12,7 @@ import (
 	"ragtime/tui/board"
 	"ragtime/tui/checklog"
 	"ragtime/tui/mail"
-	"ragtime/tui/needs"
+	"ragtime/tui/needsyou"
 	"ragtime/tui/newagent"
 	"ragtime/tui/review"
 	"ragtime/tui/sidebar"
@@ -32,13 +32,13 @@ type Set struct {
 	announced time.Time
 	// declined is the digests of the projects that the user would not trust just now.
 	declined []string
-	needs    needs.Guide
+	needsYou needsyou.Guide
 }
 
 // NewSet returns views that show things as they are now.
 func NewSet(a *app.App, host view.Host) *Set {
 	s := &Set{app: a, host: host, sidebar: sidebar.New(a, host), bar: statusbar.New(host), announced: time.Now()}
-	s.needs = needs.Guide{App: a, Host: host}
+	s.needsYou = needsyou.Guide{App: a, Host: host}
 	s.Update(view.Everything)
 	return s
 }
@@ -69,9 +69,9 @@ func (s *Set) Open(name, arg string) error {
 	case "review":
 		return review.Show(s.app, s.host, arg)
 	case "needs-you":
-		s.needs.Next(s.sidebar.Focused)
+		s.needsYou.Next(s.sidebar.Focused)
 	case "needs":
-		s.needs.Show()
+		s.needsYou.Show()
 	case "check-log":
 		return checklog.Show(s.app.Score, s.host, arg)
 	case "problems":
@@ -94,7 +94,7 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 		s.sidebar.Update(changed)
 	}
 	if changed.Has(view.Sessions) {
-		s.facts.Needs, s.facts.CostUSD = s.app.Attention.Items(), 0
+		s.facts.NeedsYou, s.facts.CostUSD = s.app.Attention.Items(), 0
 		for _, session := range s.app.Agents.All() {
 			if session.CostUSD != nil {
 				s.facts.CostUSD += *session.CostUSD

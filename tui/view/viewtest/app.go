@@ -29,7 +29,7 @@ func newApp(t testing.TB) *app.App {
 	a.Score, err = score.Open(score.Options{Log: log})
 	check(t, err)
 	t.Cleanup(func() { check(t, a.Score.Close()) })
-	a.Score.SetKeys("active_sessions", func() []string { return []string{score.Human, "ann", "bob"} })
+	a.Score.SetScopes("active_sessions", func() []string { return []string{score.Human, "ann", "bob"} })
 	a.Rules, err = rules.Start(rules.Options{Score: a.Score, Agents: shells{}, Log: log, Dir: a.Home.Rules(), Mount: a.Home.Mount()})
 	check(t, err)
 	t.Cleanup(a.Rules.Close)

@@ -1,5 +1,5 @@
-// Package needs lists what needs the human, and takes them to it.
-package needs
+// Package needsyou lists what needs the human, and takes them to it.
+package needsyou
 
 import (
 	"slices"

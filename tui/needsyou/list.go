@@ -1,4 +1,4 @@
-package needs
+package needsyou
 
 import (
 	"fmt"

@@ -1,5 +1,5 @@
-// Package needs tells the rules of each new thing that needs the human.
-package needs
+// Package needsyou tells the rules of each new thing that needs the human.
+package needsyou
 
 import (
 	"context"
