@@ -66,6 +66,9 @@ actions:
           if work.get("conflicts"):
               lines.append("It conflicts with %s, which is now in your worktree too. Settle the conflicts in these files, and leave no markers: %s" %
                   (work["target"], some(work["conflicts"], 30)))
+          if any([".rt-conflict" in file for file in work.get("conflicts") or []]):
+              lines.append("A file with .rt-conflict in its name is your version of one that git could not mark, such as an image. " +
+                  "Move it to the plain name to keep it, or else delete it.")
           return lines
 
       def brief(task, session):

@@ -21,30 +21,45 @@ func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
 	return r.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
 }
 
+// Merged is the outcome of a merge.
+type Merged struct {
+	Tree      string
+	Conflicts []string
+
+	onto  string
+	works map[string]string // for each file in conflict that the work has, its mode and id there
+}
+
 // Merge applies the changes from base to work, which descends from it, onto another commit. It touches no
 // checkout. If there are conflicts, the tree has their markers, labelled with the names that were given.
-func (r Repo) Merge(ctx context.Context, base, work, onto string) (tree string, conflicts []string, err error) {
+func (r Repo) Merge(ctx context.Context, base, work, onto string) (m Merged, err error) {
 	if base == onto {
-		tree, err = r.TreeOf(ctx, work)
-		return tree, nil, err
+		m.Tree, err = r.TreeOf(ctx, work)
+		return m, err
 	}
 	// merge-tree picks the base by itself before git 2.40, so it gets a commit that leaves it no choice.
 	if found, _ := r.MergeBase(ctx, work, onto); found != base {
 		if onto, err = r.Commit(ctx, Commit{Tree: onto + "^{tree}", Parents: []string{base}, Message: "Stand in for the target"}); err != nil {
-			return "", nil, err
+			return m, err
 		}
 	}
-	out, err := r.Run(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, work)
+	out, err := r.Run(ctx, "merge-tree", "--write-tree", "-z", "--no-messages", onto, work)
 	fields := Fields(out)
-	switch {
-	case err == nil:
-		return fields[0], nil, nil
-	case !Exited(err, 1) || len(fields) == 0:
-		return "", nil, err
-	case len(fields) == 1: // such as a folder that was renamed in two ways
-		return fields[0], []string{"a renamed folder"}, nil
+	if len(fields) == 0 || err != nil && !Exited(err, 1) {
+		return m, err
 	}
-	return fields[0], fields[1:], nil
+	m = Merged{Tree: fields[0], onto: onto, works: map[string]string{}}
+	for _, entry := range fields[1:] {
+		version, file, _ := strings.Cut(entry, "\t")
+		if blob, ok := strings.CutSuffix(version, " 3"); ok {
+			m.works[file] = blob
+		}
+		m.Conflicts = append(m.Conflicts, file)
+	}
+	if m.Conflicts = slices.Compact(m.Conflicts); err != nil && m.Conflicts == nil { // such as a folder that was renamed in two ways
+		m.Conflicts = []string{"a renamed folder"}
+	}
+	return m, nil
 }
 
 // Diffstat is the size of a change. A binary file has no lines.
@@ -68,16 +83,4 @@ func sumNumstat(out string) (d Diffstat) {
 		d = Diffstat{d.Files + 1, d.Added + added, d.Removed + removed}
 	}
 	return d
-}
-
-// NewMarkers returns the files to which a change adds conflict markers. It heeds the conflict-marker-size attribute.
-func (r Repo) NewMarkers(ctx context.Context, from, to string) (files []string, err error) {
-	// --check alone takes the underline of a heading for one.
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--find-renames", "-G", "^(<{7,}|>{7,})( |$)", from, to, "--")
-	for _, file := range Fields(out) {
-		if found, _ := r.Run(ctx, "diff-tree", "-r", "--check", from, to, "--", file); strings.Contains(found, ": leftover conflict marker") {
-			files = append(files, file)
-		}
-	}
-	return files, err
 }

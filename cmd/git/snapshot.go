@@ -22,12 +22,11 @@ type Snapshot struct {
 // Snapshot stores the checkout's files as a tree. It changes no file, index or ref. A path for which
 // leave, if not nil, returns true stays as the index has it.
 func (r Repo) Snapshot(ctx context.Context, leave func(path string) bool) (s Snapshot, err error) {
-	folder, err := os.MkdirTemp("", "rt-index")
+	index, remove, err := scratchIndex()
 	if err != nil {
 		return s, err
 	}
-	defer os.RemoveAll(folder)
-	index := filepath.Join(folder, "index")
+	defer remove()
 	if err := copyIndex(filepath.Join(r.GitDir, "index"), index); err != nil {
 		return s, err
 	}
@@ -82,6 +81,12 @@ func (r Repo) Loose(ctx context.Context) ([]string, error) {
 	return append(found.changed, found.nested...), err
 }
 
+// scratchIndex returns a place for an index, for GIT_INDEX_FILE.
+func scratchIndex() (path string, remove func(), err error) {
+	folder, err := os.MkdirTemp("", "rt-index")
+	return filepath.Join(folder, "index"), func() { os.RemoveAll(folder) }, err
+}
+
 // copyIndex keeps the time too, by which git knows what may have changed in the instant that it was written.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
@@ -123,7 +128,7 @@ func (r Repo) scan(ctx context.Context, env []string) (f findings, err error) {
 			continue
 		}
 		stage, path, _ := strings.Cut(path, "\t")
-		gitlink := strings.HasPrefix(stage, "160000")
+		gitlink := strings.HasPrefix(stage, gitlinkMode)
 		if gitlink {
 			f.gitlinks = append(f.gitlinks, path)
 		}

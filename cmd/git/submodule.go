@@ -18,6 +18,9 @@ func (r Repo) Submodule(path string) (Repo, bool) {
 	return sub, resolved == top && strings.HasPrefix(sub.GitDir, filepath.Join(r.GitDir, "modules")+"/")
 }
 
+// gitlinkMode starts the entry of a submodule in a tree or an index.
+const gitlinkMode = "160000 "
+
 type gitlink struct{ path, commit string }
 
 // gitlinks lists the submodules in the index.
@@ -27,7 +30,7 @@ func (r Repo) gitlinks(ctx context.Context) (links []gitlink, err error) {
 	}
 	out, err := r.Run(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range Fields(out) {
-		if rest, ok := strings.CutPrefix(entry, "160000 "); ok {
+		if rest, ok := strings.CutPrefix(entry, gitlinkMode); ok {
 			commit, _, _ := strings.Cut(rest, " ")
 			_, path, _ := strings.Cut(rest, "\t")
 			links = append(links, gitlink{path, commit})

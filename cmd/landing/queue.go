@@ -73,18 +73,18 @@ func merge(st *step, req mergeRequest) (m merged, err error) {
 }
 
 func (m *merged) add(st *step, task submitted) (o outcome, err error) {
-	tree, conflicts, err := st.Git.Merge(st.ctx, task.Base, task.Commit, m.Head)
+	with, err := st.Git.Merge(st.ctx, task.Base, task.Commit, m.Head)
 	switch {
 	case err != nil:
 		if found, unread := st.Git.Resolve(st.ctx, task.Commit); found == "" && unread == nil {
 			return outcome{Missing: true}, nil
 		}
 		return o, err
-	case conflicts == nil && tree != m.Tree:
-		o.Landed, err = st.Git.Commit(st.ctx, git.Commit{Tree: tree, Parents: []string{m.Head}, Message: term.SafeText(task.Message), Sign: true})
-		m.Head, m.Tree = o.Landed, tree
+	case with.Conflicts == nil && with.Tree != m.Tree:
+		o.Landed, err = st.Git.Commit(st.ctx, git.Commit{Tree: with.Tree, Parents: []string{m.Head}, Message: term.SafeText(task.Message), Sign: true})
+		m.Head, m.Tree = o.Landed, with.Tree
 	case m.Head == m.Tip:
-		o = outcome{Conflicts: conflicts[:min(len(conflicts), mostFiles)], Empty: conflicts == nil}
+		o = outcome{Conflicts: forRecord(with.Conflicts), Empty: with.Conflicts == nil}
 	}
 	return o, err
 }

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -136,17 +137,20 @@ func (st *step) catchUp(req taskRequest, tip string, result *started) (string, e
 	if commit == base {
 		return tip, nil
 	}
-	tree, conflicts, err := st.Git.Merge(st.ctx, base, git.Heads+result.Branch, tip)
-	if err != nil || conflicts != nil && !req.Returned {
+	both, err := st.Git.Merge(st.ctx, base, git.Heads+result.Branch, tip)
+	if err != nil || both.Conflicts != nil && !req.Returned {
 		result.Base = base
 		return commit, err
 	}
-	result.Conflicts = conflicts[:min(len(conflicts), mostFiles)]
-	return st.Git.Commit(st.ctx, git.Commit{Tree: tree, Parents: []string{commit, tip}, Message: "Merge " + st.target})
+	if both, err = st.Git.MarkAll(st.ctx, both); err != nil {
+		return "", err
+	}
+	result.Conflicts = forRecord(both.Conflicts)
+	return st.Git.Commit(st.ctx, git.Commit{Tree: both.Tree, Parents: []string{commit, tip}, Message: "Merge " + st.target})
 }
 
-// mostFiles bounds a list of files in a record.
-const mostFiles = 200
+// forRecord bounds a list of files.
+func forRecord(files []string) []string { return files[:min(len(files), 200)] }
 
 // saveIfItHas saves the task if the worktree holds it. With late, it also takes in edits since it was let go,
 // unless someone else has worked on the branch meanwhile.
@@ -200,10 +204,16 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		}
 		return result, err
 	}
-	result.Diffstat, err = st.Git.Diffstat(st.ctx, result.Base, result.Commit)
-	markers, unread := st.Git.NewMarkers(st.ctx, result.Base, result.Commit)
-	if result.Problem == "" && markers != nil {
-		result.Problem, result.Markers = "There are conflict markers in "+some(markers)+".", true
+	base, commit := result.Base, result.Commit
+	size := git.Meanwhile(st.ctx, func(ctx context.Context) (git.Diffstat, error) { return st.Git.Diffstat(ctx, base, commit) })
+	marked, copies, unread := st.Git.Unsettled(st.ctx, base, commit)
+	switch {
+	case result.Problem != "":
+	case marked != nil:
+		result.Problem, result.Markers = "There are conflict markers in "+some(marked)+".", true
+	case copies != nil:
+		result.Problem, result.Markers = "A conflict is not settled: move "+some(copies)+" over the file that it is a version of, or delete it.", true
 	}
+	result.Diffstat, err = size()
 	return result, cmp.Or(err, unread)
 }

@@ -1,9 +1,11 @@
 package landing_test
 
 import (
+	"cmp"
 	"errors"
 	"testing"
 
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/landing"
 	"ragtime/cmd/task"
 	"ragtime/score"
@@ -102,6 +104,46 @@ func TestAConflictGoesBackMarkedAndMarkersNeverLand(t *testing.T) {
 		t.Errorf("it ended as %+v", b)
 	}
 	w.is("cat file; git log --format=%s", "both Do b Do a one")
+}
+
+func TestAConflictThatGitDoesNotShowNeverLandsUnsettled(t *testing.T) {
+	const lfs = "git lfs install --skip-repo; git lfs track '*.x'"
+	for name, c := range map[string]struct {
+		prepare, write, first string // write makes a.x of $text
+		marked, problem       string
+	}{
+		"binary":  {write: `printf '%s\n\0' $text >a.x`},
+		"link":    {write: `echo $text >$text; ln -sf $text a.x`},
+		"LFS":     {prepare: lfs, write: "echo $text >a.x"},
+		"removed": {write: "echo $text >a.x", first: "rm a.x"},
+		"no diff": {prepare: "echo 'a.x -diff' >.gitattributes", write: "echo $text >a.x", marked: "a.x", problem: "conflict markers in a.x"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if c.prepare == lfs {
+				need.Programs(t, "git-lfs")
+			}
+			w := newWorld(t, land{"branch": "main", "check": "! grep -s git-lfs a.x"})
+			w.Sh("shop", cmp.Or(c.prepare, ":")+"; text=old; "+c.write+"; git add .; git commit -qm old")
+			ann, bob := w.worker("ann"), w.worker("bob")
+			bob.claim("b")
+			ann.does("a", cmp.Or(c.first, "text=ann; "+c.write))
+			w.settles("a", task.Done)
+			bob.sh("text=bob; " + c.write)
+			bob.finish("b")
+			w.contains(w.settles("b", task.Pending).Returned.Text, "a.x")
+
+			marked := cmp.Or(c.marked, "a.rt-conflict.x")
+			bob.claim("b")
+			w.contains(w.brief("bob", "b"), "leave no markers: "+marked)
+			bob.sh("grep -q bob " + marked + "; test ! -e a.x || grep -q ann a.x")
+			bob.finish("b")
+			w.contains(w.settles("b", task.Pending).Returned.Text, cmp.Or(c.problem, "not settled: move "+marked))
+
+			bob.does("b", "if [ -e a.rt-conflict.x ]; then mv a.rt-conflict.x a.x; else echo bob >a.x; fi")
+			w.settles("b", task.Done)
+			w.is(`tr -d '\0' <a.x; git status --porcelain; ls *.x`, "bob a.x")
+		})
+	}
 }
 
 func TestOnlyTheTasksOwnChangesLandWhateverItsAgentDoesWithGit(t *testing.T) {

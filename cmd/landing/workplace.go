@@ -256,11 +256,11 @@ func (w *workplace) onOwnBranch(base, commit string) string {
 	if err != nil || !descends || own.Commit == "" || own.Checkout != "" || w.Next != "" {
 		return ""
 	}
-	tree, conflicts, err := w.Git.Merge(w.ctx, base, commit, own.Commit)
-	if err != nil || conflicts != nil {
+	both, err := w.Git.Merge(w.ctx, base, commit, own.Commit)
+	if err != nil || both.Conflicts != nil {
 		return ""
 	}
-	carried, _ := w.Git.Commit(w.ctx, git.Commit{Tree: tree, Parents: []string{own.Commit}, Message: keptOutside})
+	carried, _ := w.Git.Commit(w.ctx, git.Commit{Tree: both.Tree, Parents: []string{own.Commit}, Message: keptOutside})
 	return carried
 }
 

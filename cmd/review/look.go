@@ -99,7 +99,9 @@ func (l *Look) onPresentBase(ctx context.Context, v version) string {
 	if err == nil && v.Base != l.Base {
 		var commit string
 		if commit, err = l.Repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{v.Base}, Message: "An earlier look"}); err == nil {
-			tree, _, err = l.Repo.Merge(ctx, v.Base, commit, l.Base)
+			var merged git.Merged
+			merged, err = l.Repo.Merge(ctx, v.Base, commit, l.Base)
+			tree = merged.Tree
 		}
 	}
 	if base, _ := l.Repo.TreeOf(ctx, l.Base); err != nil || tree == base || tree == l.Tree {

@@ -1,0 +1,129 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// copyMark is in the name of a file that stands for a conflict, as markers do within a text.
+const copyMark = ".rt-conflict"
+
+// copyName keeps the extension, by which filters and viewers go.
+func copyName(file string) string {
+	extension := path.Ext(file)
+	return strings.TrimSuffix(file, extension) + copyMark + extension
+}
+
+// MarkAll marks the conflicts that git settles for one side without a sign: in a binary file, a link, a file
+// in LFS, or one that the other side has removed. The file is left as it is on that side, and the work's
+// version is put beside it, where it takes the file's place in Conflicts.
+func (r Repo) MarkAll(ctx context.Context, m Merged) (Merged, error) {
+	if len(m.works) == 0 {
+		return m, nil
+	}
+	filters, err := r.attribute(ctx, "filter", slices.Collect(maps.Keys(m.works)))
+	if err != nil {
+		return m, err
+	}
+	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--raw", m.onto, m.Tree, "--")
+	if err != nil {
+		return m, err
+	}
+	before := map[string]string{} // for each file that the merge changes, its mode and id on the other side: zeros if it has none
+	for change := range slices.Chunk(Fields(out), 2) {
+		words := strings.Fields(change[0][1:])
+		before[change[1]] = words[0] + " " + words[2]
+	}
+	var entries strings.Builder
+	m.Conflicts = slices.Clone(m.Conflicts)
+	for i, file := range m.Conflicts {
+		work, other := m.works[file], before[file]
+		hasMarkers := other != "" && !strings.HasPrefix(other, "0") && filters[file] != "lfs"
+		if work == "" || strings.HasPrefix(work, gitlinkMode) || hasMarkers {
+			continue
+		}
+		if other != "" {
+			fmt.Fprintf(&entries, "%s\t%s\x00", other, file)
+		}
+		m.Conflicts[i] = copyName(file)
+		fmt.Fprintf(&entries, "%s\t%s\x00", work, m.Conflicts[i])
+	}
+	if entries.Len() > 0 {
+		m.Tree, err = r.treeWith(ctx, m.Tree, entries.String())
+	}
+	return m, err
+}
+
+// treeWith returns a tree with some entries changed, which are given as to update-index.
+func (r Repo) treeWith(ctx context.Context, tree, entries string) (out string, err error) {
+	index, remove, err := scratchIndex()
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	for _, cmd := range []Cmd{
+		{Args: []string{"read-tree", tree}},
+		{Args: []string{"update-index", "-z", "--index-info"}, Stdin: entries},
+		{Args: []string{"write-tree"}},
+	} {
+		cmd.Env = []string{"GIT_INDEX_FILE=" + index}
+		if out, err = r.Do(ctx, cmd); err != nil {
+			break
+		}
+	}
+	return out, err
+}
+
+// Unsettled returns the files to which a change adds conflict markers, and those of MarkAll that it adds.
+func (r Repo) Unsettled(ctx context.Context, from, to string) (marked, copies []string, err error) {
+	added := Meanwhile(ctx, func(ctx context.Context) (string, error) {
+		return r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to, "--")
+	})
+	marked, err = r.newMarkers(ctx, from, to)
+	out, unread := added()
+	for _, file := range Fields(out) {
+		if strings.Contains(path.Base(file), copyMark) {
+			copies = append(copies, file)
+		}
+	}
+	return marked, copies, cmp.Or(err, unread)
+}
+
+// newMarkers does not leave it to `diff --check`, which takes the underline of a heading for a marker, and skips a
+// file with the attribute -diff, as lock files often have.
+func (r Repo) newMarkers(ctx context.Context, from, to string) (files []string, err error) {
+	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--text", "--name-only", "--find-renames", "-G", "^(<{7,}|>{7,})( |$)", from, to, "--")
+	if out == "" {
+		return nil, err
+	}
+	sizes, err := r.attribute(ctx, "conflict-marker-size", Fields(out))
+	for _, file := range Fields(out) {
+		size, _ := strconv.Atoi(sizes[file]) // or it says "unspecified"
+		if size <= 0 {
+			size = 7
+		}
+		marker := regexp.MustCompile(`(?m)^\+(` + strings.Repeat("<", size) + `|` + strings.Repeat(">", size) + `)\s`)
+		patch, _ := r.Run(ctx, "diff-tree", "-r", "--text", "--unified=0", from, to, "--", file) // what is too large for a diff is no text
+		if marker.MatchString(patch+"\n") && !strings.Contains(patch, "\x00") {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// attribute returns the value that .gitattributes gives each file.
+func (r Repo) attribute(ctx context.Context, name string, files []string) (map[string]string, error) {
+	out, err := r.Do(ctx, Cmd{Args: []string{"check-attr", "-z", "--stdin", name}, Stdin: strings.Join(files, "\x00") + "\x00"})
+	values := map[string]string{}
+	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) {
+		values[answer[0]] = answer[len(answer)-1]
+	}
+	return values, err
+}
