@@ -55,7 +55,7 @@ actions:
           for task in batch(queue):
               if task and task.get("state") == "checking":
                   change(task, {"state": "queued", "delay": delay})
-          queue.update(batch=[], bare=None)
+          queue.update(batch=[], bare=None, pause=None)
 
       def tell(queue, text):
           if queue.get("told") != text:
@@ -207,7 +207,7 @@ actions:
               for task, each in zip(batch(queue), queue["batch"]):
                   finish(task, landed=each["landed"], landed_on=queue["target"], flaky=flaky)
               ids = [each["id"] for each in queue["batch"]]
-              queue.update(batch=[], suspects=[each for each in queue["suspects"] if each["id"] not in ids], green=queue["head"], red=None, told=None)
+              queue.update(batch=[], suspects=[each for each in queue["suspects"] if each["id"] not in ids], green=queue["head"], red=None, told=None, pause=None)
           elif result.get("moved"):  # by someone else
               release(queue)
           else:  # no fault of any task
@@ -215,7 +215,9 @@ actions:
               for task in batch(queue):
                   change(task, {"delay": why})
               tell(queue, "Landing on %s waits: %s" % (queue["target"], why))
-              begin(queue, "wait", timeout="1m", tip=queue["tip"], fingerprint=result.get("fingerprint"))
+              # The fingerprint misses some causes, such as a full disk, so it also tries unprompted, ever less often.
+              queue["pause"] = min(2 * (queue.get("pause") or 5), 600)
+              begin(queue, "wait", timeout="%ds" % queue["pause"], tip=queue["tip"], head=queue["head"], fingerprint=result.get("fingerprint"))
 
       # What each event means for a queue
 

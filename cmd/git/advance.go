@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -165,6 +166,32 @@ func (r Repo) Fingerprint(ctx context.Context, branch string) string {
 		state = append(state, status, checkout.Has("index.lock"), checkout.Has("MERGE_HEAD"), checkout.Has("CHERRY_PICK_HEAD"))
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, state...)))
+}
+
+// FoldersToWatch returns those in which something changes when a branch moves and, if to is not "", when what
+// keeps Advance from moving it there goes away. Some may not exist.
+func (r Repo) FoldersToWatch(ctx context.Context, branch, to string) []string {
+	folders := map[string]bool{r.CommonDir + "/reftable": true}
+	above := func(top, file string) {
+		for file != "." {
+			file = filepath.Dir(file)
+			folders[filepath.Join(top, file)] = true
+		}
+	}
+	above(r.CommonDir, Heads+branch)
+	if to != "" {
+		for _, linked := range r.Worktrees() {
+			folders[linked.GitDir] = true
+		}
+		ref, _ := r.Ref(ctx, branch) // then there are fewer
+		if checkout, ok := r.checkoutOf(ref); ok {
+			changed, _ := r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", ref.Commit, to, "--")
+			for _, file := range Fields(changed) {
+				above(checkout.Dir, file)
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(folders))
 }
 
 // Has reports whether the checkout's git directory has a file or folder.

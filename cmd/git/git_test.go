@@ -92,6 +92,21 @@ func TestCommitNeedsNoNameAndAKeyOnlyToSign(t *testing.T) {
 	}
 }
 
+func TestAllThatCanHoldUpABranchIsWatched(t *testing.T) {
+	p := gittest.New(t)
+	to := p.Sh("shop", `git switch -qc team/next; git worktree add -q --detach ../w; cd ../w
+		mkdir -p a/b c; touch a/b/new c/not-committed; git add a; git commit -qm new; git rev-parse HEAD`)
+	var got []string
+	for _, folder := range p.Open("shop").FoldersToWatch(t.Context(), "team/next", to) {
+		got = append(got, strings.TrimPrefix(folder, p.Dir+"/"))
+	}
+	slices.Sort(got)
+	const want = "shop shop/.git shop/.git/refs shop/.git/refs/heads shop/.git/refs/heads/team shop/.git/reftable shop/.git/worktrees/w shop/a shop/a/b"
+	if strings.Join(got, " ") != want {
+		t.Errorf("it watches %q", got)
+	}
+}
+
 func TestEscapeGivesDistinctValidRefs(t *testing.T) {
 	r, seen := gittest.New(t).Open("shop"), map[string]bool{}
 	long := strings.Repeat("é.", 200)

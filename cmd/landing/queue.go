@@ -1,18 +1,14 @@
 package landing
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"strings"
-	"time"
 
 	"ragtime/cmd/git"
 	"ragtime/cmd/worktree"
-	"ragtime/rules/jobs"
 	"ragtime/term"
 )
 
@@ -190,43 +186,6 @@ func (st *step) dropBranches(commits map[string]string) {
 	if orders.Len() > 0 {
 		_, _ = st.Git.Do(st.ctx, git.Cmd{Args: []string{"update-ref", "--stdin"}, Stdin: orders.String()})
 	}
-}
-
-type waitRequest struct {
-	Tip         *string // nil for wherever the target is now
-	Fingerprint string
-}
-
-// wait returns when the target has moved or, given a fingerprint, when its checkout has changed. It
-// outlasts a repository that git cannot read, or the queue would try again and again without a pause.
-func (s *Service) wait(ctx context.Context, job *jobs.Running) error {
-	var req waitRequest
-	st, err := s.begin(ctx, job)
-	if cmp.Or(err, convert(job.Data, &req)) != nil {
-		return poll(ctx, func() bool {
-			_, err := s.begin(ctx, job)
-			return err == nil
-		})
-	}
-	return poll(ctx, func() bool {
-		tip, err := st.Git.Resolve(ctx, git.Heads+st.target)
-		if err != nil {
-			return false
-		}
-		req.Tip = cmp.Or(req.Tip, &tip)
-		return tip != *req.Tip || req.Fingerprint != "" && st.Git.Fingerprint(ctx, st.target) != req.Fingerprint
-	})
-}
-
-// poll is for changes in git, which announces none. It runs only while the queue is held up.
-func poll(ctx context.Context, changed func() bool) error {
-	for pause := 50 * time.Millisecond; !changed() && ctx.Err() == nil; pause = min(pause*3/2, 2*time.Second) {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }
 
 // clearQueue removes the queue's worktree, which holds nobody's work.
