@@ -107,10 +107,12 @@ func (s *site) prepareLanding(file File) error {
 	if !file.hasLand && !slices.ContainsFunc(file.Members, func(m Member) bool { return m.Worktree }) {
 		return nil
 	}
-	current := true
-	switch {
-	case file.named != "" && file.hasLand && s.Actor.Name != score.Human:
+	current, human := true, s.Actor.Name == score.Human
+	switch _, chosen := s.declared(); {
+	case !human && file.named != "" && file.hasLand:
 		return errors.New("`land:` counts only in the trusted team file, or in one that the human runs")
+	case !human && chosen != "": // only the human goes back on the file that they named
+		current = false
 	case file.named != "" && !file.hasLand:
 		own, isCurrent, err := s.trustedLand()
 		if err != nil {

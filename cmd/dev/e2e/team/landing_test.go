@@ -133,6 +133,10 @@ func TestTheDefaultTargetFollowsTheUserOnlyWhenNothingIsLost(t *testing.T) {
 	r.Sh("git merge -q --squash rt/landed; git commit -qm squashed")
 	r.Run("up")
 	equal(t, "the target", r.Sh("git rev-parse rt/landed"), r.Sh("git rev-parse HEAD"))
+
+	r.Write("../strict.yaml", "land: {check: make test}")
+	r.Run("up", "../strict.yaml")
+	contains(t, w.does(in+"rt up"), "if this passes: make test")
 }
 
 func TestLandTakesAnAgentsWorkOutsideAnyTask(t *testing.T) {
