@@ -3,13 +3,15 @@
 #   merge   puts a batch on the target's tip, one commit for each task
 #   check   runs the check on the last of them
 #   move    moves the target there, if it is still at that tip
+#   clear   removes the worktree of merge and check, so that the next merge makes a new one
 #   wait    ends when what is in the way has changed
 #
 # A project's targets take turns at merge and check, which share a worktree. One that waits holds up no other.
 #
 # The tasks of a red batch are `suspects`. The first half of them is checked, and lands if it is green, until one is
-# left. That one is checked once more, and then the bare target, before it is blamed. If the target is `red`, each task
-# is tried alone, once, in case it mends it.
+# left. That one is checked once more, and then the bare target, before it is blamed. If the target fails too, the cause
+# may be what setup or an earlier check left, so the worktree is `renewed` and all that is done again. If it still
+# fails, it is `red`: each task is tried alone, once, in case it mends it.
 name: builtin:landing-queue
 priority: -260  # after builtin:landing-work has begun to save
 match:
@@ -25,7 +27,7 @@ actions:
 
       BATCH = 64
       REMERGES = 3  # times that a batch takes in what was finished while it was merged
-      IN_WORKTREE = ("merge", "check")
+      IN_WORKTREE = ("merge", "check", "clear")
 
       subject = event.before if (event.before or {}).get("landing") else event.after
       if event.event_type == "record-change" and not (subject or {}).get("landing"):
@@ -186,11 +188,13 @@ actions:
       def checked(queue, job):
           passed, log = job["outcome"] == "ok", "jobs/%s/output.log" % job["id"]
           entries = [entry(task) for task in batch(queue)]
-          if queue.get("bare"):
-              blame(queue, queue["bare"]["output"]) if passed else wait_for_mending(queue, log)
-          elif passed:
-              move_target(queue)
-          elif queue.get("red"):
+          bare = queue.get("bare")
+          if passed:
+              blame(queue, bare["output"]) if bare else move_target(queue)
+          elif bare and queue.get("renewed") != queue["tip"]:
+              queue.update(renewed=queue["tip"], red_tree=None)
+              begin(queue, "clear")
+          elif bare or queue.get("red"):
               wait_for_mending(queue, log)
           elif len(entries) > 1 or entries != queue["suspects"]:
               queue.update(suspects=entries, red_tree=queue["tree"])
@@ -228,7 +232,7 @@ actions:
               move_target(queue)  # which first asks git whether it has moved already
           elif step == "wait":
               queue["red"] = None if job["outcome"] == "ok" else queue.get("red")
-          elif job["outcome"] in ("lost", "cancelled"):
+          elif step == "clear" or job["outcome"] in ("lost", "cancelled"):
               release(queue)
           elif step == "merge":
               merged(queue, job, result)
@@ -254,7 +258,7 @@ actions:
 
       def settings_read(queue):
           """The human may have mended something."""
-          queue.update(red=None, told=None)
+          queue.update(red=None, renewed=None, told=None)
           if queue.get("step") == "wait" and queue["batch"] and target_of(batch(queue)[0], land) == queue["target"]:
               jobs.cancel(queue["job"])
               move_target(queue)

@@ -101,6 +101,24 @@ func TestARedTargetBlamesNoTaskAndAdmitsOneThatMendsIt(t *testing.T) {
 	}
 }
 
+func TestWhatIsStaleInTheQueuesWorktreeMakesNoTargetRed(t *testing.T) {
+	settings := land{"branch": "main", "setup": "cp file installed", "check": "cmp file installed; grep -q right .env"}
+	w := newWorld(t, settings)
+	w.Sh("shop", "printf 'installed\\n.env\\n' >.git/info/exclude; echo .env >.worktreeinclude; echo wrong >.env")
+	ann := w.worker("ann")
+	ann.does("a", "touch a")
+	w.delayed("a", "main fails the check by itself")
+	w.Sh("shop", "echo right >.env")
+	w.declare(settings)
+	w.settles("a", task.Done)
+
+	w.Sh("shop", "echo a new dependency >file; git commit -qam upgrade")
+	ann.does("b", "touch b")
+	if b := w.settles("b", task.Done); b.Flaky {
+		t.Errorf("it ended as %+v", b)
+	}
+}
+
 func TestATaskThatIsTakenOutInMidCheckDoesNotLand(t *testing.T) {
 	for name, cancel := range map[string]func(*world) error{
 		"moved":   func(w *world) error { return w.move(human, "first", "tasks/inbox") },

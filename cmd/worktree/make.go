@@ -61,9 +61,16 @@ func (p *Project) Make(ctx context.Context, name, title string, setup Setup) (*T
 	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Title: title}, making{setup: setup, onlyNew: true})
 }
 
-// Queue is Ensure for the landing queue's own worktree, which is on no branch.
+// Queue is Ensure for the landing queue's own worktree, which is on no branch. It holds nobody's work, so
+// one that was set up in another way is made anew.
 func (p *Project) Queue(ctx context.Context, setup Setup) (*Tree, error) {
-	return p.ensure(ctx, record{Name: queueName + strings.ReplaceAll(p.prefix, "/", "-"), Prefix: p.prefix, Queue: true}, making{setup: setup})
+	if t := p.QueueIfMade(ctx); t != nil && t.Script != setup.Script {
+		if _, err := t.Delete(ctx); err != nil {
+			return nil, err
+		}
+	}
+	name := queueName + strings.ReplaceAll(p.prefix, "/", "-")
+	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Queue: true, Script: setup.Script}, making{setup: setup})
 }
 
 func (p *Project) ensure(ctx context.Context, rec record, m making) (*Tree, error) {

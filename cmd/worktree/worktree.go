@@ -80,6 +80,7 @@ type record struct {
 	Whole  bool   `json:"whole"`
 	SetUp  bool   `json:"set_up,omitempty"`
 	Queue  bool   `json:"queue,omitempty"`
+	Script string `json:"script,omitempty"` // the setup of the queue's
 }
 
 func (p *Project) tree(rec record, w git.Repo) *Tree {

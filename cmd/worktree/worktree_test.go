@@ -312,6 +312,8 @@ func TestTheQueuesWorktreeIsNoAgents(t *testing.T) {
 	q := must(project.Queue(t.Context(), p.setup("echo run >>~/setups")))
 	must(project.Queue(t.Context(), p.setup("echo run >>~/setups")))
 	p.expect("shop", "cat ~/setups; git branch --list 'rt/*'", "run")
+	must(project.Queue(t.Context(), p.setup("echo changed >>~/setups")))
+	p.expect("shop", "xargs <~/setups", "run changed")
 	if _, err := project.Ensure(t.Context(), q.Name, Setup{}); err == nil || len(project.Trees(t.Context())) > 0 {
 		t.Error("an agent can have it")
 	}
