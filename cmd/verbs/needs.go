@@ -3,7 +3,6 @@ package verbs
 import (
 	"cmp"
 	"fmt"
-	"text/tabwriter"
 	"time"
 
 	"ragtime/cmd/command"
@@ -33,7 +32,7 @@ func listNeeds(call *command.Call, args command.Query) error {
 		fmt.Fprintln(call.Stderr, "Nothing needs you.")
 		return nil
 	}
-	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	table := command.NewColumns(call.Stdout)
 	fmt.Fprintln(table, "KIND\tFOR\tSESSION\tWHAT")
 	for _, item := range items {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.Kind, time.Since(item.Since).Round(time.Second), term.SafeLine(cmp.Or(item.Session, "-")), item.Text)

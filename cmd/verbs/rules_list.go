@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"ragtime/cmd/command"
 	"ragtime/rules"
@@ -27,7 +26,7 @@ func rulesList(call *command.Call, args command.Query) error {
 	}
 	problems := engine.Problems()
 	var notes []string
-	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	table := command.NewColumns(call.Stdout)
 	fmt.Fprintln(table, "NAME\tSTATUS\tPRIORITY\tROOTS\tFROM")
 	for _, r := range list {
 		from := r.File

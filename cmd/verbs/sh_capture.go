@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"io"
 	"strings"
 
 	"ragtime/cmd/command"
@@ -40,8 +41,8 @@ func shCapture(call *command.Call, args shCaptureArgs) error {
 		captured.Cols, captured.Rows = e.Size()
 	})
 	if !args.JSON {
-		call.Printf("%s", text)
-		return nil
+		_, err := io.WriteString(call.Stdout, text)
+		return err
 	}
 	for line := range strings.Lines(text) {
 		captured.Lines = append(captured.Lines, strings.TrimSuffix(line, "\n"))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"text/tabwriter"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -59,7 +58,7 @@ func shList(call *command.Call, args shListArgs) error {
 		fmt.Fprintln(call.Stderr, "There are no sessions. Start one with `rt sh new`.")
 		return nil
 	}
-	table := tabwriter.NewWriter(call.Stdout, 0, 0, 2, ' ', 0)
+	table := command.NewColumns(call.Stdout)
 	fmt.Fprintln(table, "NAME\tSHELL ID\tPID\tSTATE\tTASK\tCOST\tCWD\tCOMMAND")
 	for _, row := range rows {
 		pid, cost, state := "-", "-", string(row.State)

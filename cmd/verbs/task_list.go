@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/project"
@@ -75,7 +74,7 @@ func taskList(call *command.Call, args taskListArgs) error {
 	}
 	out := bufio.NewWriterSize(call.Stdout, 64<<10)
 	list := command.JSONList{Out: out}
-	table := taskTable{Writer: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), here: project.Of(call.Home, call.Caller.Cwd)}
+	table := taskTable{Columns: command.NewColumns(call.Stdout), here: project.Of(call.Home, call.Caller.Cwd)}
 	table.hasTeam = slices.ContainsFunc(call.App.Agents.List(), agent.Session.TakesTasks)
 	for _, dir := range dirs {
 		for r, err := range call.App.Score.Records(dir.Path) {
@@ -104,7 +103,7 @@ func taskList(call *command.Call, args taskListArgs) error {
 
 // taskTable holds lines back to line up their columns, but only up to a point.
 type taskTable struct {
-	*tabwriter.Writer
+	command.Columns
 	here    string // the caller's project
 	hasTeam bool
 	begun   bool
