@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"ragtime/term/pty"
+	"ragtime/term/rescue"
 )
 
 // ClosePanes is the quick first half of Kill, which must follow: it takes
@@ -32,6 +34,9 @@ func (m *Mux) closePane(p *Pane) (was State) {
 // has ended. They stay readable until they are forgotten.
 func (m *Mux) Kill(panes ...*Pane) error {
 	m.ClosePanes(panes...)
+	var saving sync.WaitGroup // that they are closed must be stored by the return; how they ended can follow
+	saving.Go(rescue.Func("storing the layout", m.save))
+	defer saving.Wait()
 	var trees []pty.Tree
 	for _, p := range panes {
 		trees = append(trees, p.tree())
@@ -47,7 +52,6 @@ func (m *Mux) Kill(panes ...*Pane) error {
 		}
 	}
 	m.prune()
-	m.save()
 	return nil
 }
 
