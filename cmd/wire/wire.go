@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -76,7 +77,7 @@ type Result struct {
 // Frame is one received message.
 type Frame struct {
 	Kind    Kind
-	Payload []byte
+	Payload []byte   // good until the next Receive
 	File    *os.File // only in a Terminal frame; non-blocking
 }
 
@@ -84,13 +85,14 @@ type Frame struct {
 type Conn struct {
 	*net.UnixConn
 	sending sync.Mutex
+	payload []byte // of the last frame received
 }
 
 // Send writes one frame.
 func (c *Conn) Send(kind Kind, payload []byte) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	_, err := c.Write(frame(kind, payload))
+	_, err := (&net.Buffers{header(kind, len(payload)), payload}).WriteTo(c.UnixConn)
 	return err
 }
 
@@ -107,13 +109,12 @@ func (c *Conn) SendJSON(kind Kind, value any) error {
 func (c *Conn) SendTerminal(fd int) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	_, _, err := c.WriteMsgUnix(frame(Terminal, nil), syscall.UnixRights(fd), nil)
+	_, _, err := c.WriteMsgUnix(header(Terminal, 0), syscall.UnixRights(fd), nil)
 	return err
 }
 
-func frame(kind Kind, payload []byte) []byte {
-	buf := append(make([]byte, 0, headerSize+len(payload)), byte(kind))
-	return append(binary.BigEndian.AppendUint32(buf, uint32(len(payload))), payload...)
+func header(kind Kind, size int) []byte {
+	return binary.BigEndian.AppendUint32([]byte{byte(kind)}, uint32(size))
 }
 
 // Receive reads one frame.
@@ -139,9 +140,9 @@ func (c *Conn) readPayload(size uint32) ([]byte, error) {
 	if size > maxPayload {
 		return nil, fmt.Errorf("a message of %d bytes is past the limit of %d", size, maxPayload)
 	}
-	payload := make([]byte, size)
-	_, err := io.ReadFull(c, payload)
-	return payload, err
+	c.payload = slices.Grow(c.payload[:0], int(size))[:size]
+	_, err := io.ReadFull(c, c.payload)
+	return c.payload, err
 }
 
 func receivedFile(control []byte) *os.File {
