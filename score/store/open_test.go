@@ -108,7 +108,7 @@ func TestAFullDatabaseRefusesAWriteAndRecovers(t *testing.T) {
 func TestAFailedMigrationLeavesTheFormatBefore(t *testing.T) {
 	path, released := filled(t), migrations
 	defer func() { migrations = released }()
-	migrations = append(released[:len(released):len(released)], `DELETE FROM records; SELECT no_such_function()`)
+	migrations = append(released[:len(released):len(released)], func() string { return `DELETE FROM records; SELECT no_such_function()` })
 	if _, err := Open(path); err == nil {
 		t.Fatal("the migration did not fail")
 	}
@@ -197,7 +197,7 @@ func TestFormat1KeepsAnUnfitIdAndLosesItsDeletedBlobs(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "old.db")
 	db, err := sql.Open("sqlite", path)
 	check(t, err)
-	_, err = db.Exec(migrations[0] + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
+	_, err = db.Exec(format1 + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
 		INSERT INTO records VALUES (1, 't', '', '[ragtime end]', 5, 'human', 'human:7', 0, '{"a":1}');
 		INSERT INTO blobs VALUES ('panes', '%s'); DELETE FROM blobs`, applicationID, strings.Repeat("sk-secret ", 2000)))
 	check(t, errors.Join(err, db.Close()))
@@ -223,7 +223,7 @@ func TestFormat1TasksKeepTheirOwnFieldsUnderOtherNames(t *testing.T) {
 		renamed = `{"big":123456789012345678901234567890,"state":"pending","user_branch":"b","user_user_commit":"é","user_commit":2,"user_landing":{"page":1.50}}`
 		done    = `{"state":"done","branch":"rt/w","notes":"commit"}`
 	)
-	_, err = db.Exec(migrations[0] + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
+	_, err = db.Exec(format1 + fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 1;
 		INSERT INTO records VALUES (1, 'tasks', '', 'a', 5, 'human', 'human:7', 0, '%s'), (2, 'notes', '', 'a', 5, 'human', 'human:7', 0, '%[2]s'),
 			(3, 'tasks', '', 'b', 5, 'human', 'human:7', 0, '%[3]s');
 		INSERT INTO history VALUES (1, 0, 0, 'human', '', 'delete', '', '', 'tasks', '', 'c', '', '', 0, 0, '%[2]s', '')`, applicationID, body, done))

@@ -17,8 +17,11 @@ import (
 const applicationID = 0x52616774
 
 // migrations[n] takes a database from format n to n+1. Never change one that
-// has been released: add another, and a fixture for it.
-var migrations = []string{`
+// has been released: add another, and a fixture for it. They are functions, so that
+// no command pays for their text as it starts.
+var migrations = []func() string{func() string { return format1 }, toFormat2}
+
+const format1 = `
 CREATE TABLE records (
 	seq     INTEGER PRIMARY KEY,
 	tbl     TEXT NOT NULL,
@@ -68,7 +71,10 @@ CREATE INDEX history_undone ON history (undoes) WHERE undoes != 0;
 
 CREATE TABLE effects (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE blobs (name TEXT PRIMARY KEY, data BLOB NOT NULL);
-`, `
+`
+
+func toFormat2() string {
+	return `
 ALTER TABLE records RENAME COLUMN writer TO actor_id;
 ALTER TABLE records ADD COLUMN process INTEGER NOT NULL DEFAULT 0;
 UPDATE records SET actor_id = actor;
@@ -89,9 +95,9 @@ FROM records AS r
 WHERE effects.data ->> 'kind' = 'nudge' AND r.scope = effects.data ->> 'target'
 	AND (r.tbl, r.id, r.scope) = (effects.data ->> '$.cause.table', effects.data ->> '$.cause.id', effects.data ->> '$.cause.scope');
 ` + renameTaskFields("TRUE", "commit", "cost_before", "cost_usd", "delay", "diffstat", "flaky", "kept_for",
-	"landed", "landed_on", "landing", "owner_id", "returned", "stuck_on") +
-	// On a finished task it was the rules' already.
-	renameTaskFields("BODY ->> 'state' IN ('inbox', 'pending', 'active', 'blocked', 'failed')", "branch"),
+		"landed", "landed_on", "landing", "owner_id", "returned", "stuck_on") +
+		// On a finished task it was the rules' already.
+		renameTaskFields("BODY ->> 'state' IN ('inbox', 'pending', 'active', 'blocked', 'failed')", "branch")
 }
 
 // renameTaskFields puts user_ before the name of fields that were a writer's own, and are now the built-in rules'
@@ -167,7 +173,7 @@ func migrate(conn *sql.Conn, format int) error {
 	}
 	for ; format < Format(); format++ {
 		step := fmt.Sprintf(`BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`,
-			migrations[format], applicationID, format+1)
+			migrations[format](), applicationID, format+1)
 		if _, err := conn.ExecContext(ctx, step); err != nil {
 			_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done it already
 			return err
