@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LINT       = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
 
-.PHONY: build run demo test test-agents soak bench lint docs picture extras install dist clean
+.PHONY: build run demo test test-agents soak bench lint docs picture extras install uninstall dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ragtime/cmd/app.version=$(VERSION)' -o bin/rt ./cmd/rt
@@ -50,13 +50,16 @@ extras:
 	go run ./cmd/dev/manual extras bin/share
 
 # Only bash expands the tilde in PREFIX=~/.local.
-install: target = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install uninstall: target = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install: build extras
 	install -d '$(target)/bin'
 	install -m 755 bin/rt '$(target)/bin/rt'
 	for file in $$(cd bin && find share -type f); do \
 		install -d '$(target)'/$${file%/*} && install -m 644 bin/$$file '$(target)'/$$file || exit; \
 	done
+
+uninstall: extras
+	for file in bin/rt $$(cd bin && find share -type f); do rm -f '$(target)'/$$file; done
 
 # Archives and a .deb in dist/. Nothing is published.
 dist: extras

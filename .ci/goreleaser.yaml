@@ -22,9 +22,8 @@ nfpms:
     section: utils
     description: |
       Terminal multiplexer for coding agents
-      Panes as in tmux, and a filesystem through which agents share tasks and messages.
-    recommends: [fuse3]
-    suggests: [git]
+      Panes as in tmux, a git worktree for each agent, reviews, and a merge queue.
+    recommends: [fuse3, 'git (>= 1:2.38)']
     contents:
       - {src: bin/share/man/man1/rt.1, dst: /usr/share/man/man1/rt.1}
       - {src: bin/share/bash-completion/completions/rt, dst: /usr/share/bash-completion/completions/rt}
