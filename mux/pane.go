@@ -175,13 +175,8 @@ func (p *Pane) Foreground() (job pty.Job) {
 
 // ForegroundNames names every process that has the terminal now, such as git and the editor that it runs.
 func (p *Pane) ForegroundNames() (names []string) {
-	leader := p.Info().PID
-	for todo := []int{leader}; len(todo) > 0 && leader != 0; todo = todo[1:] {
-		if process, err := proc.Find(todo[0]); err == nil && process.Session == leader {
-			if todo = append(todo, proc.Children(process.PID)...); process.Foreground {
-				names = append(names, proc.Name(process.PID))
-			}
-		}
+	for process := range proc.Foreground(p.Info().PID) {
+		names = append(names, proc.Name(process.PID))
 	}
 	return names
 }

@@ -56,11 +56,9 @@ type loaded struct {
 	trouble []error
 }
 
-// Start loads the built-in rules and the home's, and follows them until Close.
-func Start(o Options) (*Engine, error) { return Prepare()(o) }
-
-// Prepare compiles the built-in rules in the background, for the one Start that it returns.
-func Prepare() func(Options) (*Engine, error) {
+// Prepare compiles the built-in rules in the background. Its result, to be called once, starts
+// an engine that loads them and the home's, and follows them until Close.
+func Prepare() (start func(Options) (*Engine, error)) {
 	builtIn := sync.OnceValue(func() *folder { return builtInFolder(false) })
 	rescue.Go("compiling the built-in rules", func() { builtIn() })
 	return func(o Options) (*Engine, error) { return startWith(o, builtIn()) }

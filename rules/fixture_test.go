@@ -45,7 +45,7 @@ func start(t testing.TB) *fixture {
 
 func (f *fixture) startOn(s *score.Score) {
 	var err error
-	f.Engine, err = Start(Options{
+	f.Engine, err = Prepare()(Options{
 		Score: s, Log: slog.New(slog.DiscardHandler), Dir: f.path("home/rules"), Mount: f.path("home/fs"), Locate: projects.Locate,
 		Agents: sessions{{Name: "ann", ShellID: "id-ann", Agent: "claude", State: "idle", Project: f.shop, Team: &lib.Team{}}, {Name: "bob", ShellID: "id-bob", Agent: "codex", State: "idle", Project: f.blog}},
 	})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/mux/agent"
 	"ragtime/score"
+	"ragtime/term/proc"
 )
 
 // Call is what one run of a command has to work with.
@@ -57,14 +57,7 @@ type Caller struct {
 }
 
 // Getenv reads the caller's environment.
-func (c Caller) Getenv(name string) string {
-	for _, entry := range slices.Backward(c.Env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (c Caller) Getenv(name string) string { return proc.Getenv(c.Env, name) }
 
 // Abs resolves a path as the caller would.
 func (c Caller) Abs(path string) string {

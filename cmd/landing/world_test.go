@@ -54,7 +54,7 @@ func newWorld(t *testing.T, settings land) *world {
 	w.score, err = score.Open(score.Options{Log: log})
 	w.must(err)
 	w.landing = landing.New(landing.Options{Home: h, Score: w.score, Jobs: runner, Env: w.Env})
-	w.rules, err = rules.Start(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules()})
+	w.rules, err = rules.Prepare()(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules()})
 	w.must(err)
 	stop := effects.Start(effects.Options{Score: w.score, Jobs: runner, Log: log, Announce: w.announce, Notify: func(_, _, text string) {
 		w.mu.Lock()

@@ -47,14 +47,9 @@ func (l *launcher) search(shellID string) (found bool) {
 	if session.State != agent.Shell {
 		return false
 	}
-	for todo := []int{session.PID}; len(todo) > 0; todo = todo[1:] {
-		process, err := proc.Find(todo[0])
-		if err != nil || process.Session != session.PID {
-			continue
-		}
-		todo = append(todo, proc.Children(process.PID)...)
+	for process := range proc.Foreground(session.PID) {
 		kind, argv := l.app.Agents.Harnesses().ByProcess(proc.Args(process.PID))
-		if kind == nil || !process.Foreground || isOurs(argv[0]) {
+		if kind == nil || isOurs(argv[0]) {
 			continue
 		}
 		if env := parseEnvironment(proc.Environ(process.PID)); env[launchedVariable] == "" {

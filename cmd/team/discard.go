@@ -78,7 +78,7 @@ func (s *site) vacate(ctx context.Context, tree *worktree.Tree) error {
 func (s *site) endPanesOf(tree *worktree.Tree) error {
 	var panes []*mux.Pane
 	for _, pane := range s.App.Mux.Panes() {
-		if info := pane.Info(); !info.Closed && within(info.Dir, tree.Top) {
+		if info := pane.Info(); !info.Closed && worktree.Within(info.Dir, tree.Top) {
 			panes = append(panes, pane)
 		}
 	}

@@ -2,9 +2,9 @@ package team
 
 import (
 	"slices"
-	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/cmd/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 )
@@ -97,14 +97,12 @@ func (s *site) stop() error {
 	return err
 }
 
-func within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
-
 // paneIn returns a pane that works in a directory, or will when it is resumed.
 func (s *site) paneIn(dir string) *mux.Pane {
 	panes := s.App.Mux.Panes()
 	at := slices.IndexFunc(panes, func(pane *mux.Pane) bool {
 		info := pane.Info()
-		return !info.Closed && (within(info.Dir, dir) || within(info.Cwd, dir))
+		return !info.Closed && (worktree.Within(info.Dir, dir) || worktree.Within(info.Cwd, dir))
 	})
 	if at < 0 {
 		return nil

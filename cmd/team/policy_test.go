@@ -65,7 +65,7 @@ func TestDependenciesAndClaimsHoldUnderAnyOperations(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer s.Close()
-		engine, err := rules.Start(rules.Options{Score: s, Agents: workers{{Name: "w1", ShellID: "id-w1", State: "shell"}, {Name: "w2", ShellID: "id-w2", State: "shell"}}, Log: log, Dir: noRules})
+		engine, err := rules.Prepare()(rules.Options{Score: s, Agents: workers{{Name: "w1", ShellID: "id-w1", State: "shell"}, {Name: "w2", ShellID: "id-w2", State: "shell"}}, Log: log, Dir: noRules})
 		if err != nil {
 			t.Fatal(err)
 		}

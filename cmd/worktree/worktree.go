@@ -167,7 +167,7 @@ func (t *Tree) link() error {
 // present reports whether the folder is there. In a copy of a repository, the folders are the original's.
 func (t *Tree) present() bool {
 	other := git.Pointed(t.Top)
-	copied := other != "" && !sameFile(other, t.Git.GitDir) && git.TopOf(other) == t.Top && !within(other, t.Top)
+	copied := other != "" && !sameFile(other, t.Git.GitDir) && git.TopOf(other) == t.Top && !Within(other, t.Top)
 	return exists(t.Top) && !copied
 }
 
@@ -211,7 +211,7 @@ func (missing) Unwrap() error   { return fs.ErrNotExist }
 // TreeAt returns the agent's worktree that dir is in, or nil.
 func (p *Project) TreeAt(ctx context.Context, dir string) *Tree {
 	for _, t := range p.Trees(ctx) {
-		if within(dir, t.Top) {
+		if Within(dir, t.Top) {
 			return t
 		}
 	}
@@ -240,4 +240,5 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
+// Within reports whether a path is dir or lies under it.
+func Within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }

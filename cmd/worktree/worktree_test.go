@@ -93,7 +93,7 @@ func TestAWorktreeGoesUnderTheHomeIfItCannotBeBeside(t *testing.T) {
 	p := newPlace(t)
 	p.Sh(".", "git init -q outer; git clone -q shop outer/inner; touch shop.worktrees")
 	for _, dir := range []string{"outer/inner", "shop"} {
-		if w := must(p.project(dir).Ensure(t.Context(), "w", Setup{})); !within(w.Top, p.Dir+"/.ragtime/worktrees") {
+		if w := must(p.project(dir).Ensure(t.Context(), "w", Setup{})); !Within(w.Top, p.Dir+"/.ragtime/worktrees") {
 			t.Errorf("that of %s is at %s", dir, w.Top)
 		}
 	}

@@ -70,7 +70,7 @@ func (r *Registry) shellIDOf(pid int) (id string, sure bool) {
 			return id, true
 		}
 	}
-	return proc.Getenv(pid, "RAGTIME_SHELL_ID"), false
+	return proc.Getenv(proc.Environ(pid), "RAGTIME_SHELL_ID"), false
 }
 
 // ledBy returns the live session whose process is leader. Of a daemon's sessions, that is

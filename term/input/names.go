@@ -53,6 +53,12 @@ func namedKeyOf(code rune) (namedKey, bool) {
 	return namedKey{}, false
 }
 
+// Canonical is the KeyName of the key with this name, in any spelling.
+func Canonical(name string) string {
+	key, _ := ParseKey(name)
+	return KeyName(key)
+}
+
 // KeyName is the one name of a key, whichever encoding it arrived in. Shift is part
 // of a character, as in "N" and "alt-%", except with ctrl and a letter: "ctrl-shift-a".
 func KeyName(k uv.Key) string {

@@ -35,13 +35,29 @@ func Lineage(pid int) iter.Seq[Process] {
 	}
 }
 
+// Foreground yields the processes that have the terminal of a session's leader, parents first.
+func Foreground(leader int) iter.Seq[Process] {
+	return func(yield func(Process) bool) {
+		for todo := []int{leader}; len(todo) > 0 && leader != 0; todo = todo[1:] {
+			p, err := Find(todo[0])
+			if err != nil || p.Session != leader {
+				continue
+			}
+			if p.Foreground && !yield(p) {
+				return
+			}
+			todo = append(todo, Children(p.PID)...)
+		}
+	}
+}
+
 // Environ returns the environment that a process started with.
 func Environ(pid int) []string { return strings.Split(environ(pid), "\x00") }
 
-// Getenv returns one variable of it.
-func Getenv(pid int, key string) string {
-	for _, entry := range Environ(pid) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+// Getenv returns one variable of an environment. The last entry counts, as it does for os/exec.
+func Getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
 		}
 	}

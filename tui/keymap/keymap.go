@@ -49,7 +49,7 @@ func Check(table command.Table) config.Check {
 		if _, err := input.ParseKey(c.Prefix); err != nil {
 			return file.Errorf([]string{"prefix"}, "prefix: %v", err)
 		}
-		return cmp.Or(checkKeys(table, file, "keys", c.Keys, ""), checkKeys(table, file, "root_keys", c.RootKeys, canonical(c.Prefix)))
+		return cmp.Or(checkKeys(table, file, "keys", c.Keys, ""), checkKeys(table, file, "root_keys", c.RootKeys, input.Canonical(c.Prefix)))
 	}
 }
 
@@ -77,10 +77,10 @@ func checkKeys(table command.Table, file *yamlfile.File, setting string, keys ma
 
 // New returns the keys of a config that has passed Check.
 func New(table command.Table, c *config.Config) *Keymap {
-	m := &Keymap{Prefix: canonical(c.Prefix)}
+	m := &Keymap{Prefix: input.Canonical(c.Prefix)}
 	for _, cmd := range table {
 		for _, key := range cmd.Keys {
-			m.bind(describe(cmd, canonical(key.Name), key.Args))
+			m.bind(describe(cmd, input.Canonical(key.Name), key.Args))
 		}
 	}
 	if cmd, _ := table.Find([]string{sendPrefix}); cmd != nil {
@@ -137,17 +137,12 @@ func (m *Keymap) bind(binding Binding) {
 	}
 }
 
-func canonical(name string) string {
-	key, _ := input.ParseKey(name)
-	return input.KeyName(key)
-}
-
 func parse(table command.Table, key string, given config.Binding) (Binding, error) {
 	if _, err := input.ParseKey(key); err != nil {
 		return Binding{}, err
 	}
 	if given.Run == config.Unbound {
-		return Binding{Key: canonical(key)}, nil
+		return Binding{Key: input.Canonical(key)}, nil
 	}
 	words, err := shellquote.Split(given.Run)
 	if err != nil {
@@ -157,7 +152,7 @@ func parse(table command.Table, key string, given config.Binding) (Binding, erro
 		return Binding{}, err
 	}
 	cmd, args := table.Find(Spell(table, words))
-	binding := describe(cmd, canonical(key), args)
+	binding := describe(cmd, input.Canonical(key), args)
 	binding.Repeat = binding.Repeat || given.Repeat
 	if given.Unless != "" {
 		if _, err := regexp.Compile(given.Unless); err != nil {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"ragtime/term/proc"
 )
 
 // toolTime is how long one of the desktop's programs may take.
@@ -17,14 +19,7 @@ const toolTime = 4 * time.Second
 // Env is the environment of the rt that attached, which tells what its terminal and desktop are.
 type Env []string
 
-func (e Env) get(name string) string {
-	for _, variable := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (e Env) get(name string) string { return proc.Getenv(e, name) }
 
 // has reports whether a variable starts with one of the prefixes, such as "TERM=foot".
 func (e Env) has(prefixes ...string) bool {

@@ -86,19 +86,19 @@ func (c *Conf) keepNew(file *yamlfile.File, has *config.Config) {
 		prefix = strings.Trim(c.Settings[i].Value, `'"`)
 	}
 	values := map[string]string{
-		"prefix": scalar(canonical(has.Prefix)), "mouse": strconv.FormatBool(has.Mouse), "scrollback": strconv.Itoa(has.Scrollback),
+		"prefix": scalar(input.Canonical(has.Prefix)), "mouse": strconv.FormatBool(has.Mouse), "scrollback": strconv.Itoa(has.Scrollback),
 		"copy_keys": has.CopyKeys, "shell": scalar(has.Shell),
 		"tmux base_index": strconv.Itoa(has.Tmux.BaseIndex), "tmux pane_base_index": strconv.Itoa(has.Tmux.PaneBaseIndex),
 	}
 	maps.DeleteFunc(values, func(path, _ string) bool { return !file.Has(strings.Fields(path)...) })
 	for section, keys := range map[string]map[string]config.Binding{"keys": has.Keys, "root_keys": has.RootKeys} {
 		for key, binding := range keys {
-			values[section+" "+canonical(key)] = bindingYAML(binding)
+			values[section+" "+input.Canonical(key)] = bindingYAML(binding)
 		}
 	}
 	c.Settings = slices.DeleteFunc(c.Settings, func(s Setting) bool {
 		value, set := values[strings.TrimSpace(s.Section+" "+s.Name)]
-		isPrefix := s.Section == "root_keys" && s.Name == canonical(prefix)
+		isPrefix := s.Section == "root_keys" && s.Name == input.Canonical(prefix)
 		if isPrefix {
 			c.LeftOut = append(c.LeftOut, Omission{s.From, s.Name + " is the prefix"})
 		} else if set && value != s.Value {
@@ -107,11 +107,6 @@ func (c *Conf) keepNew(file *yamlfile.File, has *config.Config) {
 		return set || isPrefix
 	})
 	slices.SortStableFunc(c.LeftOut, func(a, b Omission) int { return a.From.Line - b.From.Line })
-}
-
-func canonical(name string) string {
-	key, _ := input.ParseKey(name)
-	return input.KeyName(key)
 }
 
 // insert adds entries to a section, in the style in which that is written, or at the end of the text.

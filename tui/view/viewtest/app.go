@@ -30,7 +30,7 @@ func newApp(t testing.TB) *app.App {
 	check(t, err)
 	t.Cleanup(func() { check(t, a.Score.Close()) })
 	a.Score.SetScopes("active_sessions", func() []string { return []string{score.Human, "ann", "bob"} })
-	a.Rules, err = rules.Start(rules.Options{Score: a.Score, Agents: shells{}, Log: log, Dir: a.Home.Rules(), Mount: a.Home.Mount()})
+	a.Rules, err = rules.Prepare()(rules.Options{Score: a.Score, Agents: shells{}, Log: log, Dir: a.Home.Rules(), Mount: a.Home.Mount()})
 	check(t, err)
 	t.Cleanup(a.Rules.Close)
 	a.Agents = agent.New(agent.Options{Log: log})
