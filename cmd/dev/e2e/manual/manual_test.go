@@ -84,6 +84,26 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 	}
 }
 
+// anchors names a page's headings as GitHub does. A line in a block of code is no heading.
+func anchors(page string) (names []string) {
+	prose := regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(prose, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+func TestTheReadmeLinksToEveryPage(t *testing.T) {
+	all := pages(t)
+	readme := all[filepath.Join(need.Root(), "README.md")]
+	for path := range all {
+		if name := filepath.Base(path); name != "README.md" && !strings.Contains(readme, "](docs/"+name+")") {
+			t.Errorf("the README does not link to %s", name)
+		}
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	all := pages(t)
 	for path, text := range all {
@@ -92,8 +112,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(path), link[1])
 			}
-			heading := regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(link[2], "-", `\W+`) + `$`)
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(all[target]) {
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.Contains(anchors(all[target]), link[2]) {
 				t.Errorf("%s: %s leads nowhere", filepath.Base(path), link[0])
 			}
 		}
