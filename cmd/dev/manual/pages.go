@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -83,7 +82,13 @@ func keys(table command.Table, heading string) string {
 
 func code(text string) string { return "`" + strings.ReplaceAll(text, "|", `\|`) + "`" }
 
-// prose keeps a <placeholder> from being taken for HTML and dropped.
-func prose(text string) string { return placeholder.ReplaceAllString(text, `\<$1\>`) }
+// prose escapes what Markdown would take for a tag or for emphasis, and so drop. Code spans stay as they are.
+func prose(text string) string {
+	parts := strings.Split(text, "`")
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = markup.Replace(parts[i])
+	}
+	return strings.Join(parts, "`")
+}
 
-var placeholder = regexp.MustCompile(`<([a-z ]+)>`)
+var markup = strings.NewReplacer("<", `\<`, ">", `\>`, "*", `\*`)
