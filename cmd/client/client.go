@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -65,8 +66,7 @@ func attempt(ctx context.Context, h home.Home, req Request) error {
 		return err
 	}
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	result, err := converse(conn, req)
+	result, err := converse(ctx, conn, req)
 	var exit *command.Exit
 	switch {
 	case ctx.Err() != nil:
@@ -99,7 +99,14 @@ func dial(h home.Home) (*wire.Conn, error) {
 	return c, nil
 }
 
-func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
+func converse(ctx context.Context, conn *wire.Conn, req Request) (result wire.Result, err error) {
+	var lent atomic.Bool
+	defer context.AfterFunc(ctx, func() {
+		// The server stops painting before it answers. Without that wait, a last frame could land on the shell's screen.
+		if !lent.Load() || errors.Join(conn.CloseWrite(), conn.SetReadDeadline(time.Now().Add(grace))) != nil {
+			conn.Close()
+		}
+	})()
 	if conn.SendJSON(wire.Hello, hello(req)) != nil {
 		return result, errUnheard
 	}
@@ -138,6 +145,7 @@ func converse(conn *wire.Conn, req Request) (result wire.Result, err error) {
 		case wire.WantReceipt:
 			_ = conn.Send(wire.Receipt, nil) // the next Receive says what went wrong
 		case wire.WantTerminal:
+			lent.Store(true)
 			restore, err := lendTerminal(conn)
 			if err != nil {
 				return result, &command.Exit{Code: 1, Message: err.Error()}
