@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 
 	"github.com/fsnotify/fsnotify"
@@ -29,7 +30,11 @@ func (h Home) WatchRemoval(removed func(path string)) (stop func(), err error) {
 	rescue.Go("the watcher of the home", func() {
 		for {
 			select {
-			case <-watcher.Errors: // events were lost, so look anyway
+			case err, open := <-watcher.Errors:
+				if !open {
+					return
+				}
+				log.Printf("watching the home: %v", err) // events were lost, so look anyway
 			case _, open := <-watcher.Events:
 				if !open {
 					return
