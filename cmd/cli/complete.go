@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ragtime/cmd/client"
+	"ragtime/cmd/clis"
 	"ragtime/cmd/command"
 )
 
@@ -32,6 +33,8 @@ func complete(p command.Param) cobra.CompletionFunc {
 		switch p.Complete {
 		case "":
 			return p.Choices, cobra.ShellCompDirectiveNoFileComp
+		case "cli":
+			return clis.Builtin().Names(), cobra.ShellCompDirectiveNoFileComp
 		case "file":
 			return nil, cobra.ShellCompDirectiveDefault
 		case "dir":

@@ -60,7 +60,8 @@ type Command struct {
 //	To    string   `arg:"DIRECTION" choices:"left,right"`
 //
 // A field is a string, bool, int, float64, time.Duration, []string (a flag given several times) or a
-// pflag.Value. Embedded structs add their fields. `complete` is session, task, state, path (in the tree), rule, file or dir.
+// pflag.Value. Embedded structs add their fields. `complete` is session, task, work (either), state,
+// path (in the tree), rule, cli, file or dir.
 func New[A any](spec Spec, run func(*Call, A) error) *Command {
 	c := &Command{Spec: spec}
 	c.newInvocation = func() *Invocation {

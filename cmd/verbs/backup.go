@@ -11,7 +11,7 @@ import (
 )
 
 type backupArgs struct {
-	File string `arg:"FILE"`
+	File string `arg:"FILE" complete:"file"`
 }
 
 func init() {

@@ -16,7 +16,7 @@ import (
 )
 
 type diffArgs struct {
-	Name  string `arg:"NAME|TASK" complete:"session"`
+	Name  string `arg:"NAME|TASK" complete:"work"`
 	Stat  bool   `flag:"stat" help:"list only the files, and how much each has changed"`
 	Color bool   `flag:"color" help:"use colour even when the output is not a terminal"`
 }

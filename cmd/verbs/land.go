@@ -11,7 +11,7 @@ import (
 )
 
 type landArgs struct {
-	Name   string `arg:"NAME|TASK" complete:"session"`
+	Name   string `arg:"NAME|TASK" complete:"work"`
 	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit or pull request, for work outside a task"`
 	NoWait bool   `flag:"no-wait" help:"return as soon as it is in the queue"`
 	PR     bool   `flag:"pr" help:"push it and open a pull request with gh, in place of the queue"`

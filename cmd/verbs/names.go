@@ -15,7 +15,7 @@ func init() {
 }
 
 type namesArgs struct {
-	Kind  string `arg:"KIND" choices:"session,task,state,path,rule"`
+	Kind  string `arg:"KIND" choices:"session,task,work,state,path,rule"`
 	Typed string `arg:"PREFIX"`
 }
 
@@ -38,6 +38,8 @@ func namesOfKind(a *app.App, args namesArgs) (names []string) {
 		for _, session := range a.Agents.List() {
 			names = append(names, session.Name)
 		}
+	case "work":
+		return slices.Concat(namesOfKind(a, namesArgs{Kind: "session"}), namesOfKind(a, namesArgs{Kind: "task"}))
 	case "rule":
 		for _, rule := range a.Rules.List() {
 			names = append(names, rule.Name)
@@ -50,7 +52,7 @@ func namesOfKind(a *app.App, args namesArgs) (names []string) {
 			names = append(names, path.Base(state))
 		}
 	case "task":
-		for _, state := range pathsIn(a, "tasks/") {
+		for _, state := range slices.Concat(pathsIn(a, "tasks/"), pathsIn(a, "landing/")) {
 			for _, file := range pathsIn(a, state) {
 				names = append(names, strings.TrimSuffix(path.Base(file), ".json"))
 			}

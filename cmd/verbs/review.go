@@ -11,7 +11,7 @@ import (
 )
 
 type reviewArgs struct {
-	Name string `arg:"NAME|TASK" optional:"true" complete:"session"`
+	Name string `arg:"NAME|TASK" optional:"true" complete:"work"`
 }
 
 func init() {

@@ -12,7 +12,7 @@ import (
 )
 
 type setupArgs struct {
-	Agent  string `arg:"AGENT"`
+	Agent  string `arg:"AGENT" complete:"cli"`
 	Remove bool   `flag:"remove" help:"take them out again"`
 	Show   bool   `flag:"show" help:"only print the CLI's built-in description, which config.yaml can change"`
 }
