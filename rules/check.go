@@ -7,6 +7,7 @@ import (
 
 	"ragtime/rules/example"
 	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
 	"ragtime/score"
 )
 
@@ -22,7 +23,7 @@ type Checker struct {
 // NewChecker reads the built-in rules.
 func NewChecker() *Checker {
 	c := new(Checker)
-	c.builtIn = builtInFolder(true)
+	c.builtIn = builtInFolder(rulefile.Parse)
 	c.sources = sourcesOf(c.builtIn)
 	return c
 }

@@ -15,7 +15,8 @@ func (s *set) declare(to *score.Score) error {
 	var docs []doc
 	for _, e := range s.entries {
 		if e.inForce() && !e.untrusted && e.rule.Doc != "" {
-			docs = append(docs, place(e.rule, namespaces))
+			under, closeness := e.rule.Closest(namespaces)
+			docs = append(docs, doc{strings.TrimSpace(e.rule.Doc), under, closeness})
 		}
 	}
 	var intro []string
@@ -54,16 +55,6 @@ type doc struct {
 	text      string
 	under     *score.Namespace
 	closeness rulefile.Closeness
-}
-
-func place(rule *rulefile.Rule, namespaces []score.Namespace) doc {
-	d := doc{text: strings.TrimSpace(rule.Doc)}
-	for i, n := range namespaces {
-		if closeness := rule.Closeness(n); n.Source == "" && closeness > d.closeness {
-			d.under, d.closeness = &namespaces[i], closeness
-		}
-	}
-	return d
 }
 
 // namespaces lists those in force: first the records, those with the most directories ahead, and last the single files.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
 	"ragtime/score"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
@@ -56,11 +57,11 @@ type loaded struct {
 	trouble []error
 }
 
-// Prepare compiles the built-in rules in the background. Its result, to be called once, starts
+// Prepare reads the built-in rules in the background. Its result, to be called once, starts
 // an engine that loads them and the home's, and follows them until Close.
 func Prepare() (start func(Options) (*Engine, error)) {
-	builtIn := sync.OnceValue(func() *folder { return builtInFolder(false) })
-	rescue.Go("compiling the built-in rules", func() { builtIn() })
+	builtIn := sync.OnceValue(func() *folder { return builtInFolder(rulefile.ParseSound) })
+	rescue.Go("reading the built-in rules", func() { builtIn() })
 	return func(o Options) (*Engine, error) { return startWith(o, builtIn()) }
 }
 

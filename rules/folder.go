@@ -59,9 +59,8 @@ func (f *folder) find(path string) *file {
 	return nil
 }
 
-// builtInFolder compiles the rules in the binary. A server has no use for their tests, which come
-// last in each file and take most of the time to read.
-func builtInFolder(withTests bool) *folder {
+// builtInFolder reads the rules in the binary.
+func builtInFolder(parse func(path string, data []byte, modules *rulefile.Modules) (*rulefile.Rule, error)) *folder {
 	f := &folder{origin: BuiltIn, dir: "built-in"}
 	f.modules = &rulefile.Modules{Dir: f.dir, Texts: content{}}
 	entries, _ := fs.ReadDir(assets.Rules(), ".") // embedded files cannot fail
@@ -74,11 +73,7 @@ func builtInFolder(withTests bool) *folder {
 	}
 	var compiling sync.WaitGroup
 	for _, file := range f.files {
-		needed := file.data
-		if i := bytes.Index(needed, []byte("\ntests:")); i >= 0 && !withTests {
-			needed = needed[:i+1]
-		}
-		compiling.Go(func() { file.rule, file.err = rulefile.Parse(file.path, needed, f.modules) })
+		compiling.Go(func() { file.rule, file.err = parse(file.path, file.data, f.modules) })
 	}
 	compiling.Wait()
 	return f

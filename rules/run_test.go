@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"ragtime/rules/lib"
+	"ragtime/rules/rulefile"
 	"ragtime/score"
 	"ragtime/score/store"
 )
@@ -266,7 +267,7 @@ func BenchmarkTaskLife(b *testing.B) {
 
 func BenchmarkLoadBuiltIns(b *testing.B) {
 	for b.Loop() {
-		builtInFolder(false)
+		builtInFolder(rulefile.ParseSound)
 	}
 }
 

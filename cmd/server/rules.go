@@ -7,7 +7,7 @@ import (
 	"ragtime/rules"
 )
 
-// prepareRules lets the built-in rules compile while the parts before them start.
+// prepareRules lets the built-in rules be read while the parts before them start.
 func prepareRules() part {
 	start := rules.Prepare()
 	return func(a *app.App) (func(), error) { return startRules(a, start) }

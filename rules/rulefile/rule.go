@@ -3,6 +3,7 @@
 package rulefile
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -57,6 +58,31 @@ func (p Path) Item(i int) Path { return p.Key(strconv.Itoa(i)) }
 
 // Parse compiles a rule file. Its errors are of type *yamlfile.Error.
 func Parse(path string, data []byte, modules *Modules) (*Rule, error) {
+	r, err := parse(path, data, modules)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range r.Scripts {
+		if err := s.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(r.checkWhole(), r.checkTests()); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// ParseSound is Parse for a file that is known to have no mistake, and that is only to be run. It leaves
+// out the tests, which must come last, and compiles each script when it is first needed.
+func ParseSound(path string, data []byte, modules *Modules) (*Rule, error) {
+	if i := bytes.Index(data, []byte("\ntests:")); i >= 0 {
+		data = data[:i+1]
+	}
+	return parse(path, data, modules)
+}
+
+func parse(path string, data []byte, modules *Modules) (*Rule, error) {
 	file, err := yamlfile.Parse(path, data)
 	if err != nil {
 		return nil, err
@@ -76,9 +102,6 @@ func Parse(path string, data []byte, modules *Modules) (*Rule, error) {
 		}
 	}
 	if r.Scripts, err = each(b.Actions, Path{"actions"}, r.script); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(r.checkWhole(), r.checkTests()); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -124,9 +147,7 @@ func DefaultName(path string) string {
 }
 
 func decode(file *yamlfile.File) (body, []matchSpec, error) {
-	var top map[string]any
-	_ = file.Decode(&top) // the typed decoding below reports any mistake
-	if _, isList := top["match"].([]any); isList {
+	if file.IsList("match") {
 		var s spec[[]matchSpec]
 		err := file.Decode(&s)
 		for i := range s.Match {
@@ -194,7 +215,9 @@ func (r *Rule) Tables() []string {
 		tables = append(tables, m.table...)
 	}
 	for _, s := range r.Scripts {
-		tables = append(tables, s.tables...)
+		if s.prepare() == nil {
+			tables = append(tables, s.tables...)
+		}
 	}
 	return tables
 }
@@ -211,8 +234,27 @@ const (
 	Declares
 )
 
-// Closeness judges by the names that the rule spells out.
-func (r *Rule) Closeness(n score.Namespace) Closeness {
+// Closest returns the first of the namespaces with no Source that the rule has most to do with, or nil.
+// It judges by the names that the rule spells out.
+func (r *Rule) Closest(namespaces []score.Namespace) (closest *score.Namespace, most Closeness) {
+	for i, n := range namespaces {
+		if closeness := r.closeness(n); n.Source == "" && closeness > most {
+			closest, most = &namespaces[i], closeness
+		}
+	}
+	if most > UsesTable { // to learn that, its scripts would have to be compiled
+		return closest, most
+	}
+	tables := r.Tables()
+	for i, n := range namespaces {
+		if n.Source == "" && n.Table != "" && slices.Contains(tables, n.Table) {
+			return &namespaces[i], UsesTable
+		}
+	}
+	return nil, Unrelated
+}
+
+func (r *Rule) closeness(n score.Namespace) Closeness {
 	under := func(glob string) bool { return strings.HasPrefix(glob, n.Root+"/") }
 	names := func(m Match) bool { return slices.Contains(m.table, n.Table) || slices.ContainsFunc(m.path, under) }
 	switch {
@@ -222,8 +264,6 @@ func (r *Rule) Closeness(n score.Namespace) Closeness {
 		return MatchesFiles
 	case slices.ContainsFunc(r.Matches, names):
 		return MatchesRecords
-	case n.Table != "" && slices.Contains(r.Tables(), n.Table):
-		return UsesTable
 	}
 	return Unrelated
 }

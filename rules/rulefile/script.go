@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -19,8 +20,11 @@ type actionSpec struct {
 	Script string `yaml:"script"`
 }
 
-// Script is a compiled action. Its positions are lines of the YAML file.
-type Script struct{ source }
+// Script is an action. Its positions are lines of the YAML file.
+type Script struct {
+	source
+	prepare func() error // compiles it, the first time
+}
 
 // source is a script or a module.
 type source struct {
@@ -37,22 +41,27 @@ func (r *Rule) script(a actionSpec, at Path) (*Script, error) {
 	if strings.TrimSpace(a.Script) == "" {
 		return nil, r.Errorf(at, "an action needs a `script`")
 	}
-	s := &Script{source{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}}
+	s := &Script{source: source{file: r.File.Name, line: r.File.TextLine(at.Key("script")...)}}
+	s.prepare = sync.OnceValue(func() error { return s.build(a.Script, r.Modules) })
+	return s, nil
+}
+
+func (s *Script) build(text string, modules *Modules) error {
 	event := &syntax.Ident{Name: lib.EventName}
-	tree, err := s.compile(a.Script, event)
+	tree, err := s.compile(text, event)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if isAssigned(tree, event) { // then it may hold anything
 		event = nil
 	}
 	if err := s.inspect(tree, event); err != nil {
-		return nil, err
+		return err
 	}
 	loads, _ := splitLoads(tree.Stmts)
 	linking.Lock()
 	defer linking.Unlock()
-	return s, r.Modules.link(&s.source, loads)
+	return modules.link(&s.source, loads)
 }
 
 func (s *source) parse(text string) (*syntax.File, error) {
@@ -172,7 +181,11 @@ func (f *Failure) Unwrap() error { return f.cause }
 
 // Run runs the script. An error is a *Failure, which may wrap a *lib.Refusal.
 func (s *Script) Run(run *lib.Run) error {
-	if err := run.Exec(&s.unit); err != nil {
+	err := s.prepare()
+	if err == nil {
+		err = run.Exec(&s.unit)
+	}
+	if err != nil {
 		return &Failure{s.locate(err), err}
 	}
 	return nil

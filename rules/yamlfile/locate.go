@@ -74,3 +74,10 @@ func (f *File) Has(path ...string) bool {
 	node, _ := f.find(path)
 	return node != nil
 }
+
+// IsList reports whether the value at a path is a list.
+func (f *File) IsList(path ...string) bool {
+	node, _ := f.find(path)
+	_, isList := node.(*ast.SequenceNode)
+	return isList
+}
