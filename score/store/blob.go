@@ -37,7 +37,8 @@ func (tx *Tx) SetBlob(name string, data []byte) error {
 	if data == nil {
 		return tx.exec(`DELETE FROM blobs WHERE name = ?`, name)
 	}
-	return tx.exec(`INSERT OR REPLACE INTO blobs VALUES (?, ?)`, name, data)
+	// What is stored already dirties no page, and so costs no sync.
+	return tx.exec(`INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data`, name, data)
 }
 
 // Scrub leaves no earlier version of a blob in the database's files, by moving

@@ -159,8 +159,7 @@ func inspect(path string) (format int, err error) {
 	return format, nil
 }
 
-// migrate brings the database up to date. Each step is a transaction, so a
-// failure leaves the format before it.
+// migrate brings the database up to date, in one transaction.
 func migrate(conn *sql.Conn, format int) error {
 	ctx := context.Background()
 	// A commit writes a small row to each of several trees, and a whole page for each.
@@ -171,13 +170,17 @@ func migrate(conn *sql.Conn, format int) error {
 		// Its free pages hold deleted blobs. This needs room, and a full disk must not stop an upgrade.
 		defer func() { _, _ = conn.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`) }()
 	}
-	for ; format < Format(); format++ {
-		step := fmt.Sprintf(`BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`,
-			migrations[format](), applicationID, format+1)
-		if _, err := conn.ExecContext(ctx, step); err != nil {
-			_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done it already
-			return err
-		}
+	if format == Format() {
+		return nil
 	}
-	return nil
+	var steps []string
+	for _, step := range migrations[format:] {
+		steps = append(steps, step())
+	}
+	_, err := conn.ExecContext(ctx, fmt.Sprintf(`BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`,
+		strings.Join(steps, ";"), applicationID, Format()))
+	if err != nil {
+		_, _ = conn.ExecContext(ctx, `ROLLBACK`) // fails if SQLite has done it already
+	}
+	return err
 }
