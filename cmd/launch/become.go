@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +42,7 @@ func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd strin
 	if kind == nil {
 		return nil
 	}
-	wrapper := typedWrapper(env[typedVariable], caller.PID, argv)
+	wrapper := typedWrapper(env, caller.PID, argv)
 	if conversation, ok := strings.CutPrefix(env[harness.ResumeVariable], kind.Name+":"); ok {
 		if resumed := kind.Resume(argv, conversation); resumed != nil {
 			argv = resumed
@@ -61,17 +62,20 @@ func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd strin
 
 // typedWrapper returns the command that a shell was given, if that is an alias, a
 // function or a script that has led to argv, and can be typed again to the same effect.
-func typedWrapper(typed string, pid int, argv []string) []string {
-	shell, line, _ := strings.Cut(typed, " ")
+func typedWrapper(env environment, pid int, argv []string) []string {
+	shell, line, _ := strings.Cut(env[typedVariable], " ")
 	group, _ := syscall.Getpgid(pid)
 	if job, err := proc.Find(group); err != nil || strconv.Itoa(job.Parent) != shell {
 		return nil // it was typed in another shell, which that one started
 	}
-	words, err := shellquote.Split(line)
-	if err != nil || strings.ContainsAny(line, "$`~*?;|&<>(){}[]!#\\\n") {
+	if strings.Contains(line, `\`) { // fish reads it in its own way
 		return nil
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, harness.ResumeVariable+"=") })
+	line = regexp.MustCompile(`^cd [^;&|]+(&&|;) *`).ReplaceAllString(line, "") // the pane keeps its directory
+	if rest, ok := strings.CutPrefix(line, "~/"); ok {
+		line = shellquote.Join(env["HOME"]) + "/" + rest
+	}
+	words := slices.DeleteFunc(harness.LiteralWords(line), func(word string) bool { return strings.HasPrefix(word, harness.ResumeVariable+"=") })
 	// A variable that is set on the line may be a secret, which must not be stored.
 	if prefix, _ := harness.CutEnv(words); len(words) == 0 || len(prefix) > 1 || strings.Contains(words[0], "=") ||
 		words[0] == "exec" || slices.Equal(words, argv) {

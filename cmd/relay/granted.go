@@ -3,12 +3,8 @@ package relay
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/kballard/go-shellquote"
 
 	"ragtime/mux/agent"
 	"ragtime/mux/harness"
@@ -25,25 +21,11 @@ func (r Relay) isGranted(s agent.Session, k harness.Hook) bool {
 	if json.Unmarshal(k.ToolInput, &input) != nil || input.DangerouslyDisableSandbox {
 		return false
 	}
-	words := literalWords(k.Subject())
+	words := harness.LiteralWords(k.Subject())
 	if !r.Mount.Status().Mounted {
 		return len(words) > 2 && words[0] == "rt" && words[1] == "tool"
 	}
 	return movesWithin(words, r.Grants().Under(r.Home.Mount()).Writable)
-}
-
-// literal matches a line in which a shell finds nothing to expand, redirect or run next.
-var literal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[ \w/.,:@%+=-]|[^\x00-\x7f]|\\'|'[^'\x00]*'|"(?:[^"$\x60\\!\x00]|\\")*")+$`)
-})
-
-// literalWords returns the words that a shell would pass to one program, or nil if it might do anything else.
-func literalWords(command string) []string {
-	if !literal().MatchString(command) {
-		return nil
-	}
-	words, _ := shellquote.Split(command) // its quotes are closed
-	return words
 }
 
 func movesWithin(words, dirs []string) bool {

@@ -36,6 +36,8 @@ func TestHoweverItIsTypedAnAgentStartsOnceAndResumesAsItRan(t *testing.T) {
 		"bash function":      {"bash", "PROMPT_COMMAND=true\n" + function, "", "claude", "work --no-wake"},
 		"bash alias":         {"bash", "alias claude='claude --no-wake'", "", "claude", "--no-wake"},
 		"bash wrapper":       {"bash", "", "", "work-claude", "work --no-wake"},
+		"bash wrapper by ~":  {"bash", "", "", `~/tools/work-claude --on-text ': (why?)'`, "work --no-wake --on-text : (why?)"},
+		"zsh wrapper and cd": {"zsh", "", "", "cd tools && work-claude", "work --no-wake"},
 		"bash env":           {"bash", "", "", "env CLAUDE_CONFIG_DIR=/p claude", "/p"},
 		"bash in bash":       {"bash", "", "bash", "env claude --no-wake", "--no-wake"},
 		"zsh function":       {"zsh", function, "", "claude", "work --no-wake"},

@@ -1,9 +1,11 @@
-package relay
+package harness_test
 
 import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"ragtime/mux/harness"
 )
 
 func TestOnlyALoneLiteralCommandHasWords(t *testing.T) {
@@ -25,7 +27,7 @@ func TestOnlyALoneLiteralCommandHasWords(t *testing.T) {
 		`rt tool list * # a comment, or a glob`: "",
 		`rt tool list 'open`:                    "",
 	} {
-		if got := strings.Join(literalWords(command), "|"); got != want {
+		if got := strings.Join(harness.LiteralWords(command), "|"); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -36,7 +38,7 @@ func FuzzLiteralWords(f *testing.F) {
 	f.Add(`a 'b c'"d\"e" \' é=1 ''`)
 	f.Fuzz(func(t *testing.T, rest string) {
 		command := `printf '%s\0' first ` + rest
-		words := literalWords(command)
+		words := harness.LiteralWords(command)
 		if words == nil {
 			return
 		}
