@@ -84,6 +84,9 @@ func (r Repo) Advance(ctx context.Context, branch, from, to string) error {
 	return ErrMoved
 }
 
+// underWay are what git keeps while a command waits for the user, on a branch.
+var underWay = []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-apply"}
+
 func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 	if top := r.rewriting(ref.Branch); top != "" {
 		return fmt.Errorf("%s is being rebased or bisected in %s", ref.Branch, top)
@@ -92,6 +95,9 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 	if !ok {
 		_, err := r.Run(ctx, "update-ref", "-m", "ragtime: land", Heads+ref.Branch, to, ref.Commit)
 		return err
+	}
+	if slices.ContainsFunc(underWay, checkout.Has) { // its --abort would no longer go back
+		return fmt.Errorf("a merge, cherry-pick, revert or am is under way in %s; finish or abort it", checkout.Dir)
 	}
 	if deleted, err := checkout.deletedAndChanged(ctx, ref.Commit, to); err != nil {
 		return err
@@ -163,7 +169,7 @@ func (r Repo) Fingerprint(ctx context.Context, branch string) string {
 	state := []any{ref, r.rewriting(branch)}
 	if checkout, ok := r.checkoutOf(ref); ok {
 		status, _ := checkout.Run(ctx, "status", "--porcelain", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
-		state = append(state, status, checkout.Has("index.lock"), checkout.Has("MERGE_HEAD"), checkout.Has("CHERRY_PICK_HEAD"))
+		state = append(state, status, checkout.Has("index.lock"), slices.ContainsFunc(underWay, checkout.Has))
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, state...)))
 }

@@ -48,6 +48,12 @@ func TestTheUsersCheckoutIsNeverHarmed(t *testing.T) {
 			waits:  "being rebased", clear: "git rebase --abort",
 			then: "ls", prints: "file first",
 		},
+		"a patch that does not apply": {
+			during: "git switch -qc side; touch half; git add half; git commit -qm half; echo side >file; git commit -qam side; git switch -q main\n" +
+				"echo mine >file; git commit -qam mine; git format-patch --stdout main..side | git am || :",
+			waits: "am is under way", clear: "git am --abort",
+			then: "git log --format=%s", prints: "Do first mine one",
+		},
 		"a dead git's lock": {
 			during: "touch .git/index.lock",
 			waits:  "index.lock", clear: "rm .git/index.lock",
