@@ -68,3 +68,11 @@ func SafeJSON(encoded []byte) []byte {
 		escaped, encoded = fmt.Appendf(append(escaped, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
 	}
 }
+
+// Some lists names, and only counts those beyond a limit.
+func Some(names []string, limit int) string {
+	if len(names) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	}
+	return strings.Join(names, ", ")
+}

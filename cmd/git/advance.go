@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ragtime/term"
 )
 
 // Ref is a branch, and where it is checked out.
@@ -102,7 +104,7 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 	if deleted, err := checkout.deletedAndChanged(ctx, ref.Commit, to); err != nil {
 		return err
 	} else if len(deleted) > 0 {
-		return fmt.Errorf("%s, which you have deleted in %s, would come back; commit or stash that", firstFew(deleted), checkout.Dir)
+		return fmt.Errorf("%s, which you have deleted in %s, would come back; commit or stash that", term.Some(deleted, 5), checkout.Dir)
 	}
 	_, err := checkout.Do(ctx, Cmd{
 		Args: []string{
@@ -122,13 +124,11 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 		}
 	}
 	if len(files) > 0 {
-		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", firstFew(files), checkout.Dir)
+		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", term.Some(files, 5), checkout.Dir)
 	}
 	first, _, _ := strings.Cut(failure.Stderr, "\n")
 	return fmt.Errorf("in %s, git says: %s", checkout.Dir, first)
 }
-
-func firstFew(files []string) string { return strings.Join(files[:min(len(files), 5)], ", ") }
 
 // deletedAndChanged returns the files that differ between two commits, and that the user has deleted or renamed
 // without telling git. A merge takes that for no edit, and would write them again.

@@ -21,6 +21,7 @@ import (
 	"ragtime/cmd/worktree"
 	"ragtime/rules/jobs"
 	"ragtime/score"
+	"ragtime/term"
 )
 
 // DefaultTarget is where tasks land if the team file names no branch.
@@ -124,10 +125,4 @@ func (st *step) exec(ctx context.Context, argv []string, dir string, env []strin
 	return st.job.Exec(ctx, argv, dir, slices.Concat(st.env, env))
 }
 
-func some(names []string) string {
-	const shown = 10
-	if len(names) > shown {
-		names = append(slices.Clone(names[:shown]), "more")
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return term.Some(names, 10) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"ragtime/term"
 )
 
 // InboxWaits is said of inbox/ while there is a team, which takes only what is pending.
@@ -25,10 +27,8 @@ func (t Task) Why() string {
 		return cmp.Or(t.Failure, t.Stuck, t.Delay)
 	case t.State == Blocked && t.Notes != "":
 		return t.Notes
-	case len(t.WaitingOn) > shown:
-		return fmt.Sprintf("waiting on %s and %d more", strings.Join(t.WaitingOn[:shown], ", "), len(t.WaitingOn)-shown)
 	case len(t.WaitingOn) > 0:
-		return "waiting on " + strings.Join(t.WaitingOn, ", ")
+		return "waiting on " + term.Some(t.WaitingOn, shown)
 	}
 	var parts []string
 	if t.Returned != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/git"
+	"ragtime/term"
 )
 
 // Pushed is a worktree's branch on a remote.
@@ -34,7 +35,7 @@ func (t *Tree) Push(ctx context.Context) (p Pushed, err error) {
 	if err != nil {
 		return p, err
 	} else if len(s.Stranded) > 0 {
-		return p, fmt.Errorf("no commit can carry %s, so nothing is pushed", some(s.Stranded))
+		return p, fmt.Errorf("no commit can carry %s, so nothing is pushed", term.Some(s.Stranded, 1))
 	}
 	tip := s.Head
 	if s.Dirty {

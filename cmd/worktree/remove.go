@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/git"
+	"ragtime/term"
 )
 
 // Remove deletes the worktree and its branch. If that would lose anything, it deletes nothing, and the
@@ -53,7 +54,7 @@ func (t *Tree) Remove(ctx context.Context, branches ...string) (left string, err
 
 func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
 	if len(s.Stranded) > 0 {
-		return fmt.Errorf("it has %s", some(s.Stranded))
+		return fmt.Errorf("it has %s", term.Some(s.Stranded, 1))
 	}
 	args := []string{"diff-index", "--cached", "-z", "--name-only", s.Head} // a file may be staged, and edited back
 	if s.Dirty {
@@ -61,7 +62,7 @@ func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
 	}
 	changed, err := t.Git.Run(ctx, args...)
 	if changed != "" {
-		return fmt.Errorf("it has uncommitted work (%s)", some(git.Fields(changed)))
+		return fmt.Errorf("it has uncommitted work (%s)", term.Some(git.Fields(changed), 1))
 	}
 	return err
 }
@@ -134,14 +135,7 @@ func (t *Tree) checkIgnored(ctx context.Context) error {
 		}
 	}
 	if len(others) > 0 {
-		return fmt.Errorf("it has ignored files that setup did not make (%s)", some(others))
+		return fmt.Errorf("it has ignored files that setup did not make (%s)", term.Some(others, 1))
 	}
 	return nil
-}
-
-func some(paths []string) string {
-	if len(paths) == 1 {
-		return paths[0]
-	}
-	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
 }
