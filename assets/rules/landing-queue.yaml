@@ -181,9 +181,9 @@ actions:
           red = queue.get("red") or {"tip": queue["tip"], "tried": [], "log": log}
           red["tried"] += [entry(task) for task in batch(queue)]
           queue.update(red=red, suspects=[])
-          why = "%s fails the check by itself, at %s" % (queue["target"], red["tip"][:12])
+          why = queue["target"] + " fails the check by itself"
           release(queue, why)
-          tell(queue, "%s: see %s. Tasks wait until a commit or a task mends it, or you run rt up" % (why, red["log"]))
+          tell(queue, "%s, at %s: see `rt fs cat %s`. Tasks wait until a commit or a task mends it, or you run rt up" % (why, red["tip"][:12], red["log"]))
 
       def checked(queue, job):
           passed, log = job["outcome"] == "ok", "jobs/%s/output.log" % job["id"]

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -140,7 +141,23 @@ func (l LandSettings) mistake(machine Machine) (key, cause string) {
 	if err := cmp.Or(machine.CheckWorktrees(), machine.CheckTarget(l.Branch)); err != nil {
 		return "branch", err.Error()
 	}
-	return "", ""
+	if cause := syntaxMistake(l.Check); cause != "" {
+		return "check", cause
+	}
+	return "setup", syntaxMistake(l.Setup)
+}
+
+// syntaxMistake has sh read a script, and run none of it.
+func syntaxMistake(script string) string {
+	if script == "" {
+		return ""
+	}
+	out, err := exec.Command("/bin/sh", "-nc", script).CombinedOutput()
+	if err == nil {
+		return ""
+	}
+	first, _, _ := strings.Cut(cmp.Or(string(out), err.Error()), "\n")
+	return "sh cannot read this script: " + first
 }
 
 func membersOf(file *yamlfile.File, entries []entry, machine Machine) ([]Member, error) {
@@ -196,6 +213,9 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 		return "budget_usd", "budget_usd must be more than 0; leave it out for no limit"
 	case e.BudgetUSD != nil && !slices.ContainsFunc(words, machine.ReportsCost):
 		return "budget_usd", words[0] + " reports no cost, so a budget could not be kept: take budget_usd out"
+	}
+	if cause := syntaxMistake(e.Setup); cause != "" {
+		return "setup", cause
 	}
 	if e.Worktree {
 		if err := machine.CheckWorktrees(); err != nil {

@@ -57,7 +57,7 @@ func (s *site) declareLanding(land LandSettings, named string) error {
 func (s *site) declared() (land LandSettings, named string) {
 	records, _ := s.App.Score.Query("land_settings", score.Query{Where: score.Filter{"project": s.root}, Limit: 1}) // else the defaults
 	for _, r := range records {
-		land, named = LandSettings{Branch: r.Data.Text("branch"), Check: r.Data.Text("check")}, r.Data.Text("file")
+		land, named = LandSettings{Branch: r.Data.Text("branch"), Check: r.Data.Text("check"), Review: r.Data["review"] == true}, r.Data.Text("file")
 	}
 	return land, named
 }
@@ -104,7 +104,8 @@ func (s *site) prepareSolo() {
 
 // prepareLanding comes before a team starts.
 func (s *site) prepareLanding(file File) error {
-	if !file.hasLand && !slices.ContainsFunc(file.Members, func(m Member) bool { return m.Worktree }) {
+	inWorktrees := slices.ContainsFunc(file.Members, func(m Member) bool { return m.Worktree })
+	if !file.hasLand && !inWorktrees {
 		return nil
 	}
 	current, human := true, s.Actor.Name == score.Human
@@ -133,15 +134,26 @@ func (s *site) prepareLanding(file File) error {
 	} else if apart != "" {
 		s.say("%s", apart)
 	}
-	check := "with no check"
-	if land.Check != "" {
-		first, _, more := strings.Cut(strings.TrimSpace(land.Check), "\n")
-		if check = "if this passes: " + first; more {
-			check += " …"
-		}
+	s.say("%s", land.describe())
+	if len(file.Members) > 0 && !inWorktrees {
+		s.say("but no agent here has `worktree: true`, so their tasks are done when they say so")
 	}
-	s.say("work lands on %s, %s", cmp.Or(land.Branch, landing.DefaultTarget), check)
 	return nil
+}
+
+func (l LandSettings) describe() string {
+	where := "work lands on " + cmp.Or(l.Branch, landing.DefaultTarget)
+	if l.Review {
+		where += " once you approve it"
+	}
+	first, _, more := strings.Cut(strings.TrimSpace(l.Check), "\n")
+	switch {
+	case first == "":
+		return where + ", with no check"
+	case more:
+		first += " …"
+	}
+	return where + ", if this passes: " + first
 }
 
 // renewTarget starts the default target afresh from the user's HEAD, if nothing is lost by that.

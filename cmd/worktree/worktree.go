@@ -197,6 +197,9 @@ func (p *Project) Tree(ctx context.Context, name string) (*Tree, error) {
 		}
 		names = append(names, t.Name)
 	}
+	if tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+name); tip != "" && CheckName(name) == nil {
+		return nil, missing(fmt.Sprintf("of the worktree %s, only the branch is left: bring its work in with `git merge %s%[1]s`", name, branchPrefix))
+	}
 	if len(names) == 0 {
 		return nil, missing(fmt.Sprintf("%s has no worktree %s, nor any other", p.Root, name))
 	}

@@ -114,7 +114,7 @@ func TestTheDefaultTargetFollowsTheUserOnlyWhenNothingIsLost(t *testing.T) {
 	r.Fails(1, `team.yaml:1: there is no branch nowhere to land on`, "up")
 	r.Write("../puppet", puppetLoop)
 	team(r, "land: {review: true}\nagents: [{name: w, run: sh ~/puppet, worktree: true}]")
-	contains(t, r.Run("up"), "work lands on rt/landed, with no check")
+	contains(t, r.Run("up"), "work lands on rt/landed once you approve it, with no check")
 	w, in := &puppet{Rig: r, name: "w"}, "cd "+r.Dir+".worktrees/w; "
 	add(r, "a")
 	w.does("mv ready/a.json tasks/active/; (" + in + "mkdir -p .ragtime; echo 'land: {review: false}' >.ragtime/other.yaml; touch a); mv tasks/active/a.json tasks/done/")
@@ -134,8 +134,8 @@ func TestTheDefaultTargetFollowsTheUserOnlyWhenNothingIsLost(t *testing.T) {
 	r.Run("up")
 	equal(t, "the target", r.Sh("git rev-parse rt/landed"), r.Sh("git rev-parse HEAD"))
 
-	r.Write("../strict.yaml", "land: {check: make test}")
-	r.Run("up", "../strict.yaml")
+	r.Write("../strict.yaml", "land: {check: make test}\nagents: [{name: plain, run: cat}]")
+	contains(t, r.Run("up", "../strict.yaml"), "no agent here has `worktree: true`")
 	contains(t, w.does(in+"rt up"), "if this passes: make test")
 }
 
