@@ -212,7 +212,7 @@ actions:
                   finish(task, landed=each["landed"], landed_on=queue["target"], flaky=flaky)
               ids = [each["id"] for each in queue["batch"]]
               queue.update(batch=[], suspects=[each for each in queue["suspects"] if each["id"] not in ids], green=queue["head"], red=None, told=None, pause=None)
-          elif result.get("moved"):  # by someone else
+          elif result.get("stale"):  # it must be merged again
               release(queue)
           else:  # no fault of any task
               why = shorten(result.get("in_the_way") or tail(job["output"], 3), 400)

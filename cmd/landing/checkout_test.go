@@ -99,6 +99,16 @@ func TestAFileThatTheUserHasDeletedDoesNotComeBack(t *testing.T) {
 	w.is("git show main:file", "two")
 }
 
+func TestABatchThatIsPrunedWhileItWaitsIsMergedAgain(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	w.Sh("shop", "echo mine >a")
+	w.worker("ann").does("a", "touch a")
+	w.delayed("a", "your own a")
+	w.Sh("shop", "git prune --expire=now; rm a")
+	w.settles("a", task.Done)
+	w.has("main", "a file")
+}
+
 func TestATargetThatWaitsHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t, land{"check": counted})
 	ann := w.worker("ann")

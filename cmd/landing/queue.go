@@ -72,7 +72,7 @@ func (m *merged) add(st *step, task submitted) (o outcome, err error) {
 	with, err := st.Git.Merge(st.ctx, task.Base, task.Commit, m.Head)
 	switch {
 	case err != nil:
-		if found, unread := st.Git.Resolve(st.ctx, task.Commit); found == "" && unread == nil {
+		if st.isGone(task.Commit) {
 			return outcome{Missing: true}, nil
 		}
 		return o, err
@@ -83,6 +83,12 @@ func (m *merged) add(st *step, task submitted) (o outcome, err error) {
 		o = outcome{Conflicts: forRecord(with.Conflicts), Empty: with.Conflicts == nil}
 	}
 	return o, err
+}
+
+// isGone reports whether git has pruned a commit.
+func (st *step) isGone(commit string) bool {
+	found, unread := st.Git.Resolve(st.ctx, commit)
+	return found == "" && unread == nil
 }
 
 // reset leaves in the queue's worktree only a commit's files, ignored ones, and those that setup made.
@@ -137,7 +143,7 @@ type moveRequest struct {
 
 type moved struct {
 	Landed   bool   `json:"landed,omitempty"`
-	Moved    bool   `json:"moved,omitempty"` // by someone else, so what was checked is out of date
+	Stale    bool   `json:"stale,omitempty"` // someone else has moved the target, or the batch is gone
 	InTheWay string `json:"in_the_way,omitempty"`
 	// Fingerprint is that of the checkout while it was in the way.
 	Fingerprint string `json:"fingerprint,omitempty"`
@@ -151,8 +157,8 @@ func move(st *step, req moveRequest) (m moved, _ error) {
 		m.Fingerprint = st.Git.Fingerprint(st.ctx, st.target)
 		err = st.Git.Advance(st.ctx, st.target, req.Tip, req.Head)
 	}
-	if errors.Is(err, git.ErrMoved) {
-		return moved{Moved: true}, nil
+	if errors.Is(err, git.ErrMoved) || err != nil && st.isGone(req.Head) {
+		return moved{Stale: true}, nil
 	} else if err != nil {
 		m.InTheWay = err.Error()
 		return m, nil
