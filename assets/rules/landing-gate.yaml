@@ -14,12 +14,15 @@ actions:
       load("landing.star", "STATES", "settings", "with_landing")
       load("tasks.star", "change", "holder", "is_mover", "owner_of", "running", "tasks", "why_busy")
 
-      me, old = event.session_id, event.before or {}
-      work = old.get("landing")
+      me = event.session_id  # empty for the human
+      old = event.before or {}
+      came_from, work = old.get("state"), old.get("landing")
+
+      # Claiming
 
       def check_claim(task, session):
           """A worktree holds one task at a time, and work on a branch can go on only in a worktree."""
-          if work and old["state"] in STATES and event.by != "human" and not is_mover(event, owner_of(old)):
+          if work and came_from in STATES and event.by != "human" and not is_mover(event, owner_of(old)):
               reject("task %s is finished: take another" % event.id)
           busy = why_busy(session, but=event.id)
           if busy:
@@ -28,25 +31,36 @@ actions:
               return
           if work.get("step") or work.get("worktree") or (task.get("diffstat") or {}).get("files"):
               reject("task %s has work on a branch, so it needs an agent in a worktree of %s" % (event.id, task["project"]))
-          change(task, {"landing": None, "branch": None, "commit": None, "diffstat": None})
+          change(task, {"landing": None, "branch": None, "commit": None, "diffstat": None})  # its branch is empty
+
+      # Finishing and approving
 
       def divert(task):
           """Work that has not landed goes to review or to the queue, in place of done/. No session can move it on."""
-          came, went = old.get("state"), task["state"]
-          if me and came in STATES:
-              reject("task %s is finished, and waits for %s" % (event.id, "the human to approve it" if came == "review" else "the queue"))
-          reviewed = me and (work.get("review") or settings(task["project"]).get("review"))
-          state = "review" if went == "review" or reviewed else "checking" if came == "checking" else "queued"
+          if me and came_from in STATES:
+              reject("task %s is finished, and waits for %s" % (event.id, "the human to approve it" if came_from == "review" else "the queue"))
+          needs_approval = me and (work.get("review") or settings(task["project"]).get("review"))
+          if needs_approval or task["state"] == "review":
+              state = "review"
+          elif came_from == "checking":
+              state = "checking"
+          else:
+              state = "queued"
           change(task, {"state": state, "returned": None})
 
       def file_event():
-          if event.vfs_path.startswith("landing/") and (me or not work and old.get("state") not in STATES):
+          # Only the human moves a task straight into landing/, and only one that has work or is there already.
+          if event.vfs_path.startswith("landing/") and (me or not work and came_from not in STATES):
               reject("a task gets into landing/ when it is moved to tasks/done/ with work in a worktree")
+
+          # A new id would part a task from its branch.
           if event.event_type == "vfs-write" and event.vfs_from:
               renamed = tasks().get(event.vfs_from.split("/")[-1].removesuffix(".json")) or {}
               if renamed.get("landing"):
                   reject("task %s cannot change its id before its work has landed" % renamed["id"])
-          task = tasks().get(event.id) if work or me or old.get("state") in STATES else None
+
+          # What the human does to any other task is of no concern here.
+          task = tasks().get(event.id) if work or me or came_from in STATES else None
           if not task:
               return
           if me and holder(task) != holder(old) and is_mover(event, holder(task)):
@@ -56,6 +70,8 @@ actions:
           elif task.get("state") == "queued":  # another rule sent it to review, and it has no work
               change(task, {"state": "done"})
 
+      # Undoing
+
       def undone(new):
           """Undo changes records and not git, so of a task with work it can only take back the deletion."""
           if old.get("landed") and old["landed"] != new.get("landed"):
@@ -63,7 +79,9 @@ actions:
           if old and (work or new.get("landing")):
               reject("undo cannot take back a step of task %s in git: move the task instead" % event.id)
           if new.get("landing"):  # it was deleted, and what git was doing for it is over
-              state = ("review" if me or new["state"] == "review" else "queued") if new["state"] in STATES else new["state"]
+              state = new["state"]
+              if state in ("queued", "checking"):
+                  state = "review" if me else "queued"
               change(new, {"state": state, "landing": with_landing(new, step=None, job=None, worktree=None)})
 
       if event.table != "tasks":

@@ -74,6 +74,7 @@ actions:
           return work and not work.get("step") and not work.get("worktree") and target_of(task, land) == queue["target"]
 
       def choose(queue):
+          """The next batch: half of the suspects, unless one has changed; else one task for a red target; else all."""
           suspects = [tasks().get(each["id"]) for each in queue["suspects"]]
           if suspects and all([is_ready(queue, task) for task in suspects]) and [entry(task) for task in suspects] == queue["suspects"]:
               return suspects[:max(1, len(suspects) // 2)]
@@ -196,12 +197,12 @@ actions:
               begin(queue, "clear")
           elif bare or queue.get("red"):
               wait_for_mending(queue, log)
-          elif len(entries) > 1 or entries != queue["suspects"]:
+          elif len(entries) > 1 or entries != queue["suspects"]:  # several, or one for the first time
               queue.update(suspects=entries, red_tree=queue["tree"])
               release(queue)
-          elif queue.get("green") == queue["tip"]:
+          elif queue.get("green") == queue["tip"]:  # the target has just passed
               blame(queue, tail(job["output"]))
-          else:
+          else:  # try the bare target
               queue["bare"] = {"output": tail(job["output"])}
               merge(queue, [])
 

@@ -1,5 +1,14 @@
 # Keeps a task's work on its own branch. The task is checked out in its owner's worktree, and saved when it
 # leaves. Git takes one step at a time for a task, and the end of each looks again at where the task should be.
+#
+# In a task's `landing`:
+#
+#   step, job   "starting" or "saving", and the job that does it
+#   worktree    where its branch is checked out
+#   base        the commit that its work is counted from
+#   conflicts   the files that were marked when it was checked out
+#   asked       its owner claimed it itself, and so may need no brief
+#   back_to     where it goes if that claim is undone, unless to pending/
 name: builtin:landing-work
 priority: -250
 match:
@@ -16,6 +25,8 @@ actions:
 
       # Dispatch gives no new work to a session that is listed here.
       closed = db.table("closed_worktrees")
+
+      # Beginning a step
 
       def run(verb, task, worktree, **more):
           land = settings(task["project"])
@@ -50,19 +61,24 @@ actions:
               if (old.get("landing") or {}).get("worktree"):
                   run("save", old, old["landing"]["worktree"])
               return
+
+          # A task that has just been finished is saved even if it is in no worktree: its owner may have gone on
+          # with it while it was blocked, or the human may have committed on its branch.
           work = task.get("landing")
           if work and task.get("state") in STATES and old.get("state") not in STATES and not work.get("step"):
-              # Its owner may have gone on with it while it was blocked.
               mover = is_mover(event, owner_of(task)) and agents.get(owner_of(task))
               save(task, work.get("worktree") or mover and mover["worktree"] or None)
               return
           follow(task)
+
+          # A claim that waits for git is no longer this event when it ends, so note now how it was made.
           task = tasks().get(event.id)
-          # Of a claim that waits for git, note whether it needs a brief, and where it goes if it is undone.
           if holder(task) not in (None, holder(old)) and (task.get("landing") or {}).get("step"):
               asked = event.depth == 1 and not event.by and is_mover(event, holder(task))
               back_to = old.get("state") if old.get("state") in ("inbox", "blocked") else None
               change(task, {"landing": with_landing(task, asked=asked or None, back_to=back_to)})
+
+      # What a step's end means
 
       def refused(task, job, result):
           """Undoes the claim."""
