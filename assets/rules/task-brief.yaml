@@ -10,6 +10,7 @@ actions:
   - type: starlark
     script: |
       load("access.star", "how_to_add_notes", "how_to_move", "how_to_read")
+      load("landing.star", "settings")
       load("tasks.star", "holder", "is_mover", "running", "shorten", "some", "tasks")
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
@@ -62,7 +63,10 @@ actions:
           elif task.get("attempts") and not work:
               lines.append("An earlier try did not finish, and may have left work behind.")
           if returned.get("reason") in RETURNED:
-              lines += [RETURNED[returned["reason"]], shorten(returned["text"], RETURNED_SHOWN, MORE)]
+              lines += [RETURNED[returned["reason"]], shorten(returned["text"], RETURNED_SHOWN, MORE) or "(none)"]
+          check = returned.get("reason") == "check" and settings(task.get("project")).get("check")
+          if check:
+              lines.append("To see all of it, run the check in your worktree:\n" + shorten(check.strip(), NOTES_SHOWN))
           if work.get("conflicts"):
               lines.append("It conflicts with %s, which is now in your worktree too. Settle the conflicts in these files, and leave no markers: %s" %
                   (work["target"], some(work["conflicts"], 30)))

@@ -42,7 +42,10 @@ func TestARedBatchIsNarrowedDownAndTheThirdReturnFails(t *testing.T) {
 	w.contains(w.settles("y", task.Pending).Returned.Reason, "check")
 	for _, state := range []string{task.Pending, task.Failed} {
 		w.contains(w.settles("bad", task.Pending).Returned.Text, "bad is there")
-		ann.does("bad", "test -e c")
+		ann.claim("bad")
+		w.contains(w.brief("ann", "bad"), "bad is there\nTo see all of it, run the check in your worktree:\n"+counted)
+		ann.sh("test -e c")
+		ann.finish("bad")
 		w.settles("bad", state)
 	}
 	w.isTold("task bad failed")
