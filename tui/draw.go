@@ -157,12 +157,24 @@ func (m *model) isAgent(p *mux.Pane) bool {
 	return session.Agent != ""
 }
 
+// lineTop is the first row of a view at Line, which may grow to a third of the screen. For any other it is below the screen.
+func (m *model) lineTop(v view.View) int {
+	if v == nil || v.Placement() != view.Line {
+		return m.size.Y
+	}
+	if grower, ok := v.(view.Grower); ok {
+		return m.size.Y - max(min(grower.Rows(m.size.X), m.size.Y/3), 1)
+	}
+	return m.size.Y - 1
+}
+
 // drawView renders a view in its place, and gives it the cursor if it has the keys and takes text.
 func (m *model) drawView(scene *screen.Scene, v view.View) []screen.Layer {
 	var layers []screen.Layer
 	rect := m.body()
 	switch v.Placement() {
 	case view.Full:
+		rect.Max.Y = min(rect.Max.Y, m.lineTop(m.top())) // so that what is written about stays in sight
 	case view.Popup:
 		layers = append(layers, screen.Layer{Rect: rect, Shade: true})
 	case view.Side:
@@ -171,7 +183,7 @@ func (m *model) drawView(scene *screen.Scene, v view.View) []screen.Layer {
 		}
 		layers = append(layers, borders.Upright(m.Theme(), rect.Max.X, rect.Dy(), v == m.top()))
 	case view.Line:
-		rect = image.Rect(0, m.size.Y-1, m.size.X, m.size.Y)
+		rect = image.Rect(0, m.lineTop(v), m.size.X, m.size.Y)
 	}
 	layer := screen.Text(rect, v.Render(rect.Dx(), rect.Dy()))
 	if v.Placement() == view.Popup {
@@ -221,7 +233,7 @@ func (m *model) bar() screen.Layer {
 	bar := screen.Text(image.Rectangle{}, m.views.Bar(state, m.size.X))
 	bar.Rect = image.Rect(0, m.size.Y-len(bar.Rows), m.size.X, m.size.Y)
 	if top := m.top(); top != nil && top.Placement() == view.Line && state.Failure != "" {
-		bar.Rect = bar.Rect.Sub(image.Pt(0, 1)) // the dialog has the last row
+		bar.Rect = bar.Rect.Sub(image.Pt(0, m.size.Y-m.lineTop(top))) // above the dialog
 	}
 	return bar
 }

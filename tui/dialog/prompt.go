@@ -1,12 +1,21 @@
-// Package dialog asks the user for a line of text or a yes, in the place of the status bar.
+// Package dialog asks the user for text or a yes, in the place of the status bar.
 package dialog
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
+
+var accept, cancel = view.Hint{Key: "enter", Does: "ok"}, view.Hint{Key: "esc", Does: "cancel"}
+
+// Cancels reports whether a key gives up what is being typed.
+func Cancels(key tea.KeyPressMsg) bool {
+	return slices.Contains([]string{"esc", "ctrl+c", "ctrl+g"}, key.String())
+}
 
 type prompt struct {
 	host   view.Host
@@ -29,20 +38,18 @@ func LivePrompt(host view.Host, label string, edited, done func(text string)) {
 
 func (*prompt) Placement() view.Placement { return view.Line }
 
-func (*prompt) Hints() []view.Hint {
-	return []view.Hint{{Key: "enter", Does: "ok"}, {Key: "esc", Does: "cancel"}}
-}
+func (*prompt) Hints() []view.Hint { return []view.Hint{accept, cancel} }
 
 func (p *prompt) Cursor() (x, y int, ok bool) { return p.cursor, 0, true }
 
 func (p *prompt) Update(msg tea.Msg) tea.Cmd {
 	key, _ := msg.(tea.KeyPressMsg)
 	before := p.field.Text()
-	switch key.String() {
-	case "enter":
+	switch {
+	case key.String() == "enter":
 		p.host.Close(p)
 		p.done(p.field.Text())
-	case "esc", "ctrl+c", "ctrl+g":
+	case Cancels(key):
 		p.host.Close(p)
 		p.field.Set("")
 	default:
@@ -56,10 +63,14 @@ func (p *prompt) Update(msg tea.Msg) tea.Cmd {
 
 func (p *prompt) Render(width, _ int) string {
 	t := p.host.Theme()
-	line := append(theme.Line{theme.S(t.Chip, " "+p.label+" ")}.Truncate(width/2), theme.Space(1))
+	line := chip(t, p.label, width)
 	text, cursor := p.field.Visible(width - line.Width())
 	p.cursor = line.Width() + cursor
 	return bar(t, append(line, theme.S(t.Text, text)), p.Hints(), width)
+}
+
+func chip(t *theme.Theme, label string, width int) theme.Line {
+	return append(theme.Line{theme.S(t.Chip, " "+label+" ")}.Truncate(width/2), theme.Space(1))
 }
 
 // bar draws a dialog's row, with its hints if there is room to spare.

@@ -6,6 +6,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/score"
+	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/picker"
 	"ragtime/tui/records"
@@ -85,7 +86,7 @@ func (p Post) compose() {
 // write asks for the text. For those that it does not reach the prompt comes
 // back with it, so nothing typed is lost.
 func (p Post) write(initial string, to ...string) {
-	p.Host.Prompt("to "+strings.Join(to, ", "), initial, func(text string) {
+	dialog.Compose(p.Host, "to "+strings.Join(to, ", "), initial, func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}

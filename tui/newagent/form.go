@@ -4,6 +4,7 @@ package newagent
 import (
 	"cmp"
 	"encoding/json"
+	"image"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -31,10 +32,14 @@ var labels = [rows]string{"Prompt", "CLI", "Name", "Worktree"}
 
 type form struct {
 	host     view.Host
-	fields   [worktreeRow]*dialog.Field
+	prompt   *dialog.Area
+	fields   map[int]*dialog.Field // by row
 	worktree bool
 	row      int
-	cursor   int
+
+	// Of the last Render.
+	rowAt  []int // for each line in the frame
+	cursor image.Point
 }
 
 // Show opens the form, filled from a team.Solo in JSON.
@@ -43,41 +48,46 @@ func Show(host view.Host, filled string) error {
 	if err := json.Unmarshal([]byte(filled), &solo); err != nil {
 		return err
 	}
-	f := &form{host: host, worktree: solo.Worktree}
-	for row, text := range []string{promptRow: solo.Prompt, cliRow: solo.Run, nameRow: solo.Name} {
-		f.fields[row] = dialog.NewField(text)
-	}
-	host.Push(f)
+	host.Push(&form{
+		host: host, prompt: dialog.NewArea(solo.Prompt), worktree: solo.Worktree,
+		fields: map[int]*dialog.Field{cliRow: dialog.NewField(solo.Run), nameRow: dialog.NewField(solo.Name)},
+	})
 	return nil
 }
 
 func (*form) Placement() view.Placement { return view.Popup }
 
-func (f *form) Cursor() (x, y int, ok bool) { return f.cursor, 1 + f.row, true }
+func (f *form) Cursor() (x, y int, ok bool) { return f.cursor.X, f.cursor.Y, true }
 
 func (f *form) Hints() []view.Hint {
 	hints := []view.Hint{{Key: "enter", Does: "start"}, {Key: "tab", Does: "next"}}
-	if f.row == worktreeRow {
+	switch f.row {
+	case promptRow:
+		hints = append(hints, dialog.NewLine)
+	case worktreeRow:
 		hints = append(hints, view.Hint{Key: "space", Does: "switch"})
 	}
 	return append(hints, view.Hint{Key: "esc", Does: "cancel"})
 }
 
 func (f *form) Update(msg tea.Msg) tea.Cmd {
-	if click, ok := msg.(tea.MouseClickMsg); ok && click.Y >= 1 && click.Y <= rows {
-		f.row = click.Y - 1
+	if click, ok := msg.(tea.MouseClickMsg); ok && click.Y >= 1 && click.Y <= len(f.rowAt) {
+		f.row = f.rowAt[click.Y-1]
 		f.worktree = f.worktree != (f.row == worktreeRow)
 	}
 	key, _ := msg.(tea.KeyPressMsg)
 	switch name := key.String(); {
-	case name == "esc" || name == "ctrl+c" || name == "ctrl+g":
+	case dialog.Cancels(key):
 		f.host.Close(f)
 	case name == "enter":
 		f.start()
+	case f.row == promptRow && (name == "up" || name == "down") && f.prompt.Moves(key):
 	case name == "tab" || name == "down":
 		f.row = (f.row + 1) % rows
 	case name == "shift+tab" || name == "up":
 		f.row = (f.row + rows - 1) % rows
+	case f.row == promptRow:
+		f.prompt.Edit(msg)
 	case f.row != worktreeRow:
 		f.fields[f.row].Edit(msg)
 	case name == "space":
@@ -92,34 +102,53 @@ func (f *form) start() {
 		words = append(words, "--no-worktree")
 	}
 	f.host.Close(f)
-	f.host.Fail(f.host.Run(append(words, "--", f.fields[promptRow].Text())...))
+	f.host.Fail(f.host.Run(append(words, "--", f.prompt.Text())...))
 }
 
-func (f *form) Render(width, _ int) string {
+func (f *form) Render(width, height int) string {
 	t := f.host.Theme()
 	width = min(width-min(width/10, 8), widest)
-	unfilled := []string{
-		promptRow: "what the agent should do",
-		cliRow:    "a command, such as claude or codex",
-		nameRow:   cmp.Or(team.NameFor(f.fields[promptRow].Text()), "made from the prompt"),
-	}
 	var lines []theme.Line
+	f.rowAt = nil
 	for row, label := range labels {
-		value, cursor := theme.Line{theme.S(t.Text, "[ ] "), theme.S(t.Muted, "it works right here, in your files")}, 1
-		if row != worktreeRow {
-			var text string
-			text, cursor = f.fields[row].Visible(width - 4 - labelWidth)
-			if value = (theme.Line{theme.S(t.Text, text)}); text == "" {
-				value = theme.Line{theme.S(t.Muted, unfilled[row])}
-			}
-		} else if f.worktree {
-			value = theme.Line{theme.S(t.Text, "[x] "), theme.S(t.Muted, "it gets a folder and a branch of its own")}
-		}
+		value, cursor := f.value(t, row, width-4-labelWidth, height-4-rows)
 		style := t.Muted
 		if row == f.row {
-			style, f.cursor = t.Key, 2+labelWidth+cursor
+			style, f.cursor = t.Key, cursor.Add(image.Pt(2+labelWidth, 1+len(lines)))
 		}
-		lines = append(lines, append(theme.Line{theme.S(style, label)}.Fit(labelWidth), value...))
+		for _, line := range value {
+			lines, f.rowAt = append(lines, append(theme.Line{theme.S(style, label)}.Fit(labelWidth), line...)), append(f.rowAt, row)
+			label = ""
+		}
 	}
 	return theme.Render(t.Frame("New agent", lines, width))
+}
+
+// value draws what a row holds or, if that is nothing, what it is for.
+func (f *form) value(t *theme.Theme, row, width, height int) (lines []theme.Line, cursor image.Point) {
+	texts, unfilled := make([]string, 1), ""
+	switch row {
+	case promptRow:
+		texts, cursor.X, cursor.Y = f.prompt.Visible(width, height)
+		unfilled = "what the agent should do"
+	case cliRow:
+		texts[0], cursor.X = f.fields[row].Visible(width)
+		unfilled = "a command, such as claude or codex"
+	case nameRow:
+		texts[0], cursor.X = f.fields[row].Visible(width)
+		unfilled = cmp.Or(team.NameFor(f.prompt.Text()), "made from the prompt")
+	case worktreeRow:
+		box, means := "[ ] ", "it works right here, in your files"
+		if f.worktree {
+			box, means = "[x] ", "it gets a folder and a branch of its own"
+		}
+		return []theme.Line{{theme.S(t.Text, box), theme.S(t.Muted, means)}}, image.Pt(1, 0)
+	}
+	if len(texts) == 1 && texts[0] == "" {
+		return []theme.Line{{theme.S(t.Muted, unfilled)}}, cursor
+	}
+	for _, text := range texts {
+		lines = append(lines, theme.Line{theme.S(t.Text, text)})
+	}
+	return lines, cursor
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/diff"
+	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/view"
 )
@@ -138,7 +139,7 @@ func (v *Review) writeNote(label string, file *diff.File, line *diff.Line) {
 
 // editNote asks again if the note is refused, so that nothing typed is lost.
 func (v *Review) editNote(label, text string, save func(string) error) {
-	v.host.Prompt(label, text, func(text string) {
+	dialog.Compose(v.host, label, text, func(text string) {
 		if text = strings.TrimSpace(text); text == "" {
 			return
 		}

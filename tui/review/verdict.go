@@ -81,7 +81,7 @@ func (v *Review) sendBack() {
 		send("")
 		return
 	}
-	v.host.Prompt("what should change?", "", func(words string) {
+	dialog.Compose(v.host, "what should change?", "", func(words string) {
 		if words = strings.TrimSpace(words); words != "" {
 			send(words)
 			v.resume()

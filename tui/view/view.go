@@ -33,6 +33,12 @@ type Typist interface {
 	Cursor() (x, y int, ok bool)
 }
 
+// Grower is a View at Line that may need more than one row.
+type Grower interface {
+	// Rows is how many it would like at that width.
+	Rows(width int) int
+}
+
 // Closer is a View that outlives its turn with the keys.
 type Closer interface {
 	// Closed is called when the view leaves the stack, by whatever route.
