@@ -17,7 +17,7 @@ hooks:
     tool: tool_name
     tool_input: tool_input
     tool_response: tool_response | error
-    output: error | tool_response
+    output: error | tool_response.stdout | tool_response
     answer: last_assistant_message | prompt_response
     cost_usd: cost.total_cost_usd
     context_percent: context_window.used_percentage

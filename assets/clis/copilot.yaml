@@ -47,6 +47,7 @@ hooks:
     tool_response: tool_result | error
     output: error | tool_result.text_result_for_llm
     limit_text: error.message
+  wrapping: '<shellId: \S+ completed with exit code 0>\s*\z'
   signs:
     ignored: [{event: ^(UserPromptSubmit|Stop)$, agent_id: .}] # a subagent's own turn
     failed: [{event: Failure$}, {tool_result.text_result_for_llm: 'exit code [1-9]\d*>\s*$'}]

@@ -42,6 +42,7 @@ hooks:
   fields:
     note: message | source | reason | trigger
     output: tool_response.error.message | tool_response.llmContent
+  wrapping: '\A(<untrusted_context>\n)?(Output: (\(empty\))?)?|\nProcess Group PGID: \d+|\n</untrusted_context>\s*\z'
   signs:
     ignored: [{event: ^PreCompress$, trigger: auto}] # before every request, whether or not it compresses
     interrupted: [{prompt_response: '^\[no response text\]$'}]

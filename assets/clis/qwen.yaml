@@ -45,6 +45,8 @@ hooks:
     SessionEnd: {is: session-end}
   fields:
     context_ratio: context_usage
+    output: error | tool_response.llmContent
+  wrapping: '(?s)\A(Command: .*?\n)?Directory: [^\n]*\nOutput: (\(empty\))?|\n((Error|Signal): \(none\)|Exit Code: 0|Process Group PGID: \S+)'
   signs:
     ignored: [{event: ^UserPromptSubmit$, prompt: ^$}] # it comes after each tool too
     interrupted: [{is_interrupt: "true"}]

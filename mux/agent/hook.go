@@ -249,7 +249,7 @@ func (r *Registry) record(s *session, session Session, k harness.Hook, reply har
 	entry := trace.Entry{
 		Time: time.Now(), Session: session.Name, ShellID: session.ShellID, Agent: session.Agent,
 		Event: string(k.Event), Tool: term.Summary(k.Tool), Input: k.ToolInput,
-		Summary:  term.Summary(cmp.Or(k.Subject(), k.Prompt, k.Note)),
+		Summary:  term.Summary(cmp.Or(k.Subject(), delivery.Unframed(k.Prompt), k.Note)),
 		Decision: string(reply.Decision), Reason: term.Summary(reply.Reason),
 		Failed: k.Failed, Output: term.SafeText(k.Output), Answer: term.SafeText(k.Answer),
 	}

@@ -2,7 +2,9 @@ package delivery
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,6 +23,13 @@ const (
 // command, and finding it in a submitted prompt is the receipt.
 func (m *Mail) header() string {
 	return fmt.Sprintf("[ragtime message %d from %s]", m.ID, term.SafeLine(m.From))
+}
+
+var anyHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[ragtime message \d+ (from .*)\]\n`) })
+
+// Unframed is a prompt for the human to read: of each frame in it, only the sender is left.
+func Unframed(prompt string) string {
+	return anyHeader().ReplaceAllString(strings.Replace(prompt, footer, "", 1), "$1: ")
 }
 
 func (m *Mail) framed() string {

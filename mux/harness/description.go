@@ -151,7 +151,8 @@ func (h *Harness) checkScreen(c *checker) {
 	c.require(h.EmptyPrompt != "", "empty_prompt", "%s needs an empty_prompt pattern", h.Name)
 	c.require(h.Prompt == "" || h.Prompt.hasCursor(), "prompt", "prompt must have {cursor} in it")
 	single := map[string]Pattern{
-		"empty_prompt": h.EmptyPrompt, "prompt": h.Prompt, "mentions_after": h.MentionsAfter,
+		"hooks.wrapping": h.Hooks.Wrapping,
+		"empty_prompt":   h.EmptyPrompt, "prompt": h.Prompt, "mentions_after": h.MentionsAfter,
 		"titles/resting": h.Titles.Resting, "titles/busy": h.Titles.Busy, "titles/blocked": h.Titles.Blocked,
 		"limits/continues": h.Limits.Continues, "limits/keys": h.Limits.Keys,
 	}

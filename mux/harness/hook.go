@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Event is a hook event, by the name that rules match.
@@ -53,6 +55,8 @@ type Hooks struct {
 	// Answers are templates of JSON, by the names that Events use.
 	Answers map[string]string `yaml:"answers"`
 	Fields  Fields            `yaml:"fields"`
+	// Wrapping matches what the CLI adds to a tool's output.
+	Wrapping Pattern `yaml:"wrapping"`
 	// A sign shows if any item of its list does, and an item if all its fields match.
 	Signs map[sign][]map[string]Pattern `yaml:"signs"`
 	// Entry is the JSON that makes the CLI run a command for an event.
@@ -107,7 +111,7 @@ type Hook struct {
 	Limit *Limit
 	// LimitOver is true if the CLI says that it goes on after a limit.
 	LimitOver bool
-	// Failed is true after a tool that failed. Output is then the end of what it printed.
+	// Output is the end of what a tool printed, whether or not it Failed.
 	Failed bool
 	Output string
 	// Answer is the start of what the agent last said, at the end of a turn.
@@ -181,10 +185,8 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 	k.Background, k.Delegates = h.shows(in, signBackground), h.shows(in, signDelegates)
 	k.LeadsTeam = h.shows(in, signLeadsTeam)
 	k.AwaitsSubagent = k.Event == Stop && h.shows(in, signAwaitsSubagent)
-	if k.Failed = k.Event == PostToolUse && h.shows(in, signFailed); k.Failed {
-		const most = 500
-		output := strings.TrimSpace(in.text(f.Output))
-		k.Output = strings.ToValidUTF8(output[max(0, len(output)-most):], "")
+	if k.Event == PostToolUse {
+		k.Failed, k.Output = h.shows(in, signFailed), h.endOfOutput(in.text(f.Output))
 	}
 	if answer := strings.TrimSpace(in.text(f.Answer)); k.Event == Stop {
 		const most = 4 << 10
@@ -198,6 +200,16 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 			k.Limit.Until = time.Unix(int64(*seconds), 0)
 		}
 	}
+}
+
+// endOfOutput is the last of what a tool printed, which is where it says how things went.
+func (h *Harness) endOfOutput(output string) string {
+	const searched, kept = 4 << 10, 500
+	if output = ansi.Strip(output[max(0, len(output)-searched):]); h.Hooks.Wrapping != "" {
+		output = h.Hooks.Wrapping.compiled().ReplaceAllString(output, "")
+	}
+	output = strings.TrimSpace(output)
+	return strings.ToValidUTF8(output[max(0, len(output)-kept):], "")
 }
 
 // Subject returns what a tool call is about: its command, file or pattern.

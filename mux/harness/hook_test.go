@@ -77,6 +77,8 @@ func TestWhatAHookSaysIsRead(t *testing.T) {
 		{"claude", "Stop", `{"background_tasks": [{"id": "a", "type":"subagent", "status": "running"}]}`, func(k Hook) bool { return k.AwaitsSubagent }},
 		{"claude", "Stop", `{"background_tasks": [{"type": "shell"}]}`, func(k Hook) bool { return k.Background && !k.AwaitsSubagent }},
 		{"claude", "PostToolUseFailure", `{"error": "Exit code 2\nno such file\n"}`, func(k Hook) bool { return k.Failed && k.Output == "Exit code 2\nno such file" }},
+		{"claude", "PostToolUse", `{"tool_response": {"stdout": "\u001b[32m3 passed\u001b[0m\n"}}`, func(k Hook) bool { return !k.Failed && k.Output == "3 passed" }},
+		{"gemini", "AfterTool", `{"tool_response": {"llmContent": "<untrusted_context>\nOutput: ok\nProcess Group PGID: 7\n</untrusted_context>"}}`, func(k Hook) bool { return k.Output == "ok" }},
 		{"claude", "StopFailure", `{"error": "rate_limit", "last_assistant_message": "resets 7:56am (UTC)"}`, func(k Hook) bool { return k.Limit.Until.Minute() == 57 }},
 		{"claude", "StopFailure", `{"error": "invalid_request"}`, func(k Hook) bool { return k.Event == Interrupt && k.Limit == nil && !k.Failed }},
 		{"claude", "Notification", `{"notification_type": "quota_auto_resume_fired"}`, func(k Hook) bool { return k.LimitOver }},

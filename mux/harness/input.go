@@ -18,7 +18,7 @@ type Fields struct {
 	Tool           string `yaml:"tool"`
 	ToolInput      string `yaml:"tool_input"`
 	ToolResponse   string `yaml:"tool_response"`
-	Output         string `yaml:"output"` // of a tool that failed
+	Output         string `yaml:"output"` // what a tool printed
 	Answer         string `yaml:"answer"` // the last of a turn
 	CostUSD        string `yaml:"cost_usd"`
 	ContextPercent string `yaml:"context_percent"`

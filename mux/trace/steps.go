@@ -56,6 +56,12 @@ func (s Step) Text() string {
 	return cmp.Or(strings.Join(strings.Fields(s.Answer), " "), s.Summary)
 }
 
+// LastLine is the last that a tool printed.
+func (s Step) LastLine() string {
+	output := strings.TrimSpace(s.Output)
+	return strings.Join(strings.Fields(output[strings.LastIndexByte(output, '\n')+1:]), " ")
+}
+
 // Steps joins the events of each tool call. Not every CLI gives a call an id, so it goes by its tool and its summary.
 func Steps(entries []Entry) (steps []Step) {
 	type call struct{ tool, summary string }

@@ -29,7 +29,7 @@ type Entry struct {
 	// Decision is "approve", "deny" or "ask" if a rule decided, with its Reason.
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
-	// Failed marks a tool that failed. Output is then the end of what it printed.
+	// Output is the end of what a tool printed, whether or not it Failed.
 	Failed bool   `json:"failed,omitempty"`
 	Output string `json:"output,omitempty"`
 	// Answer is the start of what the agent last said, at the end of a turn.

@@ -36,7 +36,7 @@ func (v *Trace) lines(t *theme.Theme, width, height int) []theme.Line {
 		return row(t, v.steps[i], nameWidth, width-3)
 	})...)
 	lines = append(lines, theme.Line{t.Rule(width)})
-	return append(lines, theme.Indent(whole(t, v.steps[v.list.Chosen], width-2), 1)...)
+	return append(lines, theme.Indent(whole(t, v.steps[v.list.Chosen], width-2, height-len(lines)), 1)...)
 }
 
 func row(t *theme.Theme, e events.Step, nameWidth, width int) theme.Line {
@@ -57,6 +57,10 @@ func row(t *theme.Theme, e events.Step, nameWidth, width int) theme.Line {
 	right := result(t, e)
 	if right == nil {
 		right = decision(t, e)
+	}
+	if last := e.LastLine(); last != "" { // it takes what the call leaves, and at least a quarter
+		room := max(width-left.Width()-right.Width()-3, width/4)
+		right = slices.Concat(theme.Line{theme.S(t.Muted, last)}.Truncate(room), theme.Line{theme.Space(1)}, right)
 	}
 	return theme.Spread(left, right, width)
 }
@@ -93,7 +97,7 @@ func decision(t *theme.Theme, e events.Step) theme.Line {
 }
 
 // whole is everything known of an event.
-func whole(t *theme.Theme, e events.Step, width int) []theme.Line {
+func whole(t *theme.Theme, e events.Step, width, height int) []theme.Line {
 	lines := []theme.Line{{
 		theme.S(t.Strong, e.Name()),
 		theme.S(t.Muted, "  "+e.Session+", shell "+e.ShellID+", "+cmp.Or(e.Agent, "no agent")),
@@ -101,11 +105,17 @@ func whole(t *theme.Theme, e events.Step, width int) []theme.Line {
 	if decided := decision(t, e); decided != nil {
 		lines = append(lines, theme.Paragraph(decided[0].Style, decided[0].Text+" "+e.Reason, width)...)
 	}
-	if e.Failed {
-		lines = append(lines, theme.Paragraph(t.Bad, "× failed\n"+e.Output, width)...)
-	}
 	if input, err := store.Decode(e.Input); err == nil {
-		return append(lines, details.Fields(t, input, width)...)
+		lines = append(lines, details.Fields(t, input, width)...)
+	} else {
+		lines = append(lines, theme.Paragraph(t.Text, cmp.Or(e.Answer, e.Summary), width)...)
 	}
-	return append(lines, theme.Paragraph(t.Text, cmp.Or(e.Answer, e.Summary), width)...)
+	style, output := t.Muted, e.Output
+	if e.Failed {
+		style, output = t.Bad, cmp.Or(output, "× failed")
+	}
+	// The end of the output tells most, so it gets up to half of the room even after a long input.
+	printed := theme.Paragraph(style, output, width)
+	printed = printed[len(printed)-min(len(printed), max(height-len(lines), height/2, 0)):]
+	return append(lines[:min(len(lines), max(height-len(printed), 0))], printed...)
 }

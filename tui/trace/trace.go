@@ -95,7 +95,7 @@ func (v *Trace) keys() view.Bindings {
 func (v *Trace) showWhole(entry events.Step) {
 	pager.Note{
 		Heading: entry.Session + " " + entry.Name(),
-		Body:    func(t *theme.Theme, width int) []theme.Line { return whole(t, entry, width) },
+		Body:    func(t *theme.Theme, width int) []theme.Line { return whole(t, entry, width, view.Far) },
 	}.Show(v.host)
 }
 

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	events "ragtime/mux/trace"
@@ -29,8 +30,15 @@ func TestACallShowsItsShellAndDecision(t *testing.T) {
 	}
 }
 
+func TestACallShowsTheEndOfWhatItPrinted(t *testing.T) {
+	call := events.Entry{Session: "ann", Event: events.ToolCall, Tool: "Bash", Summary: "npm test"}
+	result := call
+	result.Event, result.Output = events.ToolResult, strings.Repeat("a test passed\n", 30)+"30 in all"
+	vt.Want(t, shown(t, call, result).Screen(80, 23), `Bash +npm test +30 in all ✓`, `\n npm test\n( a test passed\n)+ 30 in all`)
+}
+
 func TestHostileTextFitsAnySize(t *testing.T) {
 	shown(t).EverySize()
 	input, _ := json.Marshal(map[string]string{vt.Hostile: vt.Hostile})
-	shown(t, events.Entry{Session: vt.Hostile, Event: "pre-tool-use", Tool: vt.Hostile, Summary: vt.Hostile, Input: input}).EverySize()
+	shown(t, events.Entry{Session: vt.Hostile, Event: "post-tool-use", Tool: vt.Hostile, Summary: vt.Hostile, Output: vt.Hostile, Input: input}).EverySize()
 }

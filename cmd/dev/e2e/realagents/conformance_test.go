@@ -251,6 +251,9 @@ func (c *trial) ruleDenies() string {
 	}) {
 		c.T.Errorf("the tool was not denied: %+v", c.p.Trace())
 	}
+	if !c.traced(func(e trace.Entry) bool { return e.Summary == "echo fine" && e.Output == "fine" }) {
+		c.T.Errorf("the trace lacks what the next tool printed: %+v", c.p.Trace())
+	}
 	return "yes"
 }
 
