@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const longestSlug = 40
@@ -44,8 +46,20 @@ func (b *Batch) KeyFor(dir, title string) (Key, error) {
 	}
 }
 
+// Words are those of a title, in lower case, to make a name of. A letter keeps its accents and vowel signs, however they were typed.
+func Words(title string) (words []string) {
+	apart := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r)
+	}
+	for word := range strings.FieldsFuncSeq(norm.NFC.String(strings.ToLower(title)), apart) {
+		if word = strings.TrimLeftFunc(word, unicode.IsMark); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
 func slug(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	id := []rune(strings.Join(words, "-"))
+	id := []rune(strings.Join(Words(title), "-"))
 	return cmp.Or(strings.TrimRight(string(id[:min(len(id), longestSlug)]), "-"), "untitled")
 }

@@ -176,6 +176,14 @@ func TestATitleGivesAFreeId(t *testing.T) {
 	s.lists("jobs/new", "fix-login-2.json", "fix-login-3.json", "fix-login.json")
 }
 
+func TestAnIdKeepsAccentsAndVowelSigns(t *testing.T) {
+	s := newTree(t, scoretest.Plain)
+	if _, err := s.CreateTitled(ann, "jobs/new", "✔\ufe0f Cafe\u0301 हिन्दी", []byte("{}")); err != nil {
+		t.Fatal(err)
+	}
+	s.lists("jobs/new", "café-हिन्दी.json")
+}
+
 func FuzzPaths(f *testing.F) {
 	f.Add("jobs/new/a.json", "notes/ann/in/../in/b.json")
 	f.Add("urgent/.x/y", "README.md/z")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kballard/go-shellquote"
 
@@ -13,6 +12,7 @@ import (
 	"ragtime/cmd/project"
 	"ragtime/cmd/worktree"
 	"ragtime/mux"
+	"ragtime/score"
 	"ragtime/term"
 )
 
@@ -124,8 +124,8 @@ func nameForLine(line string) string {
 	filler := strings.Fields("a an the to of in on at for with and or is are be it its this that my our i we you please can could would should s t")
 	var words []string
 	size := 0
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }) {
-		if word = strings.ToLower(word); slices.Contains(filler, word) {
+	for _, word := range score.Words(line) {
+		if slices.Contains(filler, word) {
 			continue
 		}
 		if size += len(word) + 1; len(words) == mostWords || len(words) > 0 && size > mostBytes+1 {

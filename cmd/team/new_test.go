@@ -12,6 +12,7 @@ func TestNameFor(t *testing.T) {
 		"Please fix the cart's total when it is empty": "fix-cart-total",
 		"Internationalize documentation now":           "internationalize",
 		"Größe ändern":                                 "größe-ändern",
+		"⚠\ufe0f Cafe\u0301 हिन्दी":                    "café-हिन्दी",
 		"--force ../x; rm":                             "force-x-rm",
 		"Please:\nAdd a logo\nIt is in art/":           "add-logo",
 		"?!":                                           "",

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"ragtime/score"
 )
 
@@ -71,8 +73,8 @@ func (l *List) errorf(line int, format string, args ...any) error {
 // oneLine also turns a no-break space, as pasted from a web page, into a plain one.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// nameOf joins the parts of a name. Letter case makes no new item.
-func nameOf(parts ...string) string { return strings.ToLower(strings.Join(parts, "\n")) }
+// nameOf joins the parts of a name. Letter case makes no new item, and nor does the way an accent is encoded.
+func nameOf(parts ...string) string { return norm.NFC.String(strings.ToLower(strings.Join(parts, "\n"))) }
 
 // repeats tells apart the items that have one name.
 type repeats map[string]int
