@@ -17,7 +17,7 @@ import (
 
 // The namespace of builtin:review-notes.
 const (
-	notesTable = "review_notes"
+	NotesTable = "review_notes"
 	notesRoot  = "review-notes/"
 	open, sent = "open", "sent"
 
@@ -59,7 +59,7 @@ func (n Note) moveTo(s *score.Score, state string) error {
 }
 
 func notesWhere(s *score.Score, where score.Filter) ([]Note, error) {
-	records, err := s.Query(notesTable, score.Query{Where: where})
+	records, err := s.Query(NotesTable, score.Query{Where: where})
 	var notes []Note
 	for _, r := range records {
 		var n Note

@@ -25,7 +25,7 @@ func Start(a *app.App) (stop func(), err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	written, done := watch.NewSignal(), make(chan struct{})
 	unwatch := a.Score.Watch(func(n score.Changes) {
-		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == notesTable && e.Actor != task.Ragtime.Name }) {
+		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == NotesTable && e.Actor != task.Ragtime.Name }) {
 			written.Raise()
 		}
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"ragtime/cmd/review"
 	"ragtime/cmd/task"
 	"ragtime/mux/trace"
 	"ragtime/score"
@@ -21,8 +22,9 @@ import (
 
 // bookkeeping is, by table, the fields that only the built-in rules have a use for, or that the path already says.
 var bookkeeping = map[string][]string{
-	task.Table: {"state", "landing", "owner_id", "cost_before", "stuck_on", "branch"},
-	"messages": {"state", "session_id", "from", "sent_at", "delivered_at"},
+	task.Table:        {"state", "landing", "owner_id", "cost_before", "stuck_on", "branch"},
+	"messages":        {"state", "session_id", "from", "sent_at", "delivered_at", "via"},
+	review.NotesTable: {"state", "by", "by_id", "work", "tree", "quote"},
 }
 
 func usersRules(e score.Entry) string {
@@ -69,6 +71,9 @@ func describeStep(s trace.Step) (what string, details []string) {
 	}
 	if s.Outcome == trace.Denied {
 		s.Decision = ""
+	}
+	if !s.Failed {
+		s.Output = term.Summary(s.LastLine())
 	}
 	return s.Name(), []string{term.Summary(s.Text()), outcome, s.Output, s.Decision, s.Reason, "[shell " + s.ShellID + "]"}
 }
@@ -154,6 +159,10 @@ func inWords(e score.Entry, field string, all bool) string {
 		return strconv.Quote(t.Diffstat.String())
 	case field == "returned" && t.Returned != nil:
 		return strconv.Quote(t.Returned.Reason)
+	case field == "comments":
+		if comments, _ := task.Comments(e.After); len(comments) > 0 {
+			return strconv.Quote(comments[len(comments)-1].Text)
+		}
 	}
 	return ""
 }
