@@ -46,7 +46,7 @@ func TestDividersMeetTitleRows(t *testing.T) {
 func TestATitleGivesUpFiguresBeforeItsStateAndName(t *testing.T) {
 	percent, cost := 41.2, 0.82
 	title := Title{Name: "lead\x07", Session: agent.Session{State: agent.Working, Usage: agent.Usage{ContextPercent: &percent, CostUSD: &cost}}}
-	for width, want := range map[int]string{32: " lead ● working ─ 41% ─ $0.82 ──", 24: " lead ● working ─ 41% ──", 12: " lead ● ────"} {
+	for width, want := range map[int]string{40: " lead ● working ─ $0.82 ─ 41% context ──", 26: " lead ● working ─ $0.82 ──", 12: " lead ● ────"} {
 		if got := title.line(theme.New(theme.Dark), width).String(); got != want {
 			t.Errorf("at %d: got %q, want %q", width, got, want)
 		}

@@ -72,24 +72,10 @@ func (title Title) state(t *theme.Theme) (long, short theme.Line) {
 
 // figures come in the order in which they are worth the room.
 func (title Title) figures(t *theme.Theme) []theme.Span {
-	const nearlyFull = 80
 	var figures []theme.Span
 	s := title.Session
 	if s.Unread > 0 {
 		figures = append(figures, theme.S(t.Warn, fmt.Sprintf("%d unread", s.Unread)))
 	}
-	if s.ContextPercent != nil {
-		style := t.Muted
-		if *s.ContextPercent >= nearlyFull {
-			style = t.Warn
-		}
-		figures = append(figures, theme.S(style, fmt.Sprintf("%.0f%%", *s.ContextPercent)))
-	}
-	if s.CostUSD != nil {
-		figures = append(figures, theme.S(t.Muted, theme.Dollars(*s.CostUSD)))
-	}
-	if s.Model != "" {
-		figures = append(figures, theme.S(t.Muted, s.Model))
-	}
-	return figures
+	return append(figures, t.Usage(s.CostUSD, s.ContextPercent, s.Model)...)
 }

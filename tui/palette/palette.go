@@ -75,9 +75,11 @@ func (p *palette) Update(msg tea.Msg) tea.Cmd {
 }
 
 func (p *palette) press(key tea.KeyPressMsg) {
-	switch key.String() {
-	case "esc", "ctrl+c", "ctrl+g":
+	if dialog.Cancels(key) {
 		p.host.Close(p)
+		return
+	}
+	switch key.String() {
 	case "up", "ctrl+p":
 		p.step(-1)
 	case "down", "ctrl+n":

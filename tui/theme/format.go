@@ -21,6 +21,25 @@ func Clock(at time.Time) string {
 // Dollars is a cost, as in "$2.10".
 func Dollars(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
 
+// Usage is what an agent has reported, in the order in which it is worth the room. A figure that is still zero is left out.
+func (t *Theme) Usage(costUSD, contextPercent *float64, model string) (figures []Span) {
+	const nearlyFull = 80
+	if costUSD != nil && *costUSD > 0 {
+		figures = append(figures, S(t.Muted, Dollars(*costUSD)))
+	}
+	if contextPercent != nil && *contextPercent >= 1 {
+		style := t.Muted
+		if *contextPercent >= nearlyFull {
+			style = t.Warn
+		}
+		figures = append(figures, S(style, fmt.Sprintf("%.0f%% context", *contextPercent)))
+	}
+	if model != "" {
+		figures = append(figures, S(t.Muted, model))
+	}
+	return figures
+}
+
 // Press is the advice in an empty list, as in "n adds one".
 func (t *Theme) Press(key, does string) Line {
 	if key == "" {
