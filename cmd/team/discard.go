@@ -23,7 +23,8 @@ func Discard(call *command.Call, name string) error {
 	}
 	defer unlock()
 	ctx := context.WithoutCancel(s.Context) // the caller may be in one of those panes
-	if tree, err := s.repo.Tree(ctx, name); err == nil {
+	tree, err := s.repo.Tree(ctx, name)
+	if err == nil {
 		if err := s.vacate(ctx, tree); err != nil {
 			return err
 		}
@@ -31,6 +32,11 @@ func Discard(call *command.Call, name string) error {
 	kept, err := s.repo.Discard(ctx, name)
 	if err != nil {
 		return err
+	}
+	for _, session := range s.App.Agents.List() {
+		if tree != nil && session.Worktree == tree.Top {
+			s.App.Agents.SetDiscarded(session.ShellID)
+		}
 	}
 	until := time.Now().Add(s.App.Config.Get().Retention.ExitedFor).Format("2 Jan 15:04")
 	if kept.Ref == "" {

@@ -293,6 +293,15 @@ func (r *Registry) SetTask(nameOrID, task string) {
 	r.with(nameOrID, func(s *session) { set(r, &s.Task, task) })
 }
 
+// SetDiscarded records that a session's worktree has been thrown away.
+func (r *Registry) SetDiscarded(shellID string) {
+	r.with(shellID, func(s *session) {
+		if set(r, &s.Discarded, true) {
+			r.save(s)
+		}
+	})
+}
+
 // NoHooks records, and tells the human, that a session's agent runs without hooks. Its first hook or its end takes that back.
 func (r *Registry) NoHooks(shellID, remedy string) {
 	r.with(shellID, func(s *session) {

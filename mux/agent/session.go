@@ -58,6 +58,8 @@ type Session struct {
 	Conversation string `json:"conversation,omitempty"`
 	// Resumable marks an agent that is gone and whose conversation can go on.
 	Resumable bool `json:"resumable,omitempty"`
+	// Discarded marks a session whose worktree the human has thrown away.
+	Discarded bool `json:"discarded,omitempty"`
 	Usage
 	Team   Team   `json:"team,omitzero"`
 	Task   string `json:"task,omitempty"` // the id of the task that it holds

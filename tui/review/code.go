@@ -21,6 +21,8 @@ const (
 	bytesPerCell = 8
 	// excerptLines is how much is shown of a line that is too long to show whole.
 	excerptLines = 3
+	// longestShown is the most of one line that w shows.
+	longestShown = 256 << 10
 	// lead is how much is kept before the change or the match that a long line is shown from.
 	lead = 20
 )
@@ -56,7 +58,9 @@ func (v *Review) codeLines(t *theme.Theme, f *diff.File, line *diff.Line, oldSid
 	}
 	digits, room := gutter(f)-4, max(width-gutter(f), 2)
 	lines, whole := wrap(line, v.matcher(), pens, room, v.tallest())
-	if !whole {
+	if len(line.Text) > longestShown {
+		lines = append(lines, t.Press("rt diff", fmt.Sprintf("prints all %d bytes", len(line.Text))))
+	} else if !whole {
 		lines = append(lines, t.Press("w", fmt.Sprintf("shows all %d bytes", len(line.Text))))
 	} else if line.Unended && line.Kind != diff.Same {
 		lines = append(lines, theme.Line{theme.S(t.Muted, "(no line break at the end)")})

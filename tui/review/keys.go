@@ -153,10 +153,9 @@ func (v *Review) editNote(label, text string, save func(string) error) {
 }
 
 func (v *Review) showWhole() {
-	const longest = 256 << 10
 	if note := v.here().note; note != nil {
 		pager.Note{Heading: cmp.Or(note.Where(), "Note"), Body: pager.Text(note.Text)}.Show(v.host)
-	} else if line := v.line(); line != nil && len(line.Text) > longest {
+	} else if line := v.line(); line != nil && len(line.Text) > longestShown {
 		v.host.Flash("this line is over 256 KiB: rt diff prints it")
 	} else if line != nil {
 		pager.Note{Heading: diff.Spelled(v.listed[v.here().file].Path), Body: pager.Text(diff.Spelled(line.Text))}.Show(v.host)

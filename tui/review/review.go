@@ -32,7 +32,7 @@ type Review struct {
 
 	shown
 	page
-	passed []string // the keys of the work that the user has moved on from
+	passed []string // the keys of the work that the user has left for later
 
 	// busy says what is under way, during which there is no verdict. load counts the loads, and abandon ends the last.
 	busy    string
@@ -147,11 +147,12 @@ type nothingWaits struct{ said string }
 func (nothingWaits) Error() string { return "nothing waits for review" }
 
 // next goes on to the first work that waits and has not been passed.
-func (v *Review) next(said string) {
+// Work that has just been judged is passed only this once, since it may come back changed.
+func (v *Review) next(said string, judged ...string) {
 	if v.look != nil {
 		v.passed = append(v.passed, v.look.WorkID)
 	}
-	passed := slices.Clone(v.passed)
+	passed := slices.Concat(v.passed, judged)
 	v.begin(func(ctx context.Context) (shown, error) {
 		look, err := review.Next(ctx, v.app, v.request.Caller, passed)
 		if look == nil {

@@ -19,21 +19,26 @@ func isAgent(s agent.Session) bool {
 	return s.Agent != "" || s.Team.Member != "" || s.Resumable || s.Live() && (s.Task != "" || s.Unread > 0 || s.Worktree != "" && !s.Interactive)
 }
 
-// shownAgents is those that are live and the last few that are not, by project.
+// shownAgents is those that are live or wait in a pane to be resumed, and the last few others that were not discarded, by project.
 func (s *Sidebar) shownAgents() []agent.Session {
 	var live, exited []agent.Session
 	for _, session := range s.sessions {
 		switch project := s.tasks.Project(); {
 		case !isAgent(session) || project != "" && session.Project != project:
-		case session.Live():
+		case session.Live() || session.Resumable && s.hasPane(session):
 			live = append(live, session)
-		default:
+		case !session.Discarded:
 			exited = append(exited, session)
 		}
 	}
 	shown := append(live, exited[max(0, len(exited)-exitedShown):]...)
 	slices.SortStableFunc(shown, func(a, b agent.Session) int { return cmp.Compare(a.Project, b.Project) })
 	return shown
+}
+
+func (s *Sidebar) hasPane(session agent.Session) bool {
+	pane, err := s.app.Pane(session.ShellID)
+	return err == nil && !pane.Info().Closed
 }
 
 // agentSection says as much of each agent as lets the whole take at most spare rows.
@@ -74,7 +79,7 @@ func (s *Sidebar) agentRows(t *theme.Theme, sessions []agent.Session, width, det
 		}
 		first := s.agentRow(t, session, width, details == 0)
 		rows = append(rows, first)
-		for _, line := range []theme.Line{s.work(t, session, width-4), usage(t, session)}[:details] {
+		for _, line := range []theme.Line{s.work(t, session, width-4), usage(t, session, width-4)}[:details] {
 			if line != nil {
 				rows = append(rows, row{line: append(theme.Line{theme.Space(3)}, line...).Truncate(width - 1), click: first.click})
 			}
@@ -183,23 +188,17 @@ func (s *Sidebar) work(t *theme.Theme, session agent.Session, width int) theme.L
 	return theme.Spread(theme.Line{theme.S(t.Muted, branch)}, size, width)
 }
 
-// usage is the cost, context and model, as far as the agent reports them.
-func usage(t *theme.Theme, s agent.Session) (line theme.Line) {
+// usage is those of a live agent's figures that fit whole.
+func usage(t *theme.Theme, s agent.Session, width int) (line theme.Line) {
 	if !s.Live() {
 		return nil
 	}
-	if s.CostUSD != nil && *s.CostUSD > 0 {
-		line = append(line, theme.S(t.Muted, theme.Dollars(*s.CostUSD)+"  "))
-	}
-	if s.ContextPercent != nil && *s.ContextPercent >= 1 {
-		style := t.Muted
-		if *s.ContextPercent >= 80 {
-			style = t.Warn
+	for _, figure := range t.Usage(s.CostUSD, s.ContextPercent, s.Model) {
+		if line == nil {
+			line = theme.Line{figure}
+		} else if longer := append(line, theme.Space(2), figure); longer.Width() <= width {
+			line = longer
 		}
-		line = append(line, theme.S(style, fmt.Sprintf("%.0f%% context  ", *s.ContextPercent)))
-	}
-	if s.Model != "" {
-		line = append(line, theme.S(t.Muted, s.Model))
 	}
 	return line
 }

@@ -73,9 +73,37 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	awaitOutput(r, `\A0`, "rt fs ls review-notes/sent | wc -l | tr -d ' '")
 }
 
+func TestReturnedWorkComesBackInTheSameRound(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	prompt(r, "logo", "Add a logo", "echo ugly >logo")
+	prompt(r, "tax", "Add tax", "echo 'one fifth' >tax")
+	user := r.Terminal(80, 24, "rt review logo")
+	user.Wait(`1 file \+1(?s:.*)\+ ugly`)
+	user.Type("RNot that one.\nrun: echo fine >logo")
+	user.Wait(`what should change\? +Not that one\.\n +run: echo fine >logo`)
+	user.Keys("Enter")
+	user.Wait(`(?s)REVIEW  tax.*1 file.*\+ one fifth`)
+	awaitOutput(r, "fine", "cat ../shop.worktrees/logo/logo")
+	agentOf(r, "logo").Is(agent.Idle)
+	user.Keys("D")
+	user.Wait(`(?s)REVIEW  logo.*since your last look.*\+ fine`)
+}
+
+func TestTheSidebarHasAllThatCanBeResumedAndNoneThatWasDiscarded(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	for _, name := range []string{"ann", "bob", "cy", "dee", "eve"} {
+		prompt(r, name, "Wait", "true")
+	}
+	r.Run("discard", "eve")
+	r.Run("stop")
+	r.Terminal(120, 24, "rt").Wait(`AGENTS.*\n × ann .*\n × bob .*\n × cy .*\n × dee .*\n +│.*\n TASKS`)
+}
+
 func TestAnAgentsNotesOnATaskGoBackToItsAuthor(t *testing.T) {
 	user, r := landingTeam(t, `
-case $id:$returned in
+case $id:$(printf '%s\n' "$task" | jq -r '.returned.reason // ""') in
 pay:) printf 'charge()\nlog(card)\n' >pay.js ;;
 pay:review) printf '%s\n' "$task" | jq -r .returned.text >~/heard; printf 'charge()\n' >pay.js ;;
 *) echo "$id" >"$id.txt" ;;
