@@ -15,7 +15,7 @@ actions:
   - type: starlark
     script: |
       db.table("tasks").upsert("a", {"state": "checking", "landing": {"log": "jobs/j/output.log"}, "project": "/p"})
-      db.table("land_queues").upsert("1", {"project": "/p", "job": "j", "step": "check", "batch": [{"id": "a"}]})
+      db.table("land_queues").upsert("1", {"project": "/p", "target": "main", "job": "j", "step": "check", "batch": [{"id": "a"}]})
 `
 
 func TestTheLogIsFollowedUntilYouScrollUp(t *testing.T) {

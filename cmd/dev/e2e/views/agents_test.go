@@ -48,7 +48,7 @@ func TestTheTraceFollowsToolCalls(t *testing.T) {
 	u.Wait(`▸ .*ann +Bash +rm -rf build(?s:.*)ann, shell \w+`)
 	ann.hook("PostToolUseFailure", removeBuild+`,"error":"build is busy"`)
 	ann.hook("Stop", `"last_assistant_message":"It is\nbusy."`)
-	u.Wait(`prompt +begin *\n.*Bash +rm -rf build +× failed.*\n▸ .*answer +It is busy\.`)
+	u.Wait(`prompt +begin *\n.*Bash +rm -rf build +build is busy × failed.*\n▸ .*answer +It is busy\.`)
 	rig.Matches(t, `prompt +begin.*\n.*Bash +rm -rf build +→ failed +build is busy.*\n.*answer +It is busy`, func() string { return u.Run("log", "--agent", "ann") })
 	u.Keys("o")
 	u.Wait(`screen of ann`)
