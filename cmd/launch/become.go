@@ -109,14 +109,19 @@ func Become(ctx context.Context, server home.Home, argv []string, cwd string, st
 	return 126, fmt.Errorf("cannot run %q: %w", program, err)
 }
 
-func askPlan(ctx context.Context, server home.Home, argv []string) (plan *Plan, err error) {
+func askPlan(ctx context.Context, server home.Home, argv []string) (*Plan, error) {
 	var out bytes.Buffer
 	request := client.Request{Words: append([]string{"launch-plan", "--"}, argv...), Stdout: &out, Env: os.Environ()}
 	if err := client.Run(ctx, server, request); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(out.Bytes(), &plan); err != nil {
-		return nil, err
+	return readPlan(out.Bytes())
+}
+
+// readPlan gives nil if the server has no plan for the caller.
+func readPlan(answer []byte) (plan *Plan, err error) {
+	if json.Unmarshal(answer, &plan) != nil || plan != nil && (plan.CLI == nil || len(plan.Argv) == 0) {
+		return nil, errors.New("the running server is another version of rt; when its panes can end, run `rt stop`")
 	}
 	return plan, nil
 }
