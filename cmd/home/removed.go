@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
+	"log/slog"
 	"os"
 
 	"github.com/fsnotify/fsnotify"
@@ -34,7 +34,7 @@ func (h Home) WatchRemoval(removed func(path string)) (stop func(), err error) {
 				if !open {
 					return
 				}
-				log.Printf("watching the home: %v", err) // events were lost, so look anyway
+				slog.Warn("watching the home", "err", err) // events were lost, so look anyway
 			case _, open := <-watcher.Events:
 				if !open {
 					return
