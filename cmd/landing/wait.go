@@ -79,7 +79,7 @@ func watchFolders(folders []string) (changed watch.Signal, stop func()) {
 		for open := true; open; changed.Raise() {
 			select {
 			case _, open = <-watcher.Events:
-			case <-watcher.Errors: // events were lost
+			case _, open = <-watcher.Errors: // events were lost
 			}
 		}
 	})
