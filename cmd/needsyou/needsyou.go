@@ -2,6 +2,7 @@
 package needsyou
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -47,14 +48,17 @@ func Start(a *app.App) (stop func(), err error) {
 	var running sync.WaitGroup
 	running.Go(rescue.Func("needs-you events", func() {
 		for ctx.Err() == nil {
-			var due <-chan time.Time
-			if wait := n.step(a.Attention.Items(), time.Now()); wait > 0 {
-				due = time.After(wait)
+			// A step reads the whole queue, so none is taken for each change: what is new is not due before the wait is over.
+			wait := n.step(a.Attention.Items(), time.Now())
+			if wait == 0 {
+				select {
+				case <-ctx.Done():
+				case <-wake:
+				}
 			}
 			select {
 			case <-ctx.Done():
-			case <-wake:
-			case <-due:
+			case <-time.After(cmp.Or(wait, grace)):
 			}
 		}
 	}))
