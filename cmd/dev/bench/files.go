@@ -53,6 +53,7 @@ func benchFiles(b *bench) error {
 	}
 	f.besidePeers()
 	f.atScale(many)
+	f.rounds = 5 // a listing is thousands of operations
 	for _, tasks := range []int{many / 200, many / 20} {
 		f.listings(tasks)
 	}

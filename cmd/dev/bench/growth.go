@@ -24,6 +24,7 @@ type step struct {
 }
 
 var steps = []step{
+	{"status", onOne},
 	{"> messages/human/inbox/new#.json", onOne},
 	{"> messages/s0/inbox/new#.json", onOne},
 	{"> tasks/pending/need#.json", onOne},
@@ -37,16 +38,21 @@ var steps = []step{
 	{"task next", onOne},
 	{"task import plan#.md", onOne},
 	{"fs cat tasks/pending/free#.json", onOne},
-	{"fs rm tasks/pending/free#.json", onOne},
-	{"log", onOne},
-	{"status", onOne},
+	{"fs mv tasks/pending/free#.json tasks/done", onOne},
+	{"fs rm tasks/done/free#.json", onOne},
+	{"rules list", onOne},
+	{"log tasks/inbox/t#.json", onOne},
 	{"sh new --name n# -- cat", onOne},
 	{"sh send n# x", onOne},
 	{"sh capture n#", onOne},
 	{"tmux send-keys -t n# x", onOne},
+	{"tmux new-session -d -s w# cat", onOne},
+	{"tmux kill-session -t w#", onOne},
 	{"sh kill n#", onOne},
+	{"log", onAll}, // its entries hold the task with all the needs
 	{"sh list", onAll},
 	{"tmux list-panes -a", onAll},
+	{"window list", onAll},
 	{"needs", onAll},
 	{"task list", onAll},
 	{"task list --json", onAll},
@@ -57,7 +63,7 @@ var steps = []step{
 
 // benchGrowth times each step in a usual home, and in turn in one with ten times the tasks, needs, unread mail and panes.
 func benchGrowth(b *bench) (err error) {
-	records, panes, rounds := 500, 20, 15
+	records, panes, rounds := 500, 20, 21
 	if b.quick {
 		records, panes, rounds = 50, 3, 3
 	}
@@ -75,8 +81,8 @@ func benchGrowth(b *bench) (err error) {
 	samples := make([][2][]float64, len(steps))
 	for round := range rounds {
 		for s, step := range steps {
-			for h, a := range homes {
-				took, err := timed(func() error { return a.do(step.line, round) })
+			for _, h := range []int{round % 2, 1 - round%2} { // the first pays for what the last step left to do
+				took, err := timed(func() error { return homes[h].do(step.line, round) })
 				if err != nil {
 					return err
 				}

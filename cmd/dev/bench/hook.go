@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -60,28 +61,26 @@ func (a agentBench) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (a agentBench) rounds(full int) int {
-	if a.quick {
-		return full / 5
-	}
-	return full
-}
-
 // hook times whole calls, in turn with an empty Go program that is given the same input.
 func (a agentBench) hook() error {
 	empty := filepath.Join(a.dir, "empty", "empty")
 	if out, err := exec.Command("go", "build", "-o", empty, filepath.Join(a.dir, "empty", "main.go")).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w: %s", err, out)
 	}
+	return errors.Join(a.timeHook(empty, 100, 4), a.timeHook(empty, 100_000, 0))
+}
+
+func (a agentBench) timeHook(empty string, size int, atMost float64) error {
+	input := `{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf` + strings.Repeat(" some/file", size/10) + `"}}`
 	timed := func(program string) (float64, string, error) {
 		cmd := a.command(program, "hook", "--agent", "claude")
-		cmd.Stdin = strings.NewReader(`{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf build"}}`)
+		cmd.Stdin = strings.NewReader(input)
 		start := time.Now()
 		out, err := cmd.Output()
 		return time.Since(start).Seconds() * 1000, string(out), err
 	}
 	var ours, peer []float64
-	for range a.rounds(1000) {
+	for range a.scaled(500) {
 		ms, answer, err := timed(a.rt)
 		if err != nil || !strings.Contains(answer, "not that") {
 			return fmt.Errorf("the hook answered %q (%w)", answer, err)
@@ -93,8 +92,8 @@ func (a agentBench) hook() error {
 		peer = append(peer, ms)
 	}
 	result{
-		what: "`rt hook` with a matching rule, median", unit: "ms", ours: median(ours),
-		peerName: "an empty Go program", peer: median(peer), atMost: 4,
+		what: fmt.Sprintf("`rt hook` with a matching rule, on a command of %d bytes", size), unit: "ms", ours: median(ours),
+		peerName: "an empty Go program", peer: median(peer), atMost: atMost,
 	}.print()
 	return nil
 }

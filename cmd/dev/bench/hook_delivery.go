@@ -55,7 +55,7 @@ func (a agentBench) delivery() error {
 		}
 	}
 	var ours, peer []float64
-	for n := range a.rounds(50) {
+	for n := range a.scaled(50) {
 		file := fmt.Sprintf("%d.json", n)
 		write := func(to string) error {
 			return os.WriteFile(filepath.Join(a.home, "fs", "messages", to, "inbox", file), []byte(`{"text": "hello"}`), 0o600)

@@ -28,6 +28,14 @@ type bench struct {
 	quick bool   // smaller inputs and fewer rounds, for tuning
 }
 
+// scaled is a count of rounds or things, which is less in a quick run.
+func (b *bench) scaled(full int) int {
+	if b.quick {
+		return full / 5
+	}
+	return full
+}
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 && roles[os.Args[1]] != nil {

@@ -58,7 +58,7 @@ func benchMCP(b *bench) error {
 	}{{"100 bytes", 100, 300, 1}, {"500 KB", 500_000, 30, 3}} {
 		text := `{"title": "Bench", "body": "` + strings.Repeat("some text ", size.bytes/10) + `"}`
 		var times [2][]float64
-		for round := range a.rounds(size.rounds) {
+		for round := range a.scaled(size.rounds) {
 			for i, way := range []func(name, text string) error{byMCP, byCommand} {
 				start := time.Now()
 				if err := way(fmt.Sprintf("t%d-%d-%d.json", size.bytes, round, i), text); err != nil {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -75,7 +74,7 @@ func planTasks(count int) []plannedTask {
 func drainTasks(b *bench, dir string, count int) (took time.Duration, err error) {
 	h := home.Home(filepath.Join(dir, "h"))
 	rt := func(args ...string) error {
-		cmd := exec.Command(b.rt, append([]string{"--home", string(h)}, args...)...)
+		cmd := agentBench{b, string(h)}.command(b.rt, args...)
 		cmd.Dir = dir
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("rt %s: %w: %s", args[0], err, out)

@@ -87,7 +87,7 @@ func benchFlood(b *bench) error {
 	if err := writeWorkloads(b); err != nil {
 		return err
 	}
-	r, err := compete(b, 5, []contender{inRagtime, inTmux, inBarePTY}, func(t *userTerminal, record recorder) {
+	r, err := compete(b, 3, []contender{inRagtime, inTmux, inBarePTY}, func(t *userTerminal, record recorder) {
 		record(plain, t.press(keyPlain).Seconds())
 		record(coloured, t.press(keyColoured).Seconds())
 		for range 5 {
@@ -117,7 +117,7 @@ func benchTyping(b *bench) error {
 	if err := writeWorkloads(b); err != nil {
 		return err
 	}
-	const keys, watched = 80, 3 * time.Second
+	const keys, watched = 60, 3 * time.Second
 	r, err := compete(b, 3, []contender{inRagtime, inTmux}, func(t *userTerminal, record recorder) {
 		record(quiet, inMilliseconds(t.typeKeys(keys)))
 		for _, split := range []string{"%", `"`, "o" + prefixKey + `"`} { // a grid of four
@@ -150,13 +150,13 @@ func benchPaneMemory(b *bench) error {
 	}
 	r, err := compete(b, 3, []contender{inRagtime, inTmux}, func(t *userTerminal, record recorder) {
 		t.press(keyFill)
-		one := t.residentMB()
+		one := t.memoryMB("VmRSS")
 		for range panes {
 			t.addPane("c")
 			t.press(keyFill)
 		}
 		record(first, one)
-		record(further, (t.residentMB()-one)/panes)
+		record(further, (t.memoryMB("VmRSS")-one)/panes)
 	})
 	if err != nil {
 		return err

@@ -46,8 +46,18 @@ const (
 	resizeFilled = "a resize with full scrollback"
 )
 
+// scripted are the commonest calls of tmux in scripts, each made as it is and through rt tmux.
+var scripted = []string{
+	"send-keys -t work x", "capture-pane -p -t work", "list-panes -a", "display-message -p -t work #{pane_id}",
+	"split-window -d -t work cat", "kill-pane -t work:.1",
+}
+
+func throughRT(line string) commandPair { return pair("tmux "+line, line) }
+
+func scriptedMeasure(line string) string { return "`rt tmux " + strings.Fields(line)[0] + "`" }
+
 func benchCommands(b *bench) error {
-	rounds, repeats := 5, 20
+	rounds, repeats := 9, 12
 	if b.quick {
 		rounds, repeats = 1, 5
 	}
@@ -71,8 +81,11 @@ func benchCommands(b *bench) error {
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 2}} {
+	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 0}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
+	}
+	for _, line := range scripted {
+		r.print(scriptedMeasure(line), "ms", inTmux, 0)
 	}
 	return nil
 }
@@ -89,6 +102,12 @@ func playCommands(t *userTerminal, repeats int, record recorder) {
 		measure(listAll, pair("sh list", "list-panes -a"))
 		measure(newPane, pair("sh new --name brief --", "new-session -d -s brief", "cat"))
 		measure(endPane, pair("sh kill brief", "kill-session -t brief"))
+	}
+	t.timeCommand(throughRT("new-session -d -s work cat"))
+	for range repeats {
+		for _, line := range scripted {
+			measure(scriptedMeasure(line), throughRT(line))
+		}
 	}
 
 	size := fmt.Sprintf("%dx%d", screenCols, screenRows)

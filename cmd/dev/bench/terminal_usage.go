@@ -32,9 +32,9 @@ func (t *userTerminal) wakeups() (total float64) {
 	return total
 }
 
-// residentMB is the server's memory, with the pages of the binary that it has touched.
-func (t *userTerminal) residentMB() float64 {
-	return t.statusField(fmt.Sprintf("/proc/%d/status", t.serverPID), "VmRSS") * 1024 / 1e6
+// memoryMB is the server's VmRSS or VmHWM, which count the pages of the binary that it has touched.
+func (t *userTerminal) memoryMB(field string) float64 {
+	return t.statusField(fmt.Sprintf("/proc/%d/status", t.serverPID), field) * 1024 / 1e6
 }
 
 func (t *userTerminal) statusField(path, name string) float64 {

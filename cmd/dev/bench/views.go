@@ -28,17 +28,25 @@ type gesture struct {
 	scans                           bool // it reads every task, and so has no target
 }
 
+const escape = "\x1b"
+
 var gestures = []gesture{
 	{what: "open the task list", keys: prefixKey + "t", sign: "▸", after: "q"},
 	{what: "open the board", keys: prefixKey + "b", sign: "BOARD", after: "q"},
 	{what: "a key while a filter runs", before: prefixKey + "t/needle", keys: "\r?", sign: "Keys", after: "qq"},
 	{what: "a filter's result", before: prefixKey + "t/needle", keys: "\r", sign: "NEEDLE", after: "q", scans: true},
+	{what: "open the messages", keys: prefixKey + "m", sign: "anyone", after: escape},
+	{what: "open what needs you", keys: prefixKey + "N", sign: "YOU", after: escape},
+	{what: "open the chooser", keys: prefixKey + "w", sign: "Windows", after: escape},
+	{what: "open the palette", keys: prefixKey + ":", sign: "check-log", after: escape},
+	{what: "find the oldest line in copy mode", before: prefixKey + "[", keys: "?oldest\r", sign: "FOUND", after: "q"},
 }
 
-// benchViews times the UI over many tasks, beside itself over a few.
+// benchViews times the UI over many tasks, beside itself over a few. For each thousand tasks there are
+// also ten unread messages, a pane, and ninety lines of scrollback.
 func benchViews(b *bench) error {
 	const few = 100
-	many, rounds := 100_000, 9
+	many, rounds := 100_000, 5
 	if b.quick {
 		many, rounds = 5_000, 3
 	}
@@ -85,6 +93,14 @@ func timeGestures(b *bench, tasks, rounds int) (medians []float64, err error) {
 		run("fs", "write", fmt.Sprintf("fill/%d.json", i))
 	}
 	run("task", "add", "NEEDLE")
+	for i := 0; i <= tasks/100 && t.err == nil; i++ {
+		if run("send", "human", "hello"); i%10 == 0 {
+			run("sh", "new", "--", "cat")
+		}
+	}
+	lines := "\noldest FOUND\n" + strings.Repeat("a line of output\n", screenRows+tasks*9/100)
+	t.err = errors.Join(t.err, os.WriteFile(filepath.Join(b.dir, fillFile), []byte(lines), 0o600))
+	t.press(keyFill)
 	for _, g := range gestures {
 		var samples []float64
 		for range rounds {
@@ -95,7 +111,9 @@ func timeGestures(b *bench, tasks, rounds int) (medians []float64, err error) {
 			t.await(g.sign)
 			samples = append(samples, time.Since(start).Seconds()*1000)
 			t.send(g.after)
-			t.drain(100*time.Millisecond + time.Duration(tasks)*10*time.Microsecond) // a scan that was left must not slow the next round
+			if t.drain(100 * time.Millisecond); strings.Contains(g.before, "/") {
+				t.drain(time.Duration(tasks) * 10 * time.Microsecond) // a filter that was left must not slow the next round
+			}
 		}
 		medians = append(medians, median(samples))
 	}

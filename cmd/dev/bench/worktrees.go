@@ -12,9 +12,9 @@ import (
 
 func init() { suites["worktrees"] = benchWorktrees }
 
-// benchWorktrees times rt new and rt diff beside the git commands that do the same by hand.
+// benchWorktrees times rt new, rt diff and rt discard beside the git commands that do the same by hand.
 func benchWorktrees(b *bench) (err error) {
-	sizes, rounds := []int{2000, 20000}, 7
+	sizes, rounds := []int{2000, 20000}, 5
 	if b.quick {
 		sizes, rounds = []int{500}, 3
 	}
@@ -37,7 +37,7 @@ func benchWorktrees(b *bench) (err error) {
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(strings.Repeat(path+"\n", 40)), 0o600))
 		}
 		timed(repo, "sh", "-ec", "git init -q; git add .; git -c user.name=b -c user.email=b@example.invalid -c gc.auto=0 commit -qm all; git gc -q")
-		var made, added, diffed, byHand []float64
+		var made, added, diffed, byHand, discarded, removed []float64
 		for round := 0; round < rounds && err == nil; round++ {
 			name := fmt.Sprint("w", files, "-", round)
 			added = append(added, timed(repo, "git", "worktree", "add", "--quiet", "../"+name))
@@ -48,14 +48,15 @@ func benchWorktrees(b *bench) (err error) {
 			}
 			byHand = append(byHand, timed(plain, "sh", "-ec", "git add -A; git diff --cached"))
 			diffed = append(diffed, timed(repo, b.rt, "diff", name))
-			timed(repo, b.rt, "discard", name)
-			timed(repo, "git", "worktree", "remove", "--force", plain)
+			discarded = append(discarded, timed(repo, b.rt, "discard", name))
+			removed = append(removed, timed(plain, "sh", "-ec", "git -c user.name=b -c user.email=b@example.invalid commit -qm kept; git worktree remove ."))
 		}
 		if err != nil {
 			return err
 		}
 		result{what: fmt.Sprintf("`rt new`, %d files", files), unit: "ms", ours: median(made), peerName: "`git worktree add`", peer: median(added), atMost: 1.5}.print()
 		result{what: fmt.Sprintf("`rt diff`, %d files", files), unit: "ms", ours: median(diffed), peerName: "`git add -A; git diff --cached`", peer: median(byHand)}.print()
+		result{what: fmt.Sprintf("`rt discard`, %d files", files), unit: "ms", ours: median(discarded), peerName: "`git commit; git worktree remove`", peer: median(removed)}.print()
 	}
 	return err
 }
