@@ -74,7 +74,9 @@ func (l *List) errorf(line int, format string, args ...any) error {
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // nameOf joins the parts of a name. Letter case makes no new item, and nor does the way an accent is encoded.
-func nameOf(parts ...string) string { return norm.NFC.String(strings.ToLower(strings.Join(parts, "\n"))) }
+func nameOf(parts ...string) string {
+	return norm.NFC.String(strings.ToLower(strings.Join(parts, "\n")))
+}
 
 // repeats tells apart the items that have one name.
 type repeats map[string]int
