@@ -140,7 +140,10 @@ func (s *Store) Records(table string, where Filter) iter.Seq2[*Record, error] {
 			after = b.last.Seq
 		}
 		return s.read(table, Query{Where: where}, func(p *plan, from string) error {
-			return b.fill(s.readers, recordColumns+from+` AND seq > ? ORDER BY seq LIMIT +?`, append(p.args, after, batchRows), scanRecord)
+			// Where no index gives the order, it is numbers that are sorted in memory, and not whole records.
+			next := `SELECT seq` + from + ` AND seq > ? ORDER BY seq LIMIT +?`
+			query := recordColumns + ` FROM records WHERE seq IN (` + next + `) ORDER BY seq`
+			return b.fill(s.readers, query, append(p.args, after, batchRows), scanRecord)
 		})
 	})
 }
