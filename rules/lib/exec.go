@@ -27,8 +27,8 @@ func (r *Run) Exec(script *Unit) (err error) {
 	if r.thread == nil {
 		r.thread = &starlark.Thread{Print: r.print, OnMaxSteps: r.checkLimits, Steps: r.Tx.Steps}
 		r.thread.SetLocal(runKey, r)
-		r.thread.SetMaxExecutionSteps(r.Tx.Steps + 1)
 	}
+	r.thread.SetMaxExecutionSteps(r.thread.Steps + 1) // the check sets the pace that suits this script
 	if r.Untimed {
 		r.stopClock()
 		err = r.call(script)

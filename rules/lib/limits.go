@@ -21,7 +21,9 @@ const (
 
 	// checkEvery is small because a value that doubles in a loop takes few steps to fill the memory.
 	checkEvery = 12
-	weighEvery = 5 * time.Millisecond
+	// builtInCheckEvery is not, since a built-in doubles nothing, and a check costs as much as several steps.
+	builtInCheckEvery = 500
+	weighEvery        = 5 * time.Millisecond
 )
 
 type meter struct {
@@ -51,6 +53,9 @@ func (r *Run) applyLimits(thread *starlark.Thread) {
 	case r.meter.closely > 0:
 		r.meter.closely--
 		thread.SetMaxExecutionSteps(thread.Steps + 1)
+		return
+	case r.Untimed:
+		thread.SetMaxExecutionSteps(thread.Steps + builtInCheckEvery)
 		return
 	default:
 		thread.SetMaxExecutionSteps(thread.Steps + checkEvery)
