@@ -6,6 +6,7 @@ import (
 	"net"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -34,6 +35,20 @@ func TestTenStartsAtOnceMakeOneServer(t *testing.T) {
 	}
 	if started := r.Sh(`grep -c msg=started "$RAGTIME_HOME/logs/server.log"`); started != "1" {
 		t.Errorf("%s servers started", started)
+	}
+}
+
+// Every command and every hook pays for what a package does as the program starts.
+func TestNoPackageDoesMuchBeforeMain(t *testing.T) {
+	trace := rig.New(t).Sh("GODEBUG=inittrace=1 rt version 2>&1")
+	packages := regexp.MustCompile(`init (ragtime/\S+) .* (\d+) bytes`).FindAllStringSubmatch(trace, -1)
+	if packages == nil {
+		t.Fatalf("no package is in the trace:\n%s", trace)
+	}
+	for _, p := range packages {
+		if bytes, _ := strconv.Atoi(p[2]); bytes > 128<<10 {
+			t.Errorf("%s allocates %d bytes: leave that until it is needed", p[1], bytes)
+		}
 	}
 }
 
