@@ -12,6 +12,7 @@ import (
 	"ragtime/term/rescue"
 	"ragtime/tui/keymap"
 	"ragtime/tui/pager"
+	"ragtime/tui/view"
 )
 
 const (
@@ -64,6 +65,10 @@ func (c *client) start(work func() error) {
 		defer close(done)
 		err := rescue.Call("a command", work)
 		c.do(func(m *model) {
+			// News of a change is gathered for a moment, and the next key must not act on what was shown before it.
+			if top := m.top(); top != nil {
+				m.later(top.Update(view.Records))
+			}
 			if _, message := command.Outcome(err); message != "" {
 				m.Fail(err)
 			}

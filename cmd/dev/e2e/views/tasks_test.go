@@ -58,9 +58,7 @@ func TestEditingAnAgentsTaskLeavesItTheOwner(t *testing.T) {
 	u.Run("task", "add", "Draft plan", "--id", "plan")
 	u.Keys("C-b", "t", "a")
 	u.Wait(`Give plan to(?s:.*)ann`)
-	u.Keys("Enter")
-	u.Wait(`● ann.* plan`)
-	u.Keys("e")
+	u.Keys("Enter", "e") // typed ahead: e must find the task where it has just been moved
 	u.wantFile("tasks/active/plan.json", `"owner": "ann"(?s:.*)"title": "Final plan"`)
 	u.Wait(`▸ +Final plan`)
 	u.Keys("u")
