@@ -15,6 +15,7 @@ import (
 	"ragtime/assets"
 	"ragtime/rules/rulefile"
 	"ragtime/rules/yamlfile"
+	"ragtime/term/rescue"
 )
 
 // Origin is the tier that a rule comes from.
@@ -73,7 +74,8 @@ func builtInFolder(parse func(path string, data []byte, modules *rulefile.Module
 	}
 	var compiling sync.WaitGroup
 	for _, file := range f.files {
-		compiling.Go(func() { file.rule, file.err = parse(file.path, file.data, f.modules) })
+		file.err = errors.New("internal error: see the server's log") // stands only after a panic
+		compiling.Go(rescue.Func("compiling a rule", func() { file.rule, file.err = parse(file.path, file.data, f.modules) }))
 	}
 	compiling.Wait()
 	return f
