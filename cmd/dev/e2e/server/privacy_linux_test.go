@@ -24,7 +24,7 @@ func TestEverythingStoredIsTheUsersAlone(t *testing.T) {
 		rt sh new --name a -- sh -c 'umask; cat' >/dev/null
 		rt sh wait a --text 0000 >/dev/null
 		rt task add One >/dev/null
-		find "$RAGTIME_HOME" ! -type l -perm -g+r -o ! -type l -perm -o+r`)
+		find "$RAGTIME_HOME" ! -type l ! -path '*/bin/rt' -perm /go+r`) // bin/rt can be a link to the installed program
 	if open != "" {
 		t.Errorf("others can read:\n%s", open)
 	}

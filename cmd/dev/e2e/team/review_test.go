@@ -38,8 +38,8 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	user.Type("/twenty\rcUse digits\r")
 	user.Wait(`step twenty\n +┃ you: Use digits`)
 	user.Keys("C-b", "d")
-	user.Wait("Pane is dead")
-	user = r.Terminal(80, 24, "rt review total")
+	user.Wait(`\[detached\]`)
+	user = r.Terminal(80, 24, "rt review total; echo back in the shell")
 	user.Wait(`1 note(?s:.*)step twenty\n +┃ you: Use digits`)
 
 	// One key for each, and the next comes by itself.
@@ -53,7 +53,7 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	awaitOutput(r, "one fifth", "cat tax")
 	equal(t, "sessions", names(r), "tax total")
 	user.Keys("q")
-	user.Wait("Pane is dead")
+	user.Wait("back in the shell")
 
 	// The second look starts from the first, and the note has followed its line.
 	r.Sh("cd ../shop.worktrees/total; { echo header; sed 's/twenty/20 or so/' cart; } >new; mv new cart")
