@@ -62,8 +62,11 @@ uninstall: extras
 	for file in bin/rt $$(cd bin && find share -type f); do rm -f '$(target)'/$$file; done
 
 # Archives and a .deb in dist/. Nothing is published.
+# Between tags the version counts commits, so that apt takes a later build for an upgrade.
 dist: extras
-	$(GORELEASER) release --config .ci/goreleaser.yaml --snapshot --clean
+	version=$$(git describe --tags --exact-match 2>/dev/null || \
+		echo $$(git describe --tags --abbrev=0 2>/dev/null || echo 0.0.0)+$$(git rev-list --count HEAD).$$(git rev-parse --short HEAD)); \
+	DIST_VERSION=$${version#v} $(GORELEASER) release --config .ci/goreleaser.yaml --snapshot --clean
 
 clean:
 	rm -rf bin dist

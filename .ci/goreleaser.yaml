@@ -1,7 +1,7 @@
 version: 2
 project_name: ragtime
 snapshot:
-  version_template: '{{ if eq .Tag "v0.0.0" }}0.0.0-{{ .ShortCommit }}{{ else }}{{ trimprefix .Summary "v" }}{{ end }}'
+  version_template: '{{ .Env.DIST_VERSION }}'
 builds:
   - main: ./cmd/rt
     binary: rt
