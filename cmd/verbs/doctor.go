@@ -79,7 +79,7 @@ func checkServer(call *command.Call) []finding {
 	case err != nil:
 		return []finding{{"server", verdictFailed, err.Error()}}
 	case !s.Mounted:
-		return []finding{server, {"FUSE", verdictFailed, s.MountError + " (meanwhile `rt fs` stands in)"}}
+		return []finding{server, {"FUSE", verdictFailed, s.MountError}}
 	}
 	return []finding{server, {"FUSE", verdictOK, "the tree mounts"}}
 }
