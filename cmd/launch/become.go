@@ -68,7 +68,7 @@ func typedWrapper(env environment, pid int, argv []string) []string {
 	if job, err := proc.Find(group); err != nil || strconv.Itoa(job.Parent) != shell {
 		return nil // it was typed in another shell, which that one started
 	}
-	if strings.Contains(line, `\`) { // fish reads it in its own way
+	if strings.ContainsAny(line, "\\#^%\n\t") { // shells disagree on how to quote these
 		return nil
 	}
 	line = regexp.MustCompile(`^cd [^;&|]+(&&|;) *`).ReplaceAllString(line, "") // the pane keeps its directory
