@@ -46,7 +46,7 @@ func checkAgentCLI(call *command.Call, h *harness.Harness) finding {
 	ask := exec.CommandContext(ctx, program, "--version")
 	ask.WaitDelay = time.Second
 	out, err := ask.Output()
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
+	version := regexp.MustCompile(`\d+(\.\d+)+`).FindString(string(out))
 	switch order := slices.Compare(versionNumbers(version), versionNumbers(h.Tested)); {
 	case err != nil:
 		return finding{h.Name, verdictFailed, fmt.Sprintf("`%s --version` fails (%v); install it again", h.Program, err)}

@@ -8,7 +8,6 @@ package harness
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -47,12 +46,14 @@ func (s Set) ByCommand(argv []string) *Harness {
 	return nil
 }
 
+const interpreter Pattern = `^(node|nodejs|bun|deno|(ba|da|z)?sh|python|ruby|perl)[\d.]*$`
+
 // ByProcess is ByCommand for a running process, which may be an interpreter
 // with the CLI as its script. It also returns the command as a user would type it.
 func (s Set) ByProcess(argv []string) (*Harness, []string) {
-	if len(argv) > 1 && slices.Contains([]string{"node", "bun", "sh", "bash"}, filepath.Base(argv[0])) {
+	if len(argv) > 1 && interpreter.matches(filepath.Base(argv[0])) {
 		argv = argv[1:]
-		for len(argv) > 0 && strings.HasPrefix(argv[0], "--") {
+		for len(argv) > 0 && strings.HasPrefix(argv[0], "-") && argv[0] != "-c" { // which is followed by a line, and not a script
 			argv = argv[1:]
 		}
 	}

@@ -256,3 +256,19 @@ func TestAShortFlagWithItsValueJoinedDoesNotTakeThePrompt(t *testing.T) {
 		t.Errorf("got %q; want %q", got, want)
 	}
 }
+
+func TestACLIIsFoundBehindItsInterpreter(t *testing.T) {
+	for command, want := range map[string]string{
+		"/opt/pi --offline":                    "/opt/pi --offline",
+		"node --no-warnings /opt/pi --offline": "/opt/pi --offline",
+		"/usr/bin/python3.12 -I /opt/pi":       "/opt/pi",
+		"sh -c pi":                             "",
+		"vim pi":                               "",
+		"node /opt/pi --version":               "",
+	} {
+		h, argv := clis.Builtin().ByProcess(strings.Fields(command))
+		if got := strings.Join(argv, " "); (h == nil) != (want == "") || h != nil && got != want {
+			t.Errorf("%s: found %t, as %q; want %q", command, h != nil, got, want)
+		}
+	}
+}

@@ -31,7 +31,7 @@ func (h *Harness) CanSetUp() bool { return h.AtSetup.Settings != "" || len(h.AtS
 // SetupRemedy tells the user how the CLI gets hooks however it is started.
 func (h *Harness) SetupRemedy() string {
 	if !h.CanSetUp() {
-		return fmt.Sprintf("start it again as plain `%s`", h.Program)
+		return fmt.Sprintf("start it as plain `%s`, in a new pane", h.Program)
 	}
 	return fmt.Sprintf("run `rt setup %s` once, and start it again", h.Name)
 }
