@@ -38,7 +38,7 @@ func Builtin() harness.Set { return slices.Clone(builtin()) }
 func With(own map[string]*harness.Harness) harness.Set {
 	set := Builtin()
 	for _, name := range slices.Sorted(maps.Keys(own)) {
-		if i := slices.Index(builtinNames, name); i >= 0 {
+		if i := slices.Index(builtinNames, own[name].Name); i >= 0 {
 			set[i] = own[name]
 		} else {
 			set = append(set, own[name])
@@ -58,7 +58,7 @@ func Source(name string) ([]byte, error) {
 
 // Read reads the description at a path in a file. What it leaves out comes from the built-in one of that name.
 func Read(name string, file *yamlfile.File, path ...string) (*harness.Harness, error) {
-	base, err := builtin().ByName(name)
+	base, err := builtin().ByName(strings.ToLower(name))
 	if err != nil {
 		base = startOf(name)
 	}

@@ -43,7 +43,7 @@ func TestEveryBuiltinIsSoundAndSurvivesTheSocket(t *testing.T) {
 
 func TestAChangeKeepsTheRestAndLeavesTheBuiltinAlone(t *testing.T) {
 	before, _ := json.Marshal(Builtin())
-	h, err := read("claude", "dialogs: [mine]\nasks_to_move: false\nflags: {switches: [--new]}\nhooks: {events: {Notification: {is: none}}, fields: {cwd: dir}}")
+	h, err := read("Claude", "dialogs: [mine]\nasks_to_move: false\nflags: {switches: [--new]}\nhooks: {events: {Notification: {is: none}}, fields: {cwd: dir}}")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestAChangeKeepsTheRestAndLeavesTheBuiltinAlone(t *testing.T) {
 	if after, _ := json.Marshal(Builtin()); string(after) != string(before) {
 		t.Error("the built-in one changed")
 	}
-	if set := With(map[string]*harness.Harness{"claude": h}); set[0] != h || len(set) != len(builtinNames) {
+	if set := With(map[string]*harness.Harness{"Claude": h}); set[0] != h || len(set) != len(builtinNames) {
 		t.Errorf("the set is %v", set.Names())
 	}
 }
@@ -71,6 +71,10 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"prompt: '>'":                                              "f:2: prompt must have {cursor}",
 		"launch:\n  args: ['{{folder}}']":                          "f:2: {{folder}} means nothing here",
 		"launch:\n  files: {../x: a}":                              "f:3: the file \"../x\" must stay inside",
+		"launch:\n  args: ['{{ dir }}']":                           "f:2: {{ dir }} means nothing here: use {{dir}}",
+		"launch:\n  files: {a.json: '[{{hooks}}'}":                 "f:3: a.json is not JSON",
+		"hooks:\n  entry: '[\"rt hook\"]'":                         "f:3: entry must have {{command}}",
+		"resume: [--load, {{id}}]":                                 "f:2: a { is not closed, or starts text that needs quotes",
 		"setup: {settings: a.json}":                                "f:2: setup needs a folder",
 		"hooks:\n  events:\n    A: {is: start}":                    `f:4: "start" is not one of session-start`,
 		"hooks:\n  events:\n    A: {is: stop, text: nope}":         `f:4: "nope" is not one of`,

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tailscale/hujson"
 )
 
 // Harness describes one agent CLI. Its YAML form is the same for the built-in
@@ -103,7 +105,7 @@ func (c *checker) patterns(list []Pattern, path string) {
 }
 
 func (c *checker) template(text, path string, known ...string) {
-	for _, found := range Pattern(`\{\{(\w+)\}\}`).compiled().FindAllStringSubmatch(text, -1) {
+	for _, found := range Pattern(`\{\{( *\w+ *)\}\}`).compiled().FindAllStringSubmatch(text, -1) {
 		c.require(slices.Contains(known, found[1]), path, "%s means nothing here: use {{%s}}", found[0], strings.Join(known, "}}, {{"))
 	}
 }
@@ -117,6 +119,10 @@ func (c *checker) files(files map[string]string, path string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		c.require(filepath.IsLocal(name), path, "the file %q must stay inside its folder", name)
 		c.template(files[name], path+"/"+name, fileNames...)
+		if filepath.Ext(name) == ".json" {
+			_, err := hujson.Parse([]byte(values{"hooks": "{}", "writable": "[]"}.fill(files[name])))
+			c.require(err == nil, path+"/"+name, "%s is not JSON: %v", name, err)
+		}
 	}
 }
 
@@ -167,6 +173,7 @@ func (h *Harness) checkScreen(c *checker) {
 func (h *Harness) checkHooks(c *checker) {
 	hooks := h.Hooks
 	c.json(hooks.Entry, "hooks/entry", "command", "event")
+	c.require(strings.Contains(hooks.Entry, "{{command}}"), "hooks/entry", "entry must have {{command}} in it")
 	for _, name := range slices.Sorted(maps.Keys(hooks.Answers)) {
 		c.json(hooks.Answers[name], "hooks/answers/"+name, "event", "decision", "reason", "text")
 	}

@@ -165,6 +165,9 @@ func (f *File) explain(err error) *Error {
 	if strings.Contains(cause, "'\t'") {
 		cause = "a tab is used to indent: YAML needs spaces"
 	}
+	if strings.Contains(cause, "flow map content") {
+		cause = "a { is not closed, or starts text that needs quotes"
+	}
 	return f.errorAt(line, "%s", cause)
 }
 
