@@ -21,12 +21,15 @@ empty_prompt: '(?m)^(╻▄|──).*\n[┃❯] {cursor}\n(╹▀|──)'
 prompt: '(?m)^(╻▄|──).*\n[┃❯!](.*\n([^╹─\n].*\n|\n)*[^╹─\n]?)?.*{cursor}'
 dialogs: ['❯ \d+\. ', '\b(esc|enter)\s+to\s+(cancel|confirm|select)']
 busy: ['\n(╹▀|──).*\n ?[○◎◉●∙] .*(\n.*){0,3}$']
+limits:
+  notices: ['✗ [^✗❯●]*you.ve (hit|reached|run out of) [^✗❯●]*(limit|credits)[^✗❯●]*(╻▄|── ❯)'] # with only the prompt below it
 mentions_after: '\s'
 
 hooks:
   entry: '{"type": "command", "bash": "{{command}} --event {{event}}"}' # not every input names its event
   events:
     SessionStart: {is: session-start, text: context}
+    PreCompact: {is: session-start} # the summary drops the briefing
     UserPromptSubmit: {is: user-prompt-submit, text: context}
     PreToolUse: {is: pre-tool-use, approve: allow-tool, deny: decide-tool, ask: decide-tool}
     PostToolUse: {is: post-tool-use, text: context}
@@ -43,7 +46,7 @@ hooks:
     decide-tool: '{"permissionDecision": "{{decision}}", "permissionDecisionReason": "{{reason}}"}'
   fields:
     conversation: parent_agent_id | session_id | sessionId
-    note: message | source | reason | error.message
+    note: message | source | reason | trigger | error.message
     tool_response: tool_result | error
     output: error | tool_result.text_result_for_llm
     limit_text: error.message
@@ -51,7 +54,7 @@ hooks:
   signs:
     ignored: [{event: ^(UserPromptSubmit|Stop)$, agent_id: .}] # a subagent's own turn
     failed: [{event: Failure$}, {tool_result.text_result_for_llm: 'exit code [1-9]\d*>\s*$'}]
-    limit: [{event: ^ErrorOccurred$, error.message: quota|usage.limit}]
+    limit: [{event: ^ErrorOccurred$, error.message: quota|(usage|rate).limit|ai credits}]
 launch:
   args: [--plugin-dir, "{{dir}}"]
   files:

@@ -27,9 +27,11 @@ limits:
 mentions_after: '[^\\]'
 
 hooks:
+  entry: '{"hooks": [{"name": "ragtime", "type": "command", "command": "{{command}}"}]}' # it shows the name while a hook runs
   events:
     SessionStart: {is: session-start} # a resume drops text given here, so it goes with the first prompt
     PreCompress: {is: session-start} # /compress drops the briefing
+    BeforeModel: {is: session-start, when_new: '(?-i)<state_snapshot>.{0,1000}'} # and so does a summary that it makes by itself
     BeforeAgent: {is: user-prompt-submit, text: context, deny: deny}
     BeforeTool: {is: pre-tool-use, deny: deny, ask: deny}
     AfterTool: {is: post-tool-use, text: context, deny: deny}

@@ -139,7 +139,7 @@ func carryOut(ctx context.Context, server home.Home, plan *Plan, env environment
 		env.override(name, value)
 	}
 	if start.NoHooks != "" {
-		text := noHooks(plan.CLI, start.NoHooks)
+		text := plan.CLI.NoHooks(start.NoHooks)
 		fmt.Fprintln(stderr, "rt:", text)
 		_ = client.Run(ctx, server, client.Request{Words: []string{"launch-warn", "--", text}, Env: []string{}}) // the pane shows it anyway
 	}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -56,14 +55,10 @@ func (l *launcher) search(shellID string) (found bool) {
 			peer := agent.Peer{ShellID: shellID, PID: process.PID}
 			_, found = l.app.Agents.Launching(peer, kind.WithProfile(argv, env.get), nil, proc.Dir(process.PID))
 			if found && kind.HasHooks() && !kind.IsSetUp(harness.User{Getenv: env.get}) {
-				l.app.Agents.NoHooks(shellID, noHooks(kind, kind.SetupRemedy()))
+				l.app.Agents.NoHooks(shellID, kind.NoHooks(kind.SetupRemedy()))
 			}
 		}
 		break
 	}
 	return found
-}
-
-func noHooks(kind *harness.Harness, remedy string) string {
-	return fmt.Sprintf("%s has no hooks, so rules and the trace miss it: %s", kind.Name, remedy)
 }

@@ -44,7 +44,7 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 		return err
 	}
 	s, a := r.identify(call.Peer, kind, k)
-	if s == nil {
+	if s == nil || !r.isNews(a, k) {
 		return nil
 	}
 	var session Session
@@ -86,6 +86,21 @@ func (r *Registry) Hook(call HookCall, say Speaker) error {
 		r.endAgent(s, a) // its process goes on
 	}
 	return err
+}
+
+// isNews is false for a hook whose mark is as it was. The first of a conversation has nothing to differ from.
+func (r *Registry) isNews(a *run, k harness.Hook) bool {
+	if a == nil || k.Mark == nil && k.Event != harness.SessionStart {
+		return k.Mark == nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	was := a.mark
+	if a.delegated > 0 { // the conversation is a subagent's
+		return k.Mark == nil
+	}
+	a.mark = k.Mark
+	return k.Mark == nil || was != nil && *was != *k.Mark
 }
 
 func (r *Registry) printed(a *run, batch *delivery.Batch, err error) {
@@ -170,14 +185,15 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 	return batch
 }
 
-// carryOpening drops text that a hook cannot take, but keeps that of a session's start for the first prompt.
+// carryOpening drops text that a hook cannot take, but keeps that of a session's start for the next prompt or tool.
 func (a *run) carryOpening(k harness.Hook, reply *harness.Reply) {
 	switch {
 	case k.Event == harness.SessionStart && !k.TakesText && k.Subagent == "":
 		a.opening, reply.Text = reply.Text, ""
 	case !k.TakesText:
 		reply.Text = ""
-	case k.Event == harness.PromptSubmit && reply.Decision != harness.Deny:
+	case reply.Decision == harness.Deny || k.MayLoseText:
+	case k.Event == harness.PromptSubmit || k.Event == harness.PostToolUse:
 		a.opening, reply.Text = "", strings.TrimSpace(a.opening+"\n"+reply.Text)
 	}
 }

@@ -41,8 +41,10 @@ type run struct {
 	mail delivery.Machine
 	// continued counts the turn ends put off in a row.
 	continued int
-	// opening is text that waits for the first prompt.
+	// opening is text that waits for a hook that can take it.
 	opening string
+	// mark is that of the conversation's last hook that had one.
+	mark *string
 	// beingTyped is true while the input file types.
 	beingTyped bool
 	// worked is true from a turn until the human is told that it has finished.
@@ -200,6 +202,10 @@ func (r *Registry) showState(s *session, a *run, now time.Time) {
 	switch state {
 	case Working:
 		a.worked, a.idleAnnounced = true, false
+	case Idle:
+		if a.submitted && !a.hooked && a.kind.HasHooks() && s.NoHooks == "" {
+			r.setNoHooks(s, a.kind.NoHooks("a turn has run without them; allow or trust hooks in its own settings, and start it again"))
+		}
 	case Limited:
 		set(r, &s.Until, a.limit.Until)
 	default:

@@ -38,6 +38,8 @@ type evidence struct {
 	look      harness.Look
 	activity  harness.Activity
 	sawPrompt bool
+	// drafted is true once its prompt has held words for the model, and submitted once it has then set to work.
+	drafted, submitted bool
 	// warm is when it can take its first prompt. Each sign of starting puts that off.
 	warm time.Time
 
@@ -84,6 +86,10 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 		e.warm = now.Add(kind.WarmUp)
 	}
 	e.sawPrompt = e.sawPrompt || e.showsPrompt()
+	e.submitted = e.submitted || e.drafted && e.activity == harness.Busy
+	if !e.hooked && e.look == harness.Draft && e.activity != harness.Busy {
+		e.drafted = !screen.ShowsCommand()
+	}
 	switch {
 	case e.activity == harness.Busy || e.activity == harness.Blocked:
 		if !e.turnOver {

@@ -182,6 +182,7 @@ func (h *Harness) checkHooks(c *checker) {
 		spec, path := hooks.Events[native], "hooks/events/"+native
 		c.require(Pattern(`^[\w.-]+$`).matches(native), path, "%q is not the plain name of an event", native)
 		c.oneOf(string(spec.Is), eventNames(), path+"/is")
+		c.pattern(spec.WhenNew, path+"/when_new")
 		for _, answer := range []string{spec.Text, spec.Approve, spec.Deny, spec.Ask} {
 			if answer != "" {
 				c.oneOf(answer, answers, path)

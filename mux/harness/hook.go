@@ -74,6 +74,8 @@ type EventSpec struct {
 	Ask     string `yaml:"ask"`
 	// MayLoseText is true if the CLI can still drop the text, as when the user refuses the tool.
 	MayLoseText bool `yaml:"may_lose_text"`
+	// WhenNew makes the event count only when what this finds in its input has changed.
+	WhenNew Pattern `yaml:"when_new"`
 }
 
 // natives lists the events that Ragtime asks to hear of.
@@ -87,6 +89,8 @@ type Hook struct {
 	// Event is empty for a hook that means nothing.
 	Event  Event
 	Native string // the CLI's own name for the event
+	// Mark is what the event's WhenNew has found. It is nil for an event that always counts.
+	Mark *string
 	// TakesText is true if Reply.Text reaches the agent's own context, and not
 	// a subagent's.
 	TakesText bool
@@ -168,6 +172,9 @@ func (h *Harness) Decode(event string, data []byte) (Hook, error) {
 	in[eventField] = json.RawMessage(`"` + k.Native + `"`)
 	if h.shows(in, signIgnored) {
 		return Hook{}, nil
+	}
+	if pattern := h.Hooks.Events[k.Native].WhenNew; pattern != "" {
+		k.Mark = new(string(pattern.compiled().Find(data)))
 	}
 	h.decodeEvent(in, &k)
 	return k, nil

@@ -34,6 +34,9 @@ func (s Screen) Same(other Screen) bool {
 	return s.Cursor == other.Cursor && slices.Equal(s.Lines, other.Lines)
 }
 
+// ShowsCommand reports whether the cursor's line is for the CLI itself, as /status and !ls are.
+func (s Screen) ShowsCommand() bool { return Pattern(`^[^\pL\pN]*[/!]`).matches(s.line(s.Cursor.Y)) }
+
 // Look is what a screen offers to someone who types.
 type Look int
 

@@ -28,6 +28,11 @@ type Setup struct {
 // CanSetUp reports whether the description has a setup.
 func (h *Harness) CanSetUp() bool { return h.AtSetup.Settings != "" || len(h.AtSetup.Files) > 0 }
 
+// NoHooks tells the user that an agent runs without hooks.
+func (h *Harness) NoHooks(remedy string) string {
+	return fmt.Sprintf("%s has no hooks, so rules and the trace miss it: %s", h.Name, remedy)
+}
+
 // SetupRemedy tells the user how the CLI gets hooks however it is started.
 func (h *Harness) SetupRemedy() string {
 	if !h.CanSetUp() {
