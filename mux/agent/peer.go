@@ -143,6 +143,7 @@ func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, sour
 	cwd := cmp.Or(k.Cwd, proc.Dir(source.PID))
 	place := r.options.Locate(cwd)
 	daemon := kind.IsDaemon(argv)
+	command := kind.WithProfile(commandOf(kind, argv), func(name string) string { return proc.Getenv(proc.Environ(source.PID), name) })
 	r.update(func() {
 		if s == nil {
 			s = r.outsider(kind, k, source, daemon)
@@ -163,7 +164,7 @@ func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, sour
 		}
 		if s.run == nil && s.Live() {
 			s.startIn(cwd, place)
-			r.begin(s, kind, commandOf(kind, argv), source.PID)
+			r.begin(s, kind, command, source.PID)
 			s.source, s.Conversation = source, conversationOf(k)
 		}
 		a = s.run
@@ -209,6 +210,9 @@ func commandOf(kind *harness.Harness, argv []string) []string {
 	i := slices.IndexFunc(argv, func(word string) bool { return strings.HasPrefix(filepath.Base(word), kind.Program) })
 	if i < 0 {
 		return []string{kind.Program}
+	}
+	if filepath.Base(argv[i]) == kind.Program { // it may not be on the PATH
+		return argv[i:]
 	}
 	return append([]string{kind.Program}, argv[i+1:]...)
 }

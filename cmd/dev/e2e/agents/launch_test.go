@@ -108,7 +108,7 @@ func TestAnAgentUnderShResumesAndOwesNothingToTheAgentThatStartedIt(t *testing.T
 func TestAnAgentThatNoShimCaughtSaysSoAndOffersTheRemedy(t *testing.T) {
 	r := newRig(t)
 	dir := sessions.InstallStandIn(r)
-	p := sessions.Of(r, r.Run("sh", "new"))
+	p := sessions.Of(r, r.Run("sh", "new", "--size", "200x30"))
 	p.Keys(dir + "/claude\r")
 	p.Until("it has no hooks", func() bool { return strings.Contains(p.Status().NoHooks, "rt setup claude") })
 	r.Run("send", p.Name, "by the screen alone")
@@ -118,9 +118,27 @@ func TestAnAgentThatNoShimCaughtSaysSoAndOffersTheRemedy(t *testing.T) {
 	p.Is(agent.Shell)
 
 	r.Run("setup", "claude")
-	p.Keys(dir + "/claude\r")
+	p.Keys("ANTHROPIC_MODEL=m " + dir + "/claude hello\r")
 	p.Receives("You are " + p.Name)
+	p.Receives("\nhello")
 	want(t, "the remedy", p.Status().NoHooks, "")
+	conversation := p.Status().Conversation
+	r.Run("stop")
+	r.Run("start")
+	p.Shows("env ANTHROPIC_MODEL=m " + dir + "/claude --resume " + conversation)
+}
+
+func TestAnAgentThatIgnoresItsHooksIsFoundOutByItsFirstTurn(t *testing.T) {
+	r := newRig(t)
+	r.Write("tools/claude", "#!/bin/sh\nexec "+rig.Binary("standin"))
+	r.Env = append(r.Env, "PATH="+r.Dir+"/tools:"+r.Sh("echo $PATH"))
+	p := sessions.Of(r, r.Run("sh", "new", "--", "claude"))
+	p.Is(agent.Idle)
+	want(t, "the remedy before a turn", p.Status().NoHooks, "")
+	p.Submit("think: until [ -e go ]; do sleep 0.1; done")
+	p.Is(agent.Working)
+	r.Write("go", "")
+	rig.Matches(t, "claude has no hooks.*allow or trust hooks", func() string { return r.Run("needs") })
 }
 
 // The manual's example describes the stand-in, under another name.
