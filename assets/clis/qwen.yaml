@@ -27,7 +27,7 @@ dialogs: ['[›●] \d+\. ', '\b(esc|enter) to (close|confirm|select)', 'waiting
 busy: ['esc to cancel\).*\n──']
 titles: {busy: '^[◐◑◒◓]', blocked: ^✳}
 limits:
-  notices: ['✕ \[api error[^✕>◆]*(quota|usage limit|rate limit)[^✕>◆]*── [>*] '] # with only the prompt below it
+  notices: ['✕[^✕>◆]{0,2}(\[api error[^✕>◆]*)?(quota|usage limit|rate limit)[^✕>◆]*── [>*] '] # with only the prompt below it
 mentions_after: '[^\\]'
 
 hooks:

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -45,6 +46,8 @@ const (
 	// As in "Jan 5th, 2027 11:01 PM", "8am (Europe/Paris)" and "at 17:30 UTC".
 	clockTime Pattern = `(?:\b(` + months + `)\w* (\d\d?)\w*,? (?:(\d{4}),? )?(?:at )?|\b(?:at|resets|until) )` +
 		`(\d\d?)(?::(\d\d))? ?([ap]m)?\b(?: \(?(utc|\w+/[\w/+-]+))?`
+	// As in "07-27 09:25:00 UTC" and "2027-07-27T09:25:00Z". With no zone it is the provider's own, which is not known.
+	stampTime Pattern = `\b(?:(\d{4})-)?(\d\d)-(\d\d)[ t](\d\d):(\d\d)(?::(\d\d))?[.\d]* ?(?:utc|z)\b`
 	// As in "in ~30 min" and "in 2 hours 5 minutes".
 	timeSpan Pattern = `\bin (?:about |~)?((?:\d+ ?[dhms][a-z]*,? ?)+)`
 	timeUnit Pattern = `(\d+) ?([dhms])`
@@ -52,6 +55,11 @@ const (
 
 // findTime reads when a limit ends from a CLI's words. It is zero if they do not say.
 func findTime(text string, now time.Time) time.Time {
+	if stamp := stampTime.compiled().FindStringSubmatch(text); stamp != nil {
+		month := time.Month(number(stamp[2]))
+		year := cmp.Or(number(stamp[1]), yearOfNext(month, now.UTC()))
+		return time.Date(year, month, number(stamp[3]), number(stamp[4]), number(stamp[5]), number(stamp[6]), 0, time.UTC)
+	}
 	for _, found := range clockTime.compiled().FindAllStringSubmatch(text, -1) {
 		if found[5] != "" || found[6] != "" { // a bare number is no time
 			return nextAt(found[1:], now)
@@ -88,12 +96,14 @@ func nextAt(parts []string, now time.Time) time.Time {
 		return at
 	}
 	m := time.Month(strings.Index(months, strings.ToLower(month))/4 + 1)
-	if year == 0 {
-		if year = late.Year(); m < late.Month() {
-			year++
-		}
+	return time.Date(cmp.Or(year, yearOfNext(m, late)), m, day, hour, minute, 0, 0, now.Location())
+}
+
+func yearOfNext(month time.Month, now time.Time) int {
+	if month < now.Month() {
+		return now.Year() + 1
 	}
-	return time.Date(year, m, day, hour, minute, 0, 0, now.Location())
+	return now.Year()
 }
 
 // number is 0 for a group that did not match.

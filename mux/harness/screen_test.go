@@ -119,6 +119,10 @@ func TestALimitIsReadWhileItIsTheLatestNews(t *testing.T) {
 		{"claude", "∷ Usage limit reached · set to continue at 7:56am\n────\n❯\n────\n  footer", ""},
 		{"qwen", "> go\n✕ [API Error: 402 Your quota is spent] (Press Ctrl+Y)\n────\n>   Type\n────", "Jan  1 00:00 false "},
 		{"qwen", "✕ [API Error: 402 Your quota is spent]\n> go\n◆ ok\n────\n>   Type\n────", ""},
+		{"qwen", "✕ Quota exhausted: it will reset at 01-03 09:25:00 UTC.\n────\n>   Type\n────", "Jan  3 09:25 false "},
+		{"qwen", "✕ Quota exhausted: it will reset at 2028-01-03 09:25:00.\n────\n>   Type\n────", "Jan  1 00:00 false "},
+		{"copilot", "✗ You've hit your session rate limit. Please wait for your\nlimit to reset in 3 hours.\n ~/p\n╻▄▄\n┃\n╹▀▀", "Dec 31 01:00 false "},
+		{"copilot", "✗ You've hit your rate limit.\n ❯ go\n ● ok\n╻▄▄\n┃\n╹▀▀", ""},
 		{"gemini", "│ Usage limit reached for Pro. │\n│ Access resets at 9:05 AM UTC. │\n│ ● 1. Switch │\n│ 3. Stop │\n╰──╯", "Dec 31 09:06 false 3"},
 	} {
 		got := ""
