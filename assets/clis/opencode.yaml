@@ -75,7 +75,7 @@ launch:
           if (session.parent) return tell("SubagentStop", session)
           if (session.id !== current) return
           if (error) return tell("StopFailure", session, { message: error })
-          const { reason, text } = await tell("Stop", session)
+          const { reason, text } = await tell("Stop", session, { last_assistant_message: session.said })
           const more = [reason, text].filter(Boolean).join("\n\n")
           if (more) await client.session.promptAsync({ path: { id: session.id }, body: { ...session.choices, parts: [{ type: "text", text: more }] } })
         }
@@ -111,8 +111,11 @@ launch:
             costs.set(info.id, info.cost)
             if (!session.parent && info.tokens.total) context = info.tokens.total
           },
-          "message.part.updated": (session, { part }) => part.state?.status === "error" &&
-            tell("PostToolUseFailure", session, { tool_name: part.tool, tool_input: part.state.input, error: part.state.error }),
+          "message.part.updated": async (session, { part }) => {
+            if (part.type === "text" && part.time?.end) session.said = part.text // a prompt's parts have no time
+            if (part.state?.status !== "error") return
+            await tell("PostToolUseFailure", session, { tool_name: part.tool, tool_input: part.state.input, error: part.state.error })
+          },
         }
         let queue = Promise.resolve() // OpenCode does not wait for one event before the next
 
@@ -125,6 +128,7 @@ launch:
           "chat.message": async (input, { message, parts }) => {
             const session = await find(input.sessionID)
             session.busy = true
+            session.said = undefined
             session.choices = { agent: message.agent, model: message.model }
             if (session.parent) return void (await tell("SubagentStart", session))
             model = message.model?.modelID

@@ -46,6 +46,7 @@ launch:
           cost: { total_cost_usd: cost }, context_window: { used_percentage: ctx.getContextUsage()?.percent },
         })
         const tell = (name, ctx, fields) => hook(name, { ...about(ctx), ...fields })
+        const textOf = (content) => content.map((part) => part.text ?? "").join("\n")
 
         // The hook ends with status 2 and the mail once the agent is idle and has some. That leaves a draft as it is.
         function awaitMail(ctx) {
@@ -82,7 +83,7 @@ launch:
         })
         pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
           if (ctx.signal?.aborted) return
-          const output = content.map((part) => part.text ?? "").join("\n")
+          const output = textOf(content)
           const { text } = await tell("PostToolUse", ctx, { tool_name: toolName, tool_input: input, tool_response: output, error: isError ? output : undefined })
           if (text) return { content: [...content, { type: "text", text }] }
         })
@@ -96,7 +97,7 @@ launch:
         pi.on("agent_start", () => { stopped = false })
         pi.on("agent_before_settle", async (event, ctx) => {
           if (lastReply?.stopReason === "error") return
-          const { reason, text } = await tell("Stop", ctx)
+          const { reason, text } = await tell("Stop", ctx, { last_assistant_message: textOf(lastReply?.content ?? []) })
           const more = [reason, text].filter(Boolean).join("\n\n")
           stopped = !more
           if (more) return { entries: [...event.entries, { type: "custom_message", customType: "ragtime", content: more, display: true }], continue: true }
