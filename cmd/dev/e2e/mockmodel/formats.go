@@ -1,6 +1,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -158,8 +159,10 @@ func limitError(header http.Header, path string, until time.Time) object {
 	case strings.HasSuffix(path, "/responses"):
 		return object{"error": object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": until.Unix()}}
 	case strings.HasSuffix(path, "/chat/completions"):
+		header.Set("X-Should-Retry", "false")
 		header.Set("Retry-After", fmt.Sprint(wait))
-		return object{"error": object{"type": "usage_limit_reached", "message": "The usage limit is reached"}}
+		message := "Usage limit reached: quota exceeded. It will reset at " + until.UTC().Format("01-02 15:04:05 UTC.")
+		return object{"error": object{"type": "usage_limit_reached", "message": message}}
 	}
 	return object{"error": object{"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED", "message": "mock limit", "details": []object{
 		{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "domain": "cloudcode-pa.googleapis.com", "reason": "QUOTA_EXHAUSTED"},
@@ -177,6 +180,6 @@ func geminiAnswer(step Step) object {
 	}
 	return object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP", "index": 0}},
-		"usageMetadata": object{"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens},
+		"usageMetadata": object{"promptTokenCount": cmp.Or(step.Tokens, inputTokens), "candidatesTokenCount": outputTokens},
 	}
 }

@@ -31,6 +31,8 @@ type Step struct {
 	Status int
 	// LimitedUntil refuses the request, as the API does when a plan's usage limit lasts until then.
 	LimitedUntil time.Time
+	// Tokens is how full the answer says that the context is. Only Gemini's has it.
+	Tokens int
 	// After holds the answer back until it is closed.
 	After <-chan struct{}
 }
@@ -100,6 +102,9 @@ func (s *Server) next(b body) (step Step, call int) {
 	defer s.mu.Unlock()
 	s.calls++
 	if !b.isMainLoop() {
+		if strings.Contains(b.request().News, "<state_snapshot>") { // Gemini CLI asks for a summary
+			return Step{Text: fmt.Sprintf("<state_snapshot>summary %d</state_snapshot>", s.calls)}, s.calls
+		}
 		return Step{Text: `{"title":"Mock title"}`}, s.calls
 	}
 	request := b.request()

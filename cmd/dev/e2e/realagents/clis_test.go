@@ -18,50 +18,59 @@ type habits struct {
 	// once and first come before a prompt: one that is answered once, and the first of a conversation.
 	once, first string
 	clear, quit string
-	// escapes is how often Esc is pressed to stop a turn.
-	escapes int
+	// compact sums the conversation up, and compacted is what shows when that is done.
+	compact, compacted string
+	// stop is the keys that stop a turn.
+	stop string
 	// delegate starts a subagent on subagentJob, and conclude is that one's last step.
 	delegate, conclude mockmodel.Step
 	// limitFor is the shortest wait that it takes for a usage limit, and not for a reason to retry.
-	// With none, it knows only of a spent quota, which has no end.
 	limitFor time.Duration
 }
 
 const subagentJob = "the job of the subagent"
 
+// The second Esc must follow within half a second, so both go in one write, as the kitty protocol spells them.
+const escape, twoEscapes = "\x1b", "\x1b[27u\x1b[27u"
+
 type input = map[string]any
 
 var habitsOf = map[string]habits{
 	"claude": {
-		command: "claude --permission-mode manual", once: "-p", clear: "/clear", quit: "/exit", escapes: 1,
-		limitFor: 15 * time.Second,
+		command: "claude --permission-mode manual", once: "-p", clear: "/clear", quit: "/exit", stop: escape,
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted",
 		delegate: mockmodel.Step{Tool: "Agent", Input: input{"description": "help", "prompt": subagentJob}},
 	},
 	"codex": {
-		command: "codex", once: "exec --skip-git-repo-check", first: "--dangerously-bypass-hook-trust", clear: "/clear", quit: "/quit", escapes: 1,
-		limitFor: 15 * time.Second,
+		command: "codex", once: "exec --skip-git-repo-check", first: "--dangerously-bypass-hook-trust", clear: "/clear", quit: "/quit", stop: escape,
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Context compacted",
 		delegate: mockmodel.Step{Namespace: "collaboration", Tool: "spawn_agent", Input: input{"task_name": "help", "message": subagentJob, "fork_turns": "none"}},
 	},
 	"gemini": {
-		command: "gemini -m gemini-2.5-pro", once: "-p", first: "-i", clear: "/clear", quit: "/quit", escapes: 1,
-		limitFor: 45 * time.Second,
+		command: "gemini -m gemini-2.5-pro", once: "-p", first: "-i", clear: "/clear", quit: "/quit", stop: escape,
+		limitFor: 45 * time.Second, compact: "/compress", // on a busy machine it may draw no history at all
 		delegate: mockmodel.Step{Tool: "invoke_agent", Input: input{"agent_name": "generalist", "prompt": subagentJob}},
 		conclude: mockmodel.Step{Tool: "complete_task", Input: input{"result": input{"response": "done"}}},
 	},
 	"opencode": {
-		command: "opencode", once: "run", first: "--prompt", clear: "/new", quit: "/exit", escapes: 2,
-		limitFor: 75 * time.Second,
+		command: "opencode", once: "run", first: "--prompt", clear: "/new", quit: "/exit", stop: twoEscapes,
+		limitFor: 75 * time.Second, compact: "/compact", compacted: `Compaction · m · \d`,
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "subagent_type": "general"}},
 	},
 	"copilot": {
-		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", escapes: 2,
+		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", stop: twoEscapes,
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compaction completed",
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "agent_type": "general-purpose", "name": "help"}},
 	},
 	"qwen": {
-		command: "qwen --auth-type openai --approval-mode default", once: "-p", first: "-i", clear: "/clear", quit: "/quit", escapes: 1,
+		command: "qwen --auth-type openai --approval-mode default", once: "-p", first: "-i", clear: "/clear", quit: "/quit", stop: escape,
+		limitFor: 15 * time.Second, compact: "/compress", compacted: "history compressed",
 		delegate: mockmodel.Step{Tool: "agent", Input: input{"description": "help", "prompt": subagentJob, "subagent_type": "general-purpose"}},
 	},
-	"pi": {command: "pi --model mock/m", once: "-p", clear: "/new", quit: "/quit", escapes: 1},
+	"pi": {
+		command: "pi --model mock/m", once: "-p", clear: "/new", quit: "/quit", stop: escape,
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted",
+	},
 }
 
 func command(cli string) []string { return strings.Fields(habitsOf[cli].command) }
@@ -102,6 +111,7 @@ exclude_slash_tmp = true
 	l.Write(".copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q], "appTipShown": true}`, l.project))
 	l.Write(".qwen/settings.json", fmt.Sprintf(`{"env": {"OPENAI_API_KEY": %q}, "general": {"enableAutoUpdate": false},
 		"memory": {"enableManagedAutoMemory": false}, "permissions": {"allow": ["Agent"]}}`, dummyKey))
+	l.Write(".pi/agent/settings.json", `{"compaction": {"keepRecentTokens": 100}}`)
 	l.Write(".pi/agent/models.json", fmt.Sprintf(`{"providers": {"mock": {"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q,
 		"models": [{"id": "m", %s}]}}}`, url, dummyKey, prices))
 }

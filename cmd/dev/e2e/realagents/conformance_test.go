@@ -5,7 +5,6 @@ package realagents
 import (
 	"fmt"
 	"html"
-	"net/http"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,6 +43,7 @@ var checks = []struct {
 	{"mail when idle", (*trial).mailWhenIdle},
 	{"reports", (*trial).usage},
 	{"the trace marks a failed command", (*trial).failedCommand},
+	{"the trace has a turn's answer", (*trial).answer},
 	{"a rule denies a tool", (*trial).ruleDenies},
 	{"a rule asks", (*trial).ruleAsks},
 	{"its own dialogs hold mail", (*trial).ownDialog},
@@ -53,19 +53,25 @@ var checks = []struct {
 	{"subagents get no mail", (*trial).subagent},
 	{"resume", (*trial).resume},
 	{"a usage limit", (*trial).limit},
+	{"briefed after compaction", (*trial).compaction},
 	{"in a small pane, and after a new conversation", (*trial).smallPaneAndClear},
 	{"traced with no prompt, as with `-p`", (*trial).headless},
 	{"started elsewhere, mail comes", (*trial).outside},
 }
 
 func TestConformance(t *testing.T) {
+	goFirst.Add(1)
+	defer goFirst.Done()
 	t.Parallel()
 	var seen sync.Map
 	t.Cleanup(func() { compareTable(t, &seen) })
 	for _, cli := range clis.Builtin() {
 		t.Run(cli.Name, func(t *testing.T) {
+			goFirst.Add(1)
 			t.Parallel()
-			c := &trial{lab: newLab(t), habits: habitsOf[cli.Name], cli: cli}
+			takePlace(t)
+			goFirst.Done()
+			c := &trial{lab: furnish(t), habits: habitsOf[cli.Name], cli: cli}
 			c.p = sessions.Of(c.Rig, "work")
 			var column []string
 			for _, check := range checks {
@@ -241,6 +247,14 @@ func (c *trial) failedCommand() string {
 	return yesOrNo(c.traced(func(e trace.Entry) bool { return e.Failed && strings.Contains(e.Output, "No such file") }))
 }
 
+func (c *trial) answer() string {
+	const answer = "It is done, and well."
+	c.model.Script(mockmodel.Step{Text: answer})
+	c.send("how did it go?")
+	c.settle()
+	return yesOrNo(c.traced(func(e trace.Entry) bool { return e.Answer == answer }))
+}
+
 func (c *trial) ruleDenies() string {
 	c.model.Script(mockmodel.Step{Shell: "echo forbidden"}, mockmodel.Step{Shell: "echo fine"})
 	c.p.Submit("go")
@@ -314,11 +328,7 @@ func (c *trial) claim() string {
 func (c *trial) interruptions() string {
 	c.busy(c.p, mockmodel.Step{})
 	c.send("sent before Esc")
-	for range c.escapes {
-		before := c.p.Screen()
-		c.p.Keys("\x1b")
-		c.p.Until("it takes the key", func() bool { return c.p.Screen() != before })
-	}
+	c.p.Keys(c.stop)
 	c.p.Until("the turn ends", func() bool { return c.has("sent before Esc") || c.p.Status().State == agent.Idle })
 	c.p.Keys("\x15") // some put the prompt back as a draft
 	c.receives(c.p, "sent before Esc")
@@ -394,21 +404,13 @@ func (c *trial) resume() string {
 }
 
 func (c *trial) limit() string {
-	step := mockmodel.Step{Status: http.StatusPaymentRequired, Text: "Your quota is spent"}
-	if c.limitFor > 0 {
-		step.LimitedUntil = time.Now().Add(c.limitFor)
-	}
+	step := mockmodel.Step{LimitedUntil: time.Now().Add(c.limitFor)}
 	c.model.Script(step)
 	c.p.Submit("use it all up")
 	c.p.Is(agent.Limited)
 	c.send("after the limit")
 	c.p.Holds("limit")
-	if c.p.Status().Until.IsZero() {
-		c.p.Submit("go on")
-		c.receives(c.p, "after the limit")
-		c.settle()
-		return "is seen, with no end"
-	}
+	c.p.Until("the limit has an end", func() bool { return !c.p.Status().Until.IsZero() })
 	resumed, asked := make(chan struct{}), time.Time{}
 	c.model.Think(func(mockmodel.Request) mockmodel.Step {
 		if asked.IsZero() {
@@ -426,6 +428,18 @@ func (c *trial) limit() string {
 		return "is told when it ends"
 	}
 	return "goes on by itself"
+}
+
+func (c *trial) compaction() string {
+	c.p.Submit(c.compact)
+	c.p.Shows(c.compacted)
+	c.p.Until("the model has its name, and not what came early", func() bool {
+		c.send("who are you?")
+		c.settle()
+		// Some keep the latest turns, and some the user's words.
+		return c.has("You are work, one of the agents") && (!c.has(firstMail) || !c.has("context from a rule"))
+	})
+	return "yes"
 }
 
 func (c *trial) smallPaneAndClear() string {

@@ -94,21 +94,21 @@ func TestWithNoMountAnAgentWorksUnaskedAndGainsNothingElse(t *testing.T) {
 func TestTheMCPServerIsOutsideASandboxThatBlocksTheSocket(t *testing.T) {
 	t.Parallel()
 	for name, flags := range map[string][]string{
-		"claude": {"--allowedTools", "Bash", "--settings", `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false}}`},
+		"claude": {"--allowedTools", "Bash", "--settings", claudesSandbox},
 		"codex":  nil,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := unmounted(t, name, flags...)
 			c.model.Script(
-				mockmodel.Step{Shell: "rt tool list ready"},
+				mockmodel.Step{Shell: rig.Binary("rt") + " tool list ready"}, // a login shell may set the PATH anew
 				c.use("move", "from", "tasks/pending/login.json", "to", "tasks/active/"),
 				c.use("move", "from", "tasks/active/login.json", "to", "tasks/done/"),
 			)
 			c.Run("send", name, "go")
 			c.receives(c.p, "moved to tasks/done/login.json")
 			if !c.has("cannot reach the server") {
-				t.Errorf("its shell reached the socket:\n%s", c.p.Screen())
+				t.Errorf("its shell reached the socket:\n%s", c.model.Requests()[1].News)
 			}
 		})
 	}

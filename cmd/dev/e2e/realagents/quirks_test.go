@@ -91,6 +91,14 @@ func TestClaudeKeepsTheUsersSettingsAndItsGrants(t *testing.T) {
 	}
 }
 
+const claudesSandbox = `{"sandbox": {"enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false}}`
+
+func TestClaudeUsesTheTreeFromItsSandbox(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.usesTheTree(l.start("claude", "--settings", claudesSandbox))
+}
+
 func TestClaudeKeepsToItsMail(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
@@ -245,23 +253,37 @@ func TestTwoCodexesOnOneDaemonAreTwoSessions(t *testing.T) {
 	}
 }
 
-func TestGeminiInVimModeAndAfterCompress(t *testing.T) {
+func TestGeminiInVimModeAndAfterEachKindOfCompression(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	l.Write(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "general": {"enableAutoUpdate": false, "vimMode": true}}`)
 	p := l.start("gemini")
 	p.Shows("INSERT")
-	for n := range 4 { // enough for a summary to be shorter
-		l.Run("send", "gemini", numberedLines(5000+n))
-		p.HasRead(n + 1)
-		p.Is(agent.Idle)
+	converse := func() {
+		read := len(p.Mail("read"))
+		for n := range 4 { // enough for a summary to be shorter
+			l.Run("send", "gemini", numberedLines(5000+n))
+			p.HasRead(read + n + 1)
+			p.Is(agent.Idle)
+		}
 	}
+	isBriefedAgain := func() {
+		l.receives(p, "You are gemini, one of the agents")
+		if p.Is(agent.Idle); l.has(numberedLines(5000)) {
+			t.Error("nothing was compressed")
+		}
+	}
+	converse()
 	p.Submit("/compress")
-	p.Shows("(?i)compressed")
+	p.Until("it has stored the summary", func() bool { return l.TrySh("grep -rq state_snapshot .gemini/tmp").Code == 0 })
 	l.Run("send", "gemini", "after the summary")
 	l.receives(p, "after the summary")
-	l.receives(p, "You are gemini, one of the agents")
-	if l.has(numberedLines(5000)) {
-		t.Error("nothing was compressed")
-	}
+	isBriefedAgain()
+
+	// With its context nearly full, it compresses in the middle of a turn.
+	converse()
+	l.model.Script(mockmodel.Step{Shell: "echo one", Tokens: 900_000}, mockmodel.Step{Shell: "echo two"})
+	p.Submit("go on")
+	l.receives(p, "Output: two")
+	isBriefedAgain()
 }

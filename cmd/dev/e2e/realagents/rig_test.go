@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -68,10 +69,23 @@ type lab struct {
 // busyLabs bounds how many tests work at once, since a CLI takes a core to start. One that only waits leaves its place.
 var busyLabs = make(chan struct{}, runtime.GOMAXPROCS(0))
 
-func newLab(t *testing.T) *lab {
-	t.Helper()
+// goFirst counts the trials that have yet to start. They wait out a usage limit, and the other tests are to fill that time.
+var goFirst sync.WaitGroup
+
+func takePlace(t *testing.T) {
 	busyLabs <- struct{}{}
 	t.Cleanup(func() { <-busyLabs })
+}
+
+func newLab(t *testing.T) *lab {
+	t.Helper()
+	goFirst.Wait()
+	takePlace(t)
+	return furnish(t)
+}
+
+func furnish(t *testing.T) *lab {
+	t.Helper()
 	l := &lab{model: mockmodel.Start(t)}
 	var err error
 	l.codexHome, err = os.MkdirTemp("/var/tmp", "rt-codex") // Codex keeps its helpers out of /tmp

@@ -24,5 +24,5 @@ ln -sf "$(node -p process.execPath)" "$cache/node_modules/.bin/node" # the tests
 go list -tags agents -deps -test ./cmd/dev/e2e/realagents ./cmd/rt >/dev/null # downloads while there is a network
 isolate='unshare --net'
 [ "$(id -u)" = 0 ] || isolate="$isolate --mount --map-root-user"
-# The tests themselves bound how many work at once.
-RAGTIME_AGENTS=$cache exec $isolate go test -tags agents -count=1 -timeout 30m -parallel 50 ./cmd/dev/e2e/realagents "$@"
+# The tests themselves bound how many work at once, and in which order, so -parallel must let them all start.
+RAGTIME_AGENTS=$cache exec $isolate go test -tags agents -count=1 -timeout 30m -parallel 100 ./cmd/dev/e2e/realagents "$@"
