@@ -22,8 +22,8 @@ import (
 // Store is an open database.
 type Store struct {
 	path    string
-	tempDir string                 // of a throwaway store
-	files   map[string]os.FileInfo // the database and its log, as they were opened
+	tempDir string           // of a throwaway store
+	files   map[string]inode // the database and its log, as they were opened
 	db      *sql.DB
 	readers *statements
 	jobs    sync.WaitGroup // index builds that readers asked for
@@ -107,9 +107,9 @@ func (s *Store) open() (err error) {
 	if err := s.load(); err != nil {
 		return err
 	}
-	s.files = map[string]os.FileInfo{}
+	s.files = map[string]inode{}
 	for _, name := range []string{s.path, s.path + "-wal"} {
-		if s.files[name], err = os.Stat(name); err != nil {
+		if s.files[name], err = inodeOf(name); err != nil {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ func (s *Store) open() (err error) {
 // SQLite writes to them would be gone when the server ends.
 func (s *Store) checkFiles() error {
 	for name, opened := range s.files {
-		if now, err := os.Stat(name); err != nil || !os.SameFile(opened, now) {
+		if now, err := inodeOf(name); err != nil || now != opened {
 			return fmt.Errorf("%s %w, so nothing was changed: run rt stop", name, ErrGone)
 		}
 	}

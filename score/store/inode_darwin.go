@@ -1,0 +1,3 @@
+package store
+
+func inodeOf(path string) (inode, error) { return statInode(path) }
