@@ -49,7 +49,7 @@ var steps = []step{
 	{"tmux new-session -d -s w# cat", onOne},
 	{"tmux kill-session -t w#", onOne},
 	{"sh kill n#", onOne},
-	{"log", onAll}, // its entries hold the task with all the needs
+	{"log", onOne},
 	{"sh list", onAll},
 	{"tmux list-panes -a", onAll},
 	{"window list", onAll},
