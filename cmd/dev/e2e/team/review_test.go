@@ -31,7 +31,7 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	prompt(r, "tax", "Add tax", "echo 'one fifth' >tax")
 
 	// A note is written, and is still there after a detach.
-	user := r.Terminal(80, 24, "rt sh attach total")
+	user := r.Terminal(80, 24, "rt sh attach total; cat")
 	user.Wait("scripted stand-in")
 	user.Keys("C-b", "v")
 	user.Wait(`(?s)REVIEW  total  Fix the total +1 file \+1 -1.* 20 - step 20\n +20 \+ step twenty`)
@@ -39,7 +39,7 @@ func TestThreePromptsAreReturnedDiscardedAndLanded(t *testing.T) {
 	user.Wait(`step twenty\n +┃ you: Use digits`)
 	user.Keys("C-b", "d")
 	user.Wait(`\[detached\]`)
-	user = r.Terminal(80, 24, "rt review total; echo back in the shell")
+	user = r.Terminal(80, 24, "rt review total; echo back in the shell; cat")
 	user.Wait(`1 note(?s:.*)step twenty\n +┃ you: Use digits`)
 
 	// One key for each, and the next comes by itself.
