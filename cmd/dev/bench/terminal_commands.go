@@ -47,9 +47,12 @@ const (
 )
 
 // scripted are the commonest calls of tmux in scripts, each made as it is and through rt tmux.
-var scripted = []string{
-	"send-keys -t work x", "capture-pane -p -t work", "list-panes -a", "display-message -p -t work #{pane_id}",
-	"split-window -d -t work cat", "kill-pane -t work:.1",
+var scripted = []struct {
+	line   string
+	atMost float64
+}{
+	{"send-keys -t work x", 2}, {"capture-pane -p -t work", 2}, {"list-panes -a", 0}, {"display-message -p -t work #{pane_id}", 0},
+	{"split-window -d -t work cat", 0}, {"kill-pane -t work:.1", 0},
 }
 
 func throughRT(line string) commandPair { return pair("tmux "+line, line) }
@@ -81,11 +84,11 @@ func benchCommands(b *bench) error {
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 0}} {
+	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 2}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
 	}
-	for _, line := range scripted {
-		r.print(scriptedMeasure(line), "ms", inTmux, 0)
+	for _, call := range scripted {
+		r.print(scriptedMeasure(call.line), "ms", inTmux, call.atMost)
 	}
 	return nil
 }
@@ -105,8 +108,8 @@ func playCommands(t *userTerminal, repeats int, record recorder) {
 	}
 	t.timeCommand(throughRT("new-session -d -s work cat"))
 	for range repeats {
-		for _, line := range scripted {
-			measure(scriptedMeasure(line), throughRT(line))
+		for _, call := range scripted {
+			measure(scriptedMeasure(call.line), throughRT(call.line))
 		}
 	}
 
