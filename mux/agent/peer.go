@@ -143,7 +143,8 @@ func (r *Registry) adopt(s *session, kind *harness.Harness, k harness.Hook, sour
 	cwd := cmp.Or(k.Cwd, proc.Dir(source.PID))
 	place := r.options.Locate(cwd)
 	daemon := kind.IsDaemon(argv)
-	command := kind.WithProfile(commandOf(kind, argv), func(name string) string { return proc.Getenv(proc.Environ(source.PID), name) })
+	environ := proc.Environ(source.PID)
+	command := kind.WithProfile(commandOf(kind, argv), func(name string) string { return proc.Getenv(environ, name) })
 	r.update(func() {
 		if s == nil {
 			s = r.outsider(kind, k, source, daemon)
