@@ -32,7 +32,7 @@ type Review struct {
 
 	shown
 	page
-	passed []string // the keys of the work that the user has left for later
+	passed []string // the ids of the work that the user has left for later
 
 	// busy says what is under way, during which there is no verdict. load counts the loads, and abandon ends the last.
 	busy    string
