@@ -252,6 +252,9 @@ func (e *evidence) hearSubagent(k harness.Hook, now time.Time) {
 			e.subagents = map[string]bool{}
 		}
 		e.subagents[k.Subagent] = true
+		if e.turnOver && e.limit == nil { // one that starts in the background can be heard of after the turn's end
+			e.awaitsUntil = now.Add(patience)
+		}
 	case harness.SubagentStop:
 		if delete(e.subagents, k.Subagent); len(e.subagents) == 0 {
 			patience = turnPatience // most CLIs now give the agent the result

@@ -90,6 +90,8 @@ func TestStateWeighsHooksAgainstTheTerminal(t *testing.T) {
 		"Prompt StopToWait 20m SubTool 20m":    Working,
 		"Prompt StopToWait SubStop 1s":         Working,
 		"Prompt StopToWait SubStop Stop":       Idle,
+		"Prompt Stop SubStart":                 Working, // its start was heard late
+		"Prompt Stop SubStart SubStop 5s":      Idle,
 		"Prompt StopToWait 31m":                Idle, // the subagent was killed
 		"Prompt SubStart Stop idle 1m":         Working,
 		"Prompt SubStart Stop idle SubStop 5s": Idle,
