@@ -38,7 +38,7 @@ linters:
             - {pkg: ragtime/mux, desc: have cmd/server pass it in}
             - {pkg: ragtime/tui, desc: have cmd/server pass it in}
         wiring:
-          files: ["!**/cmd/server/**", "!$test"]
+          files: ["!**/cmd/server/*.go", "!$test"]
           deny:
             - {pkg: ragtime/tui$, desc: only cmd/server imports the UI}
   exclusions:

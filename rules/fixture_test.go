@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	projects "ragtime/cmd/project"
+	projects "ragtime/cmd/repo/project"
 	"ragtime/rules/lib"
 	"ragtime/score"
 	"ragtime/term/watch"

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"ragtime/cmd/config"
+	"ragtime/cmd/home/config"
 	"ragtime/term/input"
 	"ragtime/tui/keymap"
 	"ragtime/tui/view"

@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/ncruces/go-strftime"
 
-	"ragtime/cmd/config"
+	"ragtime/cmd/home/config"
 	"ragtime/term/rescue"
 )
 

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"ragtime/cmd/config"
 	"ragtime/cmd/home"
-	"ragtime/cmd/landing"
+	"ragtime/cmd/home/config"
+	"ragtime/cmd/work/landing"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"maps"
 
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/score"
 	"ragtime/score/store"
 )

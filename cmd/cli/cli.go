@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
 	"ragtime/term"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ragtime/cmd/client"
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 )
 

@@ -3,11 +3,11 @@ package server
 import (
 	"sync/atomic"
 
+	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/app"
-	"ragtime/cmd/config"
-	"ragtime/cmd/launch"
-	"ragtime/cmd/project"
-	"ragtime/cmd/relay"
+	"ragtime/cmd/home/config"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/server/relay"
 	"ragtime/mux/agent"
 )
 

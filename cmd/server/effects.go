@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/git"
-	"ragtime/cmd/landing"
-	"ragtime/cmd/relay"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/server/relay"
+	"ragtime/cmd/work/landing"
 	"ragtime/rules/effects"
 	"ragtime/rules/jobs"
 	"ragtime/score"

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/cmd/home/config"
 	"ragtime/mux"
 	"ragtime/term"
 )

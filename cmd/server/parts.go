@@ -1,11 +1,11 @@
 package server
 
 import (
-	"ragtime/cmd/needsyou"
-	"ragtime/cmd/post"
-	"ragtime/cmd/review"
-	"ragtime/cmd/sessionfs"
+	"ragtime/cmd/server/needsyou"
+	"ragtime/cmd/server/post"
+	"ragtime/cmd/server/sessionfs"
 	"ragtime/cmd/team"
+	"ragtime/cmd/work/review"
 )
 
 // parts start in this order and stop in the reverse.

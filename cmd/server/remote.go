@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"ragtime/cmd/wire"
+	"ragtime/cmd/cli/wire"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )

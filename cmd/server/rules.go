@@ -2,8 +2,8 @@ package server
 
 import (
 	"ragtime/cmd/app"
-	"ragtime/cmd/project"
-	"ragtime/cmd/relay"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/server/relay"
 	"ragtime/rules"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/cmd/home/config"
 	"ragtime/tui/keymap"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/command"
-	"ragtime/cmd/wire"
 	"ragtime/score"
 	"ragtime/term/rescue"
 	"ragtime/tui"

@@ -2,8 +2,8 @@ package team
 
 import (
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/task"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/score"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 )

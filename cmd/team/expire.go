@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )

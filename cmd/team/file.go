@@ -15,7 +15,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/rules/yamlfile"
 )

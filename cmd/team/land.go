@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/git"
-	"ragtime/cmd/landing"
-	"ragtime/cmd/task"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

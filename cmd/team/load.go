@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/rules"
 	"ragtime/rules/yamlfile"
 )

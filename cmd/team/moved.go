@@ -9,7 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/score"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 	"ragtime/term"

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/term/watch"
 )

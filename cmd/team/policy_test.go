@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/rules"
 	"ragtime/rules/lib"
 	"ragtime/score"

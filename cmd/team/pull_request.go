@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/git"
+	"ragtime/cmd/repo/git"
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/term"

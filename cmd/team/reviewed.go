@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

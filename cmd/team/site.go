@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux/agent"
 	"ragtime/term"
 )

@@ -9,8 +9,8 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/term"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/git"
-	"ragtime/cmd/landing"
-	"ragtime/cmd/task"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work/task"
 	"ragtime/rules"
 	"ragtime/score"
 )

@@ -13,8 +13,8 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/task"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"

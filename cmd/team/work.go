@@ -9,10 +9,10 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/landing"
-	"ragtime/cmd/project"
-	"ragtime/cmd/task"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/score"
 )

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"ragtime/cmd/git"
-	"ragtime/cmd/project"
-	"ragtime/cmd/worktree"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/rules/jobs"
 	"ragtime/rules/yamlfile"
 	"ragtime/term"

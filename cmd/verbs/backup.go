@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 )
 
 type backupArgs struct {

@@ -2,7 +2,7 @@ package verbs
 
 import (
 	"ragtime/cmd/command"
-	"ragtime/cmd/demo"
+	"ragtime/cmd/verbs/demo"
 )
 
 func init() {

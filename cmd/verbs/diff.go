@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/diff"
+	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/team"
 	"ragtime/term"
 )

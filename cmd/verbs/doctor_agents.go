@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
+	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/command"
-	"ragtime/cmd/config"
-	"ragtime/cmd/launch"
+	"ragtime/cmd/home/config"
 	"ragtime/mux/harness"
 	"ragtime/term/rescue"
 	"ragtime/tui/keymap"

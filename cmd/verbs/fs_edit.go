@@ -15,7 +15,7 @@ import (
 
 	xterm "golang.org/x/term"
 
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/term"
 )

@@ -1,7 +1,7 @@
 package verbs
 
 import (
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 )
 

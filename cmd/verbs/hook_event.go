@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/command"
-	"ragtime/cmd/wire"
 	"ragtime/mux/agent"
 )
 

@@ -1,9 +1,9 @@
 package verbs
 
 import (
-	"ragtime/cmd/client"
+	"ragtime/cmd/agents/launch"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/launch"
 )
 
 type launchArgs struct {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"ragtime/cmd/review"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/review"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/trace"
 	"ragtime/score"
 	"ragtime/score/store"

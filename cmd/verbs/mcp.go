@@ -1,9 +1,9 @@
 package verbs
 
 import (
-	"ragtime/cmd/client"
+	"ragtime/cmd/agents/mcp"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/mcp"
 )
 
 func init() {

@@ -3,9 +3,9 @@ package verbs
 import (
 	"slices"
 
+	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/command"
-	"ragtime/cmd/launch"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/cmd/team"
 	"ragtime/mux"
 	"ragtime/mux/harness"

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/review"
 	"ragtime/cmd/team"
+	"ragtime/cmd/work/review"
 	"ragtime/score"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/rules"
 	"ragtime/term"
 )

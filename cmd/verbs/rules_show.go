@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/rules"
 	"ragtime/term"
 )

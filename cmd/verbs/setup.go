@@ -3,10 +3,10 @@ package verbs
 import (
 	"os"
 
-	"ragtime/cmd/client"
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
-	"ragtime/cmd/config"
+	"ragtime/cmd/home/config"
 	"ragtime/mux/harness"
 	"ragtime/tui/keymap"
 )

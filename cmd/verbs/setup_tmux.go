@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/tmux/tmuxconf"
+	"ragtime/cmd/verbs/tmux/tmuxconf"
 	"ragtime/term"
 )
 

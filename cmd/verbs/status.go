@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/term"
 )

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/mux/harness"
 	"ragtime/term/rescue"

@@ -3,7 +3,7 @@ package verbs
 import (
 	"errors"
 
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 )
 

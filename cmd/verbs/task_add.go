@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/score"
 	"ragtime/score/markdown"
 	"ragtime/score/store"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/markdown"
 	"ragtime/term"

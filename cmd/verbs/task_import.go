@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/task/backlog"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task/backlog"
 	"ragtime/term"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
-	"ragtime/cmd/task"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term"

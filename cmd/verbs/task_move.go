@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

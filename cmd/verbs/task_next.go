@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
 	"ragtime/cmd/team"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

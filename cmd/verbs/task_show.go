@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/store"
 	"ragtime/term"

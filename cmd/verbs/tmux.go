@@ -2,7 +2,7 @@ package verbs
 
 import (
 	"ragtime/cmd/command"
-	"ragtime/cmd/tmux"
+	"ragtime/cmd/verbs/tmux"
 )
 
 type tmuxArgs struct {

@@ -1,8 +1,8 @@
 package verbs
 
 import (
+	"ragtime/cmd/agents/tools"
 	"ragtime/cmd/command"
-	"ragtime/cmd/tools"
 )
 
 type toolArgs struct {

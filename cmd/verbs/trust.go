@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/score"
 	"ragtime/term"
 )

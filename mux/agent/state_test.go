@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/mux/harness"
 	"ragtime/term"
 )

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/mux/harness"
 	"ragtime/term"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	. "ragtime/mux/harness"
 )
 

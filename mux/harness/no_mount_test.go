@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/mux/harness"
 )
 

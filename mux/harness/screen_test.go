@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/cmd/dev/e2e/need"
 	. "ragtime/mux/harness"
 	"ragtime/term"

@@ -13,7 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"

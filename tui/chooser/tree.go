@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/term"

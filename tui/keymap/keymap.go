@@ -13,8 +13,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/config"
-	"ragtime/cmd/tmux"
+	"ragtime/cmd/home/config"
+	"ragtime/cmd/verbs/tmux"
 	"ragtime/rules/yamlfile"
 	"ragtime/term/input"
 )

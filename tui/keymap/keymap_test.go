@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/config"
+	"ragtime/cmd/home/config"
 )
 
 type directionArgs struct {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"

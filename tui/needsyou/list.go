@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/mux/attention"
 	"ragtime/score"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/attention"
 	"ragtime/score"
 	"ragtime/tui/checklog"

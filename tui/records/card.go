@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/theme"
 )

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/score"
 	"ragtime/score/store"
 	"ragtime/tui/picker"

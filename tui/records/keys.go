@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/checklog"
 	"ragtime/tui/details"

@@ -3,7 +3,7 @@ package records
 import (
 	"cmp"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

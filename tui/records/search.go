@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/view"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 

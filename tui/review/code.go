@@ -11,7 +11,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/clipperhouse/displaywidth"
 
-	"ragtime/cmd/diff"
+	"ragtime/cmd/repo/diff"
 	"ragtime/tui/theme"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/diff"
+	"ragtime/cmd/repo/diff"
 	"ragtime/mux/agent"
 	"ragtime/tui/theme"
 )

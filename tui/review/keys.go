@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/diff"
+	"ragtime/cmd/repo/diff"
 	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/view"

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ragtime/cmd/diff"
+	"ragtime/cmd/repo/diff"
 	"ragtime/tui/dialog"
 	"ragtime/tui/view"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"ragtime/cmd/diff"
-	"ragtime/cmd/review"
+	"ragtime/cmd/repo/diff"
+	"ragtime/cmd/work/review"
 	"ragtime/mux/agent"
 	"ragtime/tui/theme"
 )

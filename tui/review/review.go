@@ -13,9 +13,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/diff"
-	"ragtime/cmd/review"
+	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/team"
+	"ragtime/cmd/work/review"
 	"ragtime/term/rescue"
 	"ragtime/tui/view"
 )

@@ -9,9 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ragtime/cmd/diff"
-	"ragtime/cmd/git/gittest"
-	"ragtime/cmd/review"
+	"ragtime/cmd/repo/diff"
+	"ragtime/cmd/repo/git/gittest"
+	"ragtime/cmd/work/review"
 	vt "ragtime/tui/view/viewtest"
 )
 

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"ragtime/cmd/diff"
-	"ragtime/cmd/review"
+	"ragtime/cmd/repo/diff"
+	"ragtime/cmd/work/review"
 	"ragtime/tui/view"
 )
 

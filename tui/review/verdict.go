@@ -10,9 +10,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ragtime/cmd/diff"
-	"ragtime/cmd/review"
+	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/team"
+	"ragtime/cmd/work/review"
 	"ragtime/tui/dialog"
 	"ragtime/tui/view"
 )

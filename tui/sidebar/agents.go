@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/mux/agent"
 	"ragtime/tui/mail"
 	"ragtime/tui/theme"

@@ -9,10 +9,10 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/git"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/team"
-	"ragtime/cmd/worktree"
 	"ragtime/mux/agent"
 	"ragtime/tui/view"
 )

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/git"
+	"ragtime/cmd/repo/git"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/tui/mail"

@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ragtime/cmd/git"
+	"ragtime/cmd/repo/git"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/tui/view"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/agent"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/attention"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"

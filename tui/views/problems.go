@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/tui/pager"
 	"ragtime/tui/statusbar"
 )

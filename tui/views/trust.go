@@ -3,7 +3,7 @@ package views
 import (
 	"slices"
 
-	"ragtime/cmd/project"
+	"ragtime/cmd/repo/project"
 	"ragtime/rules"
 	"ragtime/tui/pager"
 	"ragtime/tui/theme"

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"ragtime/cmd/client"
+	"ragtime/cmd/cli/client"
 	"ragtime/cmd/home"
 )
 

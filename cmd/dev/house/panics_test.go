@@ -17,7 +17,7 @@ import (
 )
 
 // exempt is the code that never runs in the server, and rescue itself.
-var exempt = []string{"cmd/client", "cmd/demo", "cmd/dev", "term/rescue"}
+var exempt = []string{"cmd/cli/client", "cmd/verbs/demo", "cmd/dev", "term/rescue"}
 
 // recovers are the files that have more to do about a panic than to log it.
 var recovers = []string{"rules/yamlfile/yamlfile.go", "tui/run.go", "tui/screen/screen.go"}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/config"
 	"ragtime/cmd/home"
+	"ragtime/cmd/home/config"
 	"ragtime/mux/agent"
 	"ragtime/rules"
 	"ragtime/rules/lib"

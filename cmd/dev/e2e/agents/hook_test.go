@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
+	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
-	"ragtime/cmd/wire"
 	"ragtime/mux/agent"
 	"ragtime/mux/trace"
 )

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -39,10 +38,19 @@ func FUSE(t testing.TB) {
 	device.Close()
 }
 
+// started is the folder of the package under test, before any test leaves it.
+var started, _ = os.Getwd()
+
 // Root is the top of the checkout.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
+	dir := started
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Shared returns a path in the folder of third-party test data that lies beside the checkout.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"testing"
 
-	"ragtime/cmd/clis"
+	"ragtime/cmd/agents/clis"
 	"ragtime/cmd/dev/e2e/need"
 )
 

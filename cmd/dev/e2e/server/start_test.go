@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/dev/e2e/rig"
-	"ragtime/cmd/wire"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

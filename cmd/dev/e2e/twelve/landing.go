@@ -12,7 +12,7 @@ import (
 
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
-	"ragtime/cmd/task"
+	"ragtime/cmd/work/task"
 )
 
 // work is ~/work. ci and design conflict, auth and pages fail together, release never passes, and only cart

@@ -1,0 +1,107 @@
+package client
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"ragtime/cmd/cli/wire"
+	"ragtime/cmd/home"
+)
+
+const (
+	// HookPatience is the longest that an agent waits for a server that gives no sign of life.
+	HookPatience = 3 * time.Second
+	// busyPatience is the wait for one that is at work on the event, since giving up would drop a
+	// denial. It is within the time that the CLIs allow a hook.
+	busyPatience = 25 * time.Second
+)
+
+// HookHome is the home of the caller's pane, even if a start-up file has set RAGTIME_HOME in it.
+func HookHome(outsidePanes home.Home) home.Home {
+	if socket := os.Getenv("RAGTIME_SOCKET"); socket != "" && os.Getenv("RAGTIME_SHELL_ID") != "" {
+		return home.Home(filepath.Dir(socket))
+	}
+	return outsidePanes
+}
+
+// ReadHookInput gives nothing if the input does not end in time. Of one that is too long it keeps
+// a byte past the limit, and drains the rest while there is time, so that the CLI's write does not fail.
+func ReadHookInput(stdin io.Reader) []byte {
+	read, drained := make(chan []byte, 1), make(chan struct{})
+	go func() {
+		defer close(drained)
+		input, _ := io.ReadAll(io.LimitReader(stdin, wire.HookInputLimit+1)) // the server logs input that is cut short
+		read <- input
+		if len(input) > wire.HookInputLimit {
+			_, _ = io.Copy(io.Discard, stdin)
+		}
+	}()
+	select {
+	case <-drained:
+	case <-time.After(HookPatience):
+	}
+	select {
+	case input := <-read:
+		return input
+	default:
+		return nil
+	}
+}
+
+// Hook is one event of an agent's, for the server's hook-event command.
+type Hook struct {
+	Home         home.Home
+	Agent, Event string
+	Wait         bool          // for mail
+	Patience     time.Duration // no limit if zero
+	WaitsIfBusy  bool          // longer, for a server that says it is at work
+}
+
+// Relay prints the server's answer whole or not at all, and reports which. It
+// has nobody to tell of a failure: the server logs those that it sees.
+func (h Hook) Relay(event []byte, to io.Writer) (printed bool) {
+	conn, err := dial(HookHome(h.Home))
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	if h.Patience > 0 && conn.SetDeadline(time.Now().Add(h.Patience)) != nil || h.send(conn, event) != nil {
+		return false
+	}
+	var output []byte
+	for {
+		frame, err := conn.Receive()
+		if err != nil || frame.Kind == wire.Done {
+			return printed
+		}
+		if frame.Kind == wire.Working && h.WaitsIfBusy && !printed {
+			_ = conn.SetDeadline(time.Now().Add(busyPatience))
+		}
+		if frame.Kind == wire.Output {
+			output = append(output, frame.Payload...)
+		}
+		if answer, whole := bytes.CutSuffix(output, []byte{wire.AnswerEnd}); whole && !printed {
+			if _, err := to.Write(answer); err != nil {
+				return false
+			}
+			// What has been printed must get its receipt, however late it is.
+			printed, _ = true, conn.SetDeadline(time.Now().Add(time.Second))
+			_ = conn.Send(wire.Input, []byte{wire.AnswerEnd})
+		}
+	}
+}
+
+// send gives the event's size in place of an end of input, since the receipt is still to follow.
+func (h Hook) send(conn *wire.Conn, event []byte) error {
+	err := conn.SendJSON(wire.Hello, hello(Request{Words: []string{
+		"hook-event", "--agent=" + h.Agent, "--event=" + h.Event, "--wait=" + strconv.FormatBool(h.Wait), "--size=" + strconv.Itoa(len(event)),
+	}}))
+	if err == nil && len(event) <= wire.HookInputLimit {
+		_, err = conn.Stream(wire.Input).Write(event)
+	}
+	return err
+}

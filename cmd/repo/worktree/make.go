@@ -1,0 +1,255 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/repo/project"
+)
+
+// makingPrefix starts the name of a folder that git has been told of, until it has a record.
+const makingPrefix = ".making-"
+
+// Setup says how to prepare a worktree.
+type Setup struct {
+	Script string // for sh -e, or ""
+	// Run runs a program, with env added to its environment.
+	Run func(ctx context.Context, argv []string, dir string, env []string) error
+	// Say, if set, hears what the user should know.
+	Say func(text string)
+}
+
+func (s Setup) say(format string, args ...any) {
+	if s.Say != nil {
+		s.Say(fmt.Sprintf(format, args...))
+	}
+}
+
+// Head returns the user's commit, which new worktrees start from.
+func (p *Project) Head(ctx context.Context) (string, error) {
+	head, err := p.Git.Resolve(ctx, "HEAD")
+	if head == "" && err == nil {
+		err = fmt.Errorf("a worktree starts from a commit, and %s has none yet: make one", p.Git.Dir)
+	}
+	return head, err
+}
+
+// Ensure returns the worktree with that name, and makes it if there is none: from the user's HEAD,
+// or on the branch of an earlier one that has unmerged work.
+func (p *Project) Ensure(ctx context.Context, name string, setup Setup) (*Tree, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	return p.ensure(ctx, record{Name: name, Prefix: p.prefix}, making{setup: setup})
+}
+
+// ErrTaken is Make's error for a name that has a worktree, or a branch with unmerged work.
+var ErrTaken = errors.New("the name is taken")
+
+// Make is Ensure for a worktree that must be new. The title says what it is for.
+func (p *Project) Make(ctx context.Context, name, title string, setup Setup) (*Tree, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Title: title}, making{setup: setup, onlyNew: true})
+}
+
+// Queue is Ensure for the landing queue's own worktree, which is on no branch. It holds nobody's work, so
+// one that was set up in another way is made anew.
+func (p *Project) Queue(ctx context.Context, setup Setup) (*Tree, error) {
+	if t := p.QueueIfMade(ctx); t != nil && t.Script != setup.Script {
+		if _, err := t.Delete(ctx); err != nil {
+			return nil, err
+		}
+	}
+	name := queueName + strings.ReplaceAll(p.prefix, "/", "-")
+	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Queue: true, Script: setup.Script}, making{setup: setup})
+}
+
+func (p *Project) ensure(ctx context.Context, rec record, m making) (*Tree, error) {
+	if err := p.locked(func() error { return m.begin(ctx, p, rec) }); err != nil {
+		return nil, err
+	}
+	if m.Whole {
+		return m.Tree, m.setUpLate(ctx, m.setup)
+	}
+	defer m.unlock()
+	if err := m.fill(ctx); err != nil {
+		m.clear(context.WithoutCancel(ctx))
+		return nil, err
+	}
+	return m.Tree, nil
+}
+
+// making is a worktree on its way to being whole.
+type making struct {
+	*Tree
+	setup   Setup
+	onlyNew bool
+	earlier string // the tip of the branch, if it has work from before
+	unlock  func() // while it is held, nobody takes the worktree for what a crash left
+}
+
+// begin finds the worktree, or has git make an empty one. Git cannot do that twice at once.
+func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) {
+	for _, t := range p.sweep(ctx) {
+		switch {
+		case !strings.EqualFold(t.Name, rec.Name): // some systems fold the case of folders and branches
+		case m.onlyNew:
+			return ErrTaken
+		case t.Name != rec.Name || t.Prefix != rec.Prefix || t.Queue != rec.Queue:
+			return fmt.Errorf("the worktree %s has that name: choose another", t.Dir)
+		case !t.Whole:
+			return fmt.Errorf("%s is being made by another command", t.Top)
+		case !t.present():
+			return fmt.Errorf("%s is missing, and locked: bring it back, or run `git worktree unlock` on it", t.Top)
+		default:
+			m.Tree = t
+			return nil
+		}
+	}
+	branch := git.Meanwhile(ctx, p.Git.Branch)
+	if rec.Base, err = p.Head(ctx); err != nil {
+		return err
+	}
+	if rec.From, err = branch(); err != nil {
+		return err
+	}
+	folder, err := p.folderFor(rec.Name)
+	if err != nil {
+		return err
+	}
+	start := []string{"--detach"}
+	if !rec.Queue {
+		if m.earlier, err = p.dropSpentBranch(ctx, rec.Name); err != nil {
+			return err
+		} else if m.earlier == "" {
+			start = []string{"-b", branchPrefix + rec.Name}
+		} else if m.onlyNew {
+			return ErrTaken
+		}
+	}
+	// Git names its directory after the folder. With a new name each time, a git that outlived a crash cannot write into this one's.
+	first := filepath.Join(folder, makingPrefix+rec.Name+"-"+rand.Text()[:6])
+	args := append([]string{"worktree", "add", "--quiet", "--no-checkout"}, append(start, first, rec.Base)...)
+	if _, err := p.Git.Run(context.WithoutCancel(ctx), args...); err != nil {
+		return err
+	}
+	w, err := p.Git.Worktree(first)
+	if err != nil {
+		return err
+	}
+	m.Tree = p.tree(rec, p.Git.At(filepath.Join(folder, rec.Name), w.GitDir))
+	// In this order, a crash leaves a record that leads to the folder.
+	err = errors.Join(m.save(), git.WriteFile(filepath.Join(w.GitDir, "gitdir"), []byte(m.Top+"/.git\n")))
+	if err == nil {
+		err = os.Rename(first, m.Top)
+	}
+	if err == nil {
+		m.unlock, err = lock(w.GitDir, true)
+	}
+	return err
+}
+
+// folderFor returns the first place that can take a new worktree.
+func (p *Project) folderFor(name string) (folder string, err error) {
+	for _, folder = range p.folders() {
+		if err = os.MkdirAll(folder, 0o777); err == nil {
+			err = writable(folder)
+		}
+		if err == nil {
+			break
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("there is no place for a worktree: %w", err)
+	}
+	if folder, err = filepath.EvalSymlinks(folder); err == nil && exists(filepath.Join(folder, name)) {
+		err = fmt.Errorf("%s/%s is in the way, and is no worktree of Ragtime's: move it, or choose another name", folder, name)
+	}
+	return folder, err
+}
+
+func (m *making) fill(ctx context.Context) (err error) {
+	users := m.project.Git
+	if err := os.WriteFile(filepath.Join(m.Git.GitDir, project.CheckoutFile), []byte(users.Dir), 0o666); err != nil {
+		return err
+	}
+	if err := m.link(); err != nil {
+		return err
+	}
+	if _, err := m.Git.Run(ctx, "reset", "--hard", "--quiet"); err != nil {
+		return err
+	}
+	if err := m.Git.CloneSubmodules(ctx, users, func(err error) { m.setup.say("%v", err) }); err != nil {
+		return err
+	}
+	// Only this folder makes a part of a repository a project, and it may not be committed.
+	if m.Prefix != "" {
+		if err := os.MkdirAll(filepath.Join(m.Dir, project.Folder), 0o777); err != nil {
+			return err
+		}
+	}
+	if m.Port, err = m.claimPorts(); err != nil {
+		return err
+	}
+	if err := m.include(ctx); err != nil {
+		return err
+	}
+	if err := m.setUp(ctx, m.setup); err != nil {
+		return err
+	}
+	if m.earlier != "" { // only now, so that setup ran nothing that an agent wrote
+		if err := m.goOn(ctx); err != nil {
+			return err
+		}
+	}
+	m.Whole, m.New, m.Revived = true, m.earlier == "", m.earlier != ""
+	return cmp.Or(context.Cause(ctx), m.save())
+}
+
+func (m *making) goOn(ctx context.Context) error {
+	if _, err := m.Git.Run(ctx, "switch", "--quiet", "--discard-changes", "--no-guess", m.Branch); err != nil {
+		return err
+	}
+	if base, err := m.Git.Run(ctx, "merge-base", m.Base, m.earlier); err == nil {
+		m.Base = base
+	}
+	if err := m.SyncSubmodules(ctx); err != nil {
+		m.setup.say("%v", err)
+	}
+	return nil
+}
+
+// SyncSubmodules brings the submodules in line after a switch or a reset.
+func (t *Tree) SyncSubmodules(ctx context.Context) error { return t.Git.SyncSubmodules(ctx) }
+
+// CatchUp brings a worktree whose work is all merged, or that has none, to the user's HEAD. Any other stays as it is.
+func (t *Tree) CatchUp(ctx context.Context) {
+	p := t.project
+	head, err := p.Head(ctx)
+	if branch, _ := t.Git.Branch(ctx); err != nil || branch != t.Branch {
+		return
+	}
+	s, err := t.Snapshot(ctx)
+	if err != nil || s.Head == head || s.Dirty || len(s.Stranded) > 0 {
+		return
+	}
+	if s.Head != t.Base && (!p.Merged(ctx, s.Head, head) || p.keepIfLoose(ctx, t.Name, s.Head) != nil) {
+		return
+	}
+	// A checkout that is cut short would pass for the agent's own changes.
+	ctx = context.WithoutCancel(ctx)
+	if _, err := t.Git.Run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "-B", t.Branch, head); err == nil {
+		t.Base = head
+		t.From, _ = p.Git.Branch(ctx)
+		_, _ = t.save(), t.SyncSubmodules(ctx) // it is still fit to work in
+	}
+}
