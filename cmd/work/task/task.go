@@ -40,6 +40,7 @@ type Task struct {
 	Landed, LandedOn string
 	Flaky            bool
 	Returned         *Returned
+	PR               *PR // nil unless it has been proposed
 }
 
 // Diffstat is the size of a task's work.
@@ -73,6 +74,7 @@ func Of(body score.Object) Task {
 		Stuck: body.Text("stuck"), Delay: body.Text("delay"), Failure: body.Text("failure"), CostUSD: number(body["cost_usd"]),
 		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
 		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Notes: body.Text("notes"),
+		PR: prOf(body["pr"]),
 	}
 	waiting, _ := body["waiting_on"].([]any)
 	for _, id := range waiting {

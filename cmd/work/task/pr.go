@@ -1,0 +1,100 @@
+package task
+
+import "fmt"
+
+// Proposed is the state of a task that waits for its pull request to be merged.
+const Proposed = "proposed"
+
+// What the checks of a pull request's head come to. Where some are required, only those count.
+const (
+	ChecksNone      = "none" // which is not green
+	ChecksPending   = "pending"
+	ChecksPassed    = "passed"
+	ChecksFailed    = "failed"
+	ChecksCancelled = "cancelled"
+)
+
+// What the reviews of a pull request come to.
+const (
+	ReviewNone             = "none"
+	ReviewRequired         = "required"
+	ReviewApproved         = "approved"
+	ReviewChangesRequested = "changes_requested"
+)
+
+// The states of a pull request.
+const (
+	PROpen   = "open"
+	PRMerged = "merged"
+	PRClosed = "closed"
+)
+
+// PR is a task's pull request, as the forge last showed it.
+type PR struct {
+	Number    int    `json:"number"`
+	URL       string `json:"url"`
+	State     string `json:"state"`
+	Checks    string `json:"checks"`
+	Review    string `json:"review"`
+	Draft     bool   `json:"draft,omitempty"`
+	Conflicts bool   `json:"conflicts,omitempty"`
+	InQueue   bool   `json:"in_merge_queue,omitempty"`
+	NeedsYou  string `json:"needs_you,omitempty"` // why nothing more happens without the human
+}
+
+// prOf returns nil for a field that is no pull request.
+func prOf(value any) *PR {
+	o := object(value)
+	if number(o["number"]) == 0 {
+		return nil
+	}
+	return &PR{
+		Number: int(number(o["number"])), URL: o.Text("url"), State: o.Text("state"), Checks: o.Text("checks"), Review: o.Text("review"),
+		Draft: o["draft"] == true, Conflicts: o["conflicts"] == true, InQueue: o["in_merge_queue"] == true, NeedsYou: o.Text("needs_you"),
+	}
+}
+
+// IsOpen reports whether there is a pull request, and it has not ended.
+func (p *PR) IsOpen() bool { return p != nil && p.State == PROpen }
+
+// Status is the number and what it waits for, as in "#412 CI failed". It is "" for no pull request.
+func (p *PR) Status() string {
+	if p == nil {
+		return ""
+	}
+	return fmt.Sprintf("#%d %s", p.Number, p.waitsFor())
+}
+
+// InTrouble reports whether the status is one that waiting does not mend.
+func (p *PR) InTrouble() bool {
+	return p != nil && p.State != PRMerged && (p.State == PRClosed || p.NeedsYou != "" || p.Conflicts ||
+		p.Checks == ChecksFailed || p.Checks == ChecksCancelled || p.Review == ReviewChangesRequested)
+}
+
+func (p *PR) waitsFor() string {
+	switch {
+	case p.State != PROpen:
+		return p.State
+	case p.Conflicts:
+		return "conflicts"
+	case p.Checks == ChecksFailed:
+		return "CI failed"
+	case p.Checks == ChecksCancelled:
+		return "CI cancelled"
+	case p.NeedsYou != "":
+		return "needs you"
+	case p.InQueue:
+		return "in merge queue"
+	case p.Checks == ChecksPending:
+		return "CI running"
+	case p.Review == ReviewChangesRequested:
+		return "changes asked"
+	case p.Draft:
+		return "draft"
+	case p.Review == ReviewRequired:
+		return "needs review"
+	case p.Checks == ChecksNone:
+		return "no CI yet"
+	}
+	return "awaits merge"
+}
