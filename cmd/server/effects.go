@@ -19,7 +19,7 @@ func startJobs(a *app.App) (stop func(), err error) {
 	path := a.Home.Bin() + string(filepath.ListSeparator) + cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin")
 	a.Jobs, err = jobs.Open(jobs.Options{
 		Dir: a.Home.Path("jobs"), Program: a.Home.Program(), Log: a.Log,
-		Env: append(git.Unbound(os.Environ()), "PATH="+path, "RAGTIME_SOCKET="+a.Home.Socket(), "RAGTIME_FS="+a.Home.Mount()),
+		Env: append(git.WithoutRepoVars(os.Environ()), "PATH="+path, "RAGTIME_SOCKET="+a.Home.Socket(), "RAGTIME_FS="+a.Home.Mount()),
 	})
 	if err != nil {
 		return nil, err

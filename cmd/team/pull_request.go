@@ -45,7 +45,7 @@ func PullRequest(call *command.Call, name, title string) error {
 	}
 	job, err := s.App.Jobs.Run(s.Context, jobs.Spec{
 		Command: argv, Dir: s.repo.Git.Dir, Project: s.root, Timeout: 2 * time.Minute,
-		Env: append(git.Unbound(s.Caller.Env), "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1"),
+		Env: append(git.WithoutRepoVars(s.Caller.Env), "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1"),
 	})
 	url := regexp.MustCompile(`(?m)^https?://\S+/pull/\d+`).FindString(job.Output)
 	switch {

@@ -35,7 +35,7 @@ func (s *site) CheckWorktrees() error {
 // setup runs a script as a job, in the caller's environment.
 func (s *site) setup(script string, say func(string)) worktree.Setup {
 	run := func(ctx context.Context, argv []string, dir string, env []string) error {
-		job, err := s.App.Jobs.Run(ctx, jobs.Spec{Command: argv, Dir: dir, Project: s.root, Env: append(git.Unbound(s.Caller.Env), env...)})
+		job, err := s.App.Jobs.Run(ctx, jobs.Spec{Command: argv, Dir: dir, Project: s.root, Env: append(git.WithoutRepoVars(s.Caller.Env), env...)})
 		if err != nil || job.Outcome == jobs.OK {
 			return err
 		}

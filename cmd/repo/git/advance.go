@@ -58,6 +58,16 @@ func (r Repo) checkoutOf(ref Ref) (Repo, bool) {
 // ErrMoved means that a branch is no longer where it was.
 var ErrMoved = errors.New("the branch has moved")
 
+// InTheWay is the error for changes of the user's that keep a branch from moving. A commit that leaves those paths alone could land.
+type InTheWay struct {
+	Checkout string
+	Paths    []string // of the files that the commits change, as ChangedPaths gives them
+}
+
+func (e *InTheWay) Error() string {
+	return fmt.Sprintf("your own %s in %s would be overwritten; commit, stash or move what is yours", term.Some(e.Paths, 5), e.Checkout)
+}
+
 // Advance moves a branch forward from one commit to another, with the files of the checkout that it is
 // in, if any. No edit, staged change or ignored file there is touched: if one is in the way, the error
 // names it. A branch that has the commit already is left as it is.
@@ -124,7 +134,7 @@ func (r Repo) advance(ctx context.Context, ref Ref, to string) error {
 		}
 	}
 	if len(files) > 0 {
-		return fmt.Errorf("your own %s in %s would be overwritten; commit, stash or move what is yours", term.Some(files, 5), checkout.Dir)
+		return &InTheWay{checkout.Dir, files}
 	}
 	first, _, _ := strings.Cut(failure.Stderr, "\n")
 	return fmt.Errorf("in %s, git says: %s", checkout.Dir, first)
@@ -147,20 +157,6 @@ func (r Repo) deletedAndChanged(ctx context.Context, from, to string) ([]string,
 		_, changed := slices.BinarySearch(absent, file)
 		return !changed
 	}), err
-}
-
-// rewriting returns the checkout that has left a branch for now, and will set it when it is done.
-func (r Repo) rewriting(branch string) string {
-	main := r.At(filepath.Dir(r.CommonDir), r.CommonDir)
-	for _, checkout := range append([]Repo{r, main}, r.Worktrees()...) {
-		for _, name := range []string{"rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START"} {
-			text, _ := os.ReadFile(filepath.Join(checkout.GitDir, name)) // there is seldom one
-			if words := strings.Fields(string(text)); slices.Contains(words, Heads+branch) || slices.Contains(words, branch) {
-				return checkout.Dir
-			}
-		}
-	}
-	return ""
 }
 
 // Fingerprint sums up all that could keep Advance from moving a branch.
@@ -198,10 +194,4 @@ func (r Repo) FoldersToWatch(ctx context.Context, branch, to string) []string {
 		}
 	}
 	return slices.Collect(maps.Keys(folders))
-}
-
-// Has reports whether the checkout's git directory has a file or folder.
-func (r Repo) Has(name string) bool {
-	_, err := os.Lstat(filepath.Join(r.GitDir, name))
-	return err == nil
 }

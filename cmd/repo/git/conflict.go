@@ -83,7 +83,7 @@ func (r Repo) treeWith(ctx context.Context, tree, entries string) (out string, e
 
 // Unsettled returns the files to which a change adds conflict markers, and those of MarkAll that it adds.
 func (r Repo) Unsettled(ctx context.Context, from, to string) (marked, copies []string, err error) {
-	added := Meanwhile(ctx, func(ctx context.Context) (string, error) {
+	added := InBackground(ctx, func(ctx context.Context) (string, error) {
 		return r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to, "--")
 	})
 	marked, err = r.newMarkers(ctx, from, to)

@@ -26,19 +26,21 @@ var always = []setting{
 	{"submodule.recurse", "false"},
 	{"fetch.recurseSubmodules", "false"},
 	{"diff.ignoreSubmodules", "dirty"},
+	{"i18n.logOutputEncoding", "UTF-8"},
+	{"i18n.commitEncoding", "UTF-8"},
 	{"gc.auto", "0"},
 	{"maintenance.auto", "false"},
 }
 
-// Asked returns the checkout for a command that the user asked for, such as a push. Their hooks
+// AsUser returns the checkout for a command that the user asked for, such as a push. Their hooks
 // run, and their ways to reach a remote hold. It has no effect on an agent's worktree.
-func (r Repo) Asked() Repo {
-	r.asked = r.trusted == ""
+func (r Repo) AsUser() Repo {
+	r.asUser = r.trusted == ""
 	return r
 }
 
-// Unbound returns env without the variables that tie git to one repository, as a hook's do.
-func Unbound(env []string) []string {
+// WithoutRepoVars returns env without the variables that tie git to one repository, as a hook's do.
+func WithoutRepoVars(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{
@@ -46,6 +48,12 @@ func Unbound(env []string) []string {
 			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE",
 		}, name)
 	})
+}
+
+// withIndex returns the checkout with another file for its index.
+func (r Repo) withIndex(file string) Repo {
+	r.index = file
+	return r
 }
 
 func (r Repo) environment() []string {
@@ -56,8 +64,11 @@ func (r Repo) environment() []string {
 			env = append(env, "GIT_WORK_TREE="+r.Dir)
 		}
 	}
-	if r.asked {
-		return append(Unbound(r.callerEnv), env...)
+	if r.index != "" {
+		env = append(env, "GIT_INDEX_FILE="+r.index)
+	}
+	if r.asUser {
+		return append(WithoutRepoVars(r.callerEnv), env...)
 	}
 	for _, entry := range r.callerEnv {
 		if path, ok := strings.CutPrefix(entry, "PATH="); ok { // a relative entry would lead into the worktree

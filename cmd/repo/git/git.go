@@ -36,7 +36,9 @@ type Repo struct {
 	callerEnv []string  // as given to Open
 	config    []setting // the user's, as far as they matter here
 	trusted   string    // the checkout that was opened, if Dir is another
-	asked     bool
+	asUser    bool
+	index     string // in place of the checkout's own, or ""
+	noID      string // the id of no object: all zeros
 }
 
 // Cmd is a command that needs more than arguments.
@@ -102,9 +104,9 @@ func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
 	return out, &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), err}
 }
 
-// Meanwhile asks git a question in the background, and returns the function that waits for the answer.
+// InBackground asks git a question in the background, and returns the function that waits for the answer.
 // Most of a small command's time is git's start, so several cost little more than one.
-func Meanwhile[T any](ctx context.Context, ask func(context.Context) (T, error)) func() (T, error) {
+func InBackground[T any](ctx context.Context, ask func(context.Context) (T, error)) func() (T, error) {
 	answer := sync.OnceValues(func() (T, error) { return ask(ctx) })
 	rescue.Go("asking git", func() { _, _ = answer() })
 	return answer

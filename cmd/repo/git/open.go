@@ -40,21 +40,24 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 		versionSuffices.Store(true)
 	}
 	r := Repo{Dir: dir, callerEnv: env}
-	config := Meanwhile(ctx, r.readConfig) // before GitDir is set, and with it the overrides
-	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+	config := InBackground(ctx, r.readConfig) // before GitDir is set, and with it the overrides
+	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree", "--show-cdup")
 	if err != nil {
 		return Repo{}, err
 	}
 	lines := strings.Split(out, "\n")
-	if len(lines) < 3 || len(lines) > 4 {
+	if len(lines) < 4 || len(lines) > 5 {
 		return Repo{}, fmt.Errorf("the path of the repository at %q has a line break", dir)
 	}
 	if r.config, err = config(); err != nil {
 		return Repo{}, err
 	}
-	r.GitDir, r.CommonDir, r.Bare = lines[0], lines[1], lines[2] != "true"
+	r.GitDir, r.CommonDir, r.Bare = lines[0], lines[1], lines[3] != "true"
+	if r.noID = strings.Repeat("0", 40); lines[2] == "sha256" {
+		r.noID = strings.Repeat("0", 64)
+	}
 	if r.Dir, err = filepath.EvalSymlinks(dir); !r.Bare {
-		r.Dir = filepath.Join(r.Dir, lines[3])
+		r.Dir = filepath.Join(r.Dir, lines[4])
 	}
 	return r, err
 }
@@ -64,7 +67,7 @@ func (r Repo) At(top, gitDir string) Repo {
 	if r.trusted == "" {
 		r.trusted = r.Dir
 	}
-	r.Dir, r.GitDir, r.Bare, r.asked = top, gitDir, false, false
+	r.Dir, r.GitDir, r.Bare, r.asUser = top, gitDir, false, false
 	return r
 }
 

@@ -39,7 +39,7 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 }
 
 func (r Repo) stage(ctx context.Context, leave func(path string) bool, env []string) (s Snapshot, err error) {
-	checkedOut := Meanwhile(ctx, func(ctx context.Context) (string, error) {
+	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
 		return r.Run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
 	})
 	found, err := r.scan(ctx, env)

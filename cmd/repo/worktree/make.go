@@ -115,7 +115,7 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 			return nil
 		}
 	}
-	branch := git.Meanwhile(ctx, p.Git.Branch)
+	branch := git.InBackground(ctx, p.Git.Branch)
 	if rec.Base, err = p.Head(ctx); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (t *Tree) Push(ctx context.Context) (p Pushed, err error) {
 	if p.Subjects = git.Fields(strings.ReplaceAll(subjects, "\n", "")); len(p.Subjects) == 0 {
 		return p, cmp.Or(err, fmt.Errorf("%s has changed nothing", t.Name))
 	}
-	_, err = users.Asked().Run(ctx, "push", "--quiet", "--no-follow-tags", "--end-of-options", p.Remote, tip+":"+git.Heads+p.Branch)
+	_, err = users.AsUser().Run(ctx, "push", "--quiet", "--no-follow-tags", "--end-of-options", p.Remote, tip+":"+git.Heads+p.Branch)
 	return p, err
 }
 

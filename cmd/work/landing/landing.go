@@ -62,7 +62,7 @@ func New(o Options) *Service {
 
 // UseEnv has a project's setup and check run with the human's variables, until the server stops.
 func (s *Service) UseEnv(root string, env []string) {
-	s.envs.Store(root, slices.DeleteFunc(git.Unbound(env), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") }))
+	s.envs.Store(root, slices.DeleteFunc(git.WithoutRepoVars(env), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") }))
 }
 
 // place is the part of every request that says where it is about.

@@ -205,7 +205,7 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		return result, err
 	}
 	base, commit := result.Base, result.Commit
-	size := git.Meanwhile(st.ctx, func(ctx context.Context) (git.Diffstat, error) { return st.Git.Diffstat(ctx, base, commit) })
+	size := git.InBackground(st.ctx, func(ctx context.Context) (git.Diffstat, error) { return st.Git.Diffstat(ctx, base, commit) })
 	marked, copies, unread := st.Git.Unsettled(st.ctx, base, commit)
 	switch {
 	case result.Problem != "":
