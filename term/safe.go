@@ -44,8 +44,10 @@ func safeRune(r rune) rune {
 func isControl(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }
 
 // Summary shortens text to the start of it, as one safe line.
-func Summary(text string) string {
-	const length = 200
+func Summary(text string) string { return Shortened(text, 200) }
+
+// Shortened is Summary with a length in bytes.
+func Shortened(text string, length int) string {
 	if len(text) > length {
 		text = strings.ToValidUTF8(text[:length], "") + "…"
 	}

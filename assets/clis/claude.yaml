@@ -26,6 +26,10 @@ child_markers: [CLAUDECODE, CLAUDE_CODE_CHILD_SESSION, CLAUDE_CODE_SESSION_ID, C
 empty_prompt: '(?m)^──.*\n❯\x{a0}({cursor}|{hint}[^/@].*)\n──'
 prompt: '(?m)^──.*\n(❯\x{a0}|!)(.*\n([^─\n].*\n|\n)*[^─\n]?)?.*{cursor}'
 dialogs: ['\b(esc|enter) to (cancel|confirm|continue|reject|select|exit|go back)', 'do you want to ', '❯ \d+\. ']
+permission:
+  asks: '(?m)(?:^──.*\n|\A)((?:[^─\n].*\n|\n)*) *❯ 1\. Yes$(?:\n(?: .*)?)*\z'
+  allow: "1"
+  refuse: "\e"
 titles: {resting: ^✳, busy: '^[◐◑◒◓]'}
 limits:
   notices: ['── [^❯●─]*limit reached[^❯●─]*$'] # under the prompt, for as long as it lasts

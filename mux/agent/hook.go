@@ -171,9 +171,14 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 		case k.Event == harness.SessionStart:
 			a.warm = now.Add(a.kind.WarmUp)
 		case k.Event == harness.PromptSubmit:
-			a.continued = 0
+			a.continued, a.said = 0, ""
 			a.mail.Prompt(k.Prompt, reply.Decision == harness.Deny)
+		case k.Answer != "":
+			a.said = term.SafeText(k.Answer)
+			set(r, &s.LastAnswer, a.said)
+			r.save(s)
 		}
+		a.asking.hear(k, now)
 		batch = a.mail.Answer(k, reply)
 		if k.Event == harness.Stop && continues(*reply) {
 			a.continued++

@@ -49,6 +49,9 @@ type run struct {
 	beingTyped bool
 	// worked is true from a turn until the human is told that it has finished.
 	worked bool
+	// workedOn is the task that it held in that turn, and said is how it ended the turn.
+	workedOn, said string
+	asking         asking
 	// idleAnnounced is true from agent-idle until the next turn.
 	idleAnnounced bool
 }
@@ -201,7 +204,7 @@ func (r *Registry) showState(s *session, a *run, now time.Time) {
 	r.enter(s, state, detail)
 	switch state {
 	case Working:
-		a.worked, a.idleAnnounced = true, false
+		a.worked, a.workedOn, a.idleAnnounced = true, s.Task, false
 	case Idle:
 		if a.submitted && !a.hooked && a.kind.HasHooks() && s.NoHooks == "" {
 			r.setNoHooks(s, a.kind.NoHooks("a turn has run without them; allow or trust hooks in its own settings, and start it again"))
@@ -249,7 +252,7 @@ func (r *Registry) announceIdle(s *session, a *run) {
 		r.update(func() {
 			if s.run == a && s.State == Idle && s.pane != nil && a.worked && s.box.Waiting() == 0 {
 				a.worked = false
-				r.callHuman(s, attention.Finished, s.Name+" has finished its turn")
+				r.callToFinished(s, a)
 			}
 		})
 	})

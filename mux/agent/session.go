@@ -56,6 +56,8 @@ type Session struct {
 	Started     time.Time `json:"started"`
 	// Conversation is the CLI's own id. It changes on /clear.
 	Conversation string `json:"conversation,omitempty"`
+	// LastAnswer is what it last said at the end of a turn.
+	LastAnswer string `json:"last_answer,omitempty"`
 	// Resumable marks an agent that is gone and whose conversation can go on.
 	Resumable bool `json:"resumable,omitempty"`
 	// Discarded marks a session whose worktree the human has thrown away.

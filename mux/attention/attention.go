@@ -32,6 +32,9 @@ var pressing = []Kind{Dialog, HeldMail, Message, Waiting, NoHooks, Notice, Finis
 // keptNotices bounds the one kind of item that nothing but the human ends.
 const keptNotices = 200
 
+// longestText has room for an agent's last words, in bytes.
+const longestText = 500
+
 // Item is one entry in the queue.
 type Item struct {
 	// ID tells items apart. Add derives it from the rest if it is empty.
@@ -100,7 +103,7 @@ func (q *Queue) Notices() (items []Item) {
 
 // Add queues an item. One with the same id keeps its place, and takes the new text.
 func (q *Queue) Add(item Item) {
-	item.Text = term.Summary(item.Text)
+	item.Text = term.Shortened(item.Text, longestText)
 	if item.ID == "" {
 		item.ID = string(item.Kind) + ":" + item.Session + ":" + item.Text
 	}

@@ -42,6 +42,8 @@ type Harness struct {
 	Busy        []Pattern `yaml:"busy"`
 	Titles      Titles    `yaml:"titles"`
 	Limits      Limits    `yaml:"limits"`
+	// Permission is empty for a CLI whose dialogs can be answered only in its pane.
+	Permission Permission `yaml:"permission"`
 	// MentionsAfter matches the character before an @ that attaches a file.
 	MentionsAfter Pattern `yaml:"mentions_after"`
 
@@ -165,6 +167,7 @@ func (h *Harness) checkScreen(c *checker) {
 	for _, path := range slices.Sorted(maps.Keys(single)) {
 		c.pattern(single[path], path)
 	}
+	h.Permission.check(c)
 	c.patterns(h.Dialogs, "dialogs")
 	c.patterns(h.Busy, "busy")
 	c.patterns(h.Limits.Notices, "limits/notices")

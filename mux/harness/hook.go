@@ -118,7 +118,7 @@ type Hook struct {
 	// Output is the end of what a tool printed, whether or not it Failed.
 	Failed bool
 	Output string
-	// Answer is the start of what the agent last said, at the end of a turn.
+	// Answer is what the agent last said, at the end of a turn. A long one has lost its middle.
 	Answer string
 
 	Conversation string
@@ -196,9 +196,9 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 		k.Failed, k.Output = h.shows(in, signFailed), h.endOfOutput(in.text(f.Output))
 	}
 	if answer := strings.TrimSpace(in.text(f.Answer)); k.Event == Stop {
-		const most = 4 << 10
-		if k.Answer = answer; len(answer) > most {
-			k.Answer = strings.ToValidUTF8(answer[:most], "") + "…"
+		const start, end = 3 << 10, 1 << 10
+		if k.Answer = answer; len(answer) > start+end {
+			k.Answer = strings.ToValidUTF8(answer[:start]+"…"+answer[len(answer)-end:], "")
 		}
 	}
 	if k.LimitOver = h.shows(in, signLimitOver); h.shows(in, signLimit) {

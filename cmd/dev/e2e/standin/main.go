@@ -9,6 +9,7 @@
 //	ask: COMMAND      the same, after a permission request
 //	think: COMMAND    wait for the command, as for a slow model, with no hook
 //	usage: 40 1.25    report this much context used and this cost
+//	say: TEXT         give this as the answer of the turn
 //	fail:             end the turn with an API error
 //	limit: TEXT       the same, and then announce a usage limit with this text
 //	hook: EVENT JSON  fire any hook, with these fields, and hear its answer
@@ -42,6 +43,7 @@ type standin struct {
 	screen     *screen
 	transcript *os.File
 	onText     string
+	said       string
 	prompts    chan string
 }
 
@@ -109,6 +111,7 @@ func (s *standin) hear(text string) {
 
 func (s *standin) turn(text string) {
 	ctx := s.screen.work()
+	s.said = ""
 	submitted := s.fire("UserPromptSubmit", fields{"prompt": text})
 	if submitted.Decision == "block" {
 		s.screen.rest("idle")
@@ -121,7 +124,7 @@ func (s *standin) turn(text string) {
 			s.screen.rest("idle")
 			return
 		}
-		stop := s.fire("Stop", nil)
+		stop := s.fire("Stop", fields{"last_assistant_message": s.said})
 		text = cmp.Or(stop.Reason, stop.Context)
 	}
 	s.screen.rest("done")
@@ -137,6 +140,8 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 		switch rest = strings.TrimSpace(rest); order {
 		case "run", "ask":
 			s.tool(ctx, rest, "", order == "ask")
+		case "say":
+			s.said = rest
 		case "think":
 			_, _ = shell(ctx, rest, "")
 		case "usage":
@@ -174,7 +179,7 @@ func (s *standin) tool(ctx context.Context, command, input string, asks bool) {
 		s.hear("denied: " + before.PermissionReason)
 		return
 	}
-	if before.Permission == "ask" && !s.screen.confirm(ctx) {
+	if before.Permission == "ask" && !s.screen.confirm(ctx, command) {
 		return
 	}
 	s.hear(before.Context) // Claude Code drops it with a tool that is refused

@@ -18,7 +18,8 @@ type screen struct {
 	mu        sync.Mutex
 	draft     string
 	footer    string        // until the next turn
-	dialog    chan struct{} // closed by Enter; nil when there is none
+	dialog    chan struct{} // closed by Enter or 1; nil when there is none
+	asked     string
 	interrupt context.CancelFunc
 }
 
@@ -38,7 +39,7 @@ func (s *screen) change(state string, f func()) {
 	f()
 	out := "\x1b[H\x1b[2Jscripted stand-in\r\n────────\r\n"
 	if s.dialog != nil {
-		out += " Do you want to proceed?\r\n ❯ 1. Yes\r\n Esc to cancel"
+		out += " " + s.asked + "\r\n Do you want to proceed?\r\n ❯ 1. Yes\r\n Esc to cancel"
 	} else {
 		shown := s.draft
 		if strings.Contains(shown, "\n") || len(shown) > 60 {
@@ -61,9 +62,9 @@ func (s *screen) work() context.Context {
 
 func (s *screen) rest(state string) { s.change(state, func() { s.interrupt() }) }
 
-func (s *screen) confirm(ctx context.Context) bool {
+func (s *screen) confirm(ctx context.Context, command string) bool {
 	approved := make(chan struct{})
-	s.change("blocked", func() { s.dialog = approved })
+	s.change("blocked", func() { s.dialog, s.asked = approved, command })
 	select {
 	case <-approved:
 	case <-ctx.Done():
@@ -107,11 +108,11 @@ func (s *screen) press(key rune) {
 		s.interrupt()
 	case key == clearLine:
 		s.draft = ""
-	case key != '\r':
-		s.insert(string(key))
-	case s.dialog != nil:
+	case s.dialog != nil && (key == '\r' || key == '1'):
 		close(s.dialog)
 		s.dialog = nil
+	case key != '\r':
+		s.insert(string(key))
 	case s.draft != "":
 		s.prompts <- s.draft
 		s.draft = ""

@@ -1,0 +1,59 @@
+package agents
+
+import (
+	"strings"
+	"testing"
+
+	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
+	"ragtime/mux/agent"
+)
+
+// asks waits for a dialog with this text in it, whose token is not that of the one before.
+func asks(r *rig.Rig, p sessions.Pane, text, before string) (token string) {
+	r.T.Helper()
+	p.Until("it asks about "+text, func() bool {
+		if !strings.Contains(r.Try("answer", p.Name).Stdout, text) {
+			return false
+		}
+		token = rig.JSON[agent.Question](r, "answer", p.Name, "--json").Token
+		return token != before
+	})
+	return token
+}
+
+func TestAnAnswerIsForOneDialogOnly(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	r.Fails(1, "no permission dialog: its state is idle", "answer", "a", "yes")
+	r.Fails(2, "yes or no", "answer", "a", "always")
+
+	p.Submit("ask: echo x >>ran\nask: echo x >>ran\nask: touch refused")
+	first := asks(r, p, "echo x >>ran", "")
+	if out := r.Run("answer", "a", "yes", "--dialog", first); !strings.Contains(out, "echo x >>ran") {
+		t.Errorf("it did not show what it allowed: %s", out)
+	}
+	second := asks(r, p, "echo x >>ran", first)
+	r.Fails(1, "changed or gone", "answer", "a", "yes", "--dialog", first)
+	want(t, "what ran", r.Sh("cat ran"), "x")
+
+	p.Keys("\r")
+	asks(r, p, "touch refused", second)
+	r.Fails(1, "changed or gone", "answer", "a", "yes", "--dialog", second)
+	r.Run("answer", "a", "No", "use", "the", "Makefile")
+	p.Receives("from human]\nI refused what you asked to do: use the Makefile")
+	want(t, "whether the refused command ran", r.TrySh("test -e refused").Code == 0, false)
+}
+
+func TestAnAgentThatStopsHasItsLastWordsInItsItem(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	answer := "It starts here. " + strings.Repeat("It goes on. ", 500) + "Shall I use cents?"
+	r.Run("send", "a", "say: "+answer)
+	rig.Matches(t, `finished .* a says: ….* Shall I use cents\?`, func() string { return r.Run("needs") })
+	r.Run("stop")
+	r.Run("start")
+	if kept := p.Status().LastAnswer; !strings.HasPrefix(kept, "It starts here.") || !strings.HasSuffix(kept, "cents?") {
+		t.Errorf("its last answer is %q", kept)
+	}
+}
