@@ -45,6 +45,8 @@ type Project struct {
 	ScriptsOff bool `json:"scripts_off"`
 	// Content holds the bytes of Files that Digest stands for.
 	Content map[string][]byte `json:"-"`
+	// TrustedContent holds the files as they were when trust was given.
+	TrustedContent map[string][]byte `json:"-"`
 }
 
 type project struct {
@@ -117,7 +119,7 @@ func (p *project) digest() string {
 }
 
 func (p *project) describe() Project {
-	d := Project{Root: p.root, Dir: p.dir, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content}
+	d := Project{Root: p.root, Dir: p.dir, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content, TrustedContent: p.trusted}
 	for _, name := range slices.Concat(d.Files, slices.Sorted(maps.Keys(p.trusted))) {
 		if p.changed(name) && !slices.Contains(d.Changed, name) {
 			d.Changed = append(d.Changed, name)

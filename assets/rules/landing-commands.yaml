@@ -37,7 +37,7 @@ actions:
       elif event.command == "land-work":
           land_work(event.args)
       else:
-          id = settings(event.project)["id"]
+          id = event.args.get("id") or settings(event.project)["id"]
           db.table("land_settings").upsert(id, dict(event.args, project=event.project))
 tests:
   - name: a reviewer's notes send a task back to its author, at no cost

@@ -4,7 +4,7 @@ load("tasks.star", "change", "put_back", "tasks")
 STATES = ("review", "queued", "checking")
 
 def settings(project):
-    """The team file's `land:`, as `rt up` last read it. A path cannot be an id, so the records are numbered."""
+    """The `land:` that counts for a project. With a `problem`, nothing may land."""
     table = db.table("land_settings")
     found = table.query(where={"project": project}, limit=1)
     return found[0] if found else {"id": str(table.count() + 1), "project": project}

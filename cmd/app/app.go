@@ -8,7 +8,7 @@ import (
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
-	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
@@ -33,7 +33,7 @@ type App struct {
 	Jobs   *jobs.Runner
 	Mount  *fuse.Mount
 
-	Landing *landing.Service
+	Work *work.Service
 	// Discarded is raised when there may be more discarded work to expire.
 	Discarded watch.Signal
 

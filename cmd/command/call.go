@@ -11,6 +11,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/home"
+	"ragtime/cmd/work"
 	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/term/proc"
@@ -65,6 +66,11 @@ func (c Caller) Abs(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(c.Cwd, path)
+}
+
+// By is the caller as a service takes it.
+func (c *Call) By() work.Caller {
+	return work.Caller{Actor: c.Actor, Cwd: c.Caller.Cwd, Env: c.Caller.Env}
 }
 
 // InPane reports whether the caller runs in a pane, and so has no terminal of its own to attach.

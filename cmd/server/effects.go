@@ -8,7 +8,6 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/server/relay"
-	"ragtime/cmd/work/landing"
 	"ragtime/rules/effects"
 	"ragtime/rules/jobs"
 	"ragtime/score"
@@ -28,12 +27,6 @@ func startJobs(a *app.App) (stop func(), err error) {
 	a.Score.SetSource("job_status", score.Source{Snapshot: func(id string) ([]byte, error) { return a.Jobs.Status(id), nil }})
 	a.Score.SetSource("job_output", score.Source{Log: func(id string) (score.Log, error) { return a.Jobs.Log(id), nil }})
 	return a.Jobs.Close, nil
-}
-
-// startLanding gives the landing rules their steps in git.
-func startLanding(a *app.App) (stop func(), err error) {
-	a.Landing = landing.New(landing.Options{Home: a.Home, Score: a.Score, Jobs: a.Jobs, Env: os.Environ()})
-	return func() {}, nil
 }
 
 // startEffects comes after the restore, since a spawn may be waiting from the last server.

@@ -11,7 +11,7 @@ import (
 // parts start in this order and stop in the reverse.
 func parts() []part {
 	return []part{
-		startScore, startPanes, startAgents, sessionfs.Start, startJobs, startLanding, prepareRules(),
+		startScore, startPanes, startAgents, sessionfs.Start, startJobs, prepareWork, prepareRules(), startWork,
 		startMount, startAnnouncing, restorePanes, post.Start, needsyou.Start, startEffects, review.Start, team.StartExpiry,
 	}
 }

@@ -74,9 +74,9 @@ func (s *site) vacate(ctx context.Context, tree *worktree.Tree) error {
 	// Both wait for the saves that are under way. Gather leaves the files in place, to be kept with the rest.
 	// What either fails to save, the discard keeps.
 	if mending {
-		_, _ = s.App.Landing.Gather(ctx, s.repo, tree, tree.From)
+		_, _ = s.App.Work.Gather(ctx, s.repo, tree, tree.From)
 	} else {
-		_, _ = s.App.Landing.Park(ctx, s.repo, tree)
+		_, _ = s.App.Work.Park(ctx, s.repo, tree)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"errors"
 	"slices"
 
 	"ragtime/cmd/command"
@@ -24,7 +25,7 @@ func Down(call *command.Call) error {
 	if err := s.stop(); err != nil {
 		return err
 	}
-	return s.removeWorktrees()
+	return errors.Join(s.removeWorktrees(), s.project().TeamStopped())
 }
 
 // removeWorktrees removes those that hold no unmerged work, and that no pane is in.
@@ -40,13 +41,13 @@ func (s *site) removeWorktrees() error {
 	if err := s.settleLanding(); err != nil {
 		return err
 	}
-	land, _ := s.declared()
+	land, _ := s.project().Settings()
 	for _, tree := range repo.Trees(s.Context) {
 		if user := s.paneIn(tree.Top); user != nil {
 			s.say("kept %s: %s is in it", tree.Shown(), user.Name())
 			continue
 		}
-		notes, err := s.App.Landing.Park(s.Context, repo, tree)
+		notes, err := s.App.Work.Park(s.Context, repo, tree)
 		for _, note := range notes {
 			s.say("%s", note)
 		}

@@ -7,15 +7,14 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work"
 	"ragtime/mux"
 	"ragtime/rules/yamlfile"
 )
@@ -28,19 +27,10 @@ const (
 // File is a team file.
 type File struct {
 	Members []Member
-	Land    LandSettings
+	Land    work.Settings
 
 	hasLand bool
 	named   string // its path, unless it is the project's own
-}
-
-// LandSettings say where and how finished work lands.
-type LandSettings struct {
-	Branch  string        `yaml:"branch"`
-	Check   string        `yaml:"check"`
-	Setup   string        `yaml:"setup"` // by default, that of the first member with one
-	Timeout time.Duration `yaml:"timeout"`
-	Review  bool          `yaml:"review"`
 }
 
 // Member is one agent of a team.
@@ -102,16 +92,24 @@ func Parse(name string, data []byte, machine Machine) (team File, err error) {
 		return team, err
 	}
 	var content struct {
-		Land   *LandSettings `yaml:"land"`
-		Agents []entry       `yaml:"agents"`
+		Land   *work.Settings `yaml:"land"`
+		Agents []entry        `yaml:"agents"`
 	}
 	if err := file.Decode(&content); err != nil {
 		return team, err
 	}
 	if team.hasLand = content.Land != nil; team.hasLand {
 		team.Land = *content.Land
-		if key, cause := team.Land.mistake(machine); cause != "" {
+		if key, cause := team.Land.Mistake(); cause != "" {
 			return team, file.Errorf([]string{"land", key}, "%s", cause)
+		}
+		if err := machine.CheckWorktrees(); err != nil {
+			return team, file.Errorf([]string{"land", "branch"}, "%v", err)
+		}
+		if !team.Land.Upstream() {
+			if err := machine.CheckTarget(team.Land.Branch); err != nil {
+				return team, file.Errorf([]string{"land", "branch"}, "%v", err)
+			}
 		}
 	} else if len(content.Agents) == 0 {
 		return team, file.Errorf([]string{"agents"}, "the team is empty: list its `agents`, each with a `name` and what to `run`")
@@ -121,43 +119,18 @@ func Parse(name string, data []byte, machine Machine) (team File, err error) {
 	return team, err
 }
 
+// ReadSettings is a work.SettingsReader.
+func ReadSettings(path string, data []byte) (work.Settings, bool, error) {
+	file, err := Parse(path, data, anyMachine{})
+	return file.Land, file.hasLand, err
+}
+
 // memberSetup returns that of the first member with one.
 func (f File) memberSetup() (script string) {
 	for _, m := range f.Members {
 		script = cmp.Or(script, m.Setup)
 	}
 	return script
-}
-
-func (l LandSettings) mistake(machine Machine) (key, cause string) {
-	switch {
-	case l.Timeout < 0 || l.Timeout > 0 && l.Timeout < 100*time.Millisecond:
-		return "timeout", "no check ends that soon: give a time such as 30m"
-	case l.Check == "" && l.Timeout != 0:
-		return "timeout", "timeout is that of the `check`: add one, or take it out"
-	case strings.HasPrefix(l.Branch, "rt/task/"):
-		return "branch", "the branches under rt/task/ are the tasks' own: choose another"
-	}
-	if err := cmp.Or(machine.CheckWorktrees(), machine.CheckTarget(l.Branch)); err != nil {
-		return "branch", err.Error()
-	}
-	if cause := syntaxMistake(l.Check); cause != "" {
-		return "check", cause
-	}
-	return "setup", syntaxMistake(l.Setup)
-}
-
-// syntaxMistake has sh read a script, and run none of it.
-func syntaxMistake(script string) string {
-	if script == "" {
-		return ""
-	}
-	out, err := exec.Command("/bin/sh", "-nc", script).CombinedOutput()
-	if err == nil {
-		return ""
-	}
-	first, _, _ := strings.Cut(cmp.Or(string(out), err.Error()), "\n")
-	return "sh cannot read this script: " + first
 }
 
 func membersOf(file *yamlfile.File, entries []entry, machine Machine) ([]Member, error) {
@@ -214,7 +187,7 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 	case e.BudgetUSD != nil && !slices.ContainsFunc(words, machine.ReportsCost):
 		return "budget_usd", words[0] + " reports no cost, so a budget could not be kept: take budget_usd out"
 	}
-	if cause := syntaxMistake(e.Setup); cause != "" {
+	if cause := work.ScriptMistake(e.Setup); cause != "" {
 		return "setup", cause
 	}
 	if e.Worktree {

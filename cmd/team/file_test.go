@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"ragtime/cmd/work"
 	"ragtime/rules/yamlfile"
 )
 
@@ -66,7 +67,7 @@ func TestATeamFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want[1].Name, want[2].Name = "worker-1", "worker-2"
 	for _, text := range []string{sample, "\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), "\n\n" + strings.TrimSpace(sample)} {
 		got, err := Parse("team.yaml", []byte(text), machine{})
-		land := LandSettings{Branch: "main", Check: "go vet ./...\ngo test ./...\n", Setup: "npm ci", Timeout: 5 * time.Minute, Review: true}
+		land := work.Settings{Branch: "main", Check: "go vet ./...\ngo test ./...\n", Setup: "npm ci", Timeout: 5 * time.Minute, Review: true}
 		if diff := cmp.Diff(want, got.Members) + cmp.Diff(land, got.Land); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
 		}

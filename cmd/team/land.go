@@ -8,7 +8,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
-	"ragtime/cmd/work/landing"
+	landing "ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
@@ -85,7 +85,7 @@ func (s *site) landOutsideWork(tree *worktree.Tree, title string, shown *worktre
 	if err != nil {
 		return "", err
 	}
-	work, err := s.App.Landing.Gather(s.Context, s.repo, tree, cmp.Or(land.Branch, tree.From, landing.DefaultTarget))
+	work, err := s.App.Work.Gather(s.Context, s.repo, tree, cmp.Or(land.Branch, tree.From, landing.DefaultTarget))
 	if err != nil {
 		return "", err
 	}

@@ -27,7 +27,7 @@ func MovedFrom(call *command.Call, former string) error {
 	if parent := project.Resolve(s.Home, filepath.Dir(former)); parent != "" { // as roots are known
 		former = filepath.Join(parent, filepath.Base(former))
 	}
-	moved, err := s.App.MoveProject(call.Actor, former, s.root)
+	moved, err := s.App.Work.Move(call.Actor, former, s.root)
 	s.say("what was %s is now %s; tasks moved: %d", former, s.root, moved)
 	if repo, bad := s.worktrees(); bad == nil {
 		for _, tree := range repo.Trees(s.Context) { // to look at them is to mend them

@@ -21,7 +21,7 @@ func Started(call *command.Call, claimed score.Object) (score.Object, error) {
 	if !t.Busy() {
 		return claimed, nil
 	}
-	if err := call.App.Landing.AwaitClaim(call.Context, call.Actor, t.ID); err != nil {
+	if err := call.App.Work.AwaitClaim(call.Context, call.Actor, t.ID); err != nil {
 		return nil, err
 	}
 	r, err := call.App.Score.Get(score.Key{Table: task.Table, ID: t.ID})

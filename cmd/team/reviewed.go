@@ -38,7 +38,7 @@ func landTaskAsShown(call *command.Call, shown Work) error {
 			return err
 		}
 	}
-	switch t, err = call.App.Landing.Follow(call.Context, t.ID, func(t task.Task) bool { return !t.Busy() }); {
+	switch t, err = call.App.Work.Follow(call.Context, t.ID, func(t task.Task) bool { return !t.Busy() }); {
 	case err != nil || t.State == task.Done:
 		return err
 	case t.Landing == nil || !t.IsLanding():

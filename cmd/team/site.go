@@ -1,7 +1,6 @@
 package team
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,20 +31,7 @@ func siteAt(call *command.Call, dir string) (*site, error) {
 	return &site{Call: call, root: place.Root, place: place}, nil
 }
 
-// busy holds a channel for each project root, which is full while a command changes its team or worktrees.
-var busy sync.Map
-
-// lock waits for other commands to finish with the project.
-func (s *site) lock() (unlock func(), err error) {
-	entry, _ := busy.LoadOrStore(s.root, make(chan struct{}, 1))
-	turn := entry.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-s.Context.Done():
-		return nil, context.Cause(s.Context)
-	}
-}
+func (s *site) lock() (unlock func(), err error) { return s.project().Lock(s.Context) }
 
 func (s *site) say(format string, args ...any) {
 	s.printing.Lock()

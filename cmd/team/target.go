@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/git"
-	"ragtime/cmd/work/landing"
+	landing "ragtime/cmd/work"
 	"ragtime/cmd/work/task"
-	"ragtime/rules"
-	"ragtime/score"
 )
 
 // This file tells the rules where and how a project's work lands.
@@ -35,65 +32,6 @@ func (s *site) CheckTarget(branch string) error {
 	return fmt.Errorf("there is no branch %s to land on: make it first", branch)
 }
 
-// declareLanding hands the rules a team file's `land:`. named is that file, unless it is the project's own.
-func (s *site) declareLanding(land LandSettings, named string) error {
-	if s.Actor.Name == score.Human {
-		s.App.Landing.UseEnv(s.root, s.Caller.Env)
-	}
-	fields := score.Object{"folder": s.place.Dir(), "review": land.Review}
-	for key, value := range map[string]string{"branch": land.Branch, "check": land.Check, "setup": land.Setup, "file": named} {
-		if value != "" {
-			fields[key] = value
-		}
-	}
-	if land.Timeout != 0 {
-		fields["timeout"] = land.Timeout.String()
-	}
-	_, err := s.ask("land-settings", fields)
-	return err
-}
-
-// declared returns what the rules were last told, and the named file that it came from.
-func (s *site) declared() (land LandSettings, named string) {
-	records, _ := s.App.Score.Query("land_settings", score.Query{Where: score.Filter{"project": s.root}, Limit: 1}) // else the defaults
-	for _, r := range records {
-		land, named = LandSettings{Branch: r.Data.Text("branch"), Check: r.Data.Text("check"), Review: r.Data["review"] == true}, r.Data.Text("file")
-	}
-	return land, named
-}
-
-// trustedLand returns the `land:` of the project's team file. current is false if the file has changed since
-// it was trusted: what the rules have then stays, so that no edit can turn the check off.
-func (s *site) trustedLand() (file File, current bool, err error) {
-	data, err := s.App.Rules.TeamFile(s.root)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return file, !slices.Contains(s.App.Rules.Inspect(s.root).Changed, fileName), nil
-	case errors.Is(err, rules.ErrUntrusted):
-		if file, _ = s.loadFile(s.teamFile(), anyMachine{}); !file.hasLand {
-			return File{}, false, nil
-		}
-	case err == nil:
-		if file, err = Parse(s.teamFile(), data, anyMachine{}); err == nil {
-			err = s.CheckTarget(file.Land.Branch)
-		}
-	}
-	return file, err == nil, err
-}
-
-// readLanding brings the rules up to date with the project's team file, unless `rt up FILE` has named another.
-func (s *site) readLanding() (LandSettings, error) {
-	land, named := s.declared()
-	if named != "" {
-		return land, nil
-	}
-	file, current, err := s.trustedLand()
-	if !current {
-		return land, err
-	}
-	return file.Land, s.declareLanding(file.Land, "")
-}
-
 // prepareSolo comes before an agent outside any team starts in a worktree, where it may take tasks.
 func (s *site) prepareSolo() {
 	land, _ := s.readLanding() // `rt land` names a mistake
@@ -108,40 +46,35 @@ func (s *site) prepareLanding(file File) error {
 	if !file.hasLand && !inWorktrees {
 		return nil
 	}
-	current, human := true, s.Actor.Name == score.Human
-	switch _, chosen := s.declared(); {
-	case !human && file.named != "" && file.hasLand:
+	var err error
+	switch human := s.By().IsHuman(); {
+	case file.named != "" && file.hasLand && !human:
 		return errors.New("`land:` counts only in the trusted team file, or in one that the human runs")
-	case !human && chosen != "": // only the human goes back on the file that they named
-		current = false
-	case file.named != "" && !file.hasLand:
-		own, isCurrent, err := s.trustedLand()
-		if err != nil {
-			return err
-		}
-		if current, file.named = isCurrent, ""; own.hasLand {
-			file.Land = own.Land
-		}
+	case file.named != "" && file.hasLand:
+		err = s.project().UseFile(file.named, file.Land)
+	case human: // only they go back on the file that they named
+		err = s.project().UseFile("", landing.Settings{})
 	}
-	if current {
-		if err := s.declareLanding(file.Land, file.named); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	land, _ := s.declared()
+	land, err := s.readLanding()
+	if err != nil {
+		return err
+	}
 	if apart, err := s.renewTarget(land); err != nil {
 		return err
 	} else if apart != "" {
 		s.say("%s", apart)
 	}
-	s.say("%s", land.describe())
+	s.say("%s", describe(land))
 	if len(file.Members) > 0 && !inWorktrees {
 		s.say("but no agent here has `worktree: true`, so their tasks are done when they say so")
 	}
 	return nil
 }
 
-func (l LandSettings) describe() string {
+func describe(l landing.Settings) string {
 	where := "work lands on " + cmp.Or(l.Branch, landing.DefaultTarget)
 	if l.Review {
 		where += " once you approve it"
@@ -158,7 +91,7 @@ func (l LandSettings) describe() string {
 
 // renewTarget starts the default target afresh from the user's HEAD, if nothing is lost by that.
 // Otherwise it says how far apart the two are.
-func (s *site) renewTarget(land LandSettings) (apart string, err error) {
+func (s *site) renewTarget(land landing.Settings) (apart string, err error) {
 	if cmp.Or(land.Branch, landing.DefaultTarget) != landing.DefaultTarget {
 		return "", nil
 	}
@@ -199,7 +132,7 @@ func (s *site) settleLanding() error {
 	}
 	var queued, toReview []string
 	for _, t := range tasks {
-		if t, err = s.App.Landing.Follow(s.Context, t.ID, func(t task.Task) bool { return !t.Busy() }); err != nil {
+		if t, err = s.App.Work.Follow(s.Context, t.ID, func(t task.Task) bool { return !t.Busy() }); err != nil {
 			return err
 		}
 		switch {
@@ -218,7 +151,11 @@ func (s *site) settleLanding() error {
 		s.say("the queue goes on with %s", strings.Join(queued, ", "))
 		return nil
 	}
-	left, err := s.App.Landing.ClearQueue(s.Context, s.repo)
+	left, err := s.App.Work.ClearQueue(s.Context, s.repo)
 	s.sayLeft(left)
 	return err
 }
+
+func (s *site) project() *landing.Project { return s.App.Work.Project(s.root) }
+
+func (s *site) readLanding() (landing.Settings, error) { return s.project().Attend(s.By()) }

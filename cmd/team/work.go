@@ -11,7 +11,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/repo/worktree"
-	"ragtime/cmd/work/landing"
+	landing "ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/score"

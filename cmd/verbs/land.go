@@ -41,7 +41,7 @@ func land(call *command.Call, args landArgs) error {
 	ctx, cancel := args.Limit(call.Context)
 	defer cancel()
 	var said string
-	t, err := call.App.Landing.Follow(ctx, id, func(t task.Task) bool {
+	t, err := call.App.Work.Follow(ctx, id, func(t task.Task) bool {
 		now := t.Delay
 		if now == "" && t.State == task.Checking && t.Landing.Log != "" {
 			now = "checking: rt fs cat " + t.Landing.Log

@@ -50,7 +50,7 @@ func taskNext(call *command.Call, args taskNextArgs) (err error) {
 		err = call.Printed()
 	}
 	if err != nil {
-		return errors.Join(err, call.App.Landing.Unclaim(call.Actor, task.Of(claimed)))
+		return errors.Join(err, call.App.Work.Unclaim(call.Actor, task.Of(claimed)))
 	}
 	return nil
 }

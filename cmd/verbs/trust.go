@@ -39,7 +39,7 @@ func trustProject(call *command.Call, args trustArgs) error {
 			return err
 		}
 		call.Printf("%s is not trusted\n", term.SafeLine(root))
-		return nil
+		return call.App.Work.FollowTrust()
 	}
 	p := engine.Inspect(root)
 	if len(p.Files) == 0 && p.Trusted {
@@ -47,6 +47,9 @@ func trustProject(call *command.Call, args trustArgs) error {
 		return nil
 	}
 	if err := engine.Trust(root, p.Digest); err != nil {
+		return err
+	}
+	if err := call.App.Work.FollowTrust(); err != nil {
 		return err
 	}
 	call.Printf("%s is trusted with these as they are now:\n", term.SafeLine(root))

@@ -29,6 +29,14 @@ func (t *Tree) ChangesUpTo(ctx context.Context, commit string) (Changes, error) 
 	return Changes{Repo: t.project.Git, Base: t.baseOf(ctx, commit), Tree: tree}, err
 }
 
+// BranchLeftBy returns the branch of a worktree that is gone, or "" if that has gone too.
+func (p *Project) BranchLeftBy(ctx context.Context, name string) string {
+	if tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+name); tip == "" || CheckName(name) != nil {
+		return ""
+	}
+	return branchPrefix + name
+}
+
 // BranchChanges is Changes for a worktree of which only the branch is left. With no branch either, ok is false.
 func (p *Project) BranchChanges(ctx context.Context, name string) (c Changes, ok bool) {
 	tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+git.Escape(name))
@@ -61,6 +69,10 @@ func (t *Tree) baseOf(ctx context.Context, head string) string {
 
 // Landed notes that the work up to a commit is on its target, so that only what follows counts as changed.
 func (t *Tree) Landed(commit string) error {
+	if t.Base == commit {
+		return nil
+	}
 	t.Base = commit
+	t.Landings++
 	return t.save()
 }

@@ -20,6 +20,7 @@ const makingPrefix = ".making-"
 // Setup says how to prepare a worktree.
 type Setup struct {
 	Script string // for sh -e, or ""
+	Start  string // the commit that a new one starts from, if not the user's HEAD
 	// Run runs a program, with env added to its environment.
 	Run func(ctx context.Context, argv []string, dir string, env []string) error
 	// Say, if set, hears what the user should know.
@@ -119,6 +120,7 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 	if rec.Base, err = p.Head(ctx); err != nil {
 		return err
 	}
+	rec.Base = cmp.Or(m.setup.Start, rec.Base)
 	if rec.From, err = branch(); err != nil {
 		return err
 	}
@@ -211,6 +213,7 @@ func (m *making) fill(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	m.Earlier = m.earlier
 	m.Whole, m.New, m.Revived = true, m.earlier == "", m.earlier != ""
 	return cmp.Or(context.Cause(ctx), m.save())
 }

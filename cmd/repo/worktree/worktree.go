@@ -81,6 +81,9 @@ type record struct {
 	SetUp  bool   `json:"set_up,omitempty"`
 	Queue  bool   `json:"queue,omitempty"`
 	Script string `json:"script,omitempty"` // the setup of the queue's
+
+	Earlier  string `json:"earlier,omitempty"`  // the work that its branch had before it was made
+	Landings int    `json:"landings,omitempty"` // how often its own work has landed
 }
 
 func (p *Project) tree(rec record, w git.Repo) *Tree {

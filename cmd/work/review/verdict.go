@@ -44,7 +44,7 @@ func (l *Look) close() error {
 // Outcome waits until the queue is done with a task, and says what became of it.
 func (l *Look) Outcome(id string) string {
 	label := l.Label()
-	t, err := l.App.Landing.Follow(context.Background(), id, func(t task.Task) bool { return !t.IsLanding() || t.Delay != "" })
+	t, err := l.App.Work.Follow(context.Background(), id, func(t task.Task) bool { return !t.IsLanding() || t.Delay != "" })
 	switch {
 	case err != nil:
 		return ""

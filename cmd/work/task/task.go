@@ -31,12 +31,13 @@ type Task struct {
 	Owner, OwnerID, KeptFor string
 	WaitingOn               []string
 	Stuck, Delay, Failure   string
-	Notes                   string // the one field here that is its writer's
+	Title, Notes            string // the only fields here that are its writer's
 	CostUSD                 float64
 
 	Branch, Commit   string
 	Diffstat         *Diffstat
 	Landing          *Landing // nil unless it has work that has not landed
+	Held             []string // why it waits for the human, whatever the settings say of review
 	Landed, LandedOn string
 	Flaky            bool
 	Returned         *Returned
@@ -60,7 +61,20 @@ type Landing struct {
 	Worktree     string // where it is checked out
 	Step         string // "starting" or "saving", while git is at work
 	Log          string // the path in the tree of the latest check's output
-	Outside      string // the worktree that it came from, if `rt land NAME` made the task
+	Via          string // "pr" if the human has asked for a pull request
+
+	Began  string   // the commit that the work first started from
+	Others []string // the commits in it that are not its author's, and that the target lacks
+
+	// These make the message of its commit.
+	Title          string // as given to `rt land`
+	Subject, Words string // of its author's first commit, and all else that their commits say
+	Again          bool   // it has landed before
+
+	// These are set if `rt land NAME` made the task.
+	Outside       string // the worktree that it came from
+	OutsideCommit string // what that worktree's work counts from once this has landed
+	From          string // the branch that it started from
 }
 
 // Returned is why a task came back.
@@ -74,17 +88,20 @@ func Of(body score.Object) Task {
 		Stuck: body.Text("stuck"), Delay: body.Text("delay"), Failure: body.Text("failure"), CostUSD: number(body["cost_usd"]),
 		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
 		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Notes: body.Text("notes"),
-		PR: prOf(body["pr"]),
-	}
-	waiting, _ := body["waiting_on"].([]any)
-	for _, id := range waiting {
-		t.WaitingOn = append(t.WaitingOn, fmt.Sprint(id))
+		PR:    prOf(body["pr"]),
+		Title: body.Text("title"), WaitingOn: texts(body["waiting_on"]), Held: texts(body["held"]),
 	}
 	if o := object(body["diffstat"]); o != nil {
 		t.Diffstat = &Diffstat{int(number(o["files"])), int(number(o["added"])), int(number(o["removed"]))}
 	}
 	if o := object(body["landing"]); o != nil {
-		t.Landing = &Landing{o.Text("target"), o.Text("base"), o.Text("worktree"), o.Text("step"), o.Text("log"), object(o["outside"]).Text("worktree")}
+		outside := object(o["outside"])
+		t.Landing = &Landing{
+			Target: o.Text("target"), Base: o.Text("base"), Worktree: o.Text("worktree"), Step: o.Text("step"), Log: o.Text("log"), Via: o.Text("via"),
+			Began: o.Text("began"), Others: texts(o["others"]),
+			Title: o.Text("title"), Subject: o.Text("subject"), Words: o.Text("words"), Again: o["again"] == true,
+			Outside: outside.Text("worktree"), OutsideCommit: outside.Text("commit"), From: outside.Text("started_from"),
+		}
 	}
 	if o := object(body["returned"]); o != nil {
 		t.Returned = &Returned{o.Text("reason"), o.Text("text")}
@@ -99,6 +116,14 @@ func priorityOf(value any) string {
 	}
 	name, _ := value.(string)
 	return name
+}
+
+func texts(value any) (list []string) {
+	values, _ := value.([]any)
+	for _, each := range values {
+		list = append(list, fmt.Sprint(each))
+	}
+	return list
 }
 
 func object(value any) score.Object {

@@ -25,6 +25,8 @@ func (t Task) Why() string {
 		return ""
 	case t.Failure != "" || t.Stuck != "" || t.Delay != "":
 		return cmp.Or(t.Failure, t.Stuck, t.Delay)
+	case t.State == Review && len(t.Held) > 0:
+		return "held: " + strings.Join(t.Held, "; ")
 	case t.State == Blocked && t.Notes != "":
 		return t.Notes
 	case len(t.WaitingOn) > 0:

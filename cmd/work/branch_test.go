@@ -1,4 +1,4 @@
-package landing_test
+package work_test
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
-	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
@@ -242,7 +242,7 @@ func TestABranchThatTheUserHasCheckedOutIsLeftAlone(t *testing.T) {
 	ann.claim("a")
 	ann.sh("touch half")
 	w.must(w.move(ann.actor, "a", "tasks/failed"))
-	w.Sh("shop", "git switch -q "+landing.BranchOf("a")+"; touch mended; git add .; git commit -qm mended")
+	w.Sh("shop", "git switch -q "+work.BranchOf("a")+"; touch mended; git add .; git commit -qm mended")
 	w.refused(w.move(ann.actor, "a", "tasks/active"), "is checked out in")
 	w.settles("a", "blocked")
 	w.must(w.move(human, "a", "tasks/done"))

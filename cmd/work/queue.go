@@ -1,4 +1,4 @@
-package landing
+package work
 
 import (
 	"errors"
@@ -40,6 +40,9 @@ type outcome struct {
 
 // merge makes a commit of each task's changes, one on another, on the target's tip. The target stays where it is.
 func merge(st *step, req mergeRequest) (m merged, err error) {
+	if _, err := st.project.Refresh(); err != nil {
+		return m, err
+	}
 	if m.Tip, err = st.targetTip(); err != nil {
 		return m, err
 	}

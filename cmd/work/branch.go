@@ -1,4 +1,4 @@
-package landing
+package work
 
 import (
 	"cmp"
@@ -9,6 +9,12 @@ import (
 
 	"ragtime/cmd/repo/git"
 )
+
+// taskBranches starts the name of each task's branch.
+const taskBranches = "rt/task/"
+
+// BranchOf names a task's branch.
+func BranchOf(id string) string { return taskBranches + git.Escape(id) }
 
 // taskRequest asks for a step on a task's branch.
 type taskRequest struct {

@@ -1,7 +1,8 @@
-package landing_test
+package work_test
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -14,12 +15,13 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/git/gittest"
 	"ragtime/cmd/repo/worktree"
-	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/rules"
 	"ragtime/rules/effects"
 	"ragtime/rules/jobs"
 	"ragtime/rules/lib"
+	"ragtime/rules/yamlfile"
 	"ragtime/score"
 )
 
@@ -28,7 +30,7 @@ type world struct {
 	gittest.Place
 	score   *score.Score
 	rules   *rules.Engine
-	landing *landing.Service
+	landing *work.Service
 	project *worktree.Project
 	setup   string // of each worker's worktree
 
@@ -53,9 +55,11 @@ func newWorld(t *testing.T, settings land) *world {
 	w.must(err)
 	w.score, err = score.Open(score.Options{Log: log})
 	w.must(err)
-	w.landing = landing.New(landing.Options{Home: h, Score: w.score, Jobs: runner, Env: w.Env})
+	w.landing, err = work.New(work.Options{Home: h, Log: log, Score: w.score, Jobs: runner, Env: w.Env})
+	w.must(err)
 	w.rules, err = rules.Prepare()(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules()})
 	w.must(err)
+	stopWork := w.landing.Start(w.rules)
 	stop := effects.Start(effects.Options{Score: w.score, Jobs: runner, Log: log, Announce: w.announce, Notify: func(_, _, text string) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -63,6 +67,7 @@ func newWorld(t *testing.T, settings land) *world {
 	}})
 	t.Cleanup(func() {
 		stop()
+		stopWork()
 		w.rules.Close()
 		w.score.Close()
 	})
@@ -88,7 +93,14 @@ func (w *world) must(err error) {
 }
 
 func (w *world) declare(settings land) {
-	_, err := w.score.Fire(task.Command(task.Ragtime, w.project.Root, "land-settings", settings))
+	text, _ := json.Marshal(settings)
+	file, err := yamlfile.Parse("team.yaml", text)
+	w.must(err)
+	var parsed work.Settings
+	w.must(file.Decode(&parsed))
+	p := w.landing.Project(w.project.Root)
+	w.must(p.UseFile("team.yaml", parsed))
+	_, err = p.Attend(work.Caller{})
 	w.must(err)
 }
 

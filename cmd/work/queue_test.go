@@ -1,4 +1,4 @@
-package landing_test
+package work_test
 
 import (
 	"fmt"

@@ -1,16 +1,14 @@
-package landing
+package work
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
-	"ragtime/rules/jobs"
 )
 
 // Outside says where a task came from that `rt land NAME` made of work outside any.
@@ -162,17 +160,5 @@ func (s *Service) ClearQueue(ctx context.Context, p *worktree.Project) (left str
 }
 
 func placeOf(p *worktree.Project, target string) place {
-	return place{Project: p.Root, Folder: p.Folder(), Target: target}
-}
-
-// inTurn takes a step after those that the rules have asked for in the same queue of jobs.
-func (s *Service) inTurn(ctx context.Context, name, queue string, request, answer any) error {
-	result, err := s.Jobs.Run(ctx, jobs.Spec{Command: []string{"rt:land-" + name}, Queue: queue, Data: request})
-	if err != nil {
-		return err
-	}
-	if result.Outcome != jobs.OK {
-		return errors.New(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(result.Output), "[ragtime: "), "]"))
-	}
-	return convert(result.Value, answer)
+	return place{Project: p.Root, Target: target}
 }

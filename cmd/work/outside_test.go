@@ -1,9 +1,9 @@
-package landing_test
+package work_test
 
 import (
 	"testing"
 
-	"ragtime/cmd/work/landing"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 )
 
@@ -14,12 +14,12 @@ func TestGatherTakesWhatIsShownAndChangesNoFile(t *testing.T) {
 		t.Helper()
 		ann.sh(script)
 		before := ann.sh("git branch --show-current; ls")
-		shown, err := landing.Changes(t.Context(), ann.tree)
+		shown, err := work.Changes(t.Context(), ann.tree)
 		w.must(err)
 		w.is("git diff --name-only "+shown.Base+" "+shown.Tree, changed)
-		work, err := w.landing.Gather(t.Context(), w.project, ann.tree, "main")
+		got, err := w.landing.Gather(t.Context(), w.project, ann.tree, "main")
 		w.must(err)
-		w.is("git diff --name-only "+work.Base+" "+work.Work, changed)
+		w.is("git diff --name-only "+got.Base+" "+got.Work, changed)
 		if after := ann.sh("git branch --show-current; ls"); after != before {
 			t.Errorf("the worktree went from %q to %q", before, after)
 		}

@@ -1,0 +1,109 @@
+// Package work is what agents have done and that has not landed, whether `rt new` began it or a task.
+//
+// A name leads to one Work (Service.Resolve), which has one Target and, at any moment, one Revision.
+// Whatever shows, lands or pushes the work takes that value. A Project owns the settings that count.
+//
+// What to do next with a task is for the rules in assets/rules/landing-*.yaml, which run each step in git as a job, such as
+// rt:land-start and rt:land-save. A job's data is the step's request, and its result the answer. Any step may be cut
+// off and taken again, so each asks git how things stand.
+package work
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"ragtime/cmd/home"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/mux"
+	"ragtime/mux/agent"
+	"ragtime/rules"
+	"ragtime/rules/jobs"
+	"ragtime/score"
+	"ragtime/term"
+	"ragtime/term/rescue"
+	"ragtime/term/watch"
+)
+
+// Options are what a Service works with.
+type Options struct {
+	Home         home.Home
+	Log          *slog.Logger
+	Score        *score.Score
+	Jobs         *jobs.Runner
+	Mux          *mux.Mux
+	Agents       *agent.Registry
+	Env          []string // for git
+	ReadSettings SettingsReader
+}
+
+// Service is the work of all projects in one server.
+type Service struct {
+	Options
+	Rules *rules.Engine // from Start on
+
+	// These are supplied by the packages above, before any job runs.
+
+	// Upstream returns the target of work that lands on a remote: what stands there for a local branch.
+	Upstream func(ctx context.Context, p *Project, repo *worktree.Project, branch string, fetch bool) (Target, error)
+	// Facts measures finished work, for the rules that may hold it. The value must be plain data.
+	Facts func(ctx context.Context, p *Project, r Revision) (any, error)
+
+	mu       sync.Mutex
+	projects map[string]*Project // by root
+}
+
+// Caller is who asks a service for something, and from where.
+type Caller struct {
+	Actor score.Actor
+	Cwd   string
+	Env   []string
+}
+
+// IsHuman reports whether the caller is the user, and no session.
+func (c Caller) IsHuman() bool { return c.Actor.Name == score.Human }
+
+// New gives the jobs their steps, and makes a claim or a finish through the tree wait for its own.
+func New(o Options) (*Service, error) {
+	s := &Service{Options: o, projects: map[string]*Project{}}
+	handle(s, "start", start)
+	handle(s, "save", save)
+	handle(s, "gather", gather)
+	handle(s, "park", park)
+	handle(s, "merge", merge)
+	handle(s, "check", check)
+	handle(s, "move", move)
+	handle(s, "clear", clearQueue)
+	o.Jobs.Handle("land-wait", s.wait)
+	o.Score.SetAwait(s.awaitFileOperation)
+	return s, s.loadProjects()
+}
+
+// Start has the projects' settings follow what the rules find on disk.
+func (s *Service) Start(engine *rules.Engine) (stop func()) {
+	s.Rules = engine
+	changed := watch.NewSignal()
+	unwatch := engine.Watch(changed.Raise)
+	end := s.loop("following the team files", changed, func(context.Context) error { return s.FollowTrust() })
+	return func() { unwatch(); end() }
+}
+
+// loop runs a turn now, and after each signal, until it is stopped.
+func (s *Service) loop(what string, signal watch.Signal, turn func(context.Context) error) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(rescue.Func(what, func() {
+		for ctx.Err() == nil {
+			if err := rescue.Call(what, func() error { return turn(ctx) }); err != nil && ctx.Err() == nil {
+				s.Log.Warn(what, "error", err)
+			}
+			select {
+			case <-signal:
+			case <-ctx.Done():
+			}
+		}
+	}))
+	return func() { cancel(); running.Wait() }
+}
+
+func some(names []string) string { return term.Some(names, 10) }

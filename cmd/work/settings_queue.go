@@ -1,0 +1,14 @@
+package work
+
+// queueMistake looks at the settings of the queue and its target.
+func (s Settings) queueMistake() (key, cause string) {
+	switch {
+	case s.Via != "" && s.Via != ViaLocal && !s.Upstream():
+		return "via", "via must be local, push or pr"
+	case s.Upstream() && s.Branch == "":
+		return "via", "via: " + string(s.Via) + " needs a `branch` to land on"
+	case s.Parallel < 0:
+		return "parallel", "parallel must be 1 or more"
+	}
+	return "", ""
+}

@@ -1,0 +1,188 @@
+package work
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
+	"ragtime/rules"
+	"ragtime/score"
+)
+
+// This file decides which settings count: those of the team file as the human last trusted it, or of a file that they ran.
+
+// TeamFile is where a project has its team file.
+const TeamFile = project.Folder + "/team.yaml"
+
+// A SettingsReader finds the settings in a team file, and says whether it has `land:`.
+type SettingsReader func(path string, data []byte) (s Settings, hasLand bool, err error)
+
+// fileState is what a project's own team file says.
+type fileState struct {
+	Settings Settings
+	HasLand  bool   `json:",omitempty"`
+	Problem  string `json:",omitempty"` // why nothing may land
+	Stale    bool   `json:",omitempty"` // the file has changed since it was trusted
+	Digest   string `json:",omitempty"` // of the project's files, as they were read
+}
+
+// namedFile is one that the human ran with `rt up FILE`. Its settings count in place of the project's own.
+type namedFile struct {
+	Path     string
+	Settings Settings
+	// Down says that its team has been stopped. The settings then last only for the work that it left.
+	Down bool `json:",omitempty"`
+}
+
+func (state *projectState) settings() (Settings, error) {
+	switch {
+	case state.Named != nil:
+		return state.Named.Settings, nil
+	case state.Trusted.Problem != "":
+		return Settings{}, errors.New(state.Trusted.Problem)
+	}
+	return state.Trusted.Settings, nil
+}
+
+func (state *projectState) forRules(id string) score.Object {
+	settings, problem := state.settings()
+	fields := settings.forRules()
+	fields["id"], fields["folder"] = id, cmp.Or(state.Folder, state.Root)
+	if problem != nil {
+		fields["problem"] = problem.Error()
+	}
+	return fields
+}
+
+// Settings returns those that count, as they were last read. With an error, nothing may land.
+// It touches no disk, so it may be called within a transaction.
+func (p *Project) Settings() (Settings, error) { return p.state.Load().settings() }
+
+// Named returns the file that the settings are from, unless it is the project's own.
+func (p *Project) Named() string {
+	if named := p.state.Load().Named; named != nil {
+		return named.Path
+	}
+	return ""
+}
+
+// Stale reports whether the settings are from a version of the team file that has been changed since it was trusted.
+func (p *Project) Stale() bool {
+	state := p.state.Load()
+	return state.Named == nil && state.Trusted.HasLand && state.Trusted.Stale
+}
+
+// Refresh reads the disk, and then is Settings. It must not be called within a transaction.
+func (p *Project) Refresh() (Settings, error) { return p.refresh(false, func(*projectState) {}) }
+
+// Attend is Refresh for a command that starts or lands work. The human's brings their variables and their
+// checkout, and any has the queue try again what it had given up on.
+func (p *Project) Attend(by Caller) (Settings, error) {
+	place := project.At(p.service.Home, by.Cwd)
+	own := by.IsHuman() && place.Root == p.Root()
+	if own || by.IsHuman() && p.Env() == nil {
+		p.UseEnv(by.Env)
+	}
+	return p.refresh(true, func(state *projectState) {
+		if own {
+			state.Folder = place.Dir()
+		}
+	})
+}
+
+// UseFile makes the settings of a file that the human has run count. With no path, the project's own do again.
+func (p *Project) UseFile(path string, settings Settings) error {
+	return p.change(false, func(state *projectState) {
+		if state.Named = nil; path != "" {
+			state.Named = &namedFile{Path: path, Settings: settings}
+		}
+	})
+}
+
+// TeamStopped lets the settings of a file that the human ran end with the work that its team has left.
+func (p *Project) TeamStopped() error {
+	return p.change(false, func(state *projectState) {
+		if state.Named != nil {
+			state.Named = &namedFile{Path: state.Named.Path, Settings: state.Named.Settings, Down: true}
+			p.read(state, p.service.Rules.Inspect(state.Root))
+		}
+	})
+}
+
+func (p *Project) refresh(always bool, edit func(*projectState)) (Settings, error) {
+	err := p.change(always, func(state *projectState) {
+		edit(state)
+		p.read(state, p.service.Rules.Inspect(state.Root))
+	})
+	if err != nil {
+		return Settings{}, err
+	}
+	return p.Settings()
+}
+
+// read brings the state in line with the project's files.
+func (p *Project) read(state *projectState, files rules.Project) {
+	was := state.Trusted
+	if digest := fmt.Sprint(files.Digest, files.Changed, len(files.TrustedContent)); digest != was.Digest {
+		state.Trusted = p.service.readTeamFile(files)
+		state.Trusted.Digest = digest
+	}
+	if state.Named == nil || !state.Named.Down {
+		return
+	}
+	left, err := p.Unlanded(task.Active, task.Review, task.Queued, task.Checking)
+	if err == nil && len(left) == 0 || state.Trusted.HasLand && !reflect.DeepEqual(was.Settings, state.Trusted.Settings) {
+		state.Named = nil
+	}
+}
+
+// readTeamFile takes the trusted version, so that no edit can turn the check off. Settings that
+// have never been trusted do not count, but nor does anything land without them.
+func (s *Service) readTeamFile(files rules.Project) (f fileState) {
+	path := filepath.Join(files.Dir, TeamFile)
+	var err error
+	if trusted, ok := files.TrustedContent[TeamFile]; ok {
+		f.Settings, f.HasLand, err = s.ReadSettings(path, trusted)
+	}
+	f.Stale = slices.Contains(files.Changed, TeamFile)
+	if data, exists := files.Content[TeamFile]; exists && f.Stale && (err != nil || !f.HasLand) {
+		_, hasLand, mistake := s.ReadSettings(path, data)
+		if data == nil {
+			mistake = fmt.Errorf("%s cannot be read", path)
+		}
+		if err = mistake; err == nil && hasLand {
+			err = fmt.Errorf("%s says how work lands, but it %w: read the files in %s first", path, rules.ErrUntrusted, filepath.Dir(path))
+		}
+	}
+	if err != nil {
+		f.Problem = err.Error()
+	}
+	return f
+}
+
+// FollowTrust brings up to date the settings of each project that is in use. It must not be called within a transaction.
+func (s *Service) FollowTrust() (err error) {
+	for _, files := range s.Rules.Projects() {
+		s.mu.Lock()
+		p := s.projects[files.Root]
+		s.mu.Unlock()
+		if p == nil && len(files.Files) > 0 {
+			p = s.Project(files.Root)
+		}
+		if p != nil {
+			err = errors.Join(err, p.change(false, func(state *projectState) {
+				for _, latest := range s.Rules.Projects() { // a Refresh may have come between
+					if latest.Root == state.Root {
+						p.read(state, latest)
+					}
+				}
+			}))
+		}
+	}
+	return err
+}
