@@ -18,9 +18,35 @@ import (
 const (
 	statusName = "status.json"
 	logName    = "output.log"
-	// keepEnded is how many jobs stay readable after their end.
-	keepEnded = 100
 )
+
+// A shelf holds ended jobs of one kind. A job pushes out only those of its own, so that the many small steps in git cost no log that matters.
+type shelf int
+
+const (
+	steps    shelf = iota // functions of the server that went well
+	programs              // and the functions that did not
+	kept
+	shelves
+)
+
+// room is how many jobs stay readable on a shelf.
+func (s shelf) room() int {
+	if s == kept {
+		return 500
+	}
+	return 100
+}
+
+func (r Result) shelf() shelf {
+	switch {
+	case r.Kept:
+		return kept
+	case r.Outcome == OK && r.isHandler():
+		return steps
+	}
+	return programs
+}
 
 func (r *Runner) path(names ...string) string {
 	return filepath.Join(r.options.Dir, filepath.Join(names...))
@@ -45,9 +71,11 @@ func (r *Runner) recover() error {
 		if j.ID = folder.Name(); j.Outcome == "" {
 			r.finish(j, r.openLog(j.ID), errLost)
 		}
-		r.jobs[j.ID], r.ended = j, append(r.ended, j.ID)
+		r.jobs[j.ID], r.ended[j.shelf()] = j, append(r.ended[j.shelf()], j.ID)
 	}
-	slices.SortFunc(r.ended, func(a, b string) int { return r.jobs[a].Ended.Compare(r.jobs[b].Ended) })
+	for _, ids := range r.ended {
+		slices.SortFunc(ids, func(a, b string) int { return r.jobs[a].Ended.Compare(r.jobs[b].Ended) })
+	}
 	return err
 }
 
@@ -56,7 +84,7 @@ func (r *Runner) adopt(j *job, begun bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if old := r.jobs[j.ID]; old != nil {
-		r.ended = slices.DeleteFunc(r.ended, func(id string) bool { return id == j.ID })
+		r.ended[old.shelf()] = slices.DeleteFunc(r.ended[old.shelf()], func(id string) bool { return id == j.ID })
 		if spec := j.Spec; begun {
 			j.Result = old.Result
 			j.Spec = spec
@@ -84,10 +112,10 @@ func (r Result) encode() []byte {
 // retire hands a job that has been reported to retention.
 func (r *Runner) retire(j *job) {
 	r.mu.Lock()
-	j.Output, r.ended = "", append(r.ended, j.ID)
-	over := max(0, len(r.ended)-keepEnded)
-	dropped := r.ended[:over]
-	r.ended = r.ended[over:]
+	ids := append(r.ended[j.shelf()], j.ID)
+	over := max(0, len(ids)-j.shelf().room())
+	dropped := ids[:over]
+	j.Output, r.ended[j.shelf()] = "", ids[over:]
 	for _, id := range dropped {
 		delete(r.jobs, id)
 	}

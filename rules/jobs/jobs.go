@@ -47,6 +47,10 @@ type Spec struct {
 	Timeout time.Duration `json:"-"`
 }
 
+func (s Spec) isHandler() bool {
+	return len(s.Command) > 0 && strings.HasPrefix(s.Command[0], handlerPrefix)
+}
+
 // Outcome is how a job ended.
 type Outcome string
 
@@ -69,7 +73,8 @@ type Result struct {
 	Queued  time.Time `json:"queued_at"`
 	Started time.Time `json:"started_at,omitzero"`
 	Ended   time.Time `json:"ended_at,omitzero"`
-	Output  string    `json:"-"` // the end of the log
+	Kept    bool      `json:"kept,omitempty"` // see Running.Keep
+	Output  string    `json:"-"`              // the end of the log
 }
 
 // A Handler is a job that is a function. It must return soon after ctx ends.
@@ -97,8 +102,8 @@ type Runner struct {
 	mu       sync.Mutex
 	handlers map[string]Handler
 	jobs     map[string]*job
-	ended    []string        // those that retention may drop, oldest first
-	trees    map[uint32]tree // the programs that run, by their mark's serial
+	ended    [shelves][]string // those that retention may drop, oldest first
+	trees    map[uint32]tree   // the programs that run, by their mark's serial
 	serial   uint32
 }
 
@@ -176,7 +181,7 @@ type Order struct {
 // Submit queues a job.
 func (r *Runner) Submit(o Order) {
 	ctx, cancel := context.WithCancelCause(r.ctx)
-	j := &job{Result{ID: o.ID, Spec: o.Spec, Status: -1, Queued: time.Now()}, cancel}
+	j := &job{Result: Result{ID: o.ID, Spec: o.Spec, Status: -1, Queued: time.Now()}, cancel: cancel}
 	if o.Cancelled {
 		cancel(errCancelled)
 	}
@@ -205,15 +210,17 @@ func (r *Runner) Cancel(id string) {
 }
 
 func (r *Runner) run(ctx context.Context, j *job, starting func() error) {
+	release := func() {}
 	select {
 	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
+		release = sync.OnceFunc(func() { <-r.slots })
+		defer release()
 	case <-ctx.Done():
 	}
 	if errors.Is(context.Cause(ctx), errLost) {
 		return // it waits for the next server
 	}
-	running := &Running{ID: j.ID, Spec: j.Spec, runner: r, log: r.openLog(j.ID)}
+	running := &Running{ID: j.ID, Spec: j.Spec, runner: r, log: r.openLog(j.ID), release: release}
 	running.log.flooded = j.cancel
 	err := context.Cause(ctx)
 	if err == nil && starting != nil {
@@ -229,7 +236,7 @@ func (r *Runner) run(ctx context.Context, j *job, starting func() error) {
 		}
 	}
 	r.mu.Lock()
-	j.Value = running.Result
+	j.Value, j.Kept = running.Result, running.keep
 	r.mu.Unlock()
 	r.finish(j, running.log, err)
 }

@@ -101,19 +101,43 @@ func TestRetentionKeepsTheLatestAcrossARestart(t *testing.T) {
 	dir := t.TempDir()
 	r := open(t, dir)
 	r.Handle("say", func(_ context.Context, j *Running) error { _, err := fmt.Fprint(j, j.Data); return err })
+	r.Handle("keep", func(_ context.Context, j *Running) error { j.Keep(); j.Note("read me"); return nil })
+	first, _ := r.Run(context.Background(), Spec{Command: []string{"rt:keep"}})
+	second, _ := r.Run(context.Background(), Spec{Command: sh("echo me too")})
 	var latest Result
-	for i := range keepEnded + 5 {
+	for i := range steps.room() + 5 {
 		latest, _ = r.Run(context.Background(), Spec{Command: []string{"rt:say"}, Data: i})
 	}
 	r.Close()
 	r = open(t, dir)
-	if folders, _ := os.ReadDir(dir); len(folders) != keepEnded || len(r.IDs()) != keepEnded {
+	if folders, _ := os.ReadDir(dir); len(folders) != steps.room()+2 || len(r.IDs()) != len(folders) {
 		t.Errorf("%d folders and %d jobs are kept", len(folders), len(r.IDs()))
+	}
+	if got := r.tail(first.ID) + r.tail(second.ID); got != "[ragtime: read me]\nme too\n" {
+		t.Errorf("the steps left %q of the logs before them", got)
 	}
 	// The last server ended before it could report this one.
 	done := make(chan Result)
 	r.Submit(Order{ID: latest.ID, Begun: true, Done: func(r Result) { done <- r }})
 	if got := <-done; got.Outcome != OK || got.Output != "104" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestJobsThatOnlyWaitHoldUpNoOther(t *testing.T) {
+	r := open(t, t.TempDir())
+	waiting := make(chan struct{})
+	r.Handle("wait", func(ctx context.Context, j *Running) error {
+		j.Idle()
+		waiting <- struct{}{}
+		<-ctx.Done()
+		return nil
+	})
+	for range maxRunning + 1 {
+		r.Submit(Order{ID: NewID(), Spec: Spec{Command: []string{"rt:wait"}}, Done: func(Result) {}})
+		<-waiting
+	}
+	if got, _ := r.Run(context.Background(), Spec{Command: sh("true")}); got.Outcome != OK {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -18,6 +18,7 @@ const (
 var errFlood = &interruption{Failed, fmt.Sprintf("stopped at the limit of %d MiB of output", maxOutput>>20)}
 
 type logFile struct {
+	path    string
 	flooded func(error)
 	grown   func()
 
@@ -28,10 +29,10 @@ type logFile struct {
 }
 
 func (r *Runner) openLog(id string) *logFile {
-	l := &logFile{grown: r.tellOfOutput, tail: []byte(r.tail(id))}
+	l := &logFile{path: r.path(id, logName), grown: r.tellOfOutput, tail: []byte(r.tail(id))}
 	err := os.MkdirAll(r.path(id), 0o700)
 	if err == nil {
-		l.file, err = os.OpenFile(r.path(id, logName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	}
 	if err != nil {
 		r.options.Log.Warn("a job has no log", "job", id, "error", err)
@@ -66,6 +67,14 @@ func (l *logFile) Write(p []byte) (int, error) {
 }
 
 func last(p []byte, n int64) []byte { return p[max(0, int64(len(p))-n):] }
+
+// text returns all that has been written and is not left out.
+func (l *logFile) text() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	head, _ := os.ReadFile(l.path) // on a full disk there is only the tail
+	return asText(append(head, last(l.tail, max(0, l.total-int64(len(head))))...))
+}
 
 // note adds a line of Ragtime's own.
 func (l *logFile) note(text string) {

@@ -27,11 +27,28 @@ type Running struct {
 	// Result is any JSON value, for event.job["result"].
 	Result any
 
-	runner *Runner
-	log    *logFile
+	runner  *Runner
+	log     *logFile
+	release func() // gives back its place among the jobs that run
+	keep    bool
 }
 
 func (j *Running) Write(p []byte) (int, error) { return j.log.Write(p) }
+
+// Note adds a line of Ragtime's own to the log.
+func (j *Running) Note(format string, args ...any) { j.log.note(fmt.Sprintf(format, args...)) }
+
+// Output returns what the log has so far. The middle of a very long one is left out.
+func (j *Running) Output() string { return j.log.text() }
+
+// Keep has the job's log outlast those of other jobs, since someone will be told to read it.
+func (j *Running) Keep() { j.keep = true }
+
+// Idle says that the job only waits from now on, so that it does not count toward the limit on those that run.
+func (j *Running) Idle() { j.release() }
+
+// Environment returns the variables that Exec starts from.
+func (j *Running) Environment() []string { return slices.Concat(j.runner.options.Env, j.Env) }
 
 // ExitError is the error of a program that ended with another status than 0.
 type ExitError struct{ pty.Exit }
@@ -45,7 +62,7 @@ type tree struct {
 }
 
 func (j *Running) perform(ctx context.Context) error {
-	if len(j.Command) == 0 || !strings.HasPrefix(j.Command[0], handlerPrefix) {
+	if !j.isHandler() {
 		return j.Exec(ctx, j.Command, j.Dir, nil)
 	}
 	j.runner.mu.Lock()
@@ -60,6 +77,11 @@ func (j *Running) perform(ctx context.Context) error {
 // Exec runs a program as part of the job, with env on top of the job's. It returns when the
 // program and all that it started are gone.
 func (j *Running) Exec(ctx context.Context, argv []string, dir string, env []string) error {
+	return j.ExecOnly(ctx, argv, dir, append(j.Environment(), env...))
+}
+
+// ExecOnly is Exec with env in place of the job's.
+func (j *Running) ExecOnly(ctx context.Context, argv []string, dir string, env []string) error {
 	if len(argv) == 0 {
 		return errors.New("there is no command to run")
 	}
@@ -77,7 +99,7 @@ func (j *Running) Exec(ctx context.Context, argv []string, dir string, env []str
 	serial := r.noteTree(0, tree{job: j.ID})
 	defer r.dropTree(serial)
 	own := pty.Tree{Mark: r.owner.Mark(serial)}
-	env = lastOfEach(slices.Concat(r.options.Env, j.Env, env, []string{"PWD=" + dir, "RAGTIME_JOB=" + j.ID}))
+	env = lastOfEach(slices.Concat(env, []string{"PWD=" + dir, "RAGTIME_JOB=" + j.ID}))
 	var wait func() pty.Exit
 	own.Leader, wait, err = pty.StartPlain(pty.Command{Argv: argv, Dir: dir, Env: env, Mark: own.Mark}, printed)
 	if printed.Close(); err != nil {
@@ -109,7 +131,7 @@ func (j *Running) Exec(ctx context.Context, argv []string, dir string, env []str
 	_ = output.SetReadDeadline(time.Now().Add(killGrace))
 	<-copied
 	if left > 0 {
-		j.log.note(fmt.Sprintf("ended what the command left running (%d)", left))
+		j.Note("ended what the command left running (%d)", left)
 	}
 	return err
 }
