@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/command"
 	"ragtime/score"
+	"ragtime/term/confine"
 	"ragtime/term/rescue"
 	"ragtime/tui"
 )
@@ -71,8 +73,9 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	if err != nil {
 		return err
 	}
+	refusal := confine.Admit(pid, conn.HungUp) // at once, while the pid is still the caller's
 	first, err := conn.Receive()
-	if err != nil {
+	if err := cmp.Or(refusal, err); err != nil {
 		return err
 	}
 	if first.Kind == wire.Stop {

@@ -107,7 +107,7 @@ func (m *Mount) serve() error {
 	if err := m.opts.Score.Uncover(m.opts.Dir); err != nil {
 		return fmt.Errorf("not mounted, as that would hide the files in %s: move them away (%w), then run rt mount", m.opts.Dir, err)
 	}
-	server, err := fuse.NewServer(newFileSystem(m.opts), m.opts.Dir, &fuse.MountOptions{
+	server, err := fuse.NewServer(guard{newFileSystem(m.opts)}, m.opts.Dir, &fuse.MountOptions{
 		FsName:             "ragtime",
 		Name:               "ragtime",
 		Options:            platformOptions(),

@@ -1,0 +1,12 @@
+package confine
+
+func (p Policy) command(argv []string) []string { return p.sandboxExec(argv) }
+
+// available leaves it to the trial to find that sandbox-exec is missing, or that this process is in a sandbox already.
+func available() error { return nil }
+
+// isConfined need not know, since the profile keeps a program from the socket and the mount.
+func isConfined(int) (bool, error) { return false, nil }
+
+// Gaps lists what a confined program can do on this system, and not on the newest.
+func Gaps() []string { return nil }
