@@ -21,7 +21,7 @@ func (m *Mux) edit(p *Pane, change func(*window)) (err error) {
 // FocusToward focuses a neighbour of a pane: of several, the last one focused.
 func (m *Mux) FocusToward(p *Pane, direction layout.Direction) error {
 	return m.edit(p, func(w *window) {
-		neighbours := w.root.Neighbours(w.size, p.id, direction)
+		neighbours := w.neighbours(p, direction)
 		if i := slices.IndexFunc(w.panes, func(other *Pane) bool { return slices.Contains(neighbours, other.id) }); i >= 0 {
 			w.focus(w.panes[i])
 		}
@@ -47,6 +47,7 @@ func (m *Mux) ToggleZoom(p *Pane) error {
 // Resize moves one of a pane's borders.
 func (m *Mux) Resize(p *Pane, direction layout.Direction, cells int) error {
 	return m.edit(p, func(w *window) {
+		m.keepPage(w, p)
 		w.zoomed = false
 		w.root.Resize(w.size, p.id, direction, cells)
 	})
@@ -55,6 +56,7 @@ func (m *Mux) Resize(p *Pane, direction layout.Direction, cells int) error {
 // SetLength makes a pane this wide or this tall, as far as its neighbours allow.
 func (m *Mux) SetLength(p *Pane, axis layout.Axis, length layout.Length) error {
 	return m.edit(p, func(w *window) {
+		m.keepPage(w, p)
 		w.zoomed = false
 		w.root.SetLength(w.size, p.id, axis, length)
 	})
@@ -63,8 +65,16 @@ func (m *Mux) SetLength(p *Pane, axis layout.Axis, length layout.Length) error {
 // Drag moves a border, found with layout.EdgeAt, to a cell of its window.
 func (m *Mux) Drag(edge layout.Edge, x, y int) {
 	m.rearrange(func() {
-		if w := m.windowOf(m.lookup(edge.Pane)); w != nil {
-			w.root.Drag(w.size, edge, x, y)
+		p := m.lookup(edge.Pane)
+		w := m.windowOf(p)
+		if w == nil {
+			return
+		}
+		page := w.pageOf(p.id)
+		dragged := page.Clone()
+		if dragged.Drag(w.size, edge, x, y); !slices.Equal(dragged.Arrange(w.size), page.Arrange(w.size)) {
+			m.keepPage(w, p)
+			w.root = dragged
 		}
 	})
 }

@@ -72,6 +72,7 @@ func (m *Mux) Join(p, beside *Pane, cut layout.Cut) error {
 		if p == beside {
 			return errors.New("a pane cannot go beside itself")
 		}
+		m.keepPage(to, beside)
 		root := to.root.Clone()
 		root.Remove(p.id)
 		if root.Split(to.size, beside.id, p.id, cut); !root.Fits(to.size) {

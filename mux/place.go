@@ -21,7 +21,7 @@ type Placement struct {
 	Beside *Pane
 	Cut    layout.Cut
 	// Group names a window whose panes are tiled, such as a team's. Past six
-	// panes, the group goes on in another window.
+	// panes, the group goes on in another window. See window.pages for one that is small.
 	Group string
 	// Window describes the pane's own window, if it gets one.
 	Window WindowSpec
@@ -54,14 +54,15 @@ func (d *desk) sizeFor(place Placement) (layout.Size, error) {
 	}
 	root, area := layout.Leaf(newcomer), d.area(defaultArea)
 	if w := d.windowOf(place.Beside); w != nil {
-		root, area = w.root.Clone(), w.size
+		root, area = w.pageOf(place.Beside.id).Clone(), w.size
 		if root.Split(area, place.Beside.id, newcomer, place.Cut); !root.Fits(area) {
 			return layout.Size{}, errNoRoom
 		}
 	} else if place.instead != nil {
 		return place.instead.screen.currentSize(), nil
 	} else if w := d.groupWindow(place.Group); w != nil {
-		root, area = layout.Tiled.Build(append(w.root.Panes(), newcomer)), w.size
+		pages := layout.Tiled.Build(append(w.root.Panes(), newcomer)).Pages(w.size, usable)
+		root, area = pages[len(pages)-1], w.size
 	} else if d.indexTaken(place.Window.Workspace, place.Window.Index) {
 		return layout.Size{}, fmt.Errorf("window %d exists already", place.Window.Index)
 	} else if place.Size != (layout.Size{}) {
@@ -81,6 +82,7 @@ func (d *desk) place(p, old *Pane, place Placement, size layout.Size) {
 	}
 	area, former := layout.Size{W: size.W, H: size.H + 1}, cmp.Or(place.instead, old)
 	if w := d.windowOf(place.Beside); w != nil {
+		d.keepPage(w, place.Beside)
 		w.root.Split(w.size, place.Beside.id, p.id, place.Cut)
 		w.panes, w.zoomed = append(w.panes, p), false
 	} else if w := d.windowOf(former); w != nil {

@@ -36,8 +36,8 @@ type Window struct {
 	Focused *Pane
 	Before  *Pane   // the one that had the focus before, or nil
 	Panes   []*Pane // all of them, in layout order
-	// Tiles place the panes on show, by shell id. Only the focused one is there
-	// if the window is zoomed, or too small for them all.
+	// Tiles place the panes on show, by shell id. Only the focused one is there if the window
+	// is zoomed, or too small for them all. A group's has those on the focused pane's page.
 	Tiles []layout.Tile
 	// Places has a tile for each of Panes, as if all were on show.
 	Places []layout.Tile
@@ -94,10 +94,23 @@ func (w *window) focus(p *Pane) {
 }
 
 func (w *window) tiles() []layout.Tile {
-	if w.zoomed || !w.root.Fits(w.size) {
-		return layout.Leaf(w.focused().id).Arrange(w.size)
+	page := w.pageOf(w.focused().id)
+	if w.zoomed || !page.Fits(w.size) {
+		page = layout.Leaf(w.focused().id)
 	}
-	return w.root.Arrange(w.size)
+	return page.Arrange(w.size)
+}
+
+// places has a tile for each pane, as if its page were on show.
+func (w *window) places() (tiles []layout.Tile) {
+	for _, page := range w.pages() {
+		tiles = append(tiles, page.Arrange(w.size)...)
+	}
+	return tiles
+}
+
+func (w *window) title() string {
+	return cmp.Or(w.name, term.SafeLine(w.group), w.focused().Info().Label())
 }
 
 func (w *window) pane(id string) *Pane { return Window{Panes: w.panes}.Pane(id) }
@@ -119,22 +132,27 @@ func (w *window) replace(old, p *Pane) {
 	w.panes[slices.Index(w.panes, old)] = p
 }
 
-// fit gives each pane on show the size of its tile.
+// fit gives each pane on show the size of its tile, and so too those on a group's other pages.
 func (w *window) fit() {
-	for _, tile := range w.tiles() {
+	tiles := w.tiles()
+	if w.group != "" && !w.zoomed && w.pageOf(w.focused().id).Fits(w.size) {
+		tiles = w.places()
+	}
+	for _, tile := range tiles {
 		content := tile.Rect.Content()
 		w.pane(tile.Pane).Resize(content.W, content.H)
 	}
 }
 
 func (w *window) apply(preset layout.Preset) {
+	w.leaveGroup()
 	w.root, w.preset, w.zoomed = preset.Build(w.root.Panes()), preset, false
 }
 
 func (w *window) snapshot() Window {
 	focused := w.focused()
 	snapshot := Window{
-		Number: w.number, Name: cmp.Or(w.name, term.SafeLine(w.group), focused.Info().Label()),
+		Number: w.number, Name: w.title(),
 		ID: w.id, Workspace: w.workspace, Index: w.indexIn(w.workspace), Selected: w.selected, Synced: w.synced,
 		Shown: !focused.marks.hidden.Load(),
 		Size:  w.size, Zoomed: w.zoomed, Focused: focused, Tiles: w.tiles(),
@@ -143,7 +161,7 @@ func (w *window) snapshot() Window {
 		snapshot.Before = w.panes[1]
 	}
 	if snapshot.Places = snapshot.Tiles; len(snapshot.Tiles) < len(w.panes) {
-		snapshot.Places = w.root.Arrange(w.size)
+		snapshot.Places = w.places()
 	}
 	for _, id := range w.root.Panes() {
 		p := w.pane(id)

@@ -113,6 +113,28 @@ func TestAGroupIsTiledSixToAWindow(t *testing.T) {
 	equal(t, "windows", f.desktop(), "1:team[*a 80x24, b 80x24, c 80x24, d 80x24, e 80x24, f 80x24] 2:team[*g 242x49]")
 }
 
+func TestAGroupShowsOnlyAsManyPanesAsCanBeUsed(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range strings.Split("abcde", "") {
+		f.spawn(Spec{Name: name, Place: Placement{Group: "team"}})
+	}
+	v := f.viewer(90, 34)
+	equal(t, "the first page", f.desktop(), "1:team[*a 90x16, b 90x16]")
+	f.ok(f.FocusToward(f.Pane("b"), layout.Down))
+	equal(t, "the second", f.desktop(), "1:team[*c 90x16, d 90x16]")
+	for _, area := range []layout.Size{{W: 45, H: 29}, {W: 53, H: 23}, {W: 90, H: 34}, {W: 130, H: 20}, {W: 183, H: 59}} {
+		v.SetArea(area)
+		for _, p := range f.Panes() {
+			if size := p.screen.currentSize(); size.W < min(usable.W, area.W) || size.H < usable.H-1 {
+				t.Errorf("in %v, %s has %v", area, p.Name(), size)
+			}
+		}
+	}
+	v.SetArea(layout.Size{W: 90, H: 34})
+	f.spawn(Spec{Name: "split", Place: Placement{Beside: f.Pane("c")}})
+	equal(t, "after a split", f.desktop(), "1:team[*c 45x16, split 44x16, d 90x16] 2:team[*a 90x16, b 90x16] 3:team[*e 90x33]")
+}
+
 func TestANameUsedAgainTakesTheDeadPanesTile(t *testing.T) {
 	f := newFixture(t)
 	_, _, b, _ := f.threePanes()

@@ -147,6 +147,8 @@ func (m *model) title(p *mux.Pane) borders.Title {
 	}
 	if w.Zoomed {
 		title.Tags = append(title.Tags, "zoom")
+	} else if len(w.Tiles) < len(w.Panes) {
+		title.Tags = append(title.Tags, fmt.Sprintf("%d of %d", slices.Index(w.Panes, p)+1, len(w.Panes)))
 	}
 	return title
 }

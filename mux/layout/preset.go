@@ -1,9 +1,6 @@
 package layout
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Preset is a way to lay panes out evenly. The names are tmux's.
 type Preset string
@@ -38,10 +35,7 @@ func (p Preset) Build(panes []string) *Node {
 	case MainVertical:
 		root = &Node{Axis: Columns, Children: []*Node{Leaf(panes[0]), line(Rows, panes[1:])}}
 	default:
-		root = &Node{Axis: Rows}
-		for row := range slices.Chunk(panes, int(math.Ceil(math.Sqrt(float64(len(panes)))))) {
-			root.Children = append(root.Children, line(Columns, row))
-		}
+		return grid(panes, int(math.Ceil(math.Sqrt(float64(len(panes))))))
 	}
 	root.Weight = 1
 	root.flatten()
