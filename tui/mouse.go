@@ -89,9 +89,9 @@ func (m *model) point(e uv.MouseEvent) {
 			m.Close(top)
 		}
 	case at.Y >= m.body().Max.Y:
-		if number, ok := m.views.WindowAt(at.X); ok && click && at.Y == m.size.Y-1 {
+		if words := m.views.CommandAt(at.X, at.Y < m.size.Y-1); words != nil && click {
 			m.closeViews()
-			m.Fail(m.client.viewer.SelectWindow(number))
+			m.Fail(m.Run(words...))
 		}
 	default:
 		m.pointInWindow(e, click)

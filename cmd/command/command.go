@@ -122,7 +122,7 @@ func (t Table) hasSubcommands(parent string) bool {
 
 // habits are what people bring from tmux, where spelling would suggest the wrong command.
 var habits = map[string]string{
-	"ls": "sh list", "list": "sh list", "sh ls": "sh list", "kill": "sh kill", "kill-server": "stop",
+	"list": "ls", "sh ls": "sh list", "kill": "sh kill", "kill-server": "stop",
 }
 
 // Unknown is the error for words that name no command.

@@ -9,9 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
-	"ragtime/tui/pager"
 	"ragtime/tui/records"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // Board is the view.
@@ -81,9 +81,9 @@ func (b *Board) keys() view.Bindings {
 			view.Bind("l right", "", func() { b.shelf.Cross(1) }).Explain("the column to the right"),
 			view.Bind("tab", "next namespace", func() { b.turn(1) }),
 			view.Bind("shift+tab", "", func() { b.turn(-1) }),
-			pager.KeySheet(b.host, b.keys),
-			view.Bind("esc q", "back", func() { b.host.Close(b) }),
+			viewkeys.Sheet(b.host, b.keys),
 		},
+		b.shelf.Back(b.host, b),
 	)
 }
 

@@ -72,11 +72,14 @@ func heading(t *theme.Theme, c records.Column, width int) theme.Line {
 	return append(line.Truncate(width-count.Width()), count...)
 }
 
-// cardLines is the title, the holder, why it waits, what has come of it, and a gap.
+// cardLines is the title, the holder, its pull request, why it waits, what has come of it, and a gap.
 func cardLines(t *theme.Theme, card records.Card, width int, selected bool) []theme.Line {
 	lines := card.Heading(t).Fold(width-2, titleRows)
 	if holder := card.Holder(); holder != "" {
 		lines = append(lines, theme.Line{theme.S(t.Accent, holder)})
+	}
+	if pr := records.PullRequest(t, card.Task.PR); pr != nil {
+		lines = append(lines, pr.Fold(width-2, 2)...)
 	}
 	lines = append(lines, card.Why(t).Fold(width-2, 2)...)
 	lines = append(lines, card.Brief(t).Fold(width-2, 3)...)

@@ -12,8 +12,9 @@ import (
 
 const (
 	// A column with records gets at least narrowest cells, or else the board scrolls sideways.
+	// Empty ones are drawn only once each of those has roomy cells.
 	narrowest  = 12
-	widest     = 60
+	roomy      = 32
 	footerRows = 2
 	tabsAfter  = " BOARD  "
 )
@@ -58,7 +59,7 @@ func (b *Board) footer(t *theme.Theme) theme.Line {
 		return b.shelf.Empty(t, "n")
 	}
 	line := append(card.Heading(t).On(t.Strong), theme.Space(2))
-	for _, part := range []theme.Line{card.Why(t), card.Results(t)} {
+	for _, part := range []theme.Line{records.PullRequest(t, card.Task.PR), card.Why(t), card.Results(t)} {
 		if part != nil {
 			line = append(append(line, part...), theme.Space(2))
 		}
@@ -66,7 +67,7 @@ func (b *Board) footer(t *theme.Theme) theme.Line {
 	return append(line, theme.S(t.Muted, card.Path))
 }
 
-// beyond is the rule under the columns, which names those with records that are out of sight on either side.
+// beyond is the rule under the columns, which names those that are out of sight: on either side, or for being empty.
 func (b *Board) beyond(t *theme.Theme, shown []int, width int) theme.Line {
 	from, to := 0, len(b.shelf.Columns)
 	if len(shown) > 0 {
@@ -85,6 +86,15 @@ func (b *Board) beyond(t *theme.Theme, shown []int, width int) theme.Line {
 		return theme.Line{theme.S(t.Muted, fmt.Sprintf(format, strings.Join(words, ", ")))}
 	}
 	left, right := names(" ← %s ", b.shelf.Columns[:from]), names(" %s → ", b.shelf.Columns[to:])
+	var empty theme.Line
+	for i, c := range b.shelf.Columns {
+		if c.Count == 0 && !slices.Contains(shown, i) {
+			empty = append(empty, heading(t, c, width)...)
+		}
+	}
+	if empty = slices.Concat(theme.Line{t.Rule(1), theme.S(t.Muted, " empty:")}, empty, theme.Line{theme.Space(1)}); len(empty) > 3 {
+		left = append(left, empty.Truncate(width-left.Width()-right.Width())...)
+	}
 	return slices.Concat(left, theme.Line{t.Rule(width - left.Width() - right.Width())}, right)
 }
 
@@ -100,37 +110,39 @@ func (b *Board) columns(t *theme.Theme, shown, widths []int, height int) []theme
 
 // shown picks the columns that fit. Empty ones give way first, and then those furthest from the selected one.
 func (b *Board) shown(width int) (indexes []int) {
-	fit := max((width+1)/(narrowest+1), 1)
-	surplus := len(b.shelf.Columns) - fit
-	for i, c := range slices.Backward(b.shelf.Columns) {
-		if c.Count == 0 && surplus > 0 {
-			surplus--
-		} else {
-			indexes = slices.Insert(indexes, 0, i)
+	need := -1
+	for _, c := range b.shelf.Columns {
+		need += 1 + wanted(c, roomy)
+	}
+	for i, c := range b.shelf.Columns {
+		if c.Count > 0 || need <= width || b.shelf.Total() == 0 {
+			indexes = append(indexes, i)
 		}
 	}
+	fit := len(indexes)
+	if need > width && b.shelf.Total() > 0 {
+		fit = (width + 1) / (narrowest + 1)
+	}
 	selected := slices.IndexFunc(indexes, func(i int) bool { return b.shelf.SelectedIn(i) >= 0 })
-	from, to := b.across.Window(selected, len(indexes), fit)
+	from, to := b.across.Window(selected, len(indexes), max(fit, 1))
 	return indexes[from:to]
 }
 
-// widths gives room first to headings, then to columns with records, and what is left to the others.
+// wanted is the width of a column: its heading's if it is empty, and else filled.
+func wanted(c records.Column, filled int) int {
+	if c.Count == 0 {
+		return len(c.Name) + len(" 1: ")
+	}
+	return filled
+}
+
+// widths gives an empty column only its heading's, unless all are empty. The others share the rest.
 func (b *Board) widths(shown []int, width int) []int {
-	room, widths := width-(len(shown)-1), make([]int, len(shown))
-	grow := func(want func(records.Column) int) {
-		wants := make([]int, len(widths))
-		for i := range wants {
-			wants[i] = want(b.shelf.Columns[shown[i]]) - widths[i]
-		}
-		for i, got := range view.Share(room, wants...) {
-			widths[i] += got
-			room -= got
+	wants := make([]int, len(shown))
+	for i, column := range shown {
+		if wants[i] = width; b.shelf.Total() > 0 {
+			wants[i] = wanted(b.shelf.Columns[column], width)
 		}
 	}
-	filled := func(c records.Column, width int) int { return min(len(c.Cards), 1) * width }
-	grow(func(c records.Column) int { return max(len(c.Name)+4, filled(c, narrowest)) })
-	grow(func(c records.Column) int { return filled(c, widest/2) })
-	grow(func(records.Column) int { return widest / 2 })
-	grow(func(records.Column) int { return width })
-	return widths
+	return view.Share(width-(len(shown)-1), wants...)
 }

@@ -20,13 +20,13 @@ actions:
 
 func TestTheLogIsFollowedUntilYouScrollUp(t *testing.T) {
 	h := vt.NewHost(t)
-	vt.Want(t, fmt.Sprint(Show(h.App.Score, h, "")), `no check is running`)
+	vt.Want(t, fmt.Sprint(Show(h.App, h, "")), `no check is running`)
 	output := strings.Repeat("early\n", tailBytes) + vt.Hostile + "\n10%\r\x1b[32m100%\x1b[0m\r\n"
 	h.App.Score.SetScopes("jobs", func() []string { return []string{"j"} })
 	h.App.Score.SetSource("job_output", score.Source{Log: func(string) (score.Log, error) { return strings.NewReader(output), nil }})
 	h.Rule(check)
 	h.Write("tasks/inbox/go.json")
-	if err := Show(h.App.Score, h, ""); err != nil {
+	if err := Show(h.App, h, ""); err != nil {
 		t.Fatal(err)
 	}
 	vt.Want(t, h.Screen(80, 23), `CHECK +a +◐ checking +the end of jobs/j/output.log`, `^ 100%$`)

@@ -14,6 +14,7 @@ import (
 	"ragtime/tui/dialog"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 const (
@@ -71,19 +72,19 @@ func (c *chooser) Framed() (*mux.Pane, image.Rectangle, bool) {
 }
 
 func (c *chooser) keys() view.Bindings {
-	enter := view.Bind("enter", "go", c.goThere)
 	if c.typing {
 		return view.Bindings{
-			enter,
+			view.Bind("enter", "go", c.goThere),
 			view.Bind("down ctrl+n tab", "next", func() { c.step(1) }),
 			view.Bind("up ctrl+p shift+tab", "", func() { c.step(-1) }),
-			view.Bind("esc ctrl+c ctrl+g", "stop searching", func() { c.query.Set(""); c.typing = false }),
+			view.Bind("esc ctrl+c ctrl+g", "end search", func() { c.query.Set(""); c.typing = false }),
 		}
 	}
 	return slices.Concat(view.Motion(c.list.Height(), c.step), view.Bindings{
-		enter,
+		view.Bind("o enter", "pane", c.goThere).Explain("go to it"),
 		view.Bind("/ f ctrl+s", "search", func() { c.typing = true }),
 		view.Bind("x", "close it", c.closeChosen),
+		viewkeys.Sheet(c.host, c.keys),
 		view.Bind("esc q ctrl+c", "back", func() { c.host.Close(c) }),
 	})
 }

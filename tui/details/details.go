@@ -14,11 +14,12 @@ import (
 	"ragtime/tui/pager"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 const (
 	historyShown = 50
-	widestName   = 16
+	widestName   = 20
 )
 
 type details struct {
@@ -44,7 +45,7 @@ func Show(s *score.Score, host view.Host, ref score.Key, actions func() view.Bin
 func (d *details) Hints() []view.Hint { return d.keys().Hints() }
 
 func (d *details) keys() view.Bindings {
-	return append(d.actions(), view.Bind("esc q enter", "close", func() { d.host.Close(d) }))
+	return append(d.actions(), viewkeys.Sheet(d.host, d.keys), view.Bind("esc q enter", "close", func() { d.host.Close(d) }))
 }
 
 func (d *details) Update(msg tea.Msg) tea.Cmd {
@@ -98,7 +99,8 @@ func (d *details) Lines(t *theme.Theme, width int) []theme.Line {
 // Fields lays out an object: its title first, then a name and a value a row.
 func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
 	var lines []theme.Line
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(object)), func(name string) bool { return name == store.FieldVersion })
+	values := leaves(object)
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), isBookkeeping)
 	if title := object.Text("title"); title != "" {
 		lines = append(theme.Paragraph(t.Strong, title, width), nil)
 		names = slices.DeleteFunc(names, func(name string) bool { return name == "title" })
@@ -109,7 +111,7 @@ func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
 	}
 	for _, name := range names {
 		label := theme.Line{theme.S(t.Muted, name)}.Truncate(indent - 2).Fit(indent)
-		for _, row := range theme.Paragraph(t.Text, show(object[name]), width-indent) {
+		for _, row := range theme.Paragraph(t.Text, values[name], width-indent) {
 			lines = append(lines, slices.Concat(label, row))
 			label = theme.Line{theme.Space(indent)}
 		}
@@ -117,11 +119,5 @@ func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
 	return lines
 }
 
-// show is a string as it is, and any other value as JSON.
-func show(value any) string {
-	if text, ok := value.(string); ok && text != "" {
-		return text
-	}
-	encoded, _ := store.Encode(value) // it was decoded from JSON
-	return string(encoded)
-}
+// isBookkeeping holds for the fields that say nothing to a reader. The record's file has them.
+func isBookkeeping(name string) bool { return name == store.FieldVersion || name == "owner_id" }

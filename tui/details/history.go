@@ -1,12 +1,12 @@
 package details
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 
 	"ragtime/score"
-	"ragtime/score/store"
 	"ragtime/tui/theme"
 )
 
@@ -47,12 +47,13 @@ func changedFields(t *theme.Theme, e score.Entry, width int) []theme.Line {
 	if e.Before == nil || e.After == nil {
 		return nil
 	}
-	all := maps.Clone(e.Before)
-	maps.Copy(all, e.After)
+	was, is := leaves(e.Before), leaves(e.After)
+	all := maps.Clone(was)
+	maps.Copy(all, is)
 	var lines []theme.Line
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		before, after := shown(e.Before, name), shown(e.After, name)
-		if before == after || name == store.FieldVersion {
+		before, after := cmp.Or(was[name], none), cmp.Or(is[name], none)
+		if before == after || isBookkeeping(name) {
 			continue
 		}
 		lines = append(lines, theme.Line{
@@ -60,11 +61,4 @@ func changedFields(t *theme.Theme, e score.Entry, width int) []theme.Line {
 		})
 	}
 	return lines
-}
-
-func shown(object score.Object, name string) string {
-	if value, ok := object[name]; ok {
-		return show(value)
-	}
-	return "none"
 }

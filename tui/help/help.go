@@ -4,6 +4,7 @@ package help
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 
@@ -22,8 +23,47 @@ const (
 func Show(host view.Host, keys *keymap.Keymap) {
 	pager.Note{
 		Heading: "Keys: press " + keys.Prefix + ", then",
-		Body:    func(t *theme.Theme, width int) []theme.Line { return lay(t, groups(keys), width) },
+		Body: func(t *theme.Theme, width int) []theme.Line {
+			return slices.Concat(lay(t, commonGroups(keys), width), []theme.Line{nil}, lay(t, groups(keys), width))
+		},
 	}.Show(host)
+}
+
+// common is the command lines that come first, so that they are on the first screen of a small terminal.
+var common = []struct {
+	name  string
+	lines []string
+}{
+	{"Every day", []string{"overview", "new-agent", "needs-you", "needs", "review", "tasks", "board", "messages", "palette"}},
+	{"As in tmux", []string{"window new", "window select next", "window choose", "pane split right", "pane split down", "pane focus next", "pane zoom", "copy-mode", "detach"}},
+}
+
+func commonGroups(keys *keymap.Keymap) (all []group) {
+	for _, c := range common {
+		g := group{name: c.name}
+		for _, line := range c.lines {
+			var e entry
+			for _, b := range keys.Bindings {
+				if strings.Join(b.Words, " ") == line {
+					e.keys, e.summary = append(e.keys, b.Key), b.Summary
+				}
+			}
+			if e.keys != nil {
+				g.entries = append(g.entries, e)
+			}
+		}
+		all = append(all, g)
+	}
+	return all
+}
+
+func isCommon(b keymap.Binding) bool {
+	for _, c := range common {
+		if slices.Contains(c.lines, strings.Join(b.Words, " ")) {
+			return true
+		}
+	}
+	return false
 }
 
 type group struct {
@@ -37,13 +77,15 @@ type entry struct {
 	summary string
 }
 
-// groups sorts the bindings under their commands' headings, the smallest group first: the large ones are tmux's keys, which people know.
+// groups sorts the other bindings under their commands' headings, the smallest group first: the large ones are tmux's keys, which people know.
 func groups(keys *keymap.Keymap) []group {
 	var all []group
 	for n, b := range slices.Concat(keys.Bindings, keys.Root) {
 		name := cmp.Or(b.Command.Group, "Other")
 		if n >= len(keys.Bindings) {
 			name = "With no prefix"
+		} else if isCommon(b) {
+			continue
 		}
 		i := slices.IndexFunc(all, func(g group) bool { return g.name == name })
 		if i < 0 {

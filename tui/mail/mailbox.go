@@ -7,21 +7,23 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/score"
-	"ragtime/tui/pager"
 	"ragtime/tui/picker"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
-// page is how many messages are read at a time.
-const page = 60
+// page is how many messages are read at a time, and searched how many of the latest a search looks through.
+const page, searched = 60, 1000
 
 // Mailbox is the messages view: a list, newest first, over the selected message.
 type Mailbox struct {
 	post     Post
 	to       string // "" for everyone's mail
 	limit    int
-	messages []Message
+	latest   []Message
+	messages []Message // those of latest that the search finds
+	search   viewkeys.Search
 	err      error
 	list     view.List
 }
@@ -57,7 +59,11 @@ func (b *Mailbox) Update(msg tea.Msg) tea.Cmd {
 
 func (b *Mailbox) load() {
 	before, selected := b.selected()
-	b.messages, b.err = Latest(b.post.App.Score, b.to, b.limit, b.messages)
+	if b.search.Text != "" {
+		b.limit = max(b.limit, searched)
+	}
+	b.latest, b.err = Latest(b.post.App.Score, b.to, b.limit, b.latest)
+	b.messages = slices.DeleteFunc(slices.Clone(b.latest), func(m Message) bool { return !b.search.Finds(m.From, m.To, m.Text) })
 	b.list.Keep(len(b.messages), func(i int) bool { return selected && b.messages[i].Key == before.Key })
 }
 
@@ -83,14 +89,10 @@ func (b *Mailbox) keys() view.Bindings {
 		keys = slices.Concat(keys, b.post.replyKey(m), view.Bindings{
 			view.Bind("enter", "read", func() { b.post.Read(m) }),
 			view.Bind("x", "delete", func() { b.post.remove(m) }),
-		})
+		}, viewkeys.Pane(host, b.post.other(m)))
 	}
-	return append(keys,
-		view.Bind("u", "undo", b.post.undo),
-		view.Bind("tab", "mailbox", b.chooseMailbox),
-		pager.KeySheet(host, b.keys),
-		view.Bind("esc q", "back", func() { host.Close(b) }),
-	)
+	keys = append(keys, view.Bind("u", "undo", b.post.undo), view.Bind("tab", "mailbox", b.chooseMailbox))
+	return append(keys, b.search.Keys(host, b, b.keys, b.load)...)
 }
 
 func (b *Mailbox) chooseMailbox() {

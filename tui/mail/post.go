@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
+	"ragtime/mux/agent"
 	"ragtime/score"
 	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
@@ -37,20 +38,27 @@ func (p Post) MarkRead(m Message) {
 	}
 }
 
+// other is the session that wrote a message or, if the human did, that it is for. It may be zero.
+func (p Post) other(m Message) agent.Session {
+	name := m.From
+	if name == score.Human || m.IsBrief() {
+		name = m.To
+	}
+	session, _ := p.App.Agents.Get(name)
+	return session
+}
+
 // replyKey writes to the other party, for as long as it takes mail.
 func (p Post) replyKey(m Message) view.Bindings {
-	to := m.From
-	if to == score.Human {
-		to = m.To
-	}
-	if s, ok := p.App.Agents.Get(to); !ok || !s.Live() {
+	other := p.other(m)
+	if other.ShellID == "" || !other.Live() {
 		return nil
 	}
 	return view.Bindings{view.Bind("r", "reply", func() {
 		if current, ok := At(p.App.Score, m.path()); ok {
 			p.MarkRead(current)
 		}
-		p.write("", to)
+		p.Write("", other.Name)
 	})}
 }
 
@@ -76,16 +84,16 @@ func (p Post) compose() {
 	}
 	picker.Show(p.Host, "Write to", choices, func(to string) {
 		if to == everyone {
-			p.write("", agents...)
+			p.Write("", agents...)
 		} else {
-			p.write("", to)
+			p.Write("", to)
 		}
 	})
 }
 
-// write asks for the text. For those that it does not reach the prompt comes
+// Write asks for the text. For those that it does not reach the prompt comes
 // back with it, so nothing typed is lost.
-func (p Post) write(initial string, to ...string) {
+func (p Post) Write(initial string, to ...string) {
 	dialog.Compose(p.Host, "to "+strings.Join(to, ", "), initial, func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return
@@ -98,7 +106,7 @@ func (p Post) write(initial string, to ...string) {
 			}
 		}
 		if missed != nil {
-			p.write(text, missed...)
+			p.Write(text, missed...)
 		}
 	})
 }

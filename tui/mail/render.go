@@ -7,6 +7,7 @@ import (
 
 	"ragtime/mux/agent"
 	"ragtime/tui/theme"
+	"ragtime/tui/viewkeys"
 )
 
 // Badge shows how many messages wait for a session, if any do.
@@ -23,11 +24,13 @@ func (b *Mailbox) Render(width, height int) string {
 }
 
 func (b *Mailbox) lines(t *theme.Theme, width, height int) []theme.Line {
-	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "anyone"))}, nil, width)
+	lines := t.Title("MESSAGES", theme.Line{theme.S(t.Muted, "to "+cmp.Or(name(b.to), "anyone"))}, b.search.Label(t), width)
 	m, ok := b.selected()
 	switch {
 	case b.err != nil:
 		return append(lines, theme.Indent(theme.Paragraph(t.Bad, b.err.Error(), width-2), 1)...)
+	case !ok && b.search.Text != "":
+		return append(lines, viewkeys.NoMatch(t))
 	case !ok:
 		return append(lines, append(theme.Line{theme.S(t.Muted, " No messages yet. ")}, t.Press("n", "writes one.")...))
 	}

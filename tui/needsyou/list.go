@@ -4,42 +4,58 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/work/task"
 	"ragtime/mux"
+	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/score"
 	"ragtime/tui/mail"
-	"ragtime/tui/pager"
+	"ragtime/tui/question"
 	"ragtime/tui/records"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
-const kindWidth = 11
+const kindWidth, roomForKinds = 11, 64
 
 // list is the whole queue, over a preview of the chosen item.
 type list struct {
 	*Guide
-	items []attention.Item
-	rows  view.List
+	items  []attention.Item
+	rows   view.List
+	search viewkeys.Search
+	closed bool
 
 	// Of the chosen item.
-	record  *score.Record
-	pane    *mux.Pane
-	preview image.Rectangle
+	record   *score.Record
+	pane     *mux.Pane
+	preview  image.Rectangle
+	question question.Panel
 }
 
 // Show opens the list.
-func (g *Guide) Show() { g.Host.Push(&list{Guide: g}) }
+func (g *Guide) Show() {
+	g.Host.Push(&list{Guide: g, question: question.Panel{App: g.App, Host: g.Host}})
+}
 
 func (*list) Placement() view.Placement { return view.Full }
 func (l *list) Hints() []view.Hint      { return l.keys().Hints() }
 
-func (l *list) Framed() (*mux.Pane, image.Rectangle, bool) { return l.pane, l.preview, false }
+func (l *list) Framed() (*mux.Pane, image.Rectangle, bool) {
+	if l.question.Open() {
+		return nil, l.preview, false
+	}
+	return l.pane, l.preview, false
+}
+
+func (l *list) Closed() {
+	l.closed = true
+	l.question.Close()
+}
 
 func (l *list) chosen() attention.Item {
 	if len(l.items) == 0 {
@@ -49,7 +65,7 @@ func (l *list) chosen() attention.Item {
 }
 
 func (l *list) keys() view.Bindings {
-	keys := view.Motion(l.rows.Height(), l.step)
+	keys := append(l.question.Keys(), view.Motion(l.rows.Height(), l.step)...)
 	if item := l.chosen(); item.ID != "" {
 		keys = append(keys, view.Bind("enter", "go to it", func() { l.visit(item) }))
 		if item.Kind != attention.Dialog {
@@ -57,7 +73,7 @@ func (l *list) keys() view.Bindings {
 		}
 		keys = append(keys, l.actions(item)...)
 	}
-	return append(keys, pager.KeySheet(l.Host, l.keys), view.Bind("esc q", "back", func() { l.Host.Close(l) }))
+	return append(keys, l.search.Keys(l.Host, l, l.keys, l.load)...)
 }
 
 func (l *list) step(rows int) { l.rows.Step(rows, len(l.items)) }
@@ -75,12 +91,18 @@ func (l *list) Update(msg tea.Msg) tea.Cmd {
 		}
 	}
 	l.load()
-	return nil
+	var asking agent.Session
+	if item := l.chosen(); item.Kind == attention.Dialog && !l.closed {
+		asking, _ = l.App.Agents.Get(item.ShellID)
+	}
+	return l.question.Follow(asking, msg)
 }
 
 func (l *list) load() {
 	before := l.chosen().ID
-	l.items = l.App.Attention.Items()
+	l.items = slices.DeleteFunc(l.App.Attention.Items(), func(item attention.Item) bool {
+		return !l.search.Finds(item.Describe(), string(item.Kind))
+	})
 	l.rows.Keep(len(l.items), func(i int) bool { return l.items[i].ID == before })
 	item := l.chosen()
 	if l.record, l.pane = l.recordOf(item), nil; item.IsInPane() || l.record == nil {
@@ -91,12 +113,18 @@ func (l *list) load() {
 func (l *list) Render(width, height int) string {
 	t := l.Host.Theme()
 	if len(l.items) == 0 {
-		lines := append(t.Title("NEEDS YOU", nil, nil, width), theme.Line{theme.S(t.Muted, " Nothing needs you.")})
-		return theme.Render(theme.Clip(lines, width, height))
+		empty := theme.Line{theme.S(t.Muted, " Nothing needs you.")}
+		if l.search.Text != "" {
+			empty = viewkeys.NoMatch(t)
+		}
+		return theme.Render(theme.Clip(append(t.Title("NEEDS YOU", l.search.Label(t), nil, width), empty), width, height))
 	}
-	lines := t.Title("NEEDS YOU", nil, theme.Line{theme.S(t.Muted, fmt.Sprintf("%d of %d", l.rows.Chosen+1, len(l.items)))}, width)
-	lines = append(lines, l.rows.Render(t, len(l.items), width, min(len(l.items), max(height/4, 1)), func(i int) theme.Line {
+	lines := t.Title("NEEDS YOU", l.search.Label(t), theme.Line{theme.S(t.Muted, fmt.Sprintf("%d of %d", l.rows.Chosen+1, len(l.items)))}, width)
+	lines = append(lines, l.rows.Render(t, len(l.items), width, min(len(l.items), max(height/3, 1)), func(i int) theme.Line {
 		item := l.items[i]
+		if width < roomForKinds {
+			return theme.Line{mark(t, item).Span(), theme.S(t.Text, " "+item.Describe())}
+		}
 		left := append(theme.Line{mark(t, item).Label()}.Fit(kindWidth), theme.S(t.Text, item.Describe()))
 		return theme.Spread(left, theme.Line{theme.S(t.Muted, theme.Clock(item.Since))}, width-3)
 	})...)
@@ -107,7 +135,9 @@ func (l *list) Render(width, height int) string {
 		caption = append(caption, theme.S(t.Muted, " "+l.App.Score.PathOf(l.record)+" "))
 	}
 	lines = append(lines, append(caption, t.Rule(width-caption.Width())))
-	if l.preview = image.Rect(0, len(lines), width, max(height, len(lines))); l.pane == nil {
+	if l.preview = image.Rect(0, len(lines), width, max(height, len(lines))); l.question.Open() {
+		lines = append(lines, l.question.Lines(t, width, l.preview.Dy())...)
+	} else if l.pane == nil {
 		lines = append(lines, theme.Indent(l.text(t, width-2, l.preview.Dy()), 1)...)
 	}
 	return theme.Render(theme.Clip(lines, width, height))
@@ -139,11 +169,6 @@ func (l *list) text(t *theme.Theme, width, height int) []theme.Line {
 	if l.record == nil || l.record.Table != task.Table {
 		return lines
 	}
-	card := records.Card{Record: l.record, Title: l.record.Data.Text("title"), Task: task.Of(l.record.Data)}
-	lines = slices.Concat(lines, []theme.Line{nil, card.Heading(t).On(t.Strong)}, card.Results(t).Fold(width, 1), []theme.Line{nil})
-	more := l.record.Data.Text("body")
-	if card.Task.Returned != nil {
-		more = card.Task.Returned.Text
-	}
-	return append(lines, theme.Excerpt(t.Muted, strings.TrimSpace(card.Task.Notes+"\n"+more), width, height)...)
+	its := task.Of(l.record.Data)
+	return slices.Concat(lines, []theme.Line{nil, {theme.S(t.Strong, its.Name())}}, records.Story(t, its, width, height))
 }

@@ -12,6 +12,7 @@ import (
 	"ragtime/tui/mail"
 	"ragtime/tui/pager"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // Guide takes one client to the items of the queue.
@@ -72,13 +73,19 @@ func (g *Guide) actions(item attention.Item) (keys view.Bindings) {
 	if r := g.recordOf(item); r != nil {
 		keys = append(keys, view.Bind("b", "board", func() { g.run("board", "--", g.App.Score.PathOf(r)) }).Explain("see it on the board"))
 	}
-	if t := g.taskOf(item); t.CheckLog() != "" {
-		keys = append(keys, view.Bind("c", "check's log", func() { g.report(checklog.Show(g.App.Score, g.Host, t.ID)) }))
+	t := g.taskOf(item)
+	if t.Landing != nil {
+		keys = append(keys, view.Bind("v", "review", func() { g.run("review", "--", task.Table+"/"+t.ID) }).Explain("review its work"))
 	}
-	if session, ok := g.App.Agents.Get(item.ShellID); ok && session.Live() && !session.Outside {
-		keys = append(keys, view.Bind("o", "go to "+session.Name, func() { g.report(g.Host.ShowPane(session.ShellID)) }))
+	if keys = append(keys, checklog.Key(g.App, g.Host, t)...); item.ShellID == "" {
+		return keys
 	}
-	return keys
+	session, ok := g.App.Agents.Get(item.ShellID)
+	if !ok || !session.Live() {
+		return keys
+	}
+	write := view.Bind("m", "message", func() { mail.Post{App: g.App, Host: g.Host}.Write("", session.Name) }).Explain("send a message to " + session.Name)
+	return slices.Concat(keys, viewkeys.Pane(g.Host, session), view.Bindings{write})
 }
 
 func (g *Guide) dismissKey(item attention.Item) view.Binding {

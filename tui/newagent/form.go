@@ -4,10 +4,14 @@ package newagent
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"image"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/cmd/home"
+	"ragtime/cmd/repo/project"
 	"ragtime/cmd/team"
 	"ragtime/tui/dialog"
 	"ragtime/tui/theme"
@@ -31,6 +35,7 @@ const (
 var labels = [rows]string{"Prompt", "CLI", "Name", "Worktree"}
 
 type form struct {
+	home     home.Home
 	host     view.Host
 	prompt   *dialog.Area
 	fields   map[int]*dialog.Field // by row
@@ -43,13 +48,13 @@ type form struct {
 }
 
 // Show opens the form, filled from a team.Solo in JSON.
-func Show(host view.Host, filled string) error {
+func Show(h home.Home, host view.Host, filled string) error {
 	var solo team.Solo
 	if err := json.Unmarshal([]byte(filled), &solo); err != nil {
 		return err
 	}
 	host.Push(&form{
-		host: host, prompt: dialog.NewArea(solo.Prompt), worktree: solo.Worktree,
+		home: h, host: host, prompt: dialog.NewArea(solo.Prompt), worktree: solo.Worktree,
 		fields: map[int]*dialog.Field{cliRow: dialog.NewField(solo.Run), nameRow: dialog.NewField(solo.Name)},
 	})
 	return nil
@@ -96,7 +101,23 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
+// mistake names a field, where rt new would name a flag.
+func (f *form) mistake() (row int, err error) {
+	switch {
+	case strings.TrimSpace(f.fields[cliRow].Text()) == "":
+		return cliRow, errors.New("no agent CLI is named: install one such as claude or codex, or type a command beside CLI")
+	case f.worktree && project.At(f.home, f.host.Cwd()).Top == "":
+		return worktreeRow, errors.New("this pane is in no git repository, so there can be no worktree: space switches it off")
+	}
+	return 0, nil
+}
+
 func (f *form) start() {
+	if row, err := f.mistake(); err != nil {
+		f.row = row
+		f.host.Fail(err)
+		return
+	}
 	words := []string{"new", "--run=" + f.fields[cliRow].Text(), "--name=" + f.fields[nameRow].Text()}
 	if !f.worktree {
 		words = append(words, "--no-worktree")

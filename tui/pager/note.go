@@ -1,8 +1,6 @@
 package pager
 
 import (
-	"cmp"
-
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/tui/theme"
@@ -62,21 +60,4 @@ func (v *noteView) Hints() []view.Hint { return v.keys.Hints() }
 func (v *noteView) Update(msg tea.Msg) tea.Cmd {
 	v.Handle(msg, v.keys)
 	return nil
-}
-
-// KeySheet binds ? to a list of all of a view's keys, for when the status bar
-// has no room for them.
-func KeySheet(host view.Host, keys func() view.Bindings) view.Binding {
-	motion := view.Binding{Hint: view.Hint{Key: "j k g G"}, Help: "down, up, first, last"}
-	return view.Bind("?", "keys", func() {
-		all := append(view.Bindings{motion}, keys()...)
-		Note{Heading: "Keys", Body: func(t *theme.Theme, _ int) (lines []theme.Line) {
-			for _, b := range all {
-				if help := cmp.Or(b.Help, b.Hint.Does); help != "" && b.Keys != "?" {
-					lines = append(lines, append(theme.Line{theme.S(t.Key, b.Hint.Key)}.Fit(10), theme.S(t.Text, help)))
-				}
-			}
-			return lines
-		}}.Show(host)
-	})
 }

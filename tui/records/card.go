@@ -50,7 +50,7 @@ func filePath(dir task.Directory, ref score.Key) string {
 	return pathIn(dir, ref.Scope) + "/" + ref.ID + ".json"
 }
 
-// Heading is the title, after a sign for being stuck or returned, or for a priority other than normal.
+// Heading is the title, after a sign for being stuck, held or returned, or for a priority other than normal.
 func (c Card) Heading(t *theme.Theme) theme.Line {
 	title := theme.S(t.Text, c.Title)
 	if c.finished() {
@@ -58,6 +58,9 @@ func (c Card) Heading(t *theme.Theme) theme.Line {
 	}
 	if c.Data.Text("stuck") != "" {
 		return theme.Line{theme.S(t.Warn.Bold(true), "! "), title}
+	}
+	if c.Task.Stage() == "held" {
+		return theme.Line{Mark(t, c.Task).Span(), theme.Space(1), title}
 	}
 	if c.Task.Returned != nil {
 		return theme.Line{theme.S(t.Warn, "↩ "), title}
@@ -86,7 +89,7 @@ func (c Card) Why(t *theme.Theme) theme.Line {
 		return nil
 	case c.Task.State == task.Failed:
 		return theme.Line{theme.S(t.Bad, why)}
-	case c.Task.Stuck != "" || c.Task.Delay != "" || c.Task.Returned != nil:
+	case c.Task.IsHeldUp() || c.Task.Returned != nil:
 		return theme.Line{theme.S(t.Warn, why)}
 	}
 	return theme.Line{theme.S(t.Muted, why)}

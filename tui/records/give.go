@@ -7,6 +7,7 @@ import (
 
 	"ragtime/mux/agent"
 	"ragtime/tui/picker"
+	"ragtime/tui/theme"
 )
 
 // give asks which agent gets a task. Those with nothing to do come first.
@@ -21,7 +22,7 @@ func (k Keys) give(card Card) {
 	for _, s := range takers {
 		choices = append(choices, picker.Session(k.Host.Theme(), s))
 	}
-	picker.Show(k.Host, "Give "+card.ID+" to", choices, func(name string) {
+	picker.Show(k.Host, "Give "+theme.Truncate(card.Title, 40)+" to", choices, func(name string) {
 		k.report(k.Host.Run("task", "give", "--", card.ID, name))
 	})
 }

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -13,7 +14,10 @@ import (
 	"ragtime/score"
 	"ragtime/tui/checklog"
 	"ragtime/tui/details"
+	"ragtime/tui/dialog"
+	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // Tasks are the records that can be given to an agent, and belong to a project.
@@ -43,15 +47,14 @@ func (k Keys) Bindings() view.Bindings {
 		keys = append(keys, view.Bind("n", "new", k.create))
 	}
 	if selected {
-		if card.Task.CheckLog() != "" || card.Task.State == task.Checking {
-			keys = append(keys, view.Bind("c", "check's log", func() { k.report(checklog.Show(k.App.Score, k.Host, card.ID)) }))
-		}
+		keys = append(keys, checklog.Key(k.App, k.Host, card.Task)...)
 		keys = append(keys, view.Bind("enter", "details", func() { k.showDetails(card.Key) }).Explain("its fields and history"))
-		keys = append(keys, k.changes(card)...)
+		owner, _ := k.App.Agents.Get(cmp.Or(card.Task.OwnerID, card.Scope))
+		keys = slices.Concat(keys, k.changes(card), viewkeys.Pane(k.Host, owner))
 	}
 	keys = append(keys,
 		view.Bind("u", "undo", k.undo).Explain("undo your last change"),
-		view.Bind("/", "filter", k.filter).Explain("show only what has a text in it"),
+		view.Bind("/", "search", k.filter).Explain("show only what has a text in it"),
 	)
 	if k.Shelf.ns.Table == taskTable {
 		keys = append(keys, k.projectKey())
@@ -124,18 +127,24 @@ func (k Keys) shift(card Card, step int) {
 
 func (k Keys) move(card Card, ns score.Namespace, index int) {
 	if index < 0 || index >= len(ns.Dirs) {
-		k.Host.Flash(fmt.Sprintf("%s is already in %s", card.ID, k.Shelf.Columns[k.Shelf.column].Name))
+		k.Host.Flash(fmt.Sprintf("it is already in %s", k.Shelf.Columns[k.Shelf.column].Name))
 		return
 	}
 	dir := task.Directory{Root: ns.Root, Path: path.Join(ns.Root, ns.Dirs[index].Name)}
-	if to := filePath(dir, card.Key); to != card.Path {
-		k.report(k.App.Score.Rename(Human, card.Path, to, true))
+	to := filePath(dir, card.Key)
+	move := func() { k.report(k.App.Score.Rename(Human, card.Path, to, true)) }
+	switch state := ns.Dirs[index].Filter["state"]; {
+	case to == card.Path:
+	case card.Task.Landing != nil && (state == task.Done || state == task.Queued):
+		dialog.Confirm(k.Host, "land the work of "+theme.Truncate(card.Title, 30)+", unread and for good?", move)
+	default:
+		move()
 	}
 }
 
 func (k Keys) remove(card Card) {
 	if k.report(k.App.Score.Remove(Human, card.Path)) {
-		k.Host.Flash("deleted " + card.ID + "; u undoes")
+		k.Host.Flash("deleted " + theme.Truncate(card.Title, 30) + "; u undoes")
 	}
 }
 
@@ -143,12 +152,12 @@ func (k Keys) undo() {
 	entry, err := k.App.Score.Undo(Human, 0)
 	if k.report(err) {
 		k.Shelf.Follow(entry.Key)
-		k.Host.Flash(fmt.Sprintf("undid %s of %s", entry.Op, entry.Key.ID))
+		k.Host.Flash(fmt.Sprintf("undid %s of %s", entry.Op, theme.Truncate(cmp.Or(entry.After.Text("title"), entry.Before.Text("title"), entry.Key.ID), 30)))
 	}
 }
 
 func (k Keys) filter() {
-	k.Host.Prompt("filter", k.Shelf.Filtered(), func(text string) { k.Shelf.Filter(k.Host, text) })
+	k.Host.Prompt("search", k.Shelf.Filtered(), func(text string) { k.Shelf.Filter(k.Host, text) })
 }
 
 func (k Keys) projectKey() view.Binding {

@@ -41,15 +41,3 @@ func (s *Shelf) Progress() (p Progress) {
 	}
 	return p
 }
-
-// TaskIn returns the task on the shelf that is checked out in a worktree, or the zero Task.
-func (s *Shelf) TaskIn(worktree string) task.Task {
-	for _, column := range s.Columns {
-		for i := range column.Cards {
-			if t := &column.Cards[i].Task; worktree != "" && t.Landing != nil && t.Landing.Worktree == worktree {
-				return *t
-			}
-		}
-	}
-	return task.Task{}
-}

@@ -9,6 +9,7 @@ import (
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // mostFound bounds the matches that are kept for one directory.
@@ -47,6 +48,14 @@ func (s *Shelf) Filter(host view.Host, text string) {
 			s.Load()
 		}
 	})
+}
+
+// Back binds esc and q to leaving a view of the shelf, but esc ends a search first.
+func (s *Shelf) Back(host view.Host, v view.View) view.Bindings {
+	if s.search == nil {
+		return view.Bindings{viewkeys.Back(host, v)}
+	}
+	return viewkeys.EndSearch(func() { s.Filter(host, "") }, func() { host.Close(v) })
 }
 
 // Filtered is the text of the filter, or "".

@@ -10,6 +10,7 @@ import (
 	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // contexts are the steps of + and -. The last is the whole file.
@@ -26,7 +27,7 @@ func (v *Review) keys() view.Bindings {
 		back = view.Bind("esc", "end search", func() { v.query = "" })
 	}
 	return slices.Concat(v.noteKeys(), v.verdictKeys(), v.showKeys(), v.moveKeys(),
-		view.Bindings{pager.KeySheet(v.host, v.keys), back, view.Bind("q", "", v.leave)})
+		view.Bindings{viewkeys.Sheet(v.host, v.keys), back, view.Bind("q", "", v.leave)})
 }
 
 // pair binds two keys that go back and on.

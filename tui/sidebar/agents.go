@@ -7,43 +7,22 @@ import (
 	"time"
 
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/team/overview"
 	"ragtime/mux/agent"
 	"ragtime/tui/mail"
 	"ragtime/tui/theme"
 )
 
-const exitedShown = 3
-
-// isAgent takes in a plain command that is treated as one: it has a worktree of its own, a task or mail.
-func isAgent(s agent.Session) bool {
-	return s.Agent != "" || s.Team.Member != "" || s.Resumable || s.Live() && (s.Task != "" || s.Unread > 0 || s.Worktree != "" && !s.Interactive)
-}
-
-// shownAgents is those that are live or wait in a pane to be resumed, and the last few others that were not discarded, by project.
+// shownAgents is those of the project that the sidebar keeps to, if it does.
 func (s *Sidebar) shownAgents() []agent.Session {
-	var live, exited []agent.Session
-	for _, session := range s.sessions {
-		switch project := s.tasks.Project(); {
-		case !isAgent(session) || project != "" && session.Project != project:
-		case session.Live() || session.Resumable && s.hasPane(session):
-			live = append(live, session)
-		case !session.Discarded:
-			exited = append(exited, session)
-		}
-	}
-	shown := append(live, exited[max(0, len(exited)-exitedShown):]...)
-	slices.SortStableFunc(shown, func(a, b agent.Session) int { return cmp.Compare(a.Project, b.Project) })
-	return shown
-}
-
-func (s *Sidebar) hasPane(session agent.Session) bool {
-	pane, err := s.app.Pane(session.ShellID)
-	return err == nil && !pane.Info().Closed
+	root := s.tasks.Project()
+	return slices.DeleteFunc(overview.Listed(s.app, s.sessions), func(a agent.Session) bool { return root != "" && a.Project != root })
 }
 
 // agentSection says as much of each agent as lets the whole take at most spare rows.
 func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
-	sec, sessions := section{title: "AGENTS", click: s.chooseAgent}, s.shownAgents()
+	sec, sessions := section{title: "AGENTS", click: s.showOverview}, s.shownAgents()
+	s.Sizes.Want(sessions) // here, so that a hidden sidebar measures nothing
 	if len(sessions) == 0 {
 		return sec.fixed(advice(t.Press(cmp.Or(s.host.KeyFor("new-agent"), "rt new"), "starts one"), width))
 	}
@@ -98,17 +77,15 @@ func (s *Sidebar) urgentAgents(t *theme.Theme, sessions []agent.Session, width, 
 		rows = append(rows, s.agentRow(t, session, width, true))
 	}
 	if height > 0 && len(sessions) > height {
-		rows[height-1] = row{line: theme.Line{theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-height+1))}, click: s.chooseAgent}
+		more := theme.Line{theme.S(t.Muted, fmt.Sprintf("   and %d more", len(sessions)-height+1))}
+		rows[height-1] = row{line: theme.Spread(more, theme.Line{theme.S(t.Key, s.host.KeyFor("overview"))}, width-1), click: s.showOverview}
 	}
 	return rows
 }
 
 // stateOf is the session's state, or "finished" after a turn that has not been seen.
 func (s *Sidebar) stateOf(session agent.Session) string {
-	if session.State == agent.Idle && s.unseen[session.ShellID] {
-		return "finished"
-	}
-	return string(session.State)
+	return overview.Agent{Session: session, Unseen: s.unseen[session.ShellID]}.Shown()
 }
 
 // agentRow has the size of the agent's work too, if it is the only row and has nothing more pressing to say.
@@ -127,12 +104,12 @@ func (s *Sidebar) agentRow(t *theme.Theme, session agent.Session, width int, alo
 	}
 	right := holdUp(t, session)
 	if right == nil { // the sign says enough, so the name comes first
-		right = doing(t, session, mark)
+		right = s.doing(t, session, mark)
 		if size := s.size(t, session); alone && size != nil && session.Task == "" {
 			right = size
 		}
 		room := width - 2 - left.Width()
-		fits := right.Width() <= room || session.Task != "" && room >= 4 // a part of a task's id still tells something
+		fits := right.Width() <= room || session.Task != "" && room >= 4 // a part of a task's title still tells something
 		right = right.Truncate(only(fits, room))
 	}
 	return row{line: theme.Spread(left, right, width-1), click: func() { s.goTo(session.Name) }}
@@ -158,30 +135,25 @@ func holdUp(t *theme.Theme, s agent.Session) theme.Line {
 	return theme.Line{theme.S(t.Warn, words)}
 }
 
-func doing(t *theme.Theme, s agent.Session, mark theme.Mark) theme.Line {
+func (s *Sidebar) doing(t *theme.Theme, session agent.Session, mark theme.Mark) theme.Line {
 	switch {
-	case s.Task != "":
-		return theme.Line{theme.S(t.Good, s.Task)}
-	case s.State == agent.Shell && !s.Interactive:
+	case session.Task != "":
+		return theme.Line{theme.S(t.Good, cmp.Or(s.held[session.Task].Title, session.Task))}
+	case session.State == agent.Shell && !session.Interactive:
 		return theme.Line{theme.S(t.Muted, "running")}
 	}
 	return theme.Line{theme.S(t.Muted, mark.Word)}
 }
 
 func (s *Sidebar) size(t *theme.Theme, session agent.Session) theme.Line {
-	switch d := s.diffstats.known[session.ShellID]; {
-	case d.Added+d.Removed > 0:
-		return theme.Line{theme.S(t.Good, fmt.Sprintf("+%d", d.Added)), theme.S(t.Bad, fmt.Sprintf(" -%d", d.Removed))}
-	case d.Files > 0:
-		return theme.Line{theme.S(t.Muted, "changed")}
-	}
-	return nil
+	d := s.Sizes.Of(session.ShellID)
+	return t.Size(d.Files, d.Added, d.Removed)
 }
 
 // work is the agent's branch, and how much it has changed there.
 func (s *Sidebar) work(t *theme.Theme, session agent.Session, width int) theme.Line {
 	size := s.size(t, session)
-	branch := cmp.Or(s.tasks.TaskIn(session.Worktree).Branch, session.Branch)
+	branch := cmp.Or(s.held[session.Task].Branch, session.Branch)
 	if size == nil && (branch == "" || !session.Live()) {
 		return nil
 	}

@@ -34,16 +34,15 @@ func (s section) fixed(rows ...row) section {
 // Render implements view.View.
 func (s *Sidebar) Render(width, height int) string {
 	t := s.host.Theme()
-	s.measureAgents() // here, so that a hidden sidebar measures nothing
 	tasks, messages := s.taskSection(t, width), s.messageSection(t, width)
 	// Each has a title, and a blank row parts them. Messages, at two rows each, are
-	// sure of a sixth of the height; tasks then get twice the share of agents.
+	// sure of a sixth of the height; agents and tasks share the rest.
 	room := height - 5
 	room -= min(messages.wants, max(height/12, 1)*2)
 	agents := s.agentSection(t, width, max(room/3, room-tasks.wants))
-	got := view.Share(room, agents.wants, tasks.wants-tasks.wants/2, tasks.wants/2)
-	spare := room - got[0] - got[1] - got[2] // for finished tasks and older messages
-	taskRows := got[1] + got[2] + max(spare/2, spare-messages.wants, 0)
+	got := view.Share(room, agents.wants, tasks.wants)
+	spare := room - got[0] - got[1] // for finished tasks and older messages
+	taskRows := got[1] + max(spare/2, spare-messages.wants, 0)
 	rows := slices.Concat(agents.draw(t, width, got[0]), []row{{}}, tasks.draw(t, width, taskRows), []row{{}})
 	left := max(height-len(rows)-1, 0)
 	rows = append(rows, messages.draw(t, width, max(left-left%2, 1))...)

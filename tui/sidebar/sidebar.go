@@ -8,14 +8,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/repo/git"
+	"ragtime/cmd/team/overview"
+	"ragtime/cmd/work/task"
 	"ragtime/mux/agent"
-	"ragtime/mux/attention"
 	"ragtime/tui/mail"
-	"ragtime/tui/pager"
 	"ragtime/tui/picker"
 	"ragtime/tui/records"
+	"ragtime/tui/sizes"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // messagesRead is more than the tallest sidebar shows, since Ragtime's own fold away.
@@ -26,13 +27,15 @@ type Sidebar struct {
 	app  *app.App
 	host view.Host
 
-	sessions  []agent.Session
-	tasks     *records.Shelf
-	messages  []mail.Message
-	progress  records.Progress
-	diffstats diffstats
-	unseen    map[string]bool // by shell id, the agents whose finished turn the human has not seen
+	sessions []agent.Session
+	tasks    *records.Shelf
+	messages []mail.Message
+	progress records.Progress
+	held     map[string]task.Task // by id, the tasks that agents hold
+	unseen   map[string]bool      // by shell id, the agents whose finished turn the human has not seen
 
+	// Sizes is shared with the overview.
+	Sizes *sizes.Sizes
 	// Focused is the shell id of the pane that has the keys.
 	Focused string
 	active  bool
@@ -44,8 +47,8 @@ type Sidebar struct {
 func New(a *app.App, host view.Host) *Sidebar {
 	return &Sidebar{
 		app: a, host: host, scrolls: map[string]*view.Scroll{},
-		tasks:     records.NewShelf(a.Score, records.TaskRoot, "active", "", "blocked", "pending", "inbox", "failed", "done"),
-		diffstats: diffstats{host: host, known: map[string]measured{}, measure: func(s agent.Session) git.Diffstat { return measure(a, s) }},
+		tasks: records.NewShelf(a.Score, records.TaskRoot, "active", "", "blocked", "pending", "inbox", "failed", "done"),
+		Sizes: sizes.New(a, host),
 	}
 }
 
@@ -54,7 +57,7 @@ func (s *Sidebar) Progress() records.Progress { return s.progress }
 
 // Empty reports whether there is no agent, task or message to list.
 func (s *Sidebar) Empty() bool {
-	return s.progress.Total == 0 && len(s.messages) == 0 && !slices.ContainsFunc(s.sessions, isAgent)
+	return s.progress.Total == 0 && len(s.messages) == 0 && !slices.ContainsFunc(s.sessions, overview.IsAgent)
 }
 
 // Enter takes the keys, and selects the task at a path or else the first.
@@ -86,11 +89,8 @@ func (s *Sidebar) keys() view.Bindings {
 	return slices.Concat(
 		view.Motion(10, s.tasks.Walk),
 		records.Keys{App: s.app, Host: s.host, Shelf: s.tasks, View: "tasks"}.Bindings(),
-		view.Bindings{
-			view.Bind("tab", "go to an agent", s.chooseAgent),
-			pager.KeySheet(s.host, s.keys),
-			view.Bind("esc q", "back", func() { s.host.Close(s) }),
-		},
+		view.Bindings{view.Bind("tab", "", s.chooseAgent).Explain("choose an agent, and go to its pane"), viewkeys.Sheet(s.host, s.keys)},
+		s.tasks.Back(s.host, s),
 	)
 }
 
@@ -125,21 +125,33 @@ func (s *Sidebar) rowAt(y int) row {
 
 func (s *Sidebar) load(changed view.Changed) {
 	if changed.Has(view.Sessions) {
-		s.sessions, s.unseen = s.app.Agents.List(), map[string]bool{}
-		for _, item := range s.app.Attention.Items() {
-			s.unseen[item.ShellID] = s.unseen[item.ShellID] || item.Kind == attention.Finished
-		}
+		s.sessions, s.unseen = s.app.Agents.List(), overview.Unseen(s.app)
+	}
+	if changed.Has(view.Sessions | view.Records) {
+		s.loadHeld()
 	}
 	if !changed.Has(view.Records) {
 		return
 	}
 	s.tasks.Load()
 	s.progress = s.tasks.Progress()
+	s.Sizes.SetLanded(s.progress.Done)
 	var err error
 	if s.messages, err = mail.Latest(s.app.Score, "", messagesRead, s.messages); err != nil {
 		s.app.Log.Warn("read the latest messages", "error", err)
 	}
 }
+
+func (s *Sidebar) loadHeld() {
+	s.held = map[string]task.Task{}
+	for _, session := range s.sessions {
+		if session.Task != "" {
+			s.held[session.Task], _, _ = task.Get(s.app.Score, session.Task) // without it, its id is shown
+		}
+	}
+}
+
+func (s *Sidebar) showOverview() { s.run("overview") }
 
 func (s *Sidebar) chooseAgent() {
 	var choices []picker.Choice

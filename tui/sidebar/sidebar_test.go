@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/team/overview"
 	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/tui/view"
@@ -28,6 +29,9 @@ func atRest(t *testing.T, h *vt.Host, sessions ...agent.Session) string {
 	t.Helper()
 	s := New(h.App, h)
 	s.Update(view.Everything)
+	for i := range sessions {
+		sessions[i].ShellID = sessions[i].Name
+	}
 	s.sessions = sessions
 	return vt.Text(t, s.Render(width, height), width, height)
 }
@@ -51,7 +55,9 @@ func TestAgentsAreListedByProjectWithTheirWorkAndWhatHoldsThemUp(t *testing.T) {
 	h.App.Attention.Set(attention.Finished, "ann", "a", "ann has finished its turn")
 	s := New(h.App, h)
 	s.Update(view.Everything)
-	s.diffstats.measure = func(agent.Session) git.Diffstat { return git.Diffstat{Files: 2, Added: 12, Removed: 3} }
+	s.Sizes.Measure = func(agent.Session) overview.Changes {
+		return overview.Changes{Diffstat: git.Diffstat{Files: 2, Added: 12, Removed: 3}}
+	}
 	until := time.Now().Add(time.Hour)
 	s.sessions = []agent.Session{
 		{Name: "ann", ShellID: "a", Agent: "claude", State: agent.Idle, Project: "/shop", Branch: "rt/ann"},
@@ -66,7 +72,7 @@ func TestAgentsAreListedByProjectWithTheirWorkAndWhatHoldsThemUp(t *testing.T) {
 func TestWorkIsMeasuredOnlyAfterItsAgentHasDoneSomething(t *testing.T) {
 	h := vt.NewHost(t)
 	s, measured := New(h.App, h), 0
-	s.diffstats.measure = func(agent.Session) git.Diffstat { measured++; return git.Diffstat{} }
+	s.Sizes.Measure = func(agent.Session) overview.Changes { measured++; return overview.Changes{} }
 	for i, step := range []struct {
 		state  agent.State
 		since  int64

@@ -65,7 +65,10 @@ func (s *Sidebar) group(t *theme.Theme, index int, roomy bool) group {
 		first := len(g.slots)
 		g.slots = append(g.slots, slot{card: card})
 		why, brief, selected := card.Why(t), card.Brief(t), s.active && i == s.tasks.SelectedIn(index)
-		if why != nil && (roomy || selected || card.Task.Stuck+card.Task.Delay != "") {
+		if pr := records.PullRequest(t, card.Task.PR); pr != nil {
+			g.slots = append(g.slots, slot{card, pr})
+		}
+		if why != nil && (roomy || selected || card.Task.IsHeldUp()) {
 			g.slots = append(g.slots, slot{card, why})
 		}
 		if brief != nil && (roomy || selected) {

@@ -12,6 +12,7 @@ import (
 func (b *Bar) prefixHints() []view.Hint {
 	var hints []view.Hint
 	for _, command := range [...]struct{ name, does string }{
+		{"overview", "overview"},
 		{"new-agent", "agent"},
 		{"review", "review"},
 		{"tasks", "tasks"},

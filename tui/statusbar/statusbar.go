@@ -50,29 +50,38 @@ type Facts struct {
 
 // Bar is the status bar of one client.
 type Bar struct {
-	host    view.Host
-	windows []extent
+	host  view.Host
+	spots []spot
 }
 
-// extent is the columns that a window's name took in the last Render.
-type extent struct{ from, to, index int }
+// spot is some columns of the last Render, and the command that a click on them runs.
+type spot struct {
+	from, to int
+	command  []string
+}
 
 // New returns a bar.
 func New(host view.Host) *Bar { return &Bar{host: host} }
 
-// WindowAt is the window whose name is drawn in column x.
-func (b *Bar) WindowAt(x int) (index int, ok bool) {
-	if i := slices.IndexFunc(b.windows, func(e extent) bool { return x >= e.from && x < e.to }); i >= 0 {
-		return b.windows[i].index, true
+// CommandAt is what a click in column x runs, or nil.
+func (b *Bar) CommandAt(x int) []string {
+	if i := slices.IndexFunc(b.spots, func(s spot) bool { return x >= s.from && x < s.to }); i >= 0 {
+		return b.spots[i].command
 	}
-	return 0, false
+	return nil
+}
+
+// add puts a part that takes clicks at the end of a line.
+func (b *Bar) add(line, part theme.Line, command ...string) theme.Line {
+	b.spots = append(b.spots, spot{line.Width(), line.Width() + part.Width(), command})
+	return slices.Concat(line, part)
 }
 
 // Render returns the bar, under a row for a problem if there is one. A long
 // failure takes further rows.
 func (b *Bar) Render(s State, f Facts, width int) string {
 	t := b.host.Theme()
-	b.windows = nil
+	b.spots = nil
 	var lines []theme.Line
 	if len(f.Problems) > 0 {
 		lines = append(lines, b.problem(t, f.Problems, width))
@@ -97,11 +106,14 @@ func (b *Bar) row(t *theme.Theme, s State, f Facts, width int) theme.Line {
 		tally = nil
 	}
 	left = append(left, b.windowList(t, s.Windows, left.Width(), room-tally.Width())...)
-	left = slices.Concat(left, chip, tally)
+	left = b.add(b.add(left, chip, "needs"), tally, "overview")
 	if room = width - left.Width() - right.Width() - 2; len(f.NeedsYou) > 0 && len(hints) == 0 {
-		left = append(left, b.firstItem(t, f.NeedsYou[0], room)...)
+		left = b.add(left, b.firstItem(t, f.NeedsYou[0], room), "needs-you")
 	}
-	return append(left.Fit(width-right.Width()), right...)
+	if left = left.Fit(width - right.Width()); len(hints) == 0 && s.Flash == "" {
+		return b.add(left, right, "help")
+	}
+	return append(left, right...)
 }
 
 func mode(t *theme.Theme, s State) theme.Line {
@@ -156,19 +168,12 @@ func tally(t *theme.Theme, f Facts, room int) theme.Line {
 		cost = theme.Line{theme.S(t.Text, "  "+theme.Dollars(f.CostUSD))}
 	}
 	for _, tasks := range f.Between {
-		more := append(line, theme.S(t.Muted, fmt.Sprintf(", %d %s", tasks.Count, stateWords(tasks.State))))
+		more := append(line, theme.S(t.Muted, fmt.Sprintf(", %d %s", tasks.Count, task.StateWords(tasks.State))))
 		if more.Width()+cost.Width() <= room {
 			line = more
 		}
 	}
 	return append(line, cost...)
-}
-
-func stateWords(state string) string {
-	if state == task.Review {
-		return "in review"
-	}
-	return state
 }
 
 // firstItem says where the key goes, or at least what the key is.

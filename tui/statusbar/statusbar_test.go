@@ -47,8 +47,11 @@ func TestTheCurrentWindowShowsAmongMany(t *testing.T) {
 	text := render(t, b, s, busyDay, 80)
 	vt.Want(t, text, `….* 31:shell\*.*… +1 needs you`)
 	before, _, _ := strings.Cut(text, "31:")
-	if index, ok := b.WindowAt(ansi.StringWidth(before)); !ok || index != 31 {
-		t.Errorf("a click finds window %d, %t", index, ok)
+	toChip, _, _ := strings.Cut(text, "needs you")
+	for at, want := range map[string]string{before: "window select 31", toChip: "needs"} {
+		if got := strings.Join(b.CommandAt(ansi.StringWidth(at)), " "); got != want {
+			t.Errorf("a click runs %q, and not %q", got, want)
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ func (b *Bar) windowList(t *theme.Theme, windows []Window, x, room int) theme.Li
 			style = t.Warn
 		}
 		start := x + line.Width()
-		b.windows = append(b.windows, extent{start, start + w.width(), w.Index})
+		b.spots = append(b.spots, spot{start, start + w.width(), []string{"window", "select", strconv.Itoa(w.Index)}})
 		line = append(line, theme.S(style, w.label()))
 	}
 	if to < len(windows) {

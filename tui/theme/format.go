@@ -40,6 +40,17 @@ func (t *Theme) Usage(costUSD, contextPercent *float64, model string) (figures [
 	return figures
 }
 
+// Size is how much some work changes, or nil for nothing.
+func (t *Theme) Size(files, added, removed int) Line {
+	switch {
+	case added+removed > 0:
+		return Line{S(t.Good, fmt.Sprintf("+%d", added)), S(t.Bad, fmt.Sprintf(" -%d", removed))}
+	case files > 0:
+		return Line{S(t.Muted, "changed")}
+	}
+	return nil
+}
+
 // Press is the advice in an empty list, as in "n adds one".
 func (t *Theme) Press(key, does string) Line {
 	if key == "" {

@@ -48,6 +48,10 @@ func (t *Theme) Directory(name string) Mark {
 		return Mark{"■", name, t.Warn}
 	case "review":
 		return Mark{"◆", name, t.Warn}
+	case "held":
+		return Mark{"▲", name, t.Warn.Bold(true)}
+	case "proposed":
+		return Mark{"⇡", name, t.Accent}
 	case "queued":
 		return Mark{"»", name, t.Accent}
 	case "checking":

@@ -9,6 +9,7 @@ import (
 	"ragtime/score/store"
 	"ragtime/tui/details"
 	"ragtime/tui/theme"
+	"ragtime/tui/viewkeys"
 )
 
 const eventWidth = 13
@@ -23,8 +24,10 @@ func (v *Trace) lines(t *theme.Theme, width, height int) []theme.Line {
 	if !v.following() {
 		state = t.Press("G", "follows")
 	}
-	lines := t.Title("TRACE", theme.Line{theme.S(t.Muted, "of "+cmp.Or(v.session, "all agents"))}, state, width)
-	if len(v.steps) == 0 {
+	lines := t.Title("TRACE", theme.Line{theme.S(t.Muted, "of "+cmp.Or(v.session, "all agents"))}, append(v.search.Label(t), state...), width)
+	if len(v.steps) == 0 && v.search.Text != "" {
+		return append(lines, viewkeys.NoMatch(t))
+	} else if len(v.steps) == 0 {
 		empty := theme.Line{theme.S(t.Muted, " No agent has done anything yet. ")}
 		return append(lines, append(empty, t.Press(v.host.KeyFor("new-agent"), "starts one.")...))
 	}

@@ -13,6 +13,7 @@ import (
 	"ragtime/tui/picker"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
+	"ragtime/tui/viewkeys"
 )
 
 // kept is how many of the latest events the view has. events.jsonl has the rest.
@@ -25,6 +26,7 @@ type Trace struct {
 	session string // "" for all
 	steps   []events.Step
 	list    view.List
+	search  viewkeys.Search
 }
 
 // New returns the view on one session's events, or with "" on everyone's.
@@ -61,7 +63,9 @@ func (v *Trace) following() bool { return v.list.Chosen >= len(v.steps)-1 }
 
 func (v *Trace) load() {
 	before, following := v.steps, v.following()
-	v.steps = events.Steps(v.agents.Trace(v.session, kept))
+	v.steps = slices.DeleteFunc(events.Steps(v.agents.Trace(v.session, kept)), func(s events.Step) bool {
+		return !v.search.Finds(s.Session, s.Name(), s.Summary, s.Answer, s.Output, string(s.Outcome))
+	})
 	if following {
 		v.step(view.Far)
 		return
@@ -76,20 +80,11 @@ func (v *Trace) keys() view.Bindings {
 	keys := view.Motion(v.list.Height(), v.step)
 	if len(v.steps) > 0 {
 		entry := v.steps[v.list.Chosen]
-		keys = slices.Concat(keys, view.Bindings{
-			view.Bind("enter", "details", func() { v.showWhole(entry) }),
-			view.Bind("o", "go to its pane", func() {
-				if err := v.host.ShowPane(entry.ShellID); err != nil {
-					v.host.Fail(err)
-				}
-			}),
-		})
+		keys = append(keys, view.Bind("enter", "details", func() { v.showWhole(entry) }))
+		keys = append(keys, viewkeys.Pane(v.host, agent.Session{Name: entry.Session, ShellID: entry.ShellID})...)
 	}
-	return append(keys,
-		view.Bind("tab", "agent", v.chooseSession),
-		pager.KeySheet(v.host, v.keys),
-		view.Bind("esc q", "back", func() { v.host.Close(v) }),
-	)
+	keys = append(keys, view.Bind("tab", "agent", v.chooseSession))
+	return append(keys, v.search.Keys(v.host, v, v.keys, v.load)...)
 }
 
 func (v *Trace) showWhole(entry events.Step) {

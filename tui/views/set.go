@@ -3,6 +3,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"ragtime/tui/mail"
 	"ragtime/tui/needsyou"
 	"ragtime/tui/newagent"
+	"ragtime/tui/overview"
 	"ragtime/tui/review"
 	"ragtime/tui/sidebar"
 	"ragtime/tui/statusbar"
@@ -54,6 +56,8 @@ func (s *Set) Open(name, arg string) error {
 	switch name {
 	case "tasks":
 		s.sidebar.Enter(arg)
+	case "overview":
+		overview.Show(s.app, s.host, s.sidebar.Sizes)
 	case "board":
 		b, err := board.New(s.app, s.host, arg)
 		if err != nil {
@@ -65,7 +69,7 @@ func (s *Set) Open(name, arg string) error {
 	case "trace":
 		s.host.Push(trace.New(s.app.Agents, s.host, arg))
 	case "new-agent":
-		return newagent.Show(s.host, arg)
+		return newagent.Show(s.app.Home, s.host, arg)
 	case "review":
 		return review.Show(s.app, s.host, arg)
 	case "needs-you":
@@ -73,7 +77,7 @@ func (s *Set) Open(name, arg string) error {
 	case "needs":
 		s.needsYou.Show()
 	case "check-log":
-		return checklog.Show(s.app.Score, s.host, arg)
+		return checklog.Show(s.app, s.host, arg)
 	case "problems":
 		s.showProblems()
 	case "trust":
@@ -120,5 +124,10 @@ func (s *Set) Bar(state statusbar.State, width int) string {
 	return s.bar.Render(state, s.facts, width)
 }
 
-// WindowAt is the window whose name is in column x of the bar.
-func (s *Set) WindowAt(x int) (index int, ok bool) { return s.bar.WindowAt(x) }
+// CommandAt is what a click in column x of the bar, or of the row above it, runs. It may be nil.
+func (s *Set) CommandAt(x int, above bool) []string {
+	if above && len(s.facts.Problems) > 0 {
+		return []string{cmp.Or(s.facts.Problems[0].Command, "problems")}
+	}
+	return s.bar.CommandAt(x)
+}

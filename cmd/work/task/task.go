@@ -4,6 +4,7 @@ package task
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"ragtime/score"
 )
@@ -31,8 +32,9 @@ type Task struct {
 	Owner, OwnerID, KeptFor string
 	WaitingOn               []string
 	Stuck, Delay, Failure   string
-	Title, Notes            string // the only fields here that are its writer's
+	Title, Body, Notes      string // the only fields here that are its writer's
 	CostUSD                 float64
+	Updated                 time.Time
 
 	Branch, Commit   string
 	Diffstat         *Diffstat
@@ -91,6 +93,7 @@ func Of(body score.Object) Task {
 		PR:    prOf(body["pr"]),
 		Title: body.Text("title"), WaitingOn: texts(body["waiting_on"]), Held: texts(body["held"]),
 	}
+	t.Body, t.Updated = body.Text("body"), time.UnixMilli(int64(number(body["updated_at"])))
 	if o := object(body["diffstat"]); o != nil {
 		t.Diffstat = &Diffstat{int(number(o["files"])), int(number(o["added"])), int(number(o["removed"]))}
 	}
