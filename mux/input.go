@@ -37,9 +37,7 @@ func (p *Pane) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Type is Write for the user's keys and pastes: it notes the time and obeys
-// HoldInput. In a Waiting pane, Enter starts the command.
-func (p *Pane) Type(keys []byte) error {
+func (p *Pane) press(keys []byte) error {
 	if p.Info().State == Waiting && (bytes.Equal(keys, []byte("\r")) || bytes.Equal(keys, []byte("\n"))) {
 		_, err := p.mux.Restart(p, nil)
 		return err

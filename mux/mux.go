@@ -128,14 +128,14 @@ func (m *Mux) Find(nameOrID string) (*Pane, error) {
 
 // PaneOf returns the shell id of the pane that a process or thread descends from,
 // even if that pane is forgotten. It takes one system call, and holds for orphans
-// and inside pid namespaces. It is "" for a temporary pane, and always on macOS.
+// and inside pid namespaces. It is "" for a temporary pane of the human's, and always on macOS.
 func (m *Mux) PaneOf(pid int) string {
 	mark := pty.MarkOf(pid)
 	if m.owner.Mark(uint32(mark)) != mark {
 		return ""
 	}
 	id := shellID(uint32(mark))
-	if p := m.Pane(id); p != nil && p.spec.Temporary {
+	if p := m.Pane(id); p != nil && p.spec.Temporary && !p.Info().Lent {
 		return ""
 	}
 	return id

@@ -31,7 +31,9 @@ type Info struct {
 	Command  []string // as it was asked for, before the launch hook
 	// Shell marks a command that is an interactive shell.
 	Shell bool
-	Dir   string // where the command started
+	// Lent marks a shell or a temporary pane whose commands may be an agent's. See Lend.
+	Lent bool
+	Dir  string // where the command started
 	// Cwd and Job are the command's directory and the name of the foreground
 	// process, as last seen. Foreground asks the system.
 	Cwd, Job string
@@ -80,7 +82,7 @@ func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
 	p := &Pane{mux: m, id: id, serial: serial, number: serial, spec: spec, done: make(chan struct{})}
 	close(p.done)
 	p.info = Info{
-		ID: id, Name: spec.Name, Command: spec.Argv, Shell: isShell(spec.Argv),
+		ID: id, Name: spec.Name, Command: spec.Argv, Shell: isShell(spec.Argv), Lent: spec.Lent,
 		Dir: spec.Dir, Cwd: spec.Dir, State: Waiting, Hold: spec.Hold, Close: spec.Close,
 	}
 	p.screen.file = filepath.Join(p.dir(), "screen")

@@ -28,7 +28,7 @@ func (m *Mux) Restart(p *Pane, env []string) (*Pane, error) {
 	}
 	if info.Closed {
 		spec := p.spec
-		spec.Argv, spec.Dir, spec.Env = argv, dir, env
+		spec.Argv, spec.Dir, spec.Env, spec.Lent = argv, dir, env, info.Lent
 		return m.Spawn(spec)
 	}
 	if err := m.reserveAgain(p); err != nil {

@@ -64,7 +64,7 @@ func (m *Mux) restorePane(saved savedPane, shown bool) (*Pane, error) {
 		return nil, fmt.Errorf("the stored layout is damaged at pane %q", saved.Name)
 	}
 	p := m.newPane(saved.ID, saved.Serial, Spec{
-		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold, Close: saved.Close,
+		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold, Close: saved.Close, Lent: saved.Lent,
 	})
 	p.number, p.info.GivenLabel = cmp.Or(saved.Number, saved.Serial), saved.Label
 	p.info.Shell, p.info.Cwd, p.info.Resume, p.info.Started = saved.Shell, saved.Cwd, saved.Resume, saved.Started

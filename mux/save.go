@@ -39,6 +39,7 @@ type savedPane struct {
 	Command []string    `json:"command"`
 	Resume  []string    `json:"resume,omitempty"`
 	Shell   bool        `json:"shell,omitempty"`
+	Lent    bool        `json:"lent,omitempty"`
 	Number  uint32      `json:"number,omitempty"`
 	Label   string      `json:"label,omitempty"`
 	Close   bool        `json:"close,omitempty"`
@@ -123,7 +124,7 @@ func (m *Mux) state() savedState {
 			state.Panes = append(state.Panes, savedPane{
 				ID: p.id, Serial: p.serial, Name: info.Name, Command: info.Command, Resume: info.Resume,
 				Shell: info.Shell, Hold: info.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
-				Number: p.number, Label: info.GivenLabel, Close: info.Close,
+				Number: p.number, Label: info.GivenLabel, Close: info.Close, Lent: info.Lent,
 				Size: p.screen.currentSize(), Started: info.Started, Ended: info.Ended, Exit: info.Exit,
 			})
 		}

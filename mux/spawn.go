@@ -27,7 +27,9 @@ type Spec struct {
 	// Temporary makes a pane, such as an editor, that is no session. It is not
 	// restored, and is forgotten when it ends; its viewer goes back where it was.
 	Temporary bool
-	Place     Placement
+	// Lent is true if an agent asks for the pane. See Lend.
+	Lent  bool
+	Place Placement
 
 	dirName string // may be Dir by way of a symbolic link
 }

@@ -11,7 +11,7 @@ flags:
   values: [--agent, --agents, --append-system-prompt, --autocompact, --debug-file, --effort, --fallback-model, --model, -n,
     --name, --permission-mode, --plugin-dir, --plugin-url, --setting-sources, --settings, --system-prompt, --teammate-mode]
   lists: [--add-dir, --allowedTools, --allowed-tools, --betas, --disallowedTools, --disallowed-tools, --file, --mcp-config, --tools]
-  once: [-c, --continue, -r, --resume, --fork-session, --from-pr, --session-id, --teleport]
+  once: [-c, --continue, -r, --resume, --fork-session, --from-pr, --session-id, --teleport, -w, --worktree, --tmux]
   headless: [-p, --print, --input-format, --output-format]
   hookless: [--bare, --safe-mode]
   utility: [-h, --help, -v, --version, --bg, --background, --cloud, --desktop, --environment, accept-program, agents, attach,
@@ -27,7 +27,7 @@ empty_prompt: '(?m)^──.*\n❯\x{a0}({cursor}|{hint}[^/@].*)\n──'
 prompt: '(?m)^──.*\n(❯\x{a0}|!)(.*\n([^─\n].*\n|\n)*[^─\n]?)?.*{cursor}'
 dialogs: ['\b(esc|enter) to (cancel|confirm|continue|reject|select|exit|go back)', 'do you want to ', '❯ \d+\. ']
 permission:
-  asks: '(?m)(?:^──.*\n|\A)((?:[^─\n].*\n|\n)*) *❯ 1\. Yes$(?:\n(?: .*)?)*\z'
+  asks: '(?m)(?:^──.*\n|\A)((?:[^─\n].*\n|\n)*) *❯ 1\. Yes$[^❯]*\z'
   allow: "1"
   refuse: "\e"
 titles: {resting: ^✳, busy: '^[◐◑◒◓]'}

@@ -22,6 +22,10 @@ cursor_shows: true
 empty_prompt: '(?m)^› {hint}[^/@$]'
 prompt: '(?ms)^[›!].*{cursor}'
 dialogs: ['(?m)^› \d+\. ', 'enter (to )?(confirm|continue|select)', 'esc (to )?(go )?back']
+permission:
+  asks: '(?m)((?:^  (?:would you|do you want|allow ).*\n|\A)(?:  .*\n|\n)*)› 1\. (?:yes,\s+(?:proceed|just\s+this\s+once)|allow  )[^›]*\z'
+  allow: "1"
+  refuse: "\e"
 titles: {blocked: '^\[.*\] action required'}
 limits:
   notices: ['■ [^■›•]*(usage limit|quota exceeded|out of credits)[^■›•]*›[^■›•]*$'] # with only the prompt below it

@@ -20,6 +20,11 @@ cursor_shows: true
 empty_prompt: '(?m)^(╻▄|──).*\n[┃❯] {cursor}\n(╹▀|──)'
 prompt: '(?m)^(╻▄|──).*\n[┃❯!](.*\n([^╹─\n].*\n|\n)*[^╹─\n]?)?.*{cursor}'
 dialogs: ['❯ \d+\. ', '\b(esc|enter)\s+to\s+(cancel|confirm|select)']
+permission:
+  asks: '(?m)(?:^╭.*\n|\A)((?:│.*\n)*)│ [❯ ] 1\. yes *│(?:\n│ (?:[^❯]|❯ \d\. yes).*)*\n╰.*\z'
+  allow: "1"
+  refuse: "\e"
+last_words: '(?m)(?:^ ● |\A)(.*\n(?:   .*\n|\n)*) [~/].*\n(?:╻▄|──)' # its hooks do not have them
 busy: ['\n(╹▀|──).*\n ?[○◎◉●∙] .*(\n.*){0,3}$']
 limits:
   notices: ['✗ [^✗❯●]*you.ve (hit|reached|run out of) [^✗❯●]*(limit|credits)[^✗❯●]*(╻▄|── ❯)'] # with only the prompt below it
@@ -63,6 +68,7 @@ launch:
       {"version": 1, "hooks": {{hooks}}}
 grant: [--add-dir, "{{path}}"]
 no_mount:
+  always: true # it would ask before each mv
   mcp: true
   args: [--additional-mcp-config, "@{{dir}}/ragtime-mcp.json", --allow-tool=ragtime]
   files:

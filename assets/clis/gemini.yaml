@@ -20,6 +20,10 @@ empty_prompt: '(?m)^[│ ]+[>*] ({hint}|{cursor})  (type |press .esc)'
 # With no prompt the cursor rests at the left edge. A draft taller than the pane shows only the foot of its box.
 prompt: '(?m)^[│ ]+[>*!] (.*{cursor}|(?s:.*)\n.+{cursor})|.{cursor}.*\n▀▀'
 dialogs: ['● +\d+\. ', 'allow execution of']
+permission:
+  asks: '(?m)(?:^╭.*\n|\A)((?:│.*\n)*)│ ● 1\. allow once *│[^●]*\z'
+  allow: "1"
+  refuse: "\e"
 titles: {resting: ^◇, busy: '^[✦⏲]', blocked: ^✋}
 limits:
   notices: ['│ usage limit reached[^╰]*\d\. stop[^╰]*╰[^>]*$']
@@ -51,6 +55,7 @@ hooks:
     delegates: [{tool_name: ^invoke_agent$}]
     failed: [{tool_response.error: .}, {tool_name: shell, tool_response.llmContent: '(?m)^exit code: [1-9]'}]
 no_mount:
+  always: true # it would ask before each mv
   args: ["--allowed-tools=run_shell_command(rt tool)"]
 setup:
   needed: true

@@ -21,6 +21,10 @@ cursor_shows: true
 empty_prompt: '(?m)(\A|^ *[^ ┃\n].*\n|^ {20}.*\n|^\n) *┃( {9}.*)?\n *┃  {cursor}(ask anything.*| {9}.*)?\n *┃( {9}.*)?\n *┃.*·.*\n( *┃.*\n)? *╹'
 prompt: '(?m)^ *┃  .*{cursor}.*\n( *┃.*\n)+ *╹'
 dialogs: ['permission required', 'enter (to )?(confirm|submit|select)', '(?m)\S {4,}esc( {4}|$)']
+permission:
+  asks: '(?m)^ *┃ +△ (permission required.*\n(?: *┃.*\n)*) *┃ +allow once +allow always.*(?:\n *┃.*)*(?:\n.*)?\z'
+  allow: "\r"
+  refuse: "\e"
 busy: ['╹▀.*\n.*([■⬝]{4}|esc +(again to )?interrupt).*(\n.*){0,3}$']
 
 hooks:

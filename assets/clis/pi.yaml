@@ -19,6 +19,10 @@ child_markers: [PI_CODING_AGENT, PI_SESSION_ID, PI_SESSION_FILE, PI_PROVIDER, PI
 empty_prompt: '(?m)^──.*\n{cursor}\n──'
 prompt: '(?m)^──.*\n([^─\n].*\n([^─\n].*\n|\n)*)?([^─\n].*)?{cursor}.*\n(.*\n)*──'
 dialogs: ['\benter (to )?(select|submit|confirm)', '\besc\S* (to )?cancel']
+permission: # it asks only for a rule, in the words of the extension below
+  asks: '(?m)^──.*\n\n( allow .*\n(?:[^─\n].*\n|\n)*) → yes\n +no\n[^→]*\z'
+  allow: "\r"
+  refuse: "\e"
 
 hooks:
   events:

@@ -10,7 +10,7 @@ flags:
   values: [--append-system-prompt, --approval-mode, --auth-type, --mcp-config, -m, --model, --output-style, --system-prompt]
   lists: [--add-dir, --allowed-mcp-server-names, --allowed-tools, --core-tools, --disabled-slash-commands, --exclude-tools,
     -e, --extensions, --fallback-model, --include-directories]
-  once: [-c, --continue, --fork-session, -i, --prompt-interactive, -r, --resume, --session-id]
+  once: [-c, --continue, --fork-session, -i, --prompt-interactive, -r, --resume, --session-id, --worktree]
   headless: [-p, --prompt, --input-format]
   hookless: [--bare, --safe-mode]
   utility: [-h, --help, -v, --version, --acp, -l, --list-extensions, auth, board, channel, extensions, hooks, mcp, review,
@@ -24,6 +24,10 @@ cursor_shows: true
 empty_prompt: '(?m)^──.*\n[>*] ({hint}[^/@]|{cursor}  type your)'
 prompt: '(?m)^──.*\n[>*!] (.*\n([^─\n].*\n|\n)*[^─\n]?)?.*{cursor}'
 dialogs: ['[›●] \d+\. ', '\b(esc|enter) to (close|confirm|select)', 'waiting for user']
+permission:
+  asks: '(?m)((?:^  \? .*\n|\A)(?:   .*\n|\n)*) +› 1\. yes, allow once[^›]*\z'
+  allow: "1"
+  refuse: "\e"
 busy: ['esc to cancel\).*\n──']
 titles: {busy: '^[◐◑◒◓]', blocked: ^✳}
 limits:
@@ -53,6 +57,7 @@ hooks:
     awaits_subagent: [{background_tasks: '"status": ?"running", ?"agent_type"'}]
 grant: ["--include-directories={{path}}"]
 no_mount:
+  always: true # it would ask before each mv
   mcp: true # its leave to run a command would cover any redirection too
 setup:
   folder: [$QWEN_HOME, $HOME/.qwen]

@@ -60,7 +60,7 @@ actions:
               response.approve()  # the pin is no change that its author must have seen
 
       old, trusted = event.before or {}, event.actor in ("human", RAGTIME)
-      if not trusted and old and old.get("by_id") != event.shell_id:
+      if not trusted and old and (old.get("by_id") != event.shell_id or old.get("by") != event.actor):  # the human's shell may since have become an agent
           reject("%s wrote that note: choose another name for yours" % old.get("by"))
       if not trusted and event.event_type != "vfs-delete" and "sent" in (event.vfs_path.split("/")[1], old.get("state")):
           reject("only the human sends notes, and one that was sent stays as it is: write yours in review-notes/open/ under a new name")

@@ -11,11 +11,11 @@ actions:
     script: |
       load("access.star", "how_to_add_notes", "how_to_move", "how_to_read")
       load("landing.star", "settings")
-      load("tasks.star", "holder", "is_mover", "running", "shorten", "some", "tasks")
+      load("tasks.star", "holder", "is_mover", "retold", "running", "shorten", "some", "tasks")
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
       NEEDS_SHOWN, NOTES_SHOWN, RETURNED_SHOWN, MORE = 12, 500, 4000, " [more in its file]"
-      BODY_SHOWN, COMMENTS_SHOWN = 3000, 3
+      BODY_SHOWN, COMMENTS_SHOWN, HANDED_SHOWN = 3000, 3, 2000
       RETURNED = {
           "check": "It came back because the check failed, with this output:",
           "review": "A reviewer sent it back, with these notes:",
@@ -34,13 +34,13 @@ actions:
           return []
 
       def prose(task):
-          lines = ["", shorten(task["body"], BODY_SHOWN, MORE), ""] if task.get("body") else []
+          lines = ["", retold(task["body"], BODY_SHOWN, MORE), ""] if task.get("body") else []
           comments = task.get("comments") if type(task.get("comments")) == "list" else []
           if len(comments) > COMMENTS_SHOWN:
               lines.append("Its earlier comments are in its file.")
           for comment in comments[-COMMENTS_SHOWN:]:
               if type(comment) == "dict" and comment.get("text"):
-                  lines.append("%s commented: %s" % (shorten(comment.get("by", "Someone"), 80), shorten(comment["text"], NOTES_SHOWN, MORE)))
+                  lines.append("%s commented: %s" % (shorten(comment.get("by", "Someone"), 80), retold(comment["text"], NOTES_SHOWN, MORE)))
           return lines
 
       def about_needs(task, session):
@@ -48,7 +48,7 @@ actions:
           lines = []
           for need in [tasks().get(id) for id in ids[:NEEDS_SHOWN]]:
               if need:
-                  notes = ", with these notes: " + shorten(need["notes"], NOTES_SHOWN, MORE) if need.get("notes") else "."
+                  notes = ", with these notes: " + retold(need["notes"], NOTES_SHOWN, MORE) if need.get("notes") else "."
                   lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "the human"), notes))
                   lines += whereabouts(need, task, session)
           if len(ids) > NEEDS_SHOWN:
@@ -63,7 +63,7 @@ actions:
           elif task.get("attempts") and not work:
               lines.append("An earlier try did not finish, and may have left work behind.")
           if returned.get("reason") in RETURNED:
-              lines += [RETURNED[returned["reason"]], shorten(returned["text"], RETURNED_SHOWN, MORE) or "(none)"]
+              lines += [RETURNED[returned["reason"]], retold(returned["text"], RETURNED_SHOWN, MORE) or "(none)"]
           check = returned.get("reason") == "check" and settings(task.get("project")).get("check")
           if check:
               lines.append("To see all of it, run the check in your worktree:\n" + shorten(check.strip(), NOTES_SHOWN))
@@ -75,11 +75,21 @@ actions:
                   "Move it to the plain name to keep it, or else delete it.")
           return lines
 
+      def about_handover(task):
+          handed = task.get("handed_over")
+          if not handed or task.get("returned"):
+              return []
+          lines = ["%s began it, until a usage limit stopped it." % handed["by"] + (" Its changes are in %s." % handed["dir"] if handed["dir"] else "")]
+          for title, text in (("Its notes:", task.get("notes")), ("Its last answer:", handed["said"]), ("The end of its screen:", handed["screen"])):
+              if text:
+                  lines += [title] + ["> " + line for line in shorten(text, HANDED_SHOWN, MORE).splitlines()]
+          return lines
+
       def brief(task, session):
           return "\n".join([
-              "Task %s is now yours: %s" % (event.id, shorten(task.get("title", "it has no title"), 200, MORE)),
+              "Task %s is now yours: %s" % (event.id, retold(task.get("title", "it has no title"), 200, MORE)),
               "Read all of it " + how_to_read(event, session["shell_id"], event.id),
-          ] + prose(task) + about_earlier_tries(task) + about_needs(task, session) + [
+          ] + prose(task) + about_earlier_tries(task) + about_handover(task) + about_needs(task, session) + [
               "When it is finished, %s run just this:" % how_to_add_notes(session["shell_id"], event.id),
               how_to_move(event, session["shell_id"], event.id, "done"),
               'If you cannot finish it, say why in "notes" and move it to tasks/blocked/ instead.',

@@ -13,7 +13,7 @@ match:
 actions:
   - type: starlark
     script: |
-      load("tasks.star", "change", "claim", "holder", "is_for", "is_mover", "or_reject", "owner_of", "running", "tasks")
+      load("tasks.star", "UNKNOWN", "change", "claim", "holder", "is_for", "is_mover", "or_reject", "owner_of", "running", "tasks")
 
       me = event.session_id  # empty for the human
       old = event.before or {}
@@ -45,6 +45,9 @@ actions:
       # Once it has left active/, it keeps the name of whoever did the work. So it does when its owner edits it.
       elif went_to != "active" or (mine and came_from == "active"):
           change(task, AS_BEFORE)
+
+      elif me == UNKNOWN and came_from != "done":
+          change(task, NOBODY)
 
       # A session that moves it to active/ claims it.
       elif me:

@@ -13,7 +13,7 @@ actions:
       old = event.before or {}
 
       # Only the rules set these. The second are words that a writer may have a use for.
-      BOOKKEEPING = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "attempts", "failure", "cost_before")
+      BOOKKEEPING = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "attempts", "failure", "cost_before", "handed_over")
       EVERYDAY = ("branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky", "delay", "cost_usd")
 
       def kept():

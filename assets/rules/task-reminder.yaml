@@ -32,7 +32,7 @@ actions:
               if id not in before:
                   remind(id)
               elif before[id] == 1:
-                  notify("%s was reminded of task %s, and stopped again without finishing it" % (me, id), session=me,
+                  notify("%s was reminded of task %s, and stopped again without finishing it%s" % (me, id, ": " + event.text if event.text else ""), session=me,
                       cause=("tasks", id), as_long_as={"state": "active", "owner": me})
           if turns:
               reminders.upsert(my_id, {"turns": turns})
@@ -53,7 +53,7 @@ tests:
     steps:
       - {write: tasks/active/a.json, body: {}, as: w1}
       - {event: stop, as: w1, expect: {nudges: [{to: w1, text: You still hold task a}], notices: []}}
-      - {event: stop, as: w1, expect: {nudges: [], notices: [w1 was reminded of task a]}}
+      - {event: stop, as: w1, with: {text: "Cents or euros?"}, expect: {nudges: [], notices: ["finishing it: Cents or euros?"]}}
       - {event: stop, as: w1, expect: {nudges: [], notices: []}}
       - {move: tasks/active/a.json, to: tasks/done/a.json, as: w1}
       - {event: stop, as: w1, expect: {nudges: [], records: {reminders: {id-w1: null}}}}

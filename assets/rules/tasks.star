@@ -8,6 +8,9 @@ PRIORITIES = ["critical", "high", "normal", "low"]
 # The actor of the commands that only Ragtime itself may give.
 RAGTIME = "ragtime"
 
+# The actor of `rt tool` and `rt mcp` outside any session. Like the human it owns nothing, but it has only an agent's rights.
+UNKNOWN = "agent:unknown"
+
 def tasks():
     return db.table("tasks")
 
@@ -123,6 +126,12 @@ def shorten(value, limit, more="…"):
     text = value if type(value) == "string" else json.encode(value)
     letters = list(text[:4 * limit + 4].codepoints())  # an index counts bytes
     return "".join(letters[:limit]) + (more if len(letters) > limit else "")
+
+def retold(value, limit, more="…"):
+    """Another's words, for a message of Ragtime's. A line that opens as Ragtime's report of the human's would is marked as quoted."""
+    lines = shorten(value, limit, more).splitlines()
+    opening = lambda line: "".join([c for c in line[:80].lower().elems() if c.isalpha()])
+    return "\n".join(["> " + line if opening(line).startswith(("humancommented", "humanedited", "areviewersent")) else line for line in lines])
 
 def some(names, limit=10):
     return ", ".join(names[:limit]) + (" and %d more" % (len(names) - limit) if len(names) > limit else "")

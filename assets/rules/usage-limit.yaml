@@ -4,7 +4,8 @@ match: {event: limit-over}
 actions:
   - type: starlark
     script: |
-      agents.nudge(event.session_id, "Your usage limit should be over. Go on from where it stopped you.")
+      if not db.table("relieved").get(event.shell_id or event.session_id):  # else it is woken to hear that its task has gone
+          agents.nudge(event.session_id, "Your usage limit should be over. Go on from where it stopped you.")
 tests:
   - name: the agent is told to go on
     agents: [{name: w1}]

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"sync/atomic"
@@ -17,6 +18,10 @@ import (
 // AtUI is the actor of what is done with keys and the palette.
 var AtUI = score.Actor{Name: score.Human, Terminal: "ui"}
 
+// Unknown is the actor of a process that is in no session, and yet must not pass for the human.
+// No session can have its name.
+var Unknown = score.Actor{Name: "agent:unknown"}
+
 // Actor says whose changes a peer makes. The socket and the mount ask it once for each request.
 func (a *App) Actor(peer agent.Peer) score.Actor {
 	if job := a.Jobs.ActorOf(peer.PID); job != "" {
@@ -27,7 +32,10 @@ func (a *App) Actor(peer agent.Peer) score.Actor {
 	}
 	actor := score.Actor{Name: peer.Name, ShellID: peer.ShellID}
 	if actor.Name == score.Human {
-		terminal, _ := unix.Getsid(peer.PID) // a process that has gone has no terminal
+		terminal, err := unix.Getsid(peer.PID)
+		if errors.Is(err, unix.ESRCH) { // it has gone before it could be placed
+			return Unknown
+		}
 		actor.Terminal = strconv.Itoa(terminal)
 	}
 	return actor

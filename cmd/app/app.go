@@ -3,7 +3,6 @@ package app
 
 import (
 	"log/slog"
-	"sync"
 	"time"
 
 	"ragtime/cmd/home"
@@ -38,6 +37,4 @@ type App struct {
 	Discarded watch.Signal
 
 	Attention attention.Queue
-
-	withMCP sync.Map // the shell ids of the agents that were given rt mcp
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ragtime/mux/agent"
 	"ragtime/score"
 )
 
@@ -39,43 +40,29 @@ func (g Grants) Under(mount string) (paths Grants) {
 	return paths
 }
 
-// Access is how a session reaches the tree, and so how it is told to.
-type Access string
+// AccessOf is how a session reaches the tree, and so how it is told to. An agent keeps the tools
+// that it was launched with, even if the tree has been mounted since.
+func (a *App) AccessOf(shellID string) agent.Access {
+	s, _ := a.Agents.Get(shellID)
+	return a.accessWith(s.Tools)
+}
 
-// The kinds of access.
-const (
-	ByFiles   Access = "files"   // the mount
-	ByMCP     Access = "mcp"     // the tools of rt mcp
-	ByCommand Access = "command" // rt tool
-)
-
-// AccessOf is ByMCP for an agent that started with that server, even if the tree has been
-// mounted since: it was granted no files.
-func (a *App) AccessOf(shellID string) Access {
-	if _, ok := a.withMCP.Load(shellID); ok {
-		return ByMCP
+func (a *App) accessWith(tools agent.Access) agent.Access {
+	if tools != "" {
+		return tools
 	}
 	if a.Mount.Status().Mounted {
-		return ByFiles
+		return agent.ByFiles
 	}
-	return ByCommand
+	return agent.ByCommand
 }
 
-// GiveMCP notes whether the agent that is starting in a session gets rt mcp.
-func (a *App) GiveMCP(shellID string, given bool) {
-	if given {
-		a.withMCP.Store(shellID, true)
-	} else {
-		a.withMCP.Delete(shellID)
-	}
-}
-
-// Whereabouts tells a session where to find a file of the tree.
-func (a *App) Whereabouts(shellID, path string) string {
-	switch a.AccessOf(shellID) {
-	case ByMCP:
+// Whereabouts tells an agent that was launched with these tools where to find a file of the tree.
+func (a *App) Whereabouts(tools agent.Access, path string) string {
+	switch a.accessWith(tools) {
+	case agent.ByMCP:
 		return path + " with the MCP tools of ragtime"
-	case ByCommand:
+	case agent.ByCommand:
 		return path + " with `rt tool`"
 	}
 	return a.Home.Mount() + "/" + path

@@ -9,6 +9,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/mux"
+	"ragtime/score"
 	"ragtime/tui"
 	"ragtime/tui/outer"
 )
@@ -29,6 +30,10 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 			return errors.New("this is already a pane of Ragtime, and rt does not nest; `rt sh` opens another window")
 		}
 		return clients.Show(pane)
+	}
+	// What is left of an ended pane may be a terminal that the human started from it.
+	if s, _ := call.App.Agents.Get(call.Actor.ShellID); call.Actor.Name != score.Human && !o.ReadOnly && (call.Actor.ShellID == "" || s.Outside && s.Live()) {
+		return fmt.Errorf("keys in the UI count as the human's, and this is %s: `rt attach --read-only` only looks", call.Actor.Name)
 	}
 	if call.Caller.Getenv("TERM") == "dumb" {
 		return errors.New("TERM is dumb, and the UI needs a terminal that can move its cursor")

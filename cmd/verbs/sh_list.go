@@ -73,7 +73,7 @@ func shList(call *command.Call, args shListArgs) error {
 		} else if row.Restored {
 			state += " (restored)"
 		} else if !row.Until.IsZero() {
-			state += row.Until.Local().Format(" (until Mon 15:04)")
+			state += " (" + agent.LimitEnd(row.Until) + ")"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", term.SafeLine(row.Name), row.ShellID, pid, state,
 			term.SafeLine(cmp.Or(row.Task, "-")), cost, term.SafeLine(row.Cwd), term.SafeLine(row.Command))

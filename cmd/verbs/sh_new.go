@@ -11,6 +11,7 @@ import (
 	"ragtime/cmd/team"
 	"ragtime/mux"
 	"ragtime/mux/layout"
+	"ragtime/score"
 )
 
 // paneArgs are the arguments of every command that starts a pane.
@@ -28,7 +29,10 @@ func (a paneArgs) spec(call *command.Call, dir string, place mux.Placement) mux.
 	if a.Cwd != "" {
 		dir = call.Caller.Abs(a.Cwd)
 	}
-	return mux.Spec{Name: a.Name, Argv: a.Argv, Dir: dir, Env: call.Caller.Env, ExtraEnv: a.Env, Hold: a.Hold, Close: a.Close, Place: place}
+	return mux.Spec{
+		Name: a.Name, Argv: a.Argv, Dir: dir, Env: call.Caller.Env, ExtraEnv: a.Env, Hold: a.Hold, Close: a.Close, Place: place,
+		Lent: call.Actor.Name != score.Human,
+	}
 }
 
 type shNewArgs struct {

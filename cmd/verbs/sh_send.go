@@ -1,10 +1,12 @@
 package verbs
 
 import (
+	"fmt"
 	"time"
 
 	"ragtime/cmd/command"
 	"ragtime/mux/delivery"
+	"ragtime/score"
 )
 
 type shSendArgs struct {
@@ -16,7 +18,7 @@ type shSendArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "sh send", Summary: "Type exactly these bytes into a pane",
-		Help: "The bytes go in whatever is on screen, a draft or a dialog included.\n" +
+		Help: "The bytes go in whatever is on screen, a draft or a dialog included, but only the human types into a permission dialog.\n" +
 			"To give an agent a message safely, use `rt send`.",
 	}, shSend)
 }
@@ -26,10 +28,19 @@ func shSend(call *command.Call, args shSendArgs) error {
 	if err != nil {
 		return err
 	}
+	press := pane.Type
+	if call.Actor.Name != score.Human {
+		press = func(keys []byte) error {
+			if call.App.Agents.AsksPermission(pane.ID()) {
+				return fmt.Errorf("%s shows a permission dialog, which only the human answers, and this is %s", pane.Name(), call.Actor.Name)
+			}
+			return pane.TypeLent(keys)
+		}
+	}
 	session, _ := call.App.Agents.Get(pane.ID())
 	if cli, err := call.App.Agents.Harnesses().ByName(session.Agent); err == nil && args.Enter && args.Text != "" {
 		// An agent takes an Enter that comes with other keys for part of a paste.
-		if err := pane.Type([]byte(args.Text)); err != nil {
+		if err := press([]byte(args.Text)); err != nil {
 			return err
 		}
 		time.Sleep(delivery.EnterDelay(cli))
@@ -41,5 +52,5 @@ func shSend(call *command.Call, args shSendArgs) error {
 	if args.Text == "" {
 		return command.Usagef("there is nothing to send; give TEXT, --enter or both")
 	}
-	return pane.Type([]byte(args.Text))
+	return press([]byte(args.Text))
 }

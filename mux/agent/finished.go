@@ -1,25 +1,45 @@
 package agent
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"ragtime/mux/attention"
 	"ragtime/term"
 )
 
+// noteAnswer keeps what an agent has said at the end of a turn.
+func (r *Registry) noteAnswer(s *session, a *run, answer string) {
+	if a.said = term.SafeText(answer); a.said != "" && set(r, &s.LastAnswer, a.said) {
+		r.save(s)
+	}
+}
+
 // callToFinished tells the human that a turn has ended, and in what words.
 // A worker that is only between tasks needs nobody.
 func (r *Registry) callToFinished(s *session, a *run) {
+	if a.said == "" {
+		r.noteAnswer(s, a, a.kind.Said(a.screen))
+	}
 	words := LastWords(a.said)
 	betweenTasks := s.Team.Dispatch && (s.Task == "" || s.Task != a.workedOn)
 	switch {
-	case betweenTasks && !strings.ContainsAny(words, "?？"):
+	case IsQuestion(words):
+		r.callHuman(s, attention.Finished, s.Name+" asks: "+words)
+	case betweenTasks:
 	case words == "":
 		r.callHuman(s, attention.Finished, s.Name+" has finished its turn")
 	default:
 		r.callHuman(s, attention.Finished, s.Name+" says: "+words)
 	}
 }
+
+// A mark within a word is part of an address or of code.
+var questionMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S\?[)"'*_]*(\s|$)|\pL \?$|[？؟]`) })
+
+// IsQuestion reports whether an agent's last words ask something.
+func IsQuestion(words string) bool { return questionMark().MatchString(words) }
 
 // LastWords is the end of an answer, where a question would be, as one short line.
 func LastWords(answer string) string {

@@ -174,9 +174,7 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 			a.continued, a.said = 0, ""
 			a.mail.Prompt(k.Prompt, reply.Decision == harness.Deny)
 		case k.Answer != "":
-			a.said = term.SafeText(k.Answer)
-			set(r, &s.LastAnswer, a.said)
-			r.save(s)
+			r.noteAnswer(s, a, k.Answer)
 		}
 		a.asking.hear(k, now)
 		batch = a.mail.Answer(k, reply)

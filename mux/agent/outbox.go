@@ -23,8 +23,9 @@ const (
 	EventIdle      = "agent-idle"
 	EventExit      = "agent-exit"
 	EventDelivered = "nudge-delivered"
-	EventLimitOver = "limit-over"  // a usage limit has ended, and the CLI does not go on by itself
-	EventReused    = "name-reused" // another session is about to start under this one's name
+	EventLimited   = "agent-limited" // a usage limit has stopped it, and its end is known
+	EventLimitOver = "limit-over"    // a usage limit has ended, and the CLI does not go on by itself
+	EventReused    = "name-reused"   // another session is about to start under this one's name
 	EventForgotten = "forgotten"
 )
 

@@ -90,7 +90,7 @@ func (r *Registry) paneStarted(pane *mux.Pane) {
 	r.update(func() {
 		s, _ := r.sessionFor(pane, info)
 		s.startIn(info.Cwd, place)
-		s.PID, s.Started, s.Agent, s.Resumable, r.byPID[info.PID] = info.PID, info.Started, "", false, s
+		s.PID, s.Started, s.Agent, s.Tools, s.Resumable, r.byPID[info.PID] = info.PID, info.Started, "", "", false, s
 		if team, ok := r.teams[s.Name]; ok {
 			s.Team = team
 			delete(r.teams, s.Name)
@@ -169,7 +169,7 @@ func (r *Registry) Launching(peer Peer, argv, typed []string, cwd string) (launc
 
 // begin makes a process the session's agent.
 func (r *Registry) begin(s *session, kind *harness.Harness, argv []string, pid int) {
-	s.Agent, s.Conversation, s.ContextPercent, s.source = kind.Name, "", nil, proc.Process{}
+	s.Agent, s.Conversation, s.Tools, s.ContextPercent, s.source = kind.Name, "", "", nil, proc.Process{}
 	r.enter(s, Starting, "")
 	r.follow(s, kind, argv, pid)
 	r.announce(s, Event{Type: EventStart})
@@ -199,7 +199,7 @@ func (r *Registry) agentEnded(s *session) {
 	if s.Interactive {
 		s.pane.SetResume(nil)
 	}
-	s.Agent, s.Conversation, s.Model, s.ContextPercent = "", "", "", nil
+	s.Agent, s.Conversation, s.Model, s.Tools, s.ContextPercent = "", "", "", "", nil
 	r.save(s)
 	r.mailChanged(s)
 }

@@ -34,13 +34,15 @@ func (r *Registry) Peer(pid int) Peer {
 	peer := Peer{Name: Human, PID: pid}
 	id, sure := r.shellIDOf(pid)
 	r.awaitLaunch(id)
+	pane := r.options.Mux.Pane(id)
+	lent := pane != nil && pane.Info().Lent
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := r.byID[id]; s != nil {
-		if peer.ShellID, peer.InPane = id, s.Live() && !s.Outside; s.Acts() {
+		if peer.ShellID, peer.InPane = id, s.Live() && !s.Outside; s.Acts() || lent {
 			peer.Name = s.Label()
 		}
-	} else if sure {
+	} else if sure || lent {
 		peer.ShellID, peer.Name = id, id
 	}
 	return peer

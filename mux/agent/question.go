@@ -69,6 +69,16 @@ func (r *Registry) Question(nameOrID string) (Question, error) {
 	return Question{}, fmt.Errorf("%s %w", found.Name, ErrNoQuestion)
 }
 
+// AsksPermission reports whether a session's hooks or its screen say that it waits for leave to use a tool.
+func (r *Registry) AsksPermission(shellID string) (asks bool) {
+	if s, _, a, err := r.typable(shellID); err == nil && a != nil {
+		r.look(s, a, func(now time.Time) {
+			asks = a.kind.Asked(a.screen) != "" || a.told == NeedsYou && a.state(now) == NeedsYou
+		})
+	}
+	return asks
+}
+
 func (s *session) question() (Question, error) {
 	a := s.run
 	switch {

@@ -293,6 +293,16 @@ func (r *Registry) SetTask(nameOrID, task string) {
 	r.with(nameOrID, func(s *session) { set(r, &s.Task, task) })
 }
 
+// SetTools records what a session's agent is launched with in place of the files.
+func (r *Registry) SetTools(shellID string, tools Access) {
+	r.with(shellID, func(s *session) {
+		if s.run != nil && set(r, &s.Tools, tools) {
+			s.run.mail.Tools = string(tools)
+			r.save(s)
+		}
+	})
+}
+
 // SetDiscarded records that a session's worktree has been thrown away.
 func (r *Registry) SetDiscarded(shellID string) {
 	r.with(shellID, func(s *session) {

@@ -24,7 +24,6 @@ const (
 // guards all but the first block.
 type run struct {
 	kind     *harness.Harness
-	pid      int
 	headless bool
 	keyboard // with no pane if the agent has no prompt to reach
 	wake     watch.Signal
@@ -76,10 +75,10 @@ func (a *run) alive() bool {
 // follow gives a session its run, and watches that until it stops.
 func (r *Registry) follow(s *session, kind *harness.Harness, argv []string, pid int) {
 	a := &run{
-		kind: kind, argv: argv, pid: pid, headless: kind.Headless(argv),
-		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{told: Starting},
+		kind: kind, argv: argv, headless: kind.Headless(argv),
+		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{pid: pid, told: Starting},
 	}
-	a.mail = delivery.Machine{Box: &s.box, CLI: kind, Human: Human, Arrived: func(mail []delivery.Mail, via delivery.Route) {
+	a.mail = delivery.Machine{Box: &s.box, CLI: kind, Human: Human, Tools: string(s.Tools), Arrived: func(mail []delivery.Mail, via delivery.Route) {
 		r.announce(s, Event{Type: EventDelivered, Mail: mail, Via: via})
 	}}
 	if s.pane != nil && !a.headless {
@@ -187,7 +186,7 @@ func (r *Registry) endLimit(s *session, a *run, now time.Time) {
 		return
 	}
 	if a.look == harness.Dialog && a.Pane != nil && a.InFront() {
-		if shown := a.kind.Limit(a.screen, now); shown != nil {
+		if shown := a.kind.Limit(a.screen); shown != nil {
 			_, _ = a.Write([]byte(shown.Keys)) // if the dialog stays, it needs the human
 		}
 	}
@@ -204,13 +203,18 @@ func (r *Registry) showState(s *session, a *run, now time.Time) {
 	r.enter(s, state, detail)
 	switch state {
 	case Working:
+		if !a.worked { // a CLI may begin a turn with no hook
+			a.said = ""
+		}
 		a.worked, a.workedOn, a.idleAnnounced = true, s.Task, false
 	case Idle:
 		if a.submitted && !a.hooked && a.kind.HasHooks() && s.NoHooks == "" {
 			r.setNoHooks(s, a.kind.NoHooks("a turn has run without them; allow or trust hooks in its own settings, and start it again"))
 		}
 	case Limited:
-		set(r, &s.Until, a.limit.Until)
+		if set(r, &s.Until, a.limit.Until) {
+			r.announce(s, Event{Type: EventLimited})
+		}
 	default:
 	}
 }

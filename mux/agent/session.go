@@ -25,6 +25,16 @@ const (
 	Exited   State = "exited"
 )
 
+// Access is a way to reach the tree.
+type Access string
+
+// The kinds of access.
+const (
+	ByFiles   Access = "files"   // the mount
+	ByMCP     Access = "mcp"     // the tools of rt mcp
+	ByCommand Access = "command" // rt tool
+)
+
 // Session is a snapshot of one session. Its JSON form is status.json.
 type Session struct {
 	Name    string `json:"name"`
@@ -43,6 +53,8 @@ type Session struct {
 	Until time.Time `json:"until,omitzero"`
 	// NoHooks is the remedy for an agent that could not be given hooks.
 	NoHooks string `json:"no_hooks,omitempty"`
+	// Tools is what its agent was launched with in place of the files, if anything.
+	Tools Access `json:"tools,omitempty"`
 	// Outside marks an agent with no pane, known only by its hooks.
 	Outside bool `json:"outside,omitempty"`
 	// Interactive marks a pane whose command is an interactive shell.

@@ -31,6 +31,8 @@ const (
 // evidence is all that is known of what an agent is doing. No source is enough
 // alone: hooks miss Esc, and the terminal's reports miss drafts and pickers.
 type evidence struct {
+	pid int // the agent's
+
 	// From the terminal.
 	report    term.Status // the last OSC 7501
 	screen    harness.Screen
@@ -108,7 +110,7 @@ func (e *evidence) see(kind *harness.Harness, screen harness.Screen, now time.Ti
 		e.turnDue = now.Add(turnPatience) // for the hook, whose answer may go on with the turn
 	}
 	if e.turns > e.limitTurn && (!e.inTurn(now) || e.look == harness.Dialog) {
-		e.reach(kind.Limit(screen, now), now)
+		e.reach(kind.Limit(screen), now)
 	}
 }
 
@@ -128,8 +130,10 @@ func (e *evidence) reach(limit *harness.Limit, now time.Time) {
 		e.limitWait = min(max(2*e.limitWait, firstLimitWait), lastLimitWait)
 	}
 	e.limit.Continues = e.limit.Continues || limit.Continues
-	if e.limit.Until.IsZero() && limit.Until.After(now) {
-		e.limit.Until = limit.Until
+	if e.limit.Until.IsZero() {
+		if until := limit.Ends(now.In(zoneOf(e.pid))); until.After(now) {
+			e.limit.Until = until
+		}
 	}
 }
 
@@ -310,7 +314,7 @@ func (e *evidence) weigh(now time.Time) (State, string) {
 	case state == Working || state == NeedsYou && !e.turnOver:
 		return state, e.tool
 	case state == Limited && !e.limit.Until.IsZero():
-		return state, "until " + e.limit.Until.Local().Format("Mon 15:04")
+		return state, LimitEnd(e.limit.Until)
 	default:
 		return state, ""
 	}

@@ -127,6 +127,8 @@ type Machine struct {
 	Keyboard Keyboard // nil if the agent has no prompt that can be reached
 	// Human is the sender whose words are typed if they can be: a CLI tells its model that a wake is not from the user.
 	Human string
+	// Tools is what the agent has in place of the files, for Mail.Where.
+	Tools string
 	// Arrived is called with mail that the agent has. Take it out of the Box once its receipt is stored.
 	Arrived func([]Mail, Route)
 
@@ -216,7 +218,7 @@ func (m *Machine) Answer(k harness.Hook, reply *harness.Reply) *Batch {
 	tooLong := func(mail *Mail) bool { return !mail.mentioned && mail.Where != nil && !mail.fits(m.CLI.TextLimit) }
 	if i := slices.IndexFunc(unpasted, tooLong); i >= 0 && (atTool || m.Keyboard == nil) {
 		unpasted[i].mentioned = true
-		add("A message from " + unpasted[i].From + " is too long to show here. Read " + unpasted[i].Where() + ", then move it from inbox/ to read/.")
+		add("A message from " + unpasted[i].From + " is too long to show here. Read " + unpasted[i].Where(m.Tools) + ", then move it from inbox/ to read/.")
 	}
 	mail, route := m.Box.pick(m.CLI.TextLimit-len(reply.Text)-len("\n\n"), atTool), AtTurnEnd
 	if len(mail) == 0 {

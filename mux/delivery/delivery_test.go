@@ -253,7 +253,7 @@ func TestUrgentMailOvertakesOnlyWhatDoesNotFit(t *testing.T) {
 	s.agent.Idle = false
 	long := strings.Repeat("x", s.CLI.TextLimit)
 	for _, m := range []Mail{
-		{Text: "before"}, {Text: long}, {Text: "behind"}, {Text: long, Urgent: true, Where: func() string { return "/inbox/long.json" }}, {Text: "stop", Urgent: true}, {Text: "after"},
+		{Text: "before"}, {Text: long}, {Text: "behind"}, {Text: long, Urgent: true, Where: func(string) string { return "/inbox/long.json" }}, {Text: "stop", Urgent: true}, {Text: "after"},
 	} {
 		s.post(m)
 	}

@@ -22,7 +22,11 @@ const (
 // header opens a message. No CLI reads a line that starts with it as a
 // command, and finding it in a submitted prompt is the receipt.
 func (m *Mail) header() string {
-	return fmt.Sprintf("[ragtime message %d from %s]", m.ID, term.SafeLine(m.From))
+	from := term.SafeLine(m.From)
+	if from != "human" && readsAs(from, "human") { // a session's name may be spelt to look like the user's
+		from = "the agent " + from
+	}
+	return fmt.Sprintf("[ragtime message %d from %s]", m.ID, from)
 }
 
 var anyHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[ragtime message \d+ (from .*)\]\n`) })

@@ -15,8 +15,8 @@ type Mail struct {
 	From   string
 	Text   string
 	Urgent bool // deliver at the next tool call
-	// Where tells the agent how to find the file that holds it. It is nil if there is none.
-	Where func() string
+	// Where tells an agent with these tools how to find the file that holds it. It is nil if there is none.
+	Where func(tools string) string
 
 	repeat    bool // it was handed over before, and no receipt came
 	mentioned bool // the agent has been asked to read it from its file

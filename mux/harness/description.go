@@ -44,6 +44,8 @@ type Harness struct {
 	Limits      Limits    `yaml:"limits"`
 	// Permission is empty for a CLI whose dialogs can be answered only in its pane.
 	Permission Permission `yaml:"permission"`
+	// LastWords has its last answer as its first group, for a CLI whose hooks do not give that.
+	LastWords Pattern `yaml:"last_words"`
 	// MentionsAfter matches the character before an @ that attaches a file.
 	MentionsAfter Pattern `yaml:"mentions_after"`
 
@@ -159,8 +161,8 @@ func (h *Harness) checkScreen(c *checker) {
 	c.require(h.EmptyPrompt != "", "empty_prompt", "%s needs an empty_prompt pattern", h.Name)
 	c.require(h.Prompt == "" || h.Prompt.hasCursor(), "prompt", "prompt must have {cursor} in it")
 	single := map[string]Pattern{
-		"hooks.wrapping": h.Hooks.Wrapping,
-		"empty_prompt":   h.EmptyPrompt, "prompt": h.Prompt, "mentions_after": h.MentionsAfter,
+		"hooks.wrapping": h.Hooks.Wrapping, "last_words": h.LastWords,
+		"empty_prompt": h.EmptyPrompt, "prompt": h.Prompt, "mentions_after": h.MentionsAfter,
 		"titles/resting": h.Titles.Resting, "titles/busy": h.Titles.Busy, "titles/blocked": h.Titles.Blocked,
 		"limits/continues": h.Limits.Continues, "limits/keys": h.Limits.Keys,
 	}

@@ -202,7 +202,7 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 		}
 	}
 	if k.LimitOver = h.shows(in, signLimitOver); h.shows(in, signLimit) {
-		k.Limit = &Limit{Until: findTime(in.text(f.LimitText), time.Now()), Continues: h.shows(in, signLimitContinues)}
+		k.Limit = &Limit{Words: in.text(f.LimitText), Continues: h.shows(in, signLimitContinues)}
 		if seconds := in.number(f.LimitEnds); seconds != nil {
 			k.Limit.Until = time.Unix(int64(*seconds), 0)
 		}

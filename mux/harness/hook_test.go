@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"ragtime/cmd/agents/clis"
 	"ragtime/cmd/dev/e2e/need"
@@ -79,7 +80,7 @@ func TestWhatAHookSaysIsRead(t *testing.T) {
 		{"claude", "PostToolUseFailure", `{"error": "Exit code 2\nno such file\n"}`, func(k Hook) bool { return k.Failed && k.Output == "Exit code 2\nno such file" }},
 		{"claude", "PostToolUse", `{"tool_response": {"stdout": "\u001b[32m3 passed\u001b[0m\n"}}`, func(k Hook) bool { return !k.Failed && k.Output == "3 passed" }},
 		{"gemini", "AfterTool", `{"tool_response": {"llmContent": "<untrusted_context>\nOutput: ok\nProcess Group PGID: 7\n</untrusted_context>"}}`, func(k Hook) bool { return k.Output == "ok" }},
-		{"claude", "StopFailure", `{"error": "rate_limit", "last_assistant_message": "resets 7:56am (UTC)"}`, func(k Hook) bool { return k.Limit.Until.Minute() == 57 }},
+		{"claude", "StopFailure", `{"error": "rate_limit", "last_assistant_message": "resets 7:56am (UTC)"}`, func(k Hook) bool { return k.Limit.Ends(time.Now()).Minute() == 57 }},
 		{"gemini", "BeforeModel", `{"llm_request": "<state_snapshot>a"}`, func(k Hook) bool { return k.Event == SessionStart && *k.Mark != "" }},
 		{"copilot", "ErrorOccurred", `{"error": {"message": "user_weekly_rate_limited"}}`, func(k Hook) bool { return k.Limit != nil }},
 		{"claude", "StopFailure", `{"error": "invalid_request"}`, func(k Hook) bool { return k.Event == Interrupt && k.Limit == nil && !k.Failed }},

@@ -29,7 +29,8 @@ type Launch struct {
 	// They are empty without a mount.
 	Readable []string
 	Writable []string
-	NoMount  bool
+	// NoMount is true if it is to reach the tree by tools.
+	NoMount bool
 }
 
 // Start is what a launch comes to.
@@ -51,6 +52,8 @@ type Addition struct {
 type NoMount struct {
 	Addition `yaml:",inline"`
 	MCP      bool `yaml:"mcp"` // it is the server
+	// Always adds it with a mount too, for a CLI that would ask before each mv there.
+	Always bool `yaml:"always"`
 }
 
 // fileNames are what a file of a launch or a set-up may have between braces.

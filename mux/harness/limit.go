@@ -9,12 +9,21 @@ import (
 
 // Limit is a usage limit that has stopped an agent.
 type Limit struct {
-	// Until is when it ends. It is zero if the CLI does not say.
+	// Until is when it ends, if the CLI gives that as a number. Otherwise its Words may say.
 	Until time.Time
+	Words string
 	// Continues is true if the CLI will then go on by itself. A prompt would cancel that.
 	Continues bool
 	// Keys close the dialog that announces the limit, and leave the agent at its prompt.
 	Keys string
+}
+
+// Ends is when a limit ends, or zero if the CLI does not say. A time of day with no zone is in that of now.
+func (l *Limit) Ends(now time.Time) time.Time {
+	if l.Until.IsZero() {
+		return findTime(l.Words, now)
+	}
+	return l.Until
 }
 
 // Limits says how a CLI's screen announces a limit. Notices match its text as one
@@ -26,13 +35,13 @@ type Limits struct {
 }
 
 // Limit reads the usage limit that a screen announces as its latest news, or gives nil.
-func (h *Harness) Limit(s Screen, now time.Time) *Limit {
+func (h *Harness) Limit(s Screen) *Limit {
 	for _, pattern := range h.Limits.Notices {
 		notice := pattern.compiled().FindString(strings.Join(strings.Fields(s.text()), " "))
 		if notice == "" {
 			continue
 		}
-		limit := &Limit{Until: findTime(notice, now), Continues: h.Limits.Continues.matches(notice)}
+		limit := &Limit{Words: notice, Continues: h.Limits.Continues.matches(notice)}
 		if keys := h.Limits.Keys.compiled().FindStringSubmatch(notice); len(keys) > 1 {
 			limit.Keys = keys[1]
 		}

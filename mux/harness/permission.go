@@ -17,11 +17,19 @@ type Permission struct {
 
 // Asked returns what the permission dialog on a screen asks, without its frame. It is empty if there is no such dialog.
 func (h *Harness) Asked(s Screen) string {
-	if h.Permission.Asks == "" || h.Look(s) != Dialog {
+	if h.Look(s) != Dialog {
 		return ""
 	}
-	found := h.Permission.Asks.compiled().FindStringSubmatch(s.text())
-	if found == nil {
+	return h.Permission.Asks.unframed(s)
+}
+
+// Said returns the agent's last answer as a screen shows it, if the description says where.
+func (h *Harness) Said(s Screen) string { return h.LastWords.unframed(s) }
+
+// unframed returns the lines of the first group that have text in them.
+func (p Pattern) unframed(s Screen) string {
+	found := p.compiled().FindStringSubmatch(s.text())
+	if len(found) < 2 {
 		return ""
 	}
 	var lines []string

@@ -126,10 +126,11 @@ func TestALimitIsReadWhileItIsTheLatestNews(t *testing.T) {
 		{"gemini", "│ Usage limit reached for Pro. │\n│ Access resets at 9:05 AM UTC. │\n│ ● 1. Switch │\n│ 3. Stop │\n╰──╯", "Dec 31 09:06 false 3"},
 	} {
 		got := ""
-		if limit := named(t, c.cli).Limit(screenAfter(t, c.output), now); limit != nil {
-			got = fmt.Sprint(limit.Until.Format("Jan _2 15:04 "), limit.Continues, " ", limit.Keys)
-			if !limit.Until.IsZero() && limit.Until.Before(now) {
-				t.Errorf("%q ended at %s", c.output, limit.Until)
+		if limit := named(t, c.cli).Limit(screenAfter(t, c.output)); limit != nil {
+			until := limit.Ends(now)
+			got = fmt.Sprint(until.Format("Jan _2 15:04 "), limit.Continues, " ", limit.Keys)
+			if !until.IsZero() && until.Before(now) {
+				t.Errorf("%q ended at %s", c.output, until)
 			}
 		}
 		if got != c.want {
@@ -147,7 +148,11 @@ func FuzzScreen(f *testing.F) {
 				t.Errorf("%s takes a blank screen for its prompt", h.Name)
 			}
 			h.Activity("", s)
-			h.Limit(s, time.Now())
+			if limit := h.Limit(s); limit != nil {
+				limit.Ends(time.Now())
+			}
+			h.Asked(s)
+			h.Said(s)
 		}
 	})
 }

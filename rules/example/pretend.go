@@ -28,6 +28,7 @@ func (s *sessions) set(changes []rulefile.Session) {
 		old.Model, old.Screen, old.Team = cmp.Or(c.Model, old.Model), cmp.Or(c.Screen, old.Screen), cmp.Or(c.Team, old.Team)
 		old.Worktree, old.Access = cmp.Or(c.Worktree, old.Worktree), cmp.Or(c.Access, old.Access)
 		old.ContextPercent, old.CostUSD = cmp.Or(c.ContextPercent, old.ContextPercent), cmp.Or(c.CostUSD, old.CostUSD)
+		old.LastAnswer, old.LimitedFor = cmp.Or(c.LastAnswer, old.LastAnswer), cmp.Or(c.LimitedFor, old.LimitedFor)
 		if old.State == "shell" {
 			old.Agent = ""
 		}

@@ -17,7 +17,7 @@ package lib
 //	agents.kill(name)
 //
 // A session is a dict: name, shell_id, agent, state, project, cwd, branch, worktree, model, context_percent and
-// cost_usd (None if not reported), and team: None, or member, dispatch, budget_usd and worktree.
+// cost_usd (None if not reported), last_answer, limited_for (milliseconds, or 0), and team: None, or member, dispatch, budget_usd and worktree.
 // nudge, spawn and kill take effect after the commit, and never after a rollback.
 
 import (

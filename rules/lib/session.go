@@ -1,6 +1,8 @@
 package lib
 
 import (
+	"time"
+
 	"go.starlark.net/starlark"
 )
 
@@ -17,18 +19,20 @@ type Agents interface {
 
 // Session is a session as scripts see it, and as a rule's tests describe it.
 type Session struct {
-	Name           string   `yaml:"name"`
-	ShellID        string   `yaml:"shell_id"`
-	Agent          string   `yaml:"agent"`
-	State          string   `yaml:"state"`
-	Project        string   `yaml:"project"`
-	Cwd            string   `yaml:"cwd"`
-	Branch         string   `yaml:"branch"`
-	Worktree       string   `yaml:"worktree"`
-	Model          string   `yaml:"model"`
-	ContextPercent *float64 `yaml:"context_percent"` // nil if the CLI does not report it
-	CostUSD        *float64 `yaml:"cost_usd"`
-	Team           *Team    `yaml:"team"` // nil outside a team
+	Name           string        `yaml:"name"`
+	ShellID        string        `yaml:"shell_id"`
+	Agent          string        `yaml:"agent"`
+	State          string        `yaml:"state"`
+	Project        string        `yaml:"project"`
+	Cwd            string        `yaml:"cwd"`
+	Branch         string        `yaml:"branch"`
+	Worktree       string        `yaml:"worktree"`
+	Model          string        `yaml:"model"`
+	ContextPercent *float64      `yaml:"context_percent"` // nil if the CLI does not report it
+	CostUSD        *float64      `yaml:"cost_usd"`
+	LastAnswer     string        `yaml:"last_answer"`
+	LimitedFor     time.Duration `yaml:"limited_for"` // what is left of a usage limit, if that is known
+	Team           *Team         `yaml:"team"`        // nil outside a team
 }
 
 // Team is what a team file says of a session.
@@ -43,7 +47,7 @@ type Team struct {
 const Exited = "exited"
 
 func (s *Session) value() starlark.Value {
-	d := starlark.NewDict(12)
+	d := starlark.NewDict(14)
 	put(d, starlark.String("name"), starlark.String(s.Name))
 	put(d, starlark.String("shell_id"), starlark.String(s.ShellID))
 	put(d, starlark.String("agent"), starlark.String(s.Agent))
@@ -55,6 +59,8 @@ func (s *Session) value() starlark.Value {
 	put(d, starlark.String("model"), starlark.String(s.Model))
 	put(d, starlark.String("context_percent"), figure(s.ContextPercent))
 	put(d, starlark.String("cost_usd"), figure(s.CostUSD))
+	put(d, starlark.String("last_answer"), starlark.String(s.LastAnswer))
+	put(d, starlark.String("limited_for"), starlark.MakeInt64(s.LimitedFor.Milliseconds()))
 	put(d, starlark.String("team"), s.Team.value())
 	return d
 }

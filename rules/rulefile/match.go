@@ -24,7 +24,7 @@ const minPeriod = 100 * time.Millisecond
 func eventTypes() []string {
 	return []string{
 		score.EventWrite, score.EventMove, score.EventDelete, score.EventChange, score.EventCommand, EventTimer, jobs.EventExit,
-		"agent-start", "agent-idle", "agent-exit", "nudge-delivered", "limit-over", "name-reused", "forgotten", "needs-you",
+		"agent-start", "agent-idle", "agent-limited", "agent-exit", "nudge-delivered", "limit-over", "name-reused", "forgotten", "needs-you",
 		"session-start", "user-prompt-submit", "pre-tool-use", "permission-request", "post-tool-use",
 		"notification", "stop", "interrupt", "subagent-stop", "session-end", "statusline",
 	}

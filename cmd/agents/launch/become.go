@@ -36,6 +36,8 @@ type Plan struct {
 	app.Grants
 }
 
+func (p *Plan) givesTools() bool { return !p.Mounted || p.CLI.NoMount.Always }
+
 // MakePlan notes that the caller becomes its pane's agent. It is nil if it does not.
 func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd string) *Plan {
 	kind, env := a.Agents.Harnesses().ByCommand(argv), parseEnvironment(variables)
@@ -56,7 +58,13 @@ func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd strin
 	if plan.Mounted {
 		plan.Grants = a.Grants().Under(a.Home.Mount())
 	}
-	a.GiveMCP(session.ShellID, !plan.Mounted && kind.NoMount.MCP)
+	var tools agent.Access
+	if kind.NoMount.MCP && plan.givesTools() {
+		tools = agent.ByMCP
+	} else if kind.NoMount.Always {
+		tools = agent.ByCommand
+	}
+	a.Agents.SetTools(session.ShellID, tools)
 	return plan
 }
 
@@ -130,7 +138,7 @@ func readPlan(answer []byte) (plan *Plan, err error) {
 func carryOut(ctx context.Context, server home.Home, plan *Plan, env environment, cwd string, stderr io.Writer) []string {
 	start, err := plan.CLI.Launch(harness.Launch{
 		User: harness.User{RT: server.Program(), Tree: server.Mount(), Getenv: env.get},
-		Args: plan.Argv[1:], Cwd: cwd, Dir: plan.Dir, Readable: plan.Readable, Writable: plan.Writable, NoMount: !plan.Mounted,
+		Args: plan.Argv[1:], Cwd: cwd, Dir: plan.Dir, Readable: plan.Readable, Writable: plan.Writable, NoMount: plan.givesTools(),
 	})
 	if err != nil {
 		start = harness.Start{Args: plan.Argv[1:], NoHooks: err.Error()}

@@ -67,6 +67,9 @@ func (t Tool) Usage() string {
 
 // Run carries out the tool that the first word names, and returns what to tell the agent.
 func Run(a *app.App, actor score.Actor, words []string) (string, error) {
+	if actor.Name == score.Human { // CLIs run the tools unasked, even one that Ragtime does not know of
+		actor = score.Actor{Name: app.Unknown.Name, Caller: actor.Caller}
+	}
 	var usages []string
 	for _, t := range All() {
 		if len(words) == 1+len(t.Params) && t.Name == words[0] {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
+	"ragtime/mux/agent"
 	"ragtime/mux/attention"
 	"ragtime/score"
 	"ragtime/term/rescue"
@@ -96,6 +97,9 @@ func eventOf(a *app.App, item attention.Item) score.Event {
 	e := score.Event{
 		Type: "needs-you", Actor: score.Actor{Name: "ragtime"},
 		Extra: score.Object{"text": item.Describe(), "reason": string(item.Kind), "path": item.Path},
+	}
+	if item.Kind == attention.Finished && agent.IsQuestion(item.Text) { // a rule that passes over finished turns must not miss this
+		e.Extra["reason"] = "question"
 	}
 	if s, ok := a.Agents.Get(item.ShellID); ok {
 		e.SessionID, e.ShellID, e.Agent, e.Project, e.Cwd = s.Label(), s.ShellID, s.Agent, s.Project, s.Cwd

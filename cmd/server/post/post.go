@@ -75,7 +75,7 @@ func (o *office) post(e score.Effect) {
 	}
 	mail := delivery.Mail{ID: e.ID, From: from, Text: e.Text, Urgent: e.Urgent}
 	if path != "" {
-		mail.Where = func() string { return o.Whereabouts(e.Owner, path) } // its agent may not have started yet
+		mail.Where = func(tools string) string { return o.Whereabouts(agent.Access(tools), path) } // its agent may not have started yet
 	}
 	o.Agents.Post(recipient(e), mail)
 }

@@ -47,6 +47,9 @@ func hookEvent(s agent.Session, k harness.Hook) score.Event {
 	if event.Extra = (score.Object{}); k.Note != "" {
 		event.Extra["reason"] = k.Note
 	}
+	if k.Answer != "" {
+		event.Extra["text"] = agent.LastWords(k.Answer)
+	}
 	if k.Failed {
 		event.Extra["failed"] = true
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"time"
 
 	"ragtime/mux"
 	"ragtime/mux/agent"
@@ -56,6 +57,10 @@ func ruleSession(s *agent.Session) lib.Session {
 	session := lib.Session{
 		Name: s.Name, ShellID: s.ShellID, Agent: s.Agent, State: string(s.State), Project: s.Project, Cwd: s.Cwd,
 		Branch: s.Branch, Worktree: s.Worktree, Model: s.Model, ContextPercent: s.ContextPercent, CostUSD: s.CostUSD,
+		LastAnswer: s.LastAnswer,
+	}
+	if !s.Until.IsZero() {
+		session.LimitedFor = max(0, time.Until(s.Until))
 	}
 	if team := s.Team; team != (agent.Team{}) {
 		session.Team = &lib.Team{Member: team.Member, Dispatch: team.Dispatch, BudgetUSD: team.BudgetUSD, Worktree: team.Worktree}

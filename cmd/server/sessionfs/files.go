@@ -53,9 +53,9 @@ func Start(a *app.App) (stop func(), err error) {
 		}
 		return nil, gone(name)
 	}})
-	a.Score.SetSource("input", score.Source{Has: hasPane, Input: func(_ score.Actor, name string) (score.Sink, error) {
+	a.Score.SetSource("input", score.Source{Has: hasPane, Input: func(by score.Actor, name string) (score.Sink, error) {
 		if pane := paneOf(name); pane != nil {
-			return &inputFile{app: a, session: pane.ID()}, nil
+			return &inputFile{app: a, pane: pane, byHuman: by.Name == score.Human}, nil
 		}
 		return nil, gone(name)
 	}})
@@ -72,7 +72,8 @@ const (
 // at a time, and the lines of one echo are one prompt.
 type inputFile struct {
 	app     *app.App
-	session string // its shell id
+	pane    *mux.Pane
+	byHuman bool
 
 	mu    sync.Mutex
 	text  []byte
@@ -88,7 +89,7 @@ func (f *inputFile) Write(p []byte) (int, error) {
 	}
 	if len(f.text) == 0 {
 		// Only a write can refuse in a way that a shell reports.
-		if err := f.app.Agents.CheckTyping(f.session); err != nil {
+		if err := f.app.Agents.CheckTyping(f.pane.ID()); err != nil {
 			return 0, typingError(err)
 		}
 	}
@@ -98,7 +99,7 @@ func (f *inputFile) Write(p []byte) (int, error) {
 	}
 	f.pause = rescue.After(inputPause, "typing input", func() {
 		if err := f.Flush(); err != nil {
-			f.app.Log.Warn("input was not typed", "session", f.session, "error", err)
+			f.app.Log.Warn("input was not typed", "session", f.pane.ID(), "error", err)
 		}
 	})
 	return len(p), nil
@@ -112,7 +113,12 @@ func (f *inputFile) Flush() error {
 		return nil
 	}
 	f.pause.Stop()
-	return typingError(f.app.Agents.Type(f.session, text))
+	if f.byHuman {
+		f.pane.Reclaim()
+	} else {
+		f.pane.Lend()
+	}
+	return typingError(f.app.Agents.Type(f.pane.ID(), text))
 }
 
 func typingError(err error) error {

@@ -50,7 +50,7 @@ func TestAnAgentThatStopsHasItsLastWordsInItsItem(t *testing.T) {
 	p := sessions.StandIn(r, "a")
 	answer := "It starts here. " + strings.Repeat("It goes on. ", 500) + "Shall I use cents?"
 	r.Run("send", "a", "say: "+answer)
-	rig.Matches(t, `finished .* a says: ….* Shall I use cents\?`, func() string { return r.Run("needs") })
+	rig.Matches(t, `finished .* a asks: ….* Shall I use cents\?`, func() string { return r.Run("needs") })
 	r.Run("stop")
 	r.Run("start")
 	if kept := p.Status().LastAnswer; !strings.HasPrefix(kept, "It starts here.") || !strings.HasSuffix(kept, "cents?") {
