@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -46,6 +48,12 @@ func (r Repo) ResetFiles(ctx context.Context, commit string) error {
 // ResetIndex makes the index a commit's. It changes no file or ref.
 func (r Repo) ResetIndex(ctx context.Context, commit string) error {
 	_, err := r.Run(ctx, "read-tree", "--reset", "--end-of-options", commit)
+	return err
+}
+
+// CheckOutBranch puts a branch at a commit and checks it out. If an edit or an ignored file is in the way, it changes nothing.
+func (r Repo) CheckOutBranch(ctx context.Context, branch, commit string) error {
+	_, err := r.Run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "-B", branch, commit, "--")
 	return err
 }
 
@@ -96,5 +104,13 @@ func (r Repo) AddWorktree(ctx context.Context, top, newBranch, commit string) (R
 	if _, err := r.Do(ctx, Cmd{Args: args, Config: []string{"core.logAllRefUpdates=true"}}); err != nil {
 		return Repo{}, err
 	}
-	return r.At(top, Pointed(top)), nil
+	w := r.At(top, Pointed(top))
+	if w.Has("reftable") {
+		return w, nil
+	}
+	// With core.logAllRefUpdates off, git still adds to a log that is there. Some versions start none.
+	if err := os.MkdirAll(filepath.Join(w.GitDir, "logs"), 0o777); err != nil || w.Has("logs/HEAD") {
+		return w, err
+	}
+	return w, os.WriteFile(filepath.Join(w.GitDir, "logs", "HEAD"), nil, 0o666)
 }

@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -32,53 +31,33 @@ func (r Repo) MarkAll(ctx context.Context, m Merged) (Merged, error) {
 	if err != nil {
 		return m, err
 	}
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--raw", m.onto, m.Tree, "--")
+	changes, err := r.PathChanges(ctx, m.onto, m.Tree)
 	if err != nil {
 		return m, err
 	}
-	before := map[string]string{} // for each file that the merge changes, its mode and id on the other side: zeros if it has none
-	for change := range slices.Chunk(Fields(out), 2) {
-		words := strings.Fields(change[0][1:])
-		before[change[1]] = words[0] + " " + words[2]
+	before := map[string]Entry{} // for each file that the merge changes, what the other side has
+	for _, change := range changes {
+		before[change.Path] = change.Old
 	}
-	var entries strings.Builder
+	entries := map[string]Entry{}
 	m.Conflicts = slices.Clone(m.Conflicts)
 	for i, file := range m.Conflicts {
-		work, other := m.works[file], before[file]
-		hasMarkers := other != "" && !strings.HasPrefix(other, "0") && filters[file] != "lfs"
-		if work == "" || strings.HasPrefix(work, gitlinkMode) || hasMarkers {
+		work, inWork := m.works[file]
+		other, changed := before[file]
+		hasMarkers := other.Exists() && filters[file] != "lfs"
+		if !inWork || work.IsSubmodule() || hasMarkers {
 			continue
 		}
-		if other != "" {
-			fmt.Fprintf(&entries, "%s\t%s\x00", other, file)
+		if changed {
+			entries[file] = other
 		}
 		m.Conflicts[i] = copyName(file)
-		fmt.Fprintf(&entries, "%s\t%s\x00", work, m.Conflicts[i])
+		entries[m.Conflicts[i]] = work
 	}
-	if entries.Len() > 0 {
-		m.Tree, err = r.treeWith(ctx, m.Tree, entries.String())
+	if len(entries) > 0 {
+		m.Tree, err = r.TreeWith(ctx, m.Tree, entries)
 	}
 	return m, err
-}
-
-// treeWith returns a tree with some entries changed, which are given as to update-index.
-func (r Repo) treeWith(ctx context.Context, tree, entries string) (out string, err error) {
-	index, remove, err := scratchIndex()
-	if err != nil {
-		return "", err
-	}
-	defer remove()
-	for _, cmd := range []Cmd{
-		{Args: []string{"read-tree", tree}},
-		{Args: []string{"update-index", "-z", "--index-info"}, Stdin: entries},
-		{Args: []string{"write-tree"}},
-	} {
-		cmd.Env = []string{"GIT_INDEX_FILE=" + index}
-		if out, err = r.Do(ctx, cmd); err != nil {
-			break
-		}
-	}
-	return out, err
 }
 
 // Unsettled returns the files to which a change adds conflict markers, and those of MarkAll that it adds.

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -28,6 +30,8 @@ var always = []setting{
 	{"diff.ignoreSubmodules", "dirty"},
 	{"i18n.logOutputEncoding", "UTF-8"},
 	{"i18n.commitEncoding", "UTF-8"},
+	{"core.filesRefLockTimeout", "1000"}, // agents commit all the time
+	{"reftable.lockTimeout", "2000"},
 	{"gc.auto", "0"},
 	{"maintenance.auto", "false"},
 }
@@ -56,8 +60,17 @@ func (r Repo) withIndex(file string) Repo {
 	return r
 }
 
+// changesOutcome matches the variables that change what a command reads or prints, or that were meant for one command.
+var changesOutcome = regexp.MustCompile(`^GIT_(CONFIG=|CONFIG_PARAMETERS=|CONFIG_(GLOBAL|SYSTEM)=[^/]|TRACE|TEST_|DIFF_|EXTERNAL_DIFF|[A-Z]+_PATHSPECS=|` +
+	`ATTR_SOURCE=|REFLOG_ACTION=|GRAFT_FILE=|SHALLOW_FILE=|QUARANTINE_PATH=|DEFAULT_HASH=|FLUSH=)`)
+
+// environment has the user's variables, and after them those that overrule.
 func (r Repo) environment() []string {
-	env := []string{"GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:"}
+	env := WithoutRepoVars(r.callerEnv)
+	if !r.asUser {
+		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_") && changesOutcome.MatchString(entry) })
+	}
+	env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:")
 	if r.GitDir != "" {
 		env = append(env, "GIT_DIR="+r.GitDir)
 		if !r.Bare {
@@ -67,27 +80,36 @@ func (r Repo) environment() []string {
 	if r.index != "" {
 		env = append(env, "GIT_INDEX_FILE="+r.index)
 	}
-	if r.asUser {
-		return append(WithoutRepoVars(r.callerEnv), env...)
+	if r.objects != "" {
+		env = append(env, "GIT_OBJECT_DIRECTORY="+r.objects)
 	}
-	for _, entry := range r.callerEnv {
-		if path, ok := strings.CutPrefix(entry, "PATH="); ok { // a relative entry would lead into the worktree
-			dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool { return !filepath.IsAbs(dir) })
-			entry = "PATH=" + strings.Join(dirs, ":")
-		}
-		if !strings.HasPrefix(entry, "GIT_") {
-			env = append(env, entry)
-		}
+	if r.asUser {
+		return env
+	}
+	if path := r.variable("PATH"); path != "" { // a relative entry would lead into the worktree
+		dirs := slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool { return !filepath.IsAbs(dir) })
+		env = append(env, "PATH="+strings.Join(dirs, ":"))
 	}
 	env = append(env, "LANGUAGE=en", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1", "GIT_NO_REPLACE_OBJECTS=1")
 	if r.GitDir == "" {
 		return env
 	}
-	overrides := r.overrides()
-	for i, s := range overrides {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+	count, _ := strconv.Atoi(r.variable("GIT_CONFIG_COUNT")) // Open has had git refuse one that is no number
+	for _, s := range r.overrides() {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))
+		count++
 	}
-	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(overrides)))
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))
+}
+
+// variable returns one of the user's.
+func (r Repo) variable(name string) string {
+	for _, entry := range slices.Backward(r.callerEnv) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 func (r Repo) overrides() []setting {
@@ -95,11 +117,14 @@ func (r Repo) overrides() []setting {
 	if r.setting("user.name") == "" {
 		all = append(all, setting{"user.name", "Ragtime"})
 	}
-	if r.setting("user.email") == "" {
+	if r.setting("user.email") == "" && r.variable("EMAIL") == "" {
 		all = append(all, setting{"user.email", "ragtime@localhost"})
 	}
 	if r.setting("checkout.workers") == "" {
 		all = append(all, setting{"checkout.workers", "0"}) // one for each core
+	}
+	if r.objects != "" {
+		all = append(all, setting{"lfs.storage", r.objects + "/lfs"}, setting{"core.looseCompression", "0"}, setting{"core.fsync", "none"})
 	}
 	for _, s := range r.config {
 		section, _, _ := strings.Cut(s.key, ".")

@@ -16,7 +16,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,8 +39,10 @@ type Repo struct {
 	config    []setting // the user's, as far as they matter here
 	trusted   string    // the checkout that was opened, if Dir is another
 	asUser    bool
-	index     string // in place of the checkout's own, or ""
-	noID      string // the id of no object: all zeros
+	index     string   // in place of the checkout's own, or ""
+	objects   string   // if not "", the folder that takes new objects in place of the repository
+	turn      *os.File // a lock that each command inherits, so that it is held until the last has ended
+	noID      string   // the id of no object: all zeros
 }
 
 // Cmd is a command that needs more than arguments.
@@ -58,7 +62,12 @@ type Error struct {
 	cause   error
 }
 
+var nameClash = regexp.MustCompile(`'refs/heads/(\S+)' exists; cannot create 'refs/heads/(\S+)'`)
+
 func (e *Error) Error() string {
+	if names := nameClash.FindStringSubmatch(e.Stderr); names != nil {
+		return fmt.Sprintf("git cannot have a branch %s beside your branch %s: rename that, with `git branch -m %[2]s NEW`", names[2], names[1])
+	}
 	return fmt.Sprintf("git %s: %s", e.Command, cmp.Or(e.Stderr, e.cause.Error()))
 }
 
@@ -78,30 +87,41 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 
 // Do is Run for a Cmd.
 func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
+	cmd, explain := r.process(ctx, c)
+	var stdout bytes.Buffer
+	cmd.Stdout = cmp.Or(c.Stdout, io.Writer(&stdout))
+	if c.Stdin != "" {
+		cmd.Stdin = strings.NewReader(c.Stdin)
+	}
+	err := explain(cmd.Run())
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+// process prepares a command. explain takes the error of its Run or Wait, and adds what git said.
+func (r Repo) process(ctx context.Context, c Cmd) (cmd *exec.Cmd, explain func(error) error) {
 	var args []string
 	for _, setting := range c.Config {
 		args = append(args, "-c", setting)
 	}
-	cmd := exec.CommandContext(ctx, "git", append(args, c.Args...)...)
-	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.environment(), c.Env)
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = cmp.Or(c.Stdout, io.Writer(&stdout)), &stderr
-	if c.Stdin != "" {
-		cmd.Stdin = strings.NewReader(c.Stdin)
+	cmd = exec.CommandContext(ctx, "git", append(args, c.Args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, slices.Concat(r.environment(), c.Env), &stderr
+	if r.turn != nil {
+		cmd.ExtraFiles = []*os.File{r.turn}
 	}
 	// With no terminal, nothing can stop to ask. On SIGTERM, git takes its lock files away.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
-	err := cmd.Run()
-	out := strings.TrimSuffix(stdout.String(), "\n")
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return out, nil
+	return cmd, func(err error) error {
+		if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+			return nil
+		}
+		if ctx.Err() != nil { // what it says of being ended would only mislead
+			return &Error{c.Args[0], -1, "", context.Cause(ctx)}
+		}
+		return &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), err}
 	}
-	if ctx.Err() != nil { // what it says of being ended would only mislead
-		return out, &Error{c.Args[0], -1, "", context.Cause(ctx)}
-	}
-	return out, &Error{c.Args[0], cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), err}
 }
 
 // InBackground asks git a question in the background, and returns the function that waits for the answer.

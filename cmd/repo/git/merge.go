@@ -27,7 +27,7 @@ type Merged struct {
 	Conflicts []string
 
 	onto  string
-	works map[string]string // for each file in conflict that the work has, its mode and id there
+	works map[string]Entry // the files in conflict, as the work has them
 }
 
 // Merge applies the changes from base to work, which descends from it, onto another commit. It touches no
@@ -48,11 +48,11 @@ func (r Repo) Merge(ctx context.Context, base, work, onto string) (m Merged, err
 	if len(fields) == 0 || err != nil && !Exited(err, 1) {
 		return m, err
 	}
-	m = Merged{Tree: fields[0], onto: onto, works: map[string]string{}}
+	m = Merged{Tree: fields[0], onto: onto, works: map[string]Entry{}}
 	for _, entry := range fields[1:] {
 		version, file, _ := strings.Cut(entry, "\t")
-		if blob, ok := strings.CutSuffix(version, " 3"); ok {
-			m.works[file] = blob
+		if f := strings.Fields(version); len(f) == 3 && f[2] == "3" {
+			m.works[file] = Entry{f[0], f[1]}
 		}
 		m.Conflicts = append(m.Conflicts, file)
 	}

@@ -31,7 +31,7 @@ func Version(ctx context.Context) (string, error) {
 var versionSuffices atomic.Bool
 
 // Open finds the checkout that dir is in, as git would. So dir must be the user's: for an agent's
-// worktree, use Worktree. Of env, no GIT_ variable is heeded.
+// worktree, use Worktree. env must be the user's or the server's, since it can name programs for git to run.
 func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 	if !versionSuffices.Load() {
 		if _, err := Version(ctx); err != nil {
@@ -67,7 +67,7 @@ func (r Repo) At(top, gitDir string) Repo {
 	if r.trusted == "" {
 		r.trusted = r.Dir
 	}
-	r.Dir, r.GitDir, r.Bare, r.asUser = top, gitDir, false, false
+	r.Dir, r.GitDir, r.Bare, r.asUser, r.index = top, gitDir, false, false, ""
 	return r
 }
 
@@ -86,6 +86,9 @@ func (r Repo) Worktrees() (all []Repo) {
 
 // Worktree returns the linked worktree whose top is there, whatever its own .git file says.
 func (r Repo) Worktree(top string) (Repo, error) {
+	if gitDir := Pointed(top); filepath.Dir(gitDir) == filepath.Join(r.CommonDir, "worktrees") && TopOf(gitDir) == top {
+		return r.At(top, gitDir), nil
+	}
 	for _, w := range r.Worktrees() {
 		if w.Dir == top {
 			return w, nil

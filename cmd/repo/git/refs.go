@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -99,4 +100,45 @@ func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
 		return "", fmt.Errorf("commit.gpgsign is on, but signing failed: unlock your key, and land again (%s)", why)
 	}
 	return id, nil
+}
+
+// Ref is a branch, and where it is checked out.
+type Ref struct {
+	Branch, Commit string
+	Checkout       string // the top of a checkout, or ""
+}
+
+// Refs returns those of the branches that exist.
+func (r Repo) Refs(ctx context.Context, branches ...string) (refs []Ref, err error) {
+	args := []string{"for-each-ref", "--format=%(refname:lstrip=2)%00%(objectname)%00%(worktreepath)"}
+	for _, branch := range branches {
+		args = append(args, Heads+branch)
+	}
+	out, err := r.Run(ctx, args...)
+	for line := range strings.SplitSeq(out, "\n") {
+		if f := strings.Split(line, "\x00"); len(f) == 3 && slices.Contains(branches, f[0]) { // a pattern also takes in all below it
+			refs = append(refs, Ref{f[0], f[1], f[2]})
+		}
+	}
+	return refs, err
+}
+
+// Ref is Refs for one branch. If there is none, its Commit is "".
+func (r Repo) Ref(ctx context.Context, branch string) (Ref, error) {
+	refs, err := r.Refs(ctx, branch)
+	return append(refs, Ref{Branch: branch})[0], err
+}
+
+// checkoutOf returns the checkout that a branch is in, if it is in one whose folder is there.
+func (r Repo) checkoutOf(ref Ref) (Repo, bool) {
+	if _, err := os.Stat(ref.Checkout); err != nil {
+		return Repo{}, false
+	}
+	if linked, err := r.Worktree(ref.Checkout); err == nil && ref.Checkout != r.Dir {
+		return linked, true
+	}
+	if r.GitDir == r.CommonDir || ref.Checkout == r.Dir { // git misnames a main checkout whose git directory is elsewhere
+		return r, !r.Bare
+	}
+	return r.At(ref.Checkout, r.CommonDir), ref.Checkout != r.CommonDir
 }

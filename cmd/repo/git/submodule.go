@@ -7,13 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Submodule returns the one that is checked out at path, if git keeps it in this checkout's own git directory.
 func (r Repo) Submodule(path string) (Repo, bool) {
 	top := filepath.Join(r.Dir, path)
 	sub := r.At(top, Pointed(top))
-	sub.CommonDir = sub.GitDir
+	sub.CommonDir, sub.objects = sub.GitDir, ""
 	resolved, _ := filepath.EvalSymlinks(top)
 	return sub, resolved == top && strings.HasPrefix(sub.GitDir, filepath.Join(r.GitDir, "modules")+"/")
 }
@@ -113,6 +114,52 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 	return err
 }
 
+// submoduleAt returns the submodule at path, if it is checked out at that commit.
+func (r Repo) submoduleAt(ctx context.Context, path, commit string) (Repo, bool) {
+	sub, ok := r.Submodule(path)
+	if top := filepath.Join(r.Dir, path); !ok && r.trusted == "" { // the user's own may have its git directory within it
+		opened, err := Open(ctx, top, r.callerEnv)
+		sub, ok = opened, err == nil && opened.Dir == top
+	}
+	if !ok {
+		return sub, false
+	}
+	head, _ := sub.Resolve(ctx, "HEAD") // a broken one is at no commit
+	return sub, head == commit
+}
+
+// readySubmodule reports whether a submodule is at the commit from, and so must follow to another. It fetches that from
+// where the user's settings say, and fails if an edit is in the way.
+func (r Repo) readySubmodule(ctx context.Context, path, from, to string) (follows bool, err error) {
+	sub, ok := r.submoduleAt(ctx, path, from)
+	if !ok {
+		return false, nil
+	}
+	if commit, _ := sub.Resolve(ctx, to); commit == "" {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+		defer cancel()
+		if _, err := sub.Run(ctx, "fetch", "--quiet", "origin", to); err != nil {
+			return false, err
+		}
+	}
+	if err = sub.refresh(ctx); err == nil {
+		_, err = sub.Run(ctx, "read-tree", "--dry-run", "-m", "-u", from, to)
+	}
+	return true, err
+}
+
+// moveSubmodule checks a commit out in a submodule that is at the commit from.
+func (r Repo) moveSubmodule(ctx context.Context, path, from, to string) error {
+	sub, ok := r.submoduleAt(ctx, path, from)
+	if !ok {
+		return nil
+	}
+	if _, err := sub.Run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", to); err != nil {
+		return fmt.Errorf("in the submodule %s: %w", path, err)
+	}
+	return sub.SyncSubmodules(ctx)
+}
+
 // Relink makes a linked worktree, its submodules and their git directories point at each other, as after a rename.
 func (r Repo) Relink(ctx context.Context) error {
 	if err := WriteFile(filepath.Join(r.GitDir, "gitdir"), []byte(r.Dir+"/.git\n")); err != nil {
@@ -136,18 +183,4 @@ func (r Repo) relink(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// WriteFile replaces a file whole, and never writes through a link.
-func WriteFile(path string, data []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".rt-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

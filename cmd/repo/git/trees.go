@@ -10,6 +10,9 @@ import (
 // An Entry is what a tree has at a path. It is zero where there is nothing.
 type Entry struct{ Mode, ID string }
 
+// Exists reports whether there is anything.
+func (e Entry) Exists() bool { return e.Mode != "" }
+
 // IsFile reports whether it is a plain file, and no link or submodule.
 func (e Entry) IsFile() bool { return strings.HasPrefix(e.Mode, "100") }
 
@@ -28,13 +31,14 @@ func (r Repo) PathChanges(ctx context.Context, from, to string) ([]PathChange, e
 	return parseRaw(out), err
 }
 
-func parseRaw(out string) (changes []PathChange) {
-	entry := func(mode, id string) Entry {
-		if mode == "000000" {
-			return Entry{}
-		}
-		return Entry{mode, id}
+func entry(mode, id string) Entry {
+	if mode == "000000" {
+		return Entry{}
 	}
+	return Entry{mode, id}
+}
+
+func parseRaw(out string) (changes []PathChange) {
 	for change := range slices.Chunk(Fields(out), 2) {
 		if f := strings.Fields(change[0][1:]); len(change) == 2 && len(f) == 5 {
 			changes = append(changes, PathChange{change[1], entry(f[0], f[2]), entry(f[1], f[3])})
@@ -104,7 +108,7 @@ func (r Repo) setEntries(ctx context.Context, entries map[string]Entry) error {
 	}
 	var removed, added strings.Builder
 	for path, e := range entries {
-		if e == (Entry{}) {
+		if !e.Exists() {
 			removed.WriteString("0 " + r.noID + "\t" + path + "\x00")
 		} else {
 			added.WriteString(e.Mode + " " + e.ID + "\t" + path + "\x00")

@@ -31,6 +31,8 @@ func (r Repo) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdat
 	}
 	if len(updates) == 0 {
 		return nil
+	} else if r.objects != "" {
+		return errScratch
 	}
 	_, err := r.Do(ctx, Cmd{Args: []string{"update-ref", "-m", reason, "-z", "--stdin"}, Stdin: orders.String()})
 	return err

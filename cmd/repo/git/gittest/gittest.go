@@ -26,6 +26,9 @@ func New(t testing.TB) Place {
 		t.Fatal(err)
 	}
 	p := Place{t, dir, []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}}
+	if format := os.Getenv("GIT_DEFAULT_REF_FORMAT"); format != "" { // so the tests can be run with reftable
+		p.Env = append(p.Env, "GIT_DEFAULT_REF_FORMAT="+format)
+	}
 	p.Sh(".", `printf '[user]\nname=Test\nemail=test@example.invalid\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' >.gitconfig
 		git init -q shop; cd shop; echo one >file; git add .; git commit -qm one`)
 	return p
