@@ -57,6 +57,12 @@ func (r Repo) CheckOutBranch(ctx context.Context, branch, commit string) error {
 	return err
 }
 
+// ForceSwitch checks a branch out, and drops whatever edits are in the way.
+func (r Repo) ForceSwitch(ctx context.Context, branch string) error {
+	_, err := r.Run(ctx, "switch", "--quiet", "--discard-changes", "--no-guess", "--end-of-options", branch)
+	return err
+}
+
 // Staged returns the paths at which the index differs from a commit.
 func (r Repo) Staged(ctx context.Context, commit string) ([]string, error) {
 	out, err := r.Run(ctx, "diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=dirty", "--end-of-options", commit, "--")

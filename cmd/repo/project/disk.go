@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ragtime/cmd/home"
@@ -88,10 +89,32 @@ func (d disk) locate(path string) (string, error) {
 // upwards yields dir, resolved, and each directory above it but the topmost.
 func (d disk) upwards(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := d.resolve(dir); len(dir) > 1 && yield(dir); {
+		for dir := asSpelled(os.DirFS("/"), d.resolve(dir)); len(dir) > 1 && yield(dir); {
 			dir = filepath.Dir(dir)
 		}
 	}
+}
+
+// asSpelled returns a path that has no links with the letter case that the disk has. Many take either, as on
+// macOS, where shop and Shop would else be two projects.
+func asSpelled(root fs.FS, path string) string {
+	done := "."
+	for name := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
+		other := strings.ToUpper(name)
+		if other == name {
+			other = strings.ToLower(name)
+		}
+		if _, err := fs.Lstat(root, filepath.Join(done, other)); other != name && err == nil {
+			entries, _ := fs.ReadDir(root, done) // in one that cannot be listed, the name stays
+			if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
+				if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+					name = entries[i].Name()
+				}
+			}
+		}
+		done = filepath.Join(done, name)
+	}
+	return filepath.Join("/", done)
 }
 
 func (d disk) isDir(path string) bool {

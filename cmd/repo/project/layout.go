@@ -36,6 +36,17 @@ func (d disk) linked(top string) string {
 	return gitDir
 }
 
+// WorktreeAt returns the top and the git directory of the home's worktree that dir is in, or "" twice.
+func WorktreeAt(h home.Home, dir string) (top, gitDir string) {
+	d := diskOf(h)
+	for top := range d.upwards(dir) {
+		if gitDir := d.linked(top); gitDir != "" {
+			return top, gitDir
+		}
+	}
+	return "", ""
+}
+
 // gitDir returns the git directory of the checkout whose top is dir, or "".
 func (d disk) gitDir(dir string) string {
 	dotGit := filepath.Join(dir, ".git")

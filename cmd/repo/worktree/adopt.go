@@ -27,7 +27,7 @@ func (p *Project) adopt(ctx context.Context, w git.Repo) *Tree {
 	}
 	t.From, _ = p.Git.Branch(ctx) // the best guess that there is
 	head, _ := p.Git.Resolve(ctx, "HEAD")
-	t.Base, _ = t.Git.Run(ctx, "merge-base", "HEAD", head)
+	t.Base, _ = t.Git.MergeBase(ctx, "HEAD", head)
 	t.Base = cmp.Or(t.Base, head)
 
 	// It lists the ignored paths that setup left, and its time is when setup ended.
@@ -36,7 +36,7 @@ func (p *Project) adopt(ctx context.Context, w git.Repo) *Tree {
 		list, _ := os.ReadFile(oldList) // an unread list lets nothing go
 		given := provided{}
 		for _, path := range git.Fields(string(list)) {
-			given[path] = bySetup
+			given[path] = provision{from: bySetup}
 		}
 		t.SetUp = t.saveProvided(given) == nil && os.Chtimes(t.providedPath(), info.ModTime(), info.ModTime()) == nil
 	}
@@ -46,7 +46,7 @@ func (p *Project) adopt(ctx context.Context, w git.Repo) *Tree {
 	if text, _ := os.ReadFile(exclude); !strings.Contains(string(text), pattern) && os.MkdirAll(filepath.Dir(exclude), 0o777) == nil {
 		_ = os.WriteFile(exclude, append(text, "\n"+pattern...), 0o666) // the .gitignore still serves
 	}
-	t.Port, _ = t.claimPorts()
+	t.Port, _ = p.claimPorts(t.Top)
 	_ = t.save() // else it is adopted again
 	return t
 }

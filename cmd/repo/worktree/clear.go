@@ -113,6 +113,11 @@ func (t *Tree) Delete(context.Context) (left string, err error) {
 		return "", err
 	}
 	_ = erase(filepath.Join(t.Git.CommonDir, filepath.Base(trash))) // the next sweep tries again
+	for _, nested := range t.Git.Worktrees() {
+		if Within(nested.Dir, t.Top) && !exists(nested.Dir) {
+			_ = erase(nested.GitDir) // else git prunes it in time
+		}
+	}
 	if erase(trash) != nil {
 		return trash, nil
 	}

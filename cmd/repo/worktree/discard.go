@@ -34,13 +34,12 @@ type Discarded struct {
 
 func (p *Project) keep(ctx context.Context, name, commit string) (ref string, err error) {
 	ref = fmt.Sprintf("%s%s/%d", discardedRefs, name, time.Now().UnixMicro())
-	_, err = p.Git.Run(ctx, "update-ref", ref, commit, "")
-	return ref, err
+	return ref, p.Git.UpdateRefs(ctx, "ragtime: discard", git.RefUpdate{Ref: ref, To: commit, New: true})
 }
 
 // Discard removes the worktree and branch with that name, or whichever of them is left, and keeps all their work until Expire.
 func (p *Project) Discard(ctx context.Context, name string) (d Discarded, err error) {
-	if err := errors.Join(CheckName(name), p.Sweep(ctx)); err != nil {
+	if err := errors.Join(CheckName(name), p.checkNotOtherHomes(name), p.Sweep(ctx)); err != nil {
 		return d, err
 	}
 	tip, err := p.Git.Resolve(ctx, git.Heads+branchPrefix+name)
@@ -101,15 +100,15 @@ func (p *Project) keptGitDir(folder string) string {
 
 // discard is one ref below discardedRefs.
 type discard struct {
-	ref, name, stamp string
+	ref, commit, name, stamp string
 }
 
 // discards lists them by name, and for each name the oldest first.
 func (p *Project) discards(ctx context.Context) (all []discard, err error) {
-	out, err := p.Git.Run(ctx, "for-each-ref", "--format=%(refname)", discardedRefs)
-	for ref := range strings.FieldsSeq(out) {
-		name, stamp, _ := strings.Cut(strings.TrimPrefix(ref, discardedRefs), "/")
-		all = append(all, discard{ref, name, stamp})
+	refs, err := p.Git.RefsUnder(ctx, discardedRefs)
+	for _, ref := range refs {
+		name, stamp, _ := strings.Cut(strings.TrimPrefix(ref.Name, discardedRefs), "/")
+		all = append(all, discard{ref.Name, ref.Commit, name, stamp})
 	}
 	return all, err
 }
@@ -123,6 +122,7 @@ func (p *Project) keptFolder(d discard) string {
 }
 
 // Restore brings back the work that was last discarded under a name, as a worktree and a branch.
+// The work stays kept until all of it is back, so after a failure it can be tried again.
 func (p *Project) Restore(ctx context.Context, name string, setup Setup) (*Tree, error) {
 	all, err := p.discards(ctx)
 	if err != nil {
@@ -133,45 +133,54 @@ func (p *Project) Restore(ctx context.Context, name string, setup Setup) (*Tree,
 	}
 	d := all[len(all)-1]
 	tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+name)
-	if _, err := p.Tree(ctx, name); err == nil || tip != "" {
+	t, err := p.Tree(ctx, name)
+	if tip != d.commit && (err == nil || tip != "") {
 		return nil, fmt.Errorf("the name %s is in use again; its discarded work is at %s", name, d.ref)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if _, err := p.Git.Run(ctx, "update-ref", git.Heads+branchPrefix+name, d.ref, ""); err != nil {
+	if t == nil {
+		if t, err = p.bringBack(ctx, d, setup); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.undoDiscardCommit(ctx, d); err != nil {
+		return nil, err
+	}
+	return t, p.Git.UpdateRefs(ctx, "ragtime: restore", git.RefUpdate{Ref: d.ref})
+}
+
+// bringBack makes a worktree on the commit of a discard.
+func (p *Project) bringBack(ctx context.Context, d discard, setup Setup) (*Tree, error) {
+	if err := p.Git.SetBranch(ctx, branchPrefix+d.name, d.commit); err != nil {
 		return nil, err
 	}
 	if folder := p.keptFolder(d); exists(folder) {
 		if err := p.locked(func() error { return p.moveBack(ctx, d, folder) }); err != nil {
 			return nil, err
 		}
+		setup = Setup{} // it has all that it had
 	}
-	if _, err := p.Git.Run(ctx, "update-ref", "-d", d.ref); err != nil {
-		return nil, err
-	}
-	t, err := p.Ensure(ctx, name, setup)
-	if err != nil {
-		return nil, err
-	}
-	return t, t.undoDiscardCommit(ctx)
+	return p.ensure(ctx, record{Name: d.name, Prefix: p.prefix}, making{setup: setup, earlier: d.commit})
 }
 
-// undoDiscardCommit gives the worktree its title, base and starting branch back, and uncommits what was uncommitted.
-func (t *Tree) undoDiscardCommit(ctx context.Context) error {
-	out, err := t.Git.Run(ctx, "log", "-1", "--format=%P%n%s%n%b", "HEAD", "--")
-	parents, message, _ := strings.Cut(out, "\n")
-	body, ours := strings.CutPrefix(message, discardSubject+t.Name+"\n")
+// undoDiscardCommit gives the worktree its record back, and uncommits what was uncommitted.
+func (t *Tree) undoDiscardCommit(ctx context.Context, d discard) error {
+	log, err := t.Git.Log(ctx, git.Range{Tips: []string{"HEAD"}, Limit: 1})
 	var was record
-	if err != nil || !ours || json.Unmarshal([]byte(body), &was) != nil {
+	if err != nil || len(log) == 0 || log[0].ID != d.commit || log[0].Subject != discardSubject+t.Name || json.Unmarshal([]byte(log[0].Body), &was) != nil {
 		return err
 	}
-	t.Title, t.From = was.Title, was.From
+	t.Title, t.From, t.Landings = was.Title, was.From, was.Landings
 	if base, _ := t.Git.Resolve(ctx, was.Base); base != "" {
 		t.Base = base
 	}
-	if !strings.Contains(parents, " ") { // with several, it is all that holds the others
-		_, err = t.Git.Run(ctx, "reset", "--quiet", parents, "--")
+	if err := t.save(); err != nil || len(log[0].Parents) != 1 { // with several, it is all that holds the others
+		return err
 	}
-	return errors.Join(err, t.save())
+	if err := t.Git.ResetIndex(ctx, log[0].Parents[0]); err != nil {
+		return err
+	}
+	return t.Git.UpdateRefs(ctx, "reset: ragtime", git.RefUpdate{Ref: git.Heads + t.Branch, To: log[0].Parents[0], From: d.commit})
 }
 
 func (p *Project) moveBack(ctx context.Context, d discard, folder string) error {
@@ -187,8 +196,7 @@ func (p *Project) moveBack(ctx context.Context, d discard, folder string) error 
 	if branch, _ := w.Branch(ctx); branch != branchPrefix+d.name {
 		return nil
 	}
-	_, err := w.Run(ctx, "read-tree", "HEAD") // the branch has gained a commit with what was uncommitted
-	return err
+	return w.ResetIndex(ctx, "HEAD") // the branch has gained a commit with what was uncommitted
 }
 
 // Expire deletes for good what was discarded longer ago than keep. It returns when the rest are due.
@@ -207,8 +215,7 @@ func (p *Project) Expire(ctx context.Context, keep time.Duration) (due []time.Ti
 			err = errors.Join(err, erase(folder), erase(p.keptGitDir(filepath.Base(folder))))
 			_ = os.Remove(filepath.Dir(folder)) // only if it is empty
 		}
-		_, failed := p.Git.Run(ctx, "update-ref", "-d", d.ref)
-		err = errors.Join(err, failed)
+		err = errors.Join(err, p.Git.UpdateRefs(ctx, "ragtime: expire", git.RefUpdate{Ref: d.ref}))
 	}
 	return due, err
 }

@@ -79,6 +79,9 @@ func (p *Project) ensure(ctx context.Context, rec record, m making) (*Tree, erro
 		return nil, err
 	}
 	if m.Whole {
+		if err := errors.Join(m.claim(), p.keepPrivate(m.Top)); err != nil {
+			return nil, err
+		}
 		return m.Tree, m.setUpLate(ctx, m.setup)
 	}
 	defer m.unlock()
@@ -116,6 +119,12 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 			return nil
 		}
 	}
+	if err := p.checkNotOtherHomes(rec.Name); err != nil && m.onlyNew {
+		return ErrTaken
+	} else if err != nil {
+		return err
+	}
+	rec.Home = string(p.home)
 	branch := git.InBackground(ctx, p.Git.Branch)
 	if rec.Base, err = p.Head(ctx); err != nil {
 		return err
@@ -128,29 +137,25 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 	if err != nil {
 		return err
 	}
-	start := []string{"--detach"}
-	if !rec.Queue {
+	var newBranch string
+	if !rec.Queue && m.earlier == "" {
 		if m.earlier, err = p.dropSpentBranch(ctx, rec.Name); err != nil {
 			return err
 		} else if m.earlier == "" {
-			start = []string{"-b", branchPrefix + rec.Name}
+			newBranch = branchPrefix + rec.Name
 		} else if m.onlyNew {
 			return ErrTaken
 		}
 	}
 	// Git names its directory after the folder. With a new name each time, a git that outlived a crash cannot write into this one's.
 	first := filepath.Join(folder, makingPrefix+rec.Name+"-"+rand.Text()[:6])
-	args := append([]string{"worktree", "add", "--quiet", "--no-checkout"}, append(start, first, rec.Base)...)
-	if _, err := p.Git.Run(context.WithoutCancel(ctx), args...); err != nil {
-		return err
-	}
-	w, err := p.Git.Worktree(first)
+	w, err := p.Git.AddWorktree(context.WithoutCancel(ctx), first, newBranch, rec.Base)
 	if err != nil {
 		return err
 	}
 	m.Tree = p.tree(rec, p.Git.At(filepath.Join(folder, rec.Name), w.GitDir))
 	// In this order, a crash leaves a record that leads to the folder.
-	err = errors.Join(m.save(), git.WriteFile(filepath.Join(w.GitDir, "gitdir"), []byte(m.Top+"/.git\n")))
+	err = errors.Join(m.save(), git.WriteFile(filepath.Join(w.GitDir, "gitdir"), []byte(m.Top+"/.git\n")), m.link(), p.keepPrivate(first))
 	if err == nil {
 		err = os.Rename(first, m.Top)
 	}
@@ -173,10 +178,12 @@ func (p *Project) folderFor(name string) (folder string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("there is no place for a worktree: %w", err)
 	}
-	if folder, err = filepath.EvalSymlinks(folder); err == nil && exists(filepath.Join(folder, name)) {
-		err = fmt.Errorf("%s/%s is in the way, and is no worktree of Ragtime's: move it, or choose another name", folder, name)
+	if folder, err = filepath.EvalSymlinks(folder); err != nil {
+		return "", err
+	} else if exists(filepath.Join(folder, name)) {
+		return "", fmt.Errorf("%s/%s is in the way, and is no worktree of Ragtime's: move it, or choose another name", folder, name)
 	}
-	return folder, err
+	return folder, p.keepPrivate(folder)
 }
 
 func (m *making) fill(ctx context.Context) (err error) {
@@ -184,10 +191,10 @@ func (m *making) fill(ctx context.Context) (err error) {
 	if err := os.WriteFile(filepath.Join(m.Git.GitDir, project.CheckoutFile), []byte(users.Dir), 0o666); err != nil {
 		return err
 	}
-	if err := m.link(); err != nil {
+	if err := m.Git.ShareFilterKeys(users); err != nil {
 		return err
 	}
-	if _, err := m.Git.Run(ctx, "reset", "--hard", "--quiet"); err != nil {
+	if err := m.Git.ResetFiles(ctx, m.Base); err != nil {
 		return err
 	}
 	if err := m.Git.CloneSubmodules(ctx, users, func(err error) { m.setup.say("%v", err) }); err != nil {
@@ -199,10 +206,10 @@ func (m *making) fill(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if m.Port, err = m.claimPorts(); err != nil {
+	if m.Port, err = m.project.claimPorts(m.Top); err != nil {
 		return err
 	}
-	if err := m.include(ctx); err != nil {
+	if err := m.include(ctx, m.setup.Say); err != nil {
 		return err
 	}
 	if err := m.setUp(ctx, m.setup); err != nil {
@@ -219,10 +226,10 @@ func (m *making) fill(ctx context.Context) (err error) {
 }
 
 func (m *making) goOn(ctx context.Context) error {
-	if _, err := m.Git.Run(ctx, "switch", "--quiet", "--discard-changes", "--no-guess", m.Branch); err != nil {
+	if err := m.Git.ForceSwitch(ctx, m.Branch); err != nil {
 		return err
 	}
-	if base, err := m.Git.Run(ctx, "merge-base", m.Base, m.earlier); err == nil {
+	if base, err := m.Git.MergeBase(ctx, m.Base, m.earlier); err == nil {
 		m.Base = base
 	}
 	if err := m.SyncSubmodules(ctx); err != nil {
@@ -250,7 +257,7 @@ func (t *Tree) CatchUp(ctx context.Context) {
 	}
 	// A checkout that is cut short would pass for the agent's own changes.
 	ctx = context.WithoutCancel(ctx)
-	if _, err := t.Git.Run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "-B", t.Branch, head); err == nil {
+	if t.Git.CheckOutBranch(ctx, t.Branch, head) == nil {
 		t.Base = head
 		t.From, _ = p.Git.Branch(ctx)
 		_, _ = t.save(), t.SyncSubmodules(ctx) // it is still fit to work in

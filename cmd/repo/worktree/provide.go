@@ -2,25 +2,27 @@ package worktree
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"ragtime/cmd/repo/git"
 )
 
-const includeFile = ".worktreeinclude"
-
 // provided holds the paths that Ragtime put into a worktree, which are not the agent's work. A
 // folder ends in /. The time of the file that keeps it is when the last of them was made.
-type provided map[string]origin
+type provided map[string]provision
+
+type provision struct {
+	from origin
+	sum  string // of a file that setup wrote, by which it is known again after a rebase or a stash has rewritten it
+}
 
 type origin byte
 
@@ -28,14 +30,18 @@ const (
 	included       origin = 'i'
 	bySetup        origin = 's'
 	deletedBySetup origin = 'd'
+
+	sumMark = '=' // in the list, it starts the sum of the path before
 )
 
 func (t *Tree) providedPath() string { return filepath.Join(t.Git.GitDir, "ragtime-provided") }
 
 func (t *Tree) saveProvided(given provided) error {
 	var list []byte
-	for path, from := range given {
-		list = fmt.Appendf(list, "%c%s\x00", from, path)
+	for path, p := range given {
+		if list = fmt.Appendf(list, "%c%s\x00", p.from, path); p.sum != "" {
+			list = fmt.Appendf(list, "%c%s\x00", sumMark, p.sum)
+		}
 	}
 	return git.WriteFile(t.providedPath(), list)
 }
@@ -44,22 +50,28 @@ func (t *Tree) loadProvided() (given provided, ended time.Time) {
 	given = provided{}
 	if info, err := os.Stat(t.providedPath()); err == nil {
 		list, _ := os.ReadFile(t.providedPath()) // with an unread list, all is the agent's
+		var path string
 		for _, entry := range git.Fields(string(list)) {
-			given[entry[1:]] = origin(entry[0])
+			if entry[0] == sumMark {
+				given[path] = provision{given[path].from, entry[1:]}
+			} else {
+				path = entry[1:]
+				given[path] = provision{from: origin(entry[0])}
+			}
 		}
 		ended = info.ModTime()
 	}
 	return given, ended
 }
 
-// covers reports whether a path is listed, or a folder that it is in.
-func (given provided) covers(path string) bool {
+// of returns how a path was provided, itself or with a folder that it is in.
+func (given provided) of(path string) provision {
 	for i := range len(path) {
-		if path[i] == '/' && given[path[:i+1]] != 0 {
-			return true
+		if p, ok := given[path[:i+1]]; ok && path[i] == '/' {
+			return p
 		}
 	}
-	return given[path] != 0
+	return given[path]
 }
 
 // Provided returns a test for paths that are as setup left them, or that .worktreeinclude copied.
@@ -67,15 +79,42 @@ func (given provided) covers(path string) bool {
 func (t *Tree) Provided() func(path string) bool {
 	given, ended := t.loadProvided()
 	return func(path string) bool {
-		if from := given[path]; from == included || !given.covers(path) {
-			return from == included
+		p := given.of(path)
+		if p.from == included || p.from == 0 {
+			return p.from == included
 		}
-		info, err := os.Lstat(filepath.Join(t.Top, path))
+		file := filepath.Join(t.Top, path)
+		info, err := os.Lstat(file)
 		if err != nil {
-			return given[path] == deletedBySetup
+			return p.from == deletedBySetup
 		}
+		return p.unchanged(file, info, ended)
+	}
+}
+
+func (p provision) unchanged(file string, info os.FileInfo, ended time.Time) bool {
+	if p.sum == "" {
 		return !info.ModTime().After(ended)
 	}
+	stamp, sum, _ := strings.Cut(p.sum, " ")
+	return stamp == stampOf(info) && info.ModTime().Before(ended) || sum == sumOf(file, info)
+}
+
+func stampOf(info os.FileInfo) string { return fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano()) }
+
+// sumOf returns "" for what is no file or link, or cannot be read.
+func sumOf(file string, info os.FileInfo) string {
+	sum := sha256.New()
+	if target, err := os.Readlink(file); err == nil {
+		fmt.Fprint(sum, "link to ", target)
+	} else if !info.Mode().IsRegular() {
+		return ""
+	} else if f, err := os.Open(file); err != nil {
+		return ""
+	} else if _, err := io.Copy(sum, f); errors.Join(err, f.Close()) != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
 
 // Snapshot stores all that is in the worktree, but for what setup or .worktreeinclude put there.
@@ -83,83 +122,20 @@ func (t *Tree) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	return t.Git.Snapshot(ctx, t.Provided())
 }
 
-// ignored lists the files and whole folders that git ignores.
-func (t *Tree) ignored(ctx context.Context) (paths []string, err error) {
-	out, err := t.Git.Run(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all")
-	for _, entry := range git.Fields(out) {
-		if path, ok := strings.CutPrefix(entry, "!! "); ok {
-			paths = append(paths, path)
-		}
-	}
-	return paths, err
-}
-
 // include copies from the user's checkout the files that .worktreeinclude lists and git ignores.
-func (t *Tree) include(ctx context.Context) error {
-	users := t.project.Git
-	if users.Bare || !exists(filepath.Join(users.Dir, includeFile)) {
-		return nil
+func (t *Tree) include(ctx context.Context, say func(string)) error {
+	paths, err := t.project.included(ctx)
+	if err == nil {
+		paths, err = t.project.copyIncluded(ctx, t.Top, paths, say)
 	}
-	if text, err := os.ReadFile(filepath.Join(users.Dir, includeFile)); err != nil {
-		return err
-	} else if regexp.MustCompile(`\x00|\r[^\r\n]`).Match(text) { // git would match nothing, and say nothing
-		return fmt.Errorf("%s/%s is not UTF-8 text with LF or CRLF line ends: save it as that", users.Dir, includeFile)
-	}
-	listed, err := users.Run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
-	if listed == "" {
+	if len(paths) == 0 || err != nil {
 		return err
 	}
-	// This command takes no literal paths, but ./ keeps a leading colon from meaning anything.
-	paths, err := users.Do(ctx, git.Cmd{
-		Args: []string{"check-ignore", "-z", "--stdin", "--no-index"}, Env: []string{"GIT_LITERAL_PATHSPECS=0"},
-		Stdin: "./" + strings.Join(git.Fields(listed), "\x00./") + "\x00",
-	})
-	if err != nil && !git.Exited(err, 1) {
-		return err
-	}
-	root, err := os.OpenRoot(t.Top)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
 	given := provided{}
-	for _, path := range git.Fields(paths) {
-		path = strings.TrimPrefix(path, "./")
-		if _, err := root.Lstat(path); err == nil || strings.HasSuffix(path, "/") { // checked out, or a repository of its own
-			continue
-		}
-		if err := errors.Join(copyInto(root, users.Dir, path), ctx.Err()); err != nil {
-			return fmt.Errorf("%s: %w", includeFile, err)
-		}
-		given[path] = included
+	for _, path := range paths {
+		given[path] = provision{from: included}
 	}
 	return t.saveProvided(given)
-}
-
-func copyInto(root *os.Root, from, path string) error {
-	source := filepath.Join(from, path)
-	info, err := os.Lstat(source)
-	if err == nil {
-		err = root.MkdirAll(filepath.Dir(path), 0o777)
-	}
-	if err != nil {
-		return err
-	}
-	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(source)
-		return errors.Join(err, root.Symlink(target, path))
-	}
-	in, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
 }
 
 // setUp runs the script, and notes what it leaves.
@@ -167,9 +143,12 @@ func (t *Tree) setUp(ctx context.Context, setup Setup) error {
 	if setup.Script == "" {
 		return nil
 	}
-	before, err := t.uncommitted(ctx)
-	if err != nil {
-		return err
+	var before []string
+	if t.Whole {
+		var err error
+		if before, err = t.uncommitted(ctx); err != nil {
+			return err
+		}
 	}
 	setup.say("running setup in %s", t.Shown())
 	env := append(t.Env(), "RAGTIME_PROJECT="+t.project.Git.Dir+t.Prefix, "PWD="+t.Dir)
@@ -181,23 +160,29 @@ func (t *Tree) setUp(ctx context.Context, setup Setup) error {
 		return err
 	}
 	given, _ := t.loadProvided()
-	maps.DeleteFunc(after, func(path string, _ origin) bool { return t.Whole && before[path] != 0 || given[path] != 0 })
-	maps.Copy(given, after)
+	for _, path := range after {
+		if given.of(path).from != 0 || slices.Contains(before, path) {
+			continue
+		}
+		file := filepath.Join(t.Top, path)
+		if info, err := os.Lstat(file); err != nil {
+			given[path] = provision{from: deletedBySetup}
+		} else if sum := sumOf(file, info); sum != "" {
+			given[path] = provision{bySetup, stampOf(info) + " " + sum}
+		} else {
+			given[path] = provision{from: bySetup}
+		}
+	}
 	t.SetUp = true
 	return t.saveProvided(given)
 }
 
-// uncommitted lists all that differs from the commit, as if setup had done it.
-func (t *Tree) uncommitted(ctx context.Context) (provided, error) {
+// uncommitted lists all that differs from the commit, ignored files too.
+func (t *Tree) uncommitted(ctx context.Context) ([]string, error) {
+	ignored := git.InBackground(ctx, t.Git.Ignored)
 	loose, err := t.Git.Loose(ctx)
-	ignored, err2 := t.ignored(ctx)
-	paths := provided{}
-	for _, path := range append(loose, ignored...) {
-		if paths[path] = bySetup; !exists(filepath.Join(t.Top, path)) {
-			paths[path] = deletedBySetup
-		}
-	}
-	return paths, errors.Join(err, err2)
+	more, unread := ignored()
+	return append(loose, more...), errors.Join(err, unread)
 }
 
 // setUpLate runs a setup that was added after the worktree was made, unless it could run an agent's code.

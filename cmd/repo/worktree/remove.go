@@ -23,6 +23,9 @@ func (t *Tree) Remove(ctx context.Context, branches ...string) (left string, err
 	if t.lockedByUser() {
 		return left, errors.New("it is locked (git worktree lock)")
 	}
+	if program := t.usedBy(); program != "" {
+		return left, fmt.Errorf("%s is running in it", program)
+	}
 	s, err := t.Snapshot(ctx)
 	if err != nil {
 		return left, err
@@ -34,7 +37,7 @@ func (t *Tree) Remove(ctx context.Context, branches ...string) (left string, err
 	if err != nil {
 		return left, err
 	}
-	if err := t.checkMerged(ctx, tips, p.targets(ctx, t.Name, append(branches, t.From)...)); err != nil {
+	if err := t.checkMerged(ctx, tips, append(branches, t.From)); err != nil {
 		return left, err
 	}
 	if err := t.checkIgnored(ctx); err != nil {
@@ -56,13 +59,12 @@ func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
 	if len(s.Stranded) > 0 {
 		return fmt.Errorf("it has %s", term.Some(s.Stranded, 1))
 	}
-	args := []string{"diff-index", "--cached", "-z", "--name-only", s.Head} // a file may be staged, and edited back
+	changed, err := t.Git.Staged(ctx, s.Head) // a file may be staged, and edited back
 	if s.Dirty {
-		args = []string{"diff-tree", "-r", "-z", "--name-only", s.Head, s.Tree}
+		changed, err = t.Git.ChangedPaths(ctx, s.Head, s.Tree)
 	}
-	changed, err := t.Git.Run(ctx, args...)
-	if changed != "" {
-		return fmt.Errorf("it has uncommitted work (%s)", term.Some(git.Fields(changed), 1))
+	if len(changed) > 0 {
+		return fmt.Errorf("it has uncommitted work (%s)", term.Some(changed, 1))
 	}
 	return err
 }
@@ -74,10 +76,10 @@ var leftDetached = regexp.MustCompile(`^checkout: moving from [0-9a-f]{40,} `)
 func (t *Tree) tips(ctx context.Context, head string) (tips []string, err error) {
 	branch, err := t.Git.Resolve(ctx, git.Heads+t.Branch)
 	tips = []string{head, branch}
-	moves, _ := t.Git.Run(ctx, "log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--") // there may be no reflog
-	var next string                                                                      // the move after this one
-	for move := range strings.Lines(moves) {
-		commit, what, _ := strings.Cut(move, " ")
+	moves, _ := t.Git.Reflog(ctx, "HEAD") // there may be none
+	var next string                       // the move after this one
+	for _, move := range moves {
+		commit, what := move.Commit, move.Reason
 		arrived := strings.HasPrefix(what, "checkout:") || strings.HasPrefix(what, "reset:") || strings.HasPrefix(what, "branch:") || strings.TrimSpace(what) == ""
 		if !arrived && leftDetached.MatchString(next) {
 			tips = append(tips, commit)
@@ -88,30 +90,34 @@ func (t *Tree) tips(ctx context.Context, head string) (tips []string, err error)
 	return slices.Compact(tips), err
 }
 
-func (t *Tree) checkMerged(ctx context.Context, tips, targets []string) error {
+func (t *Tree) checkMerged(ctx context.Context, tips, branches []string) error {
 	p := t.project
+	targets, holders := p.targets(ctx, t.Name, branches...)
 	// A task's branch outlives the worktree, and the base is the user's or has landed.
-	safe := append(targets, t.Base, "--glob="+git.Heads+branchPrefix+"task/*")
+	targets = append(targets, t.Base)
+	safe := slices.Concat(targets, holders, p.refsUnder(ctx, git.Heads+branchPrefix+"task/"))
 	for _, tip := range tips {
-		if p.Merged(ctx, tip, safe...) {
-			continue
-		}
-		n, err := p.count(ctx, []string{tip}, safe)
+		n, err := p.Git.Count(ctx, git.Range{Tips: []string{tip}, Not: safe})
 		if err != nil {
 			return err
+		} else if n == 0 || p.Merged(ctx, tip, targets...) {
+			continue
 		}
-		where, _ := p.Git.Run(ctx, "for-each-ref", "--count=1", "--contains", tip, "--format=branch %(refname:short)", git.Heads)
-		if n == "1" {
-			return fmt.Errorf("it has 1 unmerged commit (%s)", cmp.Or(where, tip[:7]+", on no branch"))
+		where := tip[:7] + ", on no branch"
+		if with, _ := p.Git.BranchesWith(ctx, tip); len(with) > 0 {
+			where = "branch " + strings.TrimPrefix(with[0].Name, git.Heads)
 		}
-		return fmt.Errorf("it has %s unmerged commits (%s)", n, cmp.Or(where, tip[:7]+", on no branch"))
+		if n == 1 {
+			return fmt.Errorf("it has 1 unmerged commit (%s)", where)
+		}
+		return fmt.Errorf("it has %d unmerged commits (%s)", n, where)
 	}
 	return nil
 }
 
 // checkIgnored lets only those ignored files go that setup or .worktreeinclude can make again.
 func (t *Tree) checkIgnored(ctx context.Context) error {
-	ignored, err := t.ignored(ctx)
+	ignored, err := t.Git.Ignored(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,10 +128,10 @@ func (t *Tree) checkIgnored(ctx context.Context) error {
 			path = strings.TrimPrefix(path, t.Top+"/")
 			switch {
 			case err != nil || info.IsDir():
-			case !given.covers(path):
+			case given.of(path).from == 0:
 				others = append(others, top)
 				return filepath.SkipAll
-			case info.ModTime().After(ended):
+			case !given.of(path).unchanged(filepath.Join(t.Top, path), info, ended):
 				return fmt.Errorf("it has ignored files that changed after setup (%s)", path)
 			}
 			return cmp.Or(err, ctx.Err())

@@ -11,7 +11,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -72,6 +71,7 @@ type Tree struct {
 
 type record struct {
 	Name   string `json:"name"`
+	Home   string `json:"home,omitempty"` // whose it is; no other home sees it
 	Prefix string `json:"prefix,omitempty"`
 	From   string `json:"from,omitempty"`  // the branch that it started from
 	Base   string `json:"base"`            // the commit that its work is counted from
@@ -120,11 +120,13 @@ func CheckName(name string) error {
 	return nil
 }
 
-// all returns Ragtime's worktrees in the repository, in whatever state, and mends what a rename has broken.
+// all returns the home's worktrees in the repository, in whatever state, and mends what a rename has broken.
 func (p *Project) all(ctx context.Context) (trees []*Tree) {
 	for _, w := range p.Git.Worktrees() {
 		if rec, ok := readRecord(w.GitDir); ok || strings.HasPrefix(filepath.Base(w.Dir), makingPrefix) {
-			trees = append(trees, p.tree(rec, w).followRename(ctx))
+			if t := p.tree(rec, w); t.otherHome() == "" {
+				trees = append(trees, t.followRename(ctx))
+			}
 		} else if t := p.adopt(ctx, w); t != nil {
 			trees = append(trees, t)
 		}
@@ -153,18 +155,12 @@ func (t *Tree) followRename(ctx context.Context) *Tree {
 	if git.Pointed(t.Top) != t.Git.GitDir || git.TopOf(t.Git.GitDir) != t.Top {
 		_ = t.Git.Relink(ctx) // only the agent's own git needs it
 	}
-	_ = t.link() // the next call tries again
-	return t
-}
-
-// link tells the home where the worktree's git directory is.
-func (t *Tree) link() error {
-	link := project.Link(t.project.home, t.Top)
-	if target, _ := os.Readlink(link); target == t.Git.GitDir {
-		return nil
+	if t.Home == "" { // any home may have made it, so it is the first's to start an agent there
+		_ = t.link() // the next call tries again
+	} else {
+		_ = t.claim()
 	}
-	_ = os.Remove(link) // there may be none
-	return errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(t.Git.GitDir, link))
+	return t
 }
 
 // present reports whether the folder is there. In a copy of a repository, the folders are the original's.
@@ -193,12 +189,20 @@ func (p *Project) QueueIfMade(ctx context.Context) *Tree {
 
 // Tree returns the worktree with that name. If there is none, the error is fs.ErrNotExist.
 func (p *Project) Tree(ctx context.Context, name string) (*Tree, error) {
+	for _, folder := range p.folders() {
+		if t := p.treeIfSound(filepath.Join(folder, name)); t != nil && t.Name == name {
+			return t, nil
+		}
+	}
 	names := []string{}
 	for _, t := range p.Trees(ctx) {
 		if t.Name == name {
 			return t, nil
 		}
 		names = append(names, t.Name)
+	}
+	if err := p.checkNotOtherHomes(name); err != nil {
+		return nil, missing(err.Error())
 	}
 	if tip, _ := p.Git.Resolve(ctx, git.Heads+branchPrefix+name); tip != "" && CheckName(name) == nil {
 		return nil, missing(fmt.Sprintf("of the worktree %s, only the branch is left: bring its work in with `git merge %s%[1]s`", name, branchPrefix))
@@ -216,10 +220,26 @@ func (missing) Unwrap() error   { return fs.ErrNotExist }
 
 // TreeAt returns the agent's worktree that dir is in, or nil.
 func (p *Project) TreeAt(ctx context.Context, dir string) *Tree {
+	if t := p.treeIfSound(dir); t != nil {
+		return t
+	}
 	for _, t := range p.Trees(ctx) {
 		if Within(dir, t.Top) {
 			return t
 		}
+	}
+	return nil
+}
+
+// treeIfSound finds the worktree that dir is in without reading all the others, if nothing about it needs mending.
+func (p *Project) treeIfSound(dir string) *Tree {
+	top, gitDir := project.WorktreeAt(p.home, dir)
+	if filepath.Dir(gitDir) != filepath.Join(p.Git.CommonDir, "worktrees") || git.Pointed(top) != gitDir {
+		return nil
+	}
+	rec, _ := readRecord(gitDir)
+	if t := p.tree(rec, p.Git.At(top, gitDir)); t.Whole && !t.Queue && t.Prefix == p.prefix && t.otherHome() == "" {
+		return t
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (p place) expect(dir, script, want string) {
 
 func (p place) changed(t *Tree) string {
 	c := must(t.Changes(p.T.Context()))
-	return strings.Join(strings.Fields(must(c.Repo.Run(p.T.Context(), "diff-tree", "-r", "--name-only", c.Base, c.Tree))), " ")
+	return strings.Join(must(c.Repo.ChangedPaths(p.T.Context(), c.Base, c.Tree)), " ")
 }
 
 const leftovers = `ls -A ../shop.worktrees .git/worktrees 2>/dev/null | grep -v ':$' | grep . || :; git branch --list 'rt/*'`
@@ -170,6 +170,8 @@ func TestRemovalLosesNoWork(t *testing.T) {
 		"ignored":     {"echo work >findings.log", "ignored files that setup did not make (findings.log)"},
 		"in-deps":     {"echo work >deps/notes", "ignored files that changed after setup (deps/notes)"},
 		"nested":      {"git clone -q ~/shop inner", "the nested repository inner"},
+		"subagent":    {"git worktree add -q --detach .claude/sub", "removed"},
+		"its-commit":  {"git worktree add -q --detach sub; git -C sub commit -q --allow-empty -m x", "commits in the nested worktree sub"},
 		"locked":      {"git worktree lock .", "locked"},
 		"merged":      {two + "git merge -q rt/w", "removed"},
 		"squashed":    {two + "git merge -q --squash rt/w; git commit -qm all", "removed"},
