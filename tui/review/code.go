@@ -12,6 +12,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"ragtime/cmd/repo/diff"
+	"ragtime/tui/syntax"
 	"ragtime/tui/theme"
 )
 
@@ -42,22 +43,27 @@ func (v *Review) codeLines(t *theme.Theme, f *diff.File, line *diff.Line, oldSid
 		return nil
 	}
 	pens := pens{text: t.Text, match: t.WarnChip, spelled: t.Warn.Reverse(true)}
-	margin, pointer, number := t.Muted, " ", line.New
+	margin, sign, pointer, number := t.Muted, t.Text, " ", line.New
 	if oldSide {
 		number = line.Old
 	}
 	switch line.Kind {
 	case diff.Added:
-		margin, pens.text, pens.mark = t.Good, t.Added, t.AddedMark
+		margin, sign, pens.text, pens.mark = t.Good, t.AddedMark, t.Added, t.AddedMark
 	case diff.Removed:
-		margin, pens.text, pens.mark = t.Bad, t.Removed, t.RemovedMark
+		margin, sign, pens.text, pens.mark = t.Bad, t.RemovedMark, t.Removed, t.RemovedMark
 	}
 	if chosen {
 		margin, pointer = t.Key.Inherit(t.Selected), "▸"
 		pens.text = pens.text.UnsetBackground().Inherit(t.Selected)
 	}
+	if pens.runs = v.colours.of(f, line); pens.runs != nil {
+		for kind := range pens.code {
+			pens.code[kind] = t.Code[kind].Inherit(pens.text)
+		}
+	}
 	digits, room := gutter(f)-4, max(width-gutter(f), 2)
-	lines, whole := wrap(line, v.matcher(), pens, room, v.tallest())
+	lines, whole := wrap(line, v.matcher(), &pens, room, v.tallest())
 	if len(line.Text) > longestShown {
 		lines = append(lines, t.Press("rt diff", fmt.Sprintf("prints all %d bytes", len(line.Text))))
 	} else if !whole {
@@ -66,9 +72,9 @@ func (v *Review) codeLines(t *theme.Theme, f *diff.File, line *diff.Line, oldSid
 		lines = append(lines, theme.Line{theme.S(t.Muted, "(no line break at the end)")})
 	}
 	for i, text := range lines {
-		left := theme.Line{{Text: fmt.Sprintf("%s%*d ", pointer, digits, number), Style: margin}, {Text: string(line.Kind) + " ", Style: pens.text}}
+		left := theme.Line{{Text: fmt.Sprintf("%s%*d ", pointer, digits, number), Style: margin}, {Text: string(line.Kind), Style: sign}, {Text: " ", Style: pens.text}}
 		if i > 0 {
-			left[0].Text, left[1].Text = strings.Repeat(" ", digits+2), "  "
+			left[0].Text, left[1].Text = strings.Repeat(" ", digits+2), " "
 		}
 		lines[i] = slices.Concat(left, text, theme.Line{{Text: strings.Repeat(" ", max(room-text.Width(), 0)), Style: pens.text}})
 	}
@@ -90,11 +96,26 @@ func (v *Review) matcher() *regexp.Regexp {
 	return v.pattern
 }
 
-type pens struct{ text, mark, match, spelled lipgloss.Style }
+type pens struct {
+	text, mark, match, spelled lipgloss.Style
+	code                       [theme.CodeKinds]lipgloss.Style
+	runs                       []syntax.Run
+}
+
+// at is the pen for a byte of the line. It is called with ever later ones.
+func (p *pens) at(i int) *lipgloss.Style {
+	for len(p.runs) > 0 && p.runs[0].To <= i {
+		p.runs = p.runs[1:]
+	}
+	if len(p.runs) == 0 {
+		return &p.text
+	}
+	return &p.code[p.runs[0].Kind]
+}
 
 // wrap draws a line's text in at most height lines of width cells. If that is too little, it begins
 // near the first match or change, and whole is false.
-func wrap(line *diff.Line, query *regexp.Regexp, pens pens, width, height int) (lines []theme.Line, whole bool) {
+func wrap(line *diff.Line, query *regexp.Regexp, pens *pens, width, height int) (lines []theme.Line, whole bool) {
 	text := line.Text
 	marked := func(at int) bool {
 		return slices.ContainsFunc(line.Marks, func(s diff.Span) bool { return s.From <= at && at < s.To })
@@ -120,7 +141,7 @@ func wrap(line *diff.Line, query *regexp.Regexp, pens pens, width, height int) (
 		if at > start && text[at-1] == ' ' {
 			w.beginWord(text[at:end])
 		}
-		pen := &pens.text
+		pen := pens.at(at)
 		for len(matches) > 0 && start+matches[0][1] <= at {
 			matches = matches[1:]
 		}

@@ -21,7 +21,7 @@ func (v *Review) draw(t *theme.Theme, i int) []theme.Line {
 		}
 		return []theme.Line{nil, heading}
 	case remarkRow:
-		return []theme.Line{t.Row(theme.Line{theme.S(t.Muted, remark(v.listed[r.file].File))}, width, chosen)}
+		return []theme.Line{t.Row(theme.Line{theme.S(t.Muted, remark(v.listed[r.file]))}, width, chosen)}
 	case hunkRow:
 		line := theme.Line{theme.S(t.Border, "┄┄┄"), theme.S(t.Muted, strings.TrimRight(" "+diff.Spelled(r.new.Text), " ")+" ")}
 		return []theme.Line{t.Row(append(line, theme.S(t.Border, strings.Repeat("┄", max(width-2-line.Width(), 0)))), width, chosen)}
@@ -58,7 +58,7 @@ const plainMode = "100644"
 var modes = map[string]string{plainMode: "a plain file", "100755": "executable", "120000": "a link", "160000": "a submodule"}
 
 // remark says what a file's lines do not.
-func remark(f *diff.File) string {
+func remark(f listed) string {
 	var parts []string
 	if f.Status == 'R' {
 		parts = append(parts, "renamed from "+diff.Spelled(f.OldPath))
@@ -69,6 +69,10 @@ func remark(f *diff.File) string {
 		parts = append(parts, "now "+now)
 	}
 	switch {
+	case f.folded && f.generated:
+		parts = append(parts, "generated, so folded: z unfolds it")
+	case f.folded:
+		parts = append(parts, "folded: z unfolds it")
 	case f.Binary:
 		parts = append(parts, fmt.Sprintf("binary, or over %d MiB", diff.MaxFileMiB))
 	case f.TooLong:

@@ -52,6 +52,9 @@ func (v *Review) moveKeys() view.Bindings {
 		pair("b", "space", "a screen up, down", v.turnPage),
 		pair("pgup", "pgdown", "", v.turnPage),
 	}
+	if v.here().file >= 0 {
+		keys = append(keys, view.Bind("z", "", v.toggleFold).Explain("fold this file, or unfold it"))
+	}
 	if v.inList {
 		return slices.Concat(view.Bindings{view.Bind("enter l right", "", func() { v.inList = false })}, view.Motion(10, v.stepFile), keys)
 	}
@@ -86,10 +89,7 @@ func (v *Review) showKeys() (keys view.Bindings) {
 		}).Explain("side by side, or not"),
 		view.Bind("w", "", v.showWhole).Explain("the whole of a long line or note"),
 	)
-	if author := v.look.Author(); author.ShellID != "" {
-		keys = append(keys, view.Bind("o", "", func() { v.host.Fail(v.host.ShowPane(author.ShellID)) }).Explain("go to "+author.Name))
-	}
-	return keys
+	return append(keys, viewkeys.Pane(v.host, v.look.Author())...)
 }
 
 func (v *Review) verdictKeys() view.Bindings {

@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"image"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -119,7 +120,7 @@ func (v *Review) matches(i int) bool {
 }
 
 func (v *Review) wheel(msg tea.MouseWheelMsg) {
-	if _, ok := v.frame.fileAt(msg.X, msg.Y); ok {
+	if image.Pt(msg.X, msg.Y).In(v.frame.list) {
 		v.stepFile(view.Wheel(msg))
 	} else if len(v.rows) > 0 {
 		end := v.topFor(len(v.rows)-1, len(v.frame.rowAt))
@@ -135,7 +136,7 @@ func (v *Review) click(msg tea.MouseClickMsg) {
 	}
 	if file, ok := v.frame.fileAt(msg.X, msg.Y); ok {
 		v.stepFile(file - v.here().file)
-	} else if y := msg.Y - v.frame.diff.Min.Y; y >= 0 && y < len(v.frame.rowAt) && v.frame.rowAt[y] >= 0 && v.frame.rowAt[y] < len(v.rows) {
+	} else if y := msg.Y - v.frame.diff.Min.Y; msg.X >= v.frame.diff.Min.X && y >= 0 && y < len(v.frame.rowAt) && v.frame.rowAt[y] >= 0 && v.frame.rowAt[y] < len(v.rows) {
 		row, line := v.cursor, v.line()
 		v.cursor, v.inList, v.onOld = v.frame.rowAt[y], false, v.split && msg.X < v.frame.diff.Min.X+v.frame.diff.Dx()/2
 		if row == v.cursor && line == v.line() {

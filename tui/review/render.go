@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/work/review"
@@ -25,12 +22,20 @@ const (
 // frame is where things were in the last Render.
 type frame struct {
 	list, diff image.Rectangle
-	firstFile  int
-	rowAt      []int // for each line of the diff, its row or -1
+	branches   []branch // for each line of the list
+	rowAt      []int    // for each line of the diff, its row or -1
 }
 
+// fileAt is the file on a line of the list or, for a folder, the first under it.
 func (f frame) fileAt(x, y int) (file int, ok bool) {
-	return f.firstFile + y - f.list.Min.Y, image.Pt(x, y).In(f.list)
+	if image.Pt(x, y).In(f.list) {
+		for _, b := range f.branches[min(y-f.list.Min.Y, len(f.branches)):] {
+			if b.file >= 0 {
+				return b.file, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // Render implements view.View.
@@ -45,7 +50,7 @@ func (v *Review) Render(width, height int) string {
 	v.frame.list, v.frame.diff = image.Rectangle{}, body
 	switch {
 	case width >= listBeside:
-		v.frame.list = image.Rect(0, body.Min.Y, min(v.listWidth, width/5+4, 44), body.Max.Y)
+		v.frame.list = image.Rect(0, body.Min.Y, min(treeWidth(v.tree), width/5+4, 44), body.Max.Y)
 		v.frame.diff.Min.X = v.frame.list.Max.X + 1
 	case len(v.listed) > 1 && body.Dy() >= 10:
 		rows := body.Dy() / 5
@@ -59,7 +64,8 @@ func (v *Review) Render(width, height int) string {
 		v.split = split
 		v.show(v.shown)
 	}
-	list, text := v.fileList(t), v.diffLines(t)
+	list, text := v.fileList(t, width >= listBeside), v.diffLines(t)
+	v.colourNext()
 	switch {
 	case width >= listBeside:
 		text = theme.Beside([][]theme.Line{list, text}, []int{v.frame.list.Dx(), v.frame.diff.Dx()}, theme.S(t.Border, "│"), body.Dy())
@@ -146,47 +152,6 @@ func status(t *theme.Theme, f *diff.File) theme.Span {
 		style = t.Bad
 	}
 	return theme.S(style, string(f.Status)+" ")
-}
-
-// pathLine gives up the start of a path that is too long, since its end tells more.
-func pathLine(t *theme.Theme, name string, width int) theme.Line {
-	name = theme.Clean(diff.Spelled(name))
-	if extra := ansi.StringWidth(name) - width; extra > 0 {
-		name = ansi.TruncateLeft(name, extra+1, "…")
-	}
-	dir, base := path.Split(name)
-	return theme.Line{theme.S(t.Muted, dir), theme.S(t.Text, base)}
-}
-
-func (v *Review) fileList(t *theme.Theme) (lines []theme.Line) {
-	width, chosen := v.frame.list.Dx(), v.here().file
-	from, to := v.listScroll.Window(chosen, len(v.listed), v.frame.list.Dy())
-	v.frame.firstFile = from
-	for i := from; i < to; i++ {
-		f := v.listed[i]
-		right := append(size(t, f.File), theme.Space(1))
-		if f.notes > 0 {
-			right = slices.Insert(right, 0, theme.S(t.Warn, fmt.Sprint(" ✎", f.notes)))
-		}
-		left := append(theme.Line{theme.Space(2), status(t, f.File)}, pathLine(t, f.Path, max(width-5-right.Width(), 2))...)
-		if i == chosen {
-			left[0], left[len(left)-1].Style = theme.S(t.Accent, "▸ "), t.Strong
-		}
-		line := theme.Spread(left, right, width)
-		if i == chosen && v.inList {
-			line = line.On(t.Selected)
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func (v *Review) listRule(t *theme.Theme, width int) theme.Line {
-	if more := len(v.listed) - v.listScroll.Top() - v.frame.list.Dy(); more > 0 {
-		line := theme.Line{t.Rule(3), theme.S(t.Muted, fmt.Sprintf(" %d more ", more))}
-		return append(line, t.Rule(width-line.Width()))
-	}
-	return theme.Line{t.Rule(width)}
 }
 
 // diffLines scrolls as little as it must to show the cursor's row. The first line names the file of the top row.

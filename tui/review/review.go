@@ -32,7 +32,8 @@ type Review struct {
 
 	shown
 	page
-	passed []string // the ids of the work that the user has left for later
+	colours colours
+	passed  []string // the ids of the work that the user has left for later
 
 	// busy says what is under way, during which there is no verdict. load counts the loads, and abandon ends the last.
 	busy    string
@@ -50,12 +51,13 @@ type Review struct {
 
 // shown is what was loaded. It is replaced whole, and only when the user asks, so that nothing moves under their eyes.
 type shown struct {
-	look    *review.Look
-	from    string // look.Base or look.Earlier
-	context int
-	files   []diff.File
-	notes   []review.Note // as they are stored
-	placed  []review.Placed
+	look      *review.Look
+	from      string // look.Base or look.Earlier
+	context   int
+	files     []diff.File
+	generated map[string]bool // by path, the files that the project says are
+	notes     []review.Note   // as they are stored
+	placed    []review.Placed
 }
 
 // progress changes whenever the work may have.
@@ -205,6 +207,9 @@ func (v *Review) begin(choose func(context.Context) (shown, error)) {
 				}
 			})
 			if err == nil {
+				s.generated, err = s.look.Repo.Generated(ctx, s.look.Base, pathsOf(s.files))
+			}
+			if err == nil {
 				s.notes, err = s.look.Notes()
 				s.placed = s.look.Place(ctx, s.from, s.notes)
 			}
@@ -248,14 +253,17 @@ func (v *Review) loaded(s shown, err error) {
 func (v *Review) show(s shown) {
 	// What is new is read from the top, or some of it could pass unseen.
 	same := v.look != nil && v.look.WorkID == s.look.WorkID && v.look.Tree == s.look.Tree
+	if v.look != nil && v.look.WorkID != s.look.WorkID {
+		v.folds = nil
+	}
 	if v.look != s.look {
 		v.outdated = false
 	}
 	at := v.bookmark()
 	v.shown, v.failure = s, nil
-	if v.layOut(); same {
+	if v.layOut(); same && v.cursor > 0 {
 		v.returnTo(at)
-	} else {
+	} else if !same {
 		v.cursor, v.top, v.author = 0, 0, v.progress()
 	}
 }

@@ -21,11 +21,12 @@ const (
 
 // page is the diff as rows, and the reader's place in them. A row may take several lines of the screen.
 type page struct {
-	layout    layout
-	split     bool // the rows are laid out side by side
-	rows      []row
-	listed    []listed
-	listWidth int // what the longest name would like
+	layout layout
+	split  bool // the rows are laid out side by side
+	rows   []row
+	listed []listed
+	tree   []branch
+	folds  map[string]bool // by path, what the reader has folded or unfolded
 
 	cursor, top int
 	onOld       bool // the cursor is on the left of a row that has two sides
@@ -34,12 +35,6 @@ type page struct {
 	pattern     *regexp.Regexp // of the last query that was drawn
 	listScroll  view.Scroll
 	frame       frame
-}
-
-// listed is a file in the list: one that changed, or that only has notes.
-type listed struct {
-	*diff.File
-	row, notes int
 }
 
 type rowKind byte
@@ -67,14 +62,14 @@ func (v *Review) layOut() {
 	for i := range v.placed {
 		notes[v.pathOf(v.placed[i])] = append(notes[v.pathOf(v.placed[i])], &v.placed[i])
 	}
-	v.rows, v.listed, v.listWidth = v.rows[:0], nil, 0
+	v.rows, v.listed = v.rows[:0], nil
 	for _, n := range notes[""] {
 		v.rows = append(v.rows, row{kind: noteRow, file: -1, note: n, apart: true})
 	}
 	delete(notes, "")
-	for i := range v.files {
-		v.addFile(&v.files[i], notes[v.files[i].Path])
-		delete(notes, v.files[i].Path)
+	for _, f := range v.readingOrder() {
+		v.addFile(f, notes[f.Path])
+		delete(notes, f.Path)
 	}
 	for _, n := range v.placed {
 		if path := v.pathOf(n); notes[path] != nil {
@@ -82,6 +77,7 @@ func (v *Review) layOut() {
 			delete(notes, path)
 		}
 	}
+	v.tree = tree(v.listed)
 }
 
 // unchanged is the status of a file that is listed only for its notes.
@@ -95,12 +91,15 @@ func (v *Review) pathOf(n review.Placed) string {
 }
 
 func (v *Review) addFile(f *diff.File, notes []*review.Placed) {
-	const besideName = 19
-	file := len(v.listed)
-	v.listWidth = max(v.listWidth, len(f.Path)+besideName)
-	v.listed = append(v.listed, listed{f, len(v.rows), len(notes)})
+	file, generated := len(v.listed), v.isGenerated(f)
+	folded, chosen := v.folds[f.Path]
+	if !chosen {
+		folded = generated && len(notes) == 0
+	}
+	folded = folded && len(f.Lines) > 0
+	v.listed = append(v.listed, listed{f, len(v.rows), len(notes), generated, folded})
 	v.rows = append(v.rows, row{kind: fileRow, file: file})
-	if remark(f) != "" {
+	if remark(v.listed[file]) != "" {
 		v.rows = append(v.rows, row{kind: remarkRow, file: file})
 	}
 	addNotes := func(apart bool, wanted func(n *review.Placed) bool) {
@@ -121,7 +120,7 @@ func (v *Review) addFile(f *diff.File, notes []*review.Placed) {
 		})
 	}
 	addNotes(false, func(n *review.Placed) bool { return n.At.Line == 0 })
-	for i := 0; i < len(f.Lines); i++ {
+	for i := 0; i < len(f.Lines) && !folded; i++ {
 		switch line := &f.Lines[i]; {
 		case line.Kind == diff.Hunk:
 			addNotes(true, func(n *review.Placed) bool {

@@ -38,10 +38,30 @@ type Theme struct {
 	Chip, WarnChip, BadChip lipgloss.Style
 	// Added and Removed draw the lines of a diff, and their marks what changed within them.
 	Added, Removed, AddedMark, RemovedMark lipgloss.Style
+	// Code has the colour of each kind of word in source code.
+	Code [CodeKinds]lipgloss.Style
 }
 
+// Code is a kind of word in source code.
+type Code byte
+
+// The kinds that have a colour of their own, and their number.
+const (
+	PlainCode Code = iota
+	Keyword
+	Quoted
+	Constant
+	Comment
+	Function
+	TypeName
+	CodeKinds
+)
+
 // colors are a theme's, each for a light background and for a dark one.
-type colors struct{ accent, good, warn, bad, muted, border, selected, bar, onChip [2]lipgloss.ANSIColor }
+type colors struct {
+	accent, good, warn, bad, muted, border, selected, bar, onChip [2]lipgloss.ANSIColor
+	keyword, quoted, constant, function, typeName                 [2]lipgloss.ANSIColor
+}
 
 // New returns the theme for a mode. Its colours are from the 256-colour cube, so they look the same without true colour.
 func New(mode Mode) *Theme {
@@ -49,15 +69,17 @@ func New(mode Mode) *Theme {
 	t := build(mode, colors{
 		accent: pair{25, 110}, good: pair{28, 108}, warn: pair{130, 179}, bad: pair{124, 174}, muted: pair{241, 246},
 		border: pair{250, 239}, selected: pair{189, 237}, bar: pair{254, 236}, onChip: pair{231, 234},
+		keyword: pair{90, 176}, quoted: pair{94, 186}, constant: pair{130, 215}, function: pair{25, 111}, typeName: pair{23, 80},
 	})
 	on := func(text, background lipgloss.ANSIColor) lipgloss.Style {
 		return t.Text.Foreground(text).Background(background)
 	}
 	switch mode {
 	case Light:
-		t.Added, t.AddedMark, t.Removed, t.RemovedMark = on(22, 194), on(22, 120), on(88, 224), on(52, 217)
-	case Dark: // the cube has no tint dark enough to lie under a whole line
-		t.Added, t.AddedMark, t.RemovedMark = t.Text.Foreground(lipgloss.ANSIColor(114)), on(194, 22), on(224, 88)
+		t.Added, t.AddedMark, t.Removed, t.RemovedMark = t.Text.Background(lipgloss.ANSIColor(194)), on(22, 120), on(88, 224), on(52, 217)
+	case Dark: // the cube has no tint dark enough to lie under a whole line; without true colour these come out grey
+		t.Added, t.AddedMark = t.Text.Background(color.RGBA{R: 0x14, G: 0x33, B: 0x1e, A: 0xff}), on(194, 28)
+		t.Removed, t.RemovedMark = t.Removed.Background(color.RGBA{R: 0x3a, G: 0x1a, B: 0x1d, A: 0xff}), on(224, 88)
 	}
 	return t
 }
@@ -68,6 +90,7 @@ func In16Colors(mode Mode) *Theme {
 	return build(mode, colors{
 		accent: pair{4, 6}, good: pair{2, 2}, warn: pair{5, 3}, bad: pair{1, 9}, muted: pair{8, 7},
 		border: pair{8, 8}, selected: pair{14, 4}, bar: pair{7, 0}, onChip: pair{15, 0},
+		keyword: pair{5, 13}, quoted: pair{4, 11}, constant: pair{4, 11}, function: pair{4, 14}, typeName: pair{6, 6},
 	})
 }
 
@@ -96,5 +119,9 @@ func build(mode Mode, c colors) *Theme {
 		Selected: text.Background(of(c.selected)), Bar: text.Background(of(c.bar)),
 		Chip: chip.Background(accent), WarnChip: chip.Background(warn), BadChip: chip.Background(bad),
 		Added: text.Foreground(of(c.good)), AddedMark: chip.Background(of(c.good)), Removed: text.Foreground(bad), RemovedMark: chip.Background(bad),
+		Code: [CodeKinds]lipgloss.Style{
+			Keyword: text.Foreground(of(c.keyword)), Quoted: text.Foreground(of(c.quoted)), Constant: text.Foreground(of(c.constant)),
+			Comment: text.Foreground(of(c.muted)), Function: text.Foreground(of(c.function)), TypeName: text.Foreground(of(c.typeName)),
+		},
 	}
 }
