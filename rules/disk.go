@@ -39,6 +39,11 @@ func (l listing) names() []string {
 func isRuleFile(name string) bool { return hasExt(name, ".yaml") || hasExt(name, ".yml") }
 func isModule(name string) bool   { return hasExt(name, rulefile.ModuleExt) }
 
+// isMisnamed finds a rule file that an editor has saved as text.
+func isMisnamed(name string) bool {
+	return hasExt(name, ".txt") && isRuleFile(name[:len(name)-len(".txt")])
+}
+
 // hasExt leaves out editors' swap, lock and backup files.
 func hasExt(name, ext string) bool {
 	return strings.EqualFold(filepath.Ext(name), ext) && !strings.HasPrefix(name, ".")
@@ -59,6 +64,8 @@ func (d disk) list(dir string) listing {
 	for _, name := range names {
 		if size > maxFolderSize {
 			l.failures[name] = fmt.Errorf("its folder is over the limit of %d MiB", maxFolderSize>>20)
+		} else if isMisnamed(name) {
+			l.failures[name] = fmt.Errorf("it is not read until you name it %s", name[:len(name)-len(".txt")])
 		} else if data, err := d.read(filepath.Join(dir, name)); err != nil {
 			l.failures[name] = err
 		} else {
@@ -80,7 +87,7 @@ func (d disk) names(dir string) ([]string, error) {
 	}
 	defer opened.Close()
 	all, err := opened.Readdirnames(maxEntries + 1)
-	names := slices.DeleteFunc(slices.Sorted(slices.Values(all)), func(name string) bool { return !isRuleFile(name) && !isModule(name) })
+	names := slices.DeleteFunc(slices.Sorted(slices.Values(all)), func(name string) bool { return !isRuleFile(name) && !isModule(name) && !isMisnamed(name) })
 	if len(names) > maxFiles || len(all) > maxEntries {
 		return names[:min(len(names), maxFiles)], fmt.Errorf("it has more than the limit of %d rule files", maxFiles)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ragtime/rules/rulefile"
+	"ragtime/rules/yamlfile"
 )
 
 // Where a project keeps its files, under its root.
@@ -41,6 +42,8 @@ type Project struct {
 	// given. Both are relative to Dir.
 	Files   []string `json:"files"`
 	Changed []string `json:"changed"`
+	// Misnamed says that a file which was meant to be the team file is not read.
+	Misnamed error `json:"-"`
 	// ScriptsOff reports whether a rule has scripts that do not run for want of trust.
 	ScriptsOff bool `json:"scripts_off"`
 	// Content holds the bytes of Files that Digest stands for.
@@ -53,8 +56,9 @@ type project struct {
 	root string
 	dir  string // the checkout whose files count
 	// These are by path under dir.
-	content content // as on disk
-	trusted content // as when trust was given
+	content  content // as on disk
+	trusted  content // as when trust was given
+	misnamed error
 	// kept is the trusted version of each rule file, whatever has become of it on disk. changes is
 	// the files that differ from that, and fresh those of them that have no trusted version.
 	kept, changes, fresh folder
@@ -74,6 +78,10 @@ func (p *project) scan(d disk, builtIn *rulefile.Modules) {
 	}
 	if team, err := d.read(filepath.Join(p.dir, teamFile)); !errors.Is(err, fs.ErrNotExist) {
 		p.content[teamFile] = team
+	}
+	p.misnamed = nil
+	if folder, err := d.locate(filepath.Join(p.dir, projectDir)); err == nil {
+		p.misnamed = yamlfile.Misnamed(filepath.Join(folder, filepath.Base(teamFile)))
 	}
 	for _, f := range []*folder{&p.kept, &p.changes} {
 		f.origin, f.project, f.dir, f.untrusted = FromProject, p.root, dir, f != &p.kept
@@ -119,7 +127,7 @@ func (p *project) digest() string {
 }
 
 func (p *project) describe() Project {
-	d := Project{Root: p.root, Dir: p.dir, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content, TrustedContent: p.trusted}
+	d := Project{Misnamed: p.misnamed, Root: p.root, Dir: p.dir, Digest: p.digest(), Files: slices.Sorted(maps.Keys(p.content)), Content: p.content, TrustedContent: p.trusted}
 	for _, name := range slices.Concat(d.Files, slices.Sorted(maps.Keys(p.trusted))) {
 		if p.changed(name) && !slices.Contains(d.Changed, name) {
 			d.Changed = append(d.Changed, name)

@@ -94,6 +94,8 @@ func (e *Engine) setTrust(p *project, c content) error {
 func (e *Engine) TeamFile(root string) ([]byte, error) {
 	p := e.Inspect(root)
 	switch path := filepath.Join(p.Dir, teamFile); {
+	case p.Misnamed != nil:
+		return nil, p.Misnamed
 	case p.Content[teamFile] == nil:
 		_, err := e.disk.read(path)
 		return nil, cmp.Or(err, fs.ErrNotExist)

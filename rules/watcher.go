@@ -70,7 +70,7 @@ func (w *watcher) listen(reload func()) {
 				return
 			}
 			switch name := filepath.Base(event.Name); {
-			case !isRuleFile(name) && !isModule(name) && !(*w.names.Load())[name]:
+			case !isRuleFile(name) && !isModule(name) && !isMisnamed(name) && !(*w.names.Load())[name]:
 			case event.Has(fsnotify.Remove | fsnotify.Rename):
 				settled = time.After(settleRemove)
 			default:

@@ -60,7 +60,7 @@ type entry struct {
 	Run       run      `yaml:"run"`
 	Prompt    string   `yaml:"prompt"`
 	Worktree  bool     `yaml:"worktree"`
-	Setup     string   `yaml:"setup"`
+	Setup     string   `yaml:"setup" loose:"script"`
 	Dispatch  bool     `yaml:"dispatch"`
 	BudgetUSD *float64 `yaml:"budget_usd"`
 }

@@ -42,6 +42,9 @@ func trustProject(call *command.Call, args trustArgs) error {
 		return call.App.Work.FollowTrust()
 	}
 	p := engine.Inspect(root)
+	if p.Misnamed != nil {
+		return p.Misnamed
+	}
 	if len(p.Files) == 0 && p.Trusted {
 		call.Printf("%s has no rules and no team file, so there is nothing to trust\n", term.SafeLine(root))
 		return nil

@@ -14,11 +14,11 @@ import (
 type Settings struct {
 	Branch   string `yaml:"branch"`
 	Review   bool   `yaml:"review"`
-	Hold     Hold   `yaml:"hold"`
+	Hold     Hold   `yaml:"hold" loose:"bool"`
 	Parallel int    `yaml:"parallel"`
 
-	Check    string        `yaml:"check"`
-	Setup    string        `yaml:"setup"` // by default, that of the first member with one
+	Check    string        `yaml:"check" loose:"script"`
+	Setup    string        `yaml:"setup" loose:"script"` // by default, that of the first member with one
 	Timeout  time.Duration `yaml:"timeout"`
 	Keep     []string      `yaml:"keep"`
 	Writable []string      `yaml:"writable"`

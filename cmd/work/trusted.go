@@ -128,7 +128,7 @@ func (p *Project) refresh(always bool, edit func(*projectState)) (Settings, erro
 // read brings the state in line with the project's files.
 func (p *Project) read(state *projectState, files rules.Project) {
 	was := state.Trusted
-	if digest := fmt.Sprint(files.Digest, files.Changed, len(files.TrustedContent)); digest != was.Digest {
+	if digest := fmt.Sprint(files.Digest, files.Changed, len(files.TrustedContent), files.Misnamed); digest != was.Digest {
 		state.Trusted = p.service.readTeamFile(files)
 		state.Trusted.Digest = digest
 	}
@@ -159,7 +159,7 @@ func (s *Service) readTeamFile(files rules.Project) (f fileState) {
 			err = fmt.Errorf("%s says how work lands, but it %w: read the files in %s first", path, rules.ErrUntrusted, filepath.Dir(path))
 		}
 	}
-	if err != nil {
+	if err = errors.Join(err, files.Misnamed); err != nil {
 		f.Problem = err.Error()
 	}
 	return f

@@ -22,6 +22,9 @@ func (f *File) checkShape(node ast.Node, t reflect.Type, name string) error {
 	}
 	_, isMap := node.(ast.MapNode)
 	list, isList := node.(*ast.SequenceNode)
+	if isMap && t.Kind() == reflect.String {
+		return f.errorAt(lineOf(node), `%s must be text; text with ": " in it, or that starts with {, needs quotes`, name)
+	}
 	if isMap != (t.Kind() == reflect.Struct || t.Kind() == reflect.Map) || isList != (t.Kind() == reflect.Slice) {
 		return f.errorAt(lineOf(node), "%s must be %s", name, describe(t))
 	}
@@ -45,7 +48,7 @@ func (f *File) checkShape(node ast.Node, t reflect.Type, name string) error {
 }
 
 func (f *File) checkKeys(node ast.Node, t reflect.Type) error {
-	var known map[string]reflect.Type
+	var known map[string]reflect.StructField
 	if t.Kind() == reflect.Struct {
 		known = fields(t)
 	}
@@ -54,13 +57,14 @@ func (f *File) checkKeys(node ast.Node, t reflect.Type) error {
 			continue
 		}
 		key := keyOf(entry)
-		var valueType reflect.Type
+		field := known[key]
 		if t.Kind() == reflect.Map {
-			valueType = t.Elem()
-		} else if valueType = known[key]; valueType == nil {
+			field.Type = t.Elem()
+		} else if field.Type == nil {
 			return f.errorAt(lineOf(entry.Key), "unknown key %q; %s", key, Hint(key, slices.Sorted(maps.Keys(known))))
 		}
-		if err := f.checkShape(entry.Value, valueType, key); err != nil {
+		entry.Value = asMeant(entry.Value, field)
+		if err := f.checkShape(entry.Value, field.Type, key); err != nil {
 			return err
 		}
 	}
@@ -73,15 +77,15 @@ func decodesItself(t reflect.Type) bool {
 	return fromYAML || fromText || t.Kind() == reflect.Interface
 }
 
-func fields(t reflect.Type) map[string]reflect.Type {
-	found := map[string]reflect.Type{}
+func fields(t reflect.Type) map[string]reflect.StructField {
+	found := map[string]reflect.StructField{}
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(cmp.Or(field.Tag.Get("yaml"), field.Tag.Get("json")), ",")
 		switch {
 		case strings.Contains(options, "inline"):
 			maps.Copy(found, fields(field.Type))
 		case field.IsExported() && name != "-":
-			found[cmp.Or(name, strings.ToLower(field.Name))] = field.Type
+			found[cmp.Or(name, strings.ToLower(field.Name))] = field
 		}
 	}
 	return found

@@ -168,6 +168,9 @@ func (f *File) explain(err error) *Error {
 	if strings.Contains(cause, "flow map content") {
 		cause = "a { is not closed, or starts text that needs quotes"
 	}
+	if strings.Contains(cause, "mapping value is not allowed") || strings.Contains(cause, "reserved character") || strings.Contains(cause, "alias") {
+		cause += `; text with ": " in it, or that starts with a mark such as @, * or ` + "`, needs quotes"
+	}
 	return f.errorAt(line, "%s", cause)
 }
 

@@ -66,7 +66,7 @@ func renderField(name string, value any) string {
 		}
 	}
 	for _, form := range forms {
-		if line := name + ": " + form + "\n"; term.SafeLine(name) == name && readsAs(line, store.Object{name: value}) {
+		if line := name + ": " + form + "\n"; term.SafeLine(name) == name && !strings.Contains(" "+line, " @") && readsAs(line, store.Object{name: value}) {
 			return line
 		}
 	}
@@ -94,13 +94,13 @@ func parseFront(front string) (store.Object, error) {
 	if len(front) > maxYAML || strings.Count(front, "\n") > maxLines {
 		return nil, errTooLong
 	}
-	tokens := lexer.Tokenize(front)
+	tokens := lexer.Tokenize(strings.ReplaceAll(front, "@", plainAt))
 	if len(tokens) > maxTokens {
 		return nil, errTooLong
 	}
 	for _, t := range tokens {
 		if t.Type == token.CommentType && t.Prev != nil && t.Prev.Position.Line == t.Position.Line &&
-			(t.Prev.Type == token.StringType || t.Prev.Type == token.MappingValueType) {
+			(t.Prev.Type == token.StringType || t.Prev.Type == token.MappingValueType) && readsAsText(t.Value) {
 			return nil, errorAt(t, "YAML would drop %.30q as a comment: put the whole value in quotes", "#"+t.Value)
 		}
 	}
@@ -121,8 +121,20 @@ func parseFront(front string) (store.Object, error) {
 	return fields, err
 }
 
+// readsAsText reports whether what follows a # could be more of the value, as in "issue #42" or "no. # 5".
+func readsAsText(comment string) bool {
+	words := strings.TrimLeft(comment, " \t#")
+	return words != "" && (words == comment || words[0] >= '0' && words[0] <= '9' && !strings.Contains(words, " "))
+}
+
+// plainAt stands for @ while YAML is parsed. YAML lets no value start with that, but people write `assignee: @ann`.
+// It is a noncharacter, which no text has.
+const plainAt = "\ufdd0"
+
+func withAt(text string) string { return strings.ReplaceAll(text, plainAt, "@") }
+
 func errorAt(t *token.Token, format string, args ...any) error {
-	return fmt.Errorf("in the front matter, on line %d: %s", t.Position.Line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("in the front matter, on line %d: %s", t.Position.Line, withAt(fmt.Sprintf(format, args...)))
 }
 
 // valueOf is the parser's tree as JSON. The library's decoder would round numbers.
@@ -133,14 +145,14 @@ func valueOf(node ast.Node) (_ any, err error) {
 	case *ast.BoolNode:
 		return n.Value, nil
 	case *ast.LiteralNode:
-		return n.Value.Value, nil
+		return withAt(n.Value.Value), nil
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.InfinityNode, *ast.NanNode:
 		t := n.GetToken()
 		quoted := t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
 		if !quoted && strings.IndexAny(t.Value, "-0123456789") == 0 && json.Valid([]byte(t.Value)) {
 			return json.Number(strings.TrimSpace(t.Value)), nil
 		}
-		return t.Value, nil // also such as 007, which JSON has no number for
+		return withAt(t.Value), nil // also such as 007, which JSON has no number for
 	case *ast.SequenceNode:
 		list := make([]any, len(n.Values))
 		for i, item := range n.Values {
@@ -155,7 +167,7 @@ func valueOf(node ast.Node) (_ any, err error) {
 			if _, err := valueOf(pair.Key); err != nil {
 				return nil, err
 			}
-			if object[pair.Key.GetToken().Value], err = valueOf(pair.Value); err != nil {
+			if object[withAt(pair.Key.GetToken().Value)], err = valueOf(pair.Value); err != nil {
 				return nil, err
 			}
 		}

@@ -108,6 +108,9 @@ type Check func(*Config, *yamlfile.File) error
 
 // Load reads the settings at path. A missing file means the defaults.
 func Load(path string, check Check) (*Config, error) {
+	if err := yamlfile.Misnamed(path); err != nil {
+		return nil, err
+	}
 	data, err := yamlfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Default(), nil

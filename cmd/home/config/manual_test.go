@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheManualShowsEveryDefault(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "config.md"))
+	page, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "config.md"))
 	rig.Check(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")

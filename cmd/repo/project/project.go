@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/home"
+	"ragtime/rules/yamlfile"
 )
 
 // Folder is the folder in a project's root that holds its rules and team file.
@@ -57,11 +58,17 @@ func At(h home.Home, dir string) Place {
 func (p Place) Files(h home.Home) string {
 	d := diskOf(h)
 	for _, dir := range []string{p.Dir(), p.Root, p.Former} {
-		if dir != "" && (d.resolve(filepath.Join(dir, Folder, "team.yaml")) != "" || d.isDir(filepath.Join(dir, Folder, "rules"))) {
+		if dir != "" && d.hasFiles(filepath.Join(dir, Folder)) {
 			return dir
 		}
 	}
 	return ""
+}
+
+func (d disk) hasFiles(folder string) bool {
+	folder = d.resolve(folder)
+	team := filepath.Join(folder, "team.yaml")
+	return folder != "" && (d.resolve(team) != "" || d.isDir(filepath.Join(folder, "rules")) || yamlfile.Misnamed(team) != nil)
 }
 
 // Dir is the project's folder in the user's checkout.

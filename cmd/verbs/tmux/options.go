@@ -17,8 +17,12 @@ func (at place) option(name string) (string, error) {
 	}
 	onOff := map[bool]string{true: "on", false: "off"}
 	switch name {
-	case "focus-events", "status", "set-clipboard":
+	case "focus-events", "status", "set-clipboard", "extended-keys":
 		return "on", nil
+	case "extended-keys-format":
+		return "csi-u", nil
+	case "mode-keys":
+		return settings.CopyKeys, nil
 	case "allow-passthrough":
 		return "off", nil
 	case "status-position":
