@@ -15,7 +15,7 @@ actions:
 
       # An agent's CLI cuts a long message short, so past these the brief points to the files.
       NEEDS_SHOWN, NOTES_SHOWN, RETURNED_SHOWN, MORE = 12, 500, 4000, " [more in its file]"
-      BODY_SHOWN, COMMENTS_SHOWN, HANDED_SHOWN = 3000, 3, 2000
+      BODY_SHOWN, CONTEXT_SHOWN, COMMENTS_SHOWN, HANDED_SHOWN = 3000, 1000, 3, 2000
       RETURNED = {
           "check": "It came back because the check failed, with this output:",
           "review": "A reviewer sent it back, with these notes:",
@@ -35,6 +35,8 @@ actions:
 
       def prose(task):
           lines = ["", retold(task["body"], BODY_SHOWN, MORE), ""] if task.get("body") else []
+          if task.get("context"):
+              lines += ["The plan that it comes from also says:", retold(task["context"], CONTEXT_SHOWN, MORE), ""]
           comments = task.get("comments") if type(task.get("comments")) == "list" else []
           if len(comments) > COMMENTS_SHOWN:
               lines.append("Its earlier comments are in its file.")

@@ -55,7 +55,14 @@ actions:
           if any([type(id) not in ("string", "int") for id in listed]):
               reject('%s must be a list of task ids, such as "needs": ["schema", "login"]' % field, code="invalid")
           names = [str(id).strip().split("/")[-1] for id in listed]
-          return [name.removesuffix(".md" if name.endswith(".md") and not tasks().get(name) else ".json") for name in names]
+          return [in_its_case(name.removesuffix(".md" if name.endswith(".md") and not tasks().get(name) else ".json")) for name in names]
+
+      def in_its_case(id):
+          """Some tools write ids in capitals, and the names of their files in lower case."""
+          if id == id.lower() or tasks().get(id):
+              return id
+          own = json.decode(event.vfs_data).get("id")
+          return id.lower() if tasks().get(id.lower()) or type(own) == "string" and own != event.id and own.lower() == event.id else id
 
       def project(named):
           me = event.session_id
@@ -118,6 +125,8 @@ tests:
       - {write: tasks/pending/a.json, body: {requires: a GPU}, expect: {files: {tasks/pending/a.json: {requires: a GPU, needs: null}}}}
       - {write: tasks/pending/t.json, body: {requires: [a]}, expect: {files: {tasks/pending/t.json: {waiting_on: [a], requires: null}}}}
       - {write: tasks/pending/t.json, body: {dependency: a.md}, expect: {files: {tasks/pending/t.json: {needs: [a]}}}}
+      - {write: tasks/pending/t.json, body: {needs: [A, B]}, expect: {files: {tasks/pending/t.json: {needs: [a, B]}}}}
+      - {write: tasks/pending/t-2.json, body: {id: T-2, needs: [T-1]}, expect: {files: {tasks/pending/t-2.json: {needs: [t-1]}}}}
 
   - name: a new body neither drops nor forges what the rules keep
     agents: [{name: w1, project: /shop}]

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/work/task"
-	"ragtime/score"
 )
 
 type taskMoveArgs struct {
@@ -24,9 +22,9 @@ func taskMove(call *command.Call, args taskMoveArgs) error {
 		return err
 	}
 	s, to := call.App.Score, dir+"/"+args.ID+".json"
-	record, err := s.Get(score.Key{Table: task.Table, ID: args.ID})
-	if record == nil {
-		return cmp.Or(err, fmt.Errorf("there is no task %q: see rt task list", args.ID))
+	record, err := taskNamed(call, args.ID)
+	if err != nil {
+		return err
 	}
 	// Success here would tell the loser of a race that it had the claim.
 	if s.PathOf(record) == to {

@@ -17,7 +17,8 @@ import (
 )
 
 type taskShowArgs struct {
-	ID string `arg:"ID" complete:"task"`
+	ID   string `arg:"ID" complete:"task"`
+	Path bool   `flag:"path" help:"print only where its file is in the tree"`
 	command.Query
 }
 
@@ -25,11 +26,22 @@ func init() {
 	declare(command.Spec{Name: "task show", Summary: "Show a task: how it stands, its text and its comments", Starts: true}, taskShow)
 }
 
+func taskNamed(call *command.Call, id string) (*score.Record, error) {
+	r, err := call.App.Score.Get(score.Key{Table: task.Table, ID: id})
+	if r == nil {
+		return nil, cmp.Or(err, fmt.Errorf("there is no task %q: see rt task list", id))
+	}
+	return r, err
+}
+
 func taskShow(call *command.Call, args taskShowArgs) error {
-	r, err := call.App.Score.Get(score.Key{Table: task.Table, ID: args.ID})
+	r, err := taskNamed(call, args.ID)
 	switch {
-	case r == nil:
-		return cmp.Or(err, fmt.Errorf("there is no task %q: see rt task list", args.ID))
+	case err != nil:
+		return err
+	case args.Path:
+		call.Printf("%s\n", term.SafeLine(call.App.Score.PathOf(r)))
+		return nil
 	case args.JSON:
 		return call.PrintJSON(r.Data)
 	}
@@ -59,7 +71,7 @@ func describeTask(body score.Object, path string) string {
 	if ok {
 		delete(rest, "comments")
 	}
-	text, notes := take("body"), take("notes")
+	text, context, notes := take("body"), take("context"), take("notes")
 
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s: %s\n\n", term.SafeLine(t.ID), term.SafeLine(cmp.Or(take("title"), "(no title)")))
@@ -91,6 +103,7 @@ func describeTask(body score.Object, path string) string {
 			fmt.Fprintf(&page, "\n%s:\n  %s\n", term.SafeLine(heading), strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  "))
 		}
 	}
+	section("Context", context)
 	section("Notes", notes)
 	if t.Returned != nil {
 		section("Returned ("+t.Returned.Reason+")", t.Returned.Text)

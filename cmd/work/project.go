@@ -17,6 +17,7 @@ import (
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work/task"
+	"ragtime/cmd/work/task/backlog"
 	"ragtime/score"
 	"ragtime/score/store"
 )
@@ -163,7 +164,7 @@ func (p *Project) Unlanded(states ...any) (tasks []task.Task, err error) {
 
 // Move gives the project at root the id, settings, trust and tasks that it had under a former one, and counts the tasks.
 func (s *Service) Move(by score.Actor, former, root string) (moved int, err error) {
-	if err := s.Rules.Move(former, root); err != nil {
+	if err := errors.Join(s.Rules.Move(former, root), backlog.Moved(s.Score, former, root)); err != nil {
 		return 0, err
 	}
 	s.mu.Lock()

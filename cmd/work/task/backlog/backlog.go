@@ -1,4 +1,4 @@
-// Package backlog makes tasks of a list that was kept elsewhere: a Markdown checklist, or GitHub's issues.
+// Package backlog makes tasks of a list that was kept elsewhere: a plan in Markdown, GitHub's issues, or Backlog.md's task files.
 package backlog
 
 import (
@@ -10,20 +10,29 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"ragtime/score"
+	"ragtime/term"
 )
 
 // The limits of one import. Other changes wait while it is stored.
 const (
 	MaxSize  = 16 << 20
 	MaxItems = 5000 // not counting those that are finished
+
+	maxLines = 1_000_000
 )
 
 // List is what a file holds.
 type List struct {
-	Name     string // the file's
+	Name     string // the file's, for messages
+	Path     string // where the file is, or "" for a pipe
 	Items    []*Item
-	Finished int // ticked boxes and closed issues
-	Unboxed  int // items of a checklist that have no box, and are in no task's body
+	Finished int   // ticked boxes, closed issues and the like
+	Unboxed  int   // items among boxes that have none
+	LeftOut  Spans // lines whose text is in no task
+
+	isPlan bool     // its items are known within it, and not in the whole project
+	title  string   // a plan's first heading of the top level
+	met    []string // the labels of finished items
 }
 
 // Item is a task to be.
@@ -31,12 +40,36 @@ type Item struct {
 	Line   int
 	Title  string
 	Fields score.Object // the rest of the task
-	Parts  []*Item      // the items nested in it, which it needs
+	Needs  []*Item
 
+	// label is what other items call it, such as T012, and dependsOn the labels that it names.
+	label     string
+	dependsOn []string
 	// names are what a later import knows it by: any one is enough.
 	names []string
 	// nameInFile is one more, which holds only for the same file.
 	nameInFile string
+}
+
+// Spans are runs of lines, each as its first and last.
+type Spans [][2]int
+
+func (s *Spans) add(line int) {
+	if last := len(*s) - 1; last >= 0 && (*s)[last][1] == line-1 {
+		(*s)[last][1] = line
+	} else {
+		*s = append(*s, [2]int{line, line})
+	}
+}
+
+func (s Spans) String() string {
+	var runs []string
+	for _, span := range s {
+		if runs = append(runs, fmt.Sprint(span[0])); span[1] > span[0] {
+			runs[len(runs)-1] += fmt.Sprint("-", span[1])
+		}
+	}
+	return term.Some(runs, 8)
 }
 
 // startsAsJSON must not take a checklist that starts with a bare "[ ]", or with a link.
@@ -45,9 +78,11 @@ var startsAsJSON = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // Parse reads text with Unix line ends. An error starts with name and the line.
 func Parse(name, text string) (*List, error) {
 	list := &List{Name: name}
-	read := list.readChecklist
+	read := list.readPlan
 	if startsAsJSON().MatchString(text) {
 		read = list.readIssues
+	} else if IsTaskFile(text) {
+		read = list.readTaskFile
 	}
 	if err := read(text); err != nil {
 		return nil, err

@@ -2,7 +2,9 @@ package backlog
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,12 +19,16 @@ func outlineOf(list *List) string {
 		if fields, _ := store.Encode(item.Fields); len(item.Fields) > 0 {
 			line += " " + string(fields)
 		}
-		for _, part := range item.Parts {
+		for _, part := range item.Needs {
 			line += " <" + part.Title
 		}
 		lines = append(lines, line)
 	}
-	return strings.Join(append(lines, fmt.Sprintf("finished %d, unboxed %d", list.Finished, list.Unboxed)), "\n")
+	counts := fmt.Sprintf("finished %d, unboxed %d", list.Finished, list.Unboxed)
+	if list.LeftOut != nil {
+		counts += ", left out " + list.LeftOut.String()
+	}
+	return strings.Join(append(lines, counts), "\n")
 }
 
 const fence = "```"
@@ -34,23 +40,54 @@ var lists = map[string]struct{ text, want string }{
 	},
 	"nested boxes are needs, and the rest is the body": {
 		"# Shop\n- [ ] Cart\n  Keep it small.\n\n  - in cents\n\t- [ ] Totals\n  - [x] Design\n    gone too\n    - [ ] Icons\n\nThe end.\n",
-		`2 Cart {"body":"Keep it small.\n\n- in cents","section":"Shop"} <Totals <Icons
-6 Totals {"part_of":"in cents","section":"Shop"}
-9 Icons {"part_of":"Design","section":"Shop"}
+		`2 Cart {"body":"Keep it small.\n\n- in cents","context":"# Shop\n\nThe end.","section":"Shop"} <Totals <Icons
+6 Totals {"context":"# Shop\n\nThe end.","part_of":"in cents","section":"Shop"}
+9 Icons {"context":"# Shop\n\nThe end.","part_of":"Design","section":"Shop"}
 finished 1, unboxed 0`,
 	},
 	"code, comments and front matter hold no items": {
-		"---\ntags:\n- [ ] no\n---\n~~~\n- [ ] no\n~~~\n<!--\n- [ ] no\n-->\n- [ ] A\n  " + fence + "md\n  - [ ] kept\n\n  # kept\n  " + fence + "\n- [ ] B",
-		`11 A {"body":"` + fence + `md\n- [ ] kept\n\n# kept\n` + fence + "\"}\n17 B\nfinished 0, unboxed 0",
+		"---\ntags:\n- [ ] no\n---\n~~~\n- [ ] no\n~~~\n<!--\n- [ ] no\n-->\n- [ ] A\n  " + fence + "md\n  - [ ] kept\n\n  # kept\n  " + fence,
+		`11 A {"body":"` + fence + `md\n- [ ] kept\n\n# kept\n` + fence + `","context":"~~~\n- [ ] no\n~~~"}` + "\nfinished 0, unboxed 0, left out 1-4, 8-10",
 	},
 	"a list with no boxes": {
-		"Later\n-----\n1. A\n   - detail\n2. [link](x)\n\n* * *\n**bold** text\n",
+		"Later\n-----\n1. A\n   - detail\n2. [link](x)\n\n* * *\n",
 		"3 A {\"body\":\"- detail\",\"section\":\"Later\"}\n5 [link](x) {\"section\":\"Later\"}\nfinished 0, unboxed 0",
 	},
-	"among boxes, a plain item is no task": {
-		"- Backend\n  - [ ] A\n- [x](link)\n",
-		"2 A {\"part_of\":\"Backend\"}\nfinished 0, unboxed 2",
+	"among boxes, a plain item or one with a label is no task": {
+		"- [ ] A\n- [P] means parallel\n",
+		"1 A {\"context\":\"- [P] means parallel\"}\nfinished 0, unboxed 1",
 	},
+	"text between boxes goes with the one above": {
+		"- [ ] A\n\n~~~\ncode\n~~~\n\nRun it.\n\n- [ ] B\n\nThen this.\n",
+		"1 A {\"body\":\"~~~\\ncode\\n~~~\\n\\nRun it.\"}\n9 B {\"body\":\"Then this.\"}\nfinished 0, unboxed 0",
+	},
+	"a wrapped title is whole": {
+		"- [ ] Make the total of the cart right when\n      it is empty.\n      Use cents.\n- [ ] Cart\n  keep it small",
+		"1 Make the total of the cart right when it is empty. {\"body\":\"Use cents.\"}\n4 Cart {\"body\":\"keep it small\"}\nfinished 0, unboxed 0",
+	},
+	"dependencies in words are needs": {
+		"- [x] T1 A\n- [ ] T2 B\n- [ ] T3 C (depends on T1 and T2)",
+		"2 T2 B\n3 T3 C (depends on T1 and T2) <T2 B\nfinished 1, unboxed 0",
+	},
+	"numbered headings with text are steps": {
+		"## Why\nSpeed.\n## 1. Schema\nUse UUIDs.\n- users\n## 2. Deploy\nStaging first.\n",
+		`3 1. Schema {"body":"Use UUIDs.\n- users","context":"## Why\nSpeed."}
+6 2. Deploy {"body":"Staging first.","context":"## Why\nSpeed."}
+finished 0, unboxed 0`,
+	},
+	"so are any that have no list": {"# A\nOne.\n# B\nTwo.", "1 A {\"body\":\"One.\"}\n3 B {\"body\":\"Two.\"}\nfinished 0, unboxed 0"},
+	"headings over lists only group them": {
+		"# 1. A\n- a\n# 2. B\n- b", "2 a {\"section\":\"1. A\"}\n4 b {\"section\":\"2. B\"}\nfinished 0, unboxed 0",
+	},
+	"a heading that says Task keeps its boxes": {
+		"## Task 1: A\n- [x] test\n## Task 2: B\n- [x] test\n### How\n- [ ] commit\n\n---\n",
+		`3 Task 2: B {"body":"- [x] test\n### How\n- [ ] commit"}` + "\nfinished 1, unboxed 0",
+	},
+	"a task file": {
+		"---\nid: SHOP-2\ntitle: Cart\nstatus: To Do\nassignee: [@ann]\ndependencies: [SHOP-1]\n---\n## Criteria\n- [ ] #1 Adds up\n",
+		`1 Cart {"assignee":["@ann"],"body":"## Criteria\n- [ ] #1 Adds up","title":"Cart"}` + "\nfinished 0, unboxed 0",
+	},
+	"a finished task file": {"---\nid: SHOP-1\ntitle: Cart\nstatus: Done\n---\n", "finished 1, unboxed 0"},
 	"issues, oldest first": {
 		`[{"number":9,"title":"B","body":"one\r\ntwo\r\n","state":"OPEN","url":"u/9","labels":[{"id":"L","name":"bug","color":"f00"}]},
 		{"number":8,"title":"gone","state":"CLOSED"},
@@ -99,6 +136,47 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 	check(strings.Repeat("- [ ] A\n", MaxItems+1), fmt.Sprint("plan:", MaxItems+1, ": one import takes at most"))
 }
 
+// Each line of a random plan has a word of its own, which must be in a task unless the line is said to be left out.
+func TestNoTextIsDroppedInSilence(t *testing.T) {
+	forms := []string{
+		"- [ ] %s", "  - [ ] %s", "- %s", "  - %s", "%s", "  %s", "\n%s", "%s:", "# %s", "## %s", "### %s", "## 1. %s", "## Task 2: %s", "### Step 3 %s",
+		"~~~\n%s\n~~~", "<!-- %s -->", "\n---\n%s", "\n%s\n===", "> %s",
+	}
+	for seed := range uint64(3000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var text string
+		for n := range 1 + random.IntN(12) {
+			text += fmt.Sprintf(forms[random.IntN(len(forms))]+"\n", fmt.Sprintf("w%dw", n))
+		}
+		list, err := Parse("plan", text)
+		if err != nil {
+			if !strings.Contains(err.Error(), "there is no list") {
+				t.Fatalf("%v in\n%s", err, text)
+			}
+			continue
+		}
+		kept := outlineOf(list)
+		for i, line := range strings.Split(text, "\n") {
+			leftOut := slices.ContainsFunc(list.LeftOut, func(span [2]int) bool { return span[0] <= i+1 && i+1 <= span[1] })
+			if word := regexp.MustCompile(`w\d+w`).FindString(line); !leftOut && !strings.Contains(kept, word) {
+				t.Fatalf("seed %d: %s is gone from\n%s\nwhich gave\n%s", seed, word, text, kept)
+			}
+		}
+	}
+}
+
+func TestInOrder(t *testing.T) {
+	list, err := Parse("plan", "- [ ] A\n- [ ] [P] B\n- [ ] [P] C\n- [ ] D\n  - [ ] E")
+	if err != nil {
+		t.Fatal(err)
+	}
+	list.InOrder()
+	const want = "1 A\n2 [P] B <A\n3 [P] C <A\n4 D <E <[P] B <[P] C\n5 E {\"part_of\":\"D\"} <[P] B <[P] C\nfinished 0, unboxed 0"
+	if got := outlineOf(list); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, c := range lists {
 		f.Add(c.text)
@@ -118,11 +196,6 @@ func FuzzParse(f *testing.F) {
 		for _, item := range list.Items {
 			if item.Title == "" || item.Title != oneLine(item.Title) || len(item.names) == 0 || item.Line < 1 || item.Line > 1+strings.Count(text, "\n") {
 				t.Fatalf("%+v", item)
-			}
-			for _, part := range item.Parts {
-				if part.Line <= item.Line {
-					t.Fatalf("%q needs %q, which could close a cycle", item.Title, part.Title)
-				}
 			}
 		}
 	})

@@ -1,66 +1,49 @@
 package backlog
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
+	"slices"
+	"strings"
 
-	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/store"
 )
 
-// importedTable has a record for each name of each item that was imported. It is apart from the
-// tasks because they are retitled, rewritten and cleared out.
-const importedTable = "tasks_imported"
-
-// Import says where a list goes.
+// Import says where lists go.
 type Import struct {
 	Actor   score.Actor
 	Dir     string // in the tree
 	Project string // its root, or ""
-	File    string // the list's full path, or "" if it has none
 	Again   bool   // add an item anew if its task has been deleted
 }
 
+// importing is one run of an Import.
+type importing struct {
+	Import
+	ledger
+	ids   map[*Item]string // of each item's task, if it has one
+	fresh map[*Item]*List  // the items whose tasks are yet to be made
+}
+
 // Run makes a task of each item that has not been imported before, or makes none. It returns the new ids.
-func (im Import) Run(s *score.Score, list *List) (added []string, err error) {
+func (im Import) Run(s *score.Score, lists ...*List) (added []string, err error) {
+	linkTaskFiles(lists)
+	roots, err := rootsOf(s, im.Project)
+	if err != nil {
+		return nil, err
+	}
 	err = s.Batch(im.Actor, func(b *score.Batch) error {
-		ids, fresh, err := im.pickIDs(b, list)
-		if err != nil {
-			return err
-		}
-		// An item's parts go first, or the rules would revise it as each one came.
-		made := map[*Item]bool{}
-		var create func(*Item) error
-		create = func(item *Item) error {
-			if made[item] {
-				return nil
-			}
-			made[item] = true
-			for _, part := range item.Parts {
-				if err := create(part); err != nil {
-					return err
-				}
-			}
-			if !fresh[item] {
-				return nil
-			}
-			if err := im.create(b, item, ids); err != nil {
-				return list.errorf(item.Line, "%w", err)
-			}
-			return nil
-		}
-		for _, item := range list.Items {
-			if err := create(item); err != nil {
-				return err
-			}
-			if fresh[item] {
-				added = append(added, ids[item])
+		run := importing{Import: im, ledger: ledger{b, roots}, ids: map[*Item]string{}, fresh: map[*Item]*List{}}
+		fresh, err := run.pickIDs(lists)
+		for _, item := range fresh {
+			if err == nil {
+				added, err = append(added, run.ids[item]), run.create(item)
 			}
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -68,87 +51,71 @@ func (im Import) Run(s *score.Score, list *List) (added []string, err error) {
 	return added, nil
 }
 
-// pickIDs returns the id of each item's task, if it has one, and which of those are yet to be made.
-func (im Import) pickIDs(b *score.Batch, list *List) (ids map[*Item]string, fresh map[*Item]bool, err error) {
-	ids, fresh = map[*Item]string{}, map[*Item]bool{}
+func (run *importing) pickIDs(lists []*List) (fresh []*Item, err error) {
 	listed := map[score.Key]bool{} // an issue may be in the file twice
-	for _, item := range list.Items {
-		keys := im.keys(item)
-		known, id, err := im.earlier(b, keys)
-		if err != nil {
-			return nil, nil, err
+	for _, list := range lists {
+		for _, item := range list.Items {
+			known, id, err := run.earlier(list, item)
+			if err != nil {
+				return nil, err
+			}
+			first := run.keysFor(list, item)[0]
+			if run.ids[item] = id; id != "" || known && !run.Again || listed[first] {
+				continue
+			}
+			k, err := run.batch.KeyFor(run.Dir, cmp.Or(item.label, item.Title))
+			if err != nil {
+				return nil, err
+			}
+			run.ids[item], run.fresh[item], listed[first] = k.ID, list, true
+			if fresh = append(fresh, item); len(fresh) > MaxItems {
+				return nil, list.tooMany(item.Line)
+			}
 		}
-		if ids[item] = id; known || listed[keys[0]] {
-			continue
-		}
-		k, err := b.KeyFor(im.Dir, item.Title)
-		if err != nil {
-			return nil, nil, err
-		}
-		ids[item], fresh[item], listed[keys[0]] = k.ID, true, true
 	}
-	return ids, fresh, nil
+	return fresh, nil
 }
 
-func (im Import) keys(item *Item) (keys []score.Key) {
-	key := func(file, name string) score.Key {
-		sum := sha256.Sum256([]byte(im.Project + "\x00" + file + "\x00" + name))
-		return score.Key{Table: importedTable, ID: fmt.Sprintf("%x", sum[:12])}
+// create makes an item's needs first, or the rules would revise it as each one came.
+func (run *importing) create(item *Item) error {
+	list := run.fresh[item]
+	if list == nil {
+		return nil
 	}
-	for _, name := range item.names {
-		keys = append(keys, key("", name))
+	delete(run.fresh, item)
+	var needs []string
+	for _, need := range item.Needs {
+		if err := run.create(need); err != nil {
+			return err
+		}
+		if id := run.ids[need]; id != "" && !slices.Contains(needs, id) {
+			needs = append(needs, id)
+		}
 	}
-	if item.nameInFile != "" && im.File != "" {
-		keys = append(keys, key(im.File, item.nameInFile))
-	}
-	return keys
-}
-
-// earlier reports whether an item is to be skipped, and the id of its task if that is still there.
-func (im Import) earlier(b *score.Batch, keys []score.Key) (known bool, id string, err error) {
-	for _, k := range keys {
-		note, err := b.Get(k)
+	for _, label := range item.dependsOn { // of an earlier import, or else a later one
+		_, id, err := run.earlier(list, &Item{names: []string{nameOfLabel(label)}})
 		if err != nil {
-			return false, "", err
+			return err
 		}
-		if note == nil {
-			continue
-		}
-		made, err := b.Get(score.Key{Table: task.Table, ID: note.Data.Text("task")})
-		if err != nil || made != nil {
-			return true, note.Data.Text("task"), err
-		}
-		known = !im.Again
+		needs = append(needs, cmp.Or(id, strings.Join(score.Words(label), "-")))
 	}
-	return known, "", nil
-}
-
-func (im Import) create(b *score.Batch, item *Item, ids map[*Item]string) error {
 	fields := maps.Clone(item.Fields)
 	fields["title"] = item.Title
-	if im.Project != "" {
-		fields["project"] = im.Project
-	}
-	var needs []string
-	for _, part := range item.Parts {
-		if ids[part] != "" {
-			needs = append(needs, ids[part])
-		}
+	if run.Project != "" {
+		fields["project"] = run.Project
 	}
 	if needs != nil {
 		fields["needs"] = needs
 	}
 	data, err := store.Encode(fields)
+	if err == nil {
+		err = run.batch.Create(path.Join(run.Dir, run.ids[item]+".json"), data)
+	}
 	if err != nil {
-		return err
+		return list.errorf(item.Line, "%w", err)
 	}
-	if err := b.Create(path.Join(im.Dir, ids[item]+".json"), data); err != nil {
-		return err
-	}
-	for _, k := range im.keys(item) {
-		if err := b.Note(k, score.Object{"task": ids[item]}); err != nil {
-			return err
-		}
+	if err := run.record(list, item, run.ids[item]); err != nil {
+		return fmt.Errorf("cannot record the import: %w", err)
 	}
 	return nil
 }

@@ -1,0 +1,103 @@
+package backlog
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ragtime/cmd/work/task"
+	"ragtime/score"
+)
+
+// importedTable has a record for each name of each item that was imported. It is apart from the
+// tasks because they are retitled, rewritten and cleared out.
+const importedTable = "tasks_imported"
+
+// A ledger is what a project has imported.
+type ledger struct {
+	batch *score.Batch
+	roots []string // where the project is, and then where it has been
+}
+
+func keyOf(root, plan, name string) score.Key {
+	sum := sha256.Sum256([]byte(root + "\x00" + plan + "\x00" + name))
+	return score.Key{Table: importedTable, ID: fmt.Sprintf("%x", sum[:12])}
+}
+
+// formerRoots names the blob that has a project's earlier paths, with NULs between.
+const formerRoots = "imported-at:"
+
+func rootsOf(s *score.Score, root string) ([]string, error) {
+	former, err := s.Blob(formerRoots + root)
+	return append([]string{root}, strings.FieldsFunc(string(former), func(r rune) bool { return r == 0 })...), err
+}
+
+// Moved has a project remember what it imported while it was at another path.
+func Moved(s *score.Score, former, root string) error {
+	was, err := rootsOf(s, former)
+	if err != nil {
+		return err
+	}
+	is, err := rootsOf(s, root)
+	if err != nil {
+		return err
+	}
+	return s.SetBlob(formerRoots+root, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(is[1:], was...)))), "\x00")))
+}
+
+// keysFor returns the keys that an item is recorded under. A plan is known by its file, and to a pipe by its title.
+func (l ledger) keysFor(list *List, item *Item) (keys []score.Key) {
+	root := l.roots[0]
+	if !list.isPlan {
+		for _, name := range item.names {
+			keys = append(keys, keyOf(root, "", name))
+		}
+		return keys
+	}
+	if list.Path != "" {
+		keys = append(keys, keyOf(root, list.Path, item.names[0]))
+		if item.nameInFile != "" {
+			keys = append(keys, keyOf(root, list.Path, item.nameInFile))
+		}
+	}
+	return append(keys, keyOf(root, "-"+list.title, item.names[0]))
+}
+
+func (l ledger) record(list *List, item *Item, id string) error {
+	for _, k := range l.keysFor(list, item) {
+		if err := l.batch.Note(k, score.Object{"task": id, "file": list.Path}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// earlier reports whether an item has been imported, and the id of its task if that is still there.
+func (l ledger) earlier(list *List, item *Item) (known bool, id string, err error) {
+	for _, root := range l.roots {
+		then := *list
+		if rest, ok := strings.CutPrefix(list.Path, l.roots[0]+"/"); ok {
+			then.Path = root + "/" + rest
+		}
+		keys := ledger{roots: []string{root}}.keysFor(&then, item)
+		if list.isPlan && (list.Path == "" || item.nameInFile == "") { // format 2 has such an item under no plan
+			keys = append(keys, keyOf(root, "", item.names[0]))
+		}
+		for _, k := range keys {
+			note, err := l.batch.Get(k)
+			if err != nil {
+				return false, "", err
+			}
+			if file := note.Body().Text("file"); note == nil || list.isPlan && file != "" && list.Path != "" && file != then.Path {
+				continue
+			}
+			made, err := l.batch.Get(score.Key{Table: task.Table, ID: note.Data.Text("task")})
+			if err != nil || made != nil {
+				return true, note.Data.Text("task"), err
+			}
+			known = true
+		}
+	}
+	return known, "", nil
+}

@@ -1,0 +1,215 @@
+package backlog
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"ragtime/score"
+)
+
+// maxContext bounds the text around a task that is copied into it.
+const maxContext = 256 << 10
+
+// A section is a heading, with the lines up to the next one of any level.
+type section struct {
+	heading  line // zero for the whole file
+	lines    []line
+	parent   *section
+	children []*section
+
+	items    []*Item
+	hasItems bool   // in it or below it, finished ones too
+	loose    []line // text that is in none of its items
+}
+
+// sectionsOf returns the sections in the file's order, starting with the whole.
+func sectionsOf(lines []line) []*section {
+	all := []*section{{}}
+	for _, ln := range lines {
+		last := all[len(all)-1]
+		if ln.kind != heading || ln.indent > 1 && slices.ContainsFunc(last.lines, isBullet) { // that one is within an item
+			last.lines = append(last.lines, ln)
+			continue
+		}
+		for last.heading.level >= ln.level {
+			last = last.parent
+		}
+		s := &section{heading: ln, parent: last}
+		last.children, all = append(last.children, s), append(all, s)
+	}
+	return all
+}
+
+func isBullet(ln line) bool { return ln.kind == bullet }
+func isBox(ln line) bool    { return ln.box != noBox }
+
+// whole returns the heading and all that is under it.
+func (s *section) whole() []line {
+	lines := append([]line{s.heading}, s.lines...)
+	for _, child := range s.children {
+		lines = append(lines, child.whole()...)
+	}
+	return lines
+}
+
+func (s *section) name() string { return shorten(s.heading.words) }
+
+// plan reads a Markdown file. Its tasks are its steps if it has a heading for each, else its boxes, else its outer items.
+type plan struct {
+	*List
+	boxed  bool
+	steps  map[*section]bool
+	places repeats
+	titles map[string]int
+}
+
+func (l *List) readPlan(text string) error {
+	lines, err := l.readLines(text)
+	if err != nil {
+		return err
+	}
+	sections := sectionsOf(lines)
+	p := plan{List: l, boxed: slices.ContainsFunc(lines, isBox), places: repeats{}, titles: map[string]int{}}
+	l.isPlan, p.steps = true, stepsAmong(sections, p.boxed)
+	if i := slices.IndexFunc(sections, func(s *section) bool { return s.heading.level == 1 }); i > 0 {
+		l.title = nameOf(sections[i].name())
+	}
+	if err := p.read(sections[0]); err != nil {
+		return err
+	}
+	if len(l.Items)+l.Finished == 0 {
+		return l.errorf(1, "there is no list: write lines such as \"- [ ] Fix the login\", or save the output of `%s`", IssuesCommand)
+	}
+	for _, item := range l.Items {
+		if p.titles[item.nameInFile] > 1 {
+			item.nameInFile = ""
+		}
+	}
+	p.share(sections[0], "")
+	p.link()
+	return nil
+}
+
+func (p *plan) read(s *section) error {
+	if p.steps[s] {
+		return p.readStep(s)
+	}
+	if err := p.readChecklist(s); err != nil {
+		return err
+	}
+	for _, child := range s.children {
+		if err := p.read(child); err != nil {
+			return err
+		}
+		if child.hasItems {
+			s.hasItems = true
+		} else {
+			s.loose = append(s.loose, child.whole()...)
+		}
+	}
+	return nil
+}
+
+var references = sync.OnceValue(func() (r struct{ label, dependsOn, each *regexp.Regexp }) {
+	const label = `[A-Z]+-?\d+(?:\.\d+)*|\d+(?:\.\d+)+`
+	r.label, r.each = regexp.MustCompile(`^(?:`+label+`)\b`), regexp.MustCompile(label)
+	r.dependsOn = regexp.MustCompile(`\([Dd]epends on:? ((?:(?:` + label + `)(?:,? (?:and )?|,)?)+)\)`)
+	return r
+})
+
+// begin counts an item that starts at a line of s, and returns nil if it is finished. under is the heading above it,
+// and within the item that it is in.
+func (p *plan) begin(s *section, ln line, under, within string, finished bool) (*Item, error) {
+	s.hasItems = true
+	p.titles[nameOf(ln.words)]++
+	place := p.places.numbered(nameOf(under, within, ln.words))
+	if finished {
+		p.Finished++
+		return nil, nil
+	}
+	item := &Item{Line: ln.number, Title: ln.words, Fields: score.Object{}, names: []string{place}, nameInFile: nameOf(ln.words)}
+	item.set("section", under)
+	item.set("part_of", within)
+	s.items = append(s.items, item)
+	return item, p.add(item)
+}
+
+func (item *Item) set(field, text string) {
+	if text != "" {
+		item.Fields[field] = text
+	}
+}
+
+// share gives each task the text around it, as its context: what is in no task, in its section and in those above.
+func (p *plan) share(s *section, above string) {
+	own := textOf(slices.DeleteFunc(s.loose, func(ln line) bool { return ln.kind == rule }))
+	if len(above)+len(own) > min(maxContext, MaxSize/max(1, len(p.Items))) {
+		for _, ln := range s.loose {
+			p.LeftOut.add(ln.number)
+		}
+		own = ""
+	}
+	text := paragraphs(above, fmt.Sprintf("%.1000s", s.heading.raw), own)
+	for _, item := range s.items {
+		if own == "" && (p.steps[s] || s.name() == s.heading.words) { // its title or its section has the heading
+			item.set("context", above)
+		} else {
+			item.set("context", text)
+		}
+	}
+	for _, child := range s.children {
+		if child.hasItems {
+			p.share(child, text)
+		}
+	}
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}
+
+// link makes needs of words such as "T014 Build the service (depends on T012, T013)".
+func (p *plan) link() {
+	labelled := map[string]*Item{}
+	for _, item := range p.Items {
+		labelled[references().label.FindString(item.Title)] = item
+	}
+	for _, item := range p.Items {
+		if m := references().dependsOn.FindStringSubmatch(item.Title); m != nil {
+			for _, label := range references().each.FindAllString(m[1], -1) {
+				if need := labelled[label]; need != nil && need != item {
+					item.Needs = append(item.Needs, need)
+				}
+			}
+		}
+	}
+}
+
+// InOrder makes each outer item wait for the one before it. A run of items that are marked [P] goes side by side.
+func (l *List) InOrder() {
+	var before, run []*Item
+	isParallel := func(item *Item) bool { return strings.Contains(item.Title, "[P]") }
+	// A nested item waits for what its outer one does.
+	waitsFor := map[*Item][]*Item{}
+	for _, item := range l.Items {
+		needs, nested := waitsFor[item]
+		if !nested {
+			if run != nil && (!isParallel(item) || !isParallel(run[0]) || item.Fields.Text("section") != run[0].Fields.Text("section")) {
+				before, run = run, nil
+			}
+			needs, run = before, append(run, item)
+		}
+		for _, part := range item.Needs {
+			if part.Line > item.Line {
+				waitsFor[part] = needs
+			}
+		}
+		item.Needs = append(item.Needs, needs...)
+	}
+}
+
+// shorten bounds what is copied into each task below a heading or an item.
+func shorten(words string) string { return fmt.Sprintf("%.200s", words) }
