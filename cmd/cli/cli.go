@@ -28,16 +28,23 @@ var groups = map[string]string{
 
 // Main runs one command line and returns the exit code.
 func Main(table command.Table, args []string) int {
+	code, message := command.Outcome(run(table, args))
+	if message != "" {
+		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(message))
+	}
+	return code
+}
+
+func run(table command.Table, args []string) error {
+	if host, rest, given := cutHost(args); given {
+		return runOnHost(host, rest)
+	}
 	root := Tree(slices.DeleteFunc(slices.Clone(table), unrelatedTo(table, args)), table)
 	if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"}
 	}
 	root.SetArgs(keepVerbatim(table, args))
-	code, message := command.Outcome(root.Execute())
-	if message != "" {
-		fmt.Fprintln(os.Stderr, "rt:", term.SafeText(message))
-	}
-	return code
+	return root.Execute()
 }
 
 // keepVerbatim ends rt's own flags after the name of a Verbatim command, unless its help is asked for.
@@ -71,7 +78,11 @@ func unrelatedTo(table command.Table, args []string) func(*command.Command) bool
 func Tree(part, table command.Table) *cobra.Command {
 	root := &cobra.Command{Use: "rt", SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true}
 	root.PersistentFlags().String("home", "", "use the server in this `folder`, not $RAGTIME_HOME or ~/.ragtime")
+	root.Flags().Var(hostFlag{}, "host", "run the command, or the UI, on the ssh destination `NAME[:DIR]`; it comes before the command")
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		if strings.HasSuffix(err.Error(), "flag: --host") {
+			err = errHostComesFirst
+		}
 		return command.Usagef("%v\nSee `%s --help`.", err, c.CommandPath())
 	})
 	nodes := map[string]*cobra.Command{"": root}
