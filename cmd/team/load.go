@@ -15,12 +15,6 @@ import (
 
 const fileName = project.Folder + "/team.yaml"
 
-const example = `agents:
-  - name: worker
-    count: 2
-    run: claude
-    dispatch: true`
-
 // load reads the team in a file, or with none named, that of the caller's project.
 func load(call *command.Call, named string) (s *site, file File, err error) {
 	path, dir := call.Caller.Abs(named), call.Caller.Cwd
@@ -51,7 +45,7 @@ func (s *site) loadTrusted() (File, error) {
 	data, err := s.App.Rules.TeamFile(s.root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return File{}, fmt.Errorf("there is no %s: write one, such as\n\n%s", path, example)
+		return File{}, fmt.Errorf("there is no %s: `rt init` writes one that suits this project", path)
 	case errors.Is(err, rules.ErrUntrusted):
 		// Mending a mistake would only ask for trust again.
 		if _, mistake := s.loadFile(path, s); mistake != nil {

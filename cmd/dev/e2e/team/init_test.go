@@ -1,0 +1,85 @@
+package team
+
+import (
+	"strings"
+	"testing"
+
+	"ragtime/cmd/dev/e2e/rig"
+)
+
+// newMakeProject is a repository that make tests, on a feature's branch.
+func newMakeProject(t *testing.T) *rig.Rig {
+	t.Parallel()
+	r := rig.New(t)
+	r.Sh(`mkdir shop; cd shop; git init -qb main; printf 'test:\n\ttrue\n' >Makefile; git add .; git commit -qm Start; git switch -qc feature`)
+	r.Dir += "/shop"
+	return r
+}
+
+func TestInitWritesATeamThatStarts(t *testing.T) {
+	r := newMakeProject(t)
+	r.Fails(1, "no agent CLI is installed.*--run", "init", "--yes")
+	r.Sh("git remote add origin ../nowhere.git")
+	shown := r.Run("init", "--yes", "--run", "cat")
+	for _, line := range []string{"branch: main", "check: make test", "via: local", "worktree: true", "It is trusted"} {
+		contains(t, shown, line)
+	}
+	r.Run("up")
+	r.Fails(1, "is there already", "init", "--yes", "--run", "cat")
+}
+
+func TestInitAsksAboutTheRemoteAndAboutTrust(t *testing.T) {
+	r := newMakeProject(t)
+	r.Sh("git remote add origin ../nowhere.git")
+	r.Fails(1, "there was no answer", "init", "--run", "cat")
+	contains(t, r.Exec("p\nPush\nn\n", "rt", "init", "--run", "cat").Stdout, "via: push")
+	r.Fails(1, "rt trust", "up")
+}
+
+func TestInitTrustsNoRulesUnasked(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write(".ragtime/rules/theirs.yaml", "name: theirs\n")
+	contains(t, r.Run("init", "--yes", "--run", "cat"), "not trusted")
+	r.Fails(1, "rt trust", "up")
+}
+
+func TestAMisnamedTeamFileIsRefused(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write(".ragtime/team.yml", "land: {check: make test}\n")
+	for _, command := range []string{"init --yes --run cat", "trust", "up"} {
+		r.Fails(1, `team\.yml is not read`, strings.Fields(command)...)
+	}
+}
+
+func TestATaskIsEditedAndDeletedByItsID(t *testing.T) {
+	r := newMakeProject(t)
+	r.Run("task", "add", "Cart", "--body", "In cents.", "--needs", "login", "--state", "pending")
+	r.Run("task", "edit", "cart", "--priority", "high", "--needs", "")
+	r.Sh(`printf '%s\n' 'text=$(sed s/Cart/Basket/ "$1"); echo "$text" >"$1"' >../editor; EDITOR='sh ../editor' rt task edit cart`)
+	got := rig.JSON[struct {
+		Title, Body, Priority string
+		Needs                 []string
+	}](r, "task", "show", "cart", "--json")
+	equal(t, "the task", got.Title+got.Body+got.Priority+strings.Join(got.Needs, ""), "BasketIn cents.high")
+	r.Fails(1, `no task "other"`, "task", "rm", "other", "cart")
+	equal(t, "tasks", len(tasks(r)), 0)
+}
+
+func TestAnItemIsKnownWithinItsPlan(t *testing.T) {
+	r := newMakeProject(t)
+	r.Sh(`for plan in a b; do echo '- [ ] Write tests' >$plan.md; done`)
+	equal(t, "ids", r.Run("task", "import", "a.md", "b.md"), "write-tests\nwrite-tests-2")
+	equal(t, "ids of another plan in a pipe", r.Sh(`printf '# Mail\n- [ ] Write tests' | rt task import -`), "write-tests-3")
+	equal(t, "ids after a move", r.Sh(`cd ..; mv shop store; cd store; rt moved-from ../shop >&2; rt task import a.md; cd ..; mv store shop`), "")
+}
+
+func TestTaskFilesKeepTheirDependencies(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write("backlog/shop-1 - Schema.md", "---\nid: SHOP-1\ntitle: Schema\nstatus: Done\n---\n")
+	r.Write("backlog/shop-2 - Cart.md", "---\nid: SHOP-2\ntitle: Cart\nstatus: To Do\ndependencies: [SHOP-1, task-03, SHOP-4]\n---\n")
+	r.Write("backlog/shop-3 - Tax.md", "---\nid: SHOP-3\ntitle: Tax\nstatus: To Do\nreporter: @ann # for now\n---\n")
+	r.Write("backlog/readme.md", "# Tasks\n")
+	equal(t, "ids", r.Run("task", "import", "backlog"), "shop-2\nshop-3")
+	equal(t, "needs", strings.Join(rig.JSON[struct{ Needs []string }](r, "task", "show", "shop-2", "--json").Needs, " "), "shop-3 shop-4")
+	equal(t, "ids the second time", r.Run("task", "import", "backlog/shop-3 - Tax.md"), "")
+}
