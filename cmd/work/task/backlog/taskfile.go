@@ -42,7 +42,7 @@ func (l *List) readTaskFile(text string) error {
 		delete(fields, "dependencies")
 	}
 	delete(fields, "id")
-	delete(fields, "status") // the directory says how it stands from now on
+	delete(fields, "status")               // the directory says how it stands from now on
 	if name, ok := fields["project"]; ok { // which there is a tag, and here the team
 		fields["user_project"] = name
 		delete(fields, "project")
