@@ -23,7 +23,7 @@ var groups = map[string]string{
 	"window": "Make, list, choose, move, name, lay out and close windows",
 	"fs":     "Use the tree without the mount",
 	"rules":  "List, check and test rules",
-	"task":   "Add, list, move and claim tasks",
+	"task":   "Add, import, list, edit and move tasks",
 }
 
 // Main runs one command line and returns the exit code.
@@ -42,6 +42,9 @@ func run(table command.Table, args []string) error {
 	root := Tree(slices.DeleteFunc(slices.Clone(table), unrelatedTo(table, args)), table)
 	if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"}
+	}
+	if err := unknownTopic(root, table, args); err != nil {
+		return err
 	}
 	root.SetArgs(keepVerbatim(table, args))
 	return root.Execute()
@@ -85,6 +88,7 @@ func Tree(part, table command.Table) *cobra.Command {
 		}
 		return command.Usagef("%v\nSee `%s --help`.", err, c.CommandPath())
 	})
+	addHelp(root, table)
 	nodes := map[string]*cobra.Command{"": root}
 	var node func(name string) *cobra.Command
 	node = func(name string) *cobra.Command {

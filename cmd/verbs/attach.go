@@ -5,7 +5,7 @@ import "ragtime/cmd/command"
 func init() {
 	declare(command.Spec{
 		Summary: "Ragtime: a terminal multiplexer for coding agents, and a filesystem through which they share work",
-		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`. `rt new PROMPT` starts one agent, and `rt up` a team.",
+		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`. In a project, start with `rt init`.",
 		Starts:  true,
 	}, attach)
 	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true}, attach)
