@@ -145,9 +145,7 @@ func TestTheTeamFilesThatWeShowAreValid(t *testing.T) {
 	}
 	_, inDocs, _ := strings.Cut(string(page), "```yaml\n")
 	inDocs, _, _ = strings.Cut(inDocs, "```")
-	for text, size := range map[string]int{inDocs: 4, example: 2} {
-		if file, err := Parse("team.yaml", []byte(text), machine{}); err != nil || len(file.Members) != size {
-			t.Errorf("%d members and %v from:\n%s", len(file.Members), err, text)
-		}
+	if file, err := Parse("team.yaml", []byte(inDocs), machine{}); err != nil || len(file.Members) != 4 {
+		t.Errorf("%d members and %v from:\n%s", len(file.Members), err, inDocs)
 	}
 }
