@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"regexp"
 	"testing"
+
+	"ragtime/cmd/work/queue"
 )
 
 func TestBuiltInRulesPassTheirOwnExamples(t *testing.T) {
-	d := NewChecker()
+	d := NewChecker(queue.StepJSON)
 	d.AddBuiltIn("")
 	for _, f := range d.builtIn.files {
 		if f.rule != nil && len(f.rule.Tests) == 0 {

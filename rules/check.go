@@ -18,11 +18,12 @@ type Checker struct {
 	sources sources
 	folders []*folder
 	chosen  []*file
+	queue   lib.Machine
 }
 
-// NewChecker reads the built-in rules.
-func NewChecker() *Checker {
-	c := new(Checker)
+// NewChecker reads the built-in rules. Examples that land work need the merge queue's machine.
+func NewChecker(queue lib.Machine) *Checker {
+	c := &Checker{queue: queue}
 	c.builtIn = builtInFolder(rulefile.Parse)
 	c.sources = sourcesOf(c.builtIn)
 	return c
@@ -109,6 +110,7 @@ func (c *Checker) Test() (results []TestResult) {
 		}
 		stage := example.Stage{ScopeSources: c.sources.scopes, FileSources: c.sources.files, Timer: e.id()}
 		stage.Declare = func(s *score.Score, world *lib.World) error {
+			world.Queue = c.queue
 			return newSet(all, world, func() {}).declare(s)
 		}
 		for i, test := range e.rule.Tests {

@@ -30,7 +30,7 @@ func checkerOf(t *testing.T, files map[string]string, chosen string) *Checker {
 		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	d := NewChecker()
+	d := NewChecker(nil)
 	check(t, d.Add(filepath.Join(dir, chosen)))
 	return d
 }
@@ -100,7 +100,7 @@ func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
 }
 
 func TestThePublishedRulesLoseNothingOfWhatTheOtherBuiltInsDo(t *testing.T) {
-	d := NewChecker()
+	d := NewChecker(nil)
 	published := &folder{origin: FromHome, dir: filepath.Join(need.Shared(t), "published-rules")}
 	published.fill(disk{}.list(published.dir), d.builtIn.modules)
 	replaced := 0

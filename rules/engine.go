@@ -24,6 +24,7 @@ type Options struct {
 	Dir    string                      // the home's rules folder
 	Mount  string                      // where the Score is, or will be, mounted
 	Access func(shellID string) string // see lib.World
+	Queue  lib.Machine                 // the merge queue's
 	// Locate resolves a path's links without entering the mount. For a missing name it returns the
 	// directory that lacks it, and an *fs.PathError. Only with no mount may it be nil.
 	Locate func(mount, path string) (string, error)
@@ -68,7 +69,7 @@ func Prepare() (start func(Options) (*Engine, error)) {
 func startWith(o Options, builtIn *folder) (*Engine, error) {
 	e := &Engine{
 		score:   o.Score,
-		world:   &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount, Access: o.Access},
+		world:   &lib.World{Agents: o.Agents, Log: o.Log, Now: time.Now, Mount: o.Mount, Access: o.Access, Queue: o.Queue},
 		disk:    disk{resolve: o.Locate},
 		builtIn: builtIn,
 		home:    &folder{origin: FromHome, dir: o.Dir},

@@ -4,6 +4,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/server/relay"
+	"ragtime/cmd/work/queue"
 	"ragtime/rules"
 )
 
@@ -17,6 +18,7 @@ func startRules(a *app.App, start func(rules.Options) (*rules.Engine, error)) (s
 	toRules := relay.Relay{App: a}
 	a.Rules, err = start(rules.Options{
 		Score: a.Score, Agents: toRules, Log: a.Log, Dir: a.Home.Rules(), Mount: a.Home.Mount(), Locate: project.Locate,
+		Queue:  queue.StepJSON,
 		Access: func(shellID string) string { return string(a.AccessOf(shellID)) },
 	})
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work/queue"
 	"ragtime/rules"
 	"ragtime/term"
 	"ragtime/tui/keymap"
@@ -141,7 +142,7 @@ func checkSettings(call *command.Call) []finding {
 }
 
 func checkRules(call *command.Call) (findings []finding) {
-	checker := rules.NewChecker()
+	checker := rules.NewChecker(queue.StepJSON)
 	if err := addOwnRules(checker, call); err != nil {
 		findings = append(findings, finding{"rules", verdictFailed, err.Error()})
 	}

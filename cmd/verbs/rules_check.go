@@ -7,6 +7,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/queue"
 	"ragtime/rules"
 	"ragtime/term"
 )
@@ -50,7 +51,7 @@ func rulesCheck(call *command.Call, args ruleFilesArgs) error {
 }
 
 func (args ruleFilesArgs) checker(call *command.Call) (*rules.Checker, error) {
-	checker := rules.NewChecker()
+	checker := rules.NewChecker(queue.StepJSON)
 	for _, path := range args.Paths {
 		if checker.AddBuiltIn(path) {
 			continue

@@ -23,6 +23,7 @@ type World struct {
 	Mount  string
 	// Access says how a session reaches the tree. If it is nil or says nothing, that is by files.
 	Access func(shellID string) string
+	Queue  Machine
 }
 
 // Run is the state that the rules for one event share.
@@ -67,6 +68,7 @@ var library = sync.OnceValue(func() starlark.StringDict {
 		"db":       dbModule(),
 		"jobs":     jobsModule(),
 		"json":     jsonModule(),
+		"queue":    queueModule(),
 		"response": responseModule(),
 		"time":     timeModule(),
 		"log":      starlark.Universe["print"],

@@ -204,6 +204,18 @@ func (r Repo) reach(ctx context.Context, stdin string, args ...string) (string, 
 	return r.Do(ctx, Cmd{Args: args, Stdin: stdin, Env: env})
 }
 
+// FastForward brings a local branch, if there is one, up to a commit of its remote's. The error says why it stays where it is.
+func (r Repo) FastForward(ctx context.Context, branch, to string) error {
+	own, err := r.Resolve(ctx, Heads+branch)
+	if own == "" {
+		return err
+	}
+	if behind, err := r.IsAncestor(ctx, own, to); !behind {
+		return cmp.Or(err, errors.New("it has commits of its own"))
+	}
+	return r.Advance(ctx, branch, own, to)
+}
+
 // Apart counts the commits that each of two revisions has and the other lacks.
 func (r Repo) Apart(ctx context.Context, one, other string) (ahead, behind int, err error) {
 	out, err := r.Run(ctx, "rev-list", "--left-right", "--count", "--end-of-options", one+"..."+other, "--")
