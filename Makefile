@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LINT       = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
 
-.PHONY: build run demo test test-agents soak bench lint docs picture extras install uninstall dist clean
+.PHONY: build run demo test test-git test-agents soak bench lint docs picture extras install uninstall dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ragtime/cmd/app.version=$(VERSION)' -o bin/rt ./cmd/rt
@@ -19,6 +19,12 @@ demo: build
 # The end-to-end tests build rt themselves, which go's cache of results cannot see.
 test:
 	go test -json -count=1 -timeout 40m $(TESTFLAGS) ./... | go run ./cmd/dev/testreport
+
+# Runs the tests that drive git, with the git at the path GIT. REFS=reftable needs git 2.45 or later.
+GIT ?= $(shell command -v git)
+test-git:
+	bin=$$(mktemp -d) && trap 'rm -r "$$bin"' EXIT && ln -s '$(GIT)' "$$bin/git" && export PATH="$$bin:$$PATH" && git version && \
+	$(if $(REFS),GIT_DEFAULT_REF_FORMAT=$(REFS)) go test -json -count=1 -p 1 -timeout 20m ./cmd/repo/... ./cmd/work | go run ./cmd/dev/testreport
 
 # Installs the agent CLIs from npm, and runs them offline against a mock model.
 # LATEST=1 takes the newest versions, and UPDATE=1 rewrites the table in docs/agents.md.

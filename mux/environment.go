@@ -63,6 +63,9 @@ func (p *Pane) environment(inherited []string, dir string) map[string]string {
 		env["SHELL"] = accountShell()
 	}
 	p.linkSSHAgent(env)
+	if at := p.mux.options.EnvAt; at != nil {
+		maps.Copy(env, parseEnv(at(dir)))
+	}
 	maps.Copy(env, parseEnv(p.spec.ExtraEnv))
 	maps.Copy(env, parseEnv(p.mux.options.Env))
 	env["RAGTIME_SHELL_ID"], env["RAGTIME_SESSION"] = p.id, p.Name()

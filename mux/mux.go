@@ -35,6 +35,8 @@ type Options struct {
 	// Env is added to each pane's environment, and BinDir leads its PATH.
 	Env    []string
 	BinDir string
+	// EnvAt, if set, gives the variables of a pane that starts in a directory.
+	EnvAt func(dir string) []string
 	// Mount is the server's own mount, with its links resolved. No path in it is looked up, which
 	// could deadlock: MountHas says whether a path, relative to it, is a directory.
 	Mount    string

@@ -7,6 +7,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/home/config"
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/server/relay"
 	"ragtime/mux/agent"
 )
@@ -67,7 +68,7 @@ func locate(a *app.App, dir string) agent.Place {
 		return agent.Place{}
 	}
 	place := project.At(a.Home, dir)
-	return agent.Place{Project: place.Root, Branch: project.Branch(a.Home, dir), Worktree: place.Worktree}
+	return agent.Place{Project: place.Root, Branch: project.Branch(a.Home, dir), Worktree: place.Worktree, Port: worktree.PortAt(a.Home, place.Worktree)}
 }
 
 func agentSettings(c *config.Config) *agent.Settings {

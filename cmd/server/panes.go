@@ -6,6 +6,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/term"
 )
@@ -25,6 +26,7 @@ func startPanes(a *app.App) (stop func(), err error) {
 		LogDir: a.Home.Logs(),
 		Env:    []string{"RAGTIME_SOCKET=" + a.Home.Socket(), "RAGTIME_FS=" + a.Home.Mount()},
 		BinDir: a.Home.Bin(),
+		EnvAt:  func(dir string) []string { return worktree.EnvAt(a.Home, dir) },
 		Mount:  home.Home(resolved).Mount(),
 		MountHas: func(dir string) bool {
 			info, err := a.Score.Stat(dir)

@@ -133,6 +133,7 @@ func (r *Registry) paneMoved(pane *mux.Pane) {
 		if !s.Acts() {
 			set(r, &s.Project, place.Project)
 			set(r, &s.Worktree, place.Worktree)
+			set(r, &s.Port, place.Port)
 		}
 	})
 }

@@ -65,6 +65,7 @@ type Session struct {
 	Project     string    `json:"project,omitempty"` // the project's root directory
 	Branch      string    `json:"branch,omitempty"`
 	Worktree    string    `json:"worktree,omitempty"` // the top of the worktree of Ragtime's that it started in
+	Port        int       `json:"port,omitempty"`     // the first of that worktree's ten
 	Started     time.Time `json:"started"`
 	// Conversation is the CLI's own id. It changes on /clear.
 	Conversation string `json:"conversation,omitempty"`
@@ -83,10 +84,13 @@ type Session struct {
 }
 
 // Place is where a directory is, in the words of Session's fields.
-type Place struct{ Project, Branch, Worktree string }
+type Place struct {
+	Project, Branch, Worktree string
+	Port                      int
+}
 
 func (s *Session) startIn(dir string, p Place) {
-	s.Cwd, s.Project, s.Branch, s.Worktree = dir, p.Project, p.Branch, p.Worktree
+	s.Cwd, s.Project, s.Branch, s.Worktree, s.Port = dir, p.Project, p.Branch, p.Worktree, p.Port
 }
 
 // Usage is what a CLI reports of its model. A nil figure is not reported.

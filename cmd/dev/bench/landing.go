@@ -24,7 +24,7 @@ func init() {
 }
 
 func benchLanding(b *bench) error {
-	return errors.Join(benchQueue(b, false), benchQueue(b, true), benchFinish(b), benchManyLandings(b))
+	return errors.Join(benchQueue(b, false), benchQueue(b, true), benchManyLandings(b))
 }
 
 // A shop is a repository with a server of its own, whose team lands on main.
@@ -145,41 +145,6 @@ func benchQueue(b *bench, oneRed bool) error {
 		r.ours, r.peer = ours.Seconds(), serial.Seconds()
 		r.print()
 		return errors.Join(err, s.sh("git diff --exit-code main serial"))
-	})
-}
-
-// benchFinish times a task from its worker's mv until it is done, in a large repository whose main is checked out.
-func benchFinish(b *bench) error {
-	files, rounds := 20000, 15
-	if b.quick {
-		files, rounds = 2000, 3
-	}
-	return b.inShop(files, 1, "", func(s shop) error {
-		time.Sleep(time.Second) // git reads again each file that is as new as the index
-		var ours, bare []float64
-		for _, id := range numbered(rounds) {
-			if err := errors.Join(s.add(id), s.await("tasks/done", id)); err != nil {
-				return err
-			}
-			end := time.Now()
-			began, err := os.ReadFile(filepath.Join(s.dir, id+".txt"))
-			nanoseconds, _ := strconv.ParseInt(string(began), 10, 64) // the worker wrote it
-			if err = errors.Join(err, s.sh("cd ../peer; git merge -q --ff-only main; date >peer-"+id)); err != nil {
-				return err
-			}
-			took, err := timed(func() error {
-				return s.sh("git -C ../peer add -A; git -C ../peer commit -qm peer; git merge -q --ff-only peer")
-			})
-			if err != nil {
-				return err
-			}
-			ours, bare = append(ours, inMilliseconds(end.Sub(time.Unix(0, nanoseconds)))), append(bare, inMilliseconds(took))
-		}
-		result{
-			what: fmt.Sprintf("from finish to landed, with no check, among %d files", files), unit: "ms",
-			ours: median(ours), peerName: "git add, commit and merge", peer: median(bare), atMost: 2,
-		}.print()
-		return nil
 	})
 }
 

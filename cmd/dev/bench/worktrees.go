@@ -14,9 +14,9 @@ func init() { suites["worktrees"] = benchWorktrees }
 
 // benchWorktrees times rt new, rt diff and rt discard beside the git commands that do the same by hand.
 func benchWorktrees(b *bench) (err error) {
-	sizes, rounds := []int{2000, 20000}, 5
+	sizes, rounds := []int{2000, 100_000}, 5
 	if b.quick {
-		sizes, rounds = []int{500}, 3
+		sizes, rounds = []int{2000}, 5
 	}
 	env := []string{"HOME=" + b.dir, "RAGTIME_HOME=" + filepath.Join(b.dir, "h"), "PATH=" + os.Getenv("PATH")}
 	timed := func(dir string, argv ...string) float64 {
@@ -34,7 +34,7 @@ func benchWorktrees(b *bench) (err error) {
 		repo := filepath.Join(b.dir, fmt.Sprint("shop", files))
 		for i := range files {
 			path := filepath.Join(repo, fmt.Sprint("dir", i/50), fmt.Sprint("file", i))
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(strings.Repeat(path+"\n", 40)), 0o600))
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(strings.Repeat(path+"\n", 10)), 0o600))
 		}
 		timed(repo, "sh", "-ec", "git init -q; git add .; git -c user.name=b -c user.email=b@example.invalid -c gc.auto=0 commit -qm all; git gc -q")
 		var made, added, diffed, byHand, discarded, removed []float64
@@ -54,8 +54,8 @@ func benchWorktrees(b *bench) (err error) {
 		if err != nil {
 			return err
 		}
-		result{what: fmt.Sprintf("`rt new`, %d files", files), unit: "ms", ours: median(made), peerName: "`git worktree add`", peer: median(added), atMost: 1.5}.print()
-		result{what: fmt.Sprintf("`rt diff`, %d files", files), unit: "ms", ours: median(diffed), peerName: "`git add -A; git diff --cached`", peer: median(byHand)}.print()
+		result{what: fmt.Sprintf("`rt new`, %d files", files), unit: "ms", ours: median(made), peerName: "`git worktree add`", peer: median(added), atMost: 1.3}.print()
+		result{what: fmt.Sprintf("`rt diff`, %d files", files), unit: "ms", ours: median(diffed), peerName: "`git add -A; git diff --cached`", peer: median(byHand), atMost: 1.5}.print()
 		result{what: fmt.Sprintf("`rt discard`, %d files", files), unit: "ms", ours: median(discarded), peerName: "`git commit; git worktree remove`", peer: median(removed)}.print()
 	}
 	return err

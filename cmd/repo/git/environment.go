@@ -124,7 +124,7 @@ func (r Repo) overrides() []setting {
 		all = append(all, setting{"checkout.workers", "0"}) // one for each core
 	}
 	if r.objects != "" {
-		all = append(all, setting{"lfs.storage", r.objects + "/lfs"}, setting{"core.looseCompression", "0"}, setting{"core.fsync", "none"})
+		all = append(all, setting{"lfs.storage", r.objects + "/lfs"}, setting{"core.looseCompression", "0"})
 	}
 	for _, s := range r.config {
 		section, _, _ := strings.Cut(s.key, ".")
@@ -146,7 +146,7 @@ func (r Repo) overrides() []setting {
 }
 
 func (r Repo) readConfig(ctx context.Context) (config []setting, err error) {
-	const keys = `^(user\.(name|email)|commit\.gpgsign|checkout\.workers|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
+	const keys = `^(user\.(name|email)|core\.ignorecase|commit\.gpgsign|checkout\.workers|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
 	out, err := r.Run(ctx, "config", "-z", "--get-regexp", keys)
 	if err != nil && !Exited(err, 1) {
 		return nil, err
@@ -159,6 +159,11 @@ func (r Repo) readConfig(ctx context.Context) (config []setting, err error) {
 		config = append(config, setting{key, value})
 	}
 	return config, nil
+}
+
+// isOn reads a setting that is true or false.
+func (r Repo) isOn(key string) bool {
+	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(r.setting(key)))
 }
 
 func (r Repo) setting(key string) string {

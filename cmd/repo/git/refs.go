@@ -44,6 +44,20 @@ func (r Repo) CheckBranch(ctx context.Context, name string) error {
 	return nil
 }
 
+// CaseTwin returns another branch that this disk would take for the same, since only the case of its letters differs, or "".
+func (r Repo) CaseTwin(ctx context.Context, branch string) (string, error) {
+	if !r.isOn("core.ignorecase") {
+		return "", nil
+	}
+	refs, err := r.listRefs(ctx, "--ignore-case", "--", Heads+branch)
+	for _, ref := range refs {
+		if twin := strings.TrimPrefix(ref.Name, Heads); twin != branch && strings.EqualFold(twin, branch) {
+			return twin, nil
+		}
+	}
+	return "", err
+}
+
 // Resolve returns the id of the commit that a revision names, or "" if there is none.
 func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	id, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
@@ -87,7 +101,7 @@ func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
 		cmd.Args = append(cmd.Args, "-p", parent)
 	}
 	cmd.Args = append(cmd.Args, "--end-of-options", c.Tree)
-	if !c.Sign || !slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(r.setting("commit.gpgsign"))) {
+	if !c.Sign || !r.isOn("commit.gpgsign") {
 		return r.Do(ctx, cmd)
 	}
 	// There is no terminal to ask on, but the key's agent may open a window, or wait for a touch.
