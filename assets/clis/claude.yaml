@@ -32,7 +32,10 @@ permission:
   refuse: "\e"
 titles: {resting: ^✳, busy: '^[◐◑◒◓]'}
 limits:
-  notices: ['── [^❯●─]*limit reached[^❯●─]*$'] # under the prompt, for as long as it lasts
+  notices:
+    - '── [^❯●─]*limit reached[^❯●─]*$' # under the prompt, for as long as it lasts
+    - 'what do you want to do\? [^●⎿]*\d\. stop and wait for limit[^●⎿]*$' # a menu, if it will not go on by itself
+  close: "\e"
   continues: continuing (automatically|shortly)
 mentions_after: '[^!-~]' # some spaces and punctuation outside ASCII too
 

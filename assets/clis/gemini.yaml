@@ -1,7 +1,7 @@
 title: Gemini CLI
 package: "@google/gemini-cli"
 tested: 0.72.0
-dialect: gemini # puts the tree among its trusted folders
+dialect: gemini # puts the tree among its trusted folders, and keeps the user's policies
 
 flags:
   switches: [--accept-raw-output-risk, -d, --debug, --raw-output, -s, --sandbox, --screen-reader, --skip-trust, -y, --yolo]
@@ -56,7 +56,16 @@ hooks:
     failed: [{tool_response.error: .}, {tool_name: shell, tool_response.llmContent: '(?m)^exit code: [1-9]'}]
 no_mount:
   always: true # it would ask before each mv
-  args: ["--allowed-tools=run_shell_command(rt tool)"]
+  # With --allowed-tools, it would refuse every other command. The lowest priority leaves the user's own policies the last word.
+  args: ["--policy={{dir}}/ragtime.toml"]
+  files:
+    ragtime.toml: |
+      [[rule]]
+      toolName = "run_shell_command"
+      commandPrefix = "rt tool"
+      decision = "allow"
+      priority = 0
+      modes = ["default", "autoEdit"]
 setup:
   needed: true
   folder: [$GEMINI_CLI_HOME/.gemini, $HOME/.gemini]

@@ -98,18 +98,20 @@ launch:
 
         async function answer(session, request) {
           const isGranted = (pattern) => granted.some((dir) => pattern.startsWith(dir + "/"))
-          const { decision } = request.permission === "external_directory" && request.patterns.every(isGranted)
+          const { decision, reason } = request.permission === "external_directory" && request.patterns.every(isGranted)
             ? { decision: "approve" }
             : await tell("PermissionRequest", session, { tool_name: request.permission, tool_input: request.metadata })
-          const response = { approve: "once", deny: "reject" }[decision]
-          if (response) await client.postSessionIdPermissionsPermissionId({ path: { id: session.id, permissionID: request.id }, body: { response } })
+          const reply = { approve: "once", deny: "reject" }[decision]
+          // With a message, a refusal leaves the turn running. The client that plugins get has no method that takes one.
+          if (reply) await client._client.post({ url: `/permission/${request.id}/reply`, body: { reply, message: reason } })
+          if (reply) session.answered = request.id
         }
 
         const handlers = {
           "session.status": (session, { status }) => followStatus(session, status),
           "session.error": (session, { error }) => { session.error = error?.data?.message ?? "error" },
           "permission.asked": answer,
-          "permission.replied": (session, { reply }) => { if (reply === "reject") session.error = "refused" },
+          "permission.replied": (session, { reply, requestID }) => { if (reply === "reject" && requestID !== session.answered) session.error = "refused" },
           "message.updated": (session, { info }) => {
             if (info.role !== "assistant" || !info.time.completed) return
             costs.set(info.id, info.cost)

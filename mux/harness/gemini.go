@@ -19,27 +19,43 @@ func geminiTrustList(h *Harness, u User) (*settings, error) {
 	return readSettings(cmp.Or(u.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(h.folder(u), "trustedFolders.json")))
 }
 
-// geminiTrusts goes by the nearest folder that is on the list, as Gemini CLI does.
-func geminiTrusts(list *settings, dir string) bool {
+// geminiVerdict goes by the nearest folder that is on the list, as Gemini CLI does.
+func geminiVerdict(list *settings, dir string) string {
 	if verdict := list.text(pointerTo(dir)); verdict != "" || dir == filepath.Dir(dir) {
-		return strings.HasPrefix(verdict, "TRUST_")
+		return verdict
 	}
-	return geminiTrusts(list, filepath.Dir(dir))
+	return geminiVerdict(list, filepath.Dir(dir))
 }
 
 func geminiLaunch(h *Harness, l Launch, start *Start) error {
-	list, err := geminiTrustList(h, l.User)
-	if err == nil && len(l.Writable) > 0 && geminiTrusts(list, l.Tree) { // a broken list is Gemini's to report
-		start.Args = h.Flags.parse(start.Args).with("--include-directories=" + strings.Join(l.Writable, ","))
+	add := func(arg string) { start.Args = h.Flags.parse(start.Args).with(arg) }
+	list, err := geminiTrustList(h, l.User) // a broken list is Gemini's to report
+	trusts := func(dir string) bool { return err == nil && strings.HasPrefix(geminiVerdict(list, dir), "TRUST_") }
+	if len(l.Writable) > 0 && trusts(l.Tree) {
+		add("--include-directories=" + strings.Join(l.Writable, ","))
 	}
-	const allowed = "--allowed-tools"
-	if parsed := h.Flags.parse(start.Args); parsed.values(allowed) != nil && h.Flags.parse(l.Args).values(allowed) == nil {
-		// The flag that the description has added would hide the user's own list.
-		own, err := readSettings(filepath.Join(h.folder(l.User), "settings.json"))
-		for i := 0; err == nil && own.part(fmt.Sprint("/tools/allowed/", i)) != ""; i++ {
-			start.Args = h.Flags.parse(start.Args).with(allowed + "=" + own.text(fmt.Sprint("/tools/allowed/", i)))
+	// A worktree is as trusted as its project, unless the list speaks of it.
+	inherits := l.WorktreeOf != "" && trusts(l.WorktreeOf) && geminiVerdict(list, l.Cwd) == ""
+	if inherits {
+		add("--skip-trust")
+	}
+	const policy = "--policy"
+	if h.Flags.parse(start.Args).values(policy) == nil || h.Flags.parse(l.Args).values(policy) != nil {
+		return nil
+	}
+	// The flag that the description has added would hide the user's own policies.
+	folders := []string{h.folder(l.User)}
+	if inherits || trusts(l.Cwd) {
+		folders = append(folders, filepath.Join(l.Cwd, ".gemini"))
+	}
+	var paths []string
+	for _, folder := range folders {
+		own, err := readSettings(filepath.Join(folder, "settings.json"))
+		for i := 0; err == nil && own.part(fmt.Sprint("/policyPaths/", i)) != ""; i++ {
+			paths = append(paths, own.text(fmt.Sprint("/policyPaths/", i)))
 		}
 	}
+	add(policy + "=" + cmp.Or(strings.Join(paths, ","), filepath.Join(folders[0], "policies")))
 	return nil
 }
 

@@ -23,6 +23,8 @@ type Launch struct {
 	User
 	Args []string // the user's, without the program
 	Cwd  string
+	// WorktreeOf is the project, if Cwd is in a worktree that Ragtime has made of it.
+	WorktreeOf string
 	// Dir is a private directory for the files of this launch.
 	Dir string
 	// Readable files and Writable directories are what the agent is granted of the tree.

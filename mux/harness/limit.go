@@ -32,6 +32,8 @@ type Limits struct {
 	Notices   []Pattern `yaml:"notices"`
 	Continues Pattern   `yaml:"continues"`
 	Keys      Pattern   `yaml:"keys"` // its first group
+	// Close is the keys for a dialog that does not show its own.
+	Close string `yaml:"close"`
 }
 
 // Limit reads the usage limit that a screen announces as its latest news, or gives nil.
@@ -44,6 +46,8 @@ func (h *Harness) Limit(s Screen) *Limit {
 		limit := &Limit{Words: notice, Continues: h.Limits.Continues.matches(notice)}
 		if keys := h.Limits.Keys.compiled().FindStringSubmatch(notice); len(keys) > 1 {
 			limit.Keys = keys[1]
+		} else if h.Look(s) == Dialog {
+			limit.Keys = h.Limits.Close
 		}
 		return limit
 	}

@@ -13,7 +13,7 @@ import (
 func TestOnlyWithNoMountDoesALaunchAddToolsAndItKeepsTheUsersOwn(t *testing.T) {
 	home := t.TempDir()
 	if err := os.CopyFS(home, fstest.MapFS{
-		".gemini/settings.json": {Data: []byte(`{"tools": {"allowed": ["run_shell_command(make)"]}}`)},
+		".gemini/settings.json": {Data: []byte(`{"policyPaths": ["~/mine"]}`)},
 		".codex/config.toml":    {Data: []byte(`sandbox_mode = "read-only"`)},
 	}); err != nil {
 		t.Fatal(err)
@@ -22,8 +22,8 @@ func TestOnlyWithNoMountDoesALaunchAddToolsAndItKeepsTheUsersOwn(t *testing.T) {
 		{"claude --mcp-config mine.json", "--mcp-config mine.json --mcp-config ", ""},
 		{"codex", `approval_mode="writes"`, ""},
 		{"codex -s workspace-write", `approval_mode="approve"`, "writes"},
-		{"gemini", "(rt tool) --allowed-tools=run_shell_command(make)", ""},
-		{"gemini --allowed-tools glob", "glob --allowed-tools=run_shell_command(rt tool)", "make"},
+		{"gemini", "ragtime.toml --policy=~/mine", ""},
+		{"gemini --policy other", "other --policy=", "mine"},
 	} {
 		argv := strings.Fields(c.command)
 		launch := func(noMount bool) string {

@@ -123,6 +123,7 @@ func TestALimitIsReadWhileItIsTheLatestNews(t *testing.T) {
 		{"qwen", "✕ Quota exhausted: it will reset at 2028-01-03 09:25:00.\n────\n>   Type\n────", "Jan  1 00:00 false "},
 		{"copilot", "✗ You've hit your session rate limit. Please wait for your\nlimit to reset in 3 hours.\n ~/p\n╻▄▄\n┃\n╹▀▀", "Dec 31 01:00 false "},
 		{"copilot", "✗ You've hit your rate limit.\n ❯ go\n ● ok\n╻▄▄\n┃\n╹▀▀", ""},
+		{"claude", "▔▔\n What do you want to do?\n ❯ 1. Stop and wait for limit to reset\n 2. Wait here, then continue automatically at 10:24am", "Dec 31 10:25 false \x1b"},
 		{"gemini", "│ Usage limit reached for Pro. │\n│ Access resets at 9:05 AM UTC. │\n│ ● 1. Switch │\n│ 3. Stop │\n╰──╯", "Dec 31 09:06 false 3"},
 	} {
 		got := ""

@@ -31,6 +31,8 @@ type Plan struct {
 	CLI  *harness.Harness
 	Argv []string // as asked, or resuming what the environment names
 	Dir  string   // for the files of this launch
+	// WorktreeOf is the project, if it starts in a worktree that Ragtime has made of that.
+	WorktreeOf string
 	// Mounted is false if the agent is to reach the tree without files. It then has no grants.
 	Mounted bool
 	app.Grants
@@ -57,6 +59,9 @@ func MakePlan(a *app.App, caller agent.Peer, argv, variables []string, cwd strin
 	plan := &Plan{CLI: kind, Argv: argv, Dir: filepath.Join(a.Home.Logs(), session.ShellID), Mounted: a.Mount.Status().Mounted}
 	if plan.Mounted {
 		plan.Grants = a.Grants().Under(a.Home.Mount())
+	}
+	if session.Worktree != "" {
+		plan.WorktreeOf = session.Project
 	}
 	var tools agent.Access
 	if kind.NoMount.MCP && plan.givesTools() {
@@ -138,7 +143,8 @@ func readPlan(answer []byte) (plan *Plan, err error) {
 func carryOut(ctx context.Context, server home.Home, plan *Plan, env environment, cwd string, stderr io.Writer) []string {
 	start, err := plan.CLI.Launch(harness.Launch{
 		User: harness.User{RT: server.Program(), Tree: server.Mount(), Getenv: env.get},
-		Args: plan.Argv[1:], Cwd: cwd, Dir: plan.Dir, Readable: plan.Readable, Writable: plan.Writable, NoMount: plan.givesTools(),
+		Args: plan.Argv[1:], Cwd: cwd, WorktreeOf: plan.WorktreeOf, Dir: plan.Dir,
+		Readable: plan.Readable, Writable: plan.Writable, NoMount: plan.givesTools(),
 	})
 	if err != nil {
 		start = harness.Start{Args: plan.Argv[1:], NoHooks: err.Error()}

@@ -20,7 +20,7 @@ import (
 // maxLine has room for the largest record with every character escaped once or twice.
 const maxLine = 4 << 20
 
-// lines is the protocol's stdio transport: one message a line. The SDK's own ends the session at a line
+// lines is the protocol's stdio transport: one message, or one batch, a line. The SDK's own ends the session at a line
 // that it cannot parse and waits for ever on half of one, and an agent would lose its tools. This one answers with an error and goes on.
 type lines struct {
 	in       *bufio.Reader
@@ -31,12 +31,13 @@ type lines struct {
 
 	mu      sync.Mutex
 	out     io.Writer
-	pending map[jsonrpc.ID]bool
+	pending map[jsonrpc.ID]*openCall
+	calls   int
 }
 
 func newLines(in io.Reader, out io.Writer) *lines {
 	l := &lines{
-		in: bufio.NewReaderSize(in, 64<<10), out: out, pending: map[jsonrpc.ID]bool{},
+		in: bufio.NewReaderSize(in, 64<<10), out: out, pending: map[jsonrpc.ID]*openCall{},
 		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), answered: watch.NewSignal(),
 	}
 	l.close = sync.OnceFunc(func() { close(l.closed) })
@@ -73,9 +74,10 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if response, ok := message.(*jsonrpc.Response); ok {
-		delete(l.pending, response.ID)
-		l.answered.Raise()
+	if response, ok := message.(*jsonrpc.Response); ok && l.pending[response.ID] != nil {
+		defer l.answered.Raise()
+		defer delete(l.pending, response.ID)
+		return l.answer(l.pending[response.ID], data)
 	}
 	_, err = l.out.Write(append(data, '\n'))
 	return err
@@ -85,8 +87,9 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 func (l *lines) receive() {
 	defer l.close()
 	for more := true; more; {
-		var message jsonrpc.Message
-		if message, more = l.next(); message != nil {
+		var messages []jsonrpc.Message
+		messages, more = l.next()
+		for _, message := range messages {
 			select {
 			case l.incoming <- message:
 			case <-l.closed:
@@ -109,8 +112,8 @@ func (l *lines) idle() bool {
 	return len(l.pending) == 0
 }
 
-// next reads a line. The message is nil if the line was blank or has been refused.
-func (l *lines) next() (message jsonrpc.Message, more bool) {
+// next reads a line, and returns the messages in it that it has not refused.
+func (l *lines) next() (messages []jsonrpc.Message, more bool) {
 	var line []byte
 	var top outline
 	err := bufio.ErrBufferFull
@@ -133,25 +136,25 @@ func (l *lines) next() (message jsonrpc.Message, more bool) {
 		l.refuse(top.id(), jsonrpc.CodeParseError, "the line is not one value of JSON")
 		return nil, more
 	}
-	message, err = jsonrpc.DecodeMessage(line)
-	request, isRequest := message.(*jsonrpc.Request)
-	if err != nil || !isRequest { // this server asks nothing, so no response is due
-		l.refuse(top.id(), jsonrpc.CodeInvalidRequest, `a request is one object, with "jsonrpc": "2.0" and a "method"`)
-		return nil, more
+	var requests []json.RawMessage
+	to := &reply{batch: json.Unmarshal(line, &requests) == nil && len(requests) > 0}
+	if !to.batch {
+		requests = []json.RawMessage{line}
 	}
-	if request.IsCall() && request.Method != "subscriptions/listen" { // which lasts as long as the session
-		l.mu.Lock()
-		l.pending[request.ID] = true
-		l.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, request := range requests {
+		if message := l.admit(request, to); message != nil {
+			messages = append(messages, message)
+		}
 	}
-	return request, more
+	return messages, l.send(to) == nil && more
 }
 
-// refuse writes the answer itself, since the SDK leaves out an id that is null.
 func (l *lines) refuse(id json.RawMessage, code int, why string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	fmt.Fprintf(l.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, code, why)
+	fmt.Fprintf(l.out, "%s\n", refusal(id, code, why))
 }
 
 // outline is a line of JSON without what is nested in its members. It gives the id of
@@ -191,8 +194,8 @@ func (o *outline) id() json.RawMessage {
 		if err != nil || members.Decode(&value) != nil {
 			break
 		}
-		if name == "id" && bytes.ContainsAny(value[:1], `"-0123456789`) {
-			return value
+		if name == "id" {
+			return usableID(value)
 		}
 	}
 	return json.RawMessage("null")

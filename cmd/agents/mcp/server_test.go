@@ -34,7 +34,9 @@ func answers(t *testing.T, line string) map[string]string {
 	byID := map[string]string{}
 	for line := range strings.Lines(out.String()) {
 		var answer struct{ ID json.RawMessage }
-		if err := json.Unmarshal([]byte(line), &answer); err != nil {
+		if line[0] == '[' && json.Valid([]byte(line)) {
+			answer.ID = []byte("batch")
+		} else if err := json.Unmarshal([]byte(line), &answer); err != nil {
 			t.Fatalf("%v: %s", err, line)
 		}
 		byID[string(answer.ID)] += line
@@ -63,7 +65,10 @@ func TestEveryRequestGetsAnAnswer(t *testing.T) {
 		{`{"jsonrpc":"2.0","id":"x","method":"tools/call","params":{"name":"re`, `"x"`, "-32700"},
 		{`{"id":7,"method":"ping"}`, "7", "-32600"},
 		{`{"jsonrpc":"2.0","id":7}`, "7", "-32600"},
-		{"[" + good + "]", "null", "-32600"},
+		{"[" + good + "]", "batch", "read|a"},
+		{`[1, {"jsonrpc":"2.0","method":"notifications/initialized"}, {"jsonrpc":"2.0","id":8,"method":"ping"}]`, "batch", `"}},{"id":8,`},
+		{"[]", "null", "-32600"},
+		{`{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}`, "9007199254740993", "result"},
 		{"hello \xff", "null", "-32700"},
 	} {
 		if got := answers(t, c.line); !strings.Contains(got[c.id], c.want) {
@@ -72,8 +77,10 @@ func TestEveryRequestGetsAnAnswer(t *testing.T) {
 	}
 }
 
-func TestTheSessionEndsWithItsInputThoughACallWasCancelled(t *testing.T) {
-	answers(t, call(7, "read", `{"path":"slow"}`)+"\n"+cancel)
+func TestACancelledCallEndsAndGetsNoAnswer(t *testing.T) {
+	if got := answers(t, call(7, "read", `{"path":"slow"}`)+"\n"+cancel)["7"]; got != "" {
+		t.Errorf("it got %s", got)
+	}
 }
 
 func FuzzABadLineStallsNothing(f *testing.F) {

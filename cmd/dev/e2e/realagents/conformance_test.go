@@ -47,6 +47,9 @@ var checks = []struct {
 	{"a rule denies a tool", (*trial).ruleDenies},
 	{"a rule asks", (*trial).ruleAsks},
 	{"its own dialogs hold mail", (*trial).ownDialog},
+	{"`rt answer`", (*trial).answerDialogs},
+	{"last words in `rt needs`", (*trial).lastWords},
+	{"a rule denies a permission request, with its reason", (*trial).ruleDeniesARequest},
 	{"a rule approves", (*trial).ruleApproves},
 	{"claims a task with no prompt", (*trial).claim},
 	{"state after Esc or an API error", (*trial).interruptions},
@@ -131,9 +134,7 @@ func (c *trial) version() string {
 
 var firstMail = numberedLines(20_000)
 
-// The mail is there before the CLI has started.
-func (c *trial) startInShell() string {
-	c.Write(filepath.Join(c.Home, "rules", "guard.yaml"), `name: guard
+const guardRule = `name: guard
 match: {event: pre-tool-use|permission-request|post-tool-use}
 actions:
   - type: starlark
@@ -144,11 +145,17 @@ actions:
               response.inject_context("context from a rule")
       elif "forbidden" in command:
           response.deny("a rule says no")
+      elif "by-hand" in command and event.event_type == "permission-request":
+          response.deny("use the Makefile")
       elif "doubtful" in command:
           response.ask("a rule wonders")
       elif "approved" in command:
           response.approve("a rule agrees")
-`)
+`
+
+// The mail is there before the CLI has started.
+func (c *trial) startInShell() string {
+	c.Write(filepath.Join(c.Home, "rules", "guard.yaml"), guardRule)
 	c.Write(".bashrc", "PATH="+installed()+":$PATH\n") // ahead of the shims, as installers do
 	c.Run("sh", "new", "--name", "work", "--cwd", c.project, "--size", "130x40")
 	c.send(firstMail)
@@ -318,8 +325,11 @@ func (c *trial) ruleApproves() string {
 // Codex does this from inside its sandbox.
 func (c *trial) claim() string {
 	c.Run("task", "add", "Fix login", "--id", "login", "--state", "pending")
-	move := "mv " + c.FS("tasks/pending/login.json") + " " + c.FS("tasks/active") + "/"
-	cell := c.runsUnasked(mockmodel.Step{Shell: move}, func() bool { return c.p.Status().Task == "login" })
+	move := mockmodel.Step{Shell: "mv " + c.FS("tasks/pending/login.json") + " " + c.FS("tasks/active") + "/"}
+	if c.cli.NoMount.Always {
+		move = c.use("move", "from", "tasks/pending/login.json", "to", "tasks/active/")
+	}
+	cell := c.runsUnasked(move, func() bool { return c.p.Status().Task == "login" })
 	c.Try("fs", "rm", "tasks/active/login.json")
 	c.settle()
 	return cell

@@ -87,6 +87,9 @@ func TestWithNoMountAnAgentWorksUnaskedAndGainsNothingElse(t *testing.T) {
 					t.Fatalf("this ran unasked: %s", command)
 				}
 			}
+			if !c.try(mockmodel.Step{Shell: "touch wanted"}) {
+				t.Errorf("it no longer asks about other commands:\n%s", c.p.Screen())
+			}
 		})
 	}
 }

@@ -4,6 +4,19 @@
 set -eu
 cd "$(dirname "$0")/../../../.."
 
+missing=
+for program in bwrap fusermount3 gh git go node npm socat tmux unshare; do
+	command -v $program >/dev/null || missing="$missing $program"
+done
+if [ -n "$missing" ]; then
+	echo "make test-agents needs these programs, which are not on the PATH:$missing" >&2
+	exit 1
+fi
+if [ "$(node -p 'parseInt(process.versions.node)')" -lt 22 ]; then
+	echo "make test-agents needs Node.js 22 or later, and $(command -v node) is $(node --version)" >&2
+	exit 1
+fi
+
 cache=${RAGTIME_AGENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/ragtime/agents${LATEST:+-latest}}
 packages=
 for description in $(grep -l '^package:' assets/clis/*.yaml); do
