@@ -1,22 +1,90 @@
 package work
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/repo/worktree"
 )
 
+// variableBlobs starts the name of the blob that says which variables a project was given. The rest is its id.
+const variableBlobs = "variables/"
+
 // UseEnv has the project's git, setup and check run with the human's variables, until the server stops.
-func (p *Project) UseEnv(env []string) {
-	env = slices.DeleteFunc(git.WithoutRepoVars(env), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") })
-	p.env.Store(&env)
+// Their names are stored, and their values never.
+func (p *Project) UseEnv(env []string) error {
+	env = forProject(env)
+	data, _ := json.Marshal(p.traces(env)) // plain fields cannot fail
+	stored, err := p.service.Score.Blob(variableBlobs + p.ID)
+	if err == nil && !bytes.Equal(stored, data) {
+		err = p.service.Score.SetBlob(variableBlobs+p.ID, data)
+	}
+	if err == nil {
+		p.env.Store(&env)
+	}
+	return err
 }
 
-// Env returns the variables that UseEnv gave, or nil.
+func forProject(env []string) []string {
+	return slices.DeleteFunc(git.WithoutRepoVars(env), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") })
+}
+
+// Env returns the variables that UseEnv gave to this server, or nil.
 func (p *Project) Env() []string {
 	if env := p.env.Load(); env != nil {
 		return *env
 	}
 	return nil
+}
+
+// GivenEnv returns the variables that UseEnv last gave. If that was to an earlier server, the values are
+// those that this one was started with, and lost names the variables that it lacks or has other values for.
+func (p *Project) GivenEnv() (env, lost []string, err error) {
+	if env := p.Env(); env != nil {
+		return env, nil, nil
+	}
+	env = forProject(p.service.Env)
+	stored, err := p.service.Score.Blob(variableBlobs + p.ID)
+	if stored == nil || err != nil {
+		return env, nil, err
+	}
+	var given map[string][]string
+	if err := json.Unmarshal(stored, &given); err != nil {
+		return nil, nil, fmt.Errorf("read the names of the project's variables: %w", err)
+	}
+	now := p.traces(env)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if slices.ContainsFunc(given[name], func(trace string) bool { return !slices.Contains(now[name], trace) }) {
+			lost = append(lost, name)
+		}
+	}
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return given[name] == nil
+	}), lost, nil
+}
+
+// traces has 16 bits of a hash of each variable: enough to see that it has changed, and too few to find its value from.
+// PATH has that for each folder, since every shell within a shell adds to it and orders it anew.
+func (p *Project) traces(env []string) map[string][]string {
+	traces := map[string][]string{}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		parts := []string{value}
+		if name == "PATH" {
+			parts = slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool { return worktree.Within(dir, string(p.service.Home)) })
+		}
+		traces[name] = []string{}
+		for _, part := range parts {
+			traces[name] = append(traces[name], fmt.Sprintf("%.2x", sha256.Sum256([]byte(p.ID+name+"="+part))))
+		}
+	}
+	return traces
 }

@@ -221,7 +221,6 @@ func (r *Runner) run(ctx context.Context, j *job, starting func() error) {
 		return // it waits for the next server
 	}
 	running := &Running{ID: j.ID, Spec: j.Spec, runner: r, log: r.openLog(j.ID), release: release}
-	running.log.flooded = j.cancel
 	err := context.Cause(ctx)
 	if err == nil && starting != nil {
 		err = starting()

@@ -15,17 +15,18 @@ const (
 	maxOutput = 256 << 20
 )
 
-var errFlood = &interruption{Failed, fmt.Sprintf("stopped at the limit of %d MiB of output", maxOutput>>20)}
+// ErrFlood is the error of a program that was ended for printing too much.
+var ErrFlood error = &interruption{Failed, fmt.Sprintf("stopped at the limit of %d MiB of output", maxOutput>>20)}
 
 type logFile struct {
-	path    string
-	flooded func(error)
-	grown   func()
+	path  string
+	grown func()
 
-	mu    sync.Mutex
-	file  *os.File // nil if it cannot be written: a full disk costs the log, not the job
-	total int64
-	tail  []byte // at least the last tailSize bytes
+	mu      sync.Mutex
+	flooded func(error) // ends the program that runs, if one does
+	file    *os.File    // nil if it cannot be written: a full disk costs the log, not the job
+	total   int64
+	tail    []byte // at least the last tailSize bytes
 }
 
 func (r *Runner) openLog(id string) *logFile {
@@ -60,10 +61,16 @@ func (l *logFile) Write(p []byte) (int, error) {
 		l.tail = append(l.tail[:0], last(l.tail, tailSize)...)
 	}
 	l.tail = append(l.tail, last(p, tailSize)...)
-	if l.total += int64(len(p)); l.total > maxOutput {
-		l.flooded(errFlood)
+	if l.total += int64(len(p)); l.total > maxOutput && l.flooded != nil {
+		l.flooded(ErrFlood)
 	}
 	return len(p), nil
+}
+
+func (l *logFile) onFlood(end func(error)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.flooded = end
 }
 
 func last(p []byte, n int64) []byte { return p[max(0, int64(len(p))-n):] }

@@ -95,6 +95,9 @@ func (j *Running) ExecOnly(ctx context.Context, argv []string, dir string, env [
 		return err
 	}
 	defer output.Close()
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	j.log.onFlood(end)
 
 	serial := r.noteTree(0, tree{job: j.ID})
 	defer r.dropTree(serial)

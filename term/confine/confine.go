@@ -15,7 +15,7 @@ import (
 )
 
 // A Policy lets a program read everything and write nothing, with these exceptions. Each path stands for all
-// that is below it, and the longest one that covers a file decides. Paths are absolute, and free of links: see Resolve.
+// that is below it, and the longest one that covers a file decides. Paths are absolute, and free of links.
 type Policy struct {
 	Writable []string // and readable
 	ReadOnly []string
@@ -63,17 +63,6 @@ func (p Policy) Access(path string) (access Access, by string) {
 // Within reports whether a path is dir or lies below it.
 func Within(path, dir string) bool { return dir == "/" || strings.HasPrefix(path+"/", dir+"/") }
 
-// Resolve follows the links in as much of a path as exists.
-func Resolve(path string) string {
-	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // running counts the calls of Run that have not returned.
 var running atomic.Int32
 
@@ -119,7 +108,9 @@ func Prove(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	dir = Resolve(dir)
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return err
+	}
 	if err := errors.Join(os.Mkdir(dir+"/own", 0o700), os.WriteFile(dir+"/hidden", nil, 0o600), os.WriteFile(dir+"/other", nil, 0o600)); err != nil {
 		return err
 	}
