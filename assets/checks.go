@@ -6,3 +6,8 @@ import _ "embed"
 //
 //go:embed checks.yaml
 var Checks string
+
+// Risks holds the patterns by which work is found to be risky.
+//
+//go:embed risks.yaml
+var Risks string

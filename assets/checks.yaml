@@ -159,7 +159,7 @@ settings: [$HOME/.npmrc, $HOME/.yarnrc, $HOME/.yarnrc.yml, $HOME/.bunfig.toml, $
 login: '(?i)_auth|token|password|secret|://[^/\s]+@|BUNDLE_\w+__\w+: "?\S+:'
 
 # A confined program is not given these variables.
-withheld: [SSH_AUTH_SOCK, SSH_AGENT_PID, GPG_AGENT_INFO, DBUS_SESSION_BUS_ADDRESS, TMUX, TMUX_PANE, RAGTIME_*]
+withheld: [SSH_AUTH_SOCK, SSH_AGENT_PID, GPG_AGENT_INFO, DBUS_SESSION_BUS_ADDRESS, TMUX, TMUX_PANE, RAGTIME_SOCKET, RAGTIME_FS, RAGTIME_HOME]
 
 # These tell of one terminal or login, so a check does not wait for them after a restart.
 passing: [_, __*, PWD, OLDPWD, SHLVL, LINES, COLUMNS, "PS[1-4]", PROMPT*, HIST*, LS_COLORS, TERM*, COLOR*, SSH_*, GPG_*, TMUX*, STY, WINDOW*,

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"ragtime/cmd/home"
+	"ragtime/cmd/repo/project"
 )
 
 // Confined reports whether checks run confined.
@@ -18,6 +19,11 @@ func (s Settings) Confined() bool { return s.Confine == nil || *s.Confine }
 
 // Home is that of the project's server.
 func (p *Project) Home() home.Home { return p.service.Home }
+
+// Prefix is the project's folder as a path from the top of its repository, or "".
+func (p *Project) Prefix() string {
+	return strings.TrimPrefix(project.At(p.Home(), p.Root()).Prefix, "/")
+}
 
 // checkMistake looks at the settings of the check, and of holds.
 func (s Settings) checkMistake() (key, cause string) {

@@ -149,7 +149,8 @@ func (s *Slot) Included(ctx context.Context) ([]string, error) { return s.projec
 
 // Include copies those that the slot lacks.
 func (s *Slot) Include(ctx context.Context, paths []string, say func(string)) error {
-	return s.project.copyIncluded(ctx, s.Top, paths, say)
+	_, err := s.project.copyIncluded(ctx, s.Top, paths, say)
+	return err
 }
 
 // Erase deletes a file or folder of the slot.

@@ -103,12 +103,13 @@ func variablesOf(p *work.Project) (variables, error) {
 // A run is one check.
 type run struct {
 	Request
-	job  *jobs.Running
-	home home.Home
-	env  variables
-	repo *worktree.Project
-	slot *worktree.Slot
-	took time.Duration
+	job      *jobs.Running
+	home     home.Home
+	env      variables
+	repo     *worktree.Project
+	slot     *worktree.Slot
+	top, dir string // the tree that scripts may write, and the folder in it where they run
+	took     time.Duration
 }
 
 // A failure is a script that did not pass, where the commit may be the cause.
@@ -129,13 +130,14 @@ func (r *run) check(ctx context.Context) (err error) {
 		return err
 	}
 	defer r.slot.Close()
+	r.top, r.dir, r.env = r.slot.Top, r.slot.Dir, slices.Concat(r.env, r.slot.Env())
 	tools, err := r.prepare(ctx)
 	if err != nil {
 		return err
 	}
 	began := time.Now()
 	defer func() { r.took = time.Since(began) }()
-	return r.exec(ctx, script{name: "the check", text: r.Script, timeout: r.Timeout, confined: !r.Unconfined, tools: tools})
+	return r.exec(ctx, script{name: "the check", argv: shell(r.Script), timeout: r.Timeout, confined: !r.Unconfined, tools: tools})
 }
 
 func (r *run) result(ctx context.Context, err error) Result {
@@ -157,14 +159,17 @@ func (r *run) result(ctx context.Context, err error) Result {
 
 // A script is the check or the setup.
 type script struct {
-	name, text string
-	timeout    time.Duration
-	confined   bool
-	logins     bool     // it may read those of package registries
-	tools      []string // the names of those whose manifests the commit has
+	name     string
+	argv     []string
+	timeout  time.Duration
+	confined bool
+	logins   bool     // it may read those of package registries
+	tools    []string // the names of those whose manifests the commit has
 }
 
-// exec runs a script in the slot. If that does not pass, the error is a *failure.
+func shell(text string) []string { return []string{"/bin/sh", "-ec", text} }
+
+// exec runs a script. If that does not pass, the error is a *failure.
 func (r *run) exec(ctx context.Context, s script) (err error) {
 	env, policy := r.env, confine.Policy{}
 	if s.confined {
@@ -173,17 +178,16 @@ func (r *run) exec(ctx context.Context, s script) (err error) {
 		}
 	} else {
 		own := slices.DeleteFunc(r.job.Environment(), func(entry string) bool { return !strings.HasPrefix(entry, "RAGTIME_") })
-		env = slices.Concat(env, own)
+		env = slices.Concat(own, env)
 	}
-	env = slices.Concat(env, r.slot.Env())
 	late := &failure{TimedOut, fmt.Sprintf("%s was stopped at its timeout of %v", s.name, s.timeout)}
 	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, late)
 	defer cancel()
-	start := func(argv []string) error { return r.job.ExecOnly(ctx, argv, r.slot.Dir, env) }
-	if argv := []string{"/bin/sh", "-ec", s.text}; s.confined {
-		err = policy.Run(argv, start)
+	start := func(argv []string) error { return r.job.ExecOnly(ctx, argv, r.dir, env) }
+	if s.confined {
+		err = policy.Run(s.argv, start)
 	} else {
-		err = start(argv)
+		err = start(s.argv)
 	}
 	if _, exited := errors.AsType[*jobs.ExitError](err); exited || errors.Is(err, jobs.ErrFlood) {
 		err = &failure{Failed, fmt.Sprintf("%s failed: %v", s.name, err)}

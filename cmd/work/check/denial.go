@@ -46,7 +46,7 @@ func (r *run) explainDenials(policy confine.Policy, output string) (hints []stri
 
 func (r *run) explainDenial(policy confine.Policy, path string) string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.slot.Dir, path)
+		path = filepath.Join(r.dir, path)
 	}
 	path = r.resolve(filepath.Clean(path))
 	access, by := policy.Access(path)

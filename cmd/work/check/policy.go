@@ -61,12 +61,12 @@ func (r *run) confinement(s script) (confine.Policy, variables, error) {
 	for _, env := range []variables{r.env, r.job.Environment()} {
 		g.hide(env, s.logins)
 	}
-	g.users = []string{r.repo.Git.Dir, r.repo.Git.CommonDir, r.repo.Root, filepath.Dir(r.slot.Top)}
+	g.users = []string{r.repo.Git.Dir, r.repo.Git.CommonDir, r.repo.Root, filepath.Dir(r.top)}
 	for _, w := range r.repo.Git.Worktrees() {
 		g.users = append(g.users, w.Dir)
 	}
 	g.Hidden, g.ReadOnly = append(g.Hidden, g.ragtime), append(g.ReadOnly, g.users...)
-	g.Writable, g.Sockets = append(r.paths(lists().Devices...), r.slot.Top), r.paths(lists().Sockets...)
+	g.Writable, g.Sockets = append(r.paths(lists().Devices...), r.top), r.paths(lists().Sockets...)
 
 	env := slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool { return isListed(lists().Withheld, entry) })
 	programs := slices.DeleteFunc(filepath.SplitList(env.get("PATH")), func(dir string) bool { return confine.Within(dir, string(r.home)) })
@@ -130,7 +130,7 @@ func (g *grants) allowTemporary() (own string, err error) {
 	if access, _ := g.Access(g.resolve(cmp.Or(g.env.expand("$TMPDIR"), "/tmp"))); access == confine.Write {
 		return "", nil
 	}
-	own, err = emptyTemporary(g.slot.Top)
+	own, err = emptyTemporary(g.top)
 	g.allow(own, own)
 	return own, err
 }

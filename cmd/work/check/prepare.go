@@ -18,6 +18,7 @@ import (
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/check/risk"
 	"ragtime/rules/jobs"
 )
 
@@ -79,7 +80,7 @@ func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
 			l.manifests[file] = entry
 		}
 	}
-	for _, file := range namedFiles(r.Setup, r.slot.Prefix) {
+	for _, file := range risk.Scripts(r.Setup, r.slot.Prefix) {
 		if entry, ok := l.files[file]; ok {
 			l.manifests[file] = entry
 		}
@@ -217,7 +218,7 @@ func (r *run) provide(ctx context.Context, on, commit listing, included []string
 	}
 	var failed error
 	if r.Setup != "" {
-		failed = r.exec(ctx, script{name: "setup", text: r.Setup, timeout: max(r.Timeout, jobs.DefaultTimeout), confined: confined, logins: true, tools: on.tools})
+		failed = r.exec(ctx, script{name: "setup", argv: shell(r.Setup), timeout: max(r.Timeout, jobs.DefaultTimeout), confined: confined, logins: true, tools: on.tools})
 	}
 	if failed != nil {
 		want.From = ""
@@ -231,20 +232,4 @@ func (r *run) provide(ctx context.Context, on, commit listing, included []string
 	}
 	_, err = r.checkOut(ctx, commit, want.Files) // setup may have changed the commit's own files
 	return err
-}
-
-// namedFiles returns the paths that a script would mean, if each of its words were one. It runs in the folder dir of a checkout.
-func namedFiles(script, dir string) (files []string) {
-	dirs, previous := []string{dir}, ""
-	for _, word := range strings.FieldsFunc(script, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>'\"`=", r) }) {
-		word = strings.TrimPrefix(strings.TrimPrefix(word, "$PWD/"), "${PWD}/")
-		for _, dir := range dirs {
-			files = append(files, path.Join(dir, word))
-		}
-		if slices.Contains([]string{"cd", "-C", "--prefix", "--dir", "--cwd"}, previous) {
-			dirs = append(dirs, path.Join(dir, word))
-		}
-		previous = word
-	}
-	return files
 }

@@ -1,0 +1,200 @@
+// Package risk finds the facts about finished work by which a rule decides whether the human must see it first.
+// It judges nothing: builtin:landing-hold does, and a user may replace that.
+package risk
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"ragtime/cmd/repo/diff"
+	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work"
+	"ragtime/term"
+)
+
+const (
+	largeFile = 10_000_000
+	// maxNames bounds each list, since facts are stored.
+	maxNames = 200
+	linkMode = "120000"
+)
+
+// Lines counts those that do something: neither blank ones nor comments.
+type Lines struct {
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+}
+
+// Facts are what some work does. Each list has paths from the top of the repository, and is left out if it is empty.
+type Facts struct {
+	Paths []string `json:"paths,omitempty"`
+	Tests Lines    `json:"tests"`
+	Code  Lines    `json:"code"`
+	// TestEdits has a digest for each test whose existing lines it changes or deletes. Other edits give another digest.
+	TestEdits map[string]string `json:"test_edits,omitempty"`
+	Shrunk    []string          `json:"shrunk,omitempty"`    // tests that lose more lines than they gain
+	Skips     []string          `json:"skips,omitempty"`     // tests that gain a skip or an .only, or a name that no runner finds
+	Judges    []string          `json:"judges,omitempty"`    // scripts and targets that the check, the setup or a git filter runs
+	Settings  []string          `json:"settings,omitempty"`  // of CI, hooks, filters and Ragtime
+	Secrets   []string          `json:"secrets,omitempty"`   // files that gain what looks like a key, and new ones such as .env
+	Large     []string          `json:"large,omitempty"`     // files that are now over 10 MB
+	Links     []string          `json:"links,omitempty"`     // that lead out of the tree
+	Disguised []string          `json:"disguised,omitempty"` // text that git takes for binary
+	Listed    []string          `json:"listed,omitempty"`    // those that land.hold matches
+}
+
+// Request says which work to look at, and under which settings.
+type Request struct {
+	Base, Tree   string
+	Folder       string // the project's, from the top of the repository
+	Check, Setup string
+	Hold         []string
+}
+
+// Measure is work.Service.Facts.
+func Measure(ctx context.Context, p *work.Project, r work.Revision) (any, error) {
+	// Nothing lands under settings that do not count, but they may be mended before this work is saved again.
+	settings, _ := p.Settings()
+	return Find(ctx, r.Repo, Request{Base: r.Base, Tree: r.Tree, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
+}
+
+// Find reads the changes from a commit to a tree.
+func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) {
+	files, err := diff.Read(ctx, repo, diff.Options{From: req.Base, To: req.Tree})
+	if err != nil {
+		return f, err
+	}
+	changed := map[string]bool{}
+	for _, file := range files {
+		changed[file.Path], changed[file.OldPath] = true, true
+		f.count(file)
+		f.inspect(file, req)
+	}
+	if f.Large, err = grownLarge(ctx, repo, files); err != nil {
+		return f, err
+	}
+	f.Judges, err = changedJudges(ctx, repo, req, changed)
+	for _, list := range []*[]string{&f.Paths, &f.Shrunk, &f.Skips, &f.Judges, &f.Settings, &f.Secrets, &f.Large, &f.Links, &f.Disguised, &f.Listed} {
+		*list = slices.Compact(*list)
+		*list = (*list)[:min(len(*list), maxNames)]
+		for i, name := range *list {
+			(*list)[i] = term.SafeLine(name)
+		}
+	}
+	return f, err
+}
+
+// count adds a file's lines to those of the tests or of the code.
+func (f *Facts) count(file diff.File) {
+	known := patterns()
+	wasTest := isTest(file.OldPath)
+	if namesTest(file.OldPath) && !namesTest(file.Path) && (!isTest(file.Path) || path.Dir(file.Path) == path.Dir(file.OldPath)) {
+		f.Skips = append(f.Skips, file.OldPath)
+	}
+	whole, rust := wasTest || isTest(file.Path), path.Ext(file.Path) == ".rs"
+	if known.Prose.match(strings.ToLower(file.Path)) && !namesTest(file.Path) || path.Ext(file.Path) == ".md" {
+		return
+	}
+	var tests, code Lines
+	skips, inTests, edits, edited, hunkEdits := 0, whole, sha256.New(), false, false
+	if file.TooLong && whole {
+		tests, edited = Lines{file.Added, file.Removed}, file.Removed > 0
+		fmt.Fprint(edits, file.NewID)
+	} else if file.TooLong {
+		code = Lines{file.Added, file.Removed}
+	}
+	for _, line := range file.Lines {
+		if line.Kind == diff.Hunk {
+			inTests, hunkEdits = whole || rust && known.TestModule.match(line.Text), false
+			continue
+		}
+		if inTests = inTests || rust && known.TestModule.match(line.Text); known.Idle.match(line.Text) && !strings.HasPrefix(line.Text, "//go:") {
+			continue
+		}
+		lines, skip := &code, 0
+		if inTests {
+			lines = &tests
+		}
+		if inTests && !rust && known.Skips.match(line.Text) || rust && known.RustSkip.match(line.Text) {
+			skip = 1
+		}
+		if line.Kind == diff.Added {
+			lines.Added, skips = lines.Added+1, skips+skip
+		} else {
+			lines.Removed, skips = lines.Removed+1, skips-skip
+			hunkEdits = hunkEdits || inTests
+		}
+		if edited = edited || hunkEdits; hunkEdits {
+			fmt.Fprintf(edits, "%c%s\n", line.Kind, line.Text)
+		}
+	}
+	f.Tests = Lines{f.Tests.Added + tests.Added, f.Tests.Removed + tests.Removed}
+	f.Code = Lines{f.Code.Added + code.Added, f.Code.Removed + code.Removed}
+	if tests.Removed > tests.Added {
+		f.Shrunk = append(f.Shrunk, file.Path)
+	}
+	if skips > 0 {
+		f.Skips = append(f.Skips, file.Path)
+	}
+	if edited && len(f.TestEdits) < maxNames {
+		if f.TestEdits == nil {
+			f.TestEdits = map[string]string{}
+		}
+		f.TestEdits[term.SafeLine(file.OldPath)] = fmt.Sprintf("%.6x", edits.Sum(nil))
+	}
+}
+
+// inspect notes what a file is.
+func (f *Facts) inspect(file diff.File, req Request) {
+	known, lower := patterns(), strings.ToLower(file.Path)
+	has := func(kinds string, match func(string) bool) bool {
+		return slices.ContainsFunc(file.Lines, func(l diff.Line) bool { return strings.IndexByte(kinds, byte(l.Kind)) >= 0 && match(l.Text) })
+	}
+	note := func(list *[]string, holds bool) {
+		if holds {
+			*list = append(*list, file.Path)
+		}
+	}
+	isNew := file.Status == 'A' || file.Status == 'R'
+	note(&f.Paths, true)
+	note(&f.Settings, known.Settings.match(lower) || known.Settings.match(strings.ToLower(file.OldPath)) ||
+		path.Base(lower) == ".gitattributes" && (file.TooLong || has("+-", known.Attributes.match)))
+	note(&f.Secrets, isNew && known.SecretName.match(lower) && !known.NotSecret.match(path.Base(lower)) ||
+		has("+", func(text string) bool { return known.Secrets.match(text) && !strings.Contains(text, "EXAMPLE") }))
+	note(&f.Links, file.NewMode == linkMode && (file.Status == 'R' && len(file.Lines) == 0 && path.Dir(file.Path) != path.Dir(file.OldPath) ||
+		has("+", func(target string) bool { return leadsOut(file.Path, target) })))
+	note(&f.Disguised, file.Disguised && file.Status != 'D')
+	note(&f.Listed, work.Patterns(req.Hold).Match(req.Folder, file.Path) || work.Patterns(req.Hold).Match(req.Folder, file.OldPath))
+}
+
+// leadsOut reports whether a link's target is outside the tree, or in git's own folder. One that goes up again after it has gone
+// down may pass through another link, and counts too.
+func leadsOut(link, target string) bool {
+	names := strings.Split(path.Join(path.Dir(link), target), "/")
+	afterUps := slices.DeleteFunc(strings.Split(target, "/"), func(name string) bool { return name == "." || name == "" })
+	for len(afterUps) > 0 && afterUps[0] == ".." {
+		afterUps = afterUps[1:]
+	}
+	return path.IsAbs(target) || names[0] == ".." || strings.EqualFold(names[0], ".git") || slices.Contains(afterUps, "..")
+}
+
+// grownLarge returns the files that are over the limit, and were not. Git calls any such file binary.
+func grownLarge(ctx context.Context, repo git.Repo, files []diff.File) (large []string, err error) {
+	var ids []string
+	for _, file := range files {
+		if file.Binary {
+			ids = append(ids, file.OldID, file.NewID)
+		}
+	}
+	sizes, err := repo.BlobSizes(ctx, ids)
+	for _, file := range files {
+		if file.Binary && sizes[file.NewID] > largeFile && sizes[file.OldID] <= largeFile {
+			large = append(large, file.Path)
+		}
+	}
+	return large, err
+}
