@@ -57,7 +57,9 @@ type File struct {
 	Path, OldPath    string // they differ for a rename
 	Status           byte   // git's letter: A, D, M, R or T
 	OldMode, NewMode string // git's, such as 100644
+	OldID, NewID     string // of the blobs, or all zeros
 	Binary, TooLong  bool
+	Disguised        bool // it is text that git takes for binary. It has its Lines, and is not Binary, unless it is too big
 	Added, Removed   int
 	Lines            []Line
 }
@@ -72,14 +74,26 @@ type Options struct {
 
 // Read runs git, and returns the files in git's order.
 func Read(ctx context.Context, repo git.Repo, o Options) ([]File, error) {
+	files, err := read(ctx, repo, o, nil)
+	if err == nil {
+		err = unmask(ctx, repo, o, files)
+	}
+	return files, err
+}
+
+// read compares all files or, whatever is in them, those that are named as text.
+func read(ctx context.Context, repo git.Repo, o Options, asText []string) ([]File, error) {
+	options := []string{"-z", "--raw", "--patch", "--find-renames", "--ignore-submodules=none", fmt.Sprint("--unified=", o.Context)}
+	if asText != nil {
+		options = append(options, "--text")
+	}
 	r, w := io.Pipe()
 	defer r.Close()
 	rescue.Go("reading a diff", func() {
 		err := io.ErrUnexpectedEOF
 		defer func() { w.CloseWithError(err) }()
 		_, err = repo.Do(ctx, git.Cmd{
-			Args: []string{"diff-tree", "-r", "-z", "--raw", "--patch", "--find-renames", "--ignore-submodules=none",
-				fmt.Sprint("--unified=", o.Context), "--end-of-options", o.From, o.To, "--"},
+			Args:   slices.Concat([]string{"diff-tree", "-r"}, options, []string{"--end-of-options", o.From, o.To, "--"}, asText),
 			Config: []string{fmt.Sprintf("core.bigFileThreshold=%dm", MaxFileMiB), "diff.suppressBlankEmpty=false"},
 			Stdout: w,
 		})
@@ -139,7 +153,7 @@ func parseList(r *bufio.Reader) (files []File, err error) {
 		case len(entry) != 5:
 			return nil, errGarbled
 		}
-		f := File{OldMode: entry[0], NewMode: entry[1], Status: entry[4][0], OldPath: field()}
+		f := File{OldMode: entry[0], NewMode: entry[1], OldID: entry[2], NewID: entry[3], Status: entry[4][0], OldPath: field()}
 		if f.Path = f.OldPath; f.Status == 'R' {
 			f.Path = field()
 		}
