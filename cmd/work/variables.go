@@ -20,7 +20,9 @@ const variableBlobs = "variables/"
 // UseEnv has the project's git, setup and check run with the human's variables, until the server stops.
 // Their names are stored, and their values never.
 func (p *Project) UseEnv(env []string) error {
-	env = forProject(env)
+	if env = forProject(env); len(env) == 0 { // the caller has no shell behind it
+		return nil
+	}
 	data, _ := json.Marshal(p.traces(env)) // plain fields cannot fail
 	stored, err := p.service.Score.Blob(variableBlobs + p.ID)
 	if err == nil && !bytes.Equal(stored, data) {
