@@ -39,10 +39,11 @@ type Repo struct {
 	config    []setting // the user's, as far as they matter here
 	trusted   string    // the checkout that was opened, if Dir is another
 	asUser    bool
-	index     string   // in place of the checkout's own, or ""
-	objects   string   // if not "", the folder that takes new objects in place of the repository
-	turn      *os.File // a lock that each command inherits, so that it is held until the last has ended
-	noID      string   // the id of no object: all zeros
+	index     string    // in place of the checkout's own, or ""
+	objects   string    // if not "", the folder that takes new objects in place of the repository
+	turn      *os.File  // a lock that each command inherits, so that it is held until the last has ended
+	trees     *sync.Map // of the commits that this job has met, by id
+	noID      string    // the id of no object: all zeros
 }
 
 // Cmd is a command that needs more than arguments.
@@ -134,5 +135,5 @@ func InBackground[T any](ctx context.Context, ask func(context.Context) (T, erro
 
 // Fields splits the output of a command that was given -z.
 func Fields(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	return slices.DeleteFunc(strings.Split(out, "\x00"), func(field string) bool { return field == "" })
 }

@@ -130,3 +130,58 @@ func TestOldGitIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAChangedSettingCountsAtOnce(t *testing.T) {
+	p := gittest.New(t)
+	p.Env = append(p.Env, "GIT_CONFIG_NOSYSTEM=1")
+	for i, change := range []string{":", "git config filter.a.clean a", "git config --global filter.b.clean b"} {
+		p.Sh("shop", change+"; touch -t 202001010000 .git/config ~/.gitconfig")
+		for range 2 {
+			if got := p.Open("shop").FilterCommands(); len(got) != i {
+				t.Errorf("after %s, the filters are %q", change, got)
+			}
+		}
+	}
+}
+
+func TestTheUsersOwnVariablesHold(t *testing.T) {
+	p := gittest.New(t)
+	p.Sh("shop", `mv ~/.gitconfig ~/dotfile; echo '*.private' >~/ignores; touch a.private; git config i18n.logOutputEncoding ISO-8859-1`)
+	p.Env = append(p.Env, "GIT_CONFIG_GLOBAL="+p.Dir+"/dotfile", "GIT_AUTHOR_NAME=Ann", "GIT_GLOB_PATHSPECS=1",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0="+p.Dir+"/ignores")
+	r := p.Open("shop")
+	s := must(r.Snapshot(t.Context(), nil))
+	id := must(r.Commit(t.Context(), git.Commit{Tree: s.Tree, Message: "Café"}))
+	if c := must(r.Log(t.Context(), git.Range{Tips: []string{id}}))[0]; s.Dirty || c.Subject != "Café" || c.Author != "Ann <test@example.invalid>" {
+		t.Errorf("%+v became %+v", s, c)
+	}
+}
+
+func TestAFileAsGitWroteItIsNoChange(t *testing.T) {
+	p := gittest.New(t)
+	p.Sh("shop", `printf 'a\r\n' | tee same.bat >edited.bat; printf 'a\r\nb\n' >mixed.bat; echo plain >early.up; git add .; git commit -qm early
+		printf '*.bat text eol=crlf\n*.up filter=up\n' >.gitattributes; git add .gitattributes; git commit -qm attributes
+		git config filter.up.clean 'tr a-z A-Z'; git worktree add -q ../w; cd ../w; printf 'b\r\n' >edited.bat; touch -t 202001010000 *`)
+	w := worktree(p)
+	if got := must(w.ChangedPaths(t.Context(), "HEAD", must(w.Snapshot(t.Context(), nil)).Tree)); !slices.Equal(got, []string{"edited.bat"}) {
+		t.Errorf("changed: %q", got)
+	}
+}
+
+func TestALookStoresNothingInTheRepository(t *testing.T) {
+	p := gittest.New(t)
+	const stored = "find .git -type f | sort"
+	before := p.Sh("shop", "echo new >new;"+stored)
+	r, drop, err := p.Open("shop").Scratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer drop()
+	s := must(r.Snapshot(t.Context(), nil))
+	if size := must(r.Diffstat(t.Context(), s.Head, s.Tree)); size.Added != 1 || p.Sh("shop", stored) != before {
+		t.Errorf("it saw %+v, and left\n%s", size, p.Sh("shop", stored))
+	}
+	if _, err := r.Stage(t.Context(), nil); err == nil {
+		t.Error("the index can name what is about to be deleted")
+	}
+}

@@ -18,7 +18,25 @@ func (r Repo) MergeBase(ctx context.Context, commit string, others ...string) (s
 
 // TreeOf returns the id of a commit's tree.
 func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
-	return r.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+	if tree, known := r.trees.Load(commit); known {
+		return tree.(string), nil
+	}
+	tree, err := r.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+	if err == nil {
+		r.rememberTree(commit, tree)
+	}
+	return tree, err
+}
+
+// rememberTree saves a later question about a commit that is given by its id.
+func (r Repo) rememberTree(commit, tree string) {
+	if r.isID(commit) && r.isID(tree) {
+		r.trees.Store(commit, tree)
+	}
+}
+
+func (r Repo) isID(name string) bool {
+	return len(name) == len(r.noID) && strings.Trim(name, "0123456789abcdef") == ""
 }
 
 // Merged is the outcome of a merge.

@@ -53,30 +53,6 @@ func (m *move) checkIdle(ctx context.Context) error {
 	return err
 }
 
-// A localChange is how the user's index and file stand at a path that is not clean.
-type localChange struct {
-	staged  bool
-	inIndex Entry
-	file    byte // as git status has it: . for no change, M, T or D
-}
-
-// localChanges also has the index note which files were only touched.
-func (r Repo) localChanges(ctx context.Context) (map[string]localChange, error) {
-	out, err := r.Do(ctx, Cmd{
-		Args: []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"},
-		Env:  []string{"GIT_OPTIONAL_LOCKS=1"},
-	})
-	local := map[string]localChange{}
-	for _, line := range Fields(out) {
-		if line[0] == 'u' {
-			return nil, fmt.Errorf("%s has conflicts that are not settled; finish or abort what is under way", r.Dir)
-		} else if f := strings.SplitN(line, " ", 9); f[0] == "1" && len(f) == 9 {
-			local[f[8]] = localChange{staged: f[1][0] != '.' || f[1][1] == 'A', inIndex: entry(f[4], f[7]), file: f[1][1]}
-		}
-	}
-	return local, err
-}
-
 // plan notes how each file is now, works out those that are carried over, and names all that is in the way.
 func (m *move) plan(ctx context.Context) error {
 	if err := m.checkIdle(ctx); err != nil {
@@ -93,10 +69,13 @@ func (m *move) plan(ctx context.Context) error {
 		}
 	}
 	var err error
-	if at.local, err = m.checkout.localChanges(ctx); err != nil {
+	if at.local, err = m.checkout.localChanges(ctx, "GIT_OPTIONAL_LOCKS=1"); err != nil { // so the copy notes which files were only touched
 		return err
 	}
 	for file, change := range at.local {
+		if change.unmerged {
+			return fmt.Errorf("%s has conflicts that are not settled; finish or abort what is under way", m.Top)
+		}
 		m.unsettled = m.unsettled || change.staged
 		for dir := path.Dir(file); change.staged && change.inIndex.Exists() && dir != "."; dir = path.Dir(dir) {
 			at.stagedIn[dir] = true

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -39,6 +40,19 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 		}
 		versionSuffices.Store(true)
 	}
+	r, known := recall(dir, env)
+	if !known {
+		var err error
+		if r, err = find(ctx, dir, env); err != nil {
+			return Repo{}, err
+		}
+		remember(dir, r)
+	}
+	r.callerEnv, r.trees = env, &sync.Map{}
+	return r, nil
+}
+
+func find(ctx context.Context, dir string, env []string) (Repo, error) {
 	r := Repo{Dir: dir, callerEnv: env}
 	config := InBackground(ctx, r.readConfig) // before GitDir is set, and with it the overrides
 	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree", "--show-cdup")

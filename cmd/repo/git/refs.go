@@ -60,11 +60,16 @@ func (r Repo) CaseTwin(ctx context.Context, branch string) (string, error) {
 
 // Resolve returns the id of the commit that a revision names, or "" if there is none.
 func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	id, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	if Exited(err, 1) {
-		return "", nil
+	if _, met := r.trees.Load(revision); met {
+		return revision, nil
 	}
-	return id, err
+	out, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "--batch"}, Stdin: strings.ReplaceAll(revision, "\n", "\x01") + "^{commit}\n"})
+	words := strings.Fields(out) // the id, its kind and size, and then the commit, which starts with its tree
+	if err != nil || len(words) < 5 || !r.isID(words[0]) || words[1] != "commit" || words[3] != "tree" {
+		return "", err
+	}
+	r.rememberTree(words[0], words[4])
+	return words[0], nil
 }
 
 // Branch returns the short name of the branch that is checked out, or "".
@@ -95,7 +100,8 @@ type Commit struct {
 }
 
 // Commit makes a commit and returns its id. It moves no ref.
-func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
+func (r Repo) Commit(ctx context.Context, c Commit) (id string, err error) {
+	defer func() { r.rememberTree(id, c.Tree) }()
 	cmd := Cmd{Args: []string{"commit-tree"}, Stdin: strings.ReplaceAll(strings.TrimRight(c.Message, "\n"), "\x00", "") + "\n"}
 	for _, parent := range c.Parents {
 		cmd.Args = append(cmd.Args, "-p", parent)
@@ -108,8 +114,7 @@ func (r Repo) Commit(ctx context.Context, c Commit) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("no answer for a minute"))
 	defer cancel()
 	cmd.Args = slices.Insert(cmd.Args, 1, "-S")
-	id, err := r.Do(ctx, cmd)
-	if err != nil {
+	if id, err = r.Do(ctx, cmd); err != nil {
 		why := strings.Join(strings.Fields(err.Error()), " ")
 		return "", fmt.Errorf("commit.gpgsign is on, but signing failed: unlock your key, and land again (%s)", why)
 	}

@@ -16,16 +16,44 @@ type findings struct {
 	overlooked []string // marked so that git does not look at them
 	replaced   []string // to be taken from the index: files whose place a folder has, or whose folder a link has, and nested worktrees
 	gitlinks   []string
+	staged     bool     // the index differs from HEAD
 	nested     []string // repositories that are no submodules, each with a / at its end
 }
 
-// scan uses ls-files, which unlike add never runs git in a nested repository.
+// A localChange is how the index and the file stand at a path that is not clean.
+type localChange struct {
+	staged, unmerged bool
+	inIndex          Entry
+	file             byte // as git status has it: . for no change, M, T, D, or A if it is only meant to be added
+}
+
+// localChanges leaves out new files. With that option for submodules, git does not run itself in them, under their settings.
+func (r Repo) localChanges(ctx context.Context, env ...string) (map[string]localChange, error) {
+	out, err := r.Do(ctx, Cmd{Args: []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"}, Env: env})
+	local := map[string]localChange{}
+	for _, line := range Fields(out) {
+		if f := strings.SplitN(line, " ", 11); f[0] == "u" && len(f) == 11 {
+			local[f[10]] = localChange{staged: true, unmerged: true, file: 'M'}
+		} else if f := strings.SplitN(line, " ", 9); f[0] == "1" && len(f) == 9 {
+			local[f[8]] = localChange{staged: f[1][0] != '.' || f[1][1] == 'A', inIndex: entry(f[4], f[7]), file: f[1][1]}
+		}
+	}
+	return local, err
+}
+
+// scan asks two gits at once. Status looks at the files on all cores, and only ls-files tells of marks and submodules.
 func (r Repo) scan(ctx context.Context) (f findings, err error) {
-	out, err := r.Run(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
-	if err != nil {
+	status := InBackground(ctx, func(ctx context.Context) (map[string]localChange, error) { return r.localChanges(ctx) })
+	out, err := r.Run(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
+	local, unread := status()
+	if err := cmp.Or(err, unread); err != nil {
 		return f, err
 	}
+	for _, change := range local {
+		f.staged = f.staged || change.staged
+	}
 	var edited []string
+	attributed := stampOf(filepath.Join(r.CommonDir, "info", "attributes")).exists()
 	for _, entry := range Fields(out) {
 		tag, path := entry[0], entry[2:]
 		if tag == '?' {
@@ -37,6 +65,7 @@ func (r Repo) scan(ctx context.Context) (f findings, err error) {
 			continue
 		}
 		stage, path, _ := strings.Cut(path, "\t")
+		attributed = attributed || strings.HasSuffix(path, ".gitattributes")
 		gitlink := strings.HasPrefix(stage, gitlinkMode)
 		if gitlink {
 			if _, ok := r.nestedWorktree(path); ok { // `git add -A` takes it for a submodule
@@ -45,7 +74,8 @@ func (r Repo) scan(ctx context.Context) (f findings, err error) {
 			}
 			f.gitlinks = append(f.gitlinks, path)
 		}
-		if tag == 'H' {
+		change, differs := local[path]
+		if tag == 'H' && (!differs || change.file == '.') {
 			continue
 		}
 		info, err := os.Lstat(filepath.Join(r.Dir, path))
@@ -58,14 +88,14 @@ func (r Repo) scan(ctx context.Context) (f findings, err error) {
 		switch {
 		case throughLink(r.Dir, path) || err == nil && info.IsDir() && !gitlink:
 			f.replaced = append(f.replaced, path)
-		case tag == 'C' && err == nil && info.Mode().IsRegular() && strings.HasSuffix(stage, " 0") && strings.HasPrefix(stage, modeOf(info)):
+		case tag == 'H' && change.file == 'M' && err == nil && info.Mode().IsRegular() && change.inIndex.Mode == modeOf(info):
 			edited = append(edited, path)
 		default:
 			f.changed = append(f.changed, path)
 		}
 	}
 	f.changed, f.gitlinks, f.nested = slices.Compact(f.changed), slices.Compact(f.gitlinks), slices.Compact(f.nested)
-	f.changed = append(f.changed, r.reallyEdited(ctx, edited)...)
+	f.changed = append(f.changed, r.reallyEdited(ctx, edited, attributed && len(r.FilterCommands()) > 0)...)
 	return f, nil
 }
 
@@ -77,9 +107,8 @@ func modeOf(file os.FileInfo) string {
 }
 
 // reallyEdited leaves out the files that are just as git wrote them. Git calls one modified if it is stored in
-// a way that its attributes would not store it: with CRLF, or outside LFS.
-func (r Repo) reallyEdited(ctx context.Context, modified []string) (edited []string) {
-	filtered := len(r.FilterCommands()) > 0
+// a way that its attributes would not store it: with CRLF, or outside LFS. filtered says that a filter may apply.
+func (r Repo) reallyEdited(ctx context.Context, modified []string, filtered bool) (edited []string) {
 	var suspects []string
 	for _, file := range modified {
 		if filtered || hasCarriageReturn(filepath.Join(r.Dir, file)) {
@@ -173,15 +202,11 @@ func (r Repo) leftIn(ctx context.Context, kind, path, unsafe string, ownCommits 
 	if err != nil {
 		return nil, err
 	}
-	staged, err := r.Staged(ctx, "HEAD")
-	if err != nil {
-		return nil, err
-	}
 	own, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing"}, ownCommits, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
-	if len(found.changed)+len(staged) > 0 {
+	if len(found.changed)+len(found.replaced) > 0 || found.staged {
 		what = append(what, "edits in "+kind+" "+path)
 	} else if own != "" {
 		what = append(what, "commits in "+kind+" "+path+" "+unsafe)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Scratch returns the checkout for a look at it. Whatever is stored through it, and through the checkouts that its At
@@ -22,7 +23,7 @@ func (r Repo) Scratch() (scratch Repo, drop func(), err error) {
 
 // StoringIn is Scratch with a folder that the caller keeps.
 func (r Repo) StoringIn(folder string) (Repo, error) {
-	r.objects = folder
+	r.objects, r.trees = folder, &sync.Map{}
 	if err := os.MkdirAll(filepath.Join(folder, "info"), 0o700); err != nil {
 		return r, err
 	}

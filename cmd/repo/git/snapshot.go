@@ -65,15 +65,18 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapsh
 			}
 		}
 	}
-	if s.Tree, err = r.Run(ctx, "write-tree"); err != nil {
-		return s, err
-	}
 	ids, err := checkedOut()
 	if err != nil {
 		return s, err
 	}
 	head, tree, _ := strings.Cut(ids, "\n")
-	s.Head, s.Dirty = head, tree != s.Tree
+	r.rememberTree(head, tree)
+	if s.Head, s.Tree = head, tree; head == "" || found.staged || len(found.changed)+len(found.replaced) > 0 {
+		if s.Tree, err = r.Run(ctx, "write-tree"); err != nil {
+			return s, err
+		}
+	}
+	s.Dirty = tree != s.Tree
 	s.Stranded, err = r.stranded(ctx, found, s.Head, "")
 	return s, err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -14,7 +15,7 @@ import (
 func (r Repo) Submodule(path string) (Repo, bool) {
 	top := filepath.Join(r.Dir, path)
 	sub := r.At(top, Pointed(top))
-	sub.CommonDir, sub.objects = sub.GitDir, ""
+	sub.CommonDir, sub.objects, sub.trees = sub.GitDir, "", &sync.Map{}
 	resolved, _ := filepath.EvalSymlinks(top)
 	return sub, resolved == top && strings.HasPrefix(sub.GitDir, filepath.Join(r.GitDir, "modules")+"/")
 }
