@@ -1,10 +1,10 @@
 # `rt task return`, `rt land NAME`, and the `land:` of the team file.
 name: builtin:landing-commands
-match: {event: command, command: task-return|land-work|land-settings}
+match: {event: command, command: task-return|land-work|land-task|land-settings}
 actions:
   - type: starlark
     script: |
-      load("landing.star", "STATES", "settings")
+      load("landing.star", "STATES", "run_step", "save", "settings", "with_landing")
       load("tasks.star", "RAGTIME", "or_reject", "tasks")
 
       def send_back(id, text):
@@ -18,24 +18,39 @@ actions:
           response.answer(tasks().get(id) or {})
 
       def land_work(task):
-          """Makes a task of work that was done outside any, in place of an earlier one that did not land."""
+          """Makes a task of work that was done outside any. It may take the place of an earlier one that has not landed."""
           worktree = task["landing"]["outside"]["worktree"]
-          for earlier in tasks().query(where={"project": event.project, "state": list(STATES) + ["pending", "blocked", "failed"]}):
-              if ((earlier.get("landing") or {}).get("outside") or {}).get("worktree") != worktree:
-                  continue
-              if earlier["state"] in ("queued", "checking"):
-                  reject("its earlier work is in the queue, as task %s: wait for that" % earlier["id"], code="busy")
-              if task["landing"]["outside"]["commit"] and earlier["commit"] == earlier["landing"]["outside"]["commit"]:  # all of it is in the new one
-                  tasks().delete(earlier["id"])
-          state = "review" if task["landing"].get("review") else "queued"
-          response.answer(tasks().upsert(task["id"], dict(task, project=event.project, state=state)))
+          for other in tasks().query(where={"project": event.project, "state": ["queued", "checking"]}):
+              if ((other.get("landing") or {}).get("outside") or {}).get("worktree") == worktree:
+                  reject("its earlier work is in the queue, as task %s: wait for that" % other["id"], code="busy")
+          earlier = tasks().get(task["id"]) or {}
+          if earlier.get("state") == "active" or (earlier.get("landing") or {}).get("step"):
+              reject("its earlier work is being worked on, as task %s: wait for that" % task["id"], code="busy")
+          kept = {field: value for field, value in (earlier.get("landing") or {}).items() if field in ("proposal", "via", "title")}
+          task["landing"] = dict(kept, **{field: value for field, value in task["landing"].items() if value})
+          task = dict({"title": earlier.get("title"), "pr": earlier.get("pr")} if "pr" in earlier else {}, project=event.project, **task)
+          task["landing"].update(step="saving", job=run_step("save", task, None, replace=True))
+          response.answer(tasks().upsert(task["id"], task))
+
+      def land_task(task, choices):
+          """Notes how the human wants a task landed. One that is held, or now has another target, is judged again."""
+          if not task or not task.get("landing"):
+              return
+          rerouted = "via" in choices and choices["via"] != (task["landing"].get("via") or settings(task["project"]).get("via"))
+          if task["state"] == "checking" and (rerouted or choices.get("title") not in (None, task["landing"].get("title"))):
+              reject("task %s is being checked: move it to landing/review/ first" % task["id"], code="busy")
+          task = tasks().update(task["id"], {"landing": with_landing(task, **choices)})
+          if task["state"] in STATES and (rerouted or task.get("held")) and not task["landing"].get("step"):
+              save(task, pinned=True)
 
       if event.command == "task-return":
           send_back(event.args["id"], event.args["text"])
       elif event.actor != RAGTIME:
           reject("that comes only from the team file, through rt up and rt land")
       elif event.command == "land-work":
-          land_work(event.args)
+          land_work(dict(event.args))
+      elif event.command == "land-task":
+          land_task(tasks().get(event.args["id"]), event.args.get("landing") or {})
       else:
           id = event.args.get("id") or settings(event.project)["id"]
           db.table("land_settings").upsert(id, dict(event.args, project=event.project))

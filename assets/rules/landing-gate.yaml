@@ -11,8 +11,8 @@ match:
 actions:
   - type: starlark
     script: |
-      load("landing.star", "STATES", "settings", "with_landing")
-      load("tasks.star", "change", "holder", "is_mover", "owner_of", "running", "tasks", "why_busy")
+      load("landing.star", "STATES", "run_step", "settings", "with_landing")
+      load("tasks.star", "change", "holder", "is_for", "is_mover", "owner_of", "running", "tasks", "why_busy")
 
       me = event.session_id  # empty for the human
       old = event.before or {}
@@ -46,12 +46,22 @@ actions:
               state = "checking"
           else:
               state = "queued"
-          change(task, {"state": state, "returned": None})
+          change(task, {"state": state, "returned": None, "landing": with_landing(task, unasked=bool(me) or None, resume=None, told=None)})
+
+      def finish_unclaimed(task, session):
+          """An agent may have done the work without a claim. Then it is in its worktree, outside any task."""
+          if session and session["worktree"] and is_for(task, session["project"]) and not why_busy(session):
+              fields = {"project": session["project"], "owner": me, "owner_id": session["shell_id"], "landing": {}}
+              job = run_step("save", dict(task, state="queued", **fields), session["worktree"], unclaimed=True)
+              change(task, dict(fields, state="queued", landing={"unasked": True, "step": "saving", "job": job}))
 
       def file_event():
           # Only the human moves a task straight into landing/, and only one that has work or is there already.
           if event.vfs_path.startswith("landing/") and (me or not work and came_from not in STATES):
               reject("a task gets into landing/ when it is moved to tasks/done/ with work in a worktree")
+
+          if came_from == "proposed" and (me or event.vfs_path.startswith(("tasks/done/", "landing/queued/", "landing/review/"))) and not event.vfs_path.startswith("landing/proposed/"):
+              reject("task %s has a pull request, and is done when that is merged" % event.id)
 
           # A new id would part a task from its branch.
           if event.event_type == "vfs-write" and event.vfs_from:
@@ -67,6 +77,8 @@ actions:
               check_claim(task, running(holder(task)))
           elif work and task.get("state") in STATES + ("done",):
               divert(task)
+          elif me and task.get("state") == "done" and came_from not in STATES + ("active", "done") and not task.get("landed"):
+              finish_unclaimed(task, running(event.shell_id or me))
           elif task.get("state") == "queued":  # another rule sent it to review, and it has no work
               change(task, {"state": "done"})
 

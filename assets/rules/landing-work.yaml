@@ -6,6 +6,12 @@
 #   step, job   "starting" or "saving", and the job that does it
 #   worktree    where its branch is checked out
 #   base        the commit that its work is counted from
+#   began, tip  what it first started from, and where the target was when it was last saved
+#   others      the commits in it that are not its author's; found is what it undoes or has left behind
+#   subject     that of its author's first commit, and words the rest of their messages; title is from rt land
+#   unasked     an agent has finished it, and the human has not approved it
+#   told        the commit whose wait in review the human has been told of
+#   resume      it is in review only because it is held; unsettled, for want of settings that count
 #   conflicts   the files that were marked when it was checked out
 #   asked       its owner claimed it itself, and so may need no brief
 #   back_to     where it goes if that claim is undone, unless to pending/
@@ -16,11 +22,11 @@ match:
   - {event: record-change, table: tasks, changed: state, vfs_path: tasks/active/*|landing/review/*|landing/queued/*}
   - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
   - {event: job-exit, queue: worktree/**}
-  - {event: command, command: team-changed}
+  - {event: command, command: team-changed|land-settings}
 actions:
   - type: starlark
     script: |
-      load("landing.star", "STATES", "finish", "send_back", "settings", "tail", "target_of", "with_landing")
+      load("landing.star", "STATES", "finish", "run_step", "save", "send_back", "settings", "tail", "with_landing")
       load("tasks.star", "change", "holder", "is_mover", "owner_of", "put_back", "running", "shorten", "tasks")
 
       # Dispatch gives no new work to a session that is listed here.
@@ -28,21 +34,13 @@ actions:
 
       # Beginning a step
 
-      def run(verb, task, worktree, **more):
-          land = settings(task["project"])
-          return jobs.run(["rt:land-" + verb, task["id"]], queue="worktree" + (worktree or task["project"]), data=dict(more,
-              id=task["id"], project=task["project"], folder=land.get("folder"), worktree=worktree, target=target_of(task, land),
-              base=task["landing"].get("base"), commit=task.get("commit"), returned="returned" in task, finished=task.get("state") in STATES))
-
       def start(task, session):
           fields = {"project": session["project"], "landing": with_landing(task)}
           if not task.get("landing"):  # what is left from an earlier time that it was done
-              fields.update(branch=None, commit=None, diffstat=None, landed=None, landed_on=None, flaky=None)
-          job = run("start", dict(task, **fields), session["worktree"], session=session["shell_id"])
-          change(task, dict(fields, landing=with_landing(task, step="starting", job=job)))
-
-      def save(task, worktree):
-          change(task, {"landing": with_landing(task, step="saving", job=run("save", task, worktree))})
+              fields.update(branch=None, commit=None, diffstat=None, landed=None, landed_on=None, flaky=None, unchecked=None)
+          job = run_step("start", dict(task, **fields), session["worktree"], session=session["shell_id"])
+          again = (event.before or {}).get("landed") or task.get("landed") or fields["landing"].get("again")
+          change(task, dict(fields, landing=with_landing(task, step="starting", job=job, again=bool(again) or None)))
 
       def follow(task):
           """Saves the task from a worktree that is not its owner's, or else starts it in the one that is."""
@@ -59,13 +57,15 @@ actions:
       def changed(old, task):
           if not task:  # deleted, but its work is kept
               if (old.get("landing") or {}).get("worktree"):
-                  run("save", old, old["landing"]["worktree"])
+                  run_step("save", old, old["landing"]["worktree"])
+              if old.get("landing") and event.session_id:
+                  notify("%s has deleted task %s. Its work has not landed, and is kept on %s" % (event.session_id, old["id"], old.get("branch") or "its branch"))
               return
 
           # A task that has just been finished is saved even if it is in no worktree: its owner may have gone on
           # with it while it was blocked, or the human may have committed on its branch.
           work = task.get("landing")
-          if work and task.get("state") in STATES and old.get("state") not in STATES and not work.get("step"):
+          if work and task.get("state") in STATES and old.get("state") not in STATES + ("proposed",) and not work.get("step"):
               mover = is_mover(event, owner_of(task)) and agents.get(owner_of(task))
               save(task, work.get("worktree") or mover and mover["worktree"] or None)
               return
@@ -98,28 +98,51 @@ actions:
       def started(task, job, result):
           closed.delete(job["data"]["session"])
           change(task, {"branch": result["branch"], "landing": with_landing(task, step=None, job=None, back_to=None,
-              worktree=job["data"]["worktree"], target=job["data"]["target"], base=result["base"], conflicts=result.get("conflicts"))})
+              worktree=job["data"]["worktree"], target=result.get("target"), base=result["base"], began=result.get("began"),
+              conflicts=result.get("conflicts"))})
+
+      def store(task, job, result):
+          """Keeps what a save has found, and returns the task as it is then."""
+          fields = {field: result.get(field) for field in ("base", "tip", "others", "found", "subject", "words")} if result else {}
+          fields.update({field: result[field] for field in ("target", "outside") if result.get(field)})
+          if task.get("state") in STATES:
+              fields["log"] = None  # that of its last try
+          if result:
+              change(task, {"branch": result["branch"], "commit": result["commit"], "diffstat": result["diffstat"]})
+          return tasks().update(task["id"], {"landing": with_landing(task, step=None, job=None, worktree=None, asked=None, conflicts=None, **fields)})
+
+      def hold_or_go_on(task, held):
+          """Held work waits in review. What went there only for that goes on when nothing holds it, unless the settings ask for a review."""
+          work, land = task["landing"], settings(task["project"])
+          unsettled = work.get("unasked") and land.get("problem")  # they may yet ask for one
+          held = held + work.get("risks", []) + ([unsettled] if unsettled else [])
+          resume = task["state"] != "review" or work.get("resume")
+          needs_approval = work.get("unasked") and (work.get("review") or land.get("review"))
+          state = "review" if held or needs_approval or not resume else "queued"
+          news = state == "review" and (work.get("told") != task["commit"] or held != task.get("held", []))
+          change(task, {"state": state, "held": held or None, "landing": with_landing(task,
+              risks=None, unsettled=bool(unsettled) or None, resume=bool(held and resume) or None, told=task["commit"] if state == "review" else None)})
+          if news:
+              why = "is held: %s. `rt review %s` shows it" % (shorten("; ".join(held), 600), task["id"])
+              notify("task %s %s" % (task["id"], why if held else "waits for your review: `rt land %s` approves it" % task["id"]),
+                  cause=("tasks", task["id"]), as_long_as={"state": "review", "commit": task["commit"]})
 
       def saved(task, job, result):
           """A finished task now goes back if its work cannot land, is done if it has none, and else waits its turn."""
+          if job["data"].get("unclaimed") and result and not result["commit"] and task.get("state") in STATES:
+              finish(task)
+              return
           problem = result.get("problem") if result else "It could not be saved: " + tail(job["output"], 3)
-          work = with_landing(task, step=None, job=None, worktree=None, asked=None, conflicts=None, target=job["data"]["target"])
-          if result:
-              change(task, {"branch": result["branch"], "commit": result["commit"], "diffstat": result["diffstat"]})
-              work["base"] = result["base"]
-          if task.get("state") in STATES:
-              work.pop("log", None)  # that of its last try
-          task = tasks().update(task["id"], {"landing": work})
+          task = store(task, job, result)
           if task.get("state") not in STATES:
               if problem and not result.get("markers"):
                   notify("task %s: %s" % (task["id"], problem))
           elif problem:
               send_back(task, "work", problem, "its work could not land as it was")
-          elif not result["diffstat"]["files"]:
+          elif not result["diffstat"]["files"] and not result.get("held") and "pr" not in task:
               finish(task)
-          elif task["state"] == "review":
-              notify("task %s waits for your review: `rt land %s` approves it" % (task["id"], task["id"]),
-                  cause=("tasks", task["id"]), as_long_as={"state": "review"})
+          else:
+              hold_or_go_on(task, result.get("held") or [])
 
       def ended(job):
           result = job.get("result") or {}
@@ -132,6 +155,9 @@ actions:
           task = tasks().get(job["data"]["id"]) or {}
           work = task.get("landing") or {}
           if work.get("job") != job["id"]:
+              return
+          if work["step"] == "saving" and task.get("state") in STATES and not job["data"].get("finished") and job["outcome"] == "ok" and not result.get("problem"):
+              save(store(task, job, result))  # it was finished meanwhile, and so has not been judged as that
               return
           if job["outcome"] == "lost":  # each step can be taken twice
               again = jobs.run(job["command"], queue=job["queue"], data=job["data"])
@@ -153,6 +179,10 @@ actions:
           ended(event.job)
       elif event.event_type == "record-change":
           changed(event.before or {}, tasks().get(event.id))
+      elif event.command == "land-settings":
+          for task in [] if settings(event.project).get("problem") else tasks().query(where={"project": event.project, "state": "review"}):
+              if (task.get("landing") or {}).get("unsettled") and not task["landing"].get("step"):
+                  save(task, pinned=True)
       else:
           for session in closed.query(where={"project": event.project}):
               closed.delete(session["id"])

@@ -17,8 +17,21 @@ def with_landing(task, **fields):
     """The task's `landing` with these fields changed. None removes one."""
     return {field: value for field, value in dict(task.get("landing") or {}, **fields).items() if value != None}
 
+def run_step(verb, task, worktree, **more):
+    """Begins a step in git on a task's branch, and returns its job."""
+    work = task["landing"]
+    data = {field: work.get(field) for field in ("base", "began", "others", "found", "via")}
+    data.update(more, id=task["id"], project=task["project"], worktree=worktree, commit=task.get("commit"))
+    data.update(returned="returned" in task, finished=task.get("state") in STATES, proposed="pr" in task)
+    data.update({"from": (work.get("outside") or {}).get("started_from"), "pushed": (work.get("proposal") or {}).get("head")})
+    return jobs.run(["rt:land-" + verb, task["id"]], queue="worktree" + (worktree or task["project"]), data=data)
+
+def save(task, worktree=None, **more):
+    """Has a task's work committed, measured and judged. builtin:landing-work goes on from there."""
+    change(task, {"landing": with_landing(task, step="saving", risks=None, job=run_step("save", task, worktree, **more))})
+
 def finish(task, **fields):
-    change(task, dict(fields, state="done", landing=None, delay=None))
+    change(task, dict(fields, state="done", landing=None, delay=None, held=None))
 
 def send_back(task, reason, text, lost_try):
     """Returns a finished task to its author."""

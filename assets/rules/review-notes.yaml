@@ -23,7 +23,7 @@ actions:
       load("tasks.star", "RAGTIME", "running", "tasks")
 
       PLACE = ("for", "file", "line", "removed")
-      PIN = ("work", "tree", "quote", "problem")
+      PIN = ("work", "project", "tree", "quote", "problem")
       KEPT = ("id", "updated_at", "state", "by", "by_id")
 
       def need(holds, why):
@@ -43,7 +43,7 @@ actions:
           need(line == None or type(line) == "int" and 0 < line and line < 1 << 31, '"line" must be a whole number from 1')
           need(line == None or file, '"line" needs a "file"')
           need(note.get("removed") in (None, False) or note["removed"] == True and line, '"removed" is true or false, and needs a "line"')
-          if not trusted and not agents.get(name) and not tasks().get(name.removeprefix("tasks/")):
+          if not trusted and not agents.get(name.removeprefix("agents/")) and not tasks().get(name.removeprefix("tasks/")):
               reject("no agent or task is called %s: see rt sh list and rt task list" % name, code="not-found")
 
       def write(note):

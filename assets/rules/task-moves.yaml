@@ -14,7 +14,7 @@ actions:
       went_to = task.get("state")
 
       # Why it was held up, or failed, was about where it stood before.
-      fields = {"delay": None, "failure": None}
+      fields = {"delay": None, "failure": None, "held": None}
 
       # Only in pending/ does it wait for its author.
       if went_to != "pending":

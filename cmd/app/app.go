@@ -15,7 +15,6 @@ import (
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/score/fuse"
-	"ragtime/term/watch"
 )
 
 // App is filled in as the server starts, and not changed afterwards.
@@ -33,8 +32,6 @@ type App struct {
 	Mount  *fuse.Mount
 
 	Work *work.Service
-	// Discarded is raised when there may be more discarded work to expire.
-	Discarded watch.Signal
 
 	Attention attention.Queue
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"ragtime/cmd/app"
@@ -14,6 +15,7 @@ import (
 	"ragtime/cmd/work"
 	"ragtime/mux/agent"
 	"ragtime/score"
+	"ragtime/term"
 	"ragtime/term/proc"
 )
 
@@ -68,9 +70,25 @@ func (c Caller) Abs(path string) string {
 	return filepath.Join(c.Cwd, path)
 }
 
-// By is the caller as a service takes it.
+// By is the caller as a service takes it. What the service tells on the way leaves the output alone.
 func (c *Call) By() work.Caller {
-	return work.Caller{Actor: c.Actor, Cwd: c.Caller.Cwd, Env: c.Caller.Env}
+	var telling sync.Mutex
+	return work.Caller{Actor: c.Actor, Cwd: c.Caller.Cwd, Env: c.Caller.Env, Tell: func(text string) {
+		telling.Lock()
+		defer telling.Unlock()
+		if c.Client != nil {
+			c.Client.Flash(text)
+		} else {
+			fmt.Fprintln(c.Stderr, term.SafeLine(text))
+		}
+	}}
+}
+
+// Say prints lines that may have others' text in them.
+func (c *Call) Say(lines ...string) {
+	for _, line := range lines {
+		c.Printf("%s\n", term.SafeLine(line))
+	}
 }
 
 // InPane reports whether the caller runs in a pane, and so has no terminal of its own to attach.

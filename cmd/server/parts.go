@@ -4,7 +4,6 @@ import (
 	"ragtime/cmd/server/needsyou"
 	"ragtime/cmd/server/post"
 	"ragtime/cmd/server/sessionfs"
-	"ragtime/cmd/team"
 	"ragtime/cmd/work/review"
 )
 
@@ -12,6 +11,6 @@ import (
 func parts() []part {
 	return []part{
 		startScore, startPanes, startAgents, sessionfs.Start, startJobs, prepareWork, prepareRules(), startWork,
-		startMount, startAnnouncing, restorePanes, post.Start, needsyou.Start, startEffects, review.Start, team.StartExpiry,
+		startMount, startAnnouncing, restorePanes, post.Start, needsyou.Start, startEffects, review.Start,
 	}
 }

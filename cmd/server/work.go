@@ -2,6 +2,7 @@ package server
 
 import (
 	"os"
+	"time"
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/team"
@@ -11,9 +12,13 @@ import (
 // prepareWork comes before the rules, and gives them their steps in git.
 func prepareWork(a *app.App) (stop func(), err error) {
 	a.Work, err = work.New(work.Options{
-		Home: a.Home, Log: a.Log, Score: a.Score, Jobs: a.Jobs, Mux: a.Mux, Agents: a.Agents, Env: os.Environ(), ReadSettings: team.ReadSettings,
+		Home: a.Home, Log: a.Log, Score: a.Score, Jobs: a.Jobs, Mux: a.Mux, Agents: a.Agents, Env: os.Environ(),
+		ReadTeamFile: team.ReadSettings, KeepDiscarded: func() time.Duration { return a.Config.Get().Retention.ExitedFor },
 	})
 	return func() {}, err
 }
 
-func startWork(a *app.App) (stop func(), err error) { return a.Work.Start(a.Rules), nil }
+func startWork(a *app.App) (stop func(), err error) {
+	stopWork, unwatch := a.Work.Start(a.Rules), a.Config.Watch(a.Work.ReviewDiscards)
+	return func() { unwatch(); stopWork() }, nil
+}

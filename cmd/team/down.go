@@ -1,112 +1,99 @@
 package team
 
 import (
+	"context"
 	"errors"
-	"slices"
 
-	"ragtime/cmd/command"
-	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/app"
+	"ragtime/cmd/work"
 	"ragtime/mux"
 	"ragtime/score"
 )
 
 // Down ends the team of the caller's project. Its tasks go back at no cost, and
 // the worktrees that hold no work are removed.
-func Down(call *command.Call) error {
-	s, err := siteAt(call, call.Caller.Cwd)
+func Down(ctx context.Context, a *app.App, by work.Caller) (Report, error) {
+	t, err := teamAt(ctx, a, by, by.Cwd)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	unlock, err := s.lock()
+	unlock, err := t.project.Lock(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
-	if err := s.stop(); err != nil {
-		return err
+	if err = t.stop(); err == nil {
+		err = errors.Join(t.removeWorktrees(), t.project.TeamStopped())
 	}
-	return errors.Join(s.removeWorktrees(), s.project().TeamStopped())
+	return t.report, err
 }
 
 // removeWorktrees removes those that hold no unmerged work, and that no pane is in.
-func (s *site) removeWorktrees() error {
-	if s.place.Top == "" {
+func (t *team) removeWorktrees() error {
+	if t.place.Top == "" {
 		return nil
 	}
-	repo, err := s.worktrees()
+	c, err := t.checkout()
 	if err != nil {
-		s.say("no worktree was looked at: %v", err)
+		t.note("no worktree was looked at: %v", err)
 		return nil
 	}
-	if err := s.settleLanding(); err != nil {
+	if err := t.settleLanding(c); err != nil {
 		return err
 	}
-	land, _ := s.project().Settings()
-	for _, tree := range repo.Trees(s.Context) {
-		if user := s.paneIn(tree.Top); user != nil {
-			s.say("kept %s: %s is in it", tree.Shown(), user.Name())
+	land, _ := t.project.Settings()
+	for _, tree := range c.Repo.Trees(t.ctx) {
+		if user := t.Work.PaneIn(tree.Top); user != nil {
+			t.note("kept %s: %s is in it", tree.Shown(), user.Name())
 			continue
 		}
-		notes, err := s.App.Work.Park(s.Context, repo, tree)
+		notes, err := t.Work.Park(t.ctx, c.Repo, tree)
 		for _, note := range notes {
-			s.say("%s", note)
+			t.note("%s", note)
 		}
 		var left string
 		if err == nil {
-			left, err = tree.Remove(s.Context, land.Branch)
+			left, err = tree.Remove(t.ctx, land.Branch)
 		}
 		if err != nil {
-			s.say("kept %s: %v", tree.Shown(), err)
+			t.note("kept %s: %v", tree.Shown(), err)
 		} else {
-			s.say("removed %s: all its work is merged", tree.Shown())
+			t.note("removed %s: all its work is merged", tree.Shown())
 		}
-		s.sayLeft(left)
+		t.noteLeft(left)
 	}
-	return s.tidy(s.Context)
+	return c.Tidy(t.ctx)
 }
 
-func (s *site) stop() error {
+func (t *team) stop() error {
 	var panes []*mux.Pane
 	running := []any{}
-	for _, session := range s.sessions() {
-		if pane := s.App.Mux.Pane(session.ShellID); pane != nil && !pane.Info().Closed {
+	for _, session := range t.sessions() {
+		if pane := t.Mux.Pane(session.ShellID); pane != nil && !pane.Info().Closed {
 			panes = append(panes, pane)
 		}
 		if session.Live() {
 			// Else the task of the first to end would go to one that is about to.
 			session.Team.Dispatch = false
-			s.App.Agents.SetTeam(session.Name, session.Team)
+			t.Agents.SetTeam(session.Name, session.Team)
 			running = append(running, session.Name)
 		}
 	}
 	if len(panes) == 0 {
-		s.say("no team is up in %s", s.root)
-		_, err := s.ask("team-changed", nil) // its agents may have ended by themselves
+		t.note("no team is up in %s", t.place.Root)
+		_, err := t.project.Ask("team-changed", nil) // its agents may have ended by themselves
 		return err
 	}
-	if _, err := s.ask("team-stop", score.Object{"sessions": running}); err != nil {
-		s.say("a rule failed, so a task that was held may lose a try: %v", err)
+	if _, err := t.project.Ask("team-stop", score.Object{"sessions": running}); err != nil {
+		t.note("a rule failed, so a task that was held may lose a try: %v", err)
 	}
-	if err := s.App.Mux.Kill(panes...); err != nil {
+	if err := t.Mux.Kill(panes...); err != nil {
 		return err
 	}
-	s.App.Agents.Sync()
+	t.Agents.Sync()
 	for _, pane := range panes {
-		s.say("%s stopped", pane.Name())
+		t.note("%s stopped", pane.Name())
 	}
-	_, err := s.ask("team-changed", nil)
+	_, err := t.project.Ask("team-changed", nil)
 	return err
-}
-
-// paneIn returns a pane that works in a directory, or will when it is resumed.
-func (s *site) paneIn(dir string) *mux.Pane {
-	panes := s.App.Mux.Panes()
-	at := slices.IndexFunc(panes, func(pane *mux.Pane) bool {
-		info := pane.Info()
-		return !info.Closed && (worktree.Within(info.Dir, dir) || worktree.Within(info.Cwd, dir))
-	})
-	if at < 0 {
-		return nil
-	}
-	return panes[at]
 }

@@ -19,10 +19,7 @@ import (
 	"ragtime/rules/yamlfile"
 )
 
-const (
-	maxMembers = 200
-	maxPrompt  = 256 << 10 // fits a record, however it is escaped
-)
+const maxMembers = 200
 
 // File is a team file.
 type File struct {
@@ -78,13 +75,6 @@ func (r *run) UnmarshalYAML(unmarshal func(any) error) error {
 	return unmarshal(&r.line)
 }
 
-// needsShell reports whether the line is more than a program and its arguments.
-func (r run) needsShell() bool {
-	first, _, _ := strings.Cut(strings.TrimSpace(r.line), " ")
-	return strings.ContainsAny(strings.TrimSpace(r.line), "|&;<>()$`*?~#\n") ||
-		strings.Contains(first, "=") || first == "exec"
-}
-
 // Parse reads a team file. A mistake is a *yamlfile.Error.
 func Parse(name string, data []byte, machine Machine) (team File, err error) {
 	file, err := yamlfile.Parse(name, data)
@@ -119,10 +109,10 @@ func Parse(name string, data []byte, machine Machine) (team File, err error) {
 	return team, err
 }
 
-// ReadSettings is a work.SettingsReader.
-func ReadSettings(path string, data []byte) (work.Settings, bool, error) {
+// ReadSettings is a work.TeamFileReader.
+func ReadSettings(path string, data []byte) (work.FileSettings, error) {
 	file, err := Parse(path, data, anyMachine{})
-	return file.Land, file.hasLand, err
+	return work.FileSettings{Settings: file.Land, HasLand: file.hasLand, Setup: cmp.Or(file.memberSetup(), file.Land.Setup)}, err
 }
 
 // memberSetup returns that of the first member with one.
@@ -165,7 +155,7 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 	words := e.Run.words
 	if words == nil {
 		var err error
-		if words, err = shellquote.Split(e.Run.line); err != nil && !e.Run.needsShell() {
+		if words, err = shellquote.Split(e.Run.line); err != nil && !work.NeedsShell(e.Run.line) {
 			return "run", fmt.Sprintf("cannot read the command: %v", err)
 		} else if err != nil { // a script's comments may hold any quote
 			words = strings.Fields(e.Run.line)
@@ -178,8 +168,8 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 		return "run", e.Name + " needs a command to `run`, such as claude"
 	case e.Count != nil && (*e.Count < 1 || *e.Count > maxMembers):
 		return "count", fmt.Sprintf("count must be 1 to %d", maxMembers)
-	case len(e.Prompt) > maxPrompt:
-		return "prompt", fmt.Sprintf("a prompt can have at most %d KiB: put the rest in a file, and tell the agent to read it", maxPrompt>>10)
+	case len(e.Prompt) > work.MaxPrompt:
+		return "prompt", work.PromptTooLong
 	case e.Setup != "" && !e.Worktree:
 		return "setup", "setup runs once in a new worktree: add `worktree: true`, or take it out"
 	case e.BudgetUSD != nil && (!(*e.BudgetUSD > 0) || math.IsInf(*e.BudgetUSD, 0)):
@@ -199,7 +189,7 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 		}
 	}
 	madeBySetup := e.Setup != "" && strings.Contains(words[0], "/")
-	if !e.Run.needsShell() && !madeBySetup && !machine.CanRun(words[0]) {
+	if !work.NeedsShell(e.Run.line) && !madeBySetup && !machine.CanRun(words[0]) {
 		return "run", fmt.Sprintf("cannot find a program %q to run: install it, or give its path", words[0])
 	}
 	return "", ""
@@ -207,10 +197,8 @@ func (e entry) mistake(machine Machine) (key, cause string) {
 
 func (e entry) members() []Member {
 	m := Member{Name: e.Name, Argv: e.Run.words, Prompt: e.Prompt, Worktree: e.Worktree, Setup: e.Setup, Dispatch: e.Dispatch}
-	if e.Run.needsShell() {
-		m.Argv = []string{"sh", "-c", e.Run.line}
-	} else if m.Argv == nil {
-		m.Argv, _ = shellquote.Split(e.Run.line) // mistake has seen it split
+	if m.Argv == nil {
+		m.Argv, _ = work.Argv(e.Run.line) // mistake has seen it split
 	}
 	if e.BudgetUSD != nil {
 		m.BudgetUSD = *e.BudgetUSD

@@ -2,64 +2,63 @@ package team
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 
-	"ragtime/cmd/command"
+	"ragtime/cmd/app"
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work"
 	"ragtime/rules"
 	"ragtime/rules/yamlfile"
 )
 
-const fileName = project.Folder + "/team.yaml"
-
-// load reads the team in a file, or with none named, that of the caller's project.
-func load(call *command.Call, named string) (s *site, file File, err error) {
-	path, dir := call.Caller.Abs(named), call.Caller.Cwd
-	folder := filepath.Dir(path)
-	own := named == "" || path == filepath.Join(filepath.Dir(folder), fileName)
-	if named != "" && (own || project.Of(call.Home, dir) == "") {
+// load reads the team in a file, or with none named, that of the caller's project. The file's path is absolute.
+func load(ctx context.Context, a *app.App, by work.Caller, named string) (t *team, file File, err error) {
+	dir, folder := by.Cwd, filepath.Dir(named)
+	own := named == "" || named == filepath.Join(filepath.Dir(folder), work.TeamFile)
+	if named != "" && (own || project.Of(a.Home, dir) == "") {
 		dir = folder
 	}
-	if s, err = siteAt(call, dir); err != nil {
+	if t, err = teamAt(ctx, a, by, dir); err != nil {
 		return nil, file, err
 	}
-	if own {
-		file, err = s.loadTrusted()
+	if t.by.Cwd = dir; own {
+		file, err = t.loadTrusted()
 	} else {
-		file, err = s.loadFile(path, s) // the user named it, as they might a script
-		file.named = path
+		file, err = t.loadFile(named) // the user named it, as they might a script
+		file.named = named
 	}
-	return s, file, err
+	return t, file, err
 }
 
 // teamFile is the path of the project's own, or where it would be.
-func (s *site) teamFile() string {
-	return filepath.Join(cmp.Or(s.place.Files(s.Home), s.place.Dir()), fileName)
+func (t *team) teamFile() string {
+	return filepath.Join(cmp.Or(t.place.Files(t.Home), t.place.Dir()), work.TeamFile)
 }
 
-func (s *site) loadTrusted() (File, error) {
-	path := s.teamFile()
-	data, err := s.App.Rules.TeamFile(s.root)
+func (t *team) loadTrusted() (File, error) {
+	path := t.teamFile()
+	data, err := t.Rules.TeamFile(t.place.Root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return File{}, fmt.Errorf("there is no %s: `rt init` writes one that suits this project", path)
 	case errors.Is(err, rules.ErrUntrusted):
 		// Mending a mistake would only ask for trust again.
-		if _, mistake := s.loadFile(path, s); mistake != nil {
+		if _, mistake := t.loadFile(path); mistake != nil {
 			return File{}, mistake
 		}
 	}
 	if err != nil {
 		return File{}, err
 	}
-	return Parse(path, data, s)
+	return Parse(path, data, t)
 }
 
-func (s *site) loadFile(path string, machine Machine) (File, error) {
-	resolved := project.Resolve(s.Home, path)
+func (t *team) loadFile(path string) (File, error) {
+	resolved := project.Resolve(t.Home, path)
 	if resolved == "" {
 		return File{}, fmt.Errorf("there is no team file %s", path)
 	}
@@ -67,5 +66,5 @@ func (s *site) loadFile(path string, machine Machine) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return Parse(path, data, machine)
+	return Parse(path, data, t)
 }

@@ -6,36 +6,47 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ragtime/cmd/command"
+	"ragtime/cmd/app"
+	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/term/watch"
 )
 
 // Next asks the rules to claim the best ready task for the caller. It returns nil if there is none.
-func Next(call *command.Call) (score.Object, error) { return claim(call, nextEvent(call)) }
+func Next(a *app.App, by work.Caller) (score.Object, error) { return claim(a, nextEvent(a, by)) }
+
+// Give asks the rules to hand a task to a session, and returns the task, or nil if no rule answers.
+func Give(a *app.App, by score.Actor, id, session string) (score.Object, error) {
+	return claim(a, task.Command(by, "", "task-give", score.Object{"id": id, "session": session}))
+}
 
 // Started waits until a task that the caller has claimed is checked out in its worktree, and returns it as it is then.
-func Started(call *command.Call, claimed score.Object) (score.Object, error) {
+func Started(ctx context.Context, a *app.App, by score.Actor, claimed score.Object) (score.Object, error) {
 	t := task.Of(claimed)
 	if !t.Busy() {
 		return claimed, nil
 	}
-	if err := call.App.Work.AwaitClaim(call.Context, call.Actor, t.ID); err != nil {
+	if err := a.Work.AwaitClaim(ctx, by, t.ID); err != nil {
 		return nil, err
 	}
-	r, err := call.App.Score.Get(score.Key{Table: task.Table, ID: t.ID})
+	r, err := a.Score.Get(score.Key{Table: task.Table, ID: t.ID})
 	return r.Body(), err
 }
 
-func claim(call *command.Call, e score.Event) (score.Object, error) {
-	answer, err := fire(call, e)
-	claimed, _ := answer.(map[string]any)
+func claim(a *app.App, e score.Event) (score.Object, error) {
+	response, err := a.Rules.Fire(e)
+	claimed, _ := response.Value.(map[string]any)
 	return claimed, err
 }
 
-func nextEvent(call *command.Call) score.Event {
-	return task.Command(call.Actor, projectOf(call), "task-next", nil)
+// nextEvent is for the project of the caller's session, wherever its command runs, or else that of the caller's directory.
+func nextEvent(a *app.App, by work.Caller) score.Event {
+	if session, ok := a.Agents.Get(by.Actor.ShellID); ok && !by.IsHuman() {
+		return task.Command(by.Actor, session.Project, "task-next", nil)
+	}
+	return task.Command(by.Actor, project.Of(a.Home, by.Cwd), "task-next", nil)
 }
 
 // Line is the callers who wait for a task. Each change wakes them all, so they
@@ -49,26 +60,26 @@ type Line struct {
 }
 
 // Wait is Next that waits until there is a task, or ctx ends.
-func (l *Line) Wait(ctx context.Context, call *command.Call) (score.Object, error) {
+func (l *Line) Wait(ctx context.Context, a *app.App, by work.Caller) (score.Object, error) {
 	changed := watch.NewSignal()
 	wake := func() {
 		l.changes.Add(1)
 		changed.Raise()
 	}
-	defer call.App.Score.Watch(func(n score.Changes) {
+	defer a.Score.Watch(func(n score.Changes) {
 		if n.Tree || slices.ContainsFunc(n.Entries, mayFreeTask) {
 			wake()
 		}
 	})()
-	defer call.App.Agents.Watch(wake)() // when another team ends, tasks with no project are anyone's
-	e := nextEvent(call)
+	defer a.Agents.Watch(wake)() // when another team ends, tasks with no project are anyone's
+	e := nextEvent(a, by)
 	for wake(); ; {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-changed:
 		}
-		if claimed, err := l.try(ctx, call, e); claimed != nil || err != nil {
+		if claimed, err := l.try(ctx, a, e); claimed != nil || err != nil {
 			return claimed, err
 		}
 	}
@@ -83,16 +94,16 @@ func mayFreeTask(e score.Entry) bool {
 	return e.After.Text("state") != task.Active && !passedOver
 }
 
-func (l *Line) try(ctx context.Context, call *command.Call, e score.Event) (score.Object, error) {
+func (l *Line) try(ctx context.Context, a *app.App, e score.Event) (score.Object, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	changes := l.changes.Load()
 	if changes == l.emptyAt || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	claimed, err := claim(call, e)
+	claimed, err := claim(a, e)
 	if claimed == nil && err == nil {
-		if ready, err := call.App.Score.List("ready", score.Query{Limit: 1}); err == nil && len(ready) == 0 {
+		if ready, err := a.Score.List("ready", score.Query{Limit: 1}); err == nil && len(ready) == 0 {
 			l.emptyAt = changes
 		}
 	}

@@ -1,7 +1,7 @@
 package team
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,9 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
-	"ragtime/cmd/work/task"
+	"ragtime/cmd/work"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
@@ -28,8 +27,8 @@ const (
 	failedStart = 10 * time.Second
 )
 
-// seat is a member and its place on the server.
-type seat struct {
+// worker is a member, with its session and its directory.
+type worker struct {
 	Member
 	session string
 	pane    *mux.Pane // the one that it has or had, if any
@@ -38,24 +37,24 @@ type seat struct {
 	err     error
 }
 
-func (s *seat) running() bool { return s.pane != nil && s.pane.Info().State == mux.Running }
+func (m *worker) running() bool { return m.pane != nil && m.pane.Info().State == mux.Running }
 
 // resumable reports whether its pane is still in a window, with a conversation to go on with.
-func (s *seat) resumable() bool {
-	if s.pane == nil {
+func (m *worker) resumable() bool {
+	if m.pane == nil {
 		return false
 	}
-	info := s.pane.Info()
+	info := m.pane.Info()
 	if info.State == mux.Ended && info.Exit.Signal == "" && info.Ended.Sub(info.Started) < failedStart {
 		return false // as when the conversation is gone, and resuming it would fail each time
 	}
-	return !info.Closed && len(info.Resume) > 0 && info.Dir == s.dir && slices.Equal(info.Command, s.Argv)
+	return !info.Closed && len(info.Resume) > 0 && info.Dir == m.dir && slices.Equal(info.Command, m.Argv)
 }
 
-func (s *seat) settings(dispatch bool) agent.Team {
-	team := agent.Team{Member: s.Name, Dispatch: dispatch, BudgetUSD: s.BudgetUSD}
-	if s.Worktree {
-		team.Worktree = s.dir
+func (m *worker) settings(dispatch bool) agent.Team {
+	team := agent.Team{Member: m.Name, Dispatch: dispatch, BudgetUSD: m.BudgetUSD}
+	if m.Worktree {
+		team.Worktree = m.dir
 	}
 	return team
 }
@@ -63,88 +62,87 @@ func (s *seat) settings(dispatch bool) agent.Team {
 // Up starts the members of a team that are not running, and gives the others
 // their settings anew. One that cannot start does not hold up the rest. It
 // returns the first member's pane, if that runs.
-func Up(call *command.Call, named string) (*mux.Pane, error) {
-	s, file, err := load(call, named)
+func Up(ctx context.Context, a *app.App, by work.Caller, named string) (*mux.Pane, Report, error) {
+	t, file, err := load(ctx, a, by, named)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	unlock, err := s.lock()
+	first, err := t.up(file)
+	return first, t.report, err
+}
+
+func (t *team) up(file File) (*mux.Pane, error) {
+	unlock, err := t.project.Lock(t.ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
 
-	if err := s.prepareLanding(file); err != nil {
+	if err := t.prepareLanding(file); err != nil {
 		return nil, err
 	}
-	seats := s.seat(file.Members)
-	s.prepare(seats)
+	workers := t.findSessions(file.Members)
+	t.prepare(workers)
 	var failures []error
 	names := []any{}
-	for _, seat := range seats {
-		names = append(names, seat.session)
+	for _, w := range workers {
+		names = append(names, w.session)
 	}
-	if _, err := s.ask("team-start", score.Object{"sessions": names}); err != nil {
+	if _, err := t.project.Ask("team-start", score.Object{"sessions": names}); err != nil {
 		failures = append(failures, err)
 	}
-	for _, seat := range seats {
-		if seat.err == nil {
-			seat.err = s.start(seat)
+	for _, w := range workers {
+		if w.err == nil {
+			w.err = t.start(w)
 		}
-		if seat.err != nil {
-			failures = append(failures, fmt.Errorf("%s did not start: %s", seat.session, term.SafeText(seat.err.Error())))
-		}
-	}
-	for _, session := range s.sessions() {
-		if session.Live() && !slices.ContainsFunc(seats, func(seat *seat) bool { return seat.session == session.Name }) {
-			s.say("%s is not in the file, and still runs: end it with `rt sh kill %[1]s`", session.Name)
+		if w.err != nil {
+			failures = append(failures, fmt.Errorf("%s did not start: %s", w.session, term.SafeText(w.err.Error())))
 		}
 	}
-	s.mentionMoved()
-	if _, err := s.ask("team-changed", nil); err != nil {
+	for _, session := range t.sessions() {
+		if session.Live() && !slices.ContainsFunc(workers, func(w *worker) bool { return w.session == session.Name }) {
+			t.note("%s is not in the file, and still runs: end it with `rt sh kill %[1]s`", session.Name)
+		}
+	}
+	t.mentionMoved()
+	if _, err := t.project.Ask("team-changed", nil); err != nil {
 		failures = append(failures, err)
 	}
-	if len(seats) == 0 || !seats[0].running() {
+	if len(workers) == 0 || !workers[0].running() {
 		return nil, errors.Join(failures...)
 	}
-	return seats[0].pane, errors.Join(failures...)
+	return workers[0].pane, errors.Join(failures...)
 }
 
-// seat finds each member's session, or a name for it.
-func (s *site) seat(members []Member) []*seat {
-	known, taken := s.sessions(), map[string]bool{}
+// findSessions finds each member's session, or a name for it.
+func (t *team) findSessions(members []Member) []*worker {
+	known, taken := t.sessions(), map[string]bool{}
 	for _, m := range members {
 		taken[m.Name] = true
 	}
-	seats := make([]*seat, len(members))
+	workers := make([]*worker, len(members))
 	for i, m := range members {
 		name := m.Name
-		if at := slices.IndexFunc(known, func(old agent.Session) bool { return old.Team.Member == m.Name && inUse(s.App, old) }); at >= 0 {
+		if at := slices.IndexFunc(known, func(old agent.Session) bool { return old.Team.Member == m.Name && t.Work.InUse(old) }); at >= 0 {
 			name = known[at].Name
 		}
-		for n := 1; s.othersUse(name) || name != m.Name && taken[name]; n++ {
-			name = prefixed(project.Name(s.root), n, m.Name)
+		for n := 1; t.othersUse(name) || name != m.Name && taken[name]; n++ {
+			name = prefixed(project.Name(t.place.Root), n, m.Name)
 		}
 		taken[name] = true
-		seats[i] = &seat{Member: m, session: name, pane: s.App.Mux.Pane(name), dir: s.place.Dir()}
+		workers[i] = &worker{Member: m, session: name, pane: t.Mux.Pane(name), dir: t.place.Dir()}
 		// To take it for the member would let `rt down` end a pane that `rt up` did not start.
-		if other, _ := s.App.Agents.Get(name); seats[i].running() && other.Team.Member == "" {
-			seats[i].pane = nil
-			seats[i].err = fmt.Errorf("a pane outside the team has that name: choose another, or end it with `rt sh kill %s`", name)
+		if other, _ := t.Agents.Get(name); workers[i].running() && other.Team.Member == "" {
+			workers[i].pane = nil
+			workers[i].err = fmt.Errorf("a pane outside the team has that name: choose another, or end it with `rt sh kill %s`", name)
 		}
 	}
-	return seats
+	return workers
 }
 
-// inUse reports whether a session runs, can come back, or has mail that waits for its name.
-func inUse(a *app.App, session agent.Session) bool {
-	pane := a.Mux.Pane(session.ShellID)
-	return session.Live() || session.Unread > 0 || pane != nil && !pane.Info().Closed
-}
-
-func (s *site) othersUse(name string) bool {
-	session, ok := s.App.Agents.Get(name)
-	return ok && (session.Project != s.root || session.Outside) && inUse(s.App, session)
+func (t *team) othersUse(name string) bool {
+	session, ok := t.Agents.Get(name)
+	return ok && (session.Project != t.place.Root || session.Outside) && t.Work.InUse(session)
 }
 
 // prefixed puts what a name may hold of the project's in front. Projects can share a name, so n counts the tries.
@@ -159,96 +157,81 @@ func prefixed(project string, n int, name string) string {
 }
 
 // prepare makes the worktrees, several side by side.
-func (s *site) prepare(seats []*seat) {
+func (t *team) prepare(workers []*worker) {
 	var making errgroup.Group
 	making.SetLimit(parallelSetups)
-	for _, seat := range seats {
-		if seat.running() {
-			seat.dir = seat.pane.Info().Dir
-			seat.Worktree = seat.Worktree && project.At(s.Home, seat.dir).Worktree != ""
-		} else if seat.Worktree && seat.err == nil {
+	for _, w := range workers {
+		if w.running() {
+			w.dir = w.pane.Info().Dir
+			w.Worktree = w.Worktree && project.At(t.Home, w.dir).Worktree != ""
+		} else if w.Worktree && w.err == nil {
 			making.Go(func() error {
-				seat.err = rescue.Call("making a worktree", func() error { return s.giveWorktree(seat) })
+				w.err = rescue.Call("making a worktree", func() error { return t.giveWorktree(w) })
 				return nil
 			})
 		}
 	}
-	_ = making.Wait() // each seat has its own error
+	_ = making.Wait() // each has its own error
 }
 
-func (s *site) giveWorktree(seat *seat) error {
-	tree, err := s.repo.Ensure(s.Context, seat.Name, s.setup(seat.Setup, func(text string) { s.say("%s: %s", seat.session, text) }))
+func (t *team) giveWorktree(w *worker) error {
+	c, err := t.checkout()
 	if err != nil {
 		return err
 	}
-	seat.dir, seat.env = tree.Dir, tree.Env()
+	tree, err := c.Repo.Ensure(t.ctx, w.Name, c.Setup(w.Setup, func(text string) { t.by.Tell(w.session + ": " + text) }))
+	if err != nil {
+		return err
+	}
+	w.dir, w.env = tree.Dir, tree.Env()
 	if tree.Revived {
-		s.say("%s: goes on from the unmerged work on branch %s; to start afresh, run `rt discard %s`", seat.session, tree.Branch, tree.Name)
-	} else if !seat.resumable() && !tree.New {
-		tree.CatchUp(s.Context)
+		t.note("%s: goes on from the unmerged work on branch %s; to start afresh, run `rt discard %s`", w.session, tree.Branch, tree.Name)
+	} else if !w.resumable() && !tree.New {
+		tree.CatchUp(t.ctx)
 	}
 	return nil
 }
 
-func (s *site) start(seat *seat) (err error) {
-	agents := s.App.Agents
+func (t *team) start(w *worker) (err error) {
+	agents := t.Agents
 	switch {
-	case s.Context.Err() != nil:
-		return s.Context.Err()
-	case seat.running():
-		agents.SetTeam(seat.session, seat.settings(seat.Dispatch))
-		s.say("%s is running already", seat.session)
+	case t.ctx.Err() != nil:
+		return t.ctx.Err()
+	case w.running():
+		agents.SetTeam(w.session, w.settings(w.Dispatch))
+		t.note("%s is running already", w.session)
 		return nil
 	}
 	// Dispatch comes on last, so that no task overtakes the first prompt.
-	agents.SetTeam(seat.session, seat.settings(false))
+	agents.SetTeam(w.session, w.settings(false))
 	done := "started"
-	if seat.resumable() {
+	if w.resumable() {
 		done = "resumed"
-		seat.pane, err = s.App.Mux.Restart(seat.pane, s.Caller.Env)
+		w.pane, err = t.Mux.Restart(w.pane, t.by.Env)
 	} else {
-		seat.pane, err = s.App.Mux.Spawn(mux.Spec{
-			Name: seat.session, Argv: seat.Argv, Dir: seat.dir, Env: s.Caller.Env, ExtraEnv: seat.env,
-			Place: mux.Placement{Group: project.Name(s.root)},
+		w.pane, err = t.Mux.Spawn(mux.Spec{
+			Name: w.session, Argv: w.Argv, Dir: w.dir, Env: t.by.Env, ExtraEnv: w.env,
+			Place: mux.Placement{Group: project.Name(t.place.Root)},
 		})
-		if err == nil && strings.TrimSpace(seat.Prompt) != "" {
-			err = sendPrompt(s.Call, seat.pane, seat.Prompt)
+		if err == nil && strings.TrimSpace(w.Prompt) != "" {
+			err = t.Work.SendPrompt(t.by.Actor, w.pane, w.Prompt)
 		}
 	}
 	if err != nil {
-		if !seat.running() {
-			agents.SetTeam(seat.session, agent.Team{})
+		if !w.running() {
+			agents.SetTeam(w.session, agent.Team{})
 		}
 		return err
 	}
-	if session, _ := agents.Get(seat.session); session.Live() {
-		agents.SetTeam(seat.session, seat.settings(seat.Dispatch))
+	if session, _ := agents.Get(w.session); session.Live() {
+		agents.SetTeam(w.session, w.settings(w.Dispatch))
 	}
-	if branch := project.Branch(s.Home, seat.dir); seat.Worktree && branch != "" { // between tasks it is on none
+	if branch := project.Branch(t.Home, w.dir); w.Worktree && branch != "" { // between tasks it is on none
 		done += " on branch " + branch
 	}
-	if seat.Dispatch && agents.Harnesses().ByCommand(seat.Argv) == nil {
+	if w.Dispatch && agents.Harnesses().ByCommand(w.Argv) == nil {
 		done += "; dispatch waits for an agent to start in it, and a script takes work with `rt task next --wait`"
 	}
-	s.say("%s %s", seat.session, done)
+	t.note("%s %s", w.session, done)
 	return nil
-}
-
-// sendPrompt makes the first prompt a message, which waits until the agent can take it whole.
-func sendPrompt(call *command.Call, pane *mux.Pane, prompt string) error {
-	path := "messages/" + pane.Name() + "/inbox/first-prompt.json"
-	body, _ := json.Marshal(map[string]string{"text": prompt}) // strings cannot fail
-	from := call.Actor
-	if _, err := call.App.Score.Stat(path); err == nil { // an earlier start never read it
-		_ = call.App.Score.Remove(from, path) // or has just now
-	}
-	if err := call.App.Score.WriteFile(from, path, body); err != nil && pane.Info().State == mux.Running {
-		return fmt.Errorf("it runs, but without its prompt or any task: %w", err)
-	}
-	return nil
-}
-
-// ask puts a command about the team to the rules. It is not the caller's own change, for `rt undo` to take back.
-func (s *site) ask(name string, args score.Object) (any, error) {
-	return fire(s.Call, task.Command(task.Ragtime, s.root, name, args))
 }

@@ -11,7 +11,6 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/diff"
-	"ragtime/cmd/team"
 	"ragtime/term"
 )
 
@@ -24,16 +23,21 @@ type diffArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "diff", Summary: "Show all that an agent or a task has changed, uncommitted and new files too", Starts: true,
-		Help: "It disturbs nothing in the worktree. Where a session and a task have the same name, tasks/ID means the task.\n" +
+		Help: "It disturbs nothing in the worktree. Where an agent and a task have the same name, say agents/NAME or tasks/ID.\n" +
 			"Control characters are spelled out, as in <U+001B>.",
 	}, printDiff)
 }
 
 func printDiff(call *command.Call, args diffArgs) error {
-	changes, err := team.ChangesOf(call.Context, call.App, call.Caller, args.Name)
+	w, err := call.App.Work.Resolve(call.Context, call.By(), args.Name)
 	if err != nil {
 		return err
 	}
+	changes, drop, err := w.Glance(call.Context)
+	if err != nil {
+		return err
+	}
+	defer drop()
 	format := "--patch"
 	if args.Stat {
 		format = "--stat=100"
@@ -42,7 +46,7 @@ func printDiff(call *command.Call, args diffArgs) error {
 	if args.Color || call.ToTerminal && call.Caller.Getenv("NO_COLOR") == "" && call.Caller.Getenv("TERM") != "dumb" {
 		out.to = &painter{to: call.Stdout, stat: args.Stat}
 	}
-	if err := errors.Join(changes.Diff(call.Context, out, format), out.flush(true)); err != nil {
+	if err := errors.Join(changes.Repo.Diff(call.Context, out, changes.Base, changes.Tree, format), out.flush(true)); err != nil {
 		return err
 	}
 	for _, what := range changes.Stranded {

@@ -1,8 +1,9 @@
 package verbs
 
 import (
+	"fmt"
+
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
 )
 
 type discardArgs struct {
@@ -14,10 +15,29 @@ func init() {
 	declare(command.Spec{
 		Name: "discard", Summary: "End an agent, and remove its worktree and branch", Starts: true,
 		Help: "All its work, uncommitted files too, is kept for as long as retention.exited_for says.",
-	}, func(call *command.Call, args discardArgs) error {
-		if args.Undo {
-			return team.Restore(call, args.Name)
+	}, discard)
+}
+
+func discard(call *command.Call, args discardArgs) error {
+	if args.Undo {
+		tree, err := call.App.Work.Restore(call.Context, call.By(), args.Name)
+		if err == nil {
+			call.Say(fmt.Sprintf("%s is back in %s; to go on with it: rt sh new --worktree --name %[1]s -- CMD", args.Name, tree.Shown()))
 		}
-		return team.Discard(call, args.Name)
-	})
+		return err
+	}
+	d, err := call.App.Work.Discard(call.Context, call.By(), args.Name)
+	for _, t := range d.Dropped {
+		call.Say(t.ID + " will not land")
+	}
+	for _, t := range d.Kept {
+		call.Say(fmt.Sprintf("task %s keeps its work, on branch %s", t.ID, t.Branch))
+	}
+	if err == nil {
+		call.Say(d.String())
+	}
+	if d.Left != "" {
+		call.Say("some of its files cannot be deleted, and are now in " + d.Left)
+	}
+	return err
 }

@@ -2,19 +2,22 @@ package verbs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/term"
 )
 
 type landArgs struct {
 	Name   string `arg:"NAME|TASK" complete:"work"`
-	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit or pull request, for work outside a task"`
+	Title  string `flag:"title" value:"TEXT" help:"the subject of the commit or pull request"`
+	Anyway bool   `flag:"anyway" help:"land it although it is held"`
 	NoWait bool   `flag:"no-wait" help:"return as soon as it is in the queue"`
-	PR     bool   `flag:"pr" help:"push it and open a pull request with gh, in place of the queue"`
+	PR     bool   `flag:"pr" help:"check it, push it and open a pull request with gh, whatever land.via says"`
 	command.Patience
 }
 
@@ -27,11 +30,11 @@ func init() {
 }
 
 func land(call *command.Call, args landArgs) error {
-	if args.PR {
-		return team.PullRequest(call, args.Name, args.Title)
-	}
-	id, err := team.Land(call, args.Name, args.Title)
-	if err != nil {
+	id, err := call.App.Work.Land(call.Context, call.By(), work.LandRequest{Name: args.Name, Title: args.Title, Anyway: args.Anyway, PR: args.PR})
+	if held, ok := errors.AsType[*work.HeldError](err); ok {
+		return fmt.Errorf("%s is held, and waits in landing/review/:\n  - %s\nRead it with `rt diff %s`. To land all that this shows, add --anyway",
+			term.SafeLine(id), term.SafeText(strings.Join(held.Reasons, "\n  - ")), term.SafeLine(args.Name))
+	} else if err != nil {
 		return err
 	}
 	if call.Client != nil {
@@ -60,6 +63,8 @@ func land(call *command.Call, args landArgs) error {
 		say("%s landed on %s as %.7s (%s)", id, t.LandedOn, t.Landed, t.Diffstat)
 	case t.State == task.Done:
 		say("%s is done: %s", id, cmp.Or(t.Why(), "it had nothing to land"))
+	case t.State == task.Review && len(t.Held) > 0:
+		say("%s waits for the human's review, and is %s", id, t.Why())
 	case t.State == task.Review:
 		say("%s waits for the human's review", id)
 	case t.IsLanding():

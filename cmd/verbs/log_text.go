@@ -24,7 +24,7 @@ import (
 var bookkeeping = map[string][]string{
 	task.Table:        {"state", "landing", "owner_id", "cost_before", "stuck_on", "branch"},
 	"messages":        {"state", "session_id", "from", "sent_at", "delivered_at", "via"},
-	review.NotesTable: {"state", "by", "by_id", "work", "tree", "quote"},
+	review.NotesTable: {"state", "by", "by_id", "work", "project", "tree", "quote"},
 }
 
 func usersRules(e score.Entry) string {

@@ -14,6 +14,8 @@ func init() {
 		Name: "moved-from", Summary: "Say that this project's folder was DIR before you renamed or moved it", Starts: true,
 		Help: "The tasks, the trust and the worktrees of DIR become this project's.",
 	}, func(call *command.Call, args movedFromArgs) error {
-		return team.MovedFrom(call, call.Caller.Abs(args.Dir))
+		report, err := team.MovedFrom(call.Context, call.App, call.By(), call.Caller.Abs(args.Dir))
+		call.Say(report...)
+		return err
 	})
 }

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 )
 
 type newArgs struct {
 	Name       string   `flag:"name" value:"NAME" help:"the name of the session, its worktree and its branch; by default from the prompt"`
 	Run        string   `flag:"run" value:"CMD" help:"the agent's command line; by default the setting default_agent, or a CLI that is installed"`
+	From       string   `flag:"from" value:"REF" help:"start from this branch or commit; only the agent's own changes land, and where they would have"`
 	NoWorktree bool     `flag:"no-worktree" help:"work right here, with no worktree or branch"`
 	Attach     bool     `flag:"attach" help:"show the agent"`
 	Prompt     []string `arg:"PROMPT" optional:"true"`
@@ -29,10 +30,12 @@ func init() {
 }
 
 func newSolo(call *command.Call, args newArgs) error {
-	solo := team.Solo{Prompt: strings.Join(args.Prompt, " "), Name: args.Name, Run: cmp.Or(args.Run, defaultAgent(call)), Worktree: !args.NoWorktree}
+	solo := work.Solo{Prompt: strings.Join(args.Prompt, " "), Name: args.Name, Run: cmp.Or(args.Run, defaultAgent(call)), Worktree: !args.NoWorktree, From: args.From}
 	switch {
 	case len(args.Prompt) == 0:
 		return command.Usagef(`give a prompt, as in: rt new "Fix the failing test". For a plain pane, use "rt sh new"`)
+	case args.From != "" && args.NoWorktree:
+		return command.Usagef("--from says where a worktree starts, so it cannot go with --no-worktree")
 	case call.Client != nil:
 		return newInClient(call, solo)
 	case solo.Prompt == "-":
@@ -41,7 +44,7 @@ func newSolo(call *command.Call, args newArgs) error {
 			return err
 		}
 	}
-	pane, err := team.New(call, solo)
+	pane, err := call.App.Work.New(call.Context, call.By(), solo)
 	if err != nil {
 		return err
 	}
@@ -56,12 +59,12 @@ func newSolo(call *command.Call, args newArgs) error {
 }
 
 // newInClient puts the agent beside the focused pane. If it cannot start, the form comes back with what was typed.
-func newInClient(call *command.Call, solo team.Solo) error {
+func newInClient(call *command.Call, solo work.Solo) error {
 	if focused := call.Client.Viewer().Focused(); focused != nil {
 		solo.Place = placeAgent(focused)
 	}
 	began := time.Now()
-	pane, err := team.New(call, solo)
+	pane, err := call.App.Work.New(call.Context, call.By(), solo)
 	switch {
 	case pane == nil:
 		_ = openNewAgent(call, solo) // the first error is the one to show
@@ -73,7 +76,7 @@ func newInClient(call *command.Call, solo team.Solo) error {
 	return err
 }
 
-func openNewAgent(call *command.Call, solo team.Solo) error {
+func openNewAgent(call *command.Call, solo work.Solo) error {
 	filled, _ := json.Marshal(solo) // strings cannot fail
 	return call.Client.Open("new-agent", string(filled))
 }

@@ -6,7 +6,7 @@ import (
 	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/mux"
 	"ragtime/mux/harness"
 	"ragtime/mux/layout"
@@ -19,7 +19,7 @@ func init() {
 		Help: "A form for `rt new`: the prompt, the CLI, the name, and whether it gets a worktree.",
 		Keys: []command.Key{{Name: "a", Summary: "Start an agent"}},
 	}, func(call *command.Call, _ command.NoArgs) error {
-		return openNewAgent(call, team.Solo{Run: defaultAgent(call), Worktree: project.At(call.Home, call.Caller.Cwd).Top != ""})
+		return openNewAgent(call, work.Solo{Run: defaultAgent(call), Worktree: project.At(call.Home, call.Caller.Cwd).Top != ""})
 	})
 }
 

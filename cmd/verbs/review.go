@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
 	"ragtime/cmd/work/review"
 	"ragtime/score"
 )
@@ -35,7 +34,7 @@ func openReview(call *command.Call, args reviewArgs) error {
 		}
 	}
 	if args.Name != "" && call.Client == nil {
-		if _, err := team.ChangesOf(call.Context, call.App, call.Caller, args.Name); err != nil {
+		if _, err := call.App.Work.Resolve(call.Context, call.By(), args.Name); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
 	"ragtime/mux"
 	"ragtime/mux/layout"
 	"ragtime/score"
@@ -67,7 +66,7 @@ func (a shNewArgs) spawn(call *command.Call) (*mux.Pane, error) {
 	spec := a.spec(call, call.Caller.Cwd, mux.Placement{Size: layout.Size(a.Size)})
 	switch {
 	case a.Worktree:
-		return team.SpawnInWorktree(call, spec, a.Setup)
+		return call.App.Work.SpawnInWorktree(call.Context, call.By(), spec, a.Setup)
 	case a.Setup != "":
 		return nil, command.Usagef("--setup prepares a worktree, and needs --worktree")
 	}

@@ -21,7 +21,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		task, err := team.Give(call, args.ID, session.ShellID)
+		task, err := team.Give(call.App, call.Actor, args.ID, session.ShellID)
 		if task == nil && err == nil {
 			return errors.New("no rule answers the command task-give: see builtin:task-give in `rt rules list`")
 		}

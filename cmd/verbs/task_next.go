@@ -31,9 +31,9 @@ func taskNext(call *command.Call, args taskNextArgs) (err error) {
 	if args.Wait || args.Timeout != 0 {
 		ctx, cancel := args.Limit(call.Context)
 		defer cancel()
-		claimed, err = taskLine.Wait(ctx, call)
+		claimed, err = taskLine.Wait(ctx, call.App, call.By())
 	} else {
-		claimed, err = team.Next(call)
+		claimed, err = team.Next(call.App, call.By())
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -43,7 +43,7 @@ func taskNext(call *command.Call, args taskNextArgs) (err error) {
 	case claimed == nil:
 		return errors.New("no task is ready here: `rt task list` shows what each waits on, and --wait waits for one")
 	}
-	if claimed, err = team.Started(call, claimed); err != nil {
+	if claimed, err = team.Started(call.Context, call.App, call.Actor, claimed); err != nil {
 		return err
 	}
 	if err = call.PrintJSON(claimed); err == nil && call.Printed != nil {

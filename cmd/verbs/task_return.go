@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
-	"ragtime/cmd/team"
 )
 
 type taskReturnArgs struct {
@@ -20,6 +19,6 @@ func init() {
 		if strings.TrimSpace(args.Text) == "" {
 			return command.Usagef("say what is to change")
 		}
-		return team.Return(call, args.ID, args.Text)
+		return call.App.Work.Return(call.Actor, args.ID, args.Text)
 	})
 }

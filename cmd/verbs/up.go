@@ -17,7 +17,11 @@ func init() {
 		Help: "The team is in .ragtime/team.yaml, which needs `rt trust`, or in FILE. Run again, it starts or resumes\n" +
 			"only the agents that are missing, and gives the others their dispatch and budget_usd anew.",
 	}, func(call *command.Call, args upArgs) error {
-		first, err := team.Up(call, args.File)
+		if args.File != "" {
+			args.File = call.Caller.Abs(args.File)
+		}
+		first, report, err := team.Up(call.Context, call.App, call.By(), args.File)
+		call.Say(report...)
 		if first != nil && call.Client != nil {
 			return cmp.Or(err, showPane(call, first))
 		}

@@ -20,7 +20,7 @@ func TestATaskLandsAsOneCommitOnTheDefaultTarget(t *testing.T) {
 	ann.sh("echo 1 >committed; git add committed; git commit -qm wip; echo 2 >new; head -c 20000000 /dev/zero >binary")
 	w.must(w.score.WriteFile(ann.actor, "tasks/done/a.json", []byte(`{"title": "Add\nthings\u0007", "notes": "Mind them."}`)))
 	a := w.settles("a", task.Done)
-	w.is("git log --format=%B rt/landed", "Add things Mind them. Ragtime-Task: a one")
+	w.is("git log --format=%B rt/landed", "Add things Mind them. wip Ragtime-Task: a one")
 	w.is("git rev-parse rt/landed", a.Landed)
 	w.has("rt/landed", "binary committed file new")
 	w.is("git show rt/landed:file; git log --format=%s main; git branch --list rt/task/*", "one one")
@@ -218,7 +218,7 @@ func TestAnIdUsedAgainBringsNoDiscardedWorkBack(t *testing.T) {
 	w.is("git ls-tree --name-only $(git branch --list 'rt/kept/a-*')", "file old")
 }
 
-func TestASlowClaimIsUndoneAndADeadGitsLockIsNot(t *testing.T) {
+func TestASlowClaimIsUndone(t *testing.T) {
 	w := newWorld(t, nil)
 	ann := w.worker("ann")
 	w.must(w.move(human, "a", "tasks/pending"))
@@ -232,7 +232,7 @@ func TestASlowClaimIsUndoneAndADeadGitsLockIsNot(t *testing.T) {
 	w.Sh(".", "rm hold")
 	w.settles("a", task.Pending)
 
-	ann.does("a", `touch a; touch -t 200001010000 "$(git rev-parse --git-dir)/index.lock"`)
+	ann.does("a", "touch a")
 	w.settles("a", task.Done)
 }
 

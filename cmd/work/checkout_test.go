@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/rules/jobs"
-	"ragtime/score"
 )
 
 // In each case the user acts while the check of a task that adds `first` is running.
@@ -112,29 +112,19 @@ func TestABatchThatIsPrunedWhileItWaitsIsMergedAgain(t *testing.T) {
 func TestATargetThatWaitsHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t, land{"check": counted})
 	ann := w.worker("ann")
-	lands := func(id, target string) {
-		w.Sh("shop.worktrees/ann", "git switch -q --detach main; touch "+id+"; git add .; git commit -qm work")
-		_, err := w.score.Fire(task.Command(task.Ragtime, w.project.Root, "land-work", score.Object{
-			"id": id, "commit": ann.sh("git rev-parse HEAD"),
-			"landing": land{"base": ann.sh("git rev-parse main"), "outside": land{"worktree": id, "commit": "", "started_from": target}},
-		}))
-		w.must(err)
-	}
 	w.Sh("shop", "echo mine >blocked")
-	lands("blocked", "main")
-	w.delayed("blocked", "your own blocked")
-	lands("homeless", "gone")
-	w.delayed("homeless", "there is no branch gone")
+	ann.sh("touch blocked")
+	_, err := w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "ann"})
+	w.must(err)
+	w.delayed("land-ann", "blocked")
 
 	w.worker("bob").does("free", "touch free")
 	w.settles("free", task.Done)
 	w.has("rt/landed", "file free")
 
-	w.Sh("shop", "git branch gone; rm blocked")
-	w.settles("blocked", task.Done)
-	w.settles("homeless", task.Done)
+	w.Sh("shop", "rm blocked")
+	w.settles("land-ann", task.Done)
 	w.has("main", "blocked file")
-	w.has("gone", "file homeless")
 	if checks := w.checks(); len(checks) != 3 {
 		t.Errorf("three tasks took the checks %v", checks)
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	taskTrailer    = "Ragtime-Task:"
 	longestSubject = 72
 	longestNotes   = 4000
 	longestWords   = 32 << 10 // they are kept in the task's record
@@ -28,7 +29,7 @@ func Message(t task.Task) string {
 		}
 	}
 	prose, trailers := splitTrailers(words)
-	parts := []string{subject, rest, strings.TrimSpace(cut(t.Notes, longestNotes)), prose, strings.Join(append(trailers, "Ragtime-Task: "+t.ID), "\n")}
+	parts := []string{subject, rest, strings.TrimSpace(cut(t.Notes, longestNotes)), prose, strings.Join(append(trailers, taskTrailer+" "+t.ID), "\n")}
 	return term.SafeText(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))
 }
 
@@ -97,7 +98,7 @@ func wordsOf(commits []git.Logged) (subject, words string) {
 			parts = append(parts, prose)
 		}
 		for _, trailer := range own {
-			if !slices.Contains(trailers, trailer) && !strings.HasPrefix(trailer, "Ragtime-Task:") {
+			if !slices.Contains(trailers, trailer) && !strings.HasPrefix(trailer, taskTrailer) {
 				trailers = append(trailers, trailer)
 			}
 		}

@@ -7,30 +7,29 @@ import (
 	"ragtime/cmd/work/task"
 )
 
-func TestGatherTakesWhatIsShownAndChangesNoFile(t *testing.T) {
+func TestWorkOutsideATaskIsTakenAsShownAndNoFileChanges(t *testing.T) {
 	w := newWorld(t, land{"branch": "main"})
 	ann := w.worker("ann")
-	gathers := func(script, changed string) {
+	takes := func(script, changed string) {
 		t.Helper()
 		ann.sh(script)
 		before := ann.sh("git branch --show-current; ls")
-		shown, err := work.Changes(t.Context(), ann.tree)
+		w.shows("ann", changed)
+		id, err := w.landing.Land(t.Context(), work.Caller{Actor: ann.actor, Cwd: ann.tree.Top}, work.LandRequest{Name: "ann"})
 		w.must(err)
-		w.is("git diff --name-only "+shown.Base+" "+shown.Tree, changed)
-		got, err := w.landing.Gather(t.Context(), w.project, ann.tree, "main")
-		w.must(err)
-		w.is("git diff --name-only "+got.Base+" "+got.Work, changed)
+		w.settles(id, task.Review)
+		w.shows(id, changed)
 		if after := ann.sh("git branch --show-current; ls"); after != before {
 			t.Errorf("the worktree went from %q to %q", before, after)
 		}
 	}
-	gathers("touch own", "own")
-	gathers("git switch -qc feature; touch more", "more own")
+	takes("touch own", "own")
+	takes("git switch -qc feature; touch more", "more own")
 	ann.does("a", "echo 1 >a")
 	w.settles("a", task.Done)
-	gathers("true", "more own")
-	gathers("echo 2 >a", "a")
-	gathers("touch late", "late more own")
+	takes("true", "more own")
+	takes("echo 2 >a", "a")
+	takes("touch late", "late more own")
 }
 
 func TestAStepThatWasCutOffCanBeTakenAgain(t *testing.T) {

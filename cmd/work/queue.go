@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
+	tasks "ragtime/cmd/work/task"
 	"ragtime/term"
 )
 
@@ -43,7 +45,8 @@ func merge(st *step, req mergeRequest) (m merged, err error) {
 	if _, err := st.project.Refresh(); err != nil {
 		return m, err
 	}
-	if m.Tip, err = st.targetTip(); err != nil {
+	target, err := st.project.Target(st.ctx, st.Project, Route{From: st.target}, true)
+	if m.Tip = target.Tip; err != nil {
 		return m, err
 	}
 	if m.Tree, err = st.Git.TreeOf(st.ctx, m.Tip); err != nil {
@@ -51,6 +54,9 @@ func merge(st *step, req mergeRequest) (m merged, err error) {
 	}
 	m.Head = m.Tip
 	for _, task := range req.Tasks {
+		if t, ok, _ := tasks.Get(st.project.service.Score, task.ID); ok {
+			task.Message = Message(t)
+		}
 		o, err := m.add(st, task)
 		if err != nil {
 			return m, err
@@ -96,7 +102,9 @@ func (st *step) isGone(commit string) bool {
 
 // reset leaves in the queue's worktree only a commit's files, ignored ones, and those that setup made.
 func (st *step) reset(tree *worktree.Tree, commit string) error {
-	unlockIndex(tree.Git)
+	if err := tree.Git.AwaitIndex(st.ctx); err != nil {
+		return err
+	}
 	for _, args := range [][]string{{"read-tree", "--reset", "-u", commit}, {"update-ref", "--no-deref", "HEAD", commit}} {
 		if _, err := tree.Git.Run(st.ctx, args...); err != nil {
 			return err
@@ -141,7 +149,7 @@ func check(st *step, req checkRequest) (struct{}, error) {
 type moveRequest struct {
 	Tip, Head string
 	Tasks     []submitted
-	Outside   []Outside
+	Outside   []outside
 }
 
 type moved struct {
@@ -203,4 +211,13 @@ func clearQueue(st *step, _ struct{}) (left string, err error) {
 		return tree.Delete(st.ctx)
 	}
 	return "", nil
+}
+
+// ClearQueue removes the worktree of a queue that is empty. It returns a folder that could not be deleted, if any.
+func (s *Service) ClearQueue(ctx context.Context, p *worktree.Project) (left string, err error) {
+	if p.QueueIfMade(ctx) == nil {
+		return "", nil
+	}
+	err = s.inTurn(ctx, "clear", "landing"+p.Root, place{Project: p.Root}, &left)
+	return left, err
 }

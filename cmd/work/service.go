@@ -12,6 +12,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/worktree"
@@ -27,14 +28,15 @@ import (
 
 // Options are what a Service works with.
 type Options struct {
-	Home         home.Home
-	Log          *slog.Logger
-	Score        *score.Score
-	Jobs         *jobs.Runner
-	Mux          *mux.Mux
-	Agents       *agent.Registry
-	Env          []string // for git
-	ReadSettings SettingsReader
+	Home          home.Home
+	Log           *slog.Logger
+	Score         *score.Score
+	Jobs          *jobs.Runner
+	Mux           *mux.Mux
+	Agents        *agent.Registry
+	Env           []string // for git
+	ReadTeamFile  TeamFileReader
+	KeepDiscarded func() time.Duration
 }
 
 // Service is the work of all projects in one server.
@@ -48,9 +50,14 @@ type Service struct {
 	Upstream func(ctx context.Context, p *Project, repo *worktree.Project, branch string, fetch bool) (Target, error)
 	// Facts measures finished work, for the rules that may hold it. The value must be plain data.
 	Facts func(ctx context.Context, p *Project, r Revision) (any, error)
+	// RunConfined is Jobs.Run for a setup on a commit that is not the user's own.
+	RunConfined func(ctx context.Context, p *Project, repo *worktree.Project, spec jobs.Spec) (jobs.Result, error)
 
 	mu       sync.Mutex
 	projects map[string]*Project // by root
+
+	discarded watch.Signal
+	expiring  sync.Mutex // keeps a checkout from being forgotten, as having no discarded work, just as it gains some
 }
 
 // Caller is who asks a service for something, and from where.
@@ -58,14 +65,30 @@ type Caller struct {
 	Actor score.Actor
 	Cwd   string
 	Env   []string
+	// Tell, if set, hears of what takes long, or what they should know on the way. It may be called from several goroutines.
+	Tell func(text string)
+}
+
+func (c Caller) tell(text string) {
+	if c.Tell != nil {
+		c.Tell(text)
+	}
 }
 
 // IsHuman reports whether the caller is the user, and no session.
 func (c Caller) IsHuman() bool { return c.Actor.Name == score.Human }
 
+// gitEnv is the variables that git gets for a caller. An agent's could name a filter for the server to run.
+func (s *Service) gitEnv(by Caller) []string {
+	if by.IsHuman() && by.Env != nil {
+		return by.Env
+	}
+	return s.Env
+}
+
 // New gives the jobs their steps, and makes a claim or a finish through the tree wait for its own.
 func New(o Options) (*Service, error) {
-	s := &Service{Options: o, projects: map[string]*Project{}}
+	s := &Service{Options: o, projects: map[string]*Project{}, discarded: watch.NewSignal()}
 	handle(s, "start", start)
 	handle(s, "save", save)
 	handle(s, "gather", gather)
@@ -79,26 +102,36 @@ func New(o Options) (*Service, error) {
 	return s, s.loadProjects()
 }
 
-// Start has the projects' settings follow what the rules find on disk.
+// Start begins what the service does unasked: it follows the team files, ends holds, and deletes discarded work when that is due.
 func (s *Service) Start(engine *rules.Engine) (stop func()) {
 	s.Rules = engine
 	changed := watch.NewSignal()
-	unwatch := engine.Watch(changed.Raise)
-	end := s.loop("following the team files", changed, func(context.Context) error { return s.FollowTrust() })
-	return func() { unwatch(); end() }
+	stops := []func(){
+		engine.Watch(changed.Raise),
+		s.loop("following the team files", changed, func(context.Context) (<-chan time.Time, error) { return nil, s.FollowTrust() }),
+		s.loop("expiring discarded work", s.discarded, s.expire),
+		s.startReleasing(),
+	}
+	return func() {
+		for _, stop := range stops {
+			stop()
+		}
+	}
 }
 
-// loop runs a turn now, and after each signal, until it is stopped.
-func (s *Service) loop(what string, signal watch.Signal, turn func(context.Context) error) (stop func()) {
+// loop runs a turn now, after each signal, and when the last turn has asked to be woken, until it is stopped.
+func (s *Service) loop(what string, signal watch.Signal, turn func(context.Context) (wake <-chan time.Time, err error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(rescue.Func(what, func() {
 		for ctx.Err() == nil {
-			if err := rescue.Call(what, func() error { return turn(ctx) }); err != nil && ctx.Err() == nil {
+			var wake <-chan time.Time
+			if err := rescue.Call(what, func() (err error) { wake, err = turn(ctx); return err }); err != nil && ctx.Err() == nil {
 				s.Log.Warn(what, "error", err)
 			}
 			select {
 			case <-signal:
+			case <-wake:
 			case <-ctx.Done():
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
@@ -21,6 +23,9 @@ type Target struct {
 	Ref    string // in full: the branch, or the one that tracks the remote's
 	Tip    string
 }
+
+// Name is what people call the target, such as main or origin/main.
+func (t Target) Name() string { return path.Join(t.Remote, t.Branch) }
 
 // ErrNoTarget is in the error for a target that does not exist.
 var ErrNoTarget = errors.New("there is no branch")
@@ -76,4 +81,49 @@ func (p *Project) Target(ctx context.Context, repo *worktree.Project, route Rout
 		}
 	}
 	return t, fmt.Errorf("%w %s to land on", ErrNoTarget, t.Branch)
+}
+
+// Behind says so if a local branch lacks commits that git has already fetched for it, and is else "".
+func Behind(ctx context.Context, repo git.Repo, branch string) string {
+	refs, err := repo.RefsUnder(ctx, git.Heads+branch)
+	if err != nil || len(refs) != 1 || !strings.HasPrefix(refs[0].Upstream, "refs/remotes/") {
+		return "" // it is only a remark
+	}
+	behind, _ := repo.Count(ctx, git.Range{Tips: []string{refs[0].Upstream}, Not: []string{refs[0].Commit}})
+	if behind == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s is %s behind %s: pull first, or see `via` under land: in the team file", branch, commits(behind), strings.TrimPrefix(refs[0].Upstream, "refs/remotes/"))
+}
+
+func commits(count int) string {
+	if count == 1 {
+		return "1 commit"
+	}
+	return fmt.Sprint(count, " commits")
+}
+
+// RenewDefaultTarget starts the default target afresh from the user's HEAD, if tasks land there and nothing is lost by that.
+// Otherwise it says how far apart the two are.
+func (p *Project) RenewDefaultTarget(ctx context.Context, repo *worktree.Project) (apart string, err error) {
+	if settings, _ := p.Settings(); settings.TargetBranch("") != DefaultTarget {
+		return "", nil
+	}
+	target, err := repo.Git.Ref(ctx, DefaultTarget)
+	if err != nil || target.Commit == "" { // the first task makes it
+		return "", err
+	}
+	head, err := repo.Head(ctx)
+	if err != nil || target.Commit == head {
+		return "", err
+	}
+	underWay, err := p.Unlanded(task.Active, task.Review, task.Queued, task.Checking)
+	if err != nil {
+		return "", err
+	}
+	if len(underWay) == 0 && target.Checkout == "" && repo.Merged(ctx, target.Commit, head) {
+		return "", repo.Git.UpdateRefs(ctx, "ragtime: start afresh", git.RefUpdate{Ref: git.Heads + DefaultTarget, To: head, From: target.Commit})
+	}
+	ahead, behind, err := repo.Git.Apart(ctx, target.Commit, head)
+	return fmt.Sprintf("%s is %s ahead of your HEAD and %d behind, and tasks start from it", DefaultTarget, commits(ahead), behind), err
 }

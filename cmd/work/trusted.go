@@ -19,16 +19,23 @@ import (
 // TeamFile is where a project has its team file.
 const TeamFile = project.Folder + "/team.yaml"
 
-// A SettingsReader finds the settings in a team file, and says whether it has `land:`.
-type SettingsReader func(path string, data []byte) (s Settings, hasLand bool, err error)
+// FileSettings are what a team file says about work.
+type FileSettings struct {
+	Settings Settings
+	HasLand  bool   `json:",omitempty"`
+	Setup    string `json:",omitempty"` // for a worktree outside the team
+}
+
+// A TeamFileReader reads them, and leaves it open whether the team could start.
+type TeamFileReader func(path string, data []byte) (FileSettings, error)
 
 // fileState is what a project's own team file says.
 type fileState struct {
-	Settings Settings
-	HasLand  bool   `json:",omitempty"`
-	Problem  string `json:",omitempty"` // why nothing may land
-	Stale    bool   `json:",omitempty"` // the file has changed since it was trusted
-	Digest   string `json:",omitempty"` // of the project's files, as they were read
+	FileSettings
+	Problem      string `json:",omitempty"` // why nothing may land
+	SetupProblem string `json:",omitempty"` // why no worktree can be set up
+	Stale        bool   `json:",omitempty"` // the file has changed since it was trusted
+	Digest       string `json:",omitempty"` // of the project's files, as they were read
 }
 
 // namedFile is one that the human ran with `rt up FILE`. Its settings count in place of the project's own.
@@ -147,22 +154,44 @@ func (s *Service) readTeamFile(files rules.Project) (f fileState) {
 	path := filepath.Join(files.Dir, TeamFile)
 	var err error
 	if trusted, ok := files.TrustedContent[TeamFile]; ok {
-		f.Settings, f.HasLand, err = s.ReadSettings(path, trusted)
+		f.FileSettings, err = s.ReadTeamFile(path, trusted)
 	}
+	forLanding, forSetup := err, err
 	f.Stale = slices.Contains(files.Changed, TeamFile)
-	if data, exists := files.Content[TeamFile]; exists && f.Stale && (err != nil || !f.HasLand) {
-		_, hasLand, mistake := s.ReadSettings(path, data)
+	if data, exists := files.Content[TeamFile]; exists && f.Stale {
+		now, mistake := s.ReadTeamFile(path, data)
 		if data == nil {
 			mistake = fmt.Errorf("%s cannot be read", path)
 		}
-		if err = mistake; err == nil && hasLand {
-			err = fmt.Errorf("%s says how work lands, but it %w: read the files in %s first", path, rules.ErrUntrusted, filepath.Dir(path))
+		untrusted := func(matters bool, why string) error {
+			if mistake != nil || !matters {
+				return mistake // mending it would only ask for trust again
+			}
+			return fmt.Errorf("%s %s, so it %w: read the files in %s first", path, why, rules.ErrUntrusted, filepath.Dir(path))
+		}
+		if forSetup = untrusted(now.Setup != "", "starts programs"); now.Setup == "" {
+			f.Setup = ""
+		}
+		if err != nil || !f.HasLand {
+			forLanding = untrusted(now.HasLand || err != nil, "says how work lands")
 		}
 	}
-	if err = errors.Join(err, files.Misnamed); err != nil {
-		f.Problem = err.Error()
+	if forLanding = errors.Join(forLanding, files.Misnamed); forLanding != nil {
+		f.Problem = forLanding.Error()
+	}
+	if forSetup != nil {
+		f.SetupProblem = forSetup.Error()
 	}
 	return f
+}
+
+// worktreeSetup returns the team file's setup for a worktree outside the team, as it was last read.
+func (p *Project) worktreeSetup() (string, error) {
+	file := p.state.Load().Trusted
+	if file.SetupProblem != "" {
+		return "", errors.New(file.SetupProblem)
+	}
+	return file.Setup, nil
 }
 
 // FollowTrust brings up to date the settings of each project that is in use. It must not be called within a transaction.

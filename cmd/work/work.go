@@ -75,7 +75,7 @@ func (s *Service) ofTask(ctx context.Context, by Caller, name string, t task.Tas
 	if filepath.IsAbs(t.Project) && project.Of(s.Home, dir) != t.Project {
 		dir = s.Project(t.Project).Folder()
 	}
-	if w.Repo, err = worktree.Open(ctx, s.Home, dir, by.Env); err != nil {
+	if w.Repo, err = worktree.Open(ctx, s.Home, dir, s.gitEnv(by)); err != nil {
 		return nil, err
 	}
 	w.Project = s.Project(w.Repo.Root)
@@ -100,7 +100,7 @@ func (s *Service) ofAgent(ctx context.Context, by Caller, name string) (w *Work,
 			dir, w.ShellID = info.Dir, info.ID
 		}
 	}
-	if w.Repo, err = worktree.Open(ctx, s.Home, dir, by.Env); err != nil {
+	if w.Repo, err = worktree.Open(ctx, s.Home, dir, s.gitEnv(by)); err != nil {
 		return nil, err
 	}
 	if w.Project = s.Project(w.Repo.Root); w.ShellID != "" {
@@ -144,17 +144,18 @@ func (s *Service) orHandedIn(ctx context.Context, w *Work) (*Work, error) {
 	var meanings []string
 	var handedIn task.Task
 	for _, r := range records {
-		if t := task.Of(r.Data); t.Landing != nil && t.Landing.Outside == "" { // else the worktree has all of it, and maybe more
+		if t := task.Of(r.Data); t.Landing != nil && t.Landing.OutsideCommit == "" { // else the worktree has all of it, and maybe more
 			handedIn, meanings = t, append(meanings, OfTask+t.ID)
 		}
 	}
 	if meanings == nil || err != nil {
 		return w, err
 	}
-	own, err := w.Revision(ctx)
+	own, drop, err := w.Glance(ctx)
 	if err != nil {
 		return nil, err
-	} else if !own.Empty() {
+	}
+	if drop(); !own.Empty {
 		meanings = append(meanings, OfAgent+w.Name)
 	}
 	if len(meanings) > 1 {
@@ -165,14 +166,16 @@ func (s *Service) orHandedIn(ctx context.Context, w *Work) (*Work, error) {
 
 // Target returns where the work lands.
 func (w *Work) Target(ctx context.Context) (Target, error) {
-	var route Route
+	return w.Project.Target(ctx, w.Repo, w.route(ctx), false)
+}
+
+func (w *Work) route(ctx context.Context) Route {
 	switch {
 	case w.Task != nil:
-		route = RouteOf(*w.Task)
+		return RouteOf(*w.Task)
 	case w.Worktree != nil:
-		route.From = w.Worktree.From
-	default:
-		route.From, _ = w.Repo.Git.Branch(ctx) // on none, it is the default
+		return Route{From: w.Worktree.From}
 	}
-	return w.Project.Target(ctx, w.Repo, route, false)
+	current, _ := w.Repo.Git.Branch(ctx) // on none, it is the default
+	return Route{From: current}
 }

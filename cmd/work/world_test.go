@@ -15,6 +15,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/git/gittest"
 	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/team"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/rules"
@@ -55,7 +56,7 @@ func newWorld(t *testing.T, settings land) *world {
 	w.must(err)
 	w.score, err = score.Open(score.Options{Log: log})
 	w.must(err)
-	w.landing, err = work.New(work.Options{Home: h, Log: log, Score: w.score, Jobs: runner, Env: w.Env})
+	w.landing, err = work.New(work.Options{Home: h, Log: log, Score: w.score, Jobs: runner, Env: w.Env, ReadTeamFile: team.ReadSettings})
 	w.must(err)
 	w.rules, err = rules.Prepare()(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules()})
 	w.must(err)
@@ -265,6 +266,21 @@ func (w *world) is(script, want string) {
 	if got := strings.Join(strings.Fields(w.Sh("shop", script)), " "); got != want {
 		w.T.Fatalf("%s: got %q, want %q", script, got, want)
 	}
+}
+
+func (w *world) user() work.Caller {
+	return work.Caller{Actor: human, Cwd: w.Dir + "/shop", Env: w.Env}
+}
+
+// shows compares the files in the work that a name stands for, and returns that.
+func (w *world) shows(name, files string) work.Revision {
+	w.T.Helper()
+	found, err := w.landing.Resolve(w.T.Context(), w.user(), name)
+	w.must(err)
+	r, err := found.Examine(w.T.Context())
+	w.must(err)
+	w.is("git diff --name-only --no-renames "+r.Base+" "+r.Tree, files)
+	return r
 }
 
 func (w *world) has(branch, files string) {

@@ -12,7 +12,7 @@ import (
 
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/project"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/tui/dialog"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
@@ -47,9 +47,9 @@ type form struct {
 	cursor image.Point
 }
 
-// Show opens the form, filled from a team.Solo in JSON.
+// Show opens the form, filled from a work.Solo in JSON.
 func Show(h home.Home, host view.Host, filled string) error {
-	var solo team.Solo
+	var solo work.Solo
 	if err := json.Unmarshal([]byte(filled), &solo); err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (f *form) value(t *theme.Theme, row, width, height int) (lines []theme.Line
 		unfilled = "a command, such as claude or codex"
 	case nameRow:
 		texts[0], cursor.X = f.fields[row].Visible(width)
-		unfilled = cmp.Or(team.NameFor(f.prompt.Text()), "made from the prompt")
+		unfilled = cmp.Or(work.NameFor(f.prompt.Text()), "made from the prompt")
 	case worktreeRow:
 		box, means := "[ ] ", "it works right here, in your files"
 		if f.worktree {

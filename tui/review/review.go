@@ -14,7 +14,7 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/repo/diff"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/review"
 	"ragtime/term/rescue"
 	"ragtime/tui/view"
@@ -295,7 +295,7 @@ func (v *Review) refresh() {
 	if now := v.progress(); now != v.author && !v.checking && !v.outdated {
 		v.author, v.checking = now, true
 		v.later(func() func() {
-			changed := errors.Is(look.Current(v.ctx), team.ErrChanged)
+			changed := errors.Is(look.Current(v.ctx), work.ErrChanged)
 			return func() {
 				v.checking, v.outdated = false, v.outdated || changed && look == v.look
 				if v.outdated && len(v.files) == 0 && v.busy == "" {

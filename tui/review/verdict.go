@@ -11,7 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/repo/diff"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/review"
 	"ragtime/tui/dialog"
 	"ragtime/tui/view"
@@ -39,7 +39,7 @@ func (v *Review) land() {
 	land := func() {
 		var id string
 		v.judge("landing", func() (_ string, err error) {
-			id, err = look.Land()
+			id, err = look.Land(review.Choices{})
 			return look.Label() + " is in the queue", err
 		}, func() tea.Msg {
 			if outcome := look.Outcome(id); outcome != "" {
@@ -105,7 +105,7 @@ func (v *Review) judge(doing string, verdict func() (said string, err error), af
 		}
 		return result{v, func() {
 			v.busy = ""
-			if v.host.Fail(err); errors.Is(err, team.ErrChanged) {
+			if v.host.Fail(err); errors.Is(err, work.ErrChanged) {
 				v.open(look.Name)
 			} else if err == nil {
 				v.host.Flash(said)

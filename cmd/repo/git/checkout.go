@@ -15,9 +15,12 @@ func (r Repo) Detach(ctx context.Context, commit string) error {
 	return err
 }
 
+// Attached is the reason that the reflog gives for an Attach.
+const Attached = "checkout: ragtime"
+
 // Attach puts HEAD on a branch. It changes no file.
 func (r Repo) Attach(ctx context.Context, branch string) error {
-	_, err := r.Run(ctx, "symbolic-ref", "HEAD", Heads+branch)
+	_, err := r.Run(ctx, "symbolic-ref", "-m", Attached, "HEAD", Heads+branch)
 	return err
 }
 

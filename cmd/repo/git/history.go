@@ -11,7 +11,8 @@ import (
 type Range struct {
 	Tips, Not []string
 	NoMerges  bool
-	Limit     int // if not 0, only so many of the newest
+	Paths     []string // if any, only the commits that change one
+	Limit     int      // if not 0, only so many of the newest
 }
 
 // walk runs log or rev-list on a range, which may be longer than a command line.
@@ -38,7 +39,7 @@ func (r Repo) walk(ctx context.Context, commits Range, args ...string) (string, 
 	if commits.Limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(commits.Limit))
 	}
-	return r.Do(ctx, Cmd{Args: append(args, "--ignore-missing", "--stdin", "--"), Stdin: names.String()})
+	return r.Do(ctx, Cmd{Args: slices.Concat(args, []string{"--ignore-missing", "--stdin", "--"}, commits.Paths), Stdin: names.String()})
 }
 
 // Count returns how many commits a range has.
@@ -55,15 +56,16 @@ type Logged struct {
 	ID, Tree      string
 	Parents       []string
 	Author        string // as in: Name <address>
+	When          string // the author's date, in seconds
 	Subject, Body string // in UTF-8. They are someone else's text, and not fit for a terminal
 }
 
 // Log returns the commits of a range, each after its parents.
 func (r Repo) Log(ctx context.Context, commits Range) (log []Logged, err error) {
-	out, err := r.walk(ctx, commits, "rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%H%x00%T%x00%P%x00%an <%ae>%x00%s%x00%b%x00")
-	for f := range slices.Chunk(strings.Split(out, "\x00"), 6) {
-		if len(f) == 6 {
-			log = append(log, Logged{strings.TrimSpace(f[0]), f[1], strings.Fields(f[2]), f[3], f[4], strings.TrimSpace(f[5])})
+	out, err := r.walk(ctx, commits, "rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%H%x00%T%x00%P%x00%an <%ae>%x00%at%x00%s%x00%b%x00")
+	for f := range slices.Chunk(strings.Split(out, "\x00"), 7) {
+		if len(f) == 7 {
+			log = append(log, Logged{strings.TrimSpace(f[0]), f[1], strings.Fields(f[2]), f[3], f[4], f[5], strings.TrimSpace(f[6])})
 		}
 	}
 	return log, err

@@ -64,8 +64,8 @@ func (p place) expect(dir, script, want string) {
 }
 
 func (p place) changed(t *Tree) string {
-	c := must(t.Changes(p.T.Context()))
-	return strings.Join(must(c.Repo.ChangedPaths(p.T.Context(), c.Base, c.Tree)), " ")
+	s := must(t.Snapshot(p.T.Context()))
+	return strings.Join(must(t.Git.ChangedPaths(p.T.Context(), t.Base, s.Tree)), " ")
 }
 
 const leftovers = `ls -A ../shop.worktrees .git/worktrees 2>/dev/null | grep -v ':$' | grep . || :; git branch --list 'rt/*'`
@@ -240,21 +240,6 @@ func TestDiscardedWorkComesBackUntilItExpires(t *testing.T) {
 			must(project.Expire(t.Context(), 0))
 			p.expect("shop", leftovers+"; git for-each-ref refs/rt; find .git -name 'ragtime*'", "")
 		})
-	}
-}
-
-func TestChangesLeaveOutWhatWasMergedInOrHasLanded(t *testing.T) {
-	p := newPlace(t)
-	w := p.ensure("w", "")
-	p.Sh("shop", "touch theirs; git add .; git commit -qm theirs")
-	p.Sh("shop.worktrees/w", "touch mine; git add .; git commit -qm mine; git merge -q --no-edit main")
-	if got := p.changed(w); got != "mine" || w.From != "main" {
-		t.Errorf("from %s, it changed %s", w.From, got)
-	}
-	must(0, w.Landed(p.Sh("shop", "git rev-parse rt/w")))
-	p.Sh("shop.worktrees/w", "touch next")
-	if got := p.changed(p.ensure("w", "")); got != "next" {
-		t.Errorf("after a landing, it changed %s", got)
 	}
 }
 

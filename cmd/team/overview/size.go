@@ -43,7 +43,12 @@ func Measure(ctx context.Context, a *app.App, s agent.Session) (c Changes) {
 	if w.Task == nil && w.Worktree != nil && w.Worktree.Title != "" {
 		c.Asked = w.Worktree.Title
 	}
-	if r, err := w.Revision(ctx); err == nil && !r.Empty() {
+	r, drop, err := w.Glance(ctx)
+	if err != nil {
+		return c
+	}
+	defer drop()
+	if !r.Empty {
 		c.Diffstat, _ = r.Repo.Diffstat(ctx, r.Base, r.Tree)
 	}
 	return c

@@ -18,7 +18,8 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
-	"ragtime/cmd/team"
+	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/mux/agent"
 	"ragtime/score"
@@ -26,18 +27,26 @@ import (
 
 // Look is some work at one moment. What the agent does afterwards does not change it.
 type Look struct {
-	team.Work        // its Tree is a tree, and never a commit
-	Name      string // as it was asked for
-	Title     string
+	work.Revision
+	Name  string // as it was asked for
+	Title string
+	Asked string // the agent's prompt, or the task's text
+	// The work is the Task's with that id, else the Worktree's own, else that in the checkout of the session with the ShellID.
+	Task     string
+	Worktree *worktree.Tree
+	ShellID  string
+	// In, if not nil, is the worktree that has the work now, whether it is its own or a task's.
+	In *worktree.Tree
 	// WorkID names this work and no other, even once its name is used again.
 	WorkID string
 	// Earlier is the tree of the last look that differed from this one, or "". Fresh says that this one has not been seen.
 	Earlier string
 	Fresh   bool
 
-	App    *app.App
-	caller command.Caller
-	moves  sync.Map // the diffs that notes were followed through, by their two trees
+	App     *app.App
+	project string // its root
+	caller  command.Caller
+	moves   sync.Map // the diffs that notes were followed through, by their two trees
 }
 
 // history is what is stored of the looks at one work.
@@ -50,36 +59,27 @@ type version struct{ Base, Tree string }
 
 const historyPrefix = "review/"
 
-// Open takes a look at a session's, a worktree's or a task's work. A session that has handed a task in for
-// review, and holds no other, stands for that task.
+// Open takes the human's look at the work that a name stands for.
 func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (*Look, error) {
-	if s, ok := a.Agents.Get(name); ok && s.Task == "" {
-		handedIn, _ := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review, "owner_id": s.ShellID}, Limit: 1})
-		for _, r := range handedIn {
-			name = task.Table + "/" + r.ID
-		}
-	}
-	work, err := team.ChangesOf(ctx, a, caller, name)
+	l := &Look{Name: name, App: a, caller: caller}
+	w, err := a.Work.Resolve(ctx, l.by(), name)
 	if err != nil {
 		return nil, err
 	}
-	l := &Look{Work: work, Name: name, App: a, caller: caller}
-	switch {
-	case work.Task != "":
-		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: work.Task}) // it has just been read
-		l.WorkID, l.Title = taskWorkID(record), record.Body().Text("title")
-	case work.Worktree != nil:
-		l.WorkID, l.Title = worktreeWorkID(work.Worktree.Git.GitDir), work.Worktree.Title
-	case work.ShellID != "":
-		l.WorkID = "session:" + work.ShellID
+	if l.Revision, err = w.Examine(ctx); err != nil {
+		return nil, err
+	}
+	switch l.In, l.ShellID, l.project = w.Worktree, w.ShellID, w.Project.Root(); {
+	case w.Task != nil:
+		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: w.Task.ID}) // it has just been read
+		l.Task, l.WorkID, l.Title, l.Asked = w.Task.ID, taskWorkID(record), w.Task.Title, w.Task.Body
+	case w.Worktree != nil:
+		l.Worktree, l.WorkID, l.Title = w.Worktree, worktreeWorkID(w.Worktree.Git.GitDir), w.Worktree.Title
+		l.Asked = cmp.Or(a.Work.PromptOf(w.Worktree.Name), l.Title)
+	case w.ShellID != "":
+		l.WorkID, l.Asked = "session:"+w.ShellID, a.Work.PromptOf(l.Author().Name)
 	default:
-		l.WorkID = "commit:" + work.Tree
-	}
-	if work.Worktree == nil {
-		l.Tree, err = l.Repo.TreeOf(ctx, l.Tree)
-	}
-	if err == nil && l.Base == "" { // there is no commit yet
-		l.Base, err = l.Repo.Run(ctx, "mktree")
+		l.WorkID = "commit:" + l.Tree
 	}
 	h := l.history()
 	earlier := h.Before
@@ -89,7 +89,11 @@ func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (
 	if earlier.Tree != "" {
 		l.Earlier = l.onPresentBase(ctx, earlier)
 	}
-	return l, err
+	return l, nil
+}
+
+func (l *Look) by() work.Caller {
+	return work.Caller{Actor: app.AtUI, Cwd: l.caller.Cwd, Env: l.caller.Env}
 }
 
 // onPresentBase adds to an earlier version what the agent has merged in since, which is not its own change.
@@ -176,7 +180,7 @@ func (l *Look) Files(ctx context.Context, from string, context int, early func([
 // ErrReplaced means that a look's name now stands for other work.
 var ErrReplaced = errors.New("that name now stands for other work: r shows it")
 
-// Current returns nil if the work is still as this look has it, and else team.ErrChanged or another cause.
+// Current returns nil if the work is still as this look has it, and else work.ErrChanged or another cause.
 func (l *Look) Current(ctx context.Context) error {
 	now, err := Open(ctx, l.App, l.caller, l.Name)
 	switch {
@@ -184,10 +188,8 @@ func (l *Look) Current(ctx context.Context) error {
 		return err
 	case now.WorkID != l.WorkID:
 		return ErrReplaced
-	case now.Tree != l.Tree:
-		return team.ErrChanged
 	}
-	return nil
+	return l.Compare(ctx, now.Revision)
 }
 
 // Label is what the human knows the work by.
@@ -195,7 +197,7 @@ func (l *Look) Label() string {
 	if l.Task != "" {
 		return "task " + l.Task
 	}
-	return cmp.Or(l.Author().Name, l.Name)
+	return cmp.Or(l.Author().Name, strings.TrimPrefix(l.Name, work.OfAgent))
 }
 
 // State is the task as it is now, if the work is one's. It runs no git.
@@ -234,7 +236,7 @@ func Next(ctx context.Context, a *app.App, caller command.Caller, skip []string)
 	slices.SortStableFunc(sessions, func(a, b agent.Session) int { return a.Since.Compare(b.Since) })
 	for _, s := range sessions {
 		if s.Worktree != "" && s.Task == "" && slices.Contains([]agent.State{agent.Idle, agent.Shell, agent.Exited}, s.State) {
-			names = append(names, s.Name)
+			names = append(names, work.OfAgent+s.Name)
 		}
 	}
 	for _, name := range names {
@@ -254,7 +256,6 @@ func (l *Look) waits(ctx context.Context) bool {
 	if l.Worktree == nil || l.history().Judged == l.Tree {
 		return false
 	}
-	base, _ := l.Repo.TreeOf(ctx, l.Base)
 	branch, _ := l.Worktree.Git.Branch(ctx)
-	return base != l.Tree && branch != ""
+	return !l.Empty && branch != ""
 }

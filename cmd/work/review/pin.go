@@ -12,7 +12,6 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/cmd/command"
-	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/term/rescue"
@@ -25,14 +24,16 @@ func Start(a *app.App) (stop func(), err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	written, done := watch.NewSignal(), make(chan struct{})
 	unwatch := a.Score.Watch(func(n score.Changes) {
-		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool { return e.Key.Table == NotesTable && e.Actor != task.Ragtime.Name }) {
+		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool {
+			return e.Key.Table == NotesTable && (e.Actor != task.Ragtime.Name || e.After == nil)
+		}) {
 			written.Raise()
 		}
 	})
 	rescue.Go("pinning notes", func() {
 		defer close(done)
 		for {
-			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a)) })
+			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a), keepTrees(ctx, a)) })
 			if err != nil && ctx.Err() == nil {
 				a.Log.Warn("pin review notes", "error", err)
 			}
@@ -70,16 +71,18 @@ func pinAll(ctx context.Context, a *app.App) error {
 }
 
 func (l *Look) pin(ctx context.Context, n *Note) error {
-	if n.Work, n.Tree = l.WorkID, l.Tree; n.Removed {
+	if n.Work, n.Project, n.Tree = l.WorkID, l.project, l.Tree; n.Removed {
 		n.Tree = l.Base
 	}
 	if n.File == "" {
 		return nil
 	}
 	finder := lineFinder{wanted: n.Line}
-	_, err := l.Repo.Do(ctx, git.Cmd{Args: []string{"cat-file", "blob", n.Tree + ":" + n.File}, Stdout: &finder})
+	err := l.Repo.ReadFile(ctx, &finder, n.Tree, n.File)
 	if err != nil && n.Line == 0 { // the work may have deleted it
-		_, err = l.Repo.Run(ctx, "cat-file", "-e", l.Base+":"+n.File)
+		if had, _ := l.Repo.HasPath(ctx, l.Base, n.File); had {
+			err = nil
+		}
 	}
 	switch {
 	case err != nil:

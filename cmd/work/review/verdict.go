@@ -4,29 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/command"
-	"ragtime/cmd/team"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 
-// call is the human's, and goes on if they close the view.
-func (l *Look) call(out io.Writer) *command.Call {
-	return &command.Call{Context: context.Background(), Home: l.App.Home, App: l.App, Actor: app.AtUI, Caller: l.caller, Stdout: out, Stderr: out}
+// Choices are what the human may add to a landing.
+type Choices struct {
+	Subject string // if not the look's
+	PR      bool   // by a pull request, whatever the settings say
 }
 
-// Land puts the work in the queue, and returns the id of its task. If the work is no longer as this look has it,
-// nothing lands and the error is team.ErrChanged.
-func (l *Look) Land() (id string, err error) {
-	call := l.call(io.Discard)
-	if err := l.Current(call.Context); err != nil {
+// Land puts the work in the queue, and returns the id of its task. That approves the reasons to hold it that the look has.
+// If the work is no longer as this look has it, or is held for more, nothing lands and the error is work.ErrChanged.
+// Like the other verdicts, it goes on if the human closes the view.
+func (l *Look) Land(c Choices) (id string, err error) {
+	ctx := context.Background()
+	if err := l.Current(ctx); err != nil {
 		return "", err
 	}
-	if id, err = team.LandAsShown(call, l.Name, l.Work); err != nil {
+	if id, err = l.App.Work.Land(ctx, l.by(), work.LandRequest{Name: l.Name, Title: c.Subject, PR: c.PR, Shown: &l.Revision}); err != nil {
 		return "", err
 	}
 	return id, l.close()
@@ -50,6 +49,8 @@ func (l *Look) Outcome(id string) string {
 		return ""
 	case t.Landed != "":
 		return fmt.Sprintf("%s landed on %s as %.7s", label, t.LandedOn, t.Landed)
+	case t.PR.IsOpen() && t.Why() == "":
+		return fmt.Sprintf("%s is proposed: %s", label, t.PR.Status())
 	case t.Why() != "":
 		return fmt.Sprintf("%s has not landed: %s", label, t.Why())
 	}
@@ -61,9 +62,9 @@ func (l *Look) Return(words string, notes []Placed) (said string, err error) {
 	text, author := message(words, notes), l.Author()
 	switch t := l.State(); {
 	case l.Task != "" && t.State != task.Active:
-		err = team.Return(l.call(io.Discard), l.Task, text)
+		err = l.App.Work.Return(app.AtUI, l.Task, text)
 	case author.ShellID == "" || !author.Live():
-		err = fmt.Errorf("no agent is running for %s, so the notes stay here: start one with rt sh new --worktree --name %s -- CMD", l.Label(), l.Name)
+		err = fmt.Errorf("no agent is running for %s, so the notes stay here: start one with rt sh new --worktree --name %s -- CMD", l.Label(), l.Label())
 	default:
 		_, err = l.App.Send(app.AtUI, author.ShellID, text, false)
 	}
@@ -80,18 +81,18 @@ func (l *Look) Return(words string, notes []Placed) (said string, err error) {
 
 // Discard throws the work away, and says how to get it back.
 func (l *Look) Discard() (said string, err error) {
-	var out strings.Builder
-	call := l.call(&out)
-	if err := l.Current(call.Context); err != nil && !errors.Is(err, team.ErrChanged) {
+	ctx := context.Background()
+	if err := l.Current(ctx); err != nil && !errors.Is(err, work.ErrChanged) {
 		return "", err
 	}
 	if t := l.State(); l.Task == "" {
-		err = team.Discard(call, l.Name)
-		said, _, _ = strings.Cut(out.String(), "\n")
+		var discarded work.Discarded
+		discarded, err = l.App.Work.Discard(ctx, l.by(), l.Name)
+		said = discarded.String()
 	} else if t.Landing == nil {
 		err = fmt.Errorf("task %s has no work that has not landed", l.Task)
 	} else {
-		err = team.MoveTask(call, l.Task, "tasks/failed")
+		err = l.App.Work.MoveTask(app.AtUI, l.Task, "tasks/failed")
 		said = fmt.Sprintf("moved %s to tasks/failed/; its work stays on %s", l.Task, t.Branch)
 	}
 	if err != nil {

@@ -66,6 +66,8 @@ type Landing struct {
 	Via          string // "pr" if the human has asked for a pull request
 
 	Began  string   // the commit that the work first started from
+	Tip    string   // the target's, when it was last saved
+	Pushed string   // the head of its pull request
 	Others []string // the commits in it that are not its author's, and that the target lacks
 
 	// These make the message of its commit.
@@ -76,6 +78,7 @@ type Landing struct {
 	// These are set if `rt land NAME` made the task.
 	Outside       string // the worktree that it came from
 	OutsideCommit string // what that worktree's work counts from once this has landed
+	OutsideTree   string // its files, as they were taken
 	From          string // the branch that it started from
 }
 
@@ -101,9 +104,9 @@ func Of(body score.Object) Task {
 		outside := object(o["outside"])
 		t.Landing = &Landing{
 			Target: o.Text("target"), Base: o.Text("base"), Worktree: o.Text("worktree"), Step: o.Text("step"), Log: o.Text("log"), Via: o.Text("via"),
-			Began: o.Text("began"), Others: texts(o["others"]),
+			Began: o.Text("began"), Tip: o.Text("tip"), Pushed: object(o["proposal"]).Text("head"), Others: texts(o["others"]),
 			Title: o.Text("title"), Subject: o.Text("subject"), Words: o.Text("words"), Again: o["again"] == true,
-			Outside: outside.Text("worktree"), OutsideCommit: outside.Text("commit"), From: outside.Text("started_from"),
+			Outside: outside.Text("worktree"), OutsideCommit: outside.Text("commit"), OutsideTree: outside.Text("tree"), From: outside.Text("started_from"),
 		}
 	}
 	if o := object(body["returned"]); o != nil {

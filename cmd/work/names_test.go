@@ -1,4 +1,4 @@
-package team
+package work
 
 import (
 	"strings"

@@ -1,0 +1,160 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"ragtime/cmd/repo/git"
+)
+
+type saved struct {
+	Branch   string       `json:"branch"`
+	Commit   string       `json:"commit"`
+	Base     string       `json:"base"`
+	Target   string       `json:"target,omitempty"`
+	Tip      string       `json:"tip,omitempty"` // of the target
+	Diffstat git.Diffstat `json:"diffstat"`
+	Problem  string       `json:"problem,omitempty"` // why it cannot land as it is
+	Markers  bool         `json:"markers,omitempty"` // that problem is only unfinished work
+	judgement
+	Held    []string `json:"held,omitempty"`
+	Facts   any      `json:"facts,omitempty"`
+	Outside *outside `json:"outside,omitempty"` // for a task that was not claimed
+}
+
+// save commits what is in a worktree to the task's branch, and says what the branch then has.
+func save(st *step, req taskRequest) (result saved, err error) {
+	result.Branch = BranchOf(req.ID)
+	var in *agentTree
+	if req.Worktree != "" {
+		if in, err = st.agentTree(req.Worktree); errors.Is(err, errNoWorktree) {
+			result.Problem = "Its worktree was removed before the work was saved, so only what had been committed is left."
+		} else if result.Problem, err = in.saveIfItHas(result.Branch, true); err != nil {
+			return result, err
+		}
+	}
+	if in != nil && in.TaskBranch != result.Branch {
+		if in = nil; req.Unclaimed {
+			return saveUnclaimed(st, req)
+		}
+	}
+	d := req.draft(st.Project)
+	d.target, _ = st.project.Target(st.ctx, st.Project, req.Route, false) // the queue names one that is missing
+	if d.head, err = req.head(st.ctx, st.Git); err != nil {
+		return result, err
+	}
+	if d.in, d.head = in, cmp.Or(d.head, d.target.Tip); in == nil { // what its branch has gained, the human has put there
+		d.known = append(d.known, d.head)
+	}
+	r, err := d.measure(st.ctx)
+	if err == nil {
+		err = d.seal(st.ctx, &r)
+	}
+	if err != nil {
+		return result, err
+	}
+	size := git.InBackground(st.ctx, func(ctx context.Context) (git.Diffstat, error) { return st.Git.Diffstat(ctx, r.Base, r.Tree) })
+	unsettled := git.InBackground(st.ctx, func(ctx context.Context) (string, error) { return unsettledIn(ctx, r) })
+	facts := git.InBackground(st.ctx, func(ctx context.Context) (any, error) {
+		if measure := st.project.service.Facts; measure != nil && req.Finished && !r.Empty {
+			return measure(ctx, st.project, r)
+		}
+		return nil, nil
+	})
+	if result.judgement, err = d.judge(st.ctx, r); err != nil {
+		return result, err
+	}
+	if in == nil && d.head == req.Commit { // only its worktree could tell
+		result.Found = req.Found
+	}
+	if req.Unclaimed && !r.Empty {
+		result.Found = append(result.Found, unclaimed)
+	}
+	result.Commit, result.Base, result.Target, result.Tip, result.Held = r.Commit, r.Base, d.target.Name(), d.target.Tip, result.reasons()
+	if r.Empty && req.Finished && result.Problem == "" && result.Held == nil && !req.Proposed {
+		_ = dropBranches(st.ctx, st.Git, map[string]string{result.Branch: d.head}) // one that stays does no harm
+	} else if err := putOnBranch(st, req, d, r.Commit); err != nil {
+		return result, err
+	}
+	markers, err := unsettled()
+	if result.Problem == "" && markers != "" {
+		result.Problem, result.Markers = markers, true
+	}
+	var uncounted, unmeasured error
+	result.Diffstat, uncounted = size()
+	result.Facts, unmeasured = facts()
+	return result, cmp.Or(err, uncounted, unmeasured)
+}
+
+const unclaimed = "it was finished without a claim, so these changes of its author's worktree may be meant for something else"
+
+// saveUnclaimed takes the work that an agent has done outside any task for that of one that it has moved straight to done/.
+func saveUnclaimed(st *step, req taskRequest) (saved, error) {
+	g, err := gather(st, worktreeRequest{Worktree: req.Worktree})
+	if err != nil || g.Empty {
+		return saved{Branch: BranchOf(req.ID)}, err
+	}
+	req.Worktree, req.Commit, req.Base, req.Others, req.Found, req.Replace = "", g.Work, g.Base, g.Others, g.Found, true
+	ref, err := st.Git.Ref(st.ctx, BranchOf(req.ID))
+	if err == nil {
+		err = st.keepEarlier(ref, g.Work)
+	}
+	if err != nil {
+		return saved{}, err
+	}
+	result, err := save(st, req)
+	g.From = "" // a task lands where tasks do
+	result.Outside = &g.outside
+	return result, err
+}
+
+// putOnBranch has the task's branch, and the worktree that has just let go of it, at the commit that stands for the work.
+func putOnBranch(st *step, req taskRequest, d *draft, commit string) error {
+	tip, err := st.Git.Resolve(st.ctx, git.Heads+d.branch)
+	if err != nil || tip == commit || req.Pinned && tip != "" && tip != d.head {
+		return err
+	}
+	if err := st.Git.SetBranch(st.ctx, d.branch, commit); err != nil || d.in == nil || d.in.Held || d.in.Saved != d.head {
+		return err
+	}
+	if err := cmp.Or(d.in.Git.ResetIndex(st.ctx, commit), d.in.Git.Detach(st.ctx, commit)); err != nil {
+		return err
+	}
+	return d.in.record(d.branch, false, commit, "")
+}
+
+// unsettledIn says what is left of a conflict, or "".
+func unsettledIn(ctx context.Context, r Revision) (string, error) {
+	if r.Empty {
+		return "", nil
+	}
+	marked, copies, err := r.Repo.Unsettled(ctx, r.Base, r.Commit)
+	switch {
+	case marked != nil:
+		return "There are conflict markers in " + some(marked) + ".", err
+	case copies != nil:
+		return "A conflict is not settled: move " + some(copies) + " over the file that it is a version of, or delete it.", err
+	}
+	return "", err
+}
+
+// saveIfItHas saves the task if the worktree holds it. With late, it also takes in edits since it was let go,
+// unless someone else has worked on the branch meanwhile.
+func (w *agentTree) saveIfItHas(branch string, late bool) (problem string, err error) {
+	if w.TaskBranch != branch || !w.Held && !late {
+		return "", nil
+	}
+	if !w.Held {
+		tip, err := w.Git.Resolve(w.ctx, git.Heads+branch)
+		if current, _ := w.Git.Branch(w.ctx); err != nil || tip != w.Saved || current != "" {
+			return "", err
+		}
+	}
+	problem, stranded, err := w.saveTask()
+	if problem == "" && len(stranded) > 0 {
+		problem = fmt.Sprintf("The worktree has %s, which no commit can carry. It is still in %s.", some(stranded), w.Top)
+	}
+	return problem, err
+}
