@@ -130,6 +130,9 @@ func (v *Review) fileList(t *theme.Theme, asTree bool) (lines []theme.Line) {
 		}
 		f := v.listed[b.file]
 		right := append(size(t, f.File), theme.Space(1))
+		if f.folded && asTree {
+			right = right[len(right)-1:] // its name matters more
+		}
 		if f.notes > 0 {
 			right = slices.Insert(right, 0, theme.S(t.Warn, fmt.Sprint(" ✎", f.notes)))
 		}

@@ -78,7 +78,7 @@ func New(mode Mode) *Theme {
 	case Light:
 		t.Added, t.AddedMark, t.Removed, t.RemovedMark = t.Text.Background(lipgloss.ANSIColor(194)), on(22, 120), on(88, 224), on(52, 217)
 	case Dark: // the cube has no tint dark enough to lie under a whole line; without true colour these come out grey
-		t.Added, t.AddedMark = t.Text.Background(color.RGBA{R: 0x14, G: 0x33, B: 0x1e, A: 0xff}), on(194, 28)
+		t.Added, t.AddedMark = t.Text.Background(color.RGBA{R: 0x14, G: 0x33, B: 0x1e, A: 0xff}), on(194, 22)
 		t.Removed, t.RemovedMark = t.Removed.Background(color.RGBA{R: 0x3a, G: 0x1a, B: 0x1d, A: 0xff}), on(224, 88)
 	}
 	return t

@@ -10,8 +10,8 @@ var LandingStates = []string{Review, Checking, Queued, Proposed}
 
 // StateWords is a state as it reads after a count, as in "2 in review".
 func StateWords(state string) string {
-	if state == Review {
-		return "in review"
+	if state == Review || state == Inbox {
+		return "in " + state
 	}
 	return state
 }
@@ -29,6 +29,14 @@ func (t Task) Stage() string {
 
 // IsHeldUp reports whether the task waits for something that its own turn will not bring.
 func (t Task) IsHeldUp() bool { return t.Stuck != "" || t.Delay != "" || t.Stage() == "held" }
+
+// Doubts are the reasons to trust the task's check less than a plain pass.
+func (t Task) Doubts() (doubts []string) {
+	if t.Flaky {
+		doubts = append(doubts, "flaky check")
+	}
+	return doubts
+}
 
 // Summary is a task in the JSON of rt ls and rt report.
 type Summary struct {

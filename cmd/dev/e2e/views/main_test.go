@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m, sessions.StandInPackage) }
 
 // user is someone at an 80x24 terminal, with a second one for commands.
 type user struct {

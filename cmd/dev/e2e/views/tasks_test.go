@@ -47,7 +47,7 @@ func TestDeleteUndoAndHistory(t *testing.T) {
 	u := attach(t)
 	u.Run("task", "add", "Keep me", "--id", "keep")
 	u.Keys("C-b", "t", "x")
-	u.Wait(`deleted keep; u undoes`)
+	u.Wait(`deleted Keep me; u undoes`)
 	u.Keys("u", "Enter")
 	u.Wait(`tasks/inbox/keep.json(?s:.*)\(undo\)(?s:.*)human deleted it(?s:.*)human created it in inbox`)
 }
@@ -57,7 +57,7 @@ func TestEditingAnAgentsTaskLeavesItTheOwner(t *testing.T) {
 	u.startAgent("ann")
 	u.Run("task", "add", "Draft plan", "--id", "plan")
 	u.Keys("C-b", "t", "a")
-	u.Wait(`Give plan to(?s:.*)ann`)
+	u.Wait(`Give Draft plan to(?s:.*)ann`)
 	u.Keys("Enter", "e") // typed ahead: e must find the task where it has just been moved
 	u.wantFile("tasks/active/plan.json", `"owner": "ann"(?s:.*)"title": "Final plan"`)
 	u.Wait(`▸ +Final plan`)
