@@ -23,7 +23,7 @@ actions:
       load("tasks.star", "RAGTIME", "running", "tasks")
 
       PLACE = ("for", "file", "line", "removed")
-      PIN = ("work", "project", "tree", "quote", "problem")
+      PIN = ("work", "tree", "quote", "problem")
       KEPT = ("id", "updated_at", "state", "by", "by_id")
 
       def need(holds, why):

@@ -104,6 +104,11 @@ func start(st *step, req taskRequest) (result started, err error) {
 	if ref.Checkout != "" && ref.Checkout != w.Top {
 		return started{Refused: fmt.Sprintf("its branch %s is checked out in %s", branch, ref.Checkout), AnyWorktree: true}, nil
 	}
+	if twin, err := st.Git.CaseTwin(st.ctx, branch); err != nil {
+		return result, err
+	} else if twin != "" {
+		return started{Refused: fmt.Sprintf("this disk takes its branch %s for %s: land that task first, or give this one another id", branch, twin), AnyWorktree: true}, nil
+	}
 	target, err := st.project.Target(st.ctx, st.Project, req.Route, true)
 	if err != nil {
 		return result, err

@@ -263,3 +263,10 @@ func TestABriefSaysWhenANeedsWorkIsElsewhere(t *testing.T) {
 		w.contains(w.brief(who, who), want)
 	}
 }
+
+func TestTwoTasksNeverShareABranchOnADiskThatFoldsCase(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	w.Sh("shop", "git config core.ignorecase true")
+	w.worker("ann").claim("Api")
+	w.refused(w.move(w.worker("bob").actor, "api", "tasks/active"), "takes its branch rt/task/api for rt/task/Api")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"ragtime/cmd/repo/git"
@@ -37,18 +38,29 @@ func (w *Work) Revision(ctx context.Context) (Revision, error) {
 
 // Glance is Revision, but stores nothing in the repository. The revision can be read until drop is called.
 func (w *Work) Glance(ctx context.Context) (r Revision, drop func(), err error) {
-	looked, drop := *w, func() {}
-	if w.Repo != nil {
-		repo := *w.Repo
-		if repo.Git, drop, err = repo.Git.Scratch(); err != nil {
-			return r, nil, err
-		}
-		looked.Repo = &repo
+	folder, err := os.MkdirTemp("", "rt-look")
+	if err != nil {
+		return r, nil, err
 	}
-	if r, err = looked.Revision(ctx); err != nil {
+	drop = func() { os.RemoveAll(folder) }
+	if w, err = w.StoringIn(folder); err == nil {
+		r, err = w.Revision(ctx)
+	}
+	if err != nil {
 		drop()
 	}
 	return r, drop, err
+}
+
+// StoringIn returns the work for looks that store what they must in a folder of the caller's, and not in the repository.
+func (w *Work) StoringIn(folder string) (_ *Work, err error) {
+	looked := *w
+	if w.Repo != nil {
+		repo := *w.Repo
+		repo.Git, err = repo.Git.StoringIn(folder)
+		looked.Repo = &repo
+	}
+	return &looked, err
 }
 
 // Examine is Revision with what a reviewer wants to know besides, which takes longer.

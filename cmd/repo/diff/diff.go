@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -83,20 +82,12 @@ func Read(ctx context.Context, repo git.Repo, o Options) ([]File, error) {
 
 // read compares all files or, whatever is in them, those that are named as text.
 func read(ctx context.Context, repo git.Repo, o Options, asText []string) ([]File, error) {
-	options := []string{"-z", "--raw", "--patch", "--find-renames", "--ignore-submodules=none", fmt.Sprint("--unified=", o.Context)}
-	if asText != nil {
-		options = append(options, "--text")
-	}
 	r, w := io.Pipe()
 	defer r.Close()
 	rescue.Go("reading a diff", func() {
 		err := io.ErrUnexpectedEOF
 		defer func() { w.CloseWithError(err) }()
-		_, err = repo.Do(ctx, git.Cmd{
-			Args:   slices.Concat([]string{"diff-tree", "-r"}, options, []string{"--end-of-options", o.From, o.To, "--"}, asText),
-			Config: []string{fmt.Sprintf("core.bigFileThreshold=%dm", MaxFileMiB), "diff.suppressBlankEmpty=false"},
-			Stdout: w,
-		})
+		err = repo.ListAndPatch(ctx, w, git.PatchOptions{From: o.From, To: o.To, Context: o.Context, MaxFileMiB: MaxFileMiB, AsText: asText})
 	})
 	return parse(bufio.NewReaderSize(r, 64<<10), o.Early)
 }

@@ -172,16 +172,20 @@ func TestALookStoresNothingInTheRepository(t *testing.T) {
 	p := gittest.New(t)
 	const stored = "find .git -type f | sort"
 	before := p.Sh("shop", "echo new >new;"+stored)
-	r, drop, err := p.Open("shop").Scratch()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer drop()
+	r := must(p.Open("shop").StoringIn(t.TempDir()))
 	s := must(r.Snapshot(t.Context(), nil))
 	if size := must(r.Diffstat(t.Context(), s.Head, s.Tree)); size.Added != 1 || p.Sh("shop", stored) != before {
 		t.Errorf("it saw %+v, and left\n%s", size, p.Sh("shop", stored))
 	}
 	if _, err := r.Stage(t.Context(), nil); err == nil {
 		t.Error("the index can name what is about to be deleted")
+	}
+
+	p.Sh("shop", "echo staged >file; git add file")
+	s = must(r.Snapshot(t.Context(), nil))
+	must(0, r.Keep(t.Context(), s.Tree, s.Head))
+	p.Sh("shop", "git reset -q --hard; git gc -q --prune=now")
+	if size, err := r.Diffstat(t.Context(), s.Head, s.Tree); size.Added != 2 {
+		t.Errorf("after git gc, what was kept is %+v: %v", size, err)
 	}
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -66,6 +67,28 @@ func (r Repo) Diff(ctx context.Context, w io.Writer, from, to string, options ..
 	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames"}, options,
 		[]string{"--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--end-of-options", from, to, "--"})
 	_, err := r.Do(ctx, Cmd{Args: args, Config: []string{"core.quotePath=false"}, Stdout: w})
+	return err
+}
+
+// PatchOptions say what ListAndPatch compares.
+type PatchOptions struct {
+	From, To   string
+	Context    int      // lines around each change
+	MaxFileMiB int      // a larger file counts as binary
+	AsText     []string // if not nil, only these paths, and none counts as binary
+}
+
+// ListAndPatch writes a difference for a program to read: git's raw list with -z, and then the patch.
+func (r Repo) ListAndPatch(ctx context.Context, w io.Writer, o PatchOptions) error {
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--patch", "--find-renames", "--ignore-submodules=none", fmt.Sprint("--unified=", o.Context)}
+	if o.AsText != nil {
+		args = append(args, "--text")
+	}
+	_, err := r.Do(ctx, Cmd{
+		Args:   slices.Concat(args, []string{"--end-of-options", o.From, o.To, "--"}, o.AsText),
+		Config: []string{fmt.Sprintf("core.bigFileThreshold=%dm", o.MaxFileMiB), "diff.suppressBlankEmpty=false"},
+		Stdout: w,
+	})
 	return err
 }
 

@@ -43,10 +43,9 @@ type Look struct {
 	Earlier string
 	Fresh   bool
 
-	App     *app.App
-	project string // its root
-	caller  command.Caller
-	moves   sync.Map // the diffs that notes were followed through, by their two trees
+	App    *app.App
+	caller command.Caller
+	moves  sync.Map // the diffs that notes were followed through, by their two trees
 }
 
 // history is what is stored of the looks at one work.
@@ -66,10 +65,7 @@ func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (
 	if err != nil {
 		return nil, err
 	}
-	if l.Revision, err = w.Examine(ctx); err != nil {
-		return nil, err
-	}
-	switch l.In, l.ShellID, l.project = w.Worktree, w.ShellID, w.Project.Root(); {
+	switch l.In, l.ShellID = w.Worktree, w.ShellID; {
 	case w.Task != nil:
 		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: w.Task.ID}) // it has just been read
 		l.Task, l.WorkID, l.Title, l.Asked = w.Task.ID, taskWorkID(record), w.Task.Title, w.Task.Body
@@ -78,9 +74,20 @@ func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (
 		l.Asked = cmp.Or(a.Work.PromptOf(w.Worktree.Name), l.Title)
 	case w.ShellID != "":
 		l.WorkID, l.Asked = "session:"+w.ShellID, a.Work.PromptOf(l.Author().Name)
-	default:
-		l.WorkID = "commit:" + l.Tree
 	}
+	if l.WorkID != "" { // else it is only a branch, which the repository has
+		store, err := storeFor(a, l.WorkID)
+		if err == nil {
+			w, err = w.StoringIn(store)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if l.Revision, err = w.Examine(ctx); err != nil {
+		return nil, err
+	}
+	l.WorkID = cmp.Or(l.WorkID, "commit:"+l.Tree)
 	h := l.history()
 	earlier := h.Before
 	if l.Fresh = h.Last.Tree != l.Tree; l.Fresh {

@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/work"
 	"ragtime/score"
+	"ragtime/term/rescue"
 )
 
 // The namespace of builtin:review-notes.
@@ -37,8 +38,7 @@ type Note struct {
 	Removed bool   `json:"removed,omitempty"` // it is on a line that the work removed
 	Text    string `json:"text"`
 
-	Work    string `json:"work,omitempty"`    // the WorkID of its Look
-	Project string `json:"project,omitempty"` // whose repository has the Tree
+	Work    string `json:"work,omitempty"` // the WorkID of its Look
 	Tree    string `json:"tree,omitempty"`
 	Quote   string `json:"quote,omitempty"`
 	Problem string `json:"problem,omitempty"` // why it is on no line
@@ -79,7 +79,7 @@ func (l *Look) Notes() ([]Note, error) {
 
 // Add saves the human's note on a line of the changes from a tree. With no line it is on the file, and with no file on all the work.
 func (l *Look) Add(from string, file *diff.File, line *diff.Line, text string) error {
-	n := Note{ID: strconv.FormatInt(time.Now().UnixMicro(), 36), State: open, For: strings.TrimPrefix(l.Name, work.OfAgent), Text: text, Work: l.WorkID, Project: l.project, Tree: l.Tree}
+	n := Note{ID: strconv.FormatInt(time.Now().UnixMicro(), 36), State: open, For: strings.TrimPrefix(l.Name, work.OfAgent), Text: text, Work: l.WorkID, Tree: l.Tree}
 	if file != nil {
 		n.File = file.Path
 	}
@@ -89,6 +89,7 @@ func (l *Look) Add(from string, file *diff.File, line *diff.Line, text string) e
 			n.Removed, n.Tree, n.File, n.Line = true, from, file.OldPath, line.Old
 		}
 	}
+	rescue.Go("keeping a note's version", func() { l.keep(context.Background(), n) })
 	return n.save(l.App.Score, app.AtUI)
 }
 

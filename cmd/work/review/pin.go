@@ -25,7 +25,7 @@ func Start(a *app.App) (stop func(), err error) {
 	written, done := watch.NewSignal(), make(chan struct{})
 	unwatch := a.Score.Watch(func(n score.Changes) {
 		if slices.ContainsFunc(n.Entries, func(e score.Entry) bool {
-			return e.Key.Table == NotesTable && (e.Actor != task.Ragtime.Name || e.After == nil)
+			return e.Key.Table == NotesTable && e.Actor != task.Ragtime.Name
 		}) {
 			written.Raise()
 		}
@@ -33,7 +33,7 @@ func Start(a *app.App) (stop func(), err error) {
 	rescue.Go("pinning notes", func() {
 		defer close(done)
 		for {
-			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a), keepTrees(ctx, a)) })
+			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a), sweepStores(a)) })
 			if err != nil && ctx.Err() == nil {
 				a.Log.Warn("pin review notes", "error", err)
 			}
@@ -71,7 +71,7 @@ func pinAll(ctx context.Context, a *app.App) error {
 }
 
 func (l *Look) pin(ctx context.Context, n *Note) error {
-	if n.Work, n.Project, n.Tree = l.WorkID, l.project, l.Tree; n.Removed {
+	if n.Work, n.Tree = l.WorkID, l.Tree; n.Removed {
 		n.Tree = l.Base
 	}
 	if n.File == "" {
@@ -90,6 +90,7 @@ func (l *Look) pin(ctx context.Context, n *Note) error {
 	case finder.lines < n.Line:
 		return fmt.Errorf("%q ends at line %d", n.File, finder.lines)
 	}
+	l.keep(ctx, *n)
 	n.Quote = quote(strings.TrimSuffix(string(finder.text), "\n"))
 	return nil
 }
