@@ -37,6 +37,27 @@ linters:
             - {pkg: ragtime/cmd, desc: have cmd/server pass it in}
             - {pkg: ragtime/mux, desc: have cmd/server pass it in}
             - {pkg: ragtime/tui, desc: have cmd/server pass it in}
+        # Within cmd, the order is repo < work < team < verbs and tui < server.
+        repo:
+          files: ["${base-path}/cmd/repo/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd/work, desc: cmd/repo knows no tasks}
+            - {pkg: ragtime/cmd/app, desc: cmd/repo knows no tasks}
+            - {pkg: ragtime/score, desc: cmd/repo knows no tasks}
+        below-team:
+          files: ["${base-path}/cmd/repo/**", "${base-path}/cmd/work/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd/team, desc: have cmd/server pass it in}
+        services:
+          files: ["${base-path}/cmd/repo/**", "${base-path}/cmd/work/**", "${base-path}/cmd/team/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd/command, desc: a service takes a work.Caller and returns a result; only verbs print}
+            - {pkg: ragtime/cmd/verbs, desc: a service takes a work.Caller and returns a result; only verbs print}
+            - {pkg: ragtime/tui, desc: a service takes a work.Caller and returns a result; only verbs print}
+        server:
+          files: ["${base-path}/cmd/repo/**", "${base-path}/cmd/work/**", "${base-path}/cmd/team/**", "${base-path}/cmd/verbs/**", "${base-path}/tui/**", "!$test"]
+          deny:
+            - {pkg: ragtime/cmd/server, desc: cmd/server starts the parts; none of them calls it}
         wiring:
           files: ["!**/cmd/server/*.go", "!$test"]
           deny:

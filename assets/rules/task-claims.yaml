@@ -58,7 +58,7 @@ actions:
               reject("task %s is done: take another, or move it to tasks/pending/ to have it done again" % event.id)
           if session["team"] and event.by != "human" and not is_for(task, session["project"]):
               reject("task %s is for the project %s: take one of your own, as `rt task next` does" % (event.id, task["project"]))
-          change(task, {"owner": me, "owner_id": event.shell_id or None})
+          change(task, {"owner": me, "owner_id": session["shell_id"]})
 
       # The human owns nothing. By writing a new `owner`, they give the task to that session.
       elif task.get("owner") and task["owner"] != old.get("owner"):

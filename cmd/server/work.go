@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/server/upgrade"
 	"ragtime/cmd/team"
 	"ragtime/cmd/work"
 )
@@ -20,5 +21,10 @@ func prepareWork(a *app.App) (stop func(), err error) {
 
 func startWork(a *app.App) (stop func(), err error) {
 	stopWork, unwatch := a.Work.Start(a.Rules), a.Config.Watch(a.Work.ReviewDiscards)
-	return func() { unwatch(); stopWork() }, nil
+	stop = func() { unwatch(); stopWork() }
+	if err := upgrade.Run(a); err != nil {
+		stop()
+		return nil, err
+	}
+	return stop, nil
 }

@@ -111,6 +111,14 @@ func (p *Project) UseFile(path string, settings Settings) error {
 	})
 }
 
+// UseFolder says which of the user's checkouts the project's is, and reads the settings.
+func (p *Project) UseFolder(folder string) error {
+	return p.change(false, func(state *projectState) {
+		state.Folder = folder
+		p.read(state, p.service.Rules.Inspect(state.Root))
+	})
+}
+
 // TeamStopped lets the settings of a file that the human ran end with the work that its team has left.
 func (p *Project) TeamStopped() error {
 	return p.change(false, func(state *projectState) {

@@ -30,7 +30,7 @@ type Effect struct {
 	ID     int64      `json:"id"`
 	Kind   EffectKind `json:"kind"`
 	Target string     `json:"target,omitempty"` // a session's name, or a job's id
-	// Owner is the shell id of the session that it is for. A row of format 1 has none.
+	// Owner is the shell id of the session that it is for.
 	Owner   string `json:"owner,omitempty"`
 	Project string `json:"project,omitempty"` // that session's, or the job's
 	Text    string `json:"text,omitempty"`

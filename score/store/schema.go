@@ -19,7 +19,7 @@ const applicationID = 0x52616774
 // migrations[n] takes a database from format n to n+1. Never change one that
 // has been released: add another, and a fixture for it. They are functions, so that
 // no command pays for their text as it starts.
-var migrations = []func() string{func() string { return format1 }, toFormat2}
+var migrations = []func() string{func() string { return format1 }, toFormat2, toFormat3}
 
 const format1 = `
 CREATE TABLE records (

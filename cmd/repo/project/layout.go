@@ -18,9 +18,6 @@ import (
 // of Ragtime's worktrees it names the user's. In a --separate-git-dir it names the main one.
 const CheckoutFile = "ragtime-checkout"
 
-// OldWorktrees is where, under a project's root, the first release made worktrees.
-const OldWorktrees = "/" + Folder + "/worktrees"
-
 // Link is where the home has a link to the git directory of Ragtime's worktree at top. An agent can
 // rewrite the worktree's own .git file, but not this.
 func Link(h home.Home, top string) string {
@@ -69,16 +66,11 @@ func (d disk) place(top, gitDir, prefix string) Place {
 		_ = writeAnew(filepath.Join(gitDir, CheckoutFile), top) // else they are a project apart
 	}
 	p := Place{Root: main + prefix, Top: top, Prefix: prefix, Checkout: top}
-	if filepath.Base(common) != ".git" && common != main && d.mainCheckout(common) == main {
-		p.Former = common + prefix
-	}
 	if made := d.line(filepath.Join(gitDir, CheckoutFile)); made != "" && gitDir != common {
 		p.Checkout, p.Worktree = made, top
 		if d.gitDir(made) == "" { // since removed or renamed
 			p.Checkout = main
 		}
-	} else if strings.HasSuffix(filepath.Dir(top), OldWorktrees) {
-		p.Checkout, p.Worktree = main, top
 	}
 	return p
 }

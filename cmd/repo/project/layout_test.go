@@ -16,26 +16,26 @@ func TestARepositoryIsOneProjectInAnyLayout(t *testing.T) {
 		git -C shop worktree add -q ../ours; echo ~/own >shop/.git/worktrees/ours/ragtime-checkout; mkdir -p ours/.ragtime/rules
 		git clone -q --bare shop dot/.bare; echo 'gitdir: ./.bare' >dot/.git; git -C dot worktree add -q main; mkdir -p dot/main/.ragtime/rules
 		git clone -q --bare shop plain.git; git -C plain.git worktree add -q ../plain-1
-		git clone -q --separate-git-dir store shop apart; git -C apart worktree add -q ../apart-1; mkdir -p store/.ragtime/rules
+		git clone -q --separate-git-dir store shop apart; git -C apart worktree add -q ../apart-1
 		git init -q outer; git -C outer submodule -q add ~/shop 'in #1'; git -C 'outer/in #1' worktree add -q ~/inner-1`)
 	h := home.Home(p.Dir + "/.ragtime")
-	for _, c := range []struct{ dir, root, files, former string }{
-		{"shop", "shop", "shop", ""},
-		{"feature", "shop", "shop", ""},
-		{"own", "shop", "own", ""},
-		{"ours", "shop", "own", ""},
-		{"dot", "dot", "", "dot/.bare"},
-		{"dot/main", "dot", "dot/main", "dot/.bare"},
-		{"plain-1", "plain.git", "", ""},
-		{"apart", "apart", "store", "store"},
-		{"apart-1", "apart", "store", "store"},
-		{"outer/in #1", "outer/in #1", "", "outer/.git/modules/in #1"},
-		{"inner-1", "outer/in #1", "", "outer/.git/modules/in #1"},
+	for _, c := range []struct{ dir, root, files string }{
+		{"shop", "shop", "shop"},
+		{"feature", "shop", "shop"},
+		{"own", "shop", "own"},
+		{"ours", "shop", "own"},
+		{"dot", "dot", ""},
+		{"dot/main", "dot", "dot/main"},
+		{"plain-1", "plain.git", ""},
+		{"apart", "apart", ""},
+		{"apart-1", "apart", ""},
+		{"outer/in #1", "outer/in #1", ""},
+		{"inner-1", "outer/in #1", ""},
 	} {
 		place := project.At(h, p.Dir+"/"+c.dir)
-		got := strings.ReplaceAll(place.Root+"|"+place.Files(h)+"|"+place.Former, p.Dir+"/", "")
-		if want := c.root + "|" + c.files + "|" + c.former; got != want {
-			t.Errorf("root, files and former root of %s = %s, want %s", c.dir, got, want)
+		got := strings.ReplaceAll(place.Root+"|"+place.Files(h), p.Dir+"/", "")
+		if want := c.root + "|" + c.files; got != want {
+			t.Errorf("root and files of %s = %s, want %s", c.dir, got, want)
 		}
 	}
 }

@@ -28,8 +28,6 @@ type Place struct {
 	Checkout string
 	// Worktree is Top, if that is a worktree of Ragtime's.
 	Worktree string
-	// Former is the root that the first release gave to linked worktrees of this layout, if that was another.
-	Former string
 }
 
 // Of returns the root of the nearest project at or above dir, or "".
@@ -57,7 +55,7 @@ func At(h home.Home, dir string) Place {
 // user's checkout. Where they are not committed, only the root has them. If there are none, it is "".
 func (p Place) Files(h home.Home) string {
 	d := diskOf(h)
-	for _, dir := range []string{p.Dir(), p.Root, p.Former} {
+	for _, dir := range []string{p.Dir(), p.Root} {
 		if dir != "" && d.hasFiles(filepath.Join(dir, Folder)) {
 			return dir
 		}

@@ -66,7 +66,13 @@ func (p *Project) Sweep(ctx context.Context) error {
 // sweep returns the worktrees that remain.
 func (p *Project) sweep(ctx context.Context) []*Tree {
 	trees := slices.DeleteFunc(p.all(ctx), func(t *Tree) bool { return t.clearIfAbandoned(ctx) })
-	for _, folder := range append(p.folders(), p.Root+project.OldWorktrees, p.Git.CommonDir) {
+	folders := append(p.folders(), p.Git.CommonDir)
+	for _, t := range trees {
+		if folder := filepath.Dir(t.Top); !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder) // no folder, no trash
 		for _, entry := range entries {
 			if strings.HasPrefix(entry.Name(), trashPrefix) || strings.HasPrefix(entry.Name(), makingPrefix) {

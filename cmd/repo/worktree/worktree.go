@@ -37,7 +37,6 @@ type Project struct {
 
 	home   home.Home
 	prefix string // from the top of a checkout to the project's folder
-	former string
 }
 
 // Open finds the project that dir is in. From one of Ragtime's worktrees, it takes the checkout that this was made from.
@@ -50,7 +49,7 @@ func Open(ctx context.Context, h home.Home, dir string, env []string) (*Project,
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Root: place.Root, Git: repo, home: h, prefix: place.Prefix, former: place.Former}, nil
+	return &Project{Root: place.Root, Git: repo, home: h, prefix: place.Prefix}, nil
 }
 
 // Folder is the project's folder in the user's checkout.
@@ -127,8 +126,6 @@ func (p *Project) all(ctx context.Context) (trees []*Tree) {
 			if t := p.tree(rec, w); t.otherHome() == "" {
 				trees = append(trees, t.followRename(ctx))
 			}
-		} else if t := p.adopt(ctx, w); t != nil {
-			trees = append(trees, t)
 		}
 	}
 	return trees
@@ -142,8 +139,9 @@ func (t *Tree) followRename(ctx context.Context) *Tree {
 	}
 	if !exists(t.Top) {
 		parent := filepath.Dir(strings.TrimSuffix(p.Root, p.prefix))
-		formerly := filepath.Join(parent, filepath.Base(filepath.Dir(t.Top))) // if the folder above was renamed too
-		for _, folder := range append(p.folders(), formerly, p.Root+project.OldWorktrees) {
+		formerly := filepath.Join(parent, filepath.Base(filepath.Dir(t.Top)))               // if the folder above was renamed too
+		within := filepath.Join(p.Root, project.Folder, filepath.Base(filepath.Dir(t.Top))) // if it is in the project, and moved with it
+		for _, folder := range append(p.folders(), formerly, within) {
 			if top := filepath.Join(folder, t.Name); filepath.Base(git.Pointed(top)) == filepath.Base(t.Git.GitDir) {
 				t = p.tree(t.record, p.Git.At(top, t.Git.GitDir))
 			}

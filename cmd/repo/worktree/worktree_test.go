@@ -317,6 +317,7 @@ func TestWorktreesOfTheFirstReleaseKeepTheirWork(t *testing.T) {
 		for w in busy gone; do (cd .ragtime/worktrees/$w; echo two >file; git commit -qam two; touch new); done
 		rm -r .ragtime/worktrees/gone; touch later; git add later; git commit -qm later`)
 	project := p.project("shop")
+	must(0, project.Upgrade(t.Context()))
 	busy := must(project.Ensure(t.Context(), "busy", p.setup("false")))
 	if got := p.changed(busy); got != "file new" || busy.Top != p.Dir+"/shop/.ragtime/worktrees/busy" || busy.Port == 0 {
 		t.Errorf("%+v has changed %s", busy, got)

@@ -3,6 +3,7 @@ package worktree
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,19 +12,33 @@ import (
 	"ragtime/cmd/repo/project"
 )
 
-// adopt gives a record to a worktree that the first release made, or returns nil for any other. It
-// stays where it is, since an agent CLI finds its conversations by their directory.
-func (p *Project) adopt(ctx context.Context, w git.Repo) *Tree {
-	root, old := strings.CutSuffix(filepath.Dir(w.Dir), project.OldWorktrees)
-	if !old {
-		return nil
+// firstFolder is where, under a project's root, the first release made worktrees.
+const firstFolder = "/" + project.Folder + "/worktrees"
+
+// Upgrade gives the worktrees that the first release made what later ones have. They stay where they are,
+// since an agent CLI finds its conversations by their directory.
+func (p *Project) Upgrade(ctx context.Context) (err error) {
+	for _, w := range p.Git.Worktrees() {
+		root, first := strings.CutSuffix(filepath.Dir(w.Dir), firstFolder)
+		if !first {
+			continue
+		}
+		if _, ok := readRecord(w.GitDir); !ok {
+			err = errors.Join(err, p.adopt(ctx, w, root))
+		}
+		err = errors.Join(err, os.WriteFile(filepath.Join(w.GitDir, project.CheckoutFile), []byte(p.Git.Dir), 0o666))
 	}
+	p.all(ctx) // which links them to the home
+	return err
+}
+
+func (p *Project) adopt(ctx context.Context, w git.Repo, root string) (err error) {
 	t := p.tree(record{Name: filepath.Base(w.Dir), Prefix: p.prefix, Whole: true}, w)
-	if place := project.At(p.home, root); root != p.former && place.Root != "" {
+	if place := project.At(p.home, root); !Within(root, w.CommonDir) && place.Root != "" {
 		t = p.tree(record{Name: t.Name, Prefix: place.Prefix, Whole: true}, w)
 	}
 	if t = t.followRename(ctx); !t.present() {
-		return t
+		return t.save() // so that it is cleared away, and its branch is free
 	}
 	t.From, _ = p.Git.Branch(ctx) // the best guess that there is
 	head, _ := p.Git.Resolve(ctx, "HEAD")
@@ -41,12 +56,11 @@ func (p *Project) adopt(ctx context.Context, w git.Repo) *Tree {
 		t.SetUp = t.saveProvided(given) == nil && os.Chtimes(t.providedPath(), info.ModTime(), info.ModTime()) == nil
 	}
 	// A .gitignore hid these worktrees, and `git clean -x` removes that.
-	const pattern = "**" + project.OldWorktrees + "/\n"
+	const pattern = "**" + firstFolder + "/\n"
 	exclude := filepath.Join(w.CommonDir, "info", "exclude")
 	if text, _ := os.ReadFile(exclude); !strings.Contains(string(text), pattern) && os.MkdirAll(filepath.Dir(exclude), 0o777) == nil {
 		_ = os.WriteFile(exclude, append(text, "\n"+pattern...), 0o666) // the .gitignore still serves
 	}
-	t.Port, _ = p.claimPorts(t.Top)
-	_ = t.save() // else it is adopted again
-	return t
+	t.Port, err = p.claimPorts(t.Top)
+	return errors.Join(err, t.save())
 }
