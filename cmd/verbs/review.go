@@ -25,7 +25,7 @@ func openReview(call *command.Call, args reviewArgs) error {
 	if call.Actor.Name != score.Human { // it would take the keys from under the user's fingers
 		return errors.New("the review view is the human's: read the changes with rt diff, and write notes in review-notes/open/")
 	}
-	request := review.Request{Name: args.Name, Caller: call.Caller, Detach: call.Client == nil && !call.InPane()}
+	request := review.Request{Name: args.Name, Caller: call.By(), Detach: call.Client == nil && !call.InPane()}
 	if args.Name == "" && call.Client != nil {
 		if pane := call.Client.Viewer().Focused(); pane != nil {
 			if session, _ := call.App.Agents.Get(pane.ID()); session.Agent != "" || session.Worktree != "" {

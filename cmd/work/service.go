@@ -62,11 +62,11 @@ type Service struct {
 
 // Caller is who asks a service for something, and from where.
 type Caller struct {
-	Actor score.Actor
+	Actor score.Actor `json:"-"`
 	Cwd   string
 	Env   []string
 	// Tell, if set, hears of what takes long, or what they should know on the way. It may be called from several goroutines.
-	Tell func(text string)
+	Tell func(text string) `json:"-"`
 }
 
 func (c Caller) tell(text string) {

@@ -15,7 +15,6 @@ import (
 	"sync"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/command"
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
@@ -44,7 +43,7 @@ type Look struct {
 	Fresh   bool
 
 	App    *app.App
-	caller command.Caller
+	caller work.Caller
 	moves  sync.Map // the diffs that notes were followed through, by their two trees
 }
 
@@ -59,7 +58,7 @@ type version struct{ Base, Tree string }
 const historyPrefix = "review/"
 
 // Open takes the human's look at the work that a name stands for.
-func Open(ctx context.Context, a *app.App, caller command.Caller, name string) (*Look, error) {
+func Open(ctx context.Context, a *app.App, caller work.Caller, name string) (*Look, error) {
 	l := &Look{Name: name, App: a, caller: caller}
 	w, err := a.Work.Resolve(ctx, l.by(), name)
 	if err != nil {
@@ -231,7 +230,7 @@ func (l *Look) Author() (author agent.Session) {
 
 // Next looks at the first work that waits for a verdict, passing over the keys in skip. That is a task in review,
 // and then an agent that has stopped with changes in its worktree. It returns nil if none does.
-func Next(ctx context.Context, a *app.App, caller command.Caller, skip []string) (*Look, error) {
+func Next(ctx context.Context, a *app.App, caller work.Caller, skip []string) (*Look, error) {
 	records, err := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review}})
 	var names []string
 	for _, r := range records {

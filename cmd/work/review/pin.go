@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
-	"ragtime/cmd/command"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/term/rescue"
@@ -54,7 +54,7 @@ func pinAll(ctx context.Context, a *app.App) error {
 		var problem error
 		if looks[n.For] == nil {
 			author, _ := a.Agents.Get(n.By)
-			looks[n.For], problem = Open(ctx, a, command.Caller{Cwd: cmp.Or(author.Project, "/"), Env: os.Environ()}, n.For)
+			looks[n.For], problem = Open(ctx, a, work.Caller{Cwd: cmp.Or(author.Project, "/"), Env: os.Environ()}, n.For)
 		}
 		if problem == nil {
 			problem = looks[n.For].pin(ctx, &n)
