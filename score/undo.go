@@ -44,6 +44,8 @@ func (s *Score) toUndo(a Actor, id int64) ([]Entry, error) {
 		return nil, Errorf(NotFound, "history has no change %d: rt log shows those that it has", id)
 	case entries[0].Reason != "":
 		return nil, Errorf(Invalid, "%d is a refusal, which changed nothing", id)
+	case entries[0].Actor == Human && a.Name != Human: // it would bring back or take away their words
+		return nil, Errorf(Rejected, "change %d is the human's, and only they can undo it", id)
 	}
 	return entries, nil
 }

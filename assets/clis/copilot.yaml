@@ -9,6 +9,7 @@ flags:
   values: [--add-dir, --agent, -C, --mode, --model, -n, --name, --plugin-dir, --reasoning-effort]
   lists: [--allow-tool, --allow-url, --available-tools, --deny-tool, --deny-url, --excluded-tools, --secret-env-vars]
   once: [--attachment, --continue, -i, --interactive, -n, --name, -r, --resume, --session-id]
+  worktree: [-w, --worktree]
   headless: [-p, --prompt]
   utility: [-h, --help, -v, --version, --acp, --connect]
 resume: ["--resume={{id}}"]

@@ -8,6 +8,7 @@ flags:
   values: [--approval-mode, -m, --model, -o, --output-format]
   lists: [--admin-policy, --allowed-mcp-server-names, --allowed-tools, -e, --extensions, --include-directories, --policy]
   once: [-r, --resume, -i, --prompt-interactive, --session-file, --session-id]
+  worktree: [-w, --worktree]
   headless: [-p, --prompt]
   utility: [-h, --help, -v, --version, --acp, --experimental-acp, -l, --list-extensions, --list-models, --list-sessions,
     --delete-session, extension, extensions, gemma, hook, hooks, mcp, models, skill, skills]

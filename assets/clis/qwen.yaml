@@ -10,7 +10,8 @@ flags:
   values: [--append-system-prompt, --approval-mode, --auth-type, --mcp-config, -m, --model, --output-style, --system-prompt]
   lists: [--add-dir, --allowed-mcp-server-names, --allowed-tools, --core-tools, --disabled-slash-commands, --exclude-tools,
     -e, --extensions, --fallback-model, --include-directories]
-  once: [-c, --continue, --fork-session, -i, --prompt-interactive, -r, --resume, --session-id, --worktree]
+  once: [-c, --continue, --fork-session, -i, --prompt-interactive, -r, --resume, --session-id]
+  worktree: [--worktree]
   headless: [-p, --prompt, --input-format]
   hookless: [--bare, --safe-mode]
   utility: [-h, --help, -v, --version, --acp, -l, --list-extensions, auth, board, channel, extensions, hooks, mcp, review,

@@ -51,7 +51,7 @@ actions:
           for need in [tasks().get(id) for id in ids[:NEEDS_SHOWN]]:
               if need:
                   notes = ", with these notes: " + retold(need["notes"], NOTES_SHOWN, MORE) if need.get("notes") else "."
-                  lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "the human"), notes))
+                  lines.append("It builds on %s, which %s finished%s" % (need["id"], need.get("owner", "is"), notes))  # anyone may finish one with no owner
                   lines += whereabouts(need, task, session)
           if len(ids) > NEEDS_SHOWN:
               lines.append("Its other %d needs are in tasks/done/." % (len(ids) - NEEDS_SHOWN))

@@ -224,7 +224,7 @@ func (r *Registry) learn(s *session, a *run, k harness.Hook) (spent bool) {
 		r.save(s)
 	}
 	if k.Event == harness.PromptSubmit && !a.prompted {
-		a.argv, a.prompted = a.kind.WithoutPrompt(a.argv, k.Prompt), true
+		a.argv, a.prompted = a.kind.InOwnWorktree(a.kind.WithoutPrompt(a.argv, k.Prompt), k.Cwd), true
 	}
 	// A conversation can be resumed only once something has been said in it.
 	switch {

@@ -13,9 +13,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ragtime/mux"
 	"ragtime/mux/harness"
 	"ragtime/term/proc"
 )
+
+// LaunchedVariable marks what rt launch has started, and all that descends from that.
+const LaunchedVariable = "RAGTIME_LAUNCHED"
 
 // Peer is the process that a request comes from. It is placed once, as the request comes in.
 type Peer struct {
@@ -35,7 +39,7 @@ func (r *Registry) Peer(pid int) Peer {
 	id, sure := r.shellIDOf(pid)
 	r.awaitLaunch(id)
 	pane := r.options.Mux.Pane(id)
-	lent := pane != nil && pane.Info().Lent
+	lent := pane != nil && isAgents(pane.Info(), pid)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := r.byID[id]; s != nil {
@@ -46,6 +50,12 @@ func (r *Registry) Peer(pid int) Peer {
 		peer.ShellID, peer.Name = id, id
 	}
 	return peer
+}
+
+// isAgents reports whether a process is an agent's, though its pane may be the human's: an agent has
+// typed there, or ran there and has left it behind.
+func isAgents(pane mux.Info, pid int) bool {
+	return pane.Lent || pane.Shell && proc.Getenv(proc.Environ(pid), LaunchedVariable) != ""
 }
 
 // shellIDOf is not sure of an id from the environment, which may be another server's.

@@ -13,6 +13,8 @@ type Flags struct {
 	Lists    []string `yaml:"lists"`    // with any number
 	// Once choose or start the conversation, and are dropped on resume.
 	Once []string `yaml:"once"`
+	// Worktree make a worktree of the CLI's own, where a resume must start to find the conversation. They are dropped too.
+	Worktree []string `yaml:"worktree"`
 	// Headless and Utility have subcommands too. The first answer once; the second start no agent.
 	Headless []string `yaml:"headless"`
 	Utility  []string `yaml:"utility"`

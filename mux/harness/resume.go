@@ -20,7 +20,7 @@ func CutEnv(argv []string) (prefix, command []string) {
 // WithProfile puts the variables that choose the CLI's settings before its command, so that a resume has them.
 func (h *Harness) WithProfile(argv []string, getenv func(string) string) []string {
 	var profile []string
-	for _, name := range h.Profile {
+	for _, name := range append([]string{DirVariable}, h.Profile...) {
 		if value := getenv(name); value != "" {
 			profile = append(profile, name+"="+value)
 		}
@@ -44,7 +44,7 @@ func (h *Harness) Resume(argv []string, conversation string) []string {
 	if len(h.ResumeArgs) == 0 || len(command) == 0 || h.Headless(command) {
 		return nil
 	}
-	kept := h.Flags.parse(command[1:]).without(h.Flags.Once...)
+	kept := h.Flags.parse(command[1:]).without(h.Flags.Once...).without(h.Flags.Worktree...)
 	if h.Flags.Words != wordsKept {
 		kept = kept.without("")
 	}
@@ -81,6 +81,18 @@ func (h *Harness) ResumeThrough(wrapper []string, conversation string) []string 
 		return wrapper
 	}
 	return append([]string{ResumeVariable + "=" + h.Name + ":" + conversation}, wrapper...)
+}
+
+// DirVariable holds the directory in which rt launch is to start the CLI.
+const DirVariable = "RAGTIME_RESUME_DIR"
+
+// InOwnWorktree has a command that made a worktree of the CLI's own, at dir, start there when it is resumed.
+func (h *Harness) InOwnWorktree(argv []string, dir string) []string {
+	prefix, command := CutEnv(argv)
+	if dir == "" || len(command) == 0 || h.Flags.parse(command[1:]).values(h.Flags.Worktree...) == nil {
+		return argv
+	}
+	return slices.Concat([]string{"env", DirVariable + "=" + dir}, prefix[min(1, len(prefix)):], command)
 }
 
 // WithoutPrompt takes the conversation's first prompt out of the command that

@@ -110,7 +110,14 @@ func Become(ctx context.Context, server home.Home, argv []string, cwd string, st
 	env[launchedVariable] = "1"
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	if plan, err := askPlan(ctx, server, argv); plan != nil {
+	plan, err := askPlan(ctx, server, argv)
+	if dir := os.Getenv(harness.DirVariable); dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return 126, fmt.Errorf("cannot resume in the worktree that %s made: %w", argv[0], err)
+		}
+		cwd, env["PWD"] = dir, dir
+	}
+	if plan != nil {
 		argv = carryOut(ctx, server, plan, env, cwd, stderr)
 	} else if err != nil && !errors.Is(err, client.ErrNoServer) {
 		fmt.Fprintf(stderr, "rt: starting %s without hooks: %v\n", argv[0], err)

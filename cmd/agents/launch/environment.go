@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ragtime/mux/agent"
 	"ragtime/mux/harness"
 )
 
@@ -12,9 +13,8 @@ const (
 	// wasPrefix and a variable's name hold what the user had in it: a colon and the value, or nothing if it was not set.
 	wasPrefix = "RAGTIME_WAS_"
 	// typedVariable holds a shell's process id, a space, and the command that it is running.
-	typedVariable = "RAGTIME_TYPED"
-	// launchedVariable marks what rt launch has started.
-	launchedVariable = "RAGTIME_LAUNCHED"
+	typedVariable    = "RAGTIME_TYPED"
+	launchedVariable = agent.LaunchedVariable
 )
 
 // environment is a process's variables.
@@ -70,7 +70,7 @@ func (e environment) restore() {
 		}
 	}
 	maps.DeleteFunc(e, func(name, value string) bool {
-		return name == typedVariable || name == launchedVariable || name == harness.ResumeVariable ||
+		return name == typedVariable || name == launchedVariable || name == harness.ResumeVariable || name == harness.DirVariable ||
 			strings.HasPrefix(name, "BASH_FUNC_") && isOurs(value)
 	})
 }

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -50,6 +51,24 @@ func TestWhatAnAgentHasAShellOrAPopupRunIsNotTheHumans(t *testing.T) {
 		r.Run("sh", "send", "keys", "--enter", "rt send human mine")
 		return senderOf(r, "mine") == agent.Human
 	})
+}
+
+func TestWhatAnAgentLeavesInAShellIsNotTheHumans(t *testing.T) {
+	r := newRig(t)
+	sessions.InstallStandIn(r)
+	r.Sh("mkfifo gate")
+	r.Run("task", "add", "Mine", "--id", "mine")
+	change := rig.JSON[[]struct{ ID int }](r, "log", "tasks", "--json")[0].ID
+	p := sessions.Of(r, r.Run("sh", "new"))
+	p.Submit("claude")
+	p.Is(agent.Idle)
+	p.Submit(fmt.Sprintf("run: (cat gate; rt undo %d; rt send human late) >said 2>&1 &\nsay: Bye.", change))
+	p.Until("it has answered", func() bool { return p.Status().LastAnswer != "" })
+	p.Submit("/exit")
+	p.Is(agent.Shell)
+	r.Sh(": >gate")
+	want(t, "the sender", senderOf(r, "late"), p.Name)
+	want(t, "what undo said", r.Sh("cat said"), fmt.Sprintf("rt: change %d is the human's, and only they can undo it", change))
 }
 
 func TestOnlyTheHumanAnswersADialog(t *testing.T) {
