@@ -22,6 +22,7 @@ import (
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/term"
+	"ragtime/term/proc"
 	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
@@ -74,6 +75,9 @@ func (c Caller) tell(text string) {
 		c.Tell(text)
 	}
 }
+
+// Getenv reads the caller's environment.
+func (c Caller) Getenv(name string) string { return proc.Getenv(c.Env, name) }
 
 // IsHuman reports whether the caller is the user, and no session.
 func (c Caller) IsHuman() bool { return c.Actor.Name == score.Human }

@@ -15,7 +15,6 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
-	"ragtime/term/proc"
 )
 
 // This file has what it takes to start an agent, alone or in a team.
@@ -46,7 +45,7 @@ func Argv(line string) ([]string, error) {
 
 // CanRun looks for a program as a pane will that the caller starts in dir.
 func (s *Service) CanRun(by Caller, dir, program string) bool {
-	folders := filepath.SplitList(proc.Getenv(by.Env, "PATH"))
+	folders := filepath.SplitList(by.Getenv("PATH"))
 	if strings.Contains(program, "/") {
 		folders = []string{""}
 	}
