@@ -16,6 +16,8 @@ const (
 	Started EventKind = iota
 	// Restored: a pane of an earlier server is back, Waiting or Ended.
 	Restored
+	// Adopted: a pane of an earlier server is back, and its process never stopped.
+	Adopted
 	// Exited: the process ended, and all its output is on the screen.
 	Exited
 	// Forgotten: the pane, its name and its files are gone.
@@ -44,7 +46,7 @@ type Event struct {
 }
 
 // Watch calls f with each event. Those of one pane come in order. A temporary
-// pane is not a session, and has none of the first four kinds.
+// pane is not a session, and has none of the first five kinds.
 func (m *Mux) Watch(f func(Event)) (cancel func()) { return m.watchers.Add(f) }
 
 func (m *Mux) emit(event Event) {

@@ -31,7 +31,8 @@ func BenchmarkFlood(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				process.Run(pty.Output{Chunk: func([]byte) {}, Batch: func([]byte) {}})
+				room := make([]byte, pty.ReadSize)
+				process.Run(pty.Output{Room: func() []byte { return room }, Chunk: func([]byte) {}, Batch: func() {}})
 			}
 		})
 		b.Run(name+"/pane", func(b *testing.B) {

@@ -19,6 +19,7 @@ import (
 
 	"ragtime/mux/layout"
 	"ragtime/term"
+	"ragtime/term/keeper"
 	"ragtime/term/pty"
 	"ragtime/term/watch"
 )
@@ -32,6 +33,8 @@ var errStopping = errors.New("the server is stopping")
 type Options struct {
 	// LogDir gets a directory for each pane, named by its shell id.
 	LogDir string
+	// Keeper is the parent of the panes, which then outlive this process. If nil, this process is.
+	Keeper *keeper.Link
 	// Env is added to each pane's environment, and BinDir leads its PATH.
 	Env    []string
 	BinDir string
@@ -79,7 +82,9 @@ type Mux struct {
 	restored []*Pane         // those that Revive has yet to deal with
 	serial   uint32          // of the last shell id
 	launch   func(*Launch) error
-	stopping bool
+	ended    []ended // processes that the keeper holds until their ends are stored
+	stopping bool    // Leave or Close has been called
+	closing  bool    // Close has
 	display  term.Display
 	desk
 }
@@ -181,7 +186,7 @@ func (m *Mux) Close() error {
 		p.look()
 	}
 	m.mu.Lock()
-	m.stopping = true
+	m.stopping, m.closing = true, true
 	trees := []pty.Tree{{Mark: m.owner.Mark(0)}}
 	for _, p := range m.panes {
 		trees = append(trees, p.tree())

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+
+	"ragtime/term/pty"
 )
 
 // OutputLog is the latest of a pane's raw output, within Settings.LogLimit. It
@@ -20,12 +22,9 @@ type OutputLog struct {
 	file         *os.File // open while a process runs
 	older, newer int64    // sizes
 	limit        int64
-	pending      []byte // not yet written; see write
+	spool        *spool // nil unless a process runs
 	failing      bool
 }
-
-// pendingLimit is the most output that waits in memory.
-const pendingLimit = 16 << 10
 
 func (l *OutputLog) olderPath() string { return l.path + ".1" }
 
@@ -42,6 +41,10 @@ func (l *OutputLog) ReadAt(p []byte, offset int64) (n int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.storePending()
+	return l.readAt(p, offset)
+}
+
+func (l *OutputLog) readAt(p []byte, offset int64) (n int, err error) {
 	if offset < l.older {
 		if n, err = readFileAt(l.olderPath(), p, offset); !errors.Is(err, io.EOF) {
 			return n, err
@@ -81,44 +84,95 @@ func (l *OutputLog) setLimit(limit int64) {
 	l.limit = limit
 }
 
-// write keeps a little output back until the next flush or read, since a write
-// to a file for each echoed key would cost more than the echo.
-func (l *OutputLog) write(output []byte) {
+// open begins the output of a process, or with again goes on with what the last server was logging.
+func (l *OutputLog) open(file *os.File, again bool) error {
+	s, err := mapSpool(file)
+	if err != nil {
+		return err
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.pending)+len(output) <= pendingLimit {
-		l.pending = append(l.pending, output...)
-		return
+	if l.spool = s; again {
+		s.recover(l.newer)
 	}
-	l.storePending()
-	l.store(output)
+	s.set(newerStart, s.get(logged)-l.newer)
+	return nil
+}
+
+// room is where the next output is to be read to. It and the next two are for the goroutine that reads.
+func (l *OutputLog) room() []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.spool
+	// Starting again whenever all is logged keeps a quiet pane to one page of memory.
+	if len(s.unlogged()) == 0 || len(s.data)-s.filled < pty.ReadSize {
+		l.storePending()
+		s.empty()
+	}
+	return s.data[s.filled:][:pty.ReadSize]
+}
+
+// took says that n bytes have been read into room.
+func (l *OutputLog) took(n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.spool.filled += n
+}
+
+// showed says that they are on the screen.
+func (l *OutputLog) showed() { l.spool.set(shown, l.spool.end()) }
+
+// oldest is the offset from which all of the process's output is kept.
+func (l *OutputLog) oldest() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spool == nil {
+		return 0
+	}
+	return max(l.spool.get(gapEnd), l.spool.get(newerStart)-l.older)
+}
+
+// since returns what is kept of the output from an offset to its end, in two parts: what has been on a screen, and the rest.
+func (l *OutputLog) since(from int64) (seen, unseen []byte, end int64) {
+	oldest := l.oldest()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.spool
+	start, end := s.get(spoolStart), s.end()
+	from = min(max(from, min(oldest, s.get(logged))), end)
+	output := make([]byte, max(s.get(logged)-from, 0))
+	n, _ := l.readAt(output, from-s.get(newerStart)+l.older) // what cannot be read is missing from the screen
+	output = append(output[:n], s.data[max(from, s.get(logged))-start:s.filled]...)
+	cut := max(len(output)-int(end-s.get(shown)), 0)
+	return output[:cut], output[cut:], end
 }
 
 func (l *OutputLog) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.storePending()
-	l.pending = nil // a quiet pane keeps no buffer
 }
 
+// storePending takes its steps in an order that lets spool.recover tell how far it came.
 func (l *OutputLog) storePending() {
-	if len(l.pending) > 0 {
-		l.store(l.pending)
-		l.pending = l.pending[:0]
+	s := l.spool
+	if s == nil || len(s.unlogged()) == 0 {
+		return
 	}
-}
-
-func (l *OutputLog) store(output []byte) {
 	var err error
-	for half := l.limit / 2; half > 0 && len(output) > 0 && err == nil; {
-		if room := int(min(half-l.newer, int64(len(output)))); room > 0 {
-			output, err = output[room:], l.appendFile(output[:room])
-		} else {
-			err = l.rotate()
-		}
+	if l.newer+int64(len(s.unlogged())) > l.limit/2 {
+		err = l.rotate()
+		s.set(newerStart, s.get(logged)-l.newer)
 	}
-	if err != nil && !l.failing {
-		l.failed(err)
+	if err == nil {
+		err = l.appendFile(s.unlogged())
+	}
+	if s.set(logged, s.end()); err != nil {
+		s.set(gapEnd, s.end())
+		s.set(newerStart, s.end()-l.newer)
+		if !l.failing {
+			l.failed(err)
+		}
 	}
 	l.failing = err != nil
 }
@@ -154,6 +208,8 @@ func (l *OutputLog) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closeFile()
+	l.spool.close()
+	l.spool = nil
 }
 
 func (l *OutputLog) closeFile() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ragtime/term"
+	"ragtime/term/keeper"
 	"ragtime/term/proc"
 	"ragtime/term/pty"
 	"ragtime/term/rescue"
@@ -62,11 +63,17 @@ type Pane struct {
 
 	screen              screen
 	log                 OutputLog
+	checkpointer        checkpointer
 	keys                keyboard
 	watchers            watch.List[func(*Pane)]
 	lookDue             atomic.Bool
 	lookedAt, busySince time.Time // belong to whoever set lookDue
 	marks               marks
+
+	// These three are set by Restore and Adopt.
+	adopted  bool
+	finished time.Time // when the process started whose end is stored
+	unseen   []byte    // output that the last server read and did not show
 
 	life sync.Mutex // held while the process is being started or killed
 
@@ -74,11 +81,12 @@ type Pane struct {
 	info    Info
 	title   title
 	process *pty.Process  // nil unless Running
+	kept    *keeper.Kept  // the process, as the keeper has it
 	done    chan struct{} // closed when the latest process has been dealt with
 }
 
 func (m *Mux) newPane(id string, serial uint32, spec Spec) *Pane {
-	spec.Place = Placement{Floating: spec.Place.Floating}
+	spec.Place = Placement{Floating: spec.Place.Floating, Group: spec.Place.Group}
 	p := &Pane{mux: m, id: id, serial: serial, number: serial, spec: spec, done: make(chan struct{})}
 	close(p.done)
 	p.info = Info{
@@ -114,7 +122,7 @@ func (p *Pane) editInfo(edit func(*Info)) {
 }
 
 // ClearHistory drops the lines that have scrolled off the screen.
-func (p *Pane) ClearHistory() { p.update(term.Emulator.ClearScrollback) }
+func (p *Pane) ClearHistory() { p.edit(term.Emulator.ClearScrollback) }
 
 // Log returns what the pane has printed.
 func (p *Pane) Log() *OutputLog { return &p.log }
@@ -215,6 +223,7 @@ func (p *Pane) Resize(cols, rows int) {
 	}
 	if process := p.running(); process != nil {
 		process.Resize(cols, rows)
+		p.lookSoon()
 	}
 }
 
@@ -226,7 +235,8 @@ func (p *Pane) TTY() string {
 	return ""
 }
 
-// lookDelay follows output by a flush of the log and a look at the process. A cd
+// lookDelay follows output by a flush of the log, a look at the process and perhaps a checkpoint.
+// A cd
 // or a new job comes with output, so nothing has to poll a quiet pane.
 // Output that has gone on without a pause is most likely still the same job's, and is looked at less often.
 const lookDelay, longestLookDelay = 200 * time.Millisecond, time.Second
@@ -241,6 +251,7 @@ func (p *Pane) lookSoon() {
 			p.lookDue.Store(false)
 			p.log.flush()
 			p.look()
+			p.checkpoint(checkpointEvery)
 		})
 	}
 }

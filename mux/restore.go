@@ -38,7 +38,7 @@ func (m *Mux) Restore(data []byte) error {
 	return nil
 }
 
-// Revive starts the restored shells, and sends Restored for every other pane.
+// Revive goes on with the adopted panes, starts the restored shells, and sends Restored for every other pane.
 // Call it once the watchers and the launch hook are in place.
 func (m *Mux) Revive() {
 	m.mu.Lock()
@@ -46,7 +46,12 @@ func (m *Mux) Revive() {
 	m.restored = nil
 	m.mu.Unlock()
 	for _, p := range panes {
-		if m.Pane(p.id) == p && p.running() == nil { // a rule may have got here first
+		if p.adopted {
+			p.resume()
+		}
+	}
+	for _, p := range panes {
+		if !p.adopted && m.Pane(p.id) == p && p.running() == nil { // a rule may have got here first
 			p.revive()
 		}
 	}
@@ -63,22 +68,30 @@ func (m *Mux) restorePane(saved savedPane, shown bool) (*Pane, error) {
 	if len(saved.Command) == 0 || cmp.Or(CheckName(saved.ID), CheckName(saved.Name)) != nil {
 		return nil, fmt.Errorf("the stored layout is damaged at pane %q", saved.Name)
 	}
-	p := m.newPane(saved.ID, saved.Serial, Spec{
-		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold, Close: saved.Close, Lent: saved.Lent,
-	})
-	p.number, p.info.GivenLabel = cmp.Or(saved.Number, saved.Serial), saved.Label
-	p.info.Shell, p.info.Cwd, p.info.Resume, p.info.Started = saved.Shell, saved.Cwd, saved.Resume, saved.Started
+	p := m.paneFrom(saved)
+	if !saved.Ended.IsZero() {
+		p.finished = saved.Started
+	}
 	// At a reboot, the signal may reach a pane before it reaches the server.
 	cutOff := saved.Ended.IsZero() || saved.Exit.Signal != "" || saved.Shell
 	if !shown || !cutOff {
 		p.info.State, p.info.Ended, p.info.Exit = Ended, cmp.Or(saved.Ended, time.Now()), saved.Exit
 	}
 	p.info.Closed, p.screen.size = !shown, saved.Size
-	p.log.measure()
 	if !shown {
 		return p, nil
 	}
 	return p, p.openScreen(saved.Size)
+}
+
+func (m *Mux) paneFrom(saved savedPane) *Pane {
+	p := m.newPane(saved.ID, saved.Serial, Spec{
+		Name: saved.Name, Argv: saved.Command, Dir: saved.Dir, ExtraEnv: saved.Env, Hold: saved.Hold, Close: saved.Close, Lent: saved.Lent,
+	})
+	p.number, p.info.GivenLabel = cmp.Or(saved.Number, saved.Serial), saved.Label
+	p.info.Shell, p.info.Cwd, p.info.Resume, p.info.Started = saved.Shell, saved.Cwd, saved.Resume, saved.Started
+	p.log.measure()
+	return p
 }
 
 func (m *Mux) restoreWindow(saved savedWindow, current bool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ragtime/mux/layout"
+	"ragtime/term/keeper"
 	"ragtime/term/pty"
 	"ragtime/term/rescue"
 )
@@ -53,6 +54,11 @@ type savedPane struct {
 	Exit    pty.Exit    `json:"exit,omitzero"`
 }
 
+type ended struct {
+	pane *Pane
+	kept *keeper.Kept
+}
+
 // saver writes the state soon after it changes, and not if it has not.
 type saver struct {
 	writing sync.Mutex
@@ -95,6 +101,16 @@ func (m *Mux) write(final bool) error {
 		return nil
 	}
 	s.done = final
+	m.mu.Lock()
+	ended := m.ended
+	m.ended = nil
+	m.mu.Unlock()
+	for _, e := range ended {
+		defer rescue.Go("letting go of a process", func() {
+			e.kept.Drop()
+			e.pane.removeCheckpoint()
+		})
+	}
 	data, err := json.Marshal(m.state())
 	if err != nil || slices.Equal(data, s.last) {
 		return err
@@ -120,14 +136,19 @@ func (m *Mux) state() savedState {
 		})
 	}
 	for _, p := range m.panes {
-		if info := p.Info(); !p.spec.Temporary {
-			state.Panes = append(state.Panes, savedPane{
-				ID: p.id, Serial: p.serial, Name: info.Name, Command: info.Command, Resume: info.Resume,
-				Shell: info.Shell, Hold: info.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
-				Number: p.number, Label: info.GivenLabel, Close: info.Close, Lent: info.Lent,
-				Size: p.screen.currentSize(), Started: info.Started, Ended: info.Ended, Exit: info.Exit,
-			})
+		if !p.spec.Temporary {
+			state.Panes = append(state.Panes, p.saved())
 		}
 	}
 	return state
+}
+
+func (p *Pane) saved() savedPane {
+	info := p.Info()
+	return savedPane{
+		ID: p.id, Serial: p.serial, Name: info.Name, Command: info.Command, Resume: info.Resume,
+		Shell: info.Shell, Hold: info.Hold, Dir: info.Dir, Cwd: info.Cwd, Env: p.spec.ExtraEnv,
+		Number: p.number, Label: info.GivenLabel, Close: info.Close, Lent: info.Lent,
+		Size: p.screen.currentSize(), Started: info.Started, Ended: info.Ended, Exit: info.Exit,
+	}
 }

@@ -22,10 +22,20 @@ type screen struct {
 	size      layout.Size
 	events    []Event     // raised by the emulator, to be sent once it is unlocked
 	syncTimer *time.Timer // set while a synchronized update may be open
+	// offset is how much of the process's output it shows, and stored how much its checkpoint does.
+	offset, stored int64
+	// edited is true if something other than output has changed it since then.
+	edited bool
 }
 
 // openScreen gives the pane an emulator, showing the saved screen if any.
 func (p *Pane) openScreen(size layout.Size) error {
+	err := p.newScreen(size)
+	p.screen.change(p.screen.replay)
+	return err
+}
+
+func (p *Pane) newScreen(size layout.Size) error {
 	s, settings := &p.screen, p.mux.options.Settings()
 	raise := func(event Event) {
 		// A file full of BEL bytes rings once for each read, not for each byte.
@@ -49,13 +59,24 @@ func (p *Pane) openScreen(size layout.Size) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.emulator, s.size = emulator, size
-	s.replay(emulator)
 	return nil
 }
 
 // show puts output on the screen, and tells those who watch.
 func (p *Pane) show(output []byte) {
-	p.update(func(e term.Emulator) { _, _ = e.Write(output) })
+	p.update(func(e term.Emulator) {
+		_, _ = e.Write(output)
+		p.screen.offset += int64(len(output))
+	})
+}
+
+// edit is update for a change that replaying the log would not make.
+func (p *Pane) edit(f func(term.Emulator)) {
+	p.update(func(e term.Emulator) {
+		f(e)
+		p.screen.edited = true
+	})
+	p.checkpoint(0)
 }
 
 func (p *Pane) update(f func(term.Emulator)) {
@@ -110,7 +131,7 @@ func (s *screen) resize(cols, rows int) (changed bool) {
 	s.change(func(e term.Emulator) {
 		size := layout.Size{W: cols, H: rows}
 		if changed = size != s.size; changed {
-			s.size = size
+			s.size, s.edited = size, true
 			e.Resize(cols, rows)
 		}
 	})
@@ -174,7 +195,7 @@ func (p *Pane) note(text string) {
 
 // clearScreen makes way for a new process, moving the text into the scrollback.
 func (p *Pane) clearScreen() {
-	p.update(func(e term.Emulator) {
+	p.edit(func(e term.Emulator) {
 		if e.Modes().AltScreen {
 			fmt.Fprint(e, "\x1b[?1049l")
 		}

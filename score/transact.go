@@ -52,7 +52,9 @@ func (s *Score) transact(f func(*Tx) error) error {
 			return err
 		}
 		done = tx
-		changed.Entries, err = tx.writeHistory()
+		if changed.Entries, err = tx.writeHistory(); err == nil && len(changed.Entries) > 0 && tx.receipt != "" {
+			err = tx.writeReceipt()
+		}
 		return err
 	}
 	if err := rescue.Call("a transaction", func() error { return s.store.Write(write) }); err != nil {
@@ -114,7 +116,9 @@ func (tx *Tx) raise(e *Event) (Response, error) {
 		return Response{}, nil
 	}
 	defer func() { tx.Rule = "" }()
-	return tx.tree.handler.Handle(tx, e)
+	response, err := tx.tree.handler.Handle(tx, e)
+	tx.noteRequest(e, response)
+	return response, err
 }
 
 // wrote notes that the current event has taken a record from one version to another.
@@ -247,7 +251,9 @@ func (tx *Tx) writeHistory() ([]Entry, error) {
 // change must not make it later. After that it goes on, so that it is not left half done.
 type Caller struct {
 	HungUp func() bool
-	began  atomic.Bool
+	// Request is set for a command that may be sent again. Its changes leave a Receipt.
+	Request string
+	began   atomic.Bool
 }
 
 func (c *Caller) gaveUp() bool {

@@ -20,9 +20,10 @@ type Tx struct {
 	db   *store.Tx
 
 	frame
-	queued map[Key]*Event // the record-change to come for each record, in any frame
-	why    map[Key]*provenance
-	asked  *Event // the first file event that an actor asked for
+	queued  map[Key]*Event // the record-change to come for each record, in any frame
+	why     map[Key]*provenance
+	receipt string // to be stored if a record changes
+	asked   *Event // the first file event that an actor asked for
 }
 
 // A frame is an event and the record-changes that follow from it. Each Move has its own.

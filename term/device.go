@@ -13,6 +13,8 @@ type device struct {
 	titles  []string
 	dir     string
 	display Display
+	// reported is the last status of the program as a whole.
+	reported Status
 	// notice is a notification that is arriving in parts.
 	notice struct{ id, title, body string }
 	// colorsChanged says that every row is to be drawn again.
@@ -58,8 +60,9 @@ func (d *device) softReset() {
 	d.reverseWrap, d.reverseWrapAnywhere, d.sideMargins = false, false, false
 }
 
-func (d *device) Title() string { return d.title }
-func (d *device) Dir() string   { return d.dir }
+func (d *device) Title() string  { return d.title }
+func (d *device) Status() Status { return d.reported }
+func (d *device) Dir() string    { return d.dir }
 
 func (d *device) cursorAt(x, y int) Cursor {
 	shape := d.cursorShape

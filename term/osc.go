@@ -136,6 +136,9 @@ func (d *device) status(text, terminator string) {
 			s.Message = label(decodeBase64(value))
 		}
 	}
+	if s.State != "" && s.ID == "" {
+		d.reported = s
+	}
 	if s.State != "" && d.events.Status != nil {
 		d.events.Status(s)
 	}

@@ -42,6 +42,8 @@ type Emulator interface {
 	Title() string
 	// Dir is the directory that the program last said it is in (OSC 7), or "". It may be anything.
 	Dir() string
+	// Status is what the program last said of itself as a whole.
+	Status() Status
 
 	// SyncDeadline reports whether a synchronized update (mode 2026) is open. While
 	// it is, the methods above show the screen as it was before, so that no reader
@@ -56,6 +58,12 @@ type Emulator interface {
 	SetScrollback(lines int)
 	// ClearScrollback forgets the lines above the screen.
 	ClearScrollback()
+
+	// Checkpoint returns the output that brings a blank terminal of this size to this one's state.
+	// It is nil in the middle of a sequence or of a synchronized update.
+	Checkpoint() []byte
+	// Restore is Write for a checkpoint, of either emulator and of any version.
+	Restore(checkpoint []byte)
 
 	// packedLine is Line without the cost of making cells.
 	packedLine(n int) (packed []byte, wrapped bool)

@@ -15,6 +15,7 @@ import (
 	"ragtime/rules/jobs"
 	"ragtime/score"
 	"ragtime/score/fuse"
+	"ragtime/term/keeper"
 )
 
 // App is filled in as the server starts, and not changed afterwards.
@@ -22,6 +23,7 @@ type App struct {
 	Home    home.Home
 	Log     *slog.Logger
 	Config  *config.Live
+	Keeper  *keeper.Link
 	Started time.Time
 
 	Score  *score.Score

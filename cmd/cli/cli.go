@@ -133,7 +133,7 @@ func describe(node *cobra.Command, inv *command.Invocation, table command.Table)
 			})
 		}
 		return client.Run(context.Background(), h, client.Request{
-			Words: words(inv, args), Start: inv.Starts, Timeout: inv.Timeout(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+			Words: words(inv, args), Start: inv.Starts, Waits: inv.Waits(), Timeout: inv.Timeout(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		})
 	}
 }

@@ -35,6 +35,9 @@ func (inv *Invocation) Timeout() time.Duration {
 	return inv.waits.timeout()
 }
 
+// Waits reports whether the command is a wait that can go on with the next server.
+func (inv *Invocation) Waits() bool { return inv.Repeats && inv.waits != nil }
+
 // Param is a flag or a positional argument.
 type Param struct {
 	Name       string

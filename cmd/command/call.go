@@ -42,6 +42,8 @@ type Call struct {
 	// Printed waits until the output so far has reached the caller's own, and says if it has not.
 	// It is set for Server commands that come from the CLI.
 	Printed func() error
+	// Resume is behind ResumeWith.
+	Resume func(words []string)
 	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
 	// and returns on detach. It is set for Server commands that come from the CLI.
 	Attach func(pane string) error
@@ -94,6 +96,14 @@ func (c *Call) Say(lines ...string) {
 // InPane reports whether the caller runs in a pane, and so has no terminal of its own to attach.
 func (c *Call) InPane() bool {
 	return c.Peer.InPane || c.App.Mux.Pane(c.Caller.Getenv("RAGTIME_SHELL_ID")) != nil
+}
+
+// ResumeWith names the command that rt is to send to the next server, if this one is lost from now on.
+// It is for a command that has made its change and only waits.
+func (c *Call) ResumeWith(words ...string) {
+	if c.Resume != nil {
+		c.Resume(words)
+	}
 }
 
 // Printf writes to the caller's output.

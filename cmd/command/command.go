@@ -31,6 +31,9 @@ type Spec struct {
 	Where   Where
 	Starts  bool // start the server when none runs
 	Hidden  bool // called by programs, so left out of help and palette; in the reference if it has Help
+	// Repeats marks a command that can safely run twice, as one can that asks for its score.Receipt.
+	// If the server is lost, rt sends it to the next one, and so keeps its output back until it ends.
+	Repeats bool
 	// Verbatim commands read their own flags: every word after the name is a positional argument.
 	Verbatim bool
 	Keys     []Key

@@ -12,6 +12,9 @@ import (
 
 const serverLock = "server.lock"
 
+// ServerLock is the file of LockServer.
+func (h Home) ServerLock() string { return h.Path(serverLock) }
+
 // LockStart queues the commands that want to start a server, so that only the first does.
 // Closing the file releases the lock.
 func (h Home) LockStart(patience time.Duration) (*os.File, error) {

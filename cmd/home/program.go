@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -37,6 +38,8 @@ func (h Home) KeepProgram() error {
 	return nil
 }
 
+func sameBuild(a, b fs.FileInfo) bool { return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) }
+
 func copyProgram(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
@@ -48,7 +51,7 @@ func copyProgram(from, to string) error {
 		return err
 	}
 	// The copy is not synced, which would slow a start. After a power cut the sizes differ, or the time does.
-	if kept, err := os.Lstat(to); err == nil && kept.Size() == info.Size() && kept.ModTime().Equal(info.ModTime()) {
+	if kept, err := os.Lstat(to); err == nil && sameBuild(kept, info) {
 		return nil
 	}
 	next := to + ".new"

@@ -12,15 +12,14 @@ import (
 	"ragtime/term/rescue"
 )
 
-// WatchRemoval calls removed once if the server's lock or its database is deleted, as by `rm -r` of the
-// home. What the server stored from then on would be in no file, and a second server could start.
-func (h Home) WatchRemoval(removed func(path string)) (stop func(), err error) {
+// WatchRemoval calls removed once if one of the files is deleted, as by `rm -r` of the home.
+func WatchRemoval(removed func(path string), paths ...string) (stop func(), err error) {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		return nil, fmt.Errorf("cannot watch %s: %w", h, err)
+		return nil, fmt.Errorf("cannot watch the home: %w", err)
 	}
 	watched := map[string]fs.FileInfo{}
-	for _, path := range []string{h.Path(serverLock), h.Database()} {
+	for _, path := range paths {
 		watched[path], err = os.Stat(path)
 		if err = errors.Join(err, watcher.Add(path)); err != nil {
 			watcher.Close()

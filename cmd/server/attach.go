@@ -1,15 +1,16 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"golang.org/x/sys/unix"
 
 	"ragtime/cmd/command"
 	"ragtime/mux"
 	"ragtime/score"
+	"ragtime/term/pty"
 	"ragtime/tui"
 	"ragtime/tui/outer"
 )
@@ -38,12 +39,17 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 	if call.Caller.Getenv("TERM") == "dumb" {
 		return errors.New("TERM is dumb, and the UI needs a terminal that can move its cursor")
 	}
+	if o.ReadOnly {
+		call.ResumeWith("attach", "--read-only")
+	} else {
+		call.ResumeWith("attach")
+	}
 	terminal, err := caller.borrowTerminal()
 	if err != nil {
 		return err
 	}
 	defer terminal.Close()
-	spare, err := duplicate(terminal)
+	spare, err := pty.Duplicate(terminal)
 	if err != nil {
 		return err
 	}
@@ -54,7 +60,9 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 	if err != nil {
 		return err
 	}
-	if caller.server.Err() != nil {
+	if cause := context.Cause(caller.server); errors.Is(cause, errRestarting) {
+		return cause // the caller keeps its terminal as it is, for the next server
+	} else if cause != nil {
 		ending = "server stopped"
 	}
 	// The caller restores its terminal on hearing from the server. If it cannot hear, it has been killed.
@@ -76,13 +84,4 @@ func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
 	}
 	o.App, o.Commands, o.Caller, o.Clients = call.App, call.Commands, call.Caller, &clients
 	return tui.Run(call.Context, o)
-}
-
-func duplicate(file *os.File) (fd int, err error) {
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return 0, err
-	}
-	closed := raw.Control(func(original uintptr) { fd, err = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) })
-	return fd, errors.Join(closed, err)
 }

@@ -9,6 +9,7 @@ import (
 	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/term"
+	"ragtime/term/pty"
 )
 
 // panesBlob names the stored layout.
@@ -18,12 +19,14 @@ func startPanes(a *app.App) (stop func(), err error) {
 	if err := a.Home.KeepProgram(); err != nil {
 		return nil, err
 	}
+	pty.UseLauncher(a.Home.Program())
 	resolved, err := filepath.EvalSymlinks(string(a.Home))
 	if err != nil {
 		return nil, err
 	}
 	a.Mux = mux.New(mux.Options{
 		LogDir: a.Home.Logs(),
+		Keeper: a.Keeper,
 		Env:    []string{"RAGTIME_SOCKET=" + a.Home.Socket(), "RAGTIME_FS=" + a.Home.Mount()},
 		BinDir: a.Home.Bin(),
 		EnvAt:  func(dir string) []string { return worktree.EnvAt(a.Home, dir) },
@@ -39,10 +42,15 @@ func startPanes(a *app.App) (stop func(), err error) {
 	if err := loadPanes(a); err != nil {
 		return nil, err
 	}
+	a.Mux.Adopt()
 	stopFollowing := a.Config.Watch(a.Mux.ApplySettings)
 	return func() {
 		stopFollowing()
-		if err := a.Mux.Close(); err != nil {
+		leave := a.Mux.Leave
+		if a.Keeper.Stopping() {
+			leave = a.Mux.Close
+		}
+		if err := leave(); err != nil {
 			a.Log.Error("cannot stop the panes", "error", err)
 		}
 	}, nil

@@ -11,6 +11,6 @@ import (
 func parts() []part {
 	return []part{
 		startScore, startPanes, startAgents, sessionfs.Start, startJobs, prepareWork, prepareRules(), startWork,
-		startMount, startAnnouncing, restorePanes, post.Start, needsyou.Start, startEffects, review.Start,
+		startMount, startAnnouncing, post.Start, restorePanes, reportCrash, needsyou.Start, startEffects, review.Start,
 	}
 }

@@ -17,6 +17,7 @@ type remote struct {
 	server   context.Context // ends when the server stops
 	ctx      context.Context
 	cancel   context.CancelFunc
+	gone     chan struct{} // closed when nothing more can come from the caller
 	stdin    *io.PipeReader
 	askInput sync.Once
 	terminal chan *os.File
@@ -25,8 +26,8 @@ type remote struct {
 }
 
 // newRemote returns a context that ends when the caller hangs up.
-func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) {
-	r := &remote{conn: conn, server: ctx, terminal: make(chan *os.File), resized: watch.NewSignal(), receipt: watch.NewSignal()}
+func newRemote(ctx, server context.Context, conn *wire.Conn) (context.Context, *remote) {
+	r := &remote{conn: conn, server: server, gone: make(chan struct{}), terminal: make(chan *os.File), resized: watch.NewSignal(), receipt: watch.NewSignal()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var feed *io.PipeWriter
 	r.stdin, feed = io.Pipe()
@@ -35,6 +36,7 @@ func newRemote(ctx context.Context, conn *wire.Conn) (context.Context, *remote) 
 }
 
 func (r *remote) receive(feed *io.PipeWriter) {
+	defer close(r.gone)
 	defer r.cancel()
 	defer feed.CloseWithError(io.ErrUnexpectedEOF)
 	for {
@@ -77,8 +79,11 @@ func (r *remote) printed() error {
 	select {
 	case <-r.receipt:
 		return nil
-	case <-r.ctx.Done():
-		return r.ctx.Err()
+	case <-r.gone: // and not the command's end: a caller that has printed acts on it
+		if len(r.receipt) > 0 {
+			return nil
+		}
+		return context.Canceled
 	}
 }
 

@@ -18,15 +18,29 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
+	"ragtime/term/keeper"
+	"ragtime/term/pty"
+	"ragtime/term/rescue"
 	"ragtime/tui/keymap"
 )
 
 // part starts one piece of the server and fills in its field of the App.
 type part func(*app.App) (stop func(), err error)
 
-// Run serves a home until `rt stop` or a signal. It closes the standard error that it was given when it is ready,
-// and otherwise leaves the reason for its caller to print there.
-func Run(h home.Home, table command.Table) error {
+// Why a server ends. Only a stop ends the panes: after anything else, the next server takes them up.
+var (
+	errStopping   = errors.New("the server has stopped")
+	errRestarting = errors.New("the server was restarted before the command had finished")
+)
+
+// Run serves a home until it is stopped or restarted. It closes the standard error that it was given when it is
+// ready, and otherwise leaves the reason for its caller to print there. kept says that a keeper has started it.
+func Run(h home.Home, table command.Table, kept bool) error {
+	pty.CloseOnExecAll()
+	ctx, end := context.WithCancelCause(context.Background())
+	defer end(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, keeper.Restart)
 	if err := h.Prepare(); err != nil {
 		return err
 	}
@@ -35,8 +49,6 @@ func Run(h home.Home, table command.Table) error {
 		return err
 	}
 	defer lock.Close()
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	defer stop()
 	log, starter, err := openLog(h.ServerLog())
 	if err != nil {
 		return err
@@ -53,13 +65,15 @@ func Run(h home.Home, table command.Table) error {
 	}
 	defer stopFollowing()
 
-	// Listening comes first so that a restored pane's rt waits for this server and does not start another.
-	listener, err := listen(h.Socket())
+	link, err := openKeeper(h, kept)
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
-	a := &app.App{Home: h, Log: log, Config: settings, Started: time.Now()}
+	stop := func() {
+		link.Stop() // first, so that nobody waits for another server
+		end(errStopping)
+	}
+	a := &app.App{Home: h, Log: log, Config: settings, Keeper: link, Started: time.Now()}
 	for _, start := range parts() {
 		stopPart, err := start(a)
 		if err != nil {
@@ -68,19 +82,35 @@ func Run(h home.Home, table command.Table) error {
 		}
 		defer stopPart()
 	}
-	stopWatching, err := h.WatchRemoval(func(path string) {
+	// What the server stored after that would be in no file, and a second server could start.
+	stopWatching, err := home.WatchRemoval(func(path string) {
 		a.Log.Error("stopping, because a file of the home is gone", "path", path)
 		stop()
-	})
+	}, h.ServerLock(), h.Database())
 	if err != nil {
 		return err
 	}
 	defer stopWatching()
+	listener, err := listen(h.Socket()) // until now, callers have known from the keeper to wait
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	rescue.Go("signals", func() {
+		for received := range signals {
+			if received == keeper.Restart {
+				end(errRestarting)
+			} else {
+				stop()
+			}
+		}
+	})
 	a.Log.Info("started", "pid", os.Getpid(), "version", app.Version())
 	ready = true
 	starter.Close()
+	link.Ready()
 	(&socket{app: a, table: table, stop: stop}).serve(ctx, listener)
-	a.Log.Info("stopping")
+	a.Log.Info("stopping", "for a restart", !link.Stopping())
 	return nil
 }
 

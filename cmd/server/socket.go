@@ -9,6 +9,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ragtime/cmd/app"
@@ -16,6 +17,7 @@ import (
 	"ragtime/cmd/command"
 	"ragtime/score"
 	"ragtime/term/confine"
+	"ragtime/term/proc"
 	"ragtime/term/rescue"
 	"ragtime/tui"
 )
@@ -23,10 +25,7 @@ import (
 // farewell is how long a stopping server waits for a client to take its last words.
 const farewell = time.Second
 
-var (
-	errStopping  = errors.New("the server has stopped")
-	errAbandoned = errors.New("the caller has given up")
-)
+var errAbandoned = errors.New("the caller has given up")
 
 // socket runs the commands that arrive from the CLI.
 type socket struct {
@@ -51,24 +50,62 @@ func (s *socket) serve(ctx context.Context, listener *net.UnixListener) {
 	rescue.Go("waiting for commands", func() { calls.Wait(); close(ended) })
 	select {
 	case <-ended:
-	case <-time.After(3 * farewell):
+	case <-time.After(4 * farewell):
 		s.app.Log.Warn("stopping with a command still running")
 	}
 }
 
-func (s *socket) answer(ctx context.Context, conn *wire.Conn) {
+// exchange is one connection.
+type exchange struct {
+	*wire.Conn
+	// restarting ends when the server makes way for the next.
+	restarting context.Context
+	cancel     func()
+	resumable  atomic.Bool
+}
+
+// resumeWith leaves the command to the next server, if there is to be one.
+func (e *exchange) resumeWith(words []string) {
+	e.resumable.Store(true)
+	_ = e.SendJSON(wire.Heard, wire.Words(words)) // the command finds out if its caller has gone
+	if e.restarting.Err() != nil {
+		e.cancel()
+	}
+}
+
+func (s *socket) answer(server context.Context, conn *wire.Conn) {
 	defer conn.Close()
-	defer context.AfterFunc(ctx, rescue.Func("a connection", func() { _ = conn.SetDeadline(time.Now().Add(farewell)) }))()
-	err := rescue.Call("a command", func() error { return s.run(ctx, conn) })
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	restarting, restart := context.WithCancel(context.Background())
+	defer restart()
+	e := &exchange{Conn: conn, restarting: restarting, cancel: cancel}
+	defer context.AfterFunc(server, rescue.Func("a connection", func() {
+		// A command that the next server cannot take up is given time to finish.
+		if errors.Is(context.Cause(server), errRestarting) {
+			if restart(); !e.resumable.Load() {
+				select {
+				case <-ctx.Done():
+				case <-time.After(2 * farewell):
+				}
+			}
+		}
+		cancel()
+		_ = conn.SetDeadline(time.Now().Add(farewell))
+	}))()
+	err := rescue.Call("a command", func() error { return s.run(ctx, server, e) })
+	if restarting.Err() != nil && e.resumable.Load() {
+		return
+	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = errStopping
+		err = context.Cause(server)
 	}
 	var result wire.Result
 	result.Code, result.Message = command.Outcome(err)
 	_ = conn.SendJSON(wire.Done, result)
 }
 
-func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
+func (s *socket) run(ctx, server context.Context, conn *exchange) error {
 	pid, err := conn.Peer()
 	if err != nil {
 		return err
@@ -90,10 +127,7 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 		return fmt.Errorf("the running server is rt %s, which cannot talk to this rt; its panes are untouched. "+
 			"When they can end, run `rt stop`, and the next `rt` starts the new version", app.Version())
 	}
-	words := make([]string, len(req.Words))
-	for i, word := range req.Words {
-		words[i] = string(word)
-	}
+	words := wire.Strings(req.Words)
 	invocation, err := s.table.Parse(words)
 	if err != nil {
 		return fmt.Errorf("%w (says the running server, rt %s)", err, app.Version())
@@ -105,24 +139,40 @@ func (s *socket) run(ctx context.Context, conn *wire.Conn) error {
 	if !invocation.Hidden && conn.HungUp() {
 		return errAbandoned
 	}
+	resume := conn.resumeWith
+	switch {
+	case req.ID == "":
+		resume = nil
+	case invocation.Repeats:
+		resume(words)
+	default:
+		_ = conn.Send(wire.Heard, nil) // a hook's caller may have gone
+	}
 	if invocation.Hidden { // a hook waits longer for slow rules than for a frozen server
 		defer rescue.After(time.Second, "a connection", func() { _ = conn.Send(wire.Working, nil) }).Stop()
 	}
-	ctx, remote := newRemote(ctx, conn)
+	ctx, remote := newRemote(ctx, server, conn.Conn)
 	defer remote.close()
 	peer := s.app.Agents.Peer(pid)
+	env := strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })
+	if peer.ShellID == "" && conn.HungUp() { // the system no longer knows where a hook that is heard late came from
+		peer.ShellID = proc.Getenv(env, "RAGTIME_SHELL_ID")
+	}
 	call := &command.Call{
 		Context: ctx, Home: s.app.Home, Commands: s.table, App: s.app, Peer: peer, Actor: s.app.Actor(peer),
-		Caller: command.Caller{Cwd: string(req.Cwd), Env: strings.FieldsFunc(string(req.Env), func(r rune) bool { return r == 0 })},
+		Caller: command.Caller{Cwd: string(req.Cwd), Env: env},
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
 	call.Open, call.Printed, call.ToTerminal = remote.open, remote.printed, req.ToTerminal
 	call.Attach = func(pane string) error { return attach(call, remote, pane, tui.Options{}) }
 	call.AttachView = func(view, arg string) error { return attach(call, remote, "", tui.Options{View: view, ViewArg: arg}) }
 	call.Watch = func() error { return attach(call, remote, "", tui.Options{ReadOnly: true}) }
+	call.Resume = resume
 	call.LastClient = clients.Last
 	if !invocation.Hidden {
-		call.Actor.Caller = &score.Caller{HungUp: conn.HungUp}
+		if call.Actor.Caller = (&score.Caller{HungUp: conn.HungUp}); invocation.Repeats {
+			call.Actor.Caller.Request = req.ID
+		}
 		s.app.UseProject(call.Actor, call.Caller.Cwd)
 	}
 	return invocation.Run(call)

@@ -72,9 +72,15 @@ func checkServer(call *command.Call) []finding {
 	case errors.Is(err, client.ErrNoServer):
 		server.Detail = fmt.Sprintf("not running in %s; `rt` starts it", call.Home)
 		s, err = trialStatus(call.Context)
+		if pid, kept := call.Home.Keeper(); kept {
+			server.Verdict = verdictFailed
+			server.Detail = fmt.Sprintf("none could start, and the keeper (pid %d) holds the panes; `rt restart` tries again, and says why", pid)
+		}
 	case err == nil && s.Version != app.Version():
 		server.Verdict = verdictNote
-		server.Detail = fmt.Sprintf("runs %s and this rt is %s; when its panes can end, `rt stop` and start again", s.Version, app.Version())
+		server.Detail = fmt.Sprintf("runs %s and this rt is %s; `rt restart` moves to this one, and ends no pane", s.Version, app.Version())
+	case err == nil && call.Home.Outdated():
+		server.Verdict, server.Detail = verdictNote, app.Outdated
 	}
 	switch {
 	case err != nil:
@@ -128,8 +134,12 @@ func checkTerminal(caller command.Caller) []finding {
 	return findings
 }
 
+func loadSettings(call *command.Call) (*config.Config, error) {
+	return config.Load(call.Home.Config(), keymap.Check(call.Commands))
+}
+
 func checkSettings(call *command.Call) []finding {
-	settings, err := config.Load(call.Home.Config(), keymap.Check(call.Commands))
+	settings, err := loadSettings(call)
 	if err != nil {
 		return []finding{{"settings", verdictFailed, err.Error()}}
 	}

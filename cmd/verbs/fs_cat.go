@@ -12,7 +12,7 @@ type fsCatArgs struct {
 }
 
 func init() {
-	declare(command.Spec{Name: "fs cat", Summary: "Print files of the tree", Starts: true}, fsCat)
+	declare(command.Spec{Name: "fs cat", Summary: "Print files of the tree", Starts: true, Repeats: true}, fsCat)
 }
 
 func fsCat(call *command.Call, args fsCatArgs) error {

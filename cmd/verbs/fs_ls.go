@@ -26,7 +26,7 @@ type fsLsRow struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "fs ls", Summary: "List a directory of the tree", Starts: true,
+		Name: "fs ls", Summary: "List a directory of the tree", Starts: true, Repeats: true,
 		Help: "The fs commands need no mount. A PATH starts at the top of the tree, as in tasks/inbox, or leads into the mount.",
 	}, fsLs)
 }

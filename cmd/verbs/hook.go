@@ -14,7 +14,7 @@ type hookArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "hook", Summary: "Pass an agent's event, from standard input, to the rules", Where: command.Local, Hidden: true,
-		Help: "It prints the answer in the CLI's own format. With no server, a frozen one or bad input,\nit says nothing and exits 0.",
+		Help: "It prints the answer in the CLI's own format. It waits up to 25 s for a server that is being restarted.\nWith no server, a frozen one or bad input, it says nothing and exits 0.",
 	}, func(call *command.Call, args hookArgs) error {
 		hook := client.Hook{Home: call.Home, Agent: args.Agent, Event: args.Event, Wait: args.Wait}
 		event := client.ReadHookInput(call.Stdin)

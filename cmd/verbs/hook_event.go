@@ -41,6 +41,7 @@ func hookEvent(call *command.Call, args hookEventArgs) error {
 		return err
 	}
 	if args.Wait {
+		call.ResumeWith() // the hook sends itself again
 		return call.App.Agents.AwaitMail(call.Context, event, say)
 	}
 	return call.App.Agents.Hook(event, say)

@@ -22,7 +22,7 @@ func init() {
 		return &command.Exit{Code: status, Message: err.Error()}
 	})
 	declare(command.Spec{
-		Name: "launch-plan", Summary: "Note that the caller becomes its pane's agent", Hidden: true,
+		Name: "launch-plan", Summary: "Note that the caller becomes its pane's agent", Hidden: true, Repeats: true,
 	}, func(call *command.Call, args launchArgs) error {
 		return call.PrintJSON(launch.MakePlan(call.App, call.Peer, args.Argv, call.Caller.Env, call.Caller.Cwd))
 	})

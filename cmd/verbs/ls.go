@@ -19,7 +19,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "ls", Summary: "List the agents and the landing queue, as the overview does",
+		Name: "ls", Summary: "List the agents and the landing queue, as the overview does", Repeats: true,
 		Help: "Agents that need you come first. `rt sh list` has every session, plain shells too.",
 	}, ls)
 }

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "needs", Summary: "List all that needs you, blocked agents first", Group: workKeys,
+		Name: "needs", Summary: "List all that needs you, blocked agents first", Repeats: true, Group: workKeys,
 		Help: "From its key or the palette, it is a view with a live preview.",
 		Keys: []command.Key{{Name: "N", Summary: "All that needs you"}},
 	}, listNeeds)

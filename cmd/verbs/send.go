@@ -22,6 +22,11 @@ type sendArgs struct {
 	command.Patience
 }
 
+type sendWaitArgs struct {
+	Messages []string `arg:"NAME/FILE"`
+	command.Patience
+}
+
 func init() {
 	declare(command.Spec{
 		Name: "send", Summary: "Send a message to a session, to all, or to human", Starts: true,
@@ -29,6 +34,7 @@ func init() {
 			"`all` is every other running session that is not just a shell. Put -- before a TEXT that starts with a dash.\n" +
 			"A TEXT of just - is read from standard input.",
 	}, send)
+	declare(command.Spec{Name: "send-wait", Summary: "Be the wait of rt send --wait", Hidden: true, Repeats: true}, sendWait)
 }
 
 func send(call *command.Call, args sendArgs) error {
@@ -49,21 +55,28 @@ func send(call *command.Call, args sendArgs) error {
 	if err != nil {
 		return err
 	}
-	files := map[string]string{}
+	var sent []string
 	var failures []error
 	for _, name := range names {
 		if file, err := call.App.Send(from, name, text, args.Now); err != nil {
 			failures = append(failures, err)
 		} else {
-			files[name] = file
+			sent = append(sent, name+"/"+file)
 		}
 	}
 	if !args.Wait || len(failures) > 0 {
 		return errors.Join(failures...)
 	}
+	call.ResumeWith(append([]string{"send-wait", "--timeout=" + args.Timeout.String(), "--"}, sent...)...)
+	return sendWait(call, sendWaitArgs{sent, args.Patience})
+}
+
+func sendWait(call *command.Call, args sendWaitArgs) error {
 	ctx, cancel := args.Limit(call.Context)
 	defer cancel()
-	for name, file := range files {
+	var failures []error
+	for _, message := range args.Messages {
+		name, file, _ := strings.Cut(message, "/")
 		failures = append(failures, awaitDelivery(ctx, call.App, name, file))
 	}
 	return errors.Join(failures...)

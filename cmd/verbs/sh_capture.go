@@ -25,7 +25,7 @@ type shCaptured struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "sh capture", Summary: "Print a pane's screen, a row a line",
+		Name: "sh capture", Summary: "Print a pane's screen, a row a line", Repeats: true,
 		Help: "For a session that has exited, this is its last screen.",
 	}, shCapture)
 }

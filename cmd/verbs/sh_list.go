@@ -38,7 +38,7 @@ type shListArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "sh list", Summary: "List the sessions, oldest first",
+		Name: "sh list", Summary: "List the sessions, oldest first", Repeats: true,
 		Help: "Sessions that have exited are listed until `rt sh kill --forget`, or until retention ends.\n" +
 			"One whose name has been used again goes by its shell id.",
 	}, shList)

@@ -19,7 +19,7 @@ type shWaitArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "sh wait", Summary: "Wait until a session is in a state, or its screen shows some text",
-		Help: "It fails if the session exits first.",
+		Help: "It fails if the session exits first.", Repeats: true,
 	}, shWait)
 }
 

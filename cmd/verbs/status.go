@@ -17,7 +17,7 @@ func init() {
 		Name: "status", Summary: "Say whether the server runs and the tree is mounted", Where: command.Local,
 		Help: "Exits 1 when no server runs.",
 	}, status)
-	declare(command.Spec{Name: "server-status", Summary: "Answer rt status", Hidden: true},
+	declare(command.Spec{Name: "server-status", Summary: "Answer rt status", Hidden: true, Repeats: true},
 		func(call *command.Call, args command.Query) error {
 			if args.JSON {
 				return call.PrintJSON(statusOf(call.App))

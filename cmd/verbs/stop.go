@@ -10,7 +10,7 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "stop", Summary: "End every pane, unmount and stop the server", Where: command.Local,
-		Help: "Records stay, and the next start brings the windows back. With no server running, this does nothing.",
+		Help: "Records stay, and the next start brings the windows back. To keep the panes, use rt restart.\nWith nothing running, this does nothing.",
 	}, func(call *command.Call, _ command.NoArgs) error {
 		if err := client.Stop(call.Home); !errors.Is(err, client.ErrNoServer) {
 			return err

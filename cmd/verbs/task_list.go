@@ -22,7 +22,7 @@ type taskListArgs struct {
 }
 
 func init() {
-	declare(command.Spec{Name: "task list", Summary: "List the tasks by state, oldest first", Starts: true}, taskList)
+	declare(command.Spec{Name: "task list", Summary: "List the tasks by state, oldest first", Starts: true, Repeats: true}, taskList)
 }
 
 // taskStates are the directories under tasks/, which rules can change.

@@ -13,10 +13,13 @@ type taskMoveArgs struct {
 }
 
 func init() {
-	declare(command.Spec{Name: "task move", Summary: "Move a task to another state", Starts: true}, taskMove)
+	declare(command.Spec{Name: "task move", Summary: "Move a task to another state", Starts: true, Repeats: true}, taskMove)
 }
 
 func taskMove(call *command.Call, args taskMoveArgs) error {
+	if _, moved, err := call.App.Score.Receipt(call.Actor.Caller); moved || err != nil {
+		return err
+	}
 	dir, err := taskDir(call, args.State)
 	if err != nil {
 		return err

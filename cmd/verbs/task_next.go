@@ -21,18 +21,20 @@ var taskLine team.Line
 
 func init() {
 	declare(command.Spec{
-		Name: "task next", Summary: "Claim the best ready task, and print it as JSON", Starts: true,
+		Name: "task next", Summary: "Claim the best ready task, and print it as JSON", Starts: true, Repeats: true,
 		Help: "The best is the one of highest priority, and of those the oldest, in the caller's project.",
 	}, taskNext)
 }
 
-func taskNext(call *command.Call, args taskNextArgs) (err error) {
-	var claimed score.Object
-	if args.Wait || args.Timeout != 0 {
+func taskNext(call *command.Call, args taskNextArgs) error {
+	claimed, err := claimedBeforeCrash(call)
+	switch {
+	case claimed != nil || err != nil:
+	case args.Wait || args.Timeout != 0:
 		ctx, cancel := args.Limit(call.Context)
 		defer cancel()
 		claimed, err = taskLine.Wait(ctx, call.App, call.By())
-	} else {
+	default:
 		claimed, err = team.Next(call.App, call.By())
 	}
 	switch {
@@ -53,4 +55,20 @@ func taskNext(call *command.Call, args taskNextArgs) (err error) {
 		return errors.Join(err, call.App.Work.Unclaim(call.Actor, task.Of(claimed)))
 	}
 	return nil
+}
+
+// claimedBeforeCrash is the task that the last server claimed for this very request, if the claim stands.
+func claimedBeforeCrash(call *command.Call) (score.Object, error) {
+	id, _, err := call.App.Score.Receipt(call.Actor.Caller)
+	if id == "" {
+		return nil, err
+	}
+	record, err := call.App.Score.Get(score.Key{Table: task.Table, ID: id})
+	if record == nil {
+		return nil, err
+	}
+	if t := task.Of(record.Body()); t.State != task.Active || t.Owner != call.Actor.Name {
+		return nil, nil
+	}
+	return record.Body(), nil
 }

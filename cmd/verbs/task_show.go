@@ -23,7 +23,7 @@ type taskShowArgs struct {
 }
 
 func init() {
-	declare(command.Spec{Name: "task show", Summary: "Show a task: how it stands, its text and its comments", Starts: true}, taskShow)
+	declare(command.Spec{Name: "task show", Summary: "Show a task: how it stands, its text and its comments", Starts: true, Repeats: true}, taskShow)
 }
 
 func taskNamed(call *command.Call, id string) (*score.Record, error) {

@@ -90,13 +90,18 @@ func (r *Registry) announce(s *session, e Event) {
 	e.Session = s.Session
 	s.unheard++
 	r.outbox.add(func() {
-		defer r.update(func() { s.unheard-- })
+		defer r.update(func() {
+			if s.unheard--; e.Type == EventIdle {
+				r.keep(s)
+			}
+		})
 		r.options.Announce(e)
 	})
 }
 
 // save stores a session after the events so far: a crash between the two repeats an exit, and never loses one.
 func (r *Registry) save(s *session) {
+	r.keep(s)
 	r.outbox.unsaved[s] = true
 	r.outbox.wake.Raise()
 }
@@ -106,7 +111,7 @@ func (r *Registry) save(s *session) {
 func (r *Registry) Start() {
 	o := &r.outbox
 	unwatch := r.options.Attention.Watch(func(kind attention.Kind) {
-		if kind == attention.Notice {
+		if kind == attention.Notice || kind == attention.Finished {
 			o.newNotices.Store(true)
 			o.wake.Raise()
 		}
@@ -126,8 +131,9 @@ func (r *Registry) Start() {
 }
 
 // Close stores the sessions as they are and stops following them. The next
-// server announces their exits.
+// server goes on with them, or announces their exits.
 func (r *Registry) Close() {
+	r.Sync()
 	r.update(func() {
 		r.closed = true
 		for _, s := range r.sessions {
@@ -167,11 +173,17 @@ func (r *Registry) drain() {
 		queue, r.outbox.queue = r.outbox.queue, nil
 	})
 	if r.outbox.newNotices.Swap(false) {
-		queue = append(queue, func() { r.put(StoredPrefix, storedIndex{Notices: r.options.Attention.Notices()}) })
+		queue = append(queue, func() { r.put(StoredPrefix, storedIndex{Notices: r.notices()}) })
 	}
 	for _, f := range queue {
 		rescue.Do("a session's event", f)
 	}
+}
+
+// notices are the items that nothing would raise again.
+func (r *Registry) notices() []attention.Item {
+	finished := slices.DeleteFunc(r.options.Attention.Items(), func(item attention.Item) bool { return item.Kind != attention.Finished })
+	return append(r.options.Attention.Notices(), finished...)
 }
 
 func (r *Registry) queueSaves() {
@@ -196,7 +208,7 @@ func (r *Registry) put(name string, value any) {
 }
 
 // Load brings back what Save was given, and returns the names of what it cannot read. Call it
-// before any pane starts. Outside agents that still run go on; the rest have exited.
+// before any pane starts. Those that still run go on; the rest have exited.
 func (r *Registry) Load(saved map[string][]byte) (damaged []string) {
 	var index storedIndex
 	entries := map[string]stored{}
@@ -225,7 +237,7 @@ func (r *Registry) Load(saved map[string][]byte) (damaged []string) {
 	r.update(func() {
 		for _, entry := range slices.SortedFunc(maps.Values(entries), func(a, b stored) int { return a.Order - b.Order }) {
 			s := r.add(entry)
-			if s.Live() && !r.rejoin(s) {
+			if !r.awaitAdoption(s) && s.Live() && !r.rejoin(s) {
 				r.stopped(s)
 			}
 			if len(index.Sessions) > 0 {
@@ -237,15 +249,18 @@ func (r *Registry) Load(saved map[string][]byte) (damaged []string) {
 	return damaged
 }
 
-// rejoin takes up an outside agent again. What it did meanwhile is not known.
+// rejoin takes up an outside agent again.
 func (r *Registry) rejoin(s *session) bool {
 	kind, err := r.Harnesses().ByName(s.Agent)
 	p, gone := proc.Find(s.PID)
 	if !s.Outside || err != nil || gone != nil || p.Born != s.Born {
 		return false
 	}
-	r.runOutside(s, p)
-	r.follow(s, kind, nil, p.PID)
+	state := cmp.Or(r.readKept(s, p.PID), new(kept))
+	if r.runOutside(s, p); state.Run != nil {
+		s.takeUp(state)
+	}
+	r.goOn(s, r.newRun(s, kind, nil, p.PID), state)
 	return true
 }
 

@@ -54,6 +54,8 @@ func (r *Registry) Follow(e mux.Event) {
 		r.paneStarted(e.Pane)
 	case mux.Restored:
 		r.paneRestored(e.Pane)
+	case mux.Adopted:
+		r.paneAdopted(e.Pane)
 	case mux.Exited:
 		r.with(e.Pane.ID(), func(s *session) { r.exit(s, e.Pane.Info().Exit.String()) })
 	case mux.Forgotten:
@@ -156,6 +158,7 @@ func (r *Registry) Launching(peer Peer, argv, typed []string, cwd string) (launc
 			r.begin(s, kind, argv, peer.PID)
 		}
 		if ok {
+			defer r.keep(s)
 			if s.run.argv, s.run.wrapper = argv, typed; !s.Interactive && r.Harnesses().ByCommand(s.Command) == nil {
 				s.run.wrapper = s.Command
 			}
@@ -236,11 +239,15 @@ func (r *Registry) enter(s *session, state State, detail string) {
 	} else if !changed {
 		return
 	}
+	r.callToDialog(s)
+}
+
+func (r *Registry) callToDialog(s *session) {
 	dialog := ""
-	if state == NeedsYou {
+	if s.State == NeedsYou {
 		dialog = s.Name + " is waiting for an answer"
-		if detail != "" {
-			dialog += ": " + detail
+		if s.Detail != "" {
+			dialog += ": " + s.Detail
 		}
 	}
 	r.callHuman(s, attention.Dialog, dialog)

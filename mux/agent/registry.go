@@ -86,8 +86,12 @@ type session struct {
 	heldSince time.Time
 	// unheard counts its events that the rules have yet to hear.
 	unheard int
-	trace   trace.Log
-	typing  sync.Mutex // held while the input file types
+	// keptAs is what keep last wrote. awaited is what the last server did, until its pane is adopted.
+	keptAs    []byte
+	keepFails bool
+	awaited   *kept
+	trace     trace.Log
+	typing    sync.Mutex // held while the input file types
 }
 
 // New returns an empty registry. It announces nothing until Start.

@@ -74,6 +74,10 @@ func (a *run) alive() bool {
 
 // follow gives a session its run, and watches that until it stops.
 func (r *Registry) follow(s *session, kind *harness.Harness, argv []string, pid int) {
+	r.watchRun(s, r.newRun(s, kind, argv, pid))
+}
+
+func (r *Registry) newRun(s *session, kind *harness.Harness, argv []string, pid int) *run {
 	a := &run{
 		kind: kind, argv: argv, headless: kind.Headless(argv),
 		wake: watch.NewSignal(), done: make(chan struct{}), evidence: evidence{pid: pid, told: Starting},
@@ -81,8 +85,12 @@ func (r *Registry) follow(s *session, kind *harness.Harness, argv []string, pid 
 	a.mail = delivery.Machine{Box: &s.box, CLI: kind, Human: Human, Tools: string(s.Tools), Arrived: func(mail []delivery.Mail, via delivery.Route) {
 		r.announce(s, Event{Type: EventDelivered, Mail: mail, Via: via})
 	}}
+	return a
+}
+
+func (r *Registry) watchRun(s *session, a *run) {
 	if s.pane != nil && !a.headless {
-		a.keyboard = keyboard{s.pane, pid}
+		a.keyboard = keyboard{s.pane, a.pid}
 		a.mail.Keyboard = a.keyboard
 	}
 	a.stop = sync.OnceFunc(func() {
@@ -90,7 +98,7 @@ func (r *Registry) follow(s *session, kind *harness.Harness, argv []string, pid 
 		a.mail.Interrupt()
 	})
 	s.run = a
-	ownsPane := s.pane != nil && s.PID == pid
+	ownsPane := s.pane != nil && s.PID == a.pid
 	rescue.Go("an agent's supervisor", func() {
 		if !ownsPane {
 			defer r.watchExit(s, a)()
@@ -173,6 +181,7 @@ func (r *Registry) look(s *session, a *run, news func(now time.Time)) (due time.
 		if s.State == Idle && s.box.Waiting() == 0 && !a.idleAnnounced && !a.headless {
 			r.announceIdle(s, a)
 		}
+		r.keep(s)
 	})
 	if news != nil && !due.IsZero() {
 		a.wake.Raise() // the supervisor holds the timer
@@ -257,6 +266,7 @@ func (r *Registry) announceIdle(s *session, a *run) {
 			if s.run == a && s.State == Idle && s.pane != nil && a.worked && s.box.Waiting() == 0 {
 				a.worked = false
 				r.callToFinished(s, a)
+				r.keep(s)
 			}
 		})
 	})

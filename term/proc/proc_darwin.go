@@ -2,13 +2,18 @@ package proc
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"ragtime/term/rescue"
 )
 
 // Find describes the process with this id.
@@ -99,20 +104,35 @@ func environ(pid int) string {
 	return string(data)
 }
 
-// OnExit calls f, on a goroutine of its own, when a process ends. The process
-// need not be a child.
+// OnExit calls f, on a goroutine of its own, when a process ends. The process need not be a child.
+// The wait holds a thread: the runtime's poller also asks to write, which a kqueue refuses.
 func OnExit(pid int, f func()) (cancel func(), err error) {
-	queue, err := unix.Kqueue()
+	queue, err := unix.Kqueue() // no child inherits one
 	if err != nil {
 		return nil, fmt.Errorf("watch process %d: %w", pid, err)
 	}
-	unix.CloseOnExec(queue)
 	exit := unix.Kevent_t{Ident: uint64(pid), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT}
-	if _, err := unix.Kevent(queue, []unix.Kevent_t{exit}, nil, nil); err != nil {
+	if _, err := unix.Kevent(queue, []unix.Kevent_t{exit, {Filter: unix.EVFILT_USER, Flags: unix.EV_ADD}}, nil, nil); err != nil {
 		unix.Close(queue)
 		return nil, fmt.Errorf("watch process %d: %w", pid, err)
 	}
-	return whenReadable(queue, f)
+	// Once the wait is over this does nothing, and so never reaches a descriptor that is another's by then.
+	cancel = sync.OnceFunc(func() {
+		_, _ = unix.Kevent(queue, []unix.Kevent_t{{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER}}, nil, nil)
+	})
+	rescue.Go("the end of a process", func() {
+		events, err := make([]unix.Kevent_t, 1), error(unix.EINTR)
+		for errors.Is(err, unix.EINTR) {
+			_, err = unix.Kevent(queue, nil, events, nil)
+		}
+		cancel()
+		if unix.Close(queue); err != nil {
+			slog.Warn("a process's exit will go unnoticed", "pid", pid, "error", err)
+		} else if events[0].Filter == unix.EVFILT_PROC {
+			f()
+		}
+	})
+	return cancel, nil
 }
 
 // Program is Name, which here gives a script's interpreter already.

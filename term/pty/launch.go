@@ -31,35 +31,74 @@ func init() { //nolint:gochecknoinits // one string comparison
 	}
 }
 
-func launch(command Command, tty *os.File) (*os.Process, error) {
-	return launchWith(command, tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true})
+// launcher is a copy of this program that an upgrade leaves alone. See UseLauncher.
+var launcher string
+
+// UseLauncher names the file to start commands through, in place of the one that this process was run from,
+// which may be replaced or deleted. Call it before any command starts.
+func UseLauncher(program string) { launcher = program }
+
+// Child is a launcher that is ready to be started, as the leader of a new session.
+type Child struct {
+	Program   string
+	Argv, Env []string
+	// Input, Output and Report are its descriptors 0, 1 and 2, and 3.
+	Input, Output, Report *os.File
+	// Master is set if Input and Output are a terminal, which is to be its controlling one.
+	Master *os.File
 }
 
-func launchWith(command Command, input, output *os.File, session *syscall.SysProcAttr) (*os.Process, error) {
-	self, err := executable()
+// A Parent starts a child. wait returns when that has ended.
+type Parent func(Child) (pid int, wait func() Exit, err error)
+
+// thisProcess is the Parent by default.
+func thisProcess(c Child) (pid int, wait func() Exit, err error) {
+	child, err := os.StartProcess(c.Program, c.Argv, &os.ProcAttr{
+		Env:   append([]string{}, c.Env...), // nil would mean the server's own
+		Files: []*os.File{c.Input, c.Output, c.Output, c.Report},
+		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: c.Master != nil},
+	})
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	report, reporter, err := os.Pipe()
-	if err != nil {
-		return nil, err
+	return child.Pid, func() Exit {
+		state, err := child.Wait()
+		if err != nil {
+			return ExitOf(nil)
+		}
+		return ExitOf(new(state.Sys().(syscall.WaitStatus)))
+	}, nil
+}
+
+// launch is given the child's files, and fills in the rest.
+func launch(command Command, child Child) (pid int, wait func() Exit, err error) {
+	if child.Program = launcher; launcher == "" {
+		if child.Program, err = os.Executable(); err != nil {
+			return 0, nil, err
+		}
+	}
+	var report *os.File
+	if report, child.Report, err = os.Pipe(); err != nil {
+		return 0, nil, err
 	}
 	defer report.Close()
-	argv := append([]string{launcherName, strconv.FormatUint(uint64(command.Mark), 10), command.Dir}, command.Argv...)
-	child, err := os.StartProcess(self, argv, &os.ProcAttr{
-		Env:   append([]string{}, command.Env...), // nil would mean the server's own
-		Files: []*os.File{input, output, output, reporter},
-		Sys:   session,
-	})
-	reporter.Close()
-	if err != nil {
-		return nil, fmt.Errorf("cannot run %q: %w", command.Argv[0], cause(err))
+	child.Argv = append([]string{launcherName, strconv.FormatUint(uint64(command.Mark), 10), command.Dir}, command.Argv...)
+	child.Env = command.Env
+	if command.Parent == nil {
+		command.Parent = thisProcess
+	}
+	pid, wait, err = command.Parent(child)
+	child.Report.Close()
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil, fmt.Errorf("cannot run %q, as %s is gone; `rt restart` puts it back", command.Argv[0], child.Program)
+	} else if err != nil {
+		return 0, nil, fmt.Errorf("cannot run %q: %w", command.Argv[0], cause(err))
 	}
 	if reason, _ := io.ReadAll(report); len(reason) > 0 {
-		_, _ = child.Wait()
-		return nil, errors.New(string(reason))
+		wait()
+		return 0, nil, errors.New(string(reason))
 	}
-	return child, nil
+	return pid, wait, nil
 }
 
 // become replaces the launcher with the command. It returns only on failure.
@@ -93,9 +132,14 @@ func become(mark, dir string, argv []string) error {
 // CloseOnExecAll keeps every descriptor above standard error from the programs
 // that this process starts, including those that it was left by its own parent.
 func CloseOnExecAll() {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0) // on macOS, ReadDir stops at the first descriptor that it cannot stat
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > syscall.Stderr {
 			syscall.CloseOnExec(fd)
 		}
 	}

@@ -3,7 +3,6 @@ package pty
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"sync"
 	"syscall"
@@ -16,33 +15,35 @@ import (
 
 const (
 	batchSize = 64 << 10
-	readSize  = 4 << 10 // the most that one read of a Linux PTY returns
+	// ReadSize is the most that one read of a Linux PTY returns.
+	ReadSize = 4 << 10
 	// drainLimit is more than the kernel holds for a terminal. It ends the last
 	// read when a child that outlives the command keeps on printing.
 	drainLimit = 1 << 20
 )
 
-// batches are borrowed only while there is output, so an idle process has none.
-var batches = sync.Pool{New: func() any { return new([batchSize]byte) }}
-
-// Output receives what a process prints. Neither function may keep its argument.
+// Output receives what a process prints.
 type Output struct {
+	// Room returns where the next read is to go, which has at least ReadSize bytes.
+	Room func() []byte
 	// Chunk gets the bytes of each read at once.
 	Chunk func([]byte)
-	// Batch gets the same bytes again in larger pieces, at the latest when the
-	// process pauses, so that logging a flood takes few system calls.
-	Batch func([]byte)
+	// Batch follows several of them, at the latest when the process pauses.
+	Batch func()
 }
 
 // Exit is how a process ended.
 type Exit struct {
-	Code   int    `json:"code"`             // 128 plus the number, after a signal
+	Code   int    `json:"code"`             // 128 plus the number, after a signal; -1 if it is not known
 	Signal string `json:"signal,omitempty"` // such as "SIGKILL"
 }
 
 func (e Exit) String() string {
 	if e.Signal != "" {
 		return "killed by " + e.Signal
+	}
+	if e.Code < 0 {
+		return "exited"
 	}
 	return fmt.Sprintf("exited with status %d", e.Code)
 }
@@ -53,7 +54,9 @@ func (p *Process) Run(output Output) Exit {
 	defer p.master.Close()
 	exited := make(chan Exit, 1)
 	rescue.Go("waiting for a process", func() {
-		exited <- p.wait()
+		exit := p.wait()
+		p.reaped.Store(true)
+		exited <- exit
 		_ = p.master.SetReadDeadline(time.Unix(1, 0))
 	})
 	_ = p.conn.Read(func(fd uintptr) bool { return p.pump(int(fd), output) })
@@ -64,19 +67,17 @@ func (p *Process) Run(output Output) Exit {
 
 // pump reads until the terminal is empty, and reports whether to stop for good.
 func (p *Process) pump(fd int, output Output) (done bool) {
-	batch := batches.Get().(*[batchSize]byte)
-	defer batches.Put(batch)
-	const burst = 2 * readSize // an echo or a frame; what goes on past it is a flood
-	filled, more := fill(fd, batch[:burst], output)
+	const burst = ReadSize // an echo or a frame; what goes on past it is a flood
+	filled, more := fill(fd, burst, output)
 	for drained := 0; filled > 0; {
-		output.Batch(batch[:filled])
+		output.Batch()
 		if p.reaped.Load() {
 			drained += filled
 		}
 		if !more || drained > drainLimit {
 			break
 		}
-		inFloodSlot(func() { filled, more = fill(fd, batch[:], output) })
+		inFloodSlot(func() { filled, more = fill(fd, batchSize, output) })
 	}
 	return p.reaped.Load()
 }
@@ -96,34 +97,30 @@ func inFloodSlot(work func()) {
 	work()
 }
 
-// fill reads until the buffer has no room for another read, or the terminal is empty.
-func fill(fd int, buffer []byte, output Output) (filled int, more bool) {
-	for filled <= len(buffer)-readSize {
-		n, err := unix.Read(fd, buffer[filled:])
+// fill reads until it has more than enough, or the terminal is empty.
+func fill(fd, enough int, output Output) (filled int, more bool) {
+	for filled <= enough {
+		room := output.Room()
+		n, err := unix.Read(fd, room)
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
 		if n <= 0 {
 			return filled, false // EIO says only that nobody has the terminal open just now
 		}
-		output.Chunk(buffer[filled : filled+n])
+		output.Chunk(room[:n])
 		filled += n
 	}
 	return filled, true
 }
 
-func (p *Process) wait() Exit {
-	state, err := p.child.Wait()
-	p.reaped.Store(true)
-	if err != nil {
+// ExitOf reads a status, which is nil if it is not known.
+func ExitOf(status *syscall.WaitStatus) Exit {
+	switch {
+	case status == nil:
 		return Exit{Code: -1}
-	}
-	return exitOf(state)
-}
-
-func exitOf(state *os.ProcessState) Exit {
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+	case status.Signaled():
 		return Exit{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
 	}
-	return Exit{Code: state.ExitCode()}
+	return Exit{Code: status.ExitStatus()}
 }

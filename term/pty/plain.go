@@ -2,7 +2,6 @@ package pty
 
 import (
 	"os"
-	"syscall"
 )
 
 // StartPlain runs a command as the leader of a new session that has no terminal. It reads nothing,
@@ -13,11 +12,7 @@ func StartPlain(command Command, output *os.File) (pid int, wait func() Exit, er
 		return 0, nil, err
 	}
 	defer nothing.Close()
-	p := new(Process)
-	if p.child, err = launchWith(command, nothing, output, &syscall.SysProcAttr{Setsid: true}); err != nil {
-		return 0, nil, err
-	}
-	return p.PID(), p.wait, nil
+	return launch(command, Child{Input: nothing, Output: output})
 }
 
 // Size counts the tree's live processes.

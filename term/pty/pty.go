@@ -23,12 +23,14 @@ type Command struct {
 	Dir        string
 	Cols, Rows int
 	Mark       Mark
+	Parent     Parent // this process if nil
 }
 
 // Process is a command that runs as the leader of a new session.
 type Process struct {
 	tty    string
-	child  *os.Process
+	pid    int
+	wait   func() Exit
 	master *os.File
 	conn   syscall.RawConn
 	input  inputQueue
@@ -47,10 +49,27 @@ func Start(command Command) (*Process, error) {
 	}
 	defer tty.Close()
 	p.tty = tty.Name()
-	if p.child, err = launch(command, tty); err != nil {
+	if p.pid, p.wait, err = launch(command, Child{Input: tty, Output: tty, Master: p.master}); err != nil {
 		return nil, errors.Join(err, p.master.Close())
 	}
 	return p, nil
+}
+
+// Adopt takes over a command that another process has started. The caller must then call Run.
+func Adopt(master *os.File, tty string, pid int, wait func() Exit) (p *Process, err error) {
+	p = &Process{tty: tty, pid: pid, wait: wait, master: master}
+	p.conn, err = master.SyscallConn()
+	return p, err
+}
+
+// Duplicate returns a descriptor for a file, and unlike Fd leaves it non-blocking.
+func Duplicate(file *os.File) (fd int, err error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	closed := raw.Control(func(original uintptr) { fd, err = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) })
+	return fd, errors.Join(closed, err)
 }
 
 func open(cols, rows int) (*Process, *os.File, error) {
@@ -87,7 +106,7 @@ func enableUTF8(tty int) error {
 }
 
 // PID is the process id of the command.
-func (p *Process) PID() int { return p.child.Pid }
+func (p *Process) PID() int { return p.pid }
 
 // TTY is the path of the command's terminal.
 func (p *Process) TTY() string { return p.tty }
@@ -97,6 +116,16 @@ func (p *Process) Resize(cols, rows int) {
 	_ = p.conn.Control(func(fd uintptr) {
 		_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
 	})
+}
+
+// Size is the terminal's, or zero once the process has ended.
+func (p *Process) Size() (cols, rows int) {
+	_ = p.conn.Control(func(fd uintptr) {
+		if size, err := unix.IoctlGetWinsize(int(fd), unix.TIOCGWINSZ); err == nil {
+			cols, rows = int(size.Col), int(size.Row)
+		}
+	})
+	return cols, rows
 }
 
 // Job describes the process that has the terminal. Fields that the system

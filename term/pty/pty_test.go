@@ -26,9 +26,9 @@ type session struct {
 	tree Tree
 	exit chan Exit
 
-	mu              sync.Mutex
-	chunks, batches bytes.Buffer
-	grew            watch.Signal
+	mu     sync.Mutex
+	chunks bytes.Buffer
+	grew   watch.Signal
 }
 
 func startScript(t *testing.T, script string) *session {
@@ -45,7 +45,10 @@ func start(t *testing.T, command Command) *session {
 		t.Fatal(err)
 	}
 	s := &session{Process: process, t: t, tree: Tree{command.Mark, process.PID()}, exit: make(chan Exit, 1), grew: watch.NewSignal()}
-	go func() { s.exit <- s.Run(Output{Chunk: s.into(&s.chunks), Batch: s.into(&s.batches)}) }()
+	room := make([]byte, ReadSize)
+	go func() {
+		s.exit <- s.Run(Output{Room: func() []byte { return room }, Chunk: s.into(&s.chunks), Batch: func() {}})
+	}()
 	t.Cleanup(func() { _ = End(0, s.tree) })
 	return s
 }
@@ -93,8 +96,8 @@ func TestAllOutputArrivesBeforeTheExit(t *testing.T) {
 	for i := range 100000 {
 		fmt.Fprintf(&want, "%d\r\n", i+1)
 	}
-	if s.chunks.String() != want.String() || s.batches.String() != want.String() {
-		t.Errorf("got %d and %d bytes, want %d", s.chunks.Len(), s.batches.Len(), want.Len())
+	if s.chunks.String() != want.String() {
+		t.Errorf("got %d bytes, want %d", s.chunks.Len(), want.Len())
 	}
 }
 

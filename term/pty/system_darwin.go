@@ -1,17 +1,11 @@
 package pty
 
-import (
-	"os"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 const (
 	getTermios = unix.TIOCGETA
 	setTermios = unix.TIOCSETA
 )
-
-func executable() (string, error) { return os.Executable() }
 
 // setMark does nothing: on macOS a tree is known by session and descent alone.
 func setMark(Mark) {}

@@ -9,9 +9,6 @@ const (
 	setTermios = unix.TCSETS
 )
 
-// executable still works after an upgrade has replaced the file.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
 // setMark keeps the mark as the soft limit on file locks. Linux has not enforced
 // that limit since 2.4.25, yet hands it down through every fork and exec, and
 // it needs neither a cgroup nor a process that stays behind to adopt orphans.

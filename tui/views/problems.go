@@ -33,6 +33,9 @@ func (s *Set) problems() []statusbar.Problem {
 	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
 		found = append(found, statusbar.Problem{Text: mount.Reason})
 	}
+	if a.Home.Outdated() {
+		found = append(found, statusbar.Problem{Text: app.Outdated})
+	}
 	return found
 }
 

@@ -29,6 +29,7 @@ func Watch(ctx context.Context, a *app.App, refresh func(view.Changed)) {
 	defer a.Config.Watch(func() { f.note(view.Setup) })()
 	defer a.Rules.Watch(func() { f.note(view.Setup) })()
 	defer a.Mount.Watch(func() { f.note(view.Setup) })()
+	defer a.Home.WatchInstalled(func() { f.note(view.Setup) })()
 	defer a.Jobs.WatchOutput(func() { f.note(view.JobOutput) })()
 	f.note(view.Everything) // whatever happened since the views were made
 	f.run(ctx, refresh)

@@ -2,6 +2,9 @@ package client
 
 import (
 	"bytes"
+	"cmp"
+	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -63,30 +66,55 @@ type Hook struct {
 
 // Relay prints the server's answer whole or not at all, and reports which. It
 // has nobody to tell of a failure: the server logs those that it sees.
+//
+// While a server is on its way the event waits for it, and one that a lost server did not answer is sent
+// again: an event that the rules hear twice does less harm than a denial that the agent never hears.
 func (h Hook) Relay(event []byte, to io.Writer) (printed bool) {
-	conn, err := dial(HookHome(h.Home))
-	if err != nil {
-		return false
+	server, limit := HookHome(h.Home), h.Patience
+	if h.WaitsIfBusy {
+		limit = busyPatience
 	}
-	defer conn.Close()
-	if h.Patience > 0 && conn.SetDeadline(time.Now().Add(h.Patience)) != nil || h.send(conn, event) != nil {
-		return false
+	giveUp, id := time.Now().Add(limit), newID()
+	hopeful := func() bool { return server.ServerIsDue() && time.Now().Before(giveUp) }
+	if limit == 0 {
+		hopeful = func() bool { return isKept(server) }
+	}
+	for range maxTries {
+		conn, err := dialWhile(context.Background(), server, hopeful)
+		if err != nil {
+			return false
+		}
+		printed, err := h.converse(conn, event, id, giveUp, to)
+		if conn.Close(); printed || err == nil || errors.Is(err, os.ErrDeadlineExceeded) || !hopeful() {
+			return printed
+		}
+	}
+	return false
+}
+
+// converse fails only if the connection does.
+func (h Hook) converse(conn *wire.Conn, event []byte, id string, giveUp time.Time, to io.Writer) (printed bool, err error) {
+	if h.Patience > 0 {
+		err = conn.SetDeadline(time.Now().Add(min(h.Patience, time.Until(giveUp))))
+	}
+	if err := cmp.Or(err, h.send(conn, event, id)); err != nil {
+		return false, err
 	}
 	var output []byte
 	for {
 		frame, err := conn.Receive()
 		if err != nil || frame.Kind == wire.Done {
-			return printed
+			return printed, err
 		}
 		if frame.Kind == wire.Working && h.WaitsIfBusy && !printed {
-			_ = conn.SetDeadline(time.Now().Add(busyPatience))
+			_ = conn.SetDeadline(giveUp)
 		}
 		if frame.Kind == wire.Output {
 			output = append(output, frame.Payload...)
 		}
 		if answer, whole := bytes.CutSuffix(output, []byte{wire.AnswerEnd}); whole && !printed {
 			if _, err := to.Write(answer); err != nil {
-				return false
+				return false, nil
 			}
 			// What has been printed must get its receipt, however late it is.
 			printed, _ = true, conn.SetDeadline(time.Now().Add(time.Second))
@@ -96,10 +124,10 @@ func (h Hook) Relay(event []byte, to io.Writer) (printed bool) {
 }
 
 // send gives the event's size in place of an end of input, since the receipt is still to follow.
-func (h Hook) send(conn *wire.Conn, event []byte) error {
+func (h Hook) send(conn *wire.Conn, event []byte, id string) error {
 	err := conn.SendJSON(wire.Hello, hello(Request{Words: []string{
 		"hook-event", "--agent=" + h.Agent, "--event=" + h.Event, "--wait=" + strconv.FormatBool(h.Wait), "--size=" + strconv.Itoa(len(event)),
-	}}))
+	}}, id))
 	if err == nil && len(event) <= wire.HookInputLimit {
 		_, err = conn.Stream(wire.Input).Write(event)
 	}

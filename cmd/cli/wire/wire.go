@@ -36,6 +36,9 @@ const (
 
 // From the server.
 const (
+	// Heard comes before a command does anything, so one that got no frame can be sent again. Its payload is
+	// the words to send to the next server if this one is lost, or nothing. A later Heard replaces them.
+	Heard        Kind = 'h'
 	Output       Kind = 'o'
 	ErrorOutput  Kind = 'e'
 	WantInput    Kind = 'I' // of the file with that path, or else standard input
@@ -64,8 +67,26 @@ type Request struct {
 	Words   [][]byte `json:"words"`
 	Cwd     []byte   `json:"cwd"`
 	Env     []byte   `json:"env"` // entries joined by NUL
+	// ID is the same each time that a command is sent again. A request without one gets no Heard.
+	ID string `json:"id,omitempty"`
 	// ToTerminal says that the output goes to a terminal.
 	ToTerminal bool `json:"to_terminal,omitempty"`
+}
+
+// Words is a command line as it travels.
+func Words(line []string) (words [][]byte) {
+	for _, word := range line {
+		words = append(words, []byte(word))
+	}
+	return words
+}
+
+// Strings undoes Words.
+func Strings(words [][]byte) (line []string) {
+	for _, word := range words {
+		line = append(line, string(word))
+	}
+	return line
 }
 
 // Result ends a command.

@@ -28,11 +28,6 @@ func list(r *rig.Rig, flags ...string) []agent.Session {
 	return all
 }
 
-func crash(r *rig.Rig) {
-	rig.Check(r.T, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
-	rig.Eventually(r.T, "a server starts", func() bool { return r.Try("start").Code == 0 })
-}
-
 func TestANameUsedAgainErasesNothingAndItsMailKeepsToItsProject(t *testing.T) {
 	r := newRig(t)
 	sessions.InstallStandIn(r)
@@ -99,7 +94,8 @@ func TestACostAndAHandOverSurviveACrash(t *testing.T) {
 	r.Run("send", "a", "handed over")
 	rig.Matches(t, `\d`, func() string { return r.TrySh("cat $RAGTIME_HOME/logs/*/handed").Stdout })
 	r.Run("send", "a", "still waiting")
-	crash(r)
+	r.PowerCut()
+	r.Run("start")
 	want(t, "the cost", *p.Status().CostUSD, 4.5)
 	r.Run("sh", "restart", "a")
 	p.HasRead(2)

@@ -114,7 +114,7 @@ func TestAnAgentResumesWithItsFlagsAndGetsItsMail(t *testing.T) {
 				r.Run("stop")
 			} else {
 				r.Run("sh", "new") // which stores the layout before it returns
-				rig.Check(t, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
+				r.PowerCut()
 			}
 			rig.Eventually(t, "a server starts", func() bool { return r.Try("start").Code == 0 })
 			p.Is(agent.Exited)

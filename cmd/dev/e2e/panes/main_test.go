@@ -4,7 +4,6 @@ package panes
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
@@ -39,10 +38,4 @@ func waitText(r *rig.Rig, name, pattern string) {
 func alive(r *rig.Rig, pid string) bool {
 	state := strings.TrimSpace(r.Exec("", "ps", "-o", "stat=", "-p", pid).Stdout)
 	return state != "" && state[0] != 'Z'
-}
-
-func crash(r *rig.Rig) {
-	pid := r.ServerPID()
-	rig.Check(r.T, syscall.Kill(pid, syscall.SIGKILL))
-	rig.Eventually(r.T, "the server is dead", func() bool { return r.Try("status").Code != 0 })
 }

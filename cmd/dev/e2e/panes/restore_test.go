@@ -7,8 +7,8 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 )
 
-func TestRestoreAfterAStopOrACrash(t *testing.T) {
-	for name, end := range map[string]func(*rig.Rig){"stop": func(r *rig.Rig) { r.Run("stop") }, "crash": crash} {
+func TestRestoreAfterAStopOrAPowerCut(t *testing.T) {
+	for name, end := range map[string]func(*rig.Rig){"stop": func(r *rig.Rig) { r.Run("stop") }, "power cut": (*rig.Rig).PowerCut} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := rig.New(t)
@@ -64,6 +64,6 @@ func TestShellIDsAreNotReusedAfterACrash(t *testing.T) {
 		seen[name] = true
 		r.Run("sh", "wait", name, "--state", "exited")
 		r.Run("sh", "kill", "--forget", name)
-		crash(r)
+		r.Crash()
 	}
 }

@@ -8,12 +8,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/home"
+	"ragtime/term/keeper"
+	"ragtime/term/proc"
 )
 
 // Patience bounds every wait. It is long because only a failing test uses it up.
@@ -84,6 +88,10 @@ var panicked = regexp.MustCompile(`(?im)^panic:|^fatal error:|level=ERROR msg="?
 func (r *Rig) close() {
 	if stopped := r.Try("stop"); stopped.Code != 0 {
 		r.T.Errorf("rt stop: %s", stopped.Stderr)
+	}
+	if pid := r.KeeperPID(); pid != 0 {
+		r.T.Errorf("rt stop left the keeper, pid %d", pid)
+		_ = syscall.Kill(pid, keeper.Stop)
 	}
 	_ = exec.Command("fusermount3", "-uzq", r.FS()).Run() // after a test that killed the server
 	log, _ := os.ReadFile(filepath.Join(r.Home, "logs", "server.log"))
@@ -185,6 +193,40 @@ func JSON[T any](r *Rig, args ...string) (value T) {
 func (r *Rig) ServerPID() int {
 	r.T.Helper()
 	return JSON[struct{ PID int }](r, "status", "--json").PID
+}
+
+// KeeperPID is the running keeper's process, or 0.
+func (r *Rig) KeeperPID() int {
+	pid, _ := home.Home(r.Home).Keeper()
+	return pid
+}
+
+// Crash kills the server and waits until it has gone. The panes go on, and the next command waits for the next server.
+func (r *Rig) Crash() {
+	r.T.Helper()
+	r.kill(r.ServerPID())
+}
+
+// PowerCut kills the keeper and the server at once, which hangs up on every pane.
+func (r *Rig) PowerCut() {
+	r.T.Helper()
+	r.kill(r.ServerPID(), r.KeeperPID())
+}
+
+func (r *Rig) kill(pids ...int) {
+	r.T.Helper()
+	var processes []proc.Process
+	for _, pid := range pids {
+		process, err := proc.Find(pid)
+		Check(r.T, err)
+		processes = append(processes, process)
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} { // or one would start the other again
+		for _, pid := range pids {
+			Check(r.T, syscall.Kill(pid, signal))
+		}
+	}
+	Eventually(r.T, "the killed are gone", func() bool { return !slices.ContainsFunc(processes, proc.Process.Runs) })
 }
 
 // Write saves an executable file, making its folders. A relative path is under Dir.

@@ -41,8 +41,7 @@ func TestAJobIsNeverHumanShowsItsLogAndIsLostInACrash(t *testing.T) {
 		t.Error("a job's log can be written")
 	}
 
-	rig.Check(t, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
-	r.Sh("until rt start; do :; done")
+	r.Crash()
 	r.Run("fs", "wait", "exits/second.json")
 	if got := r.Run("fs", "cat", "exits/first.json"); !strings.Contains(got, `"lost"`) || !strings.Contains(got, "under way") || r.Sh("cat runs") != "ran" {
 		t.Errorf("after the crash: %s", got)

@@ -22,11 +22,12 @@ type ledger struct {
 	done    map[string]bool
 	letters []string
 	count   atomic.Int64
+	crashed atomic.Bool
 }
 
-// work writes, moves and sends until the server is gone.
+// work writes, moves and sends until the server has been killed.
 func (l *ledger) work(r *rig.Rig, prefix string) {
-	for n := 0; ; n++ {
+	for n := 0; !l.crashed.Load(); n++ {
 		id := fmt.Sprintf("%s-%d", prefix, n)
 		title := id + strings.Repeat(".", n*977%9000)
 		pending := r.FS("tasks", "pending", id+".json")
@@ -58,6 +59,7 @@ func TestAHundredCrashesLoseNothingAcknowledged(t *testing.T) {
 	r.Run("sh", "new", "--name", "reader")
 	for round := range 100 {
 		pid := r.ServerPID()
+		acknowledged.crashed.Store(false)
 		moment := acknowledged.count.Load() + 1 + random.Int64N(12)
 		var writers sync.WaitGroup
 		for writer := range 3 {
@@ -65,6 +67,7 @@ func TestAHundredCrashesLoseNothingAcknowledged(t *testing.T) {
 		}
 		rig.Eventually(t, "some writes", func() bool { return acknowledged.count.Load() >= moment })
 		rig.Check(t, syscall.Kill(pid, syscall.SIGKILL))
+		acknowledged.crashed.Store(true)
 		writers.Wait()
 		if started := r.Run("start"); !strings.Contains(started, "mounted at") {
 			t.Fatalf("after crash %d:\n%s", round, started)

@@ -69,7 +69,6 @@ func TestAnOrdinaryUserMountsAndNoOtherGetsIn(t *testing.T) {
 		t.Errorf("another user reads the mount: %+v", got)
 	}
 
-	owner.Sh(`kill -9 $(rt status --json | sed -n 's/.*"pid": \([0-9]*\).*/\1/p')`)
-	rig.Eventually(t, "the crash", func() bool { return owner.Try("status").Code != 0 })
+	owner.PowerCut()
 	owner.Sh(`rt start; grep Mine $FS/tasks/done/a.json`)
 }

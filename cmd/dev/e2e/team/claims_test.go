@@ -130,7 +130,7 @@ func TestTasksReturnAfterARestartWithoutCostingATry(t *testing.T) {
 	t.Parallel()
 	for how, end := range map[string]func(*rig.Rig){
 		"stop":  func(r *rig.Rig) { r.Run("stop") },
-		"crash": func(r *rig.Rig) { rig.Check(r.T, syscall.Kill(r.ServerPID(), syscall.SIGKILL)) },
+		"crash": (*rig.Rig).PowerCut,
 	} {
 		t.Run(how, func(t *testing.T) {
 			r := rig.Mounted(t)

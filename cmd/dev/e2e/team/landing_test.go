@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
@@ -34,9 +33,9 @@ func landingTeam(t *testing.T, work, check string) (user, shop *rig.Rig) {
 	return user, shop
 }
 
-func crashAndResume(r *rig.Rig, server int) {
-	rig.Check(r.T, syscall.Kill(server, syscall.SIGKILL))
-	rig.Eventually(r.T, "a new server", func() bool { return r.Try("start").Code == 0 })
+func crashAndResume(r *rig.Rig) {
+	r.PowerCut()
+	r.Run("start")
 	r.Run("up")
 }
 
@@ -68,7 +67,7 @@ func TestCrashesAtRandomMomentsLandEachTaskOnceAndLoseNoWork(t *testing.T) {
 			add(r, ids[crash])
 		}
 		// Each step in git is a job, so this is some way into one of the next few.
-		pid, steps := r.ServerPID(), len(seen)+1+random.IntN(6)
+		steps := len(seen) + 1 + random.IntN(6)
 		rig.Eventually(t, "some steps", func() bool {
 			jobs, _ := filepath.Glob(r.Home + "/jobs/*")
 			for _, job := range jobs {
@@ -77,7 +76,7 @@ func TestCrashesAtRandomMomentsLandEachTaskOnceAndLoseNoWork(t *testing.T) {
 			finished, _ := os.ReadDir(r.FS("tasks", "done"))
 			return len(seen) >= steps || len(finished) == len(ids)
 		})
-		crashAndResume(r, pid)
+		crashAndResume(r)
 	}
 	for _, id := range ids {
 		equal(t, "tries lost by "+id, awaitTask(r, id, "done").Attempts, 0)

@@ -2,7 +2,6 @@ package team
 
 import (
 	"os"
-	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
@@ -107,7 +106,7 @@ func TestACrashDuringACheckoutLeavesNoHalfWorktree(t *testing.T) {
 	up := r.Command("rt", "up")
 	rig.Check(t, up.Start())
 	rig.Eventually(t, "the checkout", func() bool { return r.TrySh("test -d ~/first").Code == 0 })
-	rig.Check(t, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
+	r.Crash()
 	_ = up.Wait() // it fails with the server
 
 	r.Run("up")

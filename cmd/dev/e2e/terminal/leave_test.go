@@ -17,7 +17,7 @@ func TestTheTerminalIsRestoredOnEveryWayOut(t *testing.T) {
 		"detach":         func(b *bare) { b.send(prefix, "d") },
 		"the last exit":  func(b *bare) { b.send("exit 0\r") },
 		"stop":           func(b *bare) { b.rig.Run("stop") },
-		"server killed":  func(b *bare) { rig.Check(b.rig.T, syscall.Kill(b.rig.ServerPID(), syscall.SIGKILL)) },
+		"server killed":  func(b *bare) { b.rig.PowerCut() },
 		"client SIGTERM": signal(syscall.SIGTERM),
 		"client SIGHUP":  signal(syscall.SIGHUP),
 		"client SIGKILL": signal(syscall.SIGKILL),

@@ -69,7 +69,7 @@ func Land(r *rig.Rig, team Team) {
 	})[Fatal]
 	rig.Check(t, syscall.Kill(sessions.Of(r, fatal.Owner).Status().PID, syscall.SIGKILL))
 	await(r, "a check of search", func(map[string]task.Task) bool { return exists(filepath.Join(home, "checking")) })
-	rig.Check(t, syscall.Kill(r.ServerPID(), syscall.SIGKILL))
+	r.PowerCut()
 	rig.Eventually(t, "a new server", func() bool { return team.Start().Code == 0 })
 	r.Run("up")
 	release := await(r, "release fails", func(tasks map[string]task.Task) bool { return tasks["release"].State == "failed" })["release"]

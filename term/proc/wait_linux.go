@@ -12,8 +12,9 @@ import (
 // whenReadable takes over fd and calls f once it can be read. The wait is in
 // the runtime's poller, so it holds no thread and cancel ends it.
 func whenReadable(fd int, f func()) (cancel func(), err error) {
-	// A kqueue refuses the flag and is pollable without it.
-	_ = unix.SetNonblock(fd, true)
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
 	file := os.NewFile(uintptr(fd), "process")
 	conn, err := file.SyscallConn()
 	if err != nil {

@@ -1,0 +1,84 @@
+package home
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"github.com/google/renameio/v2"
+
+	"ragtime/term/rescue"
+)
+
+// Installed is a link to the rt that last asked for a server. An upgrade replaces what it leads to, and not Program.
+func (h Home) Installed() string { return h.Path("installed") }
+
+// SetInstalled points Installed at this program. In a pane that is only the home's own copy, and the link stays.
+func (h Home) SetInstalled() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// Some package managers upgrade by pointing a link elsewhere, so the name that was typed is the better one.
+	if typed, err := exec.LookPath(os.Args[0]); err == nil && sameFile(typed, self) {
+		if self, err = filepath.Abs(typed); err != nil {
+			return err
+		}
+	}
+	was, _ := os.Readlink(h.Installed())
+	if _, gone := os.Stat(h.Installed()); gone == nil && (was == self || sameFile(filepath.Dir(self), h.Bin())) {
+		return nil
+	}
+	if err := renameio.Symlink(self, h.Installed()); err != nil {
+		return fmt.Errorf("cannot write in the home: %w", err)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Outdated reports whether another rt has been installed since the server started.
+func (h Home) Outdated() bool {
+	installed, errInstalled := os.Stat(h.Installed())
+	running, errRunning := os.Stat(h.Program())
+	return errInstalled == nil && errRunning == nil && !sameBuild(installed, running)
+}
+
+// WatchInstalled calls changed when Outdated may have.
+func (h Home) WatchInstalled(changed func()) (stop func()) {
+	path, _ := os.Readlink(h.Installed()) // there is none if the server was started by hand
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		slog.Warn("an upgrade will go unnoticed", "error", err)
+		return func() {}
+	}
+	// The folder may be a busy one, so it is watched only while the file is missing.
+	follow := func() {
+		if _ = watcher.Remove(filepath.Dir(path)); path != "" && watcher.Add(path) != nil {
+			_ = watcher.Add(filepath.Dir(path)) // with that gone too, there is nothing to upgrade
+		}
+	}
+	follow()
+	rescue.Go("the watcher of the installed rt", func() {
+		var settled <-chan time.Time
+		for open := true; open; {
+			select {
+			case _, open = <-watcher.Errors:
+			case _, open = <-watcher.Events:
+				settled = time.After(300 * time.Millisecond) // an install takes several steps
+			case <-settled:
+				follow()
+				changed()
+			}
+		}
+	})
+	return func() { watcher.Close() }
+}

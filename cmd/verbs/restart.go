@@ -1,0 +1,25 @@
+package verbs
+
+import (
+	"fmt"
+
+	"ragtime/cmd/cli/client"
+	"ragtime/cmd/command"
+)
+
+func init() {
+	declare(command.Spec{
+		Name: "restart", Summary: "Start the server again from this rt, and end no pane", Where: command.Local,
+		Help: "Run it after an upgrade. Agents, shells and attached terminals go on. If the new server cannot start,\n" +
+			"this says why, and the earlier one comes back.",
+	}, func(call *command.Call, _ command.NoArgs) error {
+		// Neither server would start, and the one that runs still has the last good settings.
+		if _, problem := loadSettings(call); problem != nil {
+			return fmt.Errorf("the server was not restarted, and no pane has ended: %w", problem)
+		}
+		if err := client.Restart(call.Home); err != nil {
+			return err
+		}
+		return status(call, command.Query{})
+	})
+}
