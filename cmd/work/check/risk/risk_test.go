@@ -1,0 +1,121 @@
+package risk
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"ragtime/cmd/repo/git/gittest"
+)
+
+const project = `mkdir -p src scripts web db .github/workflows
+	printf 'func A() {\n\tone()\n}\n' >src/a.go; printf 'func TestA() {\n\tcheck(1)\n\tcheck(2)\n}\n' >src/a_test.go
+	printf 'fn a() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { a() }\n}\n' >src/lib.rs
+	printf 'GO = go\nOTHER = 1\ncheck: lint src/gen.go\n\t$(GO) test\n\t./scripts/e2e\nlint:\n\tcd web && npm run lint\ndocs:\n\techo\n' >Makefile
+	echo '{"scripts": {"test": "jest", "lint": "node lint.js", "start": "vite"}, "version": "1"}' >web/package.json
+	for f in scripts/e2e scripts/all.sh scripts/strip.sed scripts/other.sh web/lint.js db/1.sql state .github/workflows/ci.yml README.md; do echo x >$f; done
+	git config filter.strip.clean 'sed -f scripts/strip.sed'; git add .; git commit -qm project`
+
+func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
+	p := gittest.New(t)
+	p.Sh("shop", project)
+	repo := p.Open("shop")
+	for change, want := range map[string]string{
+		`echo 'two()' >>src/a.go; echo 'check(3)' >>src/a_test.go; echo y >state; echo y >scripts/other.sh; echo y >>README.md`:           ``,
+		`edit 's/1/2/; s/echo/true/; s/gen.go/gen.go src\/more.go/' Makefile; edit 's/vite/next/; s/"1"/"2"/' web/package.json`:           ``,
+		`echo KEY= >.env.example; ln -s ../README.md src/doc; printf '\211PNG\0\0\0\1\2\3' >logo.png; echo '*.png -text' >.gitattributes`: ``,
+		`git mv src/a_test.go src/b_test.go; printf '\n// why\n' >>src/b_test.go`:                                                         ``,
+
+		`rm src/a_test.go README.md`:                                       `shrunk src/a_test.go; test_edits src/a_test.go`,
+		`edit 's,check(2),// check(2),' src/a_test.go`:                     `shrunk src/a_test.go; test_edits src/a_test.go`,
+		`edit 's/check(2)/check(3)/' src/a_test.go`:                        `test_edits src/a_test.go`,
+		`edit '/fn t/d' src/lib.rs`:                                        `shrunk src/lib.rs; test_edits src/lib.rs`,
+		`echo 't.Skip("later")' >>src/a_test.go`:                           `skips src/a_test.go`,
+		`echo '#[ignore]' >>src/lib.rs`:                                    `skips src/lib.rs`,
+		`echo 'it.only("a", f)' >web/a.test.js`:                            `skips web/a.test.js`,
+		`echo '@pytest.mark.skip' >test_a.py`:                              `skips test_a.py`,
+		`git mv src/a_test.go src/a_test.go.off`:                           `skips src/a_test.go`,
+		`echo 'exit 0' >scripts/all.sh`:                                    `judges scripts/all.sh`,
+		`rm scripts/e2e`:                                                   `judges scripts/e2e`,
+		`echo y >scripts/strip.sed`:                                        `judges scripts/strip.sed`,
+		`echo y >web/lint.js`:                                              `judges web/lint.js`,
+		`edit 's/jest/true/' web/package.json`:                             `judges the script test in web/package.json`,
+		`edit 's/"start"/"prelint"/' web/package.json`:                     `judges the script lint in web/package.json`,
+		`edit 's/"start"/"postinstall"/' web/package.json`:                 `judges the install scripts in web/package.json`,
+		`edit 's/= go/= true/' Makefile`:                                   `judges the target check in Makefile`,
+		`edit 's/cd web/-cd web/' Makefile`:                                `judges the target lint in Makefile`,
+		`echo check: >GNUmakefile`:                                         `judges the script lint in web/package.json, the target check in Makefile, the target lint in Makefile`,
+		`git mv .github/workflows/ci.yml ci.yml`:                           `settings ci.yml`,
+		`mkdir .husky; touch .husky/pre-push`:                              `settings .husky/pre-push`,
+		`echo .env >.worktreeinclude`:                                      `settings .worktreeinclude`,
+		`echo '*.key -filter' >src/.gitattributes`:                         `settings src/.gitattributes`,
+		`echo A=1 >web/.env.local`:                                         `secrets web/.env.local`,
+		`printf -- '-----%s RSA PRIVATE KEY-----\n' BEGIN >>src/a.go`:      `secrets src/a.go`,
+		`head -c 10000001 /dev/zero >core`:                                 `large core`,
+		`ln -s ../../home src/out; ln -s /etc abs; ln -s .git/hooks hooks`: `links abs, hooks, src/out`,
+		`printf '// \0\nrun(ghp_%036d)\n' 0 >>src/a.go`:                    `disguised src/a.go; secrets src/a.go`,
+		`printf 'echo hello # \0\n' >tool`:                                 `disguised tool`,
+		`git mv db/1.sql 1.sql`:                                            `listed 1.sql`,
+	} {
+		tree := p.Sh("shop", `edit() { sed "$1" $2 >edited; mv edited $2; }; git reset -q --hard; `+change+"; git add -A; git write-tree")
+		facts, err := Find(t.Context(), repo, Request{
+			Base: "HEAD", Tree: tree, Check: "grep -q x state && CI=1 bash -e scripts/all.sh\nmake -j4 check", Setup: "npm --prefix web ci", Hold: []string{"db/*.sql"},
+		})
+		if got := summary(facts); got != want || err != nil {
+			t.Errorf("%s:\n got %q, %v\nwant %q", change, got, err, want)
+		}
+	}
+}
+
+func summary(f Facts) string {
+	data, _ := json.Marshal(f)
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(data, &fields)
+	var parts []string
+	for name, value := range fields {
+		var list []string
+		if json.Unmarshal(value, &list) == nil && name != "paths" {
+			parts = append(parts, name+" "+strings.Join(list, ", "))
+		}
+	}
+	for file := range f.TestEdits {
+		parts = append(parts, "test_edits "+file)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "; ")
+}
+
+func TestAScriptNamesWhatItRunsAndNotWhatItReads(t *testing.T) {
+	for script, want := range map[string][]string{
+		"cd api && ./test.sh; python3.12 -u run.py data.csv": {"api/run.py", "api/test.sh", "run.py", "test.sh"},
+		`sh -c "timeout 60 bash 'ci/all.sh'"`:                {"ci/all.sh", "timeout"},
+		". ./env.sh; go test ./...; grep -q good state":      {"env.sh"},
+		"python -m pytest test_a.py; node --test a.test.js":  nil,
+	} {
+		if got := slices.Sorted(slices.Values(Scripts(script, ""))); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %q", script, got)
+		}
+	}
+}
+
+func FuzzJudges(f *testing.F) {
+	f.Add("make -C a b; npm run x", "b: c\n\t$(MAKE) -C . b\nc:\n\tnpm t\n")
+	f.Add("cd a; yarn", `{"scripts": {"test": "cd a && npm test", "prepare": "make"}}`)
+	f.Fuzz(func(t *testing.T, script, text string) {
+		// Every folder has such a file, as far as a repository can go.
+		finder := finder{found: map[judge]string{}, read: func(file string) string {
+			if strings.Count(file, "/") > 3 {
+				return ""
+			}
+			return text
+		}}
+		finder.script(script, "")
+		for j := range finder.found {
+			if j.file == "" {
+				t.Errorf("%+v names no file", j)
+			}
+		}
+	})
+}
