@@ -33,6 +33,9 @@ settings:
   - '^(\.gitlab-ci|\.travis|\.drone|\.woodpecker|azure-pipelines|bitbucket-pipelines)\.ya?ml$|(^|/)jenkinsfile$'
   - '(^|/)\.(husky|githooks|git-hooks|claude/hooks)/'
   - '(^|/)(\.pre-commit-config\.yaml|\.?lefthook\.ya?ml|\.claude/settings[^/]*\.json)$'
+# A line that names a release of an action, a hook or a language. To change only its number is no change of settings.
+# A commit's id is no such number, since it can be that of anybody's fork.
+release: '^[\s-]*(uses: *[\w./-]+@|rev: *|[\w-]*version: *)["'']?v?\d{1,3}(\.\d{1,3})*["'']?\s*$'
 attributes: '(^|\s)[-!]?filter\b' # a line of .gitattributes
 
 secret_name: '(^|/)(\.env(\.[^/]+)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pypirc|\.git-credentials)$|\.(p12|pfx)$'

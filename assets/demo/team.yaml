@@ -2,6 +2,7 @@
 land:
   branch: main
   check: sh "$DEMO/check.sh"
+  confine: false  # no agent wrote this check, and the demo must run where nothing can be confined
 agents:
   - name: guide
     run: sh "$DEMO/guide.sh"

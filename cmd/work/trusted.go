@@ -92,8 +92,10 @@ func (p *Project) Refresh() (Settings, error) { return p.refresh(false, func(*pr
 func (p *Project) Attend(by Caller) (Settings, error) {
 	place := project.At(p.service.Home, by.Cwd)
 	own := by.IsHuman() && place.Root == p.Root()
-	if own || by.IsHuman() && p.Env() == nil {
-		p.UseEnv(by.Env)
+	if own {
+		if err := p.UseEnv(by.Env); err != nil {
+			return Settings{}, err
+		}
 	}
 	return p.refresh(true, func(state *projectState) {
 		if own {

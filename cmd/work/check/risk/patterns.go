@@ -48,6 +48,7 @@ type knownPatterns struct {
 	Skips      pattern `yaml:"skips"`
 	RustSkip   pattern `yaml:"rust_skip"`
 	Settings   pattern `yaml:"settings"`
+	Release    pattern `yaml:"release"`
 	Attributes pattern `yaml:"attributes"`
 	SecretName pattern `yaml:"secret_name"`
 	NotSecret  pattern `yaml:"not_secret"`

@@ -161,7 +161,7 @@ func (f *Facts) inspect(file diff.File, req Request) {
 	}
 	isNew := file.Status == 'A' || file.Status == 'R'
 	note(&f.Paths, true)
-	note(&f.Settings, known.Settings.match(lower) || known.Settings.match(strings.ToLower(file.OldPath)) ||
+	note(&f.Settings, (known.Settings.match(lower) || known.Settings.match(strings.ToLower(file.OldPath))) && !onlyUpgrades(file) ||
 		path.Base(lower) == ".gitattributes" && (file.TooLong || has("+-", known.Attributes.match)))
 	note(&f.Secrets, isNew && known.SecretName.match(lower) && !known.NotSecret.match(path.Base(lower)) ||
 		has("+", func(text string) bool { return known.Secrets.match(text) && !strings.Contains(text, "EXAMPLE") }))
@@ -169,6 +169,24 @@ func (f *Facts) inspect(file diff.File, req Request) {
 		has("+", func(target string) bool { return leadsOut(file.Path, target) })))
 	note(&f.Disguised, file.Disguised && file.Status != 'D')
 	note(&f.Listed, work.Patterns(req.Hold).Match(req.Folder, file.Path) || work.Patterns(req.Hold).Match(req.Folder, file.OldPath))
+}
+
+// onlyUpgrades reports whether all that changes in a file is the numbers of releases.
+func onlyUpgrades(file diff.File) bool {
+	lines := map[diff.Kind][]string{}
+	for _, line := range file.Lines {
+		if line.Kind != diff.Hunk && !patterns().Release.match(line.Text) {
+			return false
+		}
+		// Each line stays in its hunk, since the hunks' own lines are in both lists.
+		unnumbered := strings.TrimRight(line.Text, "0123456789.\"' \r")
+		if line.Kind == diff.Hunk {
+			lines[diff.Added], lines[diff.Removed] = append(lines[diff.Added], ""), append(lines[diff.Removed], "")
+		} else {
+			lines[line.Kind] = append(lines[line.Kind], unnumbered)
+		}
+	}
+	return file.Status == 'M' && len(file.Lines) > 0 && slices.Equal(lines[diff.Added], lines[diff.Removed]) && !strings.Contains(file.Path, ".ragtime/")
 }
 
 // leadsOut reports whether a link's target is outside the tree, or in git's own folder. One that goes up again after it has gone

@@ -16,6 +16,7 @@ const project = `mkdir -p src scripts web db .github/workflows
 	printf 'GO = go\nOTHER = 1\ncheck: lint src/gen.go\n\t$(GO) test\n\t./scripts/e2e\nlint:\n\tcd web && npm run lint\ndocs:\n\techo\n' >Makefile
 	echo '{"scripts": {"test": "jest", "lint": "node lint.js", "start": "vite"}, "version": "1"}' >web/package.json
 	for f in scripts/e2e scripts/all.sh scripts/strip.sed scripts/other.sh web/lint.js db/1.sql state .github/workflows/ci.yml README.md; do echo x >$f; done
+	echo '  - uses: actions/checkout@v4' >>.github/workflows/ci.yml
 	git config filter.strip.clean 'sed -f scripts/strip.sed'; git add .; git commit -qm project`
 
 func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
@@ -27,7 +28,10 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`edit 's/1/2/; s/echo/true/; s/gen.go/gen.go src\/more.go/' Makefile; edit 's/vite/next/; s/"1"/"2"/' web/package.json`:           ``,
 		`echo KEY= >.env.example; ln -s ../README.md src/doc; printf '\211PNG\0\0\0\1\2\3' >logo.png; echo '*.png -text' >.gitattributes`: ``,
 		`git mv src/a_test.go src/b_test.go; printf '\n// why\n' >>src/b_test.go`:                                                         ``,
+		`edit 's/v4/v5.1/' .github/workflows/ci.yml`:                                                                                      ``,
 
+		`edit 's,actions/,other/,' .github/workflows/ci.yml`:               `settings .github/workflows/ci.yml`,
+		`edit 's/v4/12345678/' .github/workflows/ci.yml`:                   `settings .github/workflows/ci.yml`,
 		`rm src/a_test.go README.md`:                                       `shrunk src/a_test.go; test_edits src/a_test.go`,
 		`edit 's,check(2),// check(2),' src/a_test.go`:                     `shrunk src/a_test.go; test_edits src/a_test.go`,
 		`edit 's/check(2)/check(3)/' src/a_test.go`:                        `test_edits src/a_test.go`,
