@@ -32,11 +32,13 @@ const escape = "\x1b"
 
 var gestures = []gesture{
 	{what: "open the task list", keys: prefixKey + "t", sign: "▸", after: "q"},
+	{what: "open the overview", keys: prefixKey + "O", sign: "OVERVIEW", after: "q"},
 	{what: "open the board", keys: prefixKey + "b", sign: "BOARD", after: "q"},
 	{what: "a key while a filter runs", before: prefixKey + "t/needle", keys: "\r?", sign: "Keys", after: "qq"},
 	{what: "a filter's result", before: prefixKey + "t/needle", keys: "\r", sign: "NEEDLE", after: "q", scans: true},
 	{what: "open the messages", keys: prefixKey + "m", sign: "anyone", after: escape},
 	{what: "open what needs you", keys: prefixKey + "N", sign: "YOU", after: escape},
+	{what: "open the trace", keys: prefixKey + "e", sign: "TRACE", after: "q"},
 	{what: "open the chooser", keys: prefixKey + "w", sign: "Windows", after: escape},
 	{what: "open the palette", keys: prefixKey + ":", sign: "check-log", after: escape},
 	{what: "find the oldest line in copy mode", before: prefixKey + "[", keys: "?oldest\r", sign: "FOUND", after: "q"},
