@@ -23,8 +23,9 @@ type Revision struct {
 	Stranded []string // what is not in Tree, because no commit can carry it
 
 	// Only Examine gives these.
-	Held    []string // why it must not land unasked
-	Subject string   // of the commit that it would land as
+	Held        []string // why it must not land unasked
+	Subject     string   // of the commit that it would land as
+	SubmittedAs string   // the id of the task that a worktree's own work was last queued as, if that has not landed
 }
 
 // Revision returns the work as it is now, uncommitted and new files too. It moves no ref, and changes no file.
@@ -85,6 +86,7 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 	} else if w.Worktree != nil && err == nil {
 		var next submission
 		next, err = w.submission(ctx, r, j.Subject)
+		r.SubmittedAs = next.earlier.ID
 		if r.Subject, _ = splitSubject(next.title); next.same { // the rules may have found more
 			r.Held = append(r.Held, slices.DeleteFunc(next.earlier.Held, func(why string) bool { return slices.Contains(r.Held, why) })...)
 		}

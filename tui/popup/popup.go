@@ -44,8 +44,8 @@ type popup struct {
 	waits  bool // for the pane's end
 }
 
-// ended says that a popup's command has.
-type ended struct{}
+// Ended says that a popup's command has.
+type Ended struct{}
 
 // Show opens a popup on a floating pane. closed is called when it goes, and must end the pane.
 func Show(host view.Host, pane *mux.Pane, box Box, closed func()) {
@@ -88,7 +88,7 @@ func (p *popup) Update(msg tea.Msg) tea.Cmd {
 	p.waits = true
 	return func() tea.Msg {
 		_, _ = p.pane.Wait(context.Background()) // the pane ends with the popup, if not before
-		return ended{}
+		return Ended{}
 	}
 }
 

@@ -68,6 +68,9 @@ func remark(f listed) string {
 	} else if f.Status != 'A' && now != "" && f.NewMode != f.OldMode {
 		parts = append(parts, "now "+now)
 	}
+	if f.Disguised {
+		parts = append(parts, "git takes this text for binary")
+	}
 	switch {
 	case f.folded && f.generated:
 		parts = append(parts, "generated, so folded: z unfolds it")

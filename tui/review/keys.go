@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/repo/diff"
+	"ragtime/tui/checklog"
 	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/view"
@@ -26,7 +27,7 @@ func (v *Review) keys() view.Bindings {
 	case v.query != "":
 		back = view.Bind("esc", "end search", func() { v.query = "" })
 	}
-	return slices.Concat(v.noteKeys(), v.verdictKeys(), v.showKeys(), v.moveKeys(),
+	return slices.Concat(v.noteKeys(), v.verdictKeys(), v.showKeys(), v.toolKeys(), v.moveKeys(),
 		view.Bindings{viewkeys.Sheet(v.host, v.keys), back, view.Bind("q", "", v.leave)})
 }
 
@@ -87,8 +88,13 @@ func (v *Review) showKeys() (keys view.Bindings) {
 				v.layout = oneColumn
 			}
 		}).Explain("side by side, or not"),
+		view.Bind("i", "", v.showBrief).Explain("all of what was asked, the notes, the answer and the holds"),
 		view.Bind("w", "", v.showWhole).Explain("the whole of a long line or note"),
 	)
+	for _, log := range checklog.Key(v.app, v.host, v.brief.Task) {
+		log.Keys, log.Hint.Key = "T", "T" // c writes a note here
+		keys = append(keys, log)
+	}
 	return append(keys, viewkeys.Pane(v.host, v.look.Author())...)
 }
 
@@ -97,10 +103,16 @@ func (v *Review) verdictKeys() view.Bindings {
 	if v.look.ShellID != "" || v.look.Task != "" && v.look.State().Landing == nil { // it is where it belongs already
 		return view.Bindings{back}
 	}
+	lands := "land"
+	if len(v.look.Held) > 0 {
+		lands = "approve"
+	}
 	return view.Bindings{
-		v.verdictKey("L", "land", v.land).Explain("land it, as it is shown"),
+		v.verdictKey("L", lands, func() { v.land(false) }).Explain("land it, as it is shown; that approves what it is held for"),
 		back,
 		v.verdictKey("D", "discard", v.discard).Explain("throw it away; it can be got back"),
+		v.verdictKey("P", "propose", func() { v.land(true) }).Explain("propose it as a pull request"),
+		view.Bind("S", "", v.editSubject).Explain("edit the subject of its commit"),
 	}
 }
 

@@ -15,8 +15,9 @@ import (
 
 const (
 	// From listBeside columns on, the files are beside the diff and not above it. From roomForTwo, the diff has two sides.
-	listBeside = 120
-	roomForTwo = 140
+	listBeside   = 120
+	roomForTwo   = 140
+	tallestBrief = 16
 )
 
 // frame is where things were in the last Render.
@@ -41,10 +42,23 @@ func (f frame) fileAt(x, y int) (file int, ok bool) {
 // Render implements view.View.
 func (v *Review) Render(width, height int) string {
 	t := v.host.Theme()
+	top := v.top
+	lines := v.lines(t, width, height)
+	if (top == 0) != (v.top == 0) { // the brief has come or gone
+		lines = v.lines(t, width, height)
+	}
+	return theme.Render(theme.Clip(lines, width, height))
+}
+
+// lines has the brief over the start of the work. It gives its room to the diff once that is scrolled.
+func (v *Review) lines(t *theme.Theme, width, height int) []theme.Line {
 	lines := v.heading(t, width)
+	if v.look != nil && v.top == 0 {
+		lines = append(lines, v.briefLines(t, width, min((height-len(lines))*2/5, tallestBrief))...)
+	}
 	if len(v.rows) == 0 {
 		v.frame = frame{}
-		return theme.Render(theme.Clip(slices.Concat(lines, []theme.Line{nil}, theme.Indent(v.emptiness(t, width-4), 2)), width, height))
+		return slices.Concat(lines, []theme.Line{nil}, theme.Indent(v.emptiness(t, width-4), 2))
 	}
 	body := image.Rect(0, len(lines), width, max(height, len(lines)+1))
 	v.frame.list, v.frame.diff = image.Rectangle{}, body
@@ -72,14 +86,17 @@ func (v *Review) Render(width, height int) string {
 	case len(list) > 0:
 		text = slices.Concat(list, []theme.Line{v.listRule(t, width)}, text)
 	}
-	return theme.Render(theme.Clip(append(lines, text...), width, height))
+	return append(lines, text...)
 }
 
 func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 	if v.look == nil {
 		return t.Title("REVIEW", nil, nil, width)
 	}
-	left := theme.Line{theme.S(t.Strong, v.look.Label()+"  "), theme.S(t.Muted, v.look.Title)}
+	left := theme.Line{theme.S(t.Strong, v.look.Label()+"  "), theme.S(t.Text, v.look.Title)}
+	if v.look.Task != "" && v.look.Title != "" {
+		left = theme.Line{theme.S(t.Strong, v.look.Title), theme.S(t.Muted, "  "+v.look.Label())}
+	}
 	var right theme.Line
 	if n := len(review.Unsent(v.placed)); n > 0 {
 		right = append(right, theme.S(t.Warn, count(n, "note")+"  "))
@@ -102,6 +119,9 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 		tell(theme.S(t.WarnChip, " changed meanwhile "), "r", "shows how")
 	} else if author := v.look.Author(); author.Agent != "" && author.Live() && author.State != agent.Idle && !v.look.State().IsLanding() {
 		tell(theme.S(t.WarnChip, " "+author.Name+": "+string(author.State)+" "), "", "")
+	}
+	if len(v.look.Held) > 0 {
+		tell(theme.S(t.WarnChip, " held "), "L", "approves")
 	}
 	if v.from != v.look.Base {
 		tell(theme.S(t.Chip, " since your last look "), "s", "shows all")

@@ -17,6 +17,7 @@ import (
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/review"
 	"ragtime/term/rescue"
+	"ragtime/tui/popup"
 	"ragtime/tui/view"
 )
 
@@ -32,8 +33,15 @@ type Review struct {
 
 	shown
 	page
-	colours colours
-	passed  []string // the ids of the work that the user has left for later
+	colours    colours
+	brief      review.Brief
+	briefAt    progress
+	holdsRead  bool   // all of the look's have been on show
+	ownSubject string // as the user has edited it
+	// checkout has the files of the look checkedOut, once the user has asked for them.
+	checkout   review.Checkout
+	checkedOut *review.Look
+	passed     []string // the ids of the work that the user has left for later
 
 	// busy says what is under way, during which there is no verdict. load counts the loads, and abandon ends the last.
 	busy    string
@@ -62,8 +70,8 @@ type shown struct {
 
 // progress changes whenever the work may have.
 type progress struct {
-	since         time.Time
-	state, commit string
+	since, updated time.Time
+	state, commit  string
 }
 
 // result is what a command hands back to the view that started it.
@@ -95,7 +103,10 @@ func (*Review) Placement() view.Placement { return view.Full }
 func (v *Review) Hints() []view.Hint { return v.keys().Hints() }
 
 // Closed implements view.Closer.
-func (v *Review) Closed() { v.cancel() }
+func (v *Review) Closed() {
+	v.cancel()
+	v.release()
+}
 
 func (v *Review) leave() {
 	if v.request.Detach {
@@ -113,6 +124,9 @@ func (v *Review) Update(msg tea.Msg) tea.Cmd {
 			msg.apply()
 		}
 	case view.Changed:
+		v.refresh()
+	case popup.Ended: // the user may have edited the work
+		v.author = progress{}
 		v.refresh()
 	case tea.KeyPressMsg:
 		v.keys().Press(msg)
@@ -253,11 +267,12 @@ func (v *Review) loaded(s shown, err error) {
 func (v *Review) show(s shown) {
 	// What is new is read from the top, or some of it could pass unseen.
 	same := v.look != nil && v.look.WorkID == s.look.WorkID && v.look.Tree == s.look.Tree
-	if v.look != nil && v.look.WorkID != s.look.WorkID {
-		v.folds = nil
+	if v.look == nil || v.look.WorkID != s.look.WorkID {
+		v.folds, v.ownSubject = nil, ""
 	}
 	if v.look != s.look {
-		v.outdated = false
+		v.outdated, v.holdsRead, v.brief = false, false, s.look.Brief()
+		v.release()
 	}
 	at := v.bookmark()
 	v.shown, v.failure = s, nil
@@ -270,7 +285,7 @@ func (v *Review) show(s shown) {
 
 func (v *Review) progress() progress {
 	t := v.look.State()
-	return progress{v.look.Author().Since, t.State, t.Commit}
+	return progress{v.look.Author().Since, t.Updated, t.State, t.Commit}
 }
 
 // refresh takes up new notes, and finds out whether the author has gone on. It runs git only if either may be so.
@@ -279,6 +294,9 @@ func (v *Review) refresh() {
 		return
 	}
 	look, from, load := v.look, v.from, v.load
+	if now := v.progress(); now != v.briefAt {
+		v.brief, v.briefAt = look.Brief(), now
+	}
 	if notes, err := look.Notes(); err == nil && !slices.Equal(notes, v.notes) {
 		v.notes = notes
 		v.later(func() func() {

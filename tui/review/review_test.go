@@ -149,6 +149,19 @@ func TestASentNoteThatIsEditedGoesAgain(t *testing.T) {
 	}
 }
 
+func TestHoldsThatWereCutOffAreNotApprovedUnasked(t *testing.T) {
+	h, v := showing(t, cart, changes)
+	v.look.Held = strings.Split("adds a skip,changes the check,adds a key,is too big", ",")
+	h.Screen(80, 9)
+	h.Keys("L")
+	vt.Want(t, h.Screen(80, 1), "holds that only i shows")
+	h.Keys("n")
+	vt.Want(t, h.Screen(80, 23), `held +L approves.*\n Held +adds a skip\n(.*\n){2} +is too big`)
+	if h.Keys("j L"); v.busy != "landing" {
+		t.Errorf("it is %q", v.busy)
+	}
+}
+
 func TestAVerdictsKeyThatIsHeldDownJudgesOnce(t *testing.T) {
 	h, v := showing(t, cart, changes)
 	next := v.shown

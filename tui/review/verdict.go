@@ -34,12 +34,12 @@ func (v *Review) verdictKey(key, does string, do func()) view.Binding {
 	})
 }
 
-func (v *Review) land() {
-	look := v.look
+func (v *Review) land(asPR bool) {
+	look, choices := v.look, review.Choices{Subject: v.ownSubject, PR: asPR}
 	land := func() {
 		var id string
 		v.judge("landing", func() (_ string, err error) {
-			id, err = look.Land(review.Choices{})
+			id, err = look.Land(choices)
 			return look.Label() + " is in the queue", err
 		}, func() tea.Msg {
 			if outcome := look.Outcome(id); outcome != "" {
@@ -54,6 +54,9 @@ func (v *Review) land() {
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(v.files), func(f diff.File) bool { return !f.TooLong })); n > 0 {
 		unread = append(unread, count(n, "file")+" too long to show")
+	}
+	if len(look.Held) > 0 && !v.holdsRead {
+		unread = append(unread, "holds that only i shows")
 	}
 	if unread == nil {
 		land()

@@ -42,9 +42,10 @@ type Look struct {
 	Earlier string
 	Fresh   bool
 
-	App    *app.App
-	caller work.Caller
-	moves  sync.Map // the diffs that notes were followed through, by their two trees
+	App     *app.App
+	project string // its root
+	caller  work.Caller
+	moves   sync.Map // the diffs that notes were followed through, by their two trees
 }
 
 // history is what is stored of the looks at one work.
@@ -86,7 +87,7 @@ func Open(ctx context.Context, a *app.App, caller work.Caller, name string) (*Lo
 	if l.Revision, err = w.Examine(ctx); err != nil {
 		return nil, err
 	}
-	l.WorkID = cmp.Or(l.WorkID, "commit:"+l.Tree)
+	l.WorkID, l.project = cmp.Or(l.WorkID, "commit:"+l.Tree), w.Repo.Root
 	h := l.history()
 	earlier := h.Before
 	if l.Fresh = h.Last.Tree != l.Tree; l.Fresh {

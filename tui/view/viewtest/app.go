@@ -12,8 +12,10 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
+	"ragtime/cmd/work"
 	"ragtime/mux/agent"
 	"ragtime/rules"
+	"ragtime/rules/jobs"
 	"ragtime/rules/lib"
 	"ragtime/score"
 	"ragtime/score/fuse"
@@ -35,6 +37,11 @@ func newApp(t testing.TB) *app.App {
 	t.Cleanup(a.Rules.Close)
 	a.Agents = agent.New(agent.Options{Log: log})
 	a.Mount = fuse.New(fuse.Options{Dir: a.Home.Mount(), Score: a.Score, Log: log})
+	a.Jobs, err = jobs.Open(jobs.Options{Dir: t.TempDir(), Log: log})
+	check(t, err)
+	t.Cleanup(a.Jobs.Close)
+	a.Work, err = work.New(work.Options{Home: a.Home, Log: log, Score: a.Score, Jobs: a.Jobs, Agents: a.Agents})
+	check(t, err)
 	return a
 }
 
