@@ -13,6 +13,8 @@ actions:
               reject("no task has the id %s: see rt task list" % id, code="not-found")
           if task.get("state") in ("inbox", "pending", "active"):
               reject("task %s is not finished: it is in tasks/%s/" % (id, task["state"]))
+          if task.get("state") == "proposed" and task.get("returned"):  # news that has waited for the human
+              text += "\n\n" + task["returned"]["text"]
           tasks().update(id, {"returned": {"reason": "review", "text": text}, "kept_for": task.get("owner")})
           or_reject(db.move(tasks().path(id), "tasks/pending/"))
           response.answer(tasks().get(id) or {})
@@ -21,12 +23,14 @@ actions:
           """Makes a task of work that was done outside any. It may take the place of an earlier one that has not landed."""
           worktree = task["landing"]["outside"]["worktree"]
           for other in tasks().query(where={"project": event.project, "state": ["queued", "checking"]}):
-              if ((other.get("landing") or {}).get("outside") or {}).get("worktree") == worktree:
+              if ((other.get("landing") or {}).get("outside") or {}).get("worktree") == worktree and not (other["id"] == task["id"] and other["landing"].get("checked") and other.get("delay")):
                   reject("its earlier work is in the queue, as task %s: wait for that" % other["id"], code="busy")
           earlier = tasks().get(task["id"]) or {}
           if earlier.get("state") == "active" or (earlier.get("landing") or {}).get("step"):
               reject("its earlier work is being worked on, as task %s: wait for that" % task["id"], code="busy")
-          kept = {field: value for field, value in (earlier.get("landing") or {}).items() if field in ("proposal", "via", "title")}
+          if task.pop("follows", None) not in (None, earlier.get("commit")):
+              reject("someone has just pushed to its pull request: try again", code="busy")
+          kept = {field: value for field, value in (earlier.get("landing") or {}).items() if field in ("proposal", "via", "pre_push", "title")}
           task["landing"] = dict(kept, **{field: value for field, value in task["landing"].items() if value})
           task = dict({"title": earlier.get("title"), "pr": earlier.get("pr")} if "pr" in earlier else {}, project=event.project, **task)
           task["landing"].update(step="saving", job=run_step("save", task, None, replace=True))

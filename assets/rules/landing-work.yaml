@@ -37,7 +37,7 @@ actions:
       def start(task, session):
           fields = {"project": session["project"], "landing": with_landing(task)}
           if not task.get("landing"):  # what is left from an earlier time that it was done
-              fields.update(branch=None, commit=None, diffstat=None, landed=None, landed_on=None, flaky=None, unchecked=None)
+              fields.update(branch=None, commit=None, diffstat=None, landed=None, landed_on=None, flaky=None, unchecked=None, pr=None)
           job = run_step("start", dict(task, **fields), session["worktree"], session=session["shell_id"])
           again = (event.before or {}).get("landed") or task.get("landed") or fields["landing"].get("again")
           change(task, dict(fields, landing=with_landing(task, step="starting", job=job, again=bool(again) or None)))

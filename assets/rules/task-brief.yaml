@@ -66,6 +66,10 @@ actions:
               lines.append("An earlier try did not finish, and may have left work behind.")
           if returned.get("reason") in RETURNED:
               lines += [RETURNED[returned["reason"]], retold(returned["text"], RETURNED_SHOWN, MORE) or "(none)"]
+          elif returned and work.get("proposal"):
+              lines += ["It came back from its pull request:", retold(returned["text"], RETURNED_SHOWN, MORE)]
+          if returned and work.get("proposal"):
+              lines.append("What you change is added to that pull request, so do not push. If nothing should change, say why in your notes: the human reads them.")
           check = returned.get("reason") == "check" and settings(task.get("project")).get("check")
           if check:
               lines.append("To see all of it, run the check in your worktree:\n" + shorten(check.strip(), NOTES_SHOWN))

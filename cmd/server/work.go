@@ -8,6 +8,8 @@ import (
 	"ragtime/cmd/server/upgrade"
 	"ragtime/cmd/team"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/forge"
+	"ragtime/cmd/work/forge/github"
 )
 
 // prepareWork comes before the rules, and gives them their steps in git.
@@ -26,5 +28,7 @@ func startWork(a *app.App) (stop func(), err error) {
 		stop()
 		return nil, err
 	}
-	return stop, nil
+	pulls := forge.Start(a.Work, github.Dial)
+	a.Work.AskForge = pulls.BeforeLanding
+	return func() { pulls.Stop(); stop() }, nil
 }

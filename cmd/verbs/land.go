@@ -45,6 +45,9 @@ func land(call *command.Call, args landArgs) error {
 	defer cancel()
 	var said string
 	t, err := call.App.Work.Follow(ctx, id, func(t task.Task) bool {
+		if t.State == task.Proposed && !t.IsSettling() || t.IsUnsent() {
+			return true
+		}
 		now := t.Delay
 		if now == "" && t.State == task.Checking && t.Landing.Log != "" {
 			now = "checking: rt fs cat " + t.Landing.Log
@@ -53,7 +56,7 @@ func land(call *command.Call, args landArgs) error {
 			fmt.Fprintln(call.Stderr, term.SafeLine(now))
 			said = now
 		}
-		return !t.IsLanding() || !t.Busy() && (args.NoWait || t.State == task.Review)
+		return !t.IsLanding() && !t.IsSettling() || !t.Busy() && (args.NoWait || t.State == task.Review)
 	})
 	say := func(format string, args ...any) { call.Printf("%s\n", term.SafeLine(fmt.Sprintf(format, args...))) }
 	switch {
@@ -67,8 +70,17 @@ func land(call *command.Call, args landArgs) error {
 		say("%s waits for the human's review, and is %s", id, t.Why())
 	case t.State == task.Review:
 		say("%s waits for the human's review", id)
+	case t.IsUnsent():
+		return fmt.Errorf("%s waits, and will be tried again: %s", term.SafeLine(id), term.SafeLine(t.Delay))
 	case t.IsLanding():
 		say("%s is in the queue", id)
+	case t.State == task.Proposed || t.PR.IsOpen() && t.State != task.Failed && !t.FailedHere():
+		say("%s is %s: %s, at %s", id, t.State, t.PR.Status(), t.PR.URL)
+		if why := t.Why(); why != "" {
+			say("%s", why)
+		}
+	case t.State == task.Failed && t.Returned == nil:
+		return fmt.Errorf("%s has failed: %s", term.SafeLine(id), term.SafeLine(t.Failure))
 	case t.Returned != nil:
 		return fmt.Errorf("%s did not land, and is returned (%s):\n%s", term.SafeLine(id), t.Returned.Reason, term.SafeText(t.Returned.Text))
 	default:

@@ -134,6 +134,9 @@ func taskNote(t task.Task) string {
 	if why := t.Why(); why != "" {
 		parts = slices.Insert(parts, 0, term.Summary(why))
 	}
+	if t.PR != nil {
+		parts = slices.Insert(parts, 0, t.PR.Status())
+	}
 	if parts == nil {
 		return ""
 	}

@@ -52,7 +52,7 @@ func taskShow(call *command.Call, args taskShowArgs) error {
 // retoldFields are those that describeTask puts in its own words, or that only the rules care for.
 var retoldFields = []string{
 	"id", "state", "updated_at", "owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "delay", "failure", "attempts",
-	"cost_usd", "cost_before", "commit", "diffstat", "landing", "landed", "landed_on", "flaky", "returned",
+	"cost_usd", "cost_before", "commit", "diffstat", "landing", "landed", "landed_on", "flaky", "returned", "pr",
 }
 
 func describeTask(body score.Object, path string) string {
@@ -127,6 +127,9 @@ func workRows(t task.Task, row func(name, value string)) {
 	}
 	if t.Diffstat != nil && t.Diffstat.Files > 0 {
 		row("changes", t.Diffstat.String())
+	}
+	if t.PR != nil {
+		row("pull request", t.PR.Status()+", at "+t.PR.URL)
 	}
 	if t.Landing != nil {
 		row("lands on", t.Landing.Target)

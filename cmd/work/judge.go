@@ -148,11 +148,20 @@ func (h *history) findMade() {
 // authored returns the commits whose messages are the author's words.
 func (h *history) authored() (commits []git.Logged) {
 	for _, c := range h.commits {
+		if h.inWork[c.ID] && !h.before[c.ID] && h.isOwn(c.ID) {
+			commits = append(commits, c)
+		}
+	}
+	return worded(commits)
+}
+
+// worded leaves out merges, and the commits whose messages are Ragtime's.
+func worded(all []git.Logged) (commits []git.Logged) {
+	for _, c := range all {
 		if c.Subject == keptOutside { // its body is the message of what it carries over, if anything
 			c.Subject, c.Body, _ = strings.Cut(c.Body, "\n")
 		}
-		ours := c.Subject == "" || strings.HasPrefix(c.Subject, savedPrefix) || strings.Contains(c.Body, taskTrailer)
-		if h.inWork[c.ID] && !h.before[c.ID] && len(c.Parents) < 2 && h.isOwn(c.ID) && !ours {
+		if len(c.Parents) < 2 && c.Subject != "" && !strings.HasPrefix(c.Subject, savedPrefix) && !strings.Contains(c.Body, taskTrailer) {
 			commits = append(commits, c)
 		}
 	}

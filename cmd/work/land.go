@@ -59,6 +59,11 @@ func (s *Service) Land(ctx context.Context, by Caller, req LandRequest) (id stri
 		if w.Project.Stale() {
 			by.tell(TeamFile + " has changed since it was trusted, so the settings that it had then count: see `rt trust`")
 		}
+		if s.AskForge != nil && by.IsHuman() {
+			if id, err := s.AskForge(ctx, by, w, req); id != "" || err != nil {
+				return id, err
+			}
+		}
 		if !settings.Upstream() && !req.PR {
 			if behind := Behind(ctx, w.Repo.Git, settings.TargetBranch(w.route(ctx).From)); behind != "" {
 				by.tell(behind)
@@ -98,7 +103,7 @@ func (req LandRequest) choices() score.Object {
 		fields["title"] = req.Title
 	}
 	if req.PR {
-		fields["via"] = string(ViaPR)
+		fields["via"], fields["pre_push"] = string(ViaPR), true
 	}
 	return fields
 }

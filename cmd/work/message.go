@@ -33,6 +33,15 @@ func Message(t task.Task) string {
 	return term.SafeText(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))
 }
 
+// FollowUp is the message of a commit that adds to a task's pull request. It has the words of the commits that
+// were made for it. If there are none it has the subject given, or else one made of the task's title.
+func FollowUp(t task.Task, subject string, commits []git.Logged) string {
+	l := task.Landing{Again: true}
+	l.Subject, l.Words = wordsOf(worded(commits))
+	l.Subject = cmp.Or(l.Subject, subject)
+	return Message(task.Task{ID: t.ID, Title: t.Title, Landing: &l})
+}
+
 // Subject is the first line of Message.
 func Subject(t task.Task) string {
 	subject, _ := splitSubject(fullSubject(t))

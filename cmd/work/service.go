@@ -53,6 +53,8 @@ type Service struct {
 	Facts func(ctx context.Context, p *Project, r Revision) (any, error)
 	// RunConfined is Jobs.Run for a setup on a commit that is not the user's own.
 	RunConfined func(ctx context.Context, p *Project, repo *worktree.Project, spec jobs.Spec) (jobs.Result, error)
+	// AskForge comes before the human's landing, and may refresh w. If it returns a task's id, nothing is left to hand in.
+	AskForge func(ctx context.Context, by Caller, w *Work, req LandRequest) (id string, err error)
 
 	mu       sync.Mutex
 	projects map[string]*Project // by root

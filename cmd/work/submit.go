@@ -87,7 +87,7 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 		return "", err
 	}
 	switch earlier := next.earlier; {
-	case earlier.State == task.Proposed && (next.same || g.Empty), next.same && (earlier.State == task.Queued || earlier.State == task.Checking):
+	case earlier.State == task.Proposed && (next.same || g.Empty || g.Tree == earlier.Landing.OutsideTree), next.same && (earlier.State == task.Queued || earlier.State == task.Checking):
 		w.Task = &earlier // the last rt land was interrupted, or the queue is held up
 		return next.id, s.submitTask(by, w, req)
 	case g.Empty:
@@ -100,6 +100,7 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 	fields := score.Object{"id": next.id, "title": cmp.Or(req.Title, next.title), "commit": g.Work, "state": task.Queued}
 	if next.earlier.PR.IsOpen() {
 		delete(fields, "title")
+		fields["follows"] = next.earlier.Commit
 	}
 	if req.Shown != nil || !by.IsHuman() { // the user's own branch moves only if they ask
 		fields["state"] = task.Review
@@ -128,9 +129,34 @@ func (w *Work) addTo(ctx context.Context, t task.Task, g *gathered) error {
 	if files, err := repo.TreeOf(ctx, t.Commit); err != nil || files == t.Landing.OutsideTree && g.Commit != "" {
 		return err // the worktree has all of it
 	}
-	if follows, err := repo.IsAncestor(ctx, t.Commit, g.Work); !follows {
-		return cmp.Or(err, fmt.Errorf("the pull request of task %s has work that %s lacks: to have it go on from there, run rt task return %[1]s TEXT", t.ID, w.Worktree.Name))
+	follows, err := repo.IsAncestor(ctx, t.Commit, g.Work)
+	if follows || err != nil {
+		g.Base, g.Commit = t.Landing.Base, t.Landing.OutsideCommit
+		return err
 	}
-	g.Base, g.Commit = t.Landing.Base, t.Landing.OutsideCommit
+	// A later round, or a colleague, has added to the pull request. What is new since the worktree was last taken goes on top.
+	stuck := fmt.Errorf("the pull request of task %s has changes that do not merge with those of %s: to have it go on from there, run rt task return %[1]s TEXT", t.ID, w.Worktree.Name)
+	if g.Commit == "" || t.Landing.OutsideCommit == "" {
+		return stuck
+	}
+	taken, err := repo.Commit(ctx, git.Commit{Tree: t.Landing.OutsideTree, Message: keptOutside})
+	if err != nil {
+		return err
+	}
+	since, err := repo.Commit(ctx, git.Commit{Tree: g.Tree, Parents: []string{taken}, Message: keptOutside})
+	if err != nil {
+		return err
+	}
+	both, err := repo.Merge(ctx, taken, since, t.Commit)
+	if err != nil || both.Conflicts != nil {
+		return cmp.Or(err, stuck)
+	}
+	if g.Work, err = repo.Commit(ctx, git.Commit{Tree: both.Tree, Parents: []string{t.Commit, g.Work}, Message: keptOutside}); err != nil {
+		return err
+	}
+	if newer, err := repo.IsAncestor(ctx, g.Base, t.Landing.Base); newer || err != nil {
+		g.Base = t.Landing.Base
+		return err
+	}
 	return nil
 }

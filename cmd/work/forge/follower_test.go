@@ -188,7 +188,8 @@ func TestThePaceKeepsToItsShareAndToAMinute(t *testing.T) {
 			if look%20 == 0 { // a burst of news
 				spent = 30
 			}
-			pause := p.pause(Usage{Spent: spent, PerHour: 5000}, repositories, hour, false)
+			p.looked(Usage{Spent: spent, PerHour: 5000}, repositories, false)
+			pause := p.pause(hour)
 			if points, hour = points+spent*repositories, hour+pause; repositories == 1 && pause > 50*time.Second {
 				t.Fatalf("a pause of %v", pause)
 			}
@@ -200,9 +201,10 @@ func TestThePaceKeepsToItsShareAndToAMinute(t *testing.T) {
 	var p pace
 	var got []time.Duration
 	for _, failed := range []bool{true, true, true, false} {
-		got = append(got, p.pause(Usage{}, 1, 0, failed))
+		p.looked(Usage{}, 1, failed)
+		got = append(got, p.pause(0))
 	}
-	got = append(got, p.pause(Usage{Spent: 1}, 1, 48*time.Hour, false))
+	got = append(got, p.pause(48*time.Hour))
 	if want := "[12s 24s 48s 12s 5m0s]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}

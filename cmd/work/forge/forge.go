@@ -64,11 +64,17 @@ type Found struct {
 // Proposal is a pull request to be opened.
 type Proposal struct {
 	Source
-	Title, Body string
-	Template    string // goes last. If all is too long, Body gives way first
-	Issue       int    // that it closes, if any
-	IssueURL    string // says in which repository, if that is known
-	Draft       bool
+	Description
+	Template string // goes last. If all is too long, Body gives way first
+	Draft    bool
+}
+
+// Description is the rule's wording of a pull request.
+type Description struct {
+	Title    string `json:"title"`
+	Body     string `json:"body"`
+	Issue    int    `json:"issue"`     // that it closes, if any
+	IssueURL string `json:"issue_url"` // says in which repository, if that is known
 }
 
 // Opened is a pull request.

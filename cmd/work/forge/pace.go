@@ -18,12 +18,13 @@ const (
 
 // A pace says how long to wait between two looks.
 type pace struct {
-	owed     int // points that no pause has yet paid for
-	failures int // in a row
+	owed     int           // points that no pause has yet paid for
+	failures int           // in a row
+	least    time.Duration // that the quota allows
 }
 
-// pause is called after each look. sharers is how many repositories are being asked about on the same quota.
-func (p *pace) pause(used Usage, sharers int, quiet time.Duration, failed bool) time.Duration {
+// looked is called after each look. sharers is how many projects ask on the same quota.
+func (p *pace) looked(used Usage, sharers int, failed bool) {
 	perPoint := time.Duration(float64(time.Hour) / (quotaShare * float64(cmp.Or(used.PerHour, usualQuota))) * float64(sharers))
 	p.owed += used.Spent
 	paid := min(p.owed, maxPoints)
@@ -31,6 +32,15 @@ func (p *pace) pause(used Usage, sharers int, quiet time.Duration, failed bool) 
 	if p.failures++; !failed {
 		p.failures = 0
 	}
-	backOff := perPoint << min(max(p.failures-1, 0), 16)
-	return max(time.Duration(paid)*perPoint, min(max(quiet/ageShare, backOff), maxPause))
+	p.least = max(time.Duration(paid)*perPoint, backOff(perPoint, p.failures))
+}
+
+// pause is that after the last look, before which nothing had happened for a while.
+func (p *pace) pause(quiet time.Duration) time.Duration {
+	return max(p.least, min(quiet/ageShare, maxPause))
+}
+
+// backOff doubles a pause for each failure after the first.
+func backOff(first time.Duration, failures int) time.Duration {
+	return min(first<<min(max(failures-1, 0), 16), maxPause)
 }

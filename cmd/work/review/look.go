@@ -68,7 +68,7 @@ func Open(ctx context.Context, a *app.App, caller work.Caller, name string) (*Lo
 	switch l.In, l.ShellID = w.Worktree, w.ShellID; {
 	case w.Task != nil:
 		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: w.Task.ID}) // it has just been read
-		l.Task, l.WorkID, l.Title, l.Asked = w.Task.ID, taskWorkID(record), w.Task.Title, w.Task.Body
+		l.Task, l.WorkID, l.Title, l.Asked = w.Task.ID, TaskWorkID(record), w.Task.Title, w.Task.Body
 	case w.Worktree != nil:
 		l.Worktree, l.WorkID, l.Title = w.Worktree, worktreeWorkID(w.Worktree.Git.GitDir), w.Worktree.Title
 		l.Asked = cmp.Or(a.Work.PromptOf(w.Worktree.Name), l.Title)
@@ -121,7 +121,8 @@ func (l *Look) onPresentBase(ctx context.Context, v version) string {
 	return tree
 }
 
-func taskWorkID(r *score.Record) string {
+// TaskWorkID is the WorkID of a task.
+func TaskWorkID(r *score.Record) string {
 	if r == nil {
 		return ""
 	}
@@ -144,7 +145,7 @@ func gone(a *app.App, workID string) bool {
 	switch kind {
 	case "task":
 		record, err := a.Score.Get(score.Key{Table: task.Table, ID: name})
-		return err == nil && taskWorkID(record) != workID
+		return err == nil && TaskWorkID(record) != workID
 	case "worktree":
 		return worktreeWorkID(name) != workID
 	case "session":
@@ -235,7 +236,7 @@ func Next(ctx context.Context, a *app.App, caller work.Caller, skip []string) (*
 	records, err := a.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review}})
 	var names []string
 	for _, r := range records {
-		if !slices.Contains(skip, taskWorkID(r)) {
+		if !slices.Contains(skip, TaskWorkID(r)) {
 			names = append(names, task.Table+"/"+r.ID)
 		}
 	}

@@ -98,3 +98,14 @@ func (p *PR) waitsFor() string {
 	}
 	return "awaits merge"
 }
+
+// IsUnsent reports whether work has been checked, and could not be proposed. Delay says why.
+func (t Task) IsUnsent() bool { return t.Landing != nil && t.Landing.Checked && t.Delay != "" }
+
+// FailedHere reports whether the task was returned before its work could be pushed, and not by its pull request.
+func (t Task) FailedHere() bool {
+	return t.Returned != nil && (t.Returned.Reason == "check" || t.Returned.Reason == "work")
+}
+
+// IsSettling reports whether the task's pull request is merged, and it is about to be done.
+func (t Task) IsSettling() bool { return t.State == Proposed && t.PR != nil && t.PR.State == PRMerged }

@@ -65,10 +65,11 @@ type Landing struct {
 	Log          string // the path in the tree of the latest check's output
 	Via          string // "pr" if the human has asked for a pull request
 
-	Began  string   // the commit that the work first started from
-	Tip    string   // the target's, when it was last saved
-	Pushed string   // the head of its pull request
-	Others []string // the commits in it that are not its author's, and that the target lacks
+	Began   string   // the commit that the work first started from
+	Tip     string   // the target's, when it was last saved
+	Pushed  string   // the head of its pull request
+	Checked bool     // the queue has handed it over, to be pushed as one
+	Others  []string // the commits in it that are not its author's, and that the target lacks
 
 	// These make the message of its commit.
 	Title          string // as given to `rt land`
@@ -104,7 +105,7 @@ func Of(body score.Object) Task {
 		outside := object(o["outside"])
 		t.Landing = &Landing{
 			Target: o.Text("target"), Base: o.Text("base"), Worktree: o.Text("worktree"), Step: o.Text("step"), Log: o.Text("log"), Via: o.Text("via"),
-			Began: o.Text("began"), Tip: o.Text("tip"), Pushed: object(o["proposal"]).Text("head"), Others: texts(o["others"]),
+			Began: o.Text("began"), Tip: o.Text("tip"), Pushed: object(o["proposal"]).Text("head"), Checked: o["checked"] != nil, Others: texts(o["others"]),
 			Title: o.Text("title"), Subject: o.Text("subject"), Words: o.Text("words"), Again: o["again"] == true,
 			Outside: outside.Text("worktree"), OutsideCommit: outside.Text("commit"), OutsideTree: outside.Text("tree"), From: outside.Text("started_from"),
 		}

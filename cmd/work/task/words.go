@@ -11,7 +11,7 @@ import (
 // InboxWaits is said of inbox/ while there is a team, which takes only what is pending.
 const InboxWaits = "not handed out"
 
-var returnedWords = map[string]string{"check": "returned by the check", "review": "returned by review", "work": "returned: cannot land"}
+var returnedWords = map[string]string{"check": "returned by the check", "ci": "returned by CI", "review": "returned by review", "work": "returned: cannot land"}
 
 // Why says in a line what keeps the task from going on, or else how it fared. It may be empty.
 func (t Task) Why() string {

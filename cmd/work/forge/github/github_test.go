@@ -95,8 +95,8 @@ func (w *world) remarks() (lines []string) {
 func TestABodyFitsAndKeepsItsEnd(t *testing.T) {
 	w := newWorld(t)
 	w.Set(func(s *fakegithub.Settings) { s.Template = "## Checklist" })
-	w.open("a", forge.Proposal{Body: strings.Repeat("é", 70000), Issue: 7, IssueURL: "https://github.com/Acme/shop/issues/7", Draft: true})
-	w.open("b", forge.Proposal{Body: "Why", Issue: 7, IssueURL: "https://github.com/acme/plans/issues/7"})
+	w.open("a", forge.Proposal{Description: forge.Description{Body: strings.Repeat("é", 70000), Issue: 7, IssueURL: "https://github.com/Acme/shop/issues/7"}, Draft: true})
+	w.open("b", forge.Proposal{Description: forge.Description{Body: "Why", Issue: 7, IssueURL: "https://github.com/acme/plans/issues/7"}})
 	pulls := w.Pulls()
 	if long := pulls[0]; utf8.RuneCountInString(long.Body) != longestBody || !strings.HasSuffix(long.Body, "é…\n\nCloses #7\n\n## Checklist") || !long.Draft {
 		t.Errorf("a draft is %t, and its body ends in %q", long.Draft, long.Body[len(long.Body)-60:])
