@@ -207,7 +207,10 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 	if err := w.letGo(from); err != nil {
 		return err
 	}
-	changed, err := w.Git.ChangedPaths(w.ctx, from, commit)
+	changed, err := w.Git.PathChanges(w.ctx, from, commit)
+	if err == nil {
+		from, err = w.untrackProvided(from, changed)
+	}
 	if err != nil {
 		return err
 	}
@@ -221,7 +224,7 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 			w.notes = append(w.notes, fmt.Sprintf("%s: %v", w.Name, err))
 		}
 	}
-	if slices.ContainsFunc(changed, func(file string) bool { return path.Base(file) == ".gitignore" }) {
+	if slices.ContainsFunc(changed, func(c git.PathChange) bool { return path.Base(c.Path) == ".gitignore" }) {
 		loose, err := w.Git.Loose(w.ctx)
 		if err != nil {
 			return err
@@ -234,4 +237,22 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 		return err
 	}
 	return w.Git.Attach(w.ctx, branch)
+}
+
+// untrackProvided keeps a switch from deleting what setup made and the agent has committed. It returns the tree that the index then has.
+func (w *agentTree) untrackProvided(from string, changes []git.PathChange) (string, error) {
+	provided, untracked := w.Provided(), map[string]git.Entry{}
+	for _, c := range changes {
+		if c.New == (git.Entry{}) && provided(c.Path) {
+			untracked[c.Path] = c.New
+		}
+	}
+	if len(untracked) == 0 {
+		return from, nil
+	}
+	tree, err := w.Git.TreeWith(w.ctx, from, untracked)
+	if err != nil {
+		return "", err
+	}
+	return tree, w.Git.ResetIndex(w.ctx, tree)
 }

@@ -217,7 +217,9 @@ func TestOnlyTrustedSettingsCount(t *testing.T) {
 	w := newWorld(t, nil)
 	root, ann := w.project.Root, w.worker("ann")
 	w.must(w.landing.Project(root).UseFile("", work.Settings{}))
-	trust := func() { w.must(errors.Join(w.rules.Trust(root, w.rules.Inspect(root).Digest), w.landing.FollowTrust())) }
+	trust := func() {
+		w.must(errors.Join(w.rules.Trust(root, w.rules.Inspect(root).Digest), w.landing.FollowTrust()))
+	}
 	ann.claim("a")
 	w.Sh("shop", "mkdir .ragtime; echo 'land: {branch: main, review: true}' >.ragtime/team.yaml")
 	ann.sh("touch a")

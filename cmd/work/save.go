@@ -40,6 +40,9 @@ func save(st *step, req taskRequest) (result saved, err error) {
 			return saveUnclaimed(st, req)
 		}
 	}
+	if req.Finished { // the rules are about to decide by the settings, and the queue names a problem with them
+		_, _ = st.project.Refresh()
+	}
 	d := req.draft(st.Project)
 	d.target, _ = st.project.Target(st.ctx, st.Project, req.Route, false) // the queue names one that is missing
 	if d.head, err = req.head(st.ctx, st.Git); err != nil {
