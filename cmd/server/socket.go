@@ -173,7 +173,7 @@ func (s *socket) run(ctx, server context.Context, conn *exchange) error {
 		if call.Actor.Caller = (&score.Caller{HungUp: conn.HungUp}); invocation.Repeats {
 			call.Actor.Caller.Request = req.ID
 		}
-		s.app.UseProject(call.Actor, call.Caller.Cwd)
+		s.app.Work.Locate(call.Actor, call.Caller.Cwd)
 	}
 	return invocation.Run(call)
 }

@@ -26,7 +26,7 @@ func init() {
 
 func trustProject(call *command.Call, args trustArgs) error {
 	dir := call.Caller.Abs(cmp.Or(args.Dir, "."))
-	root, engine := call.App.UseProject(call.Actor, dir).Root, call.App.Rules
+	root, engine := call.App.Work.Locate(call.Actor, dir).Root, call.App.Rules
 	if root == "" {
 		return fmt.Errorf("%s is in no project: that is a git repository, or a folder with %s/ in it", dir, project.Folder)
 	}

@@ -60,8 +60,6 @@ type stored struct {
 
 type storedIndex struct {
 	Notices []attention.Item `json:"notices,omitempty"`
-	// Sessions is read only: format 1 kept them all here.
-	Sessions []stored `json:"sessions,omitempty"`
 }
 
 // outbox makes the registry's calls on the store one at a time, in order, so
@@ -214,13 +212,9 @@ func (r *Registry) Load(saved map[string][]byte) (damaged []string) {
 	entries := map[string]stored{}
 	usable := func(entry stored) bool { return cmp.Or(mux.CheckName(entry.ShellID), mux.CheckName(entry.Name)) == nil }
 	if data := saved[StoredPrefix]; len(data) > 0 {
-		if json.Unmarshal(data, &index) != nil || slices.ContainsFunc(index.Sessions, func(e stored) bool { return !usable(e) }) {
+		if json.Unmarshal(data, &index) != nil {
 			index, damaged = storedIndex{}, append(damaged, StoredPrefix)
 		}
-	}
-	for i, entry := range index.Sessions {
-		entry.Order = i
-		entries[entry.ShellID] = entry
 	}
 	for name, data := range saved {
 		var entry stored
@@ -233,15 +227,12 @@ func (r *Registry) Load(saved map[string][]byte) (damaged []string) {
 	for _, notice := range index.Notices {
 		r.options.Attention.Add(notice)
 	}
-	r.outbox.newNotices.Store(true) // which also empties an index of format 1, once its sessions are saved
+	r.outbox.newNotices.Store(true)
 	r.update(func() {
 		for _, entry := range slices.SortedFunc(maps.Values(entries), func(a, b stored) int { return a.Order - b.Order }) {
 			s := r.add(entry)
 			if !r.awaitAdoption(s) && s.Live() && !r.rejoin(s) {
 				r.stopped(s)
-			}
-			if len(index.Sessions) > 0 {
-				r.save(s)
 			}
 		}
 		r.prune()
