@@ -142,6 +142,7 @@ func (c *client) run() {
 	}
 	c.Terminal.Close() // which ends the keyboard's read
 	workers.Wait()
+	m.closeViews() // they may hold watches, or a copy of some work
 }
 
 func (c *client) followViews() {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"ragtime/cmd/work/review"
-	"ragtime/term/proc"
 	"ragtime/term/rescue"
 	"ragtime/tui/view"
 )
@@ -28,7 +27,7 @@ func (v *Review) openEditor() {
 	} else if len(file.Lines) > 0 {
 		number = file.Lines[0].New
 	}
-	editor := cmp.Or(proc.Getenv(v.request.Caller.Env, "EDITOR"), proc.Getenv(v.request.Caller.Env, "VISUAL"), "vi")
+	editor := cmp.Or(v.request.Caller.Getenv("EDITOR"), v.request.Caller.Getenv("VISUAL"), "vi")
 	v.runIn(file.Path, editorCommand(editor, "./"+file.Path, max(number, 1))...)
 }
 

@@ -112,6 +112,7 @@ func (v *Review) judge(doing string, verdict func() (said string, err error), af
 				v.open(look.Name)
 			} else if err == nil {
 				v.host.Flash(said)
+				v.release()
 				v.shown, v.page = shown{}, page{layout: v.layout}
 				v.next(said, look.WorkID)
 				v.commands = append(v.commands, after)
