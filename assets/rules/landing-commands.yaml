@@ -57,6 +57,9 @@ actions:
           land_task(tasks().get(event.args["id"]), event.args.get("landing") or {})
       else:
           id = event.args.get("id") or settings(event.project)["id"]
+          for other in db.table("land_settings").query(where={"project": event.project}):  # of a project that was in this folder before
+              if other["id"] != id:
+                  db.table("land_settings").delete(other["id"])
           db.table("land_settings").upsert(id, dict(event.args, project=event.project))
 tests:
   - name: a reviewer's notes send a task back to its author, at no cost

@@ -66,8 +66,9 @@ actions:
           # with it while it was blocked, or the human may have committed on its branch.
           work = task.get("landing")
           if work and task.get("state") in STATES and old.get("state") not in STATES + ("proposed",) and not work.get("step"):
-              mover = is_mover(event, owner_of(task)) and agents.get(owner_of(task))
-              save(task, work.get("worktree") or mover and mover["worktree"] or None)
+              mover = event.session_id and agents.get(event.shell_id or event.session_id)
+              at_hand = mover and mover["project"] == task["project"] and mover["worktree"]
+              save(task, work.get("worktree") or at_hand or None, unclaimed=bool(at_hand) and not is_mover(event, owner_of(task)))
               return
           follow(task)
 
@@ -137,6 +138,8 @@ actions:
           if task.get("state") not in STATES:
               if problem and not result.get("markers"):
                   notify("task %s: %s" % (task["id"], problem))
+              elif result.get("found"):  # its next worktree will not know
+                  notify("task %s: %s" % (task["id"], shorten("; ".join(result["found"]), 600)))
           elif problem:
               send_back(task, "work", problem, "its work could not land as it was")
           elif not result["diffstat"]["files"] and not result.get("held") and "pr" not in task:

@@ -33,7 +33,7 @@ func land(call *command.Call, args landArgs) error {
 	id, err := call.App.Work.Land(call.Context, call.By(), work.LandRequest{Name: args.Name, Title: args.Title, Anyway: args.Anyway, PR: args.PR})
 	if held, ok := errors.AsType[*work.HeldError](err); ok {
 		return fmt.Errorf("%s is held, and waits in landing/review/:\n  - %s\nRead it with `rt diff %s`. To land all that this shows, add --anyway",
-			term.SafeLine(id), term.SafeText(strings.Join(held.Reasons, "\n  - ")), term.SafeLine(args.Name))
+			term.SafeLine(id), term.SafeText(strings.Join(held.Reasons, "\n  - ")), term.SafeLine(id))
 	} else if err != nil {
 		return err
 	}

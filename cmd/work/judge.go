@@ -137,7 +137,8 @@ func (h *history) findMade() {
 		made := slices.Contains([]string{"commit", "commit (initial)", "revert", "am"}, action)
 		if slices.Contains([]string{"amend)", "reword)", "squash)", "fixup)", "continue)"}, step) && i > 0 {
 			last := h.moves[i-1].Commit
-			made = h.isOwn(last) && slices.Equal(h.byID[last].Parents, c.Parents)
+			earlier, lacked := h.byID[last]
+			made = h.isOwn(last) && slices.Equal(earlier.Parents, c.Parents) || !lacked && step == "amend)"
 		}
 		if ok && made {
 			h.own[identity(c)] = true

@@ -26,6 +26,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 			script: "c own; c more; user c later; git rebase -q main; GIT_SEQUENCE_EDITOR='sed -i.b 1s/pick/reword/' GIT_EDITOR='echo New >' git rebase -qi main", shown: "more own",
 		},
 		"amended and squashed": {script: "c own; git commit -q --amend -m Better; c more; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
+		"amended the target's": {script: "user c later; git merge -q main; touch own; git add own; git commit -q --amend -m Mine", shown: "own"},
 		"own side branch":      {script: "git switch -qc side; c own; git switch -q -; git merge -q side", shown: "own"},
 		"backup branch":        {script: "c own; c more; git branch backup; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
 		"dropped a commit":     {script: "c wrong; git reset -q --hard HEAD~; c own", shown: "own"},
@@ -199,6 +200,23 @@ func TestATaskThatIsFinishedWithoutAClaimTakesItsAuthorsChangesToReview(t *testi
 	w.settles("a", task.Done)
 	w.has("main", "file own")
 	w.shows("ann", "")
+}
+
+func TestWhatIsDoneForAReturnedTaskWithoutAClaimIsNotLeftBehind(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	ann, bob := w.worker("ann"), w.worker("bob")
+	for _, id := range []string{"b", "a"} {
+		ann.claim(id)
+		ann.sh("touch " + id)
+		w.must(w.move(ann.actor, id, "tasks/pending"))
+	}
+	ann.sh("touch late")
+	ann.finish("a")
+	w.settles("a", task.Done)
+	w.has("main", "a file late")
+	bob.sh("touch other")
+	bob.finish("b")
+	w.contains(cmp.Or(w.settles("b", task.Review).Held...), "agents/bob")
 }
 
 func TestANameThatCouldMeanTwoIsAnError(t *testing.T) {

@@ -56,7 +56,9 @@ func (s *Service) Land(ctx context.Context, by Caller, req LandRequest) (id stri
 		if err != nil {
 			return "", err
 		}
-		if w.Project.Stale() {
+		if named := w.Project.Named(); named != "" {
+			by.tell("the settings are those of " + named + ", which `rt up` was last given")
+		} else if w.Project.Stale() {
 			by.tell(TeamFile + " has changed since it was trusted, so the settings that it had then count: see `rt trust`")
 		}
 		if s.AskForge != nil && by.IsHuman() {

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -169,23 +168,21 @@ func (s *Service) Move(by score.Actor, former, root string) (moved int, err erro
 	}
 	s.mu.Lock()
 	p, newer := s.projects[former], s.projects[root]
-	if p != nil && newer == nil {
+	if p != nil {
 		s.projects[root] = p
+		delete(s.projects, former)
 	}
-	delete(s.projects, former)
 	s.mu.Unlock()
-	if p != nil && newer != nil { // it has been used at its new place, and keeps that id
-		err = s.Score.SetBlob(projectBlobs+p.ID, nil)
+	if p != nil && newer != nil { // it has been used at its new place, as another
+		err = s.Score.SetBlob(projectBlobs+newer.ID, nil)
 	}
 	// The settings come first, or a task in the queue would go on without them.
-	now := s.Project(root)
-	err = errors.Join(err, now.change(true, func(state *projectState) {
+	p = s.Project(root)
+	err = errors.Join(err, p.change(true, func(state *projectState) {
 		if state.Root != root {
 			state.Root, state.Folder = root, ""
-		} else if p != nil {
-			state.Named = cmp.Or(state.Named, p.state.Load().Named)
 		}
-		now.read(state, s.Rules.Inspect(root))
+		p.read(state, s.Rules.Inspect(root))
 	}))
 	if err != nil {
 		return 0, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"ragtime/cmd/repo/git"
 )
@@ -35,8 +36,9 @@ func save(st *step, req taskRequest) (result saved, err error) {
 			return result, err
 		}
 	}
+	finishedIn := in
 	if in != nil && in.TaskBranch != result.Branch {
-		if in = nil; req.Unclaimed {
+		if in = nil; req.Unclaimed && req.Base == "" {
 			return saveUnclaimed(st, req)
 		}
 	}
@@ -72,8 +74,13 @@ func save(st *step, req taskRequest) (result saved, err error) {
 	if in == nil && d.head == req.Commit { // only its worktree could tell
 		result.Found = req.Found
 	}
-	if req.Unclaimed && !r.Empty {
+	if req.Unclaimed && !r.Empty && (req.Base == "" || req.Replace) {
 		result.Found = append(result.Found, unclaimed)
+	} else if req.Unclaimed && finishedIn != nil {
+		left, err := finishedIn.leftOut(d.target)
+		if result.Found = append(slices.Clip(result.Found), left...); err != nil {
+			return result, err
+		}
 	}
 	result.Commit, result.Base, result.Target, result.Tip, result.Held = r.Commit, r.Base, d.target.Name(), d.target.Tip, result.reasons()
 	if r.Empty && req.Finished && result.Problem == "" && result.Held == nil && !req.Proposed {
@@ -92,6 +99,19 @@ func save(st *step, req taskRequest) (result saved, err error) {
 }
 
 const unclaimed = "it was finished without a claim, so these changes of its author's worktree may be meant for something else"
+
+// leftOut says so if the worktree, whose agent has finished a task with work from elsewhere, has work of its own.
+func (w *agentTree) leftOut(target Target) ([]string, error) {
+	d, err := w.ownDraft()
+	if err != nil {
+		return nil, err
+	}
+	d.target = target
+	if r, err := d.measure(w.ctx); r.Empty || err != nil {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("%s finished it without a claim, and has changes that are not part of it: see `rt diff %s%[1]s`", w.Name, OfAgent)}, nil
+}
 
 // saveUnclaimed takes the work that an agent has done outside any task for that of one that it has moved straight to done/.
 func saveUnclaimed(st *step, req taskRequest) (saved, error) {

@@ -72,15 +72,13 @@ func (w *Work) submission(ctx context.Context, r Revision, subject string) (next
 // submitOutside makes a task of a worktree's own work.
 func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req LandRequest) (string, error) {
 	choices := req.choices()
-	g, err := s.gather(ctx, w, Via(choices.Text("via")))
+	g, err := s.gather(ctx, w, cmp.Or(Via(choices.Text("via")), w.via))
 	if err != nil {
 		return "", err
 	}
 	r := Revision{Repo: w.Repo.Git, Base: g.Base, Tree: g.Tree}
-	if req.Shown != nil {
-		if err := req.Shown.Compare(ctx, r); err != nil {
-			return "", err
-		}
+	if req.Shown != nil && req.Shown.Tree != g.Tree { // approve compares the rest, once the task has its target
+		return "", ErrChanged
 	}
 	next, err := w.submission(ctx, r, g.Subject)
 	if err != nil {

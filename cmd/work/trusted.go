@@ -10,6 +10,7 @@ import (
 
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work/task"
+	"ragtime/mux/agent"
 	"ragtime/rules"
 	"ragtime/score"
 )
@@ -149,13 +150,23 @@ func (p *Project) read(state *projectState, files rules.Project) {
 		state.Trusted = p.service.readTeamFile(files)
 		state.Trusted.Digest = digest
 	}
-	if state.Named == nil || !state.Named.Down {
-		return
-	}
-	left, err := p.Unlanded(task.Active, task.Review, task.Queued, task.Checking)
-	if err == nil && len(left) == 0 || state.Trusted.HasLand && !reflect.DeepEqual(was.Settings, state.Trusted.Settings) {
+	if state.Named != nil && p.namedHasEnded(state, was) {
 		state.Named = nil
 	}
+}
+
+// namedHasEnded reports whether the file that the human ran has nothing left to govern. was is their own file as it was last read.
+func (p *Project) namedHasEnded(state *projectState, was fileState) bool {
+	own := state.Trusted
+	if own.HasLand && was.Digest != "" && !reflect.DeepEqual(was.Settings, own.Settings) { // they have trusted other settings since
+		return !slices.ContainsFunc(p.service.sessions(), func(s agent.Session) bool { return s.Project == state.Root && s.TakesTasks() })
+	}
+	states := []any{task.Queued, task.Checking, task.Proposed}
+	if !own.HasLand { // else the rest waits for them, and can go by their own
+		states = append(states, task.Active, task.Review)
+	}
+	left, err := p.Unlanded(states...)
+	return state.Named.Down && err == nil && len(left) == 0
 }
 
 // readTeamFile takes the trusted version, so that no edit can turn the check off. Settings that

@@ -27,6 +27,8 @@ type Work struct {
 	Worktree *worktree.Tree // where its files are, or nil
 	Branch   string
 	ShellID  string
+
+	via Via // as the human chose for the task that the worktree's own work has become
 }
 
 // These go before a name to say what it is the name of.
@@ -114,10 +116,12 @@ func (s *Service) ofAgent(ctx context.Context, by Caller, name string) (w *Work,
 	if err != nil {
 		return nil, err
 	}
-	held, err := s.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Active, "project": w.Repo.Root}})
-	for _, r := range held {
-		if t := task.Of(r.Data); t.Landing != nil && t.Landing.Worktree == w.Worktree.Top {
+	underWay, err := w.Project.Unlanded(task.Active, task.Review, task.Queued, task.Checking, task.Proposed)
+	for _, t := range underWay {
+		if t.State == task.Active && t.Landing.Worktree == w.Worktree.Top {
 			w.Task = &t
+		} else if t.Landing.Outside == w.Worktree.Top {
+			w.via = cmp.Or(Via(t.Landing.Via), w.via)
 		}
 	}
 	return w, err
@@ -174,7 +178,7 @@ func (w *Work) route(ctx context.Context) Route {
 	case w.Task != nil:
 		return RouteOf(*w.Task)
 	case w.Worktree != nil:
-		return Route{From: w.Worktree.From}
+		return Route{From: w.Worktree.From, Via: w.via}
 	}
 	current, _ := w.Repo.Git.Branch(ctx) // on none, it is the default
 	return Route{From: current}
