@@ -38,15 +38,16 @@ func printDiff(call *command.Call, args diffArgs) error {
 		return err
 	}
 	defer drop()
-	format := "--patch"
-	if args.Stat {
-		format = "--stat=100"
-	}
 	out := &speller{to: call.Stdout}
 	if args.Color || call.ToTerminal && call.Caller.Getenv("NO_COLOR") == "" && call.Caller.Getenv("TERM") != "dumb" {
 		out.to = &painter{to: call.Stdout, stat: args.Stat}
 	}
-	if err := errors.Join(changes.Repo.Diff(call.Context, out, changes.Base, changes.Tree, format), out.flush(true)); err != nil {
+	if args.Stat {
+		err = changes.Repo.Diff(call.Context, out, changes.Base, changes.Tree, "--stat=100")
+	} else {
+		err = diff.WritePatch(call.Context, changes.Repo, out, changes.Base, changes.Tree)
+	}
+	if err := errors.Join(err, out.flush(true)); err != nil {
 		return err
 	}
 	for _, what := range changes.Stranded {

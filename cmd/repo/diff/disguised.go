@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -73,4 +74,37 @@ func looksLikeText(head []byte) bool {
 		}
 	}
 	return bytes.HasPrefix(head, []byte("#!")) || odd*10 <= len(head) && !bytes.HasPrefix(head, []byte("%PDF"))
+}
+
+// WritePatch writes git's patch. After it come the lines of the files that git called binary, and that are Disguised.
+func WritePatch(ctx context.Context, repo git.Repo, w io.Writer, from, to string) error {
+	var spotter binarySpotter
+	if err := repo.Diff(ctx, io.MultiWriter(w, &spotter), from, to, "--patch"); err != nil || !spotter.seen {
+		return err
+	}
+	files, err := Read(ctx, repo, Options{From: from, To: to})
+	var paths []string
+	for _, f := range files {
+		if f.Disguised && !f.Binary {
+			paths = append(paths, f.Path, f.OldPath)
+		}
+	}
+	if paths == nil || err != nil {
+		return err
+	}
+	return repo.DiffAsText(ctx, w, from, to, paths)
+}
+
+// A binarySpotter notes whether a patch has the line that stands for a binary file.
+type binarySpotter struct {
+	seen bool
+	last []byte
+}
+
+func (s *binarySpotter) Write(p []byte) (int, error) {
+	const line = "\nBinary files "
+	s.last = append(s.last, p...)
+	s.seen = s.seen || bytes.Contains(s.last, []byte(line))
+	s.last = append(s.last[:0], s.last[max(0, len(s.last)-len(line)):]...)
+	return len(p), nil
 }

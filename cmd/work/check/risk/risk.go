@@ -99,8 +99,8 @@ func (f *Facts) count(file diff.File) {
 	if known.Prose.match(strings.ToLower(file.Path)) && !namesTest(file.Path) || path.Ext(file.Path) == ".md" {
 		return
 	}
-	var tests, code Lines
-	skips, inTests, edits, edited, hunkEdits := 0, whole, sha256.New(), false, false
+	var tests, code, skips Lines
+	inTests, edits, edited, hunkEdits := whole, sha256.New(), false, false
 	if file.TooLong && whole {
 		tests, edited = Lines{file.Added, file.Removed}, file.Removed > 0
 		fmt.Fprint(edits, file.NewID)
@@ -115,18 +115,17 @@ func (f *Facts) count(file diff.File) {
 		if inTests = inTests || rust && known.TestModule.match(line.Text); known.Idle.match(line.Text) && !strings.HasPrefix(line.Text, "//go:") {
 			continue
 		}
-		lines, skip := &code, 0
+		lines := &code
 		if inTests {
 			lines = &tests
 		}
 		if inTests && !rust && known.Skips.match(line.Text) || rust && known.RustSkip.match(line.Text) {
-			skip = 1
+			lines = &skips
 		}
 		if line.Kind == diff.Added {
-			lines.Added, skips = lines.Added+1, skips+skip
+			lines.Added++
 		} else {
-			lines.Removed, skips = lines.Removed+1, skips-skip
-			hunkEdits = hunkEdits || inTests
+			lines.Removed, hunkEdits = lines.Removed+1, hunkEdits || lines == &tests
 		}
 		if edited = edited || hunkEdits; hunkEdits {
 			fmt.Fprintf(edits, "%c%s\n", line.Kind, line.Text)
@@ -137,7 +136,7 @@ func (f *Facts) count(file diff.File) {
 	if tests.Removed > tests.Added {
 		f.Shrunk = append(f.Shrunk, file.Path)
 	}
-	if skips > 0 {
+	if skips.Added > skips.Removed {
 		f.Skips = append(f.Skips, file.Path)
 	}
 	if edited && len(f.TestEdits) < maxNames {
