@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/work/queue"
 )
 
 // busy does one of everything that an example can expect.
@@ -100,7 +101,7 @@ func TestAMisspeltRootIsNamedAndTheRuleStillRuns(t *testing.T) {
 }
 
 func TestThePublishedRulesLoseNothingOfWhatTheOtherBuiltInsDo(t *testing.T) {
-	d := NewChecker(nil)
+	d := NewChecker(queue.StepJSON)
 	published := &folder{origin: FromHome, dir: filepath.Join(need.Shared(t), "published-rules")}
 	published.fill(disk{}.list(published.dir), d.builtIn.modules)
 	replaced := 0

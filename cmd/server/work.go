@@ -8,8 +8,10 @@ import (
 	"ragtime/cmd/server/upgrade"
 	"ragtime/cmd/team"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/check"
 	"ragtime/cmd/work/forge"
 	"ragtime/cmd/work/forge/github"
+	"ragtime/cmd/work/queue/steps"
 )
 
 // prepareWork comes before the rules, and gives them their steps in git.
@@ -18,6 +20,10 @@ func prepareWork(a *app.App) (stop func(), err error) {
 		Home: a.Home, Log: a.Log, Score: a.Score, Jobs: a.Jobs, Mux: a.Mux, Agents: a.Agents, Env: os.Environ(),
 		ReadTeamFile: team.ReadSettings, KeepDiscarded: func() time.Duration { return a.Config.Get().Retention.ExitedFor },
 	})
+	if err == nil {
+		steps.Register(a.Work)
+		check.Supply(a.Work)
+	}
 	return func() {}, err
 }
 

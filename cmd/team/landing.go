@@ -9,6 +9,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/check"
 	"ragtime/cmd/work/task"
 )
 
@@ -122,7 +123,5 @@ func (t *team) settleLanding(c *work.Checkout) error {
 		t.note("the queue goes on with %s", strings.Join(queued, ", "))
 		return nil
 	}
-	left, err := t.Work.ClearQueue(t.ctx, c.Repo)
-	t.noteLeft(left)
-	return err
+	return check.Remove(t.ctx, c.Repo)
 }

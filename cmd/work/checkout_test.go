@@ -125,8 +125,8 @@ func TestATargetThatWaitsHoldsUpNoOther(t *testing.T) {
 	w.Sh("shop", "rm blocked")
 	w.settles("land-ann", task.Done)
 	w.has("main", "blocked file")
-	if checks := w.checks(); len(checks) != 3 {
-		t.Errorf("three tasks took the checks %v", checks)
+	if checks := w.checks(); len(checks) != 2 {
+		t.Errorf("two tasks took the checks %v", checks)
 	}
 }
 
@@ -139,7 +139,7 @@ func TestTheQueueWaitsForARepositoryThatGitCannotRead(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	waited, err := w.landing.Jobs.Run(ctx, jobs.Spec{Command: []string{"rt:land-wait"}, Timeout: 300 * time.Millisecond, Data: land{"project": w.project.Root, "target": "main"}})
+	waited, err := w.landing.Jobs.Run(ctx, jobs.Spec{Command: []string{"rt:land-wait"}, Timeout: 300 * time.Millisecond, Data: land{"n": 1, "project": w.project.Root, "via": "local"}})
 	if w.must(err); waited.Outcome != jobs.TimedOut {
 		t.Errorf("a wait for it ended as %+v", waited)
 	}

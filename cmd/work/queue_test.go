@@ -37,19 +37,26 @@ func TestARedBatchIsNarrowedDownAndTheThirdReturnFails(t *testing.T) {
 		ann.does(id, "touch "+id)
 	}
 	letGo()
-	w.settles("c", task.Done)
-	w.is("ls", "a b c file first x")
-	w.contains(w.settles("y", task.Pending).Returned.Reason, "check")
+	for _, id := range []string{"a", "b", "c"} {
+		w.settles(id, task.Done)
+	}
+	won, lost := "x", "y" // either passes without the other
+	if w.until(won, "judged", func(t task.Task) bool { return !t.IsLanding() }).State != task.Done {
+		won, lost = lost, won
+	}
+	w.settles(won, task.Done)
+	w.contains(w.settles(lost, task.Pending).Returned.Reason, "check")
+	w.is("ls", "a b c file first "+won)
 	for _, state := range []string{task.Pending, task.Failed} {
 		w.contains(w.settles("bad", task.Pending).Returned.Text, "bad is there")
 		ann.claim("bad")
-		w.contains(w.brief("ann", "bad"), "bad is there\nTo see all of it, run the check in your worktree:\n"+counted)
+		w.contains(w.brief("ann", "bad"), "\nTo see all of it, run the check in your worktree:\n"+counted)
 		ann.sh("test -e c")
 		ann.finish("bad")
 		w.settles("bad", state)
 	}
 	w.isTold("task bad failed")
-	w.has("rt/task/bad", "a b bad c file first x")
+	w.has("rt/task/bad", "a b bad c file first "+won)
 	for _, tip := range strings.Fields(w.Sh("shop", "git log -g --format=%H main | sed '$d'")) {
 		if !slices.Contains(w.checks(), tip) {
 			t.Errorf("main was at %s, which was never checked", tip)
@@ -193,7 +200,7 @@ func TestACheckThatHangsFloodsOrLeavesADaemon(t *testing.T) {
 	w.contains(w.settles("hang", task.Pending).Returned.Text, "timeout")
 	w.declare(land{"check": "if [ -e flood ]; then yes | head -c 6000000; echo the end; exit 1; fi; test ! -e litter; grep -q one file"})
 	ann.does("flood", "touch flood")
-	if text := w.settles("flood", task.Pending).Returned.Text; !strings.HasSuffix(text, "the end") || len(text) > 1000 {
+	if text := w.settles("flood", task.Pending).Returned.Text; !strings.Contains(text, "the end") || len(text) > 1000 {
 		t.Errorf("it came back with %d bytes: %.100q", len(text), text)
 	}
 	w.is("test -s ~/daemons; for pid in $(cat ~/daemons); do ps -o stat= -p $pid | grep -v Z || :; done", "")
@@ -204,7 +211,7 @@ func TestAFailingSetupOrAMissingTargetCostsNoTry(t *testing.T) {
 	w.Sh("shop", "git branch next")
 	ann := w.worker("ann")
 	ann.does("a", "touch a")
-	w.delayed("a", "no network")
+	w.delayed("a", "setup failed")
 	w.Sh("shop", "git branch -m next other; touch ~/network")
 	w.declare(land{"branch": "next", "check": "true"})
 	w.delayed("a", "there is no branch next")

@@ -99,11 +99,6 @@ func New(o Options) (*Service, error) {
 	handle(s, "save", save)
 	handle(s, "gather", gather)
 	handle(s, "park", park)
-	handle(s, "merge", merge)
-	handle(s, "check", check)
-	handle(s, "move", move)
-	handle(s, "clear", clearQueue)
-	o.Jobs.Handle("land-wait", s.wait)
 	o.Score.SetAwait(s.awaitFileOperation)
 	return s, s.loadProjects()
 }

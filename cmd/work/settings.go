@@ -2,7 +2,9 @@ package work
 
 import (
 	"cmp"
+	"encoding/json"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 
@@ -108,6 +110,9 @@ func (s Settings) forRules() score.Object {
 		if value != "" {
 			fields[key] = value
 		}
+	}
+	if s.Parallel != 0 {
+		fields["parallel"] = json.Number(strconv.Itoa(s.Parallel))
 	}
 	if s.Timeout != 0 {
 		fields["timeout"] = s.Timeout.String()

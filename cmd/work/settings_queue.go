@@ -7,8 +7,8 @@ func (s Settings) queueMistake() (key, cause string) {
 		return "via", "via must be local, push or pr"
 	case s.Upstream() && s.Branch == "":
 		return "via", "via: " + string(s.Via) + " needs a `branch` to land on"
-	case s.Parallel < 0:
-		return "parallel", "parallel must be 1 or more"
+	case s.Parallel < 0 || s.Parallel > 16:
+		return "parallel", "parallel must be from 1 to 16"
 	}
 	return "", ""
 }

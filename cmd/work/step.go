@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/worktree"
@@ -70,9 +69,4 @@ func (s *Service) inTurn(ctx context.Context, name, queue string, request, answe
 func convert(from, to any) error {
 	data, err := json.Marshal(from)
 	return cmp.Or(err, json.Unmarshal(data, to))
-}
-
-// exec runs a program of the user's as part of the job.
-func (st *step) exec(ctx context.Context, argv []string, dir string, env []string) error {
-	return st.job.Exec(ctx, argv, dir, slices.Concat(st.project.Env(), env))
 }

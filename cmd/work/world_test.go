@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ import (
 	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/team"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/queue"
+	"ragtime/cmd/work/queue/steps"
 	"ragtime/cmd/work/task"
 	"ragtime/rules"
 	"ragtime/rules/effects"
@@ -58,7 +61,8 @@ func newWorld(t *testing.T, settings land) *world {
 	w.must(err)
 	w.landing, err = work.New(work.Options{Home: h, Log: log, Score: w.score, Jobs: runner, Env: w.Env, ReadTeamFile: team.ReadSettings})
 	w.must(err)
-	w.rules, err = rules.Prepare()(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules()})
+	steps.Register(w.landing)
+	w.rules, err = rules.Prepare()(rules.Options{Score: w.score, Agents: w, Log: log, Dir: h.Rules(), Queue: queue.StepJSON})
 	w.must(err)
 	stopWork := w.landing.Start(w.rules)
 	stop := effects.Start(effects.Options{Score: w.score, Jobs: runner, Log: log, Announce: w.announce, Notify: func(_, _, text string) {
@@ -94,6 +98,10 @@ func (w *world) must(err error) {
 }
 
 func (w *world) declare(settings land) {
+	settings = maps.Clone(settings)
+	if settings != nil {
+		settings["confine"] = false // the checks here leave notes in the home
+	}
 	text, _ := json.Marshal(settings)
 	file, err := yamlfile.Parse("team.yaml", text)
 	w.must(err)

@@ -103,7 +103,7 @@ func timed(f func() error) (time.Duration, error) {
 // benchQueue times 24 finished tasks from their approval until each has landed or gone back.
 func benchQueue(b *bench, oneRed bool) error {
 	seconds, ids, red := "2", numbered(24), "none"
-	r := result{what: "24 tasks that all pass", unit: "s", peerName: "a serial queue", atMost: 0.25}
+	r := result{what: "24 tasks that all pass", unit: "s", peerName: "a serial queue", atMost: 0.06}
 	if b.quick {
 		seconds = "0.2"
 	}

@@ -32,7 +32,7 @@ echo "worked on $id"
 
 // check lets nothing land until the two tasks that conflict have begun, and hangs once.
 const check = `until [ -e ~/both-began ]; do sleep 0.02; done
-if [ -e search.txt ] && mkdir ~/checking; then sleep 600; fi
+if [ -e search.txt ] && mkdir ~/notes/checking; then sleep 600; fi
 if [ -e release.txt ]; then echo 'release is broken'; exit 1; fi
 [ ! -e auth.port -o ! -e pages.port ]
 `
@@ -52,8 +52,8 @@ func Land(r *rig.Rig, team Team) {
 	t, home := r.T, filepath.Dir(r.Dir)
 	r.Write("../work", work)
 	r.Write("../check", check)
-	r.Write(".ragtime/team.yaml", "land: {branch: main, check: sh -e ~/check}\nagents: "+team.Agents+"\n")
-	r.Sh("rt trust; echo 0 >diary; git add diary; git commit -qm diary; echo stashed >diary; git stash -q; echo staged >staged; git add staged; echo secret >my.log")
+	r.Write(".ragtime/team.yaml", "land: {branch: main, check: sh -e ~/check, writable: [~/notes]}\nagents: "+team.Agents+"\n")
+	r.Sh("mkdir ~/notes; rt trust; echo 0 >diary; git add diary; git commit -qm diary; echo stashed >diary; git stash -q; echo staged >staged; git add staged; echo secret >my.log")
 	stopEditing := edit(filepath.Join(r.Dir, "diary"))
 	defer stopEditing()
 
@@ -68,7 +68,7 @@ func Land(r *rig.Rig, team Team) {
 		return exists(filepath.Join(r.Dir+".worktrees", tasks[Fatal].Owner, Fatal+".txt"))
 	})[Fatal]
 	rig.Check(t, syscall.Kill(sessions.Of(r, fatal.Owner).Status().PID, syscall.SIGKILL))
-	await(r, "a check of search", func(map[string]task.Task) bool { return exists(filepath.Join(home, "checking")) })
+	await(r, "a check of search", func(map[string]task.Task) bool { return exists(filepath.Join(home, "notes", "checking")) })
 	r.PowerCut()
 	rig.Eventually(t, "a new server", func() bool { return team.Start().Code == 0 })
 	r.Run("up")

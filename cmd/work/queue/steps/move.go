@@ -1,0 +1,60 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"ragtime/cmd/repo/git"
+)
+
+// move lands a batch, if the target is still at the tip that it was merged onto. If not, the result is empty.
+func (st *step) move(ctx context.Context) (r result, err error) {
+	if at, err := st.open(ctx); err != nil || at != st.Place {
+		return r, err
+	}
+	err = st.target.advance(ctx, st.Tip, st.Head)
+	if checkout, isLocal := st.target.(local); isLocal && err != nil && !errors.Is(err, git.ErrMoved) {
+		// Taken before a try that fails, the fingerprint cannot miss the change that clears the way.
+		r.Fingerprint = checkout.fingerprint(ctx)
+		err = st.target.advance(ctx, st.Tip, st.Head)
+	}
+	if err == nil {
+		st.clearUp(ctx, st.Parts...)
+		r.Landed = true
+		return r, nil
+	}
+	if errors.Is(err, git.ErrMoved) || isGone(ctx, st.repo.Git, st.Head) {
+		return result{}, nil
+	}
+	_, r.Refused = errors.AsType[*git.RefusedError](err)
+	way, inTheWay := errors.AsType[*git.InTheWay](err)
+	if !inTheWay {
+		return r, err
+	}
+	paths, unread := st.changedPaths(ctx)
+	r.InTheWay = map[string]string{}
+	for id, changed := range paths {
+		if why := inTheWayOf(way, changed); why != "" {
+			r.InTheWay[id] = why
+		}
+	}
+	if len(r.InTheWay) == 0 {
+		return r, errors.Join(err, unread)
+	}
+	return r, nil
+}
+
+// inTheWayOf says which of the files that a task changes are in its way, or returns "".
+func inTheWayOf(way *git.InTheWay, changed []string) string {
+	slices.Sort(changed)
+	own := *way
+	own.Paths = slices.DeleteFunc(slices.Clone(way.Paths), func(path string) bool {
+		_, found := slices.BinarySearch(changed, path)
+		return !found
+	})
+	if len(own.Paths) == 0 {
+		return ""
+	}
+	return own.Error()
+}

@@ -1,0 +1,85 @@
+package steps
+
+import (
+	"context"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"ragtime/cmd/work"
+	"ragtime/cmd/work/queue"
+	"ragtime/rules/jobs"
+	"ragtime/term/rescue"
+	"ragtime/term/watch"
+)
+
+// wait returns when what held the queue up may have changed. It outlasts a repository that git cannot read and a
+// target that is missing, or the queue would try again and again without a pause.
+func (s *service) wait(ctx context.Context, job *jobs.Running) error {
+	job.Idle()
+	st, err := s.begin(job)
+	if err != nil {
+		return err
+	}
+	opens := func() bool {
+		_, err := st.open(ctx)
+		return err == nil
+	}
+	switch {
+	case opens():
+		job.Result = queue.Result{Tip: st.target.wait(ctx, st.Order)}
+	case st.Via == work.ViaLocal || st.Pause == 0:
+		until(ctx, nil, 100*time.Millisecond, opens)
+	default: // each look would be a fetch
+		<-ctx.Done()
+	}
+	return ctx.Err()
+}
+
+// until looks again whenever something changes in the folders. Not every filesystem says so, so it also
+// looks unprompted, ever less often.
+func until(ctx context.Context, folders []string, pause time.Duration, holds func() bool) {
+	changed, stop := watchFolders(folders)
+	defer stop()
+	for ; ctx.Err() == nil; pause = min(2*pause, time.Minute) {
+		began := time.Now()
+		if holds() {
+			break
+		}
+		// However busy the folders are, looking takes a small share of the time.
+		rested := time.After(5 * time.Since(began))
+		select {
+		case <-changed:
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+		select {
+		case <-rested:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// watchFolders passes over what cannot be watched.
+func watchFolders(folders []string) (changed watch.Signal, stop func()) {
+	if len(folders) == 0 {
+		return nil, func() {}
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, func() {}
+	}
+	for _, folder := range folders {
+		_ = watcher.Add(folder)
+	}
+	changed = watch.NewSignal()
+	rescue.Go("the watcher of a checkout", func() {
+		for open := true; open; changed.Raise() {
+			select {
+			case _, open = <-watcher.Events:
+			case _, open = <-watcher.Errors: // events were lost
+			}
+		}
+	})
+	return changed, func() { watcher.Close() }
+}
