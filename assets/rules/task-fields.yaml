@@ -14,7 +14,7 @@ actions:
 
       # Only the rules set these. The second are words that a writer may have a use for.
       BOOKKEEPING = ("owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "attempts", "failure", "cost_before", "handed_over")
-      EVERYDAY = ("branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky", "held", "pr", "delay", "cost_usd")
+      EVERYDAY = ("branch", "commit", "diffstat", "landing", "landed", "landed_on", "returned", "flaky", "unchecked", "held", "pr", "delay", "cost_usd")
 
       def kept():
           """The rules' fields as they were. What the writer has put in one is not lost, but becomes user_commit and so on."""

@@ -26,7 +26,7 @@ actions:
 
       # A session that claims a task which has landed does it afresh.
       if went_to == "active" and event.session_id and task.get("landed"):
-          fields.update(landed=None, landed_on=None, commit=None, diffstat=None, flaky=None)
+          fields.update(landed=None, landed_on=None, commit=None, diffstat=None, flaky=None, unchecked=None)
 
       # With nothing to land, it is done at once, on the branch that its owner is on.
       if went_to == "done" and not task.get("landing"):

@@ -29,12 +29,12 @@ func prepareWork(a *app.App) (stop func(), err error) {
 
 func startWork(a *app.App) (stop func(), err error) {
 	stopWork, unwatch := a.Work.Start(a.Rules), a.Config.Watch(a.Work.ReviewDiscards)
-	stop = func() { unwatch(); stopWork() }
+	end := func() { unwatch(); stopWork() }
 	if err := upgrade.Run(a); err != nil {
-		stop()
+		end()
 		return nil, err
 	}
 	pulls := forge.Start(a.Work, github.Dial)
 	a.Work.AskForge = pulls.BeforeLanding
-	return func() { pulls.Stop(); stop() }, nil
+	return func() { pulls.Stop(); end() }, nil
 }
