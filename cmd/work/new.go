@@ -13,6 +13,7 @@ import (
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
+	"ragtime/score"
 	"ragtime/term"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) New(ctx context.Context, by Caller, solo Solo) (pane *mux.Pane
 			return nil, fmt.Errorf("a session has the name %s: choose another, or end it with `rt sh kill %[1]s`", solo.Name)
 		}
 	}
-	spec := mux.Spec{Name: solo.Name, Dir: by.Cwd, Env: by.Env, Place: solo.Place}
+	spec := mux.Spec{Name: solo.Name, Dir: by.Cwd, Env: by.Env, Place: solo.Place, Lent: by.Actor.Name != score.Human}
 	if spec.Argv, err = Argv(solo.Run); err != nil {
 		return nil, err
 	} else if len(spec.Argv) == 0 {
