@@ -9,7 +9,8 @@ flags:
   values: [--add-dir, -a, --ask-for-approval, -c, --config, -C, --cd, --disable, --enable, --local-provider, -m, --model,
     -p, --profile, -s, --sandbox]
   lists: [-i, --image]
-  once: [--all, --last, -i, --image, --worktree]
+  once: [--all, --last, -i, --image]
+  worktree: [--worktree]
   headless: [exec, e, review]
   utility: [-h, --help, -V, --version, --cloud, --remote, a, agents, app-server, apply, archive, cloud, completion, debug,
     delete, doctor, exec-server, features, help, login, logout, mcp, migrate-nfs-db, migrate-rollouts, plugin, queue,

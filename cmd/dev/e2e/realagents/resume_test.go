@@ -26,17 +26,17 @@ func TestACLIThatMadeItsOwnWorktreeResumesInIt(t *testing.T) {
 			where := func(turn string) string {
 				l.model.Script(mockmodel.Step{Shell: "echo " + turn + "; pwd"})
 				l.Run("send", name, "where are you?")
-				printed := regexp.MustCompile(turn + `\n(/.*)`)
+				printed := regexp.MustCompile(turn + `(?:\n|\\n)(/[^\s\\]*)`) // Codex shows its model a string of JSON
 				p.Until("it says where it is", func() bool { return printed.MatchString(l.model.Context()) })
 				p.Is(agent.Idle)
 				return firstMatch(printed, l.model.Context())
 			}
-			first := where("first")
+			first, conversation := where("first"), p.Status().Conversation
 			l.Run("stop")
 			l.Run("sh", "restart", name)
 			l.ready(name)
 			second := where("second")
-			if trees := l.Sh("git -C project worktree list"); first == l.project || second != first || strings.Count(trees, "\n") != 1 || !l.has("first\n") {
+			if trees := l.Sh("git -C project worktree list"); first == l.project || second != first || strings.Count(trees, "\n") != 1 || p.Status().Conversation != conversation {
 				t.Errorf("it worked in %s, and then in %s:\n%s\n%s", first, second, trees, p.Screen())
 			}
 		})
