@@ -3,7 +3,7 @@ name: builtin:task-handover
 priority: -390  # before dispatch, since work that is begun comes before new work
 match:
   - {event: agent-limited|agent-idle|agent-exit}
-  - {event: record-change, table: tasks, changed: state, vfs_path: tasks/pending/*}
+  - {event: record-change, table: tasks, changed: kept_for, vfs_path: tasks/pending/*}
   - {event: record-change, table: tasks, changed: state, vfs_from: tasks/active/*}
 actions:
   - type: starlark
@@ -91,6 +91,16 @@ tests:
       - {agents: [{name: w1, state: limited}], event: agent-idle, as: w2, expect: {files: {tasks/active/a.json: {owner: w1}}}}
       - {agents: [{name: w1, limited_for: 30m}], event: agent-limited, as: w1, expect: {files: {tasks/active/a.json: {owner: w1}}}}
       - {event: limit-over, as: w1, expect: {nudges: [{to: w1, text: Go on}]}}
+
+  - name: a task that is kept for a limited worker goes too
+    agents: [{name: w1, team: {dispatch: true}}]
+    steps:
+      - {write: tasks/pending/a.json}
+      - {agents: [{name: w1, state: exited}], event: agent-exit, as: w1, with: {restart: true}}
+      - agents: [{name: w1, state: limited, limited_for: 5h}, {name: w2, team: {dispatch: true}}]
+        event: agent-idle
+        as: w2
+        expect: {files: {tasks/active/a.json: {owner: w2, attempts: null, handed_over: null}}}
 
   - name: only workers of one project take part, and another CLI comes first
     agents:

@@ -124,6 +124,18 @@ func TestAPasteIsEnteredOnceItShowsAndArrivesWithItsPrompt(t *testing.T) {
 	}
 }
 
+func TestMailThatHasTheIDOfSomeThatWasReadIsNoRepeat(t *testing.T) {
+	journal := filepath.Join(t.TempDir(), "handed")
+	before, after := Box{Journal: journal}, Box{Journal: journal}
+	before.Add(Mail{ID: 1})
+	before.noteHanded(before.waiting)
+	before.arrive(1)
+	before.Remove(1)
+	if after.Add(Mail{ID: 1}); after.waiting[0].repeat {
+		t.Error("after a restart, it is said to be sent again")
+	}
+}
+
 func TestNothingIsTypedWhereItCouldDoHarm(t *testing.T) {
 	for reason, arrange := range map[string]func(*scene){
 		"draft":         func(s *scene) { s.show(harness.Draft) },

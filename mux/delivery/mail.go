@@ -74,7 +74,10 @@ func (b *Box) Add(m Mail) {
 // Remove drops mail that was taken back, or whose receipt is stored.
 func (b *Box) Remove(id int64) {
 	b.waiting, b.urgent = remove(b.waiting, id), remove(b.urgent, id)
-	delete(b.arrived, id)
+	stored := b.arrived[id]
+	if delete(b.arrived, id); stored && b.Unread() == 0 {
+		b.noteHanded(nil) // the next server may give the id to new mail, which is no repeat
+	}
 }
 
 // Waiting counts the mail that the agent does not have.
