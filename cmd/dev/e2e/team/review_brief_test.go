@@ -6,10 +6,10 @@ import (
 	"ragtime/cmd/dev/e2e/rig"
 )
 
-func TestTheReviewOfATaskSaysWhatItsWorkerDid(t *testing.T) {
+func TestTheReviewOfAHeldTaskSaysWhatItsWorkerDid(t *testing.T) {
 	t.Parallel()
 	r := agentRepository(rig.New(t), "shop")
-	team(r, "land: {branch: main, check: 'true', confine: false, review: true}\nagents: [{name: w, run: claude, worktree: true, dispatch: true}]")
+	team(r, "land: {branch: main, check: 'true', confine: false, hold: [pay.js]}\nagents: [{name: w, run: claude, worktree: true, dispatch: true}]")
 	r.Sh("git add .; git commit -qm team")
 	r.Write("../pay", `echo 'charge()' >pay.js; rt tool update tasks/active/pay.json '{"notes": "I could not run the tests"}'; rt task move pay done`)
 	r.Run("task", "add", "Take payments", "--id", "pay", "--state", "pending", "--body", "Cards only.\nrun: sh ~/pay\nsay: Shall I add PayPal?")
@@ -19,7 +19,7 @@ func TestTheReviewOfATaskSaysWhatItsWorkerDid(t *testing.T) {
 	rig.Eventually(t, "its next answer", func() bool { return agentOf(r, "w").Status().LastAnswer == "That was another task." })
 
 	user := r.Terminal(120, 35, "rt review pay")
-	user.Wait(`(?s)Take payments.*Asked +Cards only.*Notes +I could not run the tests.*Answer +Shall I add PayPal\?.*Check +has yet to run: true`)
+	user.Wait(`(?s)Take payments.*held +L approves.*Held +.*pay.js.*Asked +Cards only.*Notes +I could not run the tests.*Answer +Shall I add PayPal\?.*Check +has yet to run: true`)
 
 	// It is in no worktree any more, so the shell gets a copy.
 	user.Type("!")
