@@ -44,8 +44,10 @@ func printReport(call *command.Call, args reportArgs) error {
 		return call.PrintJSON(reportJSON(root, since, r))
 	}
 	sections := reportSections(r)
+	ending := reportEnding(r)
 	if !args.All {
-		fitSections(sections)
+		const screen, title = 23, 2 // the prompt takes a row, and the title a gap too
+		fitSections(sections, screen-title-len(ending))
 	}
 	call.Printf("%s, since %s\n", term.SafeLine(project.Name(root)), since.Local().Format("Mon 2 Jan 15:04"))
 	for _, s := range sections {
@@ -53,7 +55,7 @@ func printReport(call *command.Call, args reportArgs) error {
 			return err
 		}
 	}
-	call.Printf("\n%s\n", term.SafeText(strings.Join(reportEnding(r), "\n")))
+	call.Printf("\n%s\n", term.SafeText(strings.Join(ending, "\n")))
 	return nil
 }
 
@@ -125,10 +127,8 @@ func reportSections(r report.Report) (sections []reportSection) {
 	return sections
 }
 
-// fitSections shortens the longest until all fit on a screen of 24 rows.
-func fitSections(sections []reportSection) {
-	const screen, besides = 23, 5 // the prompt has one; the title and the ending
-	spare := screen - besides
+// fitSections shortens the longest until all fit in so many rows.
+func fitSections(sections []reportSection, spare int) {
 	for _, s := range sections {
 		spare -= 2 + len(s.rows)
 	}

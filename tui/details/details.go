@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/store"
 	"ragtime/tui/pager"
@@ -84,7 +85,7 @@ func (d *details) Lines(t *theme.Theme, width int) []theme.Line {
 	}
 	lines := []theme.Line{{theme.S(t.Muted, "This record has been deleted.")}}
 	if d.record != nil {
-		lines = Fields(t, d.record.Data, width)
+		lines = Fields(t, readable(d.ref, d.record.Data), width)
 	}
 	lines = append(lines, nil, theme.Line{theme.S(t.Heading, "HISTORY")})
 	for _, entry := range slices.Backward(d.history) {
@@ -100,7 +101,7 @@ func (d *details) Lines(t *theme.Theme, width int) []theme.Line {
 func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
 	var lines []theme.Line
 	values := leaves(object)
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), isBookkeeping)
+	names := slices.Sorted(maps.Keys(values))
 	if title := object.Text("title"); title != "" {
 		lines = append(theme.Paragraph(t.Strong, title, width), nil)
 		names = slices.DeleteFunc(names, func(name string) bool { return name == "title" })
@@ -119,5 +120,20 @@ func Fields(t *theme.Theme, object score.Object, width int) []theme.Line {
 	return lines
 }
 
-// isBookkeeping holds for the fields that say nothing to a reader. The record's file has them.
-func isBookkeeping(name string) bool { return name == store.FieldVersion || name == "owner_id" }
+// readable leaves out the bookkeeping, which says nothing to a reader. The record's file has it.
+func readable(ref score.Key, record score.Object) score.Object {
+	record = maps.Clone(record)
+	if delete(record, store.FieldVersion); ref.Table != task.Table {
+		return record
+	}
+	delete(record, "owner_id")
+	if landing, ok := record["landing"].(map[string]any); ok {
+		delete(record, "landing")
+		for _, name := range []string{"target", "worktree", "log", "via"} {
+			if value, ok := landing[name]; ok {
+				record["landing."+name] = value
+			}
+		}
+	}
+	return record
+}

@@ -47,13 +47,13 @@ func changedFields(t *theme.Theme, e score.Entry, width int) []theme.Line {
 	if e.Before == nil || e.After == nil {
 		return nil
 	}
-	was, is := leaves(e.Before), leaves(e.After)
+	was, is := leaves(readable(e.Key, e.Before)), leaves(readable(e.Key, e.After))
 	all := maps.Clone(was)
 	maps.Copy(all, is)
 	var lines []theme.Line
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		before, after := cmp.Or(was[name], none), cmp.Or(is[name], none)
-		if before == after || isBookkeeping(name) {
+		if before == after {
 			continue
 		}
 		lines = append(lines, theme.Line{

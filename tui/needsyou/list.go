@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -101,7 +102,7 @@ func (l *list) Update(msg tea.Msg) tea.Cmd {
 func (l *list) load() {
 	before := l.chosen().ID
 	l.items = slices.DeleteFunc(l.App.Attention.Items(), func(item attention.Item) bool {
-		return !l.search.Finds(item.Describe(), string(item.Kind))
+		return !l.search.Finds(item.Describe(), string(item.Kind)) && !l.search.Finds(l.taskOf(item).Title)
 	})
 	l.rows.Keep(len(l.items), func(i int) bool { return l.items[i].ID == before })
 	item := l.chosen()
@@ -123,9 +124,9 @@ func (l *list) Render(width, height int) string {
 	lines = append(lines, l.rows.Render(t, len(l.items), width, min(len(l.items), max(height/3, 1)), func(i int) theme.Line {
 		item := l.items[i]
 		if width < roomForKinds {
-			return theme.Line{mark(t, item).Span(), theme.S(t.Text, " "+item.Describe())}
+			return append(theme.Line{mark(t, item).Span(), theme.Space(1)}, l.words(t, item)...)
 		}
-		left := append(theme.Line{mark(t, item).Label()}.Fit(kindWidth), theme.S(t.Text, item.Describe()))
+		left := append(theme.Line{mark(t, item).Label()}.Fit(kindWidth), l.words(t, item)...)
 		return theme.Spread(left, theme.Line{theme.S(t.Muted, theme.Clock(item.Since))}, width-3)
 	})...)
 	caption := theme.Line{t.Rule(1)}
@@ -141,6 +142,14 @@ func (l *list) Render(width, height int) string {
 		lines = append(lines, theme.Indent(l.text(t, width-2, l.preview.Dy()), 1)...)
 	}
 	return theme.Render(theme.Clip(lines, width, height))
+}
+
+// words puts a task's title first, since an item names it only by its id.
+func (l *list) words(t *theme.Theme, item attention.Item) theme.Line {
+	if title := l.taskOf(item).Title; title != "" && !strings.Contains(item.Text, title) {
+		return theme.Line{theme.S(t.Text, title+"  "), theme.S(t.Muted, item.Describe())}
+	}
+	return theme.Line{theme.S(t.Text, item.Describe())}
 }
 
 func mark(t *theme.Theme, item attention.Item) theme.Mark {

@@ -12,6 +12,7 @@ import (
 	"ragtime/cmd/app"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/team/overview"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/mux/agent"
@@ -184,11 +185,11 @@ func (v *Overview) agentKeys(a overview.Agent) view.Bindings {
 	for i := range keys {
 		keys[i].Keys += " enter"
 	}
-	work := a.ShellID
-	if a.Work.Landing != nil {
-		work = task.Table + "/" + a.Work.ID
+	name := work.OfAgent + a.ShellID
+	if landing := a.Work.Landing; landing != nil && landing.Outside == "" { // else its worktree has all of that, and maybe more
+		name = work.OfTask + a.Work.ID
 	}
-	keys = append(keys, view.Bind("v", "review", func() { v.run("review", "--", work) }).Explain("review its work"))
+	keys = append(keys, view.Bind("v", "review", func() { v.run("review", "--", name) }).Explain("review its work"))
 	if a.Live() {
 		keys = append(keys, view.Bind("m", "message", func() { mail.Post{App: v.app, Host: v.host}.Write("", a.Name) }).Explain("send it a message"))
 	}
@@ -199,7 +200,7 @@ func (v *Overview) agentKeys(a overview.Agent) view.Bindings {
 func (v *Overview) taskKeys(t task.Task) view.Bindings {
 	owner, _ := v.app.Agents.Get(t.OwnerID)
 	return slices.Concat(view.Bindings{
-		view.Bind("v", "review", func() { v.run("review", "--", task.Table+"/"+t.ID) }).Explain("review its work"),
+		view.Bind("v", "review", func() { v.run("review", "--", work.OfTask+t.ID) }).Explain("review its work"),
 		view.Bind("enter", "details", func() {
 			details.Show(v.app.Score, v.host, score.Key{Table: task.Table, ID: t.ID}, func() view.Bindings { return nil })
 		}).Explain("its fields and history"),
