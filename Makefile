@@ -35,8 +35,9 @@ test-agents:
 soak:
 	go test -count=1 -timeout 0 -tags soak -v ./cmd/dev/e2e/soak
 
+# RELEASED=PATH names an earlier binary to measure beside.
 bench: build
-	go run ./cmd/dev/bench -rt bin/rt $(SUITES)
+	go run ./cmd/dev/bench -rt bin/rt -released '$(abspath $(RELEASED))' $(SUITES)
 
 lint:
 	go vet -tags agents,soak ./...

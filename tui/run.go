@@ -44,6 +44,8 @@ type Options struct {
 	Caller command.Caller
 	// Pane, if set, is shown first.
 	Pane *mux.Pane
+	// Moved is told, outside all locks, of the focused pane whenever that may have changed. It may be nil.
+	Moved func(*mux.Pane)
 	// View, if set, is opened first, with ViewArg.
 	View, ViewArg string
 	// ReadOnly makes a client that only looks on.
@@ -85,6 +87,9 @@ func Run(ctx context.Context, o Options) (Ending, error) {
 	c := &client{Options: o, viewer: newViewer()}
 	defer c.viewer.Close()
 	defer o.Terminal.Close()
+	if o.Moved != nil {
+		defer c.viewer.Watch(func() { o.Moved(c.viewer.Focused()) })()
+	}
 	if o.Pane != nil {
 		if err := c.viewer.Show(o.Pane); err != nil {
 			return "", err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -11,6 +13,8 @@ import (
 	"ragtime/mux"
 	"ragtime/score"
 	"ragtime/term/pty"
+	"ragtime/term/rescue"
+	"ragtime/term/watch"
 	"ragtime/tui"
 	"ragtime/tui/outer"
 )
@@ -39,11 +43,7 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 	if call.Caller.Getenv("TERM") == "dumb" {
 		return errors.New("TERM is dumb, and the UI needs a terminal that can move its cursor")
 	}
-	if o.ReadOnly {
-		call.ResumeWith("attach", "--read-only")
-	} else {
-		call.ResumeWith("attach")
-	}
+	o.Moved = notePlace(call, o.ReadOnly, name)
 	terminal, err := caller.borrowTerminal()
 	if err != nil {
 		return err
@@ -84,4 +84,29 @@ func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
 	}
 	o.App, o.Commands, o.Caller, o.Clients = call.App, call.Commands, call.Caller, &clients
 	return tui.Run(call.Context, o)
+}
+
+// notePlace keeps the caller told of how to come back to its window through the next server.
+func notePlace(call *command.Call, readOnly bool, name string) (moved func(*mux.Pane)) {
+	note := func(pane string) {
+		call.ResumeWith("reattach", "--read-only="+strconv.FormatBool(readOnly), "--", pane)
+	}
+	note(name)
+	var shown atomic.Pointer[mux.Pane]
+	changed := watch.NewSignal()
+	rescue.Go("a client's place", func() { // apart, since a caller that is suspended reads nothing
+		for {
+			select {
+			case <-changed:
+				note(shown.Load().ID())
+			case <-call.Context.Done():
+				return
+			}
+		}
+	})
+	return func(pane *mux.Pane) {
+		if pane != nil && shown.Swap(pane) != pane {
+			changed.Raise()
+		}
+	}
 }

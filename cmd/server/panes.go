@@ -16,9 +16,6 @@ import (
 const panesBlob = "panes"
 
 func startPanes(a *app.App) (stop func(), err error) {
-	if err := a.Home.KeepProgram(); err != nil {
-		return nil, err
-	}
 	pty.UseLauncher(a.Home.Program())
 	resolved, err := filepath.EvalSymlinks(string(a.Home))
 	if err != nil {
@@ -72,6 +69,10 @@ func loadPanes(a *app.App) error {
 
 // restorePanes comes last, so that the panes find every other part running.
 func restorePanes(a *app.App) (stop func(), err error) {
+	// Only now, so that a new program which cannot start leaves the last one for the keeper to go back to.
+	if err := a.Home.KeepProgram(); err != nil {
+		return nil, err
+	}
 	a.Mux.Revive()
 	return func() {}, nil
 }

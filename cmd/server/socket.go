@@ -124,8 +124,8 @@ func (s *socket) run(ctx, server context.Context, conn *exchange) error {
 	}
 	var req wire.Request
 	if err := json.Unmarshal(first.Payload, &req); err != nil || req.Version != wire.Version {
-		return fmt.Errorf("the running server is rt %s, which cannot talk to this rt; its panes are untouched. "+
-			"When they can end, run `rt stop`, and the next `rt` starts the new version", app.Version())
+		return fmt.Errorf("the running server is rt %s, which cannot talk to this rt; "+
+			"`rt restart` moves it to this version, and ends no pane", app.Version())
 	}
 	words := wire.Strings(req.Words)
 	invocation, err := s.table.Parse(words)
@@ -148,7 +148,7 @@ func (s *socket) run(ctx, server context.Context, conn *exchange) error {
 	default:
 		_ = conn.Send(wire.Heard, nil) // a hook's caller may have gone
 	}
-	if invocation.Hidden { // a hook waits longer for slow rules than for a frozen server
+	if invocation.Hidden && !invocation.Repeats { // a hook waits longer for slow rules than for a frozen server
 		defer rescue.After(time.Second, "a connection", func() { _ = conn.Send(wire.Working, nil) }).Stop()
 	}
 	ctx, remote := newRemote(ctx, server, conn.Conn)

@@ -6,9 +6,10 @@ func init() {
 	declare(command.Spec{
 		Summary: "Ragtime: a terminal multiplexer for coding agents, and a filesystem through which they share work",
 		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`. In a project, start with `rt init`.",
-		Starts:  true,
+		Starts:  true, Repeats: true,
 	}, attach)
-	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true}, attach)
+	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true, Repeats: true}, attach)
+	declare(command.Spec{Name: "reattach", Summary: "Go on with a terminal of the last server's", Hidden: true, Repeats: true}, reattach)
 }
 
 type attachArgs struct {
@@ -23,4 +24,17 @@ func attach(call *command.Call, args attachArgs) error {
 		return call.Watch()
 	}
 	return call.Attach("")
+}
+
+type reattachArgs struct {
+	attachArgs
+	Pane string `arg:"PANE"`
+}
+
+func reattach(call *command.Call, args reattachArgs) error {
+	call.App.Work.Locate(call.Actor, call.Caller.Cwd) // as for any command that a user types
+	if pane := call.App.Mux.Pane(args.Pane); pane != nil && pane.CheckOpen() == nil && !args.ReadOnly {
+		return call.Attach(pane.ID())
+	}
+	return attach(call, args.attachArgs)
 }

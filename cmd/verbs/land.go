@@ -27,6 +27,7 @@ func init() {
 		Help: "An agent's work outside any task lands as one commit, uncommitted files too, on the team file's land.branch or\n" +
 			"else the branch that it started from. This waits for the outcome; if you interrupt it, the queue goes on.",
 	}, land)
+	declare(command.Spec{Name: "land-wait", Summary: "Be the wait of rt land", Hidden: true, Repeats: true}, landWait)
 }
 
 func land(call *command.Call, args landArgs) error {
@@ -41,6 +42,14 @@ func land(call *command.Call, args landArgs) error {
 		call.Client.Flash(id + " is in the queue")
 		return nil
 	}
+	args.Name = id
+	call.ResumeWith("land-wait", fmt.Sprint("--no-wait=", args.NoWait), fmt.Sprint("--timeout=", args.Timeout), "--", id)
+	return landWait(call, args)
+}
+
+// landWait follows the task that args names.
+func landWait(call *command.Call, args landArgs) error {
+	id := args.Name
 	ctx, cancel := args.Limit(call.Context)
 	defer cancel()
 	var said string

@@ -13,7 +13,7 @@ func init() {
 		Help: "Run it after an upgrade. Agents, shells and attached terminals go on. If the new server cannot start,\n" +
 			"this says why, and the earlier one comes back.",
 	}, func(call *command.Call, _ command.NoArgs) error {
-		// Neither server would start, and the one that runs still has the last good settings.
+		// The server that runs has the last good settings, and a new one would have the defaults.
 		if _, problem := loadSettings(call); problem != nil {
 			return fmt.Errorf("the server was not restarted, and no pane has ended: %w", problem)
 		}

@@ -67,7 +67,7 @@ func claimedBeforeCrash(call *command.Call) (score.Object, error) {
 	if record == nil {
 		return nil, err
 	}
-	if t := task.Of(record.Body()); t.State != task.Active || t.Owner != call.Actor.Name {
+	if t := task.Of(record.Body()); t.State != task.Active || t.OwnerID != "" && t.OwnerID != call.Actor.ShellID {
 		return nil, nil
 	}
 	return record.Body(), nil

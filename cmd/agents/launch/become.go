@@ -141,7 +141,7 @@ func askPlan(ctx context.Context, server home.Home, argv []string) (*Plan, error
 // readPlan gives nil if the server has no plan for the caller.
 func readPlan(answer []byte) (plan *Plan, err error) {
 	if json.Unmarshal(answer, &plan) != nil || plan != nil && (plan.CLI == nil || len(plan.Argv) == 0) {
-		return nil, errors.New("the running server is another version of rt; when its panes can end, run `rt stop`")
+		return nil, errors.New("the running server is another version of rt; run `rt restart`")
 	}
 	return plan, nil
 }

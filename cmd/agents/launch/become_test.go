@@ -7,7 +7,7 @@ import (
 
 func TestAPlanThatCannotBeCarriedOutIsExplained(t *testing.T) {
 	for _, answer := range []string{"", `{"Scratch": "/logs/3fa91c"}`, `{"CLI": {}}`} {
-		if plan, err := readPlan([]byte(answer)); plan != nil || err == nil || !strings.Contains(err.Error(), "rt stop") {
+		if plan, err := readPlan([]byte(answer)); plan != nil || err == nil || !strings.Contains(err.Error(), "rt restart") {
 			t.Errorf("%q gave %v and %v", answer, plan, err)
 		}
 	}

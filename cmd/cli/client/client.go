@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -63,7 +64,8 @@ func Run(ctx context.Context, h home.Home, req Request) error {
 		} else if tries == maxTries {
 			return err
 		}
-		c.Words, c.Start = c.again, c.Start && !c.heard // a server that was stopped stays so
+		c.Waits = c.Waits || c.terminal.restore == nil && !slices.Equal(c.again, req.Words) // what is resumed is a wait
+		c.Words, c.Start = c.again, c.Start && !c.heard                                     // a server that was stopped stays so
 	}
 }
 

@@ -80,6 +80,8 @@ func (t *userTerminal) command(args ...string) *exec.Cmd {
 	switch t.who {
 	case inRagtime:
 		cmd = exec.Command(t.b.rt, args...)
+	case inReleased:
+		cmd = exec.Command(*released, args...)
 	case inTmux:
 		cmd = exec.Command("tmux", append([]string{"-S", filepath.Join(t.home, "socket")}, args...)...)
 	}
@@ -95,7 +97,7 @@ func (t *userTerminal) findServer() {
 	var out []byte
 	var err error
 	switch t.who {
-	case inRagtime:
+	case inRagtime, inReleased:
 		var status struct{ PID int }
 		if out, err = t.command("status", "--json").Output(); err == nil {
 			err = json.Unmarshal(out, &status)
@@ -113,7 +115,7 @@ func (t *userTerminal) close() error {
 	var err error
 	t.master.Close()
 	switch t.who {
-	case inRagtime:
+	case inRagtime, inReleased:
 		err = t.command("stop").Run()
 	case inTmux:
 		err = t.command("kill-server").Run()

@@ -64,7 +64,7 @@ func TestAnotherProtocolIsExplainedAndCostsNoPane(t *testing.T) {
 	rig.Check(t, err)
 	var result wire.Result
 	rig.Check(t, json.Unmarshal(frame.Payload, &result))
-	if result.Code != 1 || !strings.Contains(result.Message, "rt stop") {
+	if result.Code != 1 || !strings.Contains(result.Message, "rt restart") {
 		t.Errorf("got %+v", result)
 	}
 	r.Run("sh", "send", "kept", "still here")
