@@ -16,7 +16,7 @@ import (
 )
 
 // showing opens the view on so many working agents, and on a queue with a held task and a pull request.
-func showing(t *testing.T, agents int, title string) (*vt.Host, *Overview) {
+func showing(t testing.TB, agents int, title string) (*vt.Host, *Overview) {
 	t.Helper()
 	h := vt.NewHost(t)
 	z := sizes.New(h.App, h)
@@ -88,5 +88,13 @@ func TestHostileTitlesFitAnySizeWhateverIsPressed(t *testing.T) {
 	for range 100 {
 		h.Keys(keys[random.IntN(len(keys))])
 		h.Screen(1+random.IntN(220), 1+random.IntN(60))
+	}
+}
+
+// BenchmarkRender is what each change costs a client that has the overview open.
+func BenchmarkRender(b *testing.B) {
+	_, v := showing(b, 200, "Login page")
+	for b.Loop() {
+		v.Render(220, 59)
 	}
 }
