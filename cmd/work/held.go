@@ -25,14 +25,25 @@ func (s *Service) startReleasing() (stop func()) {
 			changed.Raise()
 		}
 	})
-	refs := &folderWatch{changed: changed}
-	end := s.loop("looking at the targets of held work", changed, func(ctx context.Context) (<-chan time.Time, error) {
-		return s.release(ctx, refs)
+	var watched []string
+	stopWatching := func() {}
+	end := s.loop("looking at the targets of held work", changed, func(ctx context.Context) (wake <-chan time.Time, err error) {
+		folders, err := s.release(ctx)
+		if slices.Sort(folders); !slices.Equal(folders, watched) {
+			stopWatching()
+			watched, stopWatching = folders, WatchFolders(folders, changed)
+			changed.Raise() // a target may have moved before it was watched
+		}
+		if folders != nil || err != nil {
+			wake = time.After(time.Minute) // not every filesystem tells of changes
+		}
+		return wake, err
 	})
-	return func() { unwatch(); end(); refs.close() }
+	return func() { unwatch(); end(); stopWatching() }
 }
 
-func (s *Service) release(ctx context.Context, refs *folderWatch) (wake <-chan time.Time, err error) {
+// release returns the folders in which git keeps those targets.
+func (s *Service) release(ctx context.Context) (folders []string, err error) {
 	records, err := s.Score.Query(task.Table, score.Query{Where: score.Filter{"state": task.Review}})
 	type route struct {
 		project string
@@ -45,10 +56,6 @@ func (s *Service) release(ctx context.Context, refs *folderWatch) (wake <-chan t
 			waiting[key] = append(waiting[key], t)
 		}
 	}
-	if len(waiting) == 0 {
-		refs.close()
-		return nil, err
-	}
 	for key, tasks := range waiting {
 		p := s.Project(key.project)
 		repo, failed := p.Open(ctx)
@@ -59,7 +66,7 @@ func (s *Service) release(ctx context.Context, refs *folderWatch) (wake <-chan t
 		if err = errors.Join(err, failed); failed != nil {
 			continue
 		}
-		refs.add(filepath.Dir(filepath.Join(repo.Git.CommonDir, target.Ref)), filepath.Join(repo.Git.CommonDir, "reftable"))
+		folders = append(folders, filepath.Dir(filepath.Join(repo.Git.CommonDir, target.Ref)), filepath.Join(repo.Git.CommonDir, "reftable"))
 		for _, t := range tasks {
 			if t.Landing.Tip != target.Tip {
 				_, failed := p.Ask("land-task", score.Object{"id": t.ID})
@@ -67,41 +74,28 @@ func (s *Service) release(ctx context.Context, refs *folderWatch) (wake <-chan t
 			}
 		}
 	}
-	return time.After(time.Minute), err // not every filesystem tells of changes
+	return folders, err
 }
 
-// folderWatch raises a signal when something changes in some folders.
-type folderWatch struct {
-	changed watch.Signal
-	watcher *fsnotify.Watcher
-}
-
-// add passes over what cannot be watched. A folder that is new counts as changed.
-func (f *folderWatch) add(folders ...string) {
-	if f.watcher == nil {
-		watcher, err := fsnotify.NewWatcher()
-		if f.watcher = watcher; err != nil {
-			return
-		}
-		rescue.Go("the watcher of a target", func() {
-			for open := true; open; f.changed.Raise() {
-				select {
-				case _, open = <-watcher.Events:
-				case _, open = <-watcher.Errors: // events were lost
-				}
-			}
-		})
+// WatchFolders raises a signal when something changes in some folders. It passes over what cannot be watched.
+func WatchFolders(folders []string, changed watch.Signal) (stop func()) {
+	if len(folders) == 0 {
+		return func() {}
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return func() {}
 	}
 	for _, folder := range folders {
-		if !slices.Contains(f.watcher.WatchList(), folder) && f.watcher.Add(folder) == nil {
-			f.changed.Raise()
+		_ = watcher.Add(folder)
+	}
+	rescue.Go("watching folders", func() {
+		for open := true; open; changed.Raise() {
+			select {
+			case _, open = <-watcher.Events:
+			case _, open = <-watcher.Errors: // events were lost
+			}
 		}
-	}
-}
-
-func (f *folderWatch) close() {
-	if f.watcher != nil {
-		f.watcher.Close()
-		f.watcher = nil
-	}
+	})
+	return func() { watcher.Close() }
 }

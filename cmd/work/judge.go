@@ -124,8 +124,37 @@ func (d *draft) readHistory(ctx context.Context) (h *history, err error) {
 			h.own[identity(c)] = true
 		}
 	}
+	if err := d.findUnlogged(ctx, h); err != nil {
+		return nil, err
+	}
 	h.findMade()
 	return h, nil
+}
+
+// findUnlogged deals with a reflog whose start has been expired. Of the commits from before it, those that are on nobody else's branch count as the author's.
+func (d *draft) findUnlogged(ctx context.Context, h *history) error {
+	first := d.head
+	if len(h.moves) > 0 {
+		first = h.moves[0].Commit
+	}
+	if _, lacked := h.byID[first]; d.in == nil || !lacked || h.before[first] || len(h.moves) > 0 && h.moves[0].Reason == git.Attached {
+		return nil
+	}
+	refs, err := d.repo.Git.RefsUnder(ctx, git.Heads, "refs/remotes/")
+	if err != nil {
+		return err
+	}
+	elsewhere := append([]string{d.fork, d.began}, d.others...)
+	for _, ref := range refs {
+		if !strings.HasSuffix(ref.Name, "/"+cmp.Or(d.branch, d.in.Branch)) {
+			elsewhere = append(elsewhere, ref.Commit)
+		}
+	}
+	own, err := d.repo.Git.Log(ctx, git.Range{Tips: []string{first}, Not: elsewhere})
+	for _, c := range own {
+		h.own[identity(c)] = true
+	}
+	return err
 }
 
 // findMade adds to the author's own the commits that the reflog says were made in the worktree, and not only copied there.

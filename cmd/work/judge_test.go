@@ -27,6 +27,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		},
 		"amended and squashed": {script: "c own; git commit -q --amend -m Better; c more; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
 		"amended the target's": {script: "user c later; git merge -q main; touch own; git add own; git commit -q --amend -m Mine", shown: "own"},
+		"reflog expired":       {script: "c own; git reflog expire --expire=now --all; c more", shown: "more own"},
 		"own side branch":      {script: "git switch -qc side; c own; git switch -q -; git merge -q side", shown: "own"},
 		"backup branch":        {script: "c own; c more; git branch backup; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
 		"dropped a commit":     {script: "c wrong; git reset -q --hard HEAD~; c own", shown: "own"},
@@ -41,6 +42,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 
 		"merged a branch":     {script: feature + "c own; git merge -q --no-edit feature", shown: "own theirs", held: "Add theirs"},
 		"rebased onto one":    {script: feature + "c own; git rebase -q feature", shown: "own theirs", held: "Add theirs"},
+		"merged, unlogged":    {script: feature + "c own; git merge -q --no-edit feature; git reflog expire --expire=now --all", shown: "own theirs", held: "Add theirs"},
 		"picked a commit":     {script: feature + "c own; git cherry-pick feature", shown: "own theirs", held: "Add theirs"},
 		"amended another's":   {script: feature + "git merge -q feature; touch own; git add own; git commit -q --amend -m Mine", shown: "own theirs", held: "Mine"},
 		"dropped by the user": {script: "user c later; git merge -q main; user git reset -q --hard HEAD~; c own", shown: "later own", held: "Add later"},

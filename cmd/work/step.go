@@ -14,7 +14,6 @@ import (
 // place is the part of every step's request that says where it is about.
 type place struct {
 	Project string `json:"project"`
-	Target  string `json:"target"`
 }
 
 // A step is one run of a job.
@@ -22,8 +21,6 @@ type step struct {
 	*worktree.Project
 	project *Project
 	ctx     context.Context
-	job     *jobs.Running
-	target  string
 	notes   []string // for the human
 }
 
@@ -33,7 +30,7 @@ func (s *Service) begin(ctx context.Context, job *jobs.Running) (st *step, err e
 	if err := convert(job.Data, &at); err != nil {
 		return nil, err
 	}
-	st = &step{project: s.Project(at.Project), ctx: ctx, job: job, target: at.Target}
+	st = &step{project: s.Project(at.Project), ctx: ctx}
 	st.Project, err = st.project.Open(ctx)
 	return st, err
 }

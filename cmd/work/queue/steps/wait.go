@@ -4,12 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/queue"
 	"ragtime/rules/jobs"
-	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -39,8 +36,8 @@ func (s *service) wait(ctx context.Context, job *jobs.Running) error {
 // until looks again whenever something changes in the folders. Not every filesystem says so, so it also
 // looks unprompted, ever less often.
 func until(ctx context.Context, folders []string, pause time.Duration, holds func() bool) {
-	changed, stop := watchFolders(folders)
-	defer stop()
+	changed := watch.NewSignal()
+	defer work.WatchFolders(folders, changed)()
 	for ; ctx.Err() == nil; pause = min(2*pause, time.Minute) {
 		began := time.Now()
 		if holds() {
@@ -58,28 +55,4 @@ func until(ctx context.Context, folders []string, pause time.Duration, holds fun
 		case <-ctx.Done():
 		}
 	}
-}
-
-// watchFolders passes over what cannot be watched.
-func watchFolders(folders []string) (changed watch.Signal, stop func()) {
-	if len(folders) == 0 {
-		return nil, func() {}
-	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, func() {}
-	}
-	for _, folder := range folders {
-		_ = watcher.Add(folder)
-	}
-	changed = watch.NewSignal()
-	rescue.Go("the watcher of a checkout", func() {
-		for open := true; open; changed.Raise() {
-			select {
-			case _, open = <-watcher.Events:
-			case _, open = <-watcher.Errors: // events were lost
-			}
-		}
-	})
-	return changed, func() { watcher.Close() }
 }
