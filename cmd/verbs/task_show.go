@@ -52,7 +52,7 @@ func taskShow(call *command.Call, args taskShowArgs) error {
 // retoldFields are those that describeTask puts in its own words, or that only the rules care for.
 var retoldFields = []string{
 	"id", "state", "updated_at", "owner_id", "kept_for", "waiting_on", "stuck", "stuck_on", "delay", "failure", "attempts",
-	"cost_usd", "cost_before", "commit", "diffstat", "landing", "landed", "landed_on", "flaky", "returned", "pr",
+	"cost_usd", "cost_before", "commit", "diffstat", "landing", "landed", "landed_on", "flaky", "unchecked", "returned", "pr",
 }
 
 func describeTask(body score.Object, path string) string {
@@ -137,6 +137,8 @@ func workRows(t task.Task, row func(name, value string)) {
 	}
 	if t.Flaky {
 		row("check", "flaky: it failed, and then passed")
+	} else if t.Unchecked {
+		row("check", "none was set")
 	}
 	if t.CostUSD > 0 {
 		row("cost", fmt.Sprintf("$%.2f", t.CostUSD))

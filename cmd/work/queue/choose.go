@@ -112,15 +112,24 @@ func (c chooser) extend(stem []string, own float64) choice {
 	for _, id := range c.free {
 		cost[id] = (1 - c.odds.of([]string{id})) / c.weight[id]
 	}
-	best, weight := choice{stem, own * c.odds.of(stem)}, own
+	best, weight := choice{stem, own * c.hope(stem)}, own
 	for _, id := range slices.SortedStableFunc(slices.Values(c.free), func(a, b string) int { return cmp.Compare(cost[a], cost[b]) }) {
 		batch := append(slices.Clip(best.tasks), id)
-		if worth := (weight + c.weight[id]) * c.odds.of(batch); worth > best.worth && len(batch) <= largestBatch && !c.foreseen(batch) {
+		if worth := (weight + c.weight[id]) * c.hope(batch); worth > best.worth && len(batch) <= largestBatch && !c.foreseen(batch) {
 			best, weight = choice{batch, worth}, weight+c.weight[id]
 		}
 	}
 	added := slices.DeleteFunc(slices.Clone(c.free), func(id string) bool { return !slices.Contains(best.tasks, id) })
 	return choice{slices.Concat(stem, added), best.worth}
+}
+
+// hope is a batch's chance of passing, bent by what a failure would cost: little if its log will name the culprit, and else much.
+func (c chooser) hope(batch []string) float64 {
+	caution := 1.2
+	if c.odds.helped {
+		caution = 0.8
+	}
+	return math.Pow(c.odds.of(batch), caution)
 }
 
 // grown returns a run's batch with the free tasks that are worth adding to it.

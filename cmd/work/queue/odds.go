@@ -48,6 +48,7 @@ type odds struct {
 	red      map[string]float64 // the least chance of being red, of a task that a log names; -1 if it has passed
 	failures [][]string
 	belief   [len(shares)]float64 // in each share
+	helped   bool                 // logs have named tasks, and mostly the right ones
 }
 
 func (m *Machine) odds() odds {
@@ -72,13 +73,15 @@ func (m *Machine) odds() odds {
 	for i := range o.belief {
 		o.belief[i] /= total
 	}
+	trust := (h.Guilty + 1.8) / (h.Named + 2)
 	for _, e := range m.Line {
 		if m.Settings.Check == "" || e.Cleared {
 			o.red[e.ID] = -1
 		} else if m.isNamed(e.ID) {
-			o.red[e.ID] = (h.Guilty + 1.8) / (h.Named + 2)
+			o.red[e.ID] = trust
 		}
 	}
+	o.helped = trust > 0.7 && (h.Named > 0 || slices.ContainsFunc(m.Failures, func(f failure) bool { return len(f.Named) > 0 }))
 	return o
 }
 

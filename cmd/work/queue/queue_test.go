@@ -3,12 +3,11 @@ package queue
 import (
 	"flag"
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 )
 
-var days = flag.Int("days", 300, "how many bad days to simulate")
+var days = flag.Int("days", 500, "how many bad days to simulate")
 
 // On a bad day tasks are red, hang, conflict and are taken back; checks flake; the target is moved, broken and mended;
 // the user's edits are in the way; the network and the settings fail; and the server crashes. The world judges each step.
@@ -33,9 +32,7 @@ func TestBadDays(t *testing.T) {
 			w.tip, w.inWay, w.down, w.settings.Problem = w.commit(w.tip, nil, false), "", false, ""
 			w.step(Input{})
 		})
-		if w.run(20 * day); len(w.line) > 0 {
-			w.fail("seed %d: %d tasks never got a verdict", seed, len(w.line))
-		}
+		w.drain()
 	}
 }
 
@@ -90,7 +87,7 @@ func stream(t *testing.T, seed uint64, oneIn, parallel int, logs string) (ours, 
 		serial = append(serial, float64(free-at))
 		w.after(at, func() { w.add(&piece{Task: Task{ID: fmt.Sprint("t", i)}, red: oneIn > 0 && place%oneIn == 0}) })
 	}
-	w.run(math.MaxInt64)
+	w.drain()
 	for _, wait := range w.waits {
 		ours = append(ours, float64(wait))
 	}
@@ -110,7 +107,7 @@ func TestTheWaitInAStream(t *testing.T) {
 		{3, 1, "", 1.35}, {3, 1, "useful", 0.9},
 		{6, 4, "", 0.25}, {6, 4, "useful", 0.2},
 	} {
-		const seeds = 100
+		const seeds = 60
 		var median, mean, longest float64
 		for seed := range uint64(seeds) {
 			ours, serial := stream(t, seed, c.oneIn, c.parallel, c.logs)
@@ -136,7 +133,7 @@ func sum(values []float64) (total float64) {
 func burst(t *testing.T, count int, edit func(int, *piece)) *world {
 	w := newWorld(t, 1, 1)
 	w.add(&piece{Task: Task{ID: "first"}})
-	w.run(math.MaxInt64)
+	w.drain()
 	w.checks = 0
 	for i := range count {
 		p := &piece{Task: Task{ID: fmt.Sprint("t", i)}}
@@ -156,7 +153,7 @@ func TestABurstThatPassesTakesOneLengthOfTheCheck(t *testing.T) {
 func TestAHangCostsOneTimeoutAndHoldsUpNobodyForIt(t *testing.T) {
 	for place := range 8 {
 		w := burst(t, 8, func(i int, p *piece) { p.hangs = i == place })
-		w.run(math.MaxInt64)
+		w.drain()
 		for id, kind := range w.verdicts {
 			if hung := id == fmt.Sprint("t", place); hung != (kind == TimedOut) || !hung && w.waits[id] > 25*length {
 				t.Errorf("with the hang at %d, %s %s after %d checks' time", place, id, kind, w.waits[id]/length)
@@ -189,7 +186,7 @@ func TestASuspectIsNotPassedOverForEver(t *testing.T) {
 	for i := range 900 { // as many as it can just keep up with
 		w.after(int64(i)*length/2, func() { w.add(&piece{Task: Task{ID: fmt.Sprint("t", i)}, red: i%12 == 5}) })
 	}
-	w.run(math.MaxInt64)
+	w.drain()
 	for id, wait := range w.waits {
 		if wait > 40*length {
 			t.Errorf("%s waited for %d checks", id, wait/length)

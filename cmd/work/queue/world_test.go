@@ -100,6 +100,13 @@ func (w *world) run(until int64) {
 	}
 }
 
+// drain goes on until every task has its verdict.
+func (w *world) drain() {
+	if w.run(w.now + 1000*length); len(w.line) > 0 {
+		w.fail("%d tasks never got a verdict", len(w.line))
+	}
+}
+
 func (w *world) add(p *piece) {
 	p.Commit, p.came = "work-"+p.ID, w.now
 	w.line = append(w.line, p)

@@ -35,25 +35,29 @@ func (t Task) Doubts() (doubts []string) {
 	if t.Flaky {
 		doubts = append(doubts, "flaky check")
 	}
+	if t.Unchecked {
+		doubts = append(doubts, "no check")
+	}
 	return doubts
 }
 
 // Summary is a task in the JSON of rt ls and rt report.
 type Summary struct {
-	ID       string    `json:"id"`
-	Title    string    `json:"title,omitempty"`
-	State    string    `json:"state"`
-	Updated  time.Time `json:"updated"`
-	Owner    string    `json:"owner,omitempty"`
-	Project  string    `json:"project,omitempty"`
-	Why      string    `json:"why,omitempty"`
-	Held     []string  `json:"held,omitempty"`
-	Changes  *changes  `json:"changes,omitempty"`
-	PR       *PR       `json:"pr,omitempty"`
-	Landed   string    `json:"landed,omitempty"`
-	LandedOn string    `json:"landed_on,omitempty"`
-	Flaky    bool      `json:"flaky,omitempty"`
-	CostUSD  float64   `json:"cost_usd,omitempty"`
+	ID        string    `json:"id"`
+	Title     string    `json:"title,omitempty"`
+	State     string    `json:"state"`
+	Updated   time.Time `json:"updated"`
+	Owner     string    `json:"owner,omitempty"`
+	Project   string    `json:"project,omitempty"`
+	Why       string    `json:"why,omitempty"`
+	Held      []string  `json:"held,omitempty"`
+	Changes   *changes  `json:"changes,omitempty"`
+	PR        *PR       `json:"pr,omitempty"`
+	Landed    string    `json:"landed,omitempty"`
+	LandedOn  string    `json:"landed_on,omitempty"`
+	Flaky     bool      `json:"flaky,omitempty"`
+	Unchecked bool      `json:"unchecked,omitempty"`
+	CostUSD   float64   `json:"cost_usd,omitempty"`
 }
 
 type changes struct {
@@ -68,7 +72,7 @@ func Summaries(tasks []Task) []Summary {
 	for i, t := range tasks {
 		list[i] = Summary{
 			ID: t.ID, Title: t.Title, State: t.State, Updated: t.Updated, Owner: t.Owner, Project: t.Project, Why: t.Why(),
-			Held: t.Held, Changes: (*changes)(t.Diffstat), PR: t.PR, Landed: t.Landed, LandedOn: t.LandedOn, Flaky: t.Flaky, CostUSD: t.CostUSD,
+			Held: t.Held, Changes: (*changes)(t.Diffstat), PR: t.PR, Landed: t.Landed, LandedOn: t.LandedOn, Flaky: t.Flaky, Unchecked: t.Unchecked, CostUSD: t.CostUSD,
 		}
 	}
 	return list

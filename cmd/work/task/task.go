@@ -41,7 +41,7 @@ type Task struct {
 	Landing          *Landing // nil unless it has work that has not landed
 	Held             []string // why it waits for the human, whatever the settings say of review
 	Landed, LandedOn string
-	Flaky            bool
+	Flaky, Unchecked bool
 	Returned         *Returned
 	PR               *PR // nil unless it has been proposed
 }
@@ -93,7 +93,7 @@ func Of(body score.Object) Task {
 		Owner: body.Text("owner"), OwnerID: body.Text("owner_id"), KeptFor: body.Text("kept_for"),
 		Stuck: body.Text("stuck"), Delay: body.Text("delay"), Failure: body.Text("failure"), CostUSD: number(body["cost_usd"]),
 		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
-		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Notes: body.Text("notes"),
+		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Unchecked: body["unchecked"] == true, Notes: body.Text("notes"),
 		PR:    prOf(body["pr"]),
 		Title: body.Text("title"), WaitingOn: texts(body["waiting_on"]), Held: texts(body["held"]),
 	}

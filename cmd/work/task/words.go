@@ -53,9 +53,7 @@ func (t Task) Results() (parts []string) {
 	if hasWork {
 		parts = append(parts, t.Diffstat.String())
 	}
-	if t.Flaky {
-		parts = append(parts, "flaky check")
-	}
+	parts = append(parts, t.Doubts()...)
 	if t.CostUSD > 0 {
 		parts = append(parts, fmt.Sprintf("$%.2f", t.CostUSD))
 	}

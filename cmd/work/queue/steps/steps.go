@@ -73,7 +73,7 @@ func (s *service) begin(job *jobs.Running) (*step, error) {
 	st := &step{service: s, job: job}
 	data, err := json.Marshal(job.Data)
 	if err = cmp.Or(err, json.Unmarshal(data, &st.request)); err == nil && st.N == 0 {
-		err = errors.New("only the built-in queue can order this step: see Upgrading in the changelog")
+		err = errors.New("this step takes an order from queue.step: see `rt rules show builtin:landing-queue`")
 	}
 	if err == nil {
 		st.project = s.Project(st.Project)
