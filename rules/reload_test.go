@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -141,5 +142,16 @@ func TestATimerExistsOnlyWhileARuleAsks(t *testing.T) {
 	defer f.mu.Unlock()
 	if len(f.timers.stops) != 0 {
 		t.Error("a timer outlived its rule")
+	}
+}
+
+func TestAnOldCopyOfTheQueuesRuleIsRefusedAndTheBuiltInRuns(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/mine.yaml", scripted("name: builtin:landing-queue\nmatch: {event: job-exit}", `jobs.run(["rt:land-" + db.table("land_queues").get("1")["step"]])`))
+	fails(t, errors.New(strings.Join(f.Problems(), "\n")), "mine.yaml:1: this is a copy of builtin:landing-queue from before")
+	for _, e := range f.loaded.Load().set.entries {
+		if e.name() == "builtin:landing-queue" && e.inForce() != (e.origin == BuiltIn) {
+			t.Errorf("%s is in force: %v", e.file.path, e.inForce())
+		}
 	}
 }

@@ -37,7 +37,7 @@ actions:
           return
       project = (event.after or event.before).get("project") if changed else event.job["data"]["project"] if event.job else event.project
       table = db.table("land_queues")
-      records = table.query(where={"project": project})
+      records = [record for record in table.query(where={"project": project}) if "via" in record]  # any other is not this rule's
       if changed and not work_of(tasks().get(event.id)):
           if any([event.id in record.get("moving", []) for record in records]):
               reject("task %s is landing at this moment" % event.id, code="busy")

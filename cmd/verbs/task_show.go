@@ -133,6 +133,9 @@ func workRows(t task.Task, row func(name, value string)) {
 	}
 	if t.Landing != nil {
 		row("lands on", t.Landing.Target)
+		if t.Landing.Check != nil {
+			row("check", t.Landing.Check.String())
+		}
 		row("check log", t.Landing.Log)
 	}
 	if t.Flaky {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -27,6 +28,7 @@ const streamLength = 30
 
 // benchStreams gives the median wait for a verdict, on seeds that are new in each run. Each stream has a server of its
 // own. Their checks only sleep, so many run side by side, and they start one after another to spread the load.
+// Five seeds take three minutes; $SEEDS asks for more.
 func benchStreams(b *bench) error {
 	streams := []taskStream{ // the longest first
 		{"one in three red, with a log that says nothing", 3, 1, false, 1.45},
@@ -35,9 +37,11 @@ func benchStreams(b *bench) error {
 		{"one in six red, with a log that says nothing and `parallel: 4`", 6, 4, false, 0.35},
 		{"none red", 0, 1, false, 0.2},
 	}
-	seeds, check, apart := 10, 2*time.Second, 3*time.Second
+	seeds, check, apart := 5, 2*time.Second, 5500*time.Millisecond
 	if b.quick {
-		seeds, check = 2, time.Second
+		seeds = 1
+	} else if asked, err := strconv.Atoi(os.Getenv("SEEDS")); err == nil && asked > 0 {
+		seeds = asked
 	}
 	first := rand.Uint64N(1e6)
 	log.Printf("seeds %d to %d", first, first+uint64(seeds)-1)

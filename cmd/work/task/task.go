@@ -63,6 +63,7 @@ type Landing struct {
 	Worktree     string // where it is checked out
 	Step         string // "starting" or "saving", while git is at work
 	Log          string // the path in the tree of the latest check's output
+	Check        *Check // nil unless one is running
 	Via          string // "pr" if the human has asked for a pull request
 
 	Began   string   // the commit that the work first started from
@@ -81,6 +82,21 @@ type Landing struct {
 	OutsideCommit string // what that worktree's work counts from once this has landed
 	OutsideTree   string // its files, as they were taken
 	From          string // the branch that it started from
+}
+
+// Check is a check that is running on a task.
+type Check struct {
+	Began time.Time
+	Usual time.Duration // 0 if none has passed yet
+	Tasks int           // how many are in its batch
+}
+
+func (c Check) String() string {
+	text := fmt.Sprintf("running for %v, in a batch of %d", time.Since(c.Began).Round(time.Second), c.Tasks)
+	if c.Usual >= time.Second {
+		text += fmt.Sprintf("; it usually takes %v", c.Usual.Round(time.Second))
+	}
+	return text
 }
 
 // Returned is why a task came back.
@@ -109,6 +125,9 @@ func Of(body score.Object) Task {
 			Title: o.Text("title"), Subject: o.Text("subject"), Words: o.Text("words"), Again: o["again"] == true,
 			Outside: outside.Text("worktree"), OutsideCommit: outside.Text("commit"), OutsideTree: outside.Text("tree"), From: outside.Text("started_from"),
 		}
+	}
+	if o := object(object(body["landing"])["check"]); o != nil && t.State == Checking {
+		t.Landing.Check = &Check{time.UnixMilli(int64(number(o["began"]))), time.Duration(number(o["usual"])) * time.Millisecond, int(number(o["tasks"]))}
 	}
 	if o := object(body["returned"]); o != nil {
 		t.Returned = &Returned{o.Text("reason"), o.Text("text")}
