@@ -72,7 +72,7 @@ func landWait(call *command.Call, args landArgs) error {
 	case err != nil:
 		return fmt.Errorf("%s is still in the queue: waiting for it %w", id, err)
 	case t.Landed != "":
-		say("%s landed on %s as %.7s (%s)", id, t.LandedOn, t.Landed, t.Diffstat)
+		say("%s landed on %s as %.7s (%s)", id, t.LandedOn, t.Landed, strings.Join(append([]string{fmt.Sprint(t.Diffstat)}, t.Doubts()...), ", "))
 	case t.State == task.Done:
 		say("%s is done: %s", id, cmp.Or(t.Why(), "it had nothing to land"))
 	case t.State == task.Review && len(t.Held) > 0:
