@@ -46,6 +46,9 @@ func (l *Look) Brief() (b Brief) {
 func (l *Look) verdict(t task.Task) (Verdict, string) {
 	settings, err := l.App.Work.Project(l.project).Settings()
 	script, _, _ := strings.Cut(strings.TrimSpace(settings.Check), "\n")
+	if l.Task == "" && (t.Landing == nil || t.Landing.OutsideTree != l.Tree) {
+		t = task.Task{Returned: t.Returned} // the worktree has moved on, and an earlier pass says nothing of it
+	}
 	switch {
 	case t.Returned != nil && (t.Returned.Reason == "check" || t.Returned.Reason == "ci"):
 		lines := strings.Split(strings.TrimSpace(t.Returned.Text), "\n")

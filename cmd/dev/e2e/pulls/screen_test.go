@@ -16,4 +16,11 @@ func TestAKeyInTheReviewProposesAndEveryListFollows(t *testing.T) {
 		user.Wait(shows)
 	}
 	s.Has(s.Run("report"), "Waiting: 1", "#1 no CI yet")
+
+	// The check's pass is for what was proposed, and not for what came after.
+	user.Type("\x02:review logo\r")
+	user.Wait(`(?s)1 file \+1.*Check +(passed|no check)`)
+	s.Sh("echo square >../shop.worktrees/logo/logo")
+	user.Keys("r")
+	user.Wait(`(?s)Check +(has yet to run|none is set).*\+ square`)
 }
