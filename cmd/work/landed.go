@@ -19,7 +19,7 @@ func Landed(ctx context.Context, repo *worktree.Project, tasks ...task.Task) (er
 			continue
 		}
 		if tree := repo.TreeAt(ctx, t.Landing.Outside); tree != nil {
-			err = errors.Join(err, tree.Landed(t.Landing.OutsideCommit))
+			err = errors.Join(err, tree.Landed(ctx, t.Landing.OutsideCommit))
 		}
 	}
 	return errors.Join(err, dropBranches(ctx, repo.Git, spent))

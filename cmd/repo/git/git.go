@@ -63,9 +63,15 @@ type Error struct {
 	cause   error
 }
 
-var nameClash = regexp.MustCompile(`'refs/heads/(\S+)' exists; cannot create 'refs/heads/(\S+)'`)
+var (
+	locked    = regexp.MustCompile(`Unable to create '(.*\.lock)': File exists`)
+	nameClash = regexp.MustCompile(`'refs/heads/(\S+)' exists; cannot create 'refs/heads/(\S+)'`)
+)
 
 func (e *Error) Error() string {
+	if lock := locked.FindStringSubmatch(e.Stderr); lock != nil {
+		return "another git is at work; if none is, remove " + lock[1]
+	}
 	if names := nameClash.FindStringSubmatch(e.Stderr); names != nil {
 		return fmt.Sprintf("git cannot have a branch %s beside your branch %s: rename that, with `git branch -m %[2]s NEW`", names[2], names[1])
 	}

@@ -18,11 +18,17 @@ func (p *Project) BranchLeftBy(ctx context.Context, name string) string {
 func (t *Tree) HasProvided() bool { return exists(t.providedPath()) }
 
 // Landed notes that the work up to a commit is on its target, so that only what follows counts as changed.
-func (t *Tree) Landed(commit string) error {
+func (t *Tree) Landed(ctx context.Context, commit string) error {
 	if t.Base == commit {
 		return nil
+	}
+	if err := t.Git.UpdateRefs(ctx, "ragtime: landed", git.RefUpdate{Ref: t.baseRef(), To: commit}); err != nil {
+		return err
 	}
 	t.Base = commit
 	t.Landings++
 	return t.save()
 }
+
+// baseRef keeps the commit of the last landing from git gc. The target has only a copy of its changes.
+func (t *Tree) baseRef() string { return "refs/rt/base/" + git.Escape(t.Name) }

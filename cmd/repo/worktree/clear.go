@@ -113,9 +113,9 @@ func (t *Tree) clear(ctx context.Context) {
 
 // Delete takes the worktree away, whatever is in it, and leaves its branch. With an error, nothing
 // has changed. If some files cannot be deleted, it is gone all the same, and left says where they are.
-func (t *Tree) Delete(context.Context) (left string, err error) {
+func (t *Tree) Delete(ctx context.Context) (left string, err error) {
 	trash := filepath.Join(filepath.Dir(t.Top), trashPrefix+rand.Text()[:8])
-	if err := t.moveOut(trash, filepath.Join(t.Git.CommonDir, filepath.Base(trash))); err != nil {
+	if err := t.moveOut(ctx, trash, filepath.Join(t.Git.CommonDir, filepath.Base(trash))); err != nil {
 		return "", err
 	}
 	_ = erase(filepath.Join(t.Git.CommonDir, filepath.Base(trash))) // the next sweep tries again
@@ -131,12 +131,15 @@ func (t *Tree) Delete(context.Context) (left string, err error) {
 }
 
 // moveOut ends the worktree with one rename, and then takes its git directory from git's list.
-func (t *Tree) moveOut(filesTo, gitDirTo string) error {
+func (t *Tree) moveOut(ctx context.Context, filesTo, gitDirTo string) error {
 	// An unfinished one is its own only once it points back: a crash may have come before its rename.
 	if t.present() && (t.Whole || git.Pointed(t.Top) == t.Git.GitDir) {
 		if err := os.Rename(t.Top, filesTo); err != nil {
 			return err
 		}
+	}
+	if t.Landings > 0 {
+		_ = t.project.Git.UpdateRefs(ctx, "ragtime", git.RefUpdate{Ref: t.baseRef()}) // one that stays keeps only what has landed
 	}
 	if link := project.Link(t.project.home, t.Top); sameFile(link, t.Git.GitDir) {
 		_ = os.Remove(link) // one that leads nowhere does no harm

@@ -90,7 +90,7 @@ func (t *Tree) discard(ctx context.Context) (d Discarded, err error) {
 	if err := os.MkdirAll(filepath.Dir(d.Folder), 0o777); err != nil {
 		return d, err
 	}
-	return d, t.moveOut(d.Folder, t.project.keptGitDir(filepath.Base(d.Folder)))
+	return d, t.moveOut(ctx, d.Folder, t.project.keptGitDir(filepath.Base(d.Folder)))
 }
 
 // keptGitDir is where the git directory of a discarded folder waits. It has the commits of its submodules.
