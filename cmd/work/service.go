@@ -111,6 +111,7 @@ func (s *Service) Start(engine *rules.Engine) (stop func()) {
 		engine.Watch(changed.Raise),
 		s.loop("following the team files", changed, func(context.Context) (<-chan time.Time, error) { return nil, s.FollowTrust() }),
 		s.loop("expiring discarded work", s.discarded, s.expire),
+		s.loop("putting right a landing that was cut off", nil, s.recoverCheckouts),
 		s.startReleasing(),
 	}
 	return func() {
