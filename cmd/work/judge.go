@@ -52,8 +52,9 @@ func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) 
 		return j, err
 	}
 	left, err := d.leftBehind(ctx, r, h)
-	j.Found = append(j.Found, left...)
-	return j, err
+	folded, unread := d.foldedIn(ctx, r, h)
+	j.Found = slices.Concat(j.Found, left, folded)
+	return j, cmp.Or(err, unread)
 }
 
 func named(commits []git.Logged) string {
