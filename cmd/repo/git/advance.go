@@ -104,7 +104,7 @@ type preparedUpdate struct {
 }
 
 func (r Repo) prepareUpdate(ctx context.Context, ref, from, to string) (*preparedUpdate, error) {
-	cmd, explain := r.process(ctx, Cmd{Args: []string{"update-ref", "-m", "ragtime: land", "-z", "--stdin"}})
+	cmd, explain := r.process(ctx, command{Args: []string{"update-ref", "-m", "ragtime: land", "-z", "--stdin"}})
 	orders, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

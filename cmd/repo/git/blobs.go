@@ -12,7 +12,7 @@ func (r Repo) BlobSizes(ctx context.Context, ids []string) (map[string]int64, er
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	out, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "--batch-check=%(objectname) %(objectsize)"}, Stdin: strings.Join(ids, "\n") + "\n"})
+	out, err := r.do(ctx, command{Args: []string{"cat-file", "--batch-check=%(objectname) %(objectsize)"}, Stdin: strings.Join(ids, "\n") + "\n"})
 	sizes := map[string]int64{}
 	for line := range strings.SplitSeq(out, "\n") {
 		id, text, _ := strings.Cut(line, " ")
@@ -29,7 +29,7 @@ func (r Repo) BlobHeads(ctx context.Context, ids []string, limit int) (map[strin
 		return nil, nil
 	}
 	w := &headWriter{limit: limit, heads: map[string][]byte{}}
-	_, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "--batch=%(objectname) %(objectsize)"}, Stdin: strings.Join(ids, "\n") + "\n", Stdout: w})
+	_, err := r.do(ctx, command{Args: []string{"cat-file", "--batch=%(objectname) %(objectsize)"}, Stdin: strings.Join(ids, "\n") + "\n", Stdout: w})
 	return w.heads, err
 }
 

@@ -63,7 +63,7 @@ func (r Repo) MarkAll(ctx context.Context, m Merged) (Merged, error) {
 // Unsettled returns the files to which a change adds conflict markers, and those of MarkAll that it adds.
 func (r Repo) Unsettled(ctx context.Context, from, to string) (marked, copies []string, err error) {
 	added := InBackground(ctx, func(ctx context.Context) (string, error) {
-		return r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to, "--")
+		return r.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to, "--")
 	})
 	marked, err = r.newMarkers(ctx, from, to)
 	out, unread := added()
@@ -78,7 +78,7 @@ func (r Repo) Unsettled(ctx context.Context, from, to string) (marked, copies []
 // newMarkers does not leave it to `diff --check`, which takes the underline of a heading for a marker, and skips a
 // file with the attribute -diff, as lock files often have.
 func (r Repo) newMarkers(ctx context.Context, from, to string) (files []string, err error) {
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--text", "--name-only", "--find-renames", "-G", "^(<{7,}|>{7,})( |$)", from, to, "--")
+	out, err := r.run(ctx, "diff-tree", "-r", "-z", "--text", "--name-only", "--find-renames", "-G", "^(<{7,}|>{7,})( |$)", from, to, "--")
 	if out == "" {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (r Repo) newMarkers(ctx context.Context, from, to string) (files []string, 
 			size = 7
 		}
 		marker := regexp.MustCompile(`(?m)^\+(` + strings.Repeat("<", size) + `|` + strings.Repeat(">", size) + `)\s`)
-		patch, _ := r.Run(ctx, "diff-tree", "-r", "--text", "--unified=0", from, to, "--", file) // what is too large for a diff is no text
+		patch, _ := r.run(ctx, "diff-tree", "-r", "--text", "--unified=0", from, to, "--", file) // what is too large for a diff is no text
 		if marker.MatchString(patch+"\n") && !strings.Contains(patch, "\x00") {
 			files = append(files, file)
 		}
@@ -99,7 +99,7 @@ func (r Repo) newMarkers(ctx context.Context, from, to string) (files []string, 
 
 // attribute returns the value that .gitattributes gives each file.
 func (r Repo) attribute(ctx context.Context, name string, files []string) (map[string]string, error) {
-	out, err := r.Do(ctx, Cmd{Args: []string{"check-attr", "-z", "--stdin", name}, Stdin: strings.Join(files, "\x00") + "\x00"})
+	out, err := r.do(ctx, command{Args: []string{"check-attr", "-z", "--stdin", name}, Stdin: strings.Join(files, "\x00") + "\x00"})
 	values := map[string]string{}
 	for answer := range slices.Chunk(strings.Split(out, "\x00"), 3) {
 		values[answer[0]] = answer[len(answer)-1]

@@ -147,7 +147,7 @@ func (r Repo) overrides() []setting {
 
 func (r Repo) readConfig(ctx context.Context) (config []setting, err error) {
 	const keys = `^(include.*\.path|user\.(name|email)|core\.ignorecase|commit\.gpgsign|checkout\.workers|filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.textconv|hook\..*\.command)$`
-	out, err := r.Run(ctx, "config", "-z", "--get-regexp", keys)
+	out, err := r.run(ctx, "config", "-z", "--get-regexp", keys)
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}

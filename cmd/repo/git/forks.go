@@ -14,7 +14,7 @@ func (r Repo) MergeBases(ctx context.Context, commit string, others ...string) (
 	} else if slices.Contains(others, commit) {
 		return []string{commit}, nil
 	}
-	out, err := r.Run(ctx, slices.Concat([]string{"merge-base", "--all", "--end-of-options", commit}, others)...)
+	out, err := r.run(ctx, slices.Concat([]string{"merge-base", "--all", "--end-of-options", commit}, others)...)
 	if Exited(err, 1) {
 		return nil, nil
 	}
@@ -22,4 +22,4 @@ func (r Repo) MergeBases(ctx context.Context, commit string, others ...string) (
 }
 
 // EmptyTree returns the id of the tree that has nothing.
-func (r Repo) EmptyTree(ctx context.Context) (string, error) { return r.Run(ctx, "mktree") }
+func (r Repo) EmptyTree(ctx context.Context) (string, error) { return r.run(ctx, "mktree") }

@@ -22,10 +22,10 @@ func (r Repo) Generated(ctx context.Context, base string, paths []string) (map[s
 		if slices.ContainsFunc(paths, func(p string) bool { return path.Base(p) == ".gitattributes" }) {
 			return "", nil
 		}
-		return r.Do(ctx, Cmd{Args: []string{"check-attr", "-z", "--stdin", "linguist-generated"}, Stdin: strings.Join(paths, "\x00")})
+		return r.do(ctx, command{Args: []string{"check-attr", "-z", "--stdin", "linguist-generated"}, Stdin: strings.Join(paths, "\x00")})
 	})
 	args := []string{"grep", "-z", "-l", "-I", "-E", "--no-textconv", "--no-recurse-submodules", "--no-color", "-e", marker, base, "--"}
-	marked, err := r.Do(ctx, Cmd{Args: append(args, paths[:min(len(paths), mostSearched)]...), Env: []string{"GIT_LITERAL_PATHSPECS=1"}})
+	marked, err := r.do(ctx, command{Args: append(args, paths[:min(len(paths), mostSearched)]...), Env: []string{"GIT_LITERAL_PATHSPECS=1"}})
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}

@@ -2,11 +2,11 @@
 //
 // An agent can write anything in its worktree, and Ragtime runs git there unasked, outside the
 // agent's sandbox. So a Repo is always told where its git directory is, and runs no hook, monitor
-// or driver from the worktree. Three things are left to callers:
-//   - Pass --ignore-submodules=dirty to status and diff, and use Snapshot in place of add: else git
-//     runs itself in nested repositories, under their settings.
-//   - Use diff-tree, which runs no external diff.
-//   - Make a ref's name with Escape, give it in full (refs/heads/…), and put -- before paths.
+// or driver from the worktree. Other packages get only typed operations, and each of those keeps three rules:
+//   - It passes --ignore-submodules to status and diff, and never uses add: else git runs itself in
+//     nested repositories, under their settings.
+//   - It uses diff-tree, which runs no external diff.
+//   - It gives a ref's name in full, and puts --end-of-options or -- before names and paths.
 package git
 
 import (
@@ -46,8 +46,8 @@ type Repo struct {
 	noID      string    // the id of no object: all zeros
 }
 
-// Cmd is a command that needs more than arguments.
-type Cmd struct {
+// A command is one run of git that needs more than arguments.
+type command struct {
 	Args   []string
 	Config []string // settings for this command, as key=value
 	Stdin  string
@@ -86,14 +86,14 @@ func Exited(err error, status int) bool {
 	return ok && failure.Status == status
 }
 
-// Run runs a command at the top of the checkout. It returns the output without its last newline,
+// run runs a command at the top of the checkout. It returns the output without its last newline,
 // even if the command fails.
-func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
-	return r.Do(ctx, Cmd{Args: args})
+func (r Repo) run(ctx context.Context, args ...string) (string, error) {
+	return r.do(ctx, command{Args: args})
 }
 
-// Do is Run for a Cmd.
-func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
+// do is run for a command.
+func (r Repo) do(ctx context.Context, c command) (string, error) {
 	cmd, explain := r.process(ctx, c)
 	var stdout bytes.Buffer
 	cmd.Stdout = cmp.Or(c.Stdout, io.Writer(&stdout))
@@ -105,7 +105,7 @@ func (r Repo) Do(ctx context.Context, c Cmd) (string, error) {
 }
 
 // process prepares a command. explain takes the error of its Run or Wait, and adds what git said.
-func (r Repo) process(ctx context.Context, c Cmd) (cmd *exec.Cmd, explain func(error) error) {
+func (r Repo) process(ctx context.Context, c command) (cmd *exec.Cmd, explain func(error) error) {
 	var args []string
 	for _, setting := range c.Config {
 		args = append(args, "-c", setting)

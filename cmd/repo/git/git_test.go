@@ -67,8 +67,8 @@ func TestNothingFromAWorktreeRuns(t *testing.T) {
 	p.Env = append(p.Env, "GIT_DIR="+p.Dir+"/other/.git", "GIT_CONFIG_PARAMETERS='core.hooksPath=hooks'")
 	w := worktree(p)
 	s := must(w.Snapshot(t.Context(), nil))
-	must(w.Run(t.Context(), "switch", "--quiet", "--create", "next"))
-	if got := must(w.Run(t.Context(), "cat-file", "blob", s.Tree+":a.up")); got != "QUIET" {
+	must(0, w.CheckOutBranch(t.Context(), "next", s.Head))
+	if got := p.Sh("shop", "git cat-file blob "+s.Tree+":a.up"); got != "QUIET" {
 		t.Errorf("the user's filter gave %q", got)
 	}
 	if ran := p.Sh(".", "touch ran; cat ran; git -C other branch --list next"); ran != "" {
@@ -112,7 +112,7 @@ func TestEscapeGivesDistinctValidRefs(t *testing.T) {
 	long := strings.Repeat("é.", 200)
 	for _, text := range []string{"", ".", "a..b", "a.lock", "-x", "a/b", "a%2Fb", "@{1}", "a b~^:?*[\\", "a.", "\xff", "\xfe", "→", long, long + "x"} {
 		name := git.Escape(text)
-		if _, err := r.Run(t.Context(), "branch", "--", name); err != nil || seen[name] {
+		if err := r.SetBranch(t.Context(), name, "HEAD"); err != nil || seen[name] {
 			t.Errorf("%q became %q: %v", text, name, err)
 		}
 		seen[name] = true

@@ -39,7 +39,7 @@ func (r Repo) walk(ctx context.Context, commits Range, args ...string) (string, 
 	if commits.Limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(commits.Limit))
 	}
-	return r.Do(ctx, Cmd{Args: slices.Concat(args, []string{"--ignore-missing", "--stdin", "--"}, commits.Paths), Stdin: names.String()})
+	return r.do(ctx, command{Args: slices.Concat(args, []string{"--ignore-missing", "--stdin", "--"}, commits.Paths), Stdin: names.String()})
 }
 
 // Count returns how many commits a range has.
@@ -73,7 +73,7 @@ func (r Repo) Log(ctx context.Context, commits Range) (log []Logged, err error) 
 
 // AllCopied reports whether each commit up to tip is in target, itself or as a copy with the same changes.
 func (r Repo) AllCopied(ctx context.Context, tip, target string) (bool, error) {
-	n, err := r.Run(ctx, "rev-list", "--count", "--cherry-pick", "--right-only", "--end-of-options", target+"..."+tip, "--")
+	n, err := r.run(ctx, "rev-list", "--count", "--cherry-pick", "--right-only", "--end-of-options", target+"..."+tip, "--")
 	return n == "0", err
 }
 
@@ -85,7 +85,7 @@ type ReflogEntry struct {
 
 // Reflog returns the moves of HEAD or of a ref with a full name, the newest first.
 func (r Repo) Reflog(ctx context.Context, ref string) (moves []ReflogEntry, err error) {
-	out, err := r.Run(ctx, "log", "--walk-reflogs", "--format=%H %gs", "--ignore-missing", "--end-of-options", ref, "--")
+	out, err := r.run(ctx, "log", "--walk-reflogs", "--format=%H %gs", "--ignore-missing", "--end-of-options", ref, "--")
 	for line := range strings.Lines(out) {
 		commit, reason, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		moves = append(moves, ReflogEntry{commit, reason})

@@ -18,7 +18,7 @@ func (r Repo) HostedURLs(ctx context.Context, remote string) (fetch, push string
 			return url
 		}
 		for _, key := range keys {
-			value, unread := r.Run(ctx, "config", "--default=", "--get", "remote."+remote+"."+key)
+			value, unread := r.run(ctx, "config", "--default=", "--get", "remote."+remote+"."+key)
 			if err = cmp.Or(err, unread); value != "" {
 				return value
 			}

@@ -13,7 +13,7 @@ func (r Repo) MergeBase(ctx context.Context, commit string, others ...string) (s
 	if slices.Contains(others, commit) {
 		return commit, nil
 	}
-	return r.Run(ctx, slices.Concat([]string{"merge-base", "--end-of-options", commit}, others)...)
+	return r.run(ctx, slices.Concat([]string{"merge-base", "--end-of-options", commit}, others)...)
 }
 
 // TreeOf returns the id of a commit's tree.
@@ -21,7 +21,7 @@ func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
 	if tree, known := r.trees.Load(commit); known {
 		return tree.(string), nil
 	}
-	tree, err := r.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+	tree, err := r.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
 	if err == nil {
 		r.rememberTree(commit, tree)
 	}
@@ -61,7 +61,7 @@ func (r Repo) Merge(ctx context.Context, base, work, onto string) (m Merged, err
 			return m, err
 		}
 	}
-	out, err := r.Run(ctx, "merge-tree", "--write-tree", "-z", "--no-messages", onto, work)
+	out, err := r.run(ctx, "merge-tree", "--write-tree", "-z", "--no-messages", onto, work)
 	fields := Fields(out)
 	if len(fields) == 0 || err != nil && !Exited(err, 1) {
 		return m, err
@@ -89,7 +89,7 @@ type Diffstat struct {
 
 // Diffstat measures the change between two commits or trees.
 func (r Repo) Diffstat(ctx context.Context, from, to string) (Diffstat, error) {
-	out, err := r.Run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
+	out, err := r.run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
 	return sumNumstat(out), err
 }
 

@@ -84,7 +84,7 @@ func (m *move) try(ctx context.Context) error {
 }
 
 func (m *move) readTree(ctx context.Context, flags ...string) error {
-	_, err := m.checkout.Do(ctx, Cmd{
+	_, err := m.checkout.do(ctx, command{
 		Args:   slices.Concat([]string{"read-tree", "-m", "-u"}, flags, []string{m.From, m.To}),
 		Config: []string{"core.trustctime=false"}, // a new link changes that time
 	})

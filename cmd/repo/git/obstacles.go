@@ -207,13 +207,13 @@ func (m *move) mergeEdit(ctx context.Context, i int, f movedFile) (bool, error) 
 	if err := errors.Join(os.WriteFile(baseFile, base, 0o600), os.WriteFile(nextFile, next, 0o600)); err != nil {
 		return false, err
 	}
-	_, conflict := m.checkout.Run(ctx, "merge-file", "--quiet", m.carried(i), baseFile, nextFile) // it refuses a binary file too
+	_, conflict := m.checkout.run(ctx, "merge-file", "--quiet", m.carried(i), baseFile, nextFile) // it refuses a binary file too
 	return conflict == nil, nil
 }
 
 // asCheckedOut returns the contents that git would write for a file, after its filters.
 func (r Repo) asCheckedOut(ctx context.Context, path string, e Entry) ([]byte, error) {
 	var contents bytes.Buffer
-	_, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "--filters", "--path=" + path, e.ID}, Stdout: &contents})
+	_, err := r.do(ctx, command{Args: []string{"cat-file", "--filters", "--path=" + path, e.ID}, Stdout: &contents})
 	return contents.Bytes(), err
 }

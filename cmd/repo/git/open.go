@@ -15,7 +15,7 @@ import (
 // Version returns git's version, with an error if git is missing or too old for merge-tree --write-tree.
 func Version(ctx context.Context) (string, error) {
 	const needed = "worktrees and landing need git 2.38 or later"
-	out, err := Repo{Dir: "/", callerEnv: os.Environ()}.Run(ctx, "version")
+	out, err := Repo{Dir: "/", callerEnv: os.Environ()}.run(ctx, "version")
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("git is not installed, and " + needed)
 	} else if err != nil {
@@ -55,7 +55,7 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 func find(ctx context.Context, dir string, env []string) (Repo, error) {
 	r := Repo{Dir: dir, callerEnv: env}
 	config := InBackground(ctx, r.readConfig) // before GitDir is set, and with it the overrides
-	out, err := r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree", "--show-cdup")
+	out, err := r.run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree", "--show-cdup")
 	if err != nil {
 		return Repo{}, err
 	}

@@ -38,7 +38,7 @@ func Escape(text string) string {
 
 // CheckBranch says why a name that the user chose cannot be a branch's.
 func (r Repo) CheckBranch(ctx context.Context, name string) error {
-	if _, err := r.Run(ctx, "check-ref-format", Heads+name); err != nil || name == "HEAD" || strings.HasPrefix(name, "-") {
+	if _, err := r.run(ctx, "check-ref-format", Heads+name); err != nil || name == "HEAD" || strings.HasPrefix(name, "-") {
 		return fmt.Errorf("git cannot name a branch %q", name)
 	}
 	return nil
@@ -63,7 +63,7 @@ func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	if _, met := r.trees.Load(revision); met {
 		return revision, nil
 	}
-	out, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "--batch"}, Stdin: strings.ReplaceAll(revision, "\n", "\x01") + "^{commit}\n"})
+	out, err := r.do(ctx, command{Args: []string{"cat-file", "--batch"}, Stdin: strings.ReplaceAll(revision, "\n", "\x01") + "^{commit}\n"})
 	words := strings.Fields(out) // the id, its kind and size, and then the commit, which starts with its tree
 	if err != nil || len(words) < 5 || !r.isID(words[0]) || words[1] != "commit" || words[3] != "tree" {
 		return "", err
@@ -74,7 +74,7 @@ func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
 
 // Branch returns the short name of the branch that is checked out, or "".
 func (r Repo) Branch(ctx context.Context) (string, error) {
-	ref, err := r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	ref, err := r.run(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if Exited(err, 1) {
 		return "", nil
 	}
@@ -83,7 +83,7 @@ func (r Repo) Branch(ctx context.Context) (string, error) {
 
 // IsAncestor reports whether commit is in the history of tip.
 func (r Repo) IsAncestor(ctx context.Context, commit, tip string) (bool, error) {
-	_, err := r.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	_, err := r.run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
 	if Exited(err, 1) {
 		return false, nil
 	}
@@ -102,19 +102,19 @@ type Commit struct {
 // Commit makes a commit and returns its id. It moves no ref.
 func (r Repo) Commit(ctx context.Context, c Commit) (id string, err error) {
 	defer func() { r.rememberTree(id, c.Tree) }()
-	cmd := Cmd{Args: []string{"commit-tree"}, Stdin: strings.ReplaceAll(strings.TrimRight(c.Message, "\n"), "\x00", "") + "\n"}
+	cmd := command{Args: []string{"commit-tree"}, Stdin: strings.ReplaceAll(strings.TrimRight(c.Message, "\n"), "\x00", "") + "\n"}
 	for _, parent := range c.Parents {
 		cmd.Args = append(cmd.Args, "-p", parent)
 	}
 	cmd.Args = append(cmd.Args, "--end-of-options", c.Tree)
 	if !c.Sign || !r.isOn("commit.gpgsign") {
-		return r.Do(ctx, cmd)
+		return r.do(ctx, cmd)
 	}
 	// There is no terminal to ask on, but the key's agent may open a window, or wait for a touch.
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("no answer for a minute"))
 	defer cancel()
 	cmd.Args = slices.Insert(cmd.Args, 1, "-S")
-	if id, err = r.Do(ctx, cmd); err != nil {
+	if id, err = r.do(ctx, cmd); err != nil {
 		why := strings.Join(strings.Fields(err.Error()), " ")
 		return "", fmt.Errorf("commit.gpgsign is on, but signing failed: unlock your key, and land again (%s)", why)
 	}
@@ -133,7 +133,7 @@ func (r Repo) Refs(ctx context.Context, branches ...string) (refs []Ref, err err
 	for _, branch := range branches {
 		args = append(args, Heads+branch)
 	}
-	out, err := r.Run(ctx, args...)
+	out, err := r.run(ctx, args...)
 	for line := range strings.SplitSeq(out, "\n") {
 		if f := strings.Split(line, "\x00"); len(f) == 3 && slices.Contains(branches, f[0]) { // a pattern also takes in all below it
 			refs = append(refs, Ref{f[0], f[1], f[2]})

@@ -53,14 +53,14 @@ func (r Repo) PushRemote(ctx context.Context, branch string) (string, error) {
 
 // RemoteURLs returns where git fetches a remote from and where it pushes it to, after insteadOf.
 func (r Repo) RemoteURLs(ctx context.Context, remote string) (fetch, push string, err error) {
-	if fetch, err = r.Run(ctx, "remote", "get-url", "--", remote); err == nil {
-		push, err = r.Run(ctx, "remote", "get-url", "--push", "--", remote)
+	if fetch, err = r.run(ctx, "remote", "get-url", "--", remote); err == nil {
+		push, err = r.run(ctx, "remote", "get-url", "--push", "--", remote)
 	}
 	return fetch, push, err
 }
 
 func (r Repo) remoteConfig(ctx context.Context) (map[string]string, error) {
-	out, err := r.Run(ctx, "config", "-z", "--get-regexp", `^(remote\.(.*\.url|pushdefault)|branch\..*\.(remote|pushremote|merge))$`)
+	out, err := r.run(ctx, "config", "-z", "--get-regexp", `^(remote\.(.*\.url|pushdefault)|branch\..*\.(remote|pushremote|merge))$`)
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}
@@ -177,7 +177,7 @@ func (r Repo) Push(ctx context.Context, b RemoteBranch, from, to string) error {
 
 // uploadLFS does the work of the hook that Git LFS installs, if the commit uses LFS.
 func (r Repo) uploadLFS(ctx context.Context, b RemoteBranch, from, to string) error {
-	_, err := r.Do(ctx, Cmd{
+	_, err := r.do(ctx, command{
 		Args: []string{"grep", "--quiet", "--text", "-e", "^[^#]*filter=lfs", to, "--", ":(glob)**/.gitattributes"},
 		Env:  []string{"GIT_LITERAL_PATHSPECS=0"},
 	})
@@ -201,7 +201,7 @@ func (r Repo) reach(ctx context.Context, stdin string, args ...string) (string, 
 		return !slices.ContainsFunc(ways, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	env = append(env, "GIT_ASKPASS=", "SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
-	return r.Do(ctx, Cmd{Args: args, Stdin: stdin, Env: env})
+	return r.do(ctx, command{Args: args, Stdin: stdin, Env: env})
 }
 
 // FastForward brings a local branch, if there is one, up to a commit of its remote's. The error says why it stays where it is.
@@ -218,7 +218,7 @@ func (r Repo) FastForward(ctx context.Context, branch, to string) error {
 
 // Apart counts the commits that each of two revisions has and the other lacks.
 func (r Repo) Apart(ctx context.Context, one, other string) (ahead, behind int, err error) {
-	out, err := r.Run(ctx, "rev-list", "--left-right", "--count", "--end-of-options", one+"..."+other, "--")
+	out, err := r.run(ctx, "rev-list", "--left-right", "--count", "--end-of-options", one+"..."+other, "--")
 	if err == nil {
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}

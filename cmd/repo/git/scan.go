@@ -29,7 +29,7 @@ type localChange struct {
 
 // localChanges leaves out new files. With that option for submodules, git does not run itself in them, under their settings.
 func (r Repo) localChanges(ctx context.Context, env ...string) (map[string]localChange, error) {
-	out, err := r.Do(ctx, Cmd{Args: []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"}, Env: env})
+	out, err := r.do(ctx, command{Args: []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"}, Env: env})
 	local := map[string]localChange{}
 	for _, line := range Fields(out) {
 		if f := strings.SplitN(line, " ", 11); f[0] == "u" && len(f) == 11 {
@@ -44,7 +44,7 @@ func (r Repo) localChanges(ctx context.Context, env ...string) (map[string]local
 // scan asks two gits at once. Status looks at the files on all cores, and only ls-files tells of marks and submodules.
 func (r Repo) scan(ctx context.Context) (f findings, err error) {
 	status := InBackground(ctx, func(ctx context.Context) (map[string]localChange, error) { return r.localChanges(ctx) })
-	out, err := r.Run(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
+	out, err := r.run(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
 	local, unread := status()
 	if err := cmp.Or(err, unread); err != nil {
 		return f, err
@@ -126,7 +126,7 @@ func (r Repo) reallyEdited(ctx context.Context, modified []string, filtered bool
 	}
 	defer os.RemoveAll(folder)
 	// One that git fails to write counts as edited. So does one that is in LFS, which spares reading it.
-	_, _ = r.Do(ctx, Cmd{
+	_, _ = r.do(ctx, command{
 		Args: []string{"checkout-index", "--prefix=" + folder + "/", "-z", "--stdin"}, Env: []string{"GIT_LFS_SKIP_SMUDGE=1"},
 		Stdin: strings.Join(suspects, "\x00") + "\x00",
 	})
@@ -202,7 +202,7 @@ func (r Repo) leftIn(ctx context.Context, kind, path, unsafe string, ownCommits 
 	if err != nil {
 		return nil, err
 	}
-	own, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing"}, ownCommits, []string{"--"})...)
+	own, err := r.run(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing"}, ownCommits, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}

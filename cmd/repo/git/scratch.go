@@ -26,7 +26,7 @@ func (r Repo) Keep(ctx context.Context, tree, commit string) error {
 	if err := os.MkdirAll(filepath.Join(r.objects, "pack"), 0o700); err != nil {
 		return err
 	}
-	_, err := r.Do(ctx, Cmd{
+	_, err := r.do(ctx, command{
 		Args:  []string{"pack-objects", "--quiet", "--revs", "--window=0", filepath.Join(r.objects, "pack", "pack")},
 		Stdin: tree + "^{tree}\n^" + commit + "^{tree}\n",
 	})

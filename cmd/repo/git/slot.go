@@ -30,7 +30,7 @@ func (r Repo) Unlisted(top, gitDir string) (Repo, error) {
 
 // Entries returns what a commit has at each path, folders apart.
 func (r Repo) Entries(ctx context.Context, commit string) (map[string]Entry, error) {
-	out, err := r.Run(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	out, err := r.run(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
 	lines := Fields(out)
 	entries := make(map[string]Entry, len(lines))
 	for _, line := range lines { // MODE TYPE ID\tPATH
@@ -43,7 +43,7 @@ func (r Repo) Entries(ctx context.Context, commit string) (map[string]Entry, err
 
 // ResetAllFiles is ResetFiles that leaves out no file and overlooks no edit, whatever the user has set to make git quick.
 func (r Repo) ResetAllFiles(ctx context.Context, commit string) error {
-	_, err := r.Do(ctx, Cmd{
+	_, err := r.do(ctx, command{
 		Args: []string{"read-tree", "--reset", "-u", "--end-of-options", commit},
 		Config: []string{
 			"core.sparseCheckout=false", "index.sparse=false", "core.untrackedCache=false",
@@ -56,7 +56,7 @@ func (r Repo) ResetAllFiles(ctx context.Context, commit string) error {
 // FollowTo puts a submodule's HEAD at a commit, which it fetches if need be, and returns that commit's Entries. It changes no file.
 func (r Repo) FollowTo(ctx context.Context, commit string) (map[string]Entry, error) {
 	if r.Detach(ctx, commit) != nil {
-		if _, err := r.Run(ctx, "fetch", "--quiet", "origin", commit); err != nil {
+		if _, err := r.run(ctx, "fetch", "--quiet", "origin", commit); err != nil {
 			return nil, err
 		} else if err := r.Detach(ctx, commit); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 
 func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapshot, err error) {
 	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
-		return r.Run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
+		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
 	})
 	found, err := r.scan(ctx)
 	if err != nil {
@@ -60,7 +60,7 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapsh
 	} {
 		if len(step.paths) > 0 {
 			args := slices.Concat([]string{"update-index"}, step.flags, []string{"-z", "--stdin"})
-			if _, err := r.Do(ctx, Cmd{Args: args, Stdin: strings.Join(step.paths, "\x00") + "\x00"}); err != nil {
+			if _, err := r.do(ctx, command{Args: args, Stdin: strings.Join(step.paths, "\x00") + "\x00"}); err != nil {
 				return s, err
 			}
 		}
@@ -72,7 +72,7 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapsh
 	head, tree, _ := strings.Cut(ids, "\n")
 	r.rememberTree(head, tree)
 	if s.Head, s.Tree = head, tree; head == "" || found.staged || len(found.changed)+len(found.replaced) > 0 {
-		if s.Tree, err = r.Run(ctx, "write-tree"); err != nil {
+		if s.Tree, err = r.run(ctx, "write-tree"); err != nil {
 			return s, err
 		}
 	}

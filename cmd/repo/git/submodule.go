@@ -30,7 +30,7 @@ func (r Repo) gitlinks(ctx context.Context) (links []gitlink, err error) {
 	if _, err := os.Lstat(filepath.Join(r.Dir, ".gitmodules")); err != nil {
 		return nil, nil
 	}
-	out, err := r.Run(ctx, "ls-files", "-z", "--stage")
+	out, err := r.run(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range Fields(out) {
 		if rest, ok := strings.CutPrefix(entry, gitlinkMode); ok {
 			commit, _, _ := strings.Cut(rest, " ")
@@ -49,7 +49,7 @@ func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error
 	if len(links) == 0 {
 		return err
 	}
-	out, _ := r.Run(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`) // none is no mistake
+	out, _ := r.run(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`) // none is no mistake
 	keys := map[string]string{}
 	for _, entry := range Fields(out) {
 		key, path, _ := strings.Cut(entry, "\n")
@@ -59,7 +59,7 @@ func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error
 		if keys[link.path] == "" {
 			continue
 		}
-		update := Cmd{Args: []string{"submodule", "update", "--quiet", "--init", "--", link.path}}
+		update := command{Args: []string{"submodule", "update", "--quiet", "--init", "--", link.path}}
 		source, err := Open(ctx, filepath.Join(users.Dir, link.path), r.callerEnv)
 		local := err == nil && source.Dir == filepath.Join(users.Dir, link.path) && !source.Bare
 		if local {
@@ -69,7 +69,7 @@ func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error
 		if local {
 			update.Config = []string{keys[link.path] + "url=" + source.GitDir, keys[link.path] + "active=true", "protocol.file.allow=always"}
 		}
-		if _, err := r.Do(ctx, update); err != nil && (local || ctx.Err() != nil) {
+		if _, err := r.do(ctx, update); err != nil && (local || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
 			missed(fmt.Errorf("the submodule %s is not checked out: %w", link.path, err))
@@ -79,12 +79,12 @@ func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error
 			continue
 		}
 		if local {
-			if url, err := source.Run(ctx, "config", "remote.origin.url"); err == nil {
-				_, _ = sub.Run(ctx, "config", "--", "remote.origin.url", url) // else it stays the user's copy, which also works
+			if url, err := source.run(ctx, "config", "remote.origin.url"); err == nil {
+				_, _ = sub.run(ctx, "config", "--", "remote.origin.url", url) // else it stays the user's copy, which also works
 			}
 		}
 		// This tells the commit that it came with from one that is made in it.
-		if _, err := sub.Run(ctx, "update-ref", "refs/remotes/ragtime/start", link.commit); err != nil {
+		if _, err := sub.run(ctx, "update-ref", "refs/remotes/ragtime/start", link.commit); err != nil {
 			return err
 		}
 		if err := sub.CloneSubmodules(ctx, Repo{Dir: filepath.Join(users.Dir, link.path)}, missed); err != nil {
@@ -104,9 +104,9 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 			continue
 		}
 		if commit, _ := sub.Resolve(ctx, link.commit); commit == "" {
-			_, _ = sub.Run(ctx, "fetch", "--quiet", "origin", link.commit) // the checkout says what is missing
+			_, _ = sub.run(ctx, "fetch", "--quiet", "origin", link.commit) // the checkout says what is missing
 		}
-		if _, failed := sub.Run(ctx, "checkout", "--quiet", "--detach", link.commit); failed != nil {
+		if _, failed := sub.run(ctx, "checkout", "--quiet", "--detach", link.commit); failed != nil {
 			err = errors.Join(err, fmt.Errorf("in the submodule %s: %w", link.path, failed))
 		} else {
 			err = errors.Join(err, sub.SyncSubmodules(ctx))
@@ -139,12 +139,12 @@ func (r Repo) readySubmodule(ctx context.Context, path, from, to string) (follow
 	if commit, _ := sub.Resolve(ctx, to); commit == "" {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
-		if _, err := sub.Run(ctx, "fetch", "--quiet", "origin", to); err != nil {
+		if _, err := sub.run(ctx, "fetch", "--quiet", "origin", to); err != nil {
 			return false, err
 		}
 	}
 	if err = sub.refresh(ctx); err == nil {
-		_, err = sub.Run(ctx, "read-tree", "--dry-run", "-m", "-u", from, to)
+		_, err = sub.run(ctx, "read-tree", "--dry-run", "-m", "-u", from, to)
 	}
 	return true, err
 }
@@ -155,7 +155,7 @@ func (r Repo) moveSubmodule(ctx context.Context, path, from, to string) error {
 	if !ok {
 		return nil
 	}
-	if _, err := sub.Run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", to); err != nil {
+	if _, err := sub.run(ctx, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", to); err != nil {
 		return fmt.Errorf("in the submodule %s: %w", path, err)
 	}
 	return sub.SyncSubmodules(ctx)
@@ -179,7 +179,7 @@ func (r Repo) relink(ctx context.Context) error {
 		_, name, ok := strings.Cut(Pointed(top), "/"+filepath.Base(r.GitDir)+"/modules/")
 		if resolved, _ := filepath.EvalSymlinks(top); ok && resolved == top {
 			sub := r.At(top, filepath.Join(r.GitDir, "modules", name))
-			_, failed := sub.Run(ctx, "config", "core.worktree", top)
+			_, failed := sub.run(ctx, "config", "core.worktree", top)
 			err = errors.Join(err, failed, sub.relink(ctx))
 		}
 	}

@@ -28,7 +28,7 @@ type PathChange struct {
 
 // PathChanges compares two commits or trees.
 func (r Repo) PathChanges(ctx context.Context, from, to string) ([]PathChange, error) {
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--raw", "--ignore-submodules=dirty", "--end-of-options", from, to, "--")
+	out, err := r.run(ctx, "diff-tree", "-r", "-z", "--raw", "--ignore-submodules=dirty", "--end-of-options", from, to, "--")
 	return parseRaw(out), err
 }
 
@@ -66,7 +66,7 @@ func (r Repo) ChangedPaths(ctx context.Context, from, to string) ([]string, erro
 func (r Repo) Diff(ctx context.Context, w io.Writer, from, to string, options ...string) error {
 	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames"}, options,
 		[]string{"--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--end-of-options", from, to, "--"})
-	_, err := r.Do(ctx, Cmd{Args: args, Config: []string{"core.quotePath=false"}, Stdout: w})
+	_, err := r.do(ctx, command{Args: args, Config: []string{"core.quotePath=false"}, Stdout: w})
 	return err
 }
 
@@ -84,7 +84,7 @@ func (r Repo) ListAndPatch(ctx context.Context, w io.Writer, o PatchOptions) err
 	if o.AsText != nil {
 		args = append(args, "--text")
 	}
-	_, err := r.Do(ctx, Cmd{
+	_, err := r.do(ctx, command{
 		Args:   slices.Concat(args, []string{"--end-of-options", o.From, o.To, "--"}, o.AsText),
 		Config: []string{fmt.Sprintf("core.bigFileThreshold=%dm", o.MaxFileMiB), "diff.suppressBlankEmpty=false"},
 		Stdout: w,
@@ -94,13 +94,13 @@ func (r Repo) ListAndPatch(ctx context.Context, w io.Writer, o PatchOptions) err
 
 // ReadFile writes a file of a commit or tree, as it is stored.
 func (r Repo) ReadFile(ctx context.Context, w io.Writer, tree, path string) error {
-	_, err := r.Do(ctx, Cmd{Args: []string{"cat-file", "blob", "--end-of-options", tree + ":" + path}, Stdout: w})
+	_, err := r.do(ctx, command{Args: []string{"cat-file", "blob", "--end-of-options", tree + ":" + path}, Stdout: w})
 	return err
 }
 
 // HasPath reports whether a commit or tree has something at a path.
 func (r Repo) HasPath(ctx context.Context, tree, path string) (bool, error) {
-	_, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", tree+":"+path)
+	_, err := r.run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", tree+":"+path)
 	if Exited(err, 1) {
 		return false, nil
 	}
@@ -115,13 +115,13 @@ func (r Repo) TreeWith(ctx context.Context, tree string, entries map[string]Entr
 	}
 	defer remove()
 	r = r.withIndex(index)
-	if _, err := r.Run(ctx, "read-tree", "--end-of-options", tree); err != nil {
+	if _, err := r.run(ctx, "read-tree", "--end-of-options", tree); err != nil {
 		return "", err
 	}
 	if err := r.setEntries(ctx, entries); err != nil {
 		return "", err
 	}
-	return r.Run(ctx, "write-tree")
+	return r.run(ctx, "write-tree")
 }
 
 // setEntries changes the index, and no file.
@@ -137,6 +137,6 @@ func (r Repo) setEntries(ctx context.Context, entries map[string]Entry) error {
 			added.WriteString(e.Mode + " " + e.ID + "\t" + path + "\x00")
 		}
 	}
-	_, err := r.Do(ctx, Cmd{Args: []string{"update-index", "-z", "--index-info"}, Stdin: removed.String() + added.String()})
+	_, err := r.do(ctx, command{Args: []string{"update-index", "-z", "--index-info"}, Stdin: removed.String() + added.String()})
 	return err
 }

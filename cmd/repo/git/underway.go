@@ -45,7 +45,7 @@ func (r Repo) UnderWay(ctx context.Context) (Operation, error) {
 		}
 		if mark.ref && r.Has("reftable") {
 			// A branch of that name would answer too, so ask what the name stands for.
-			name, err := r.Run(ctx, "rev-parse", "--quiet", "--verify", "--symbolic-full-name", mark.name)
+			name, err := r.run(ctx, "rev-parse", "--quiet", "--verify", "--symbolic-full-name", mark.name)
 			if name == mark.name {
 				return mark.means, nil
 			} else if err != nil && !Exited(err, 1) {
@@ -66,7 +66,7 @@ func (r Repo) EndOperation(ctx context.Context) (err error) {
 		}
 	}
 	if r.Has("reftable") {
-		_, failed := r.Do(ctx, Cmd{Args: []string{"update-ref", "--no-deref", "--stdin"}, Stdin: orders.String()})
+		_, failed := r.do(ctx, command{Args: []string{"update-ref", "--no-deref", "--stdin"}, Stdin: orders.String()})
 		err = errors.Join(err, failed)
 	}
 	return err

@@ -34,7 +34,7 @@ func (r Repo) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdat
 	} else if r.objects != "" {
 		return errScratch
 	}
-	_, err := r.Do(ctx, Cmd{Args: []string{"update-ref", "-m", reason, "-z", "--stdin"}, Stdin: orders.String()})
+	_, err := r.do(ctx, command{Args: []string{"update-ref", "-m", reason, "-z", "--stdin"}, Stdin: orders.String()})
 	return err
 }
 
@@ -48,7 +48,7 @@ func (r Repo) SetBranch(ctx context.Context, branch, commit string) error {
 
 // DeleteBranch deletes a branch, merged or not, unless it is checked out.
 func (r Repo) DeleteBranch(ctx context.Context, branch string) error {
-	_, err := r.Run(ctx, "branch", "--quiet", "--delete", "--force", "--", branch)
+	_, err := r.run(ctx, "branch", "--quiet", "--delete", "--force", "--", branch)
 	return err
 }
 
@@ -70,7 +70,7 @@ func (r Repo) BranchesWith(ctx context.Context, commit string) ([]FullRef, error
 }
 
 func (r Repo) listRefs(ctx context.Context, args ...string) (refs []FullRef, err error) {
-	out, err := r.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(upstream)"}, args...)...)
+	out, err := r.run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(upstream)"}, args...)...)
 	for line := range strings.SplitSeq(out, "\n") {
 		if f := strings.Split(line, " "); len(f) == 3 {
 			refs = append(refs, FullRef{f[0], f[1], f[2]})

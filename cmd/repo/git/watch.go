@@ -18,7 +18,7 @@ func (r Repo) Fingerprint(ctx context.Context, branch string) string {
 	state := []any{ref, r.rewriting(branch), r.FilterCommands()}
 	checkout, checkedOut := r.checkoutOf(ref)
 	if checkedOut {
-		status, _ := checkout.Run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+		status, _ := checkout.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 		operation, _ := checkout.UnderWay(ctx)
 		state = append(state, status, checkout.Has("index.lock"), operation)
 		for _, line := range Fields(status) {
