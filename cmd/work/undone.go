@@ -14,7 +14,10 @@ import (
 // undone says so if the work reverses what has happened to its base since it began. `git reset --soft main` does just
 // that on a main that has moved. On one that lacks what the work started from, it makes those changes look like the work's.
 func (d *draft) undone(ctx context.Context, r Revision, h *history) ([]string, error) {
-	if d.began == "" || d.began == d.fork || r.Empty {
+	if d.began == "" || r.Empty {
+		return nil, nil
+	}
+	if d = d.sinceReset(ctx, h); d.began == d.fork {
 		return nil, nil
 	}
 	if began, err := r.Repo.Resolve(ctx, d.began); began == "" { // it has been pruned
@@ -48,6 +51,25 @@ func (d *draft) undone(ctx context.Context, r Revision, h *history) ([]string, e
 		return nil, err
 	}
 	return []string{fmt.Sprintf("it has, in %s, the changes of commits that it started from, and that %s lacks: %s", some(files), target, named(taken))}, err
+}
+
+// sinceReset returns the draft as if it began earlier, if HEAD lacked its beginning when it was last reset to others' commits.
+// The files may then lack it still, as when the agent has stashed work of its own that had landed uncommitted.
+func (d *draft) sinceReset(ctx context.Context, h *history) *draft {
+	for i, move := range slices.Backward(h.moves) {
+		if i == 0 || !strings.HasPrefix(move.Reason, "reset: moving") || move.Commit == h.moves[i-1].Commit || h.isOwn(move.Commit) {
+			continue
+		}
+		older, _ := d.repo.Git.IsAncestor(ctx, move.Commit, d.began) // if that has been pruned, there is nothing in common below
+		common, err := d.repo.Git.MergeBase(ctx, d.began, h.moves[i-1].Commit)
+		if err != nil || older && move.Commit != d.began {
+			return d
+		}
+		earlier := *d
+		earlier.began = common
+		return &earlier
+	}
+	return d
 }
 
 // reversed returns the files in which the work takes back a change from where it began to its base.

@@ -63,6 +63,6 @@ func (w *headWriter) Write(p []byte) (int, error) {
 // DiffAsText writes the patch of some paths as Diff does, but takes none of them for binary.
 func (r Repo) DiffAsText(ctx context.Context, w io.Writer, from, to string, paths []string) error {
 	args := []string{"diff-tree", "-r", "--find-renames", "--patch", "--text", "--end-of-options", from, to, "--"}
-	_, err := r.Do(ctx, Cmd{Args: append(args, paths...), Config: []string{"core.quotePath=false"}, Stdout: w})
+	_, err := r.do(ctx, command{Args: append(args, paths...), Config: []string{"core.quotePath=false"}, Stdout: w})
 	return err
 }

@@ -85,6 +85,9 @@ type ReflogEntry struct {
 
 // Reflog returns the moves of HEAD or of a ref with a full name, the newest first.
 func (r Repo) Reflog(ctx context.Context, ref string) (moves []ReflogEntry, err error) {
+	if ref == "refs/stash" && !r.Has("reftable") && !stampOf(r.CommonDir+"/logs/"+ref).exists() { // each save asks, and there is seldom one
+		return nil, nil
+	}
 	out, err := r.run(ctx, "log", "--walk-reflogs", "--format=%H %gs", "--ignore-missing", "--end-of-options", ref, "--")
 	for line := range strings.Lines(out) {
 		commit, reason, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
