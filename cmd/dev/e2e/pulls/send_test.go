@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/fakegithub"
@@ -150,8 +149,7 @@ func TestCrashesOpenEachPullRequestOnceAndTellEachCommentOnce(t *testing.T) {
 	crashSoon := func() {
 		after := len(s.GitHub.Requests()) + 1 + random.IntN(3)
 		s.Until("some requests", func() bool { return len(s.GitHub.Requests()) >= after })
-		rig.Check(t, syscall.Kill(s.ServerPID(), syscall.SIGKILL))
-		s.Until("a new server", func() bool { return s.Try("up").Code == 0 })
+		s.Crash()
 	}
 	ids := []string{"a", "b", "c"}
 	for i, id := range ids {
