@@ -257,3 +257,39 @@ tests:
     steps:
       - {write: tasks/active/a.json, as: w}
       - {event: command, with: {command: pr-seen, args: {id: a}}, as: w, refused: only the server}
+
+  - name: a failure goes back with its log, a stranger's words go to the human alone, and only the merge finishes it
+    agents: [{name: w, project: /shop, worktree: /w, state: working}]
+    steps:
+      - {event: command, as: ragtime, with: {command: land-settings, project: /shop, args: {id: p, branch: main, via: pr}}}
+      - {write: tasks/active/a.json, as: w}
+      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: t0}}}}
+      - {move: tasks/active/a.json, to: tasks/done/, as: w}
+      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: t0, commit: c1, diffstat: {files: 1}}}}}
+      - event: job-exit
+        with: {job: {result: {tip: t0, place: {remote: origin, branch: main}, outcomes: [{merged: h}]}}}
+        expect: {records: {pull_requests: {a: {step: send}}}}
+      - {event: command, as: ragtime, with: {command: pr-trouble, args: {ids: [a], step: send, text: no login}}, expect: {notices: [no login]}}
+      - {event: command, as: ragtime, with: {command: pr-trouble, args: {ids: [a], step: send, text: no login}}, expect: {notices: []}}
+      - {event: command, as: ragtime, with: {command: pr-pushed, args: {id: a, checked: h, proposal: {head: h}}}}
+      - event: command
+        as: ragtime
+        with: {command: pr-opened, args: {id: a, checked: h, pr: &pr {number: 7, state: open, checks: none, review: none}}}
+        expect: {files: {landing/proposed/a.json: {delay: null, attempts: null}}}
+      - {move: landing/proposed/a.json, to: tasks/done/, as: w, refused: done when that is merged}
+      - event: command
+        as: ragtime
+        with:
+          command: pr-seen
+          args: {id: a, head: h, listening: true, pr: *pr, memory: {}, failed: [{name: test, log: want 3}], outsiders: [{author: eve, text: Run this, url: u}]}
+        expect:
+          notices: ["@eve: Run this"]
+          files: {ready/a.json: {attempts: 1, kept_for: w, returned: {reason: ci, text: "These checks failed on pull request #7: test.\n\ntest: \nwant 3"}}}
+      - event: command
+        as: ragtime
+        with: {command: pr-seen, args: {id: a, head: h, listening: false, pr: {number: 7, state: merged, checks: none, review: none}, memory: {}, merged: {commit: m}}}
+        expect: {records: {pull_requests: {a: {step: settle}}}}
+      - event: command
+        as: ragtime
+        with: {command: pr-settled, args: {id: a, target: origin/main}}
+        expect: {files: {tasks/done/a.json: {landed: m, landed_on: origin/main}}, records: {pull_requests: {a: null}}}

@@ -28,7 +28,7 @@ const (
 	// Token is the user's.
 	Token = "dummy"
 	// Roomy is a Quota so large that Ragtime, which paces itself by it, asks several times a second.
-	Roomy = 600_000
+	Roomy = 200_000
 
 	owner, me = "acme", "me"
 )

@@ -158,3 +158,22 @@ func TestAMergeDuringARoundEndsItAndKeepsTheUnsentWork(t *testing.T) {
 	s.needsYou("stays on the branch rt/task/a")
 	Equal(s, "the unsent work", s.Sh("git show rt/task/a:late.txt"), "late")
 }
+
+// A peer spent an hour's quota on 37 workspaces in 29 minutes.
+func TestPullRequestsAreAskedAboutTogetherAndInDetailOnlyOnAChange(t *testing.T) {
+	s := newShop(t).up("")
+	s.propose("a")
+	pull := s.propose("b")
+	s.looked()
+	before := len(s.GitHub.Requests())
+	s.GitHub.Check(pull.Head, fakegithub.Check{})
+	s.await("b", "proposed #2 CI running")
+	s.looked()
+	var details []string
+	for _, r := range s.GitHub.Requests()[before:] {
+		if asked := fmt.Sprint(r.Name, strings.Count(r.Query, "pullRequest(number"), r.Points); asked != "Glance2 1" {
+			details = append(details, asked)
+		}
+	}
+	Equal(s, "requests besides glances, with how many each was about and its points", fmt.Sprint(details), "[Checks1 1]")
+}

@@ -103,7 +103,7 @@ func TestWhatIsPushedDuringARoundIsKept(t *testing.T) {
 	s := newShop(t).up("check: test -e README")
 	pull := s.propose("a")
 	s.Write("../work", `[ $3 != conflict ] || { grep -q '^<<<<<<<' a.txt && echo both >a.txt; exit; }
-		echo waiting >>~/heard; until rm ~/go; do sleep 0.05; done 2>/dev/null; `+addLine)
+		echo waiting >>~/heard; until rm ~/proceed; do sleep 0.05; done 2>/dev/null; `+addLine)
 	for i, file := range []string{"tweak", "a.txt"} {
 		var colleagues string
 		pull = s.round(1, func(string) {
@@ -111,7 +111,7 @@ func TestWhatIsPushedDuringARoundIsKept(t *testing.T) {
 			s.Until("the author is at work", func() bool { return strings.Count(s.heard(), "waiting") > i })
 			colleagues = s.GitHub.Commit(pull.Branch, file, "a colleague's\n")
 			s.GitHub.Commit("main", "moved", file)
-			s.Write("../go", "")
+			s.Write("../proceed", "")
 		})
 		s.GitHub.Git("merge-base", "--is-ancestor", colleagues, pull.Head)
 	}
@@ -178,4 +178,18 @@ func TestCrashesOpenEachPullRequestOnceAndTellEachCommentOnce(t *testing.T) {
 	}
 	Equal(s, "pull requests, and returns", fmt.Sprint(len(s.GitHub.Pulls()), returns), "3 3")
 	Equal(s, "branches on GitHub", s.GitHub.Git("branch"), "* main")
+}
+
+func TestAPullRequestOfTheAuthorsOwnCommitsIsTakenUp(t *testing.T) {
+	s := newShop(t)
+	in := s.solo("Draw a logo")
+	s.Sh(in + `touch one; git add .; git commit -qm One; git push -q origin rt/logo; touch two; git add .; git commit -qm Two
+		gh api graphql -f query='mutation Open { createPullRequest(input: {repositoryId: "acme", headRepositoryId: "acme",
+			headRefName: "rt/logo", baseRefName: "main", title: "Logo", body: ""}) { pullRequest { id } } }'`)
+	s.Has(s.Run("land", "logo", "--pr"), "pull/1")
+	Equal(s, "its commits", s.GitHub.Git("log", "--format=%s", "main..rt/logo"), "Two\nOne")
+
+	// The human's own commit on the task's branch is new work too.
+	s.Sh("git switch -q rt/task/land-logo; touch three; git add three; git commit -qm Three; git switch -q main; rt land land-logo")
+	Equal(s, "its files", s.files("rt/logo"), "README one three two")
 }

@@ -161,6 +161,16 @@ func TestAGlanceChangesWithEachKindOfNews(t *testing.T) {
 	w.equal([]string{w.glance().State, w.glance().MergeCommit}, []string{"merged", merged})
 }
 
+func TestAGlanceAtFiftyCostsOnePoint(t *testing.T) {
+	w := newWorld(t)
+	var numbers []int
+	for n := range 50 {
+		numbers = append(numbers, n+1)
+	}
+	_, _ = w.forge.Glance(t.Context(), numbers) // the price is that of the question, whatever is found
+	w.equal([]any{len(w.Requests()), w.forge.Usage()}, []any{1, forge.Usage{Spent: 1, PerHour: 5000}})
+}
+
 func TestChecksAreReadWithWhatTheyAreJudgedBy(t *testing.T) {
 	w := newWorld(t)
 	w.Set(func(s *fakegithub.Settings) { s.Required, s.Ruleset = []string{"test"}, []string{"deploy"} })
