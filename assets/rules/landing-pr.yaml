@@ -22,7 +22,7 @@ actions:
     script: |
       load("landing.star", "finish", "save", "send_back", "settings", "with_landing")
       load("pr.star", "asides", "description", "for_author", "in_the_way")
-      load("tasks.star", "RAGTIME", "change", "shorten", "some", "tasks")
+      load("tasks.star", "RAGTIME", "change", "running", "shorten", "some", "tasks", "team_projects")
 
       ROUNDS = 5
       SUBJECTS = {"ci": "Mend the failed checks", "review": "Address the review", "conflict": "Settle the conflicts"}
@@ -83,8 +83,10 @@ actions:
               return
           if state != "checking" and work.get("checked"):
               task = edit(task, checked=None)
-          if state in ("pending", "active"):  # after too many rounds, that is the human's word to go on
-              task = edit(task, pre_push=None, rounds=work.get("rounds") if work.get("rounds", 0) <= ROUNDS else None)
+          if state in ("pending", "active"):  # a round begins. After too many, that is the human's word to go on
+              round = {field: value for field, value in (work.get("round") or {}).items() if field not in ("answer", "unchanged")}
+              task = edit(task, pre_push=None, rounds=work.get("rounds") if work.get("rounds", 0) <= ROUNDS else None,
+                  round=round or {"notes": hash(str(task.get("notes")))})
           checked = task["landing"].get("checked")
           if checked and checked["commit"] == checked["tip"] and not is_open(task):
               finish(task)  # the target has all of it
@@ -168,6 +170,10 @@ actions:
           if rounds <= ROUNDS:
               lost_try = "it failed %s on its pull request" % some([check["name"] for check in news["failed"]], 3) if reason == "ci" else None
               send_back(task, reason, text, lost_try)
+              author = running(task.get("owner"))
+              if not (author and (author["agent"] or author["team"])) and task["project"] not in team_projects():
+                  notify("%s has come back (%s), and no agent is running to take it: see `rt task show %s`" % (label(task), reason, task["id"]),
+                      cause=("tasks", task["id"]), as_long_as={"state": "pending"})
               return
           kept = [task["returned"]["text"]] if task.get("returned") else []
           change(task, {"returned": {"reason": reason, "text": "\n\n".join(kept + [text])}, "kept_for": task.get("owner")})
@@ -201,6 +207,8 @@ actions:
 
       def settled(task, args):
           finish(task, landed=task["landing"]["merged"]["commit"], landed_on=args["target"])
+          for note in db.table("review_notes").query(where={"for": task["id"], "state": "sent"}):
+              db.table("review_notes").delete(note["id"])
           if args.get("kept_on"):
               tell_human(task, "%s was merged without its author's latest work, which stays on the branch %s" % (label(task), args["kept_on"]))
 
@@ -259,7 +267,7 @@ tests:
       - {event: command, with: {command: pr-seen, args: {id: a}}, as: w, refused: only the server}
 
   - name: a failure goes back with its log, a stranger's words go to the human alone, and only the merge finishes it
-    agents: [{name: w, project: /shop, worktree: /w, state: working}]
+    agents: [{name: w, project: /shop, worktree: /w, agent: claude, state: working}]
     steps:
       - {event: command, as: ragtime, with: {command: land-settings, project: /shop, args: {id: p, branch: main, via: pr}}}
       - {write: tasks/active/a.json, as: w}

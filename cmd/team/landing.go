@@ -98,11 +98,11 @@ func describe(l work.Settings, target string) string {
 
 // settleLanding waits until the work of a team that has stopped is saved. Then it says what is still on its way.
 func (t *team) settleLanding(c *work.Checkout) error {
-	tasks, err := t.project.Unlanded(task.Pending, task.Failed, task.Review, task.Queued, task.Checking)
+	tasks, err := t.project.Unlanded(task.Pending, task.Failed, task.Review, task.Queued, task.Checking, task.Proposed)
 	if err != nil {
 		return err
 	}
-	var queued, toReview []string
+	var queued, toReview, proposed []string
 	for _, each := range tasks {
 		if each, err = t.Work.Follow(t.ctx, each.ID, func(now task.Task) bool { return !now.Busy() }); err != nil {
 			return err
@@ -110,11 +110,16 @@ func (t *team) settleLanding(c *work.Checkout) error {
 		switch {
 		case each.State == task.Review:
 			toReview = append(toReview, each.ID)
+		case each.State == task.Proposed:
+			proposed = append(proposed, each.ID)
 		case each.IsLanding():
 			queued = append(queued, each.ID)
 		case each.Landing != nil && each.Diffstat != nil && each.Diffstat.Files > 0:
 			t.note("the work on task %s is saved on %s", each.ID, each.Branch)
 		}
+	}
+	if proposed != nil {
+		t.note("the pull requests of these are still followed: %s", strings.Join(proposed, ", "))
 	}
 	if toReview != nil {
 		t.note("waiting for your review: %s", strings.Join(toReview, ", "))

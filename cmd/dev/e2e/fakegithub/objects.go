@@ -34,7 +34,7 @@ func (s *Server) repository(of string) object {
 		templates = append(templates, object{"filename": "pull_request_template.md", "body": s.settings.Template})
 	}
 	return object{
-		"id": of, "viewerDefaultMergeMethod": "SQUASH", "pullRequestTemplates": templates,
+		"id": of, "isInOrganization": of != me, "viewerDefaultMergeMethod": "SQUASH", "pullRequestTemplates": templates,
 		"pullRequest": resolver(func(args map[string]any) any {
 			if n := whole(args["number"]); of == owner && n >= 1 && n <= len(s.pulls) {
 				return s.pull(s.pulls[n-1])

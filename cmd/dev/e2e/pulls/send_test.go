@@ -192,4 +192,8 @@ func TestAPullRequestOfTheAuthorsOwnCommitsIsTakenUp(t *testing.T) {
 	// The human's own commit on the task's branch is new work too.
 	s.Sh("git switch -q rt/task/land-logo; touch three; git add three; git commit -qm Three; git switch -q main; rt land land-logo")
 	Equal(s, "its files", s.files("rt/logo"), "README one three two")
+
+	s.GitHub.Comment(1, "writer", "Bigger")
+	s.needsYou("has come back (review), and no agent is running to take it")
+	s.Has(s.Run("land", "land-logo"), "is pending: #1")
 }

@@ -20,6 +20,8 @@ import (
 
 	"github.com/creack/pty"
 
+	"ragtime/cmd/dev/e2e/fakegithub"
+	"ragtime/cmd/dev/e2e/pulls"
 	"ragtime/cmd/dev/e2e/rig"
 )
 
@@ -67,6 +69,7 @@ func TestUseLevelsOff(t *testing.T) {
 	r.Write(r.Home+"/rules/build.yaml", buildRule)
 	rig.Eventually(t, "the rule is loaded", func() bool { return r.Try("fs", "ls", "builds").Code == 0 })
 	startTeam(r)
+	proposeTask := startProposing(r)
 	r.Write(r.Home+"/config.yaml", settings)
 	r.Run("sh", "new", "--name", "anchor")
 	ctx, stop := context.WithCancel(t.Context())
@@ -75,7 +78,7 @@ func TestUseLevelsOff(t *testing.T) {
 	defer stop()
 	counts := map[string]*atomic.Int64{}
 	for name, step := range map[string]func(*rig.Rig, int) error{
-		"panes": cyclePane, "file rounds": useFiles, "clients": visit, "jobs": runJob, "landings": landTask,
+		"panes": cyclePane, "file rounds": useFiles, "clients": visit, "jobs": runJob, "landings": landTask, "pull requests": proposeTask,
 	} {
 		count := new(atomic.Int64)
 		counts[name] = count
@@ -170,6 +173,30 @@ func startTeam(r *rig.Rig) {
 func landTask(r *rig.Rig, n int) error {
 	return shell(r, fmt.Sprintf(`cd shop; id=land%d; rt task add "Land it" --id $id --state pending
 		rt fs wait tasks/done/$id.json --timeout 1m; grep -x $id work; rm $FS/tasks/done/$id.json`, n))
+}
+
+// startProposing starts a second team, and returns the step that takes a task through a pull request with a comment.
+func startProposing(r *rig.Rig) func(*rig.Rig, int) error {
+	s := pulls.Clone(r, "site")
+	s.GitHub.Set(func(set *fakegithub.Settings) { set.Quota /= 4 })
+	s.Write(".ragtime/team.yaml", "land: {branch: main, via: pr}\nagents: [{name: author, worktree: true, run: [sh, "+r.Dir+"/author.sh]}]")
+	r.Write("author.sh", `while id=$(rt task next --wait | sed -n 's/^ *"id": "\(.*\)",$/\1/p'); do date +%s%N >work; rt task move $id done; done`)
+	s.Sh("rt trust; rt up")
+	return func(_ *rig.Rig, n int) error {
+		id := fmt.Sprint("pull", n)
+		if err := shell(s.Rig, "rt task add Propose --id "+id+" --state pending; rt fs wait landing/proposed/"+id+".json --timeout 1m"); err != nil {
+			return err
+		}
+		head := s.GitHub.Pulls()[n].Head
+		s.GitHub.Comment(n+1, "writer", "Again")
+		for deadline := time.Now().Add(rig.Patience); s.GitHub.Pulls()[n].Head == head; <-time.After(200 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				return fmt.Errorf("%s has had no second round", id)
+			}
+		}
+		s.GitHub.Merge(n+1, "squash")
+		return shell(s.Rig, "rt fs wait tasks/done/"+id+".json --timeout 1m; rm $FS/tasks/done/"+id+".json")
+	}
 }
 
 // visit attaches a client, looks around and leaves, every other time by being killed.

@@ -29,9 +29,12 @@ type GitHub struct {
 	repo address
 	env  func() []string
 
-	mu          sync.Mutex
-	usage       forge.Usage
-	ids         map[string]string // of repositories, by git URL; "" is this one
+	mu    sync.Mutex
+	usage forge.Usage
+
+	// These are as Find last saw them.
+	id          string
+	heads       map[string]headRepo // by git URL
 	mergeMethod string
 }
 
@@ -41,7 +44,7 @@ func Dial(ctx context.Context, url string, env func() []string) (forge.Forge, er
 	if err != nil {
 		return nil, err
 	}
-	return &GitHub{repo: repo, env: env, ids: map[string]string{}}, nil
+	return &GitHub{repo: repo, env: env, heads: map[string]headRepo{}}, nil
 }
 
 // Usage is part of forge.Forge. It counts GraphQL's points: REST has a quota of its own, and is asked only about news.

@@ -18,7 +18,7 @@ const longestBody = 65536
 
 const findQuery = `query Find($owner: String!, $name: String!, $headOwner: String!, $headName: String!, $branch: String!, $base: String!) {
   rateLimit { cost limit }
-  head: repository(owner: $headOwner, name: $headName) { id }
+  head: repository(owner: $headOwner, name: $headName) { id isInOrganization }
   repository(owner: $owner, name: $name) {
     id viewerDefaultMergeMethod
     pullRequestTemplates { filename body }
@@ -27,6 +27,12 @@ const findQuery = `query Find($owner: String!, $name: String!, $headOwner: Strin
     }
   }
 }`
+
+// headRepo is the repository that has a pull request's branch.
+type headRepo struct {
+	ID               string
+	IsInOrganization bool
+}
 
 // Find is part of forge.Forge.
 func (g *GitHub) Find(ctx context.Context, from forge.Source, commit string) (found forge.Found, err error) {
@@ -37,7 +43,7 @@ func (g *GitHub) Find(ctx context.Context, from forge.Source, commit string) (fo
 	with := g.repo.variables()
 	with["headOwner"], with["headName"], with["branch"], with["base"] = head.owner, head.name, from.Branch, from.Base
 	var data struct {
-		Head       struct{ ID string }
+		Head       headRepo
 		Repository struct {
 			ID, ViewerDefaultMergeMethod string
 			PullRequestTemplates         []struct{ Filename, Body string }
@@ -57,7 +63,7 @@ func (g *GitHub) Find(ctx context.Context, from forge.Source, commit string) (fo
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.ids[""], g.ids[from.URL], g.mergeMethod = repo.ID, data.Head.ID, repo.ViewerDefaultMergeMethod
+	g.id, g.heads[from.URL], g.mergeMethod = repo.ID, data.Head, repo.ViewerDefaultMergeMethod
 	for _, pr := range slices.Backward(repo.PullRequests.Nodes) { // other forks may have a branch of that name
 		if pr.HeadRepository.ID == data.Head.ID && (pr.State == "OPEN" || pr.HeadRefOid == commit) {
 			found.PR = &pr.Opened
@@ -77,8 +83,9 @@ const openMutation = `mutation Open($input: CreatePullRequestInput!) { createPul
 func (g *GitHub) Open(ctx context.Context, p forge.Proposal) (forge.Opened, error) {
 	g.mu.Lock()
 	input := variables{
-		"repositoryId": g.ids[""], "headRepositoryId": g.ids[p.URL], "headRefName": p.Branch, "baseRefName": p.Base,
-		"title": p.Title, "body": g.body(p), "draft": p.Draft, "maintainerCanModify": true,
+		"repositoryId": g.id, "headRepositoryId": g.heads[p.URL].ID, "headRefName": p.Branch, "baseRefName": p.Base,
+		"title": p.Title, "body": g.body(p), "draft": p.Draft,
+		"maintainerCanModify": !g.heads[p.URL].IsInOrganization, // only a person's fork can allow that
 	}
 	g.mu.Unlock()
 	var data struct {
