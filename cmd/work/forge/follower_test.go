@@ -188,24 +188,28 @@ func TestThePaceKeepsToItsShareAndToAMinute(t *testing.T) {
 			if look%20 == 0 { // a burst of news
 				spent = 30
 			}
-			p.looked(Usage{Spent: spent, PerHour: 5000}, repositories, false)
+			p.looked(Usage{Spent: spent, PerHour: 5000}, repositories, false, look%5 < 2)
 			pause := p.pause(hour)
-			if points, hour = points+spent*repositories, hour+pause; repositories == 1 && pause > 50*time.Second {
+			if points, hour = points+spent*repositories, hour+pause; repositories == 1 && pause > 46*time.Second {
 				t.Fatalf("a pause of %v", pause)
 			}
 		}
-		if points > 400 {
+		if points > 450 {
 			t.Errorf("%d repositories cost %d points in an hour", repositories, points)
 		}
 	}
 	var p pace
 	var got []time.Duration
 	for _, failed := range []bool{true, true, true, false} {
-		p.looked(Usage{}, 1, failed)
+		p.looked(Usage{}, 1, failed, false)
 		got = append(got, p.pause(0))
 	}
 	got = append(got, p.pause(48*time.Hour))
-	if want := "[12s 24s 48s 12s 5m0s]"; fmt.Sprint(got) != want {
+	for range 2 { // the forge stays unsure
+		p.looked(Usage{Spent: 1}, 1, false, true)
+		got = append(got, p.pause(0))
+	}
+	if want := "[12s 24s 48s 12s 5m0s 3s 24s]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

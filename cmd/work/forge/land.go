@@ -23,7 +23,11 @@ func (s *Service) BeforeLanding(ctx context.Context, by work.Caller, w *work.Wor
 		return "", nil
 	}
 	p := s.project(w.Project)
-	if _, err := p.look(ctx, was.ID); err != nil {
+	found, err := p.look(ctx, was.ID)
+	if err == nil && found.unsure { // the first question has set the forge working on it
+		_, err = p.look(ctx, was.ID)
+	}
+	if err != nil {
 		return "", err
 	}
 	now, err := s.work.Follow(ctx, was.ID, func(t task.Task) bool { return !t.IsSettling() || t.Delay != "" })

@@ -35,12 +35,12 @@ func (p *project) follow(ctx context.Context) (next time.Time, err error) {
 	if next = p.lastLook.Add(p.pace.pause(p.lastLook.Sub(changed))); time.Now().Before(next) {
 		return next, err
 	}
-	read, failed := p.look(ctx, ids...)
+	found, failed := p.look(ctx, ids...)
 	p.lastLook = time.Now()
-	p.pace.looked(p.usage(), max(1, int(p.service.following.Load())), failed != nil && len(read) == 0)
+	p.pace.looked(p.usage(), max(1, int(p.service.following.Load())), failed != nil && len(found.read) == 0, found.unsure)
 
 	// One failure may be a slip of the network, and is not worth the human's time.
-	unread := slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(read, id) })
+	unread := slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(found.read, id) })
 	if failed != nil && ctx.Err() == nil {
 		p.service.work.Log.Warn("asking about pull requests", "project", p.Root(), "error", failed)
 		if errors.Is(failed, ErrLasting) || p.pace.failures != 1 {
@@ -50,15 +50,21 @@ func (p *project) follow(ctx context.Context) (next time.Time, err error) {
 	return p.lastLook, err
 }
 
-// look asks about the open pull requests of some tasks, passes on what is new, and returns those that it could read in full.
-func (p *project) look(ctx context.Context, ids ...string) (read []string, failed error) {
+// outcome is how a look went.
+type outcome struct {
+	read   []string // the tasks whose pull requests could be read in full
+	unsure bool     // the forge did not yet know whether one conflicts
+}
+
+// look asks about the open pull requests of some tasks, and passes on what is new.
+func (p *project) look(ctx context.Context, ids ...string) (found outcome, failed error) {
 	p.looking.Lock()
 	defer p.looking.Unlock()
 	ctx, cancel := context.WithTimeoutCause(ctx, lookPatience, errors.New("there was no answer in five minutes"))
 	defer cancel()
 	repo, err := p.Open(ctx)
 	if err != nil {
-		return nil, err
+		return found, err
 	}
 	byRemote := map[string]map[int]subject{}
 	for _, id := range ids {
@@ -73,21 +79,21 @@ func (p *project) look(ctx context.Context, ids ...string) (read []string, faile
 		byRemote[remote][s.PR.Number] = s
 	}
 	for remote, subjects := range byRemote {
-		l := look{project: p, git: repo.Git}
+		l := look{project: p, git: repo.Git, outcome: &found}
 		if l.forge, err = p.forge(ctx, repo.Git, remote); err == nil {
 			err = l.at(ctx, subjects)
 		}
-		read, failed = append(read, l.read...), cmp.Or(failed, err)
+		failed = cmp.Or(failed, err)
 	}
-	return read, failed
+	return found, failed
 }
 
 // A look is at some pull requests of one repository.
 type look struct {
 	*project
+	*outcome
 	git   git.Repo
 	forge Forge
-	read  []string
 }
 
 func (l *look) at(ctx context.Context, subjects map[int]subject) error {
@@ -103,6 +109,7 @@ func (l *look) at(ctx context.Context, subjects map[int]subject) error {
 	for _, n := range numbers {
 		s := subjects[n]
 		sight := Sight{Glance: glances[n], Listening: s.listening(glances[n]), ListenTo: settings.ListenTo}
+		l.unsure = l.unsure || sight.Listening && sight.State == task.PROpen && sight.Mergeable == NotYetKnown
 		if c, ok := checks[n]; ok {
 			sight.Checks = &c
 		} else if slices.Contains(changed, n) {
