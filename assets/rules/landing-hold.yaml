@@ -5,6 +5,7 @@ priority: -240  # before builtin:landing-work sends the saved task on
 match:
   - {event: job-exit, queue: worktree/**}
   - {event: record-change, table: tasks, changed: returned}
+  - {event: record-change, table: tasks, changed: landing, vfs_path: tasks/*/*}  # the rule that returned it may write `landing` next
 actions:
   - type: starlark
     script: |

@@ -20,6 +20,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/home/config"
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work/check"
 	"ragtime/cmd/work/queue"
 	"ragtime/rules"
 	"ragtime/term"
@@ -49,7 +50,7 @@ type finding struct {
 
 func doctor(call *command.Call, args command.Query) error {
 	findings := slices.Concat(checkServer(call), checkTerminal(call.Caller), checkSettings(call), checkRules(call), checkGit(call),
-		checkAgentCLIs(call))
+		checkConfinement(call), checkAgentCLIs(call))
 	if args.JSON {
 		if err := call.PrintJSON(findings); err != nil {
 			return err
@@ -166,6 +167,17 @@ func checkRules(call *command.Call) (findings []finding) {
 		return []finding{{"rules", verdictOK, fmt.Sprintf("%d of your own, no mistakes", len(checked))}}
 	}
 	return findings
+}
+
+// checkConfinement gives only a note, since all but checks work without it.
+func checkConfinement(call *command.Call) []finding {
+	switch gaps, err := check.Confinement(call.Context); {
+	case err != nil:
+		return []finding{{"checks", verdictNote, err.Error()}}
+	case len(gaps) > 0:
+		return []finding{{"checks", verdictNote, "are confined, but on this kernel they can still " + strings.Join(gaps, ", and ")}}
+	}
+	return []finding{{"checks", verdictOK, "are confined"}}
 }
 
 func checkGit(call *command.Call) []finding {

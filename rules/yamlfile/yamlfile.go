@@ -162,6 +162,9 @@ func (f *File) explain(err error) *Error {
 	if errors.As(err, &mismatch) {
 		cause = fmt.Sprintf("expected %s, found %q", describe(mismatch.DstType), mismatch.Token.Value)
 	}
+	if strings.HasSuffix(cause, "where sequence is expected") {
+		cause = "expected a list, as in [a, b]"
+	}
 	if strings.Contains(cause, "'\t'") {
 		cause = "a tab is used to indent: YAML needs spaces"
 	}

@@ -62,18 +62,6 @@ func (p *Project) Make(ctx context.Context, name, title string, setup Setup) (*T
 	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Title: title}, making{setup: setup, onlyNew: true})
 }
 
-// Queue is Ensure for the landing queue's own worktree, which is on no branch. It holds nobody's work, so
-// one that was set up in another way is made anew.
-func (p *Project) Queue(ctx context.Context, setup Setup) (*Tree, error) {
-	if t := p.QueueIfMade(ctx); t != nil && t.Script != setup.Script {
-		if _, err := t.Delete(ctx); err != nil {
-			return nil, err
-		}
-	}
-	name := queueName + strings.ReplaceAll(p.prefix, "/", "-")
-	return p.ensure(ctx, record{Name: name, Prefix: p.prefix, Queue: true, Script: setup.Script}, making{setup: setup})
-}
-
 func (p *Project) ensure(ctx context.Context, rec record, m making) (*Tree, error) {
 	if err := p.locked(func() error { return m.begin(ctx, p, rec) }); err != nil {
 		return nil, err
@@ -108,7 +96,7 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 		case !strings.EqualFold(t.Name, rec.Name): // some systems fold the case of folders and branches
 		case m.onlyNew:
 			return ErrTaken
-		case t.Name != rec.Name || t.Prefix != rec.Prefix || t.Queue != rec.Queue:
+		case t.Name != rec.Name || t.Prefix != rec.Prefix:
 			return fmt.Errorf("the worktree %s has that name: choose another", t.Dir)
 		case !t.Whole:
 			return fmt.Errorf("%s is being made by another command", t.Top)
@@ -138,7 +126,7 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 		return err
 	}
 	var newBranch string
-	if !rec.Queue && m.earlier == "" {
+	if m.earlier == "" {
 		if m.earlier, err = p.dropSpentBranch(ctx, rec.Name); err != nil {
 			return err
 		} else if m.earlier == "" {

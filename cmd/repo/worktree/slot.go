@@ -106,8 +106,10 @@ func (s *Slot) locate(ctx context.Context, name string) error {
 
 // removeQueueWorktree deletes the worktree in which an earlier release ran its checks.
 func (p *Project) removeQueueWorktree(ctx context.Context) (err error) {
-	if t := p.QueueIfMade(ctx); t != nil {
-		_, err = t.Delete(ctx)
+	for _, t := range p.all(ctx) {
+		if t.Queue && t.Prefix == p.prefix {
+			_, err = t.Delete(ctx)
+		}
 	}
 	return err
 }

@@ -26,7 +26,7 @@ import (
 const (
 	branchPrefix = "rt/"
 	recordFile   = "ragtime.json"
-	// queueName is that of the landing queue's worktree. No agent's can have it, since rt/landed is taken.
+	// queueName is that of the first slot. No agent's worktree can have it, since rt/landed is taken.
 	queueName = "landed"
 )
 
@@ -78,8 +78,7 @@ type record struct {
 	Port   int    `json:"port,omitempty"`
 	Whole  bool   `json:"whole"`
 	SetUp  bool   `json:"set_up,omitempty"`
-	Queue  bool   `json:"queue,omitempty"`
-	Script string `json:"script,omitempty"` // the setup of the queue's
+	Queue  bool   `json:"queue,omitempty"` // an earlier release ran its checks here. The first slot replaces it
 
 	Earlier  string `json:"earlier,omitempty"`  // the work that its branch had before it was made
 	Landings int    `json:"landings,omitempty"` // how often its own work has landed
@@ -110,7 +109,7 @@ func (t *Tree) Env() []string { return []string{fmt.Sprint("RAGTIME_PORT=", t.Po
 // CheckName says why a session's name cannot be a worktree's.
 func CheckName(name string) error {
 	switch {
-	case slices.Contains([]string{queueName, "task", "kept"}, strings.ToLower(name)):
+	case slices.Contains([]string{queueName, "task", "kept"}, strings.ToLower(name)), strings.HasPrefix(strings.ToLower(name), queueName+"."):
 		return fmt.Errorf("the branch %s%s is kept for landing: choose another name", branchPrefix, name)
 	case name == "" || strings.ContainsAny(name[:1], ".-") || strings.Contains(name, "/") ||
 		strings.Contains(name, "..") || strings.HasSuffix(name, ".") || strings.HasSuffix(name, ".lock"):
@@ -173,16 +172,6 @@ func (p *Project) Trees(ctx context.Context) []*Tree {
 	trees := slices.DeleteFunc(p.all(ctx), func(t *Tree) bool { return !t.Whole || t.Queue || t.Prefix != p.prefix || !t.present() })
 	slices.SortFunc(trees, func(a, b *Tree) int { return strings.Compare(a.Name, b.Name) })
 	return trees
-}
-
-// QueueIfMade returns the landing queue's worktree, or nil.
-func (p *Project) QueueIfMade(ctx context.Context) *Tree {
-	for _, t := range p.all(ctx) {
-		if t.Queue && t.Prefix == p.prefix {
-			return t
-		}
-	}
-	return nil
 }
 
 // Tree returns the worktree with that name. If there is none, the error is fs.ErrNotExist.

@@ -293,16 +293,16 @@ func TestAWorktreeStaysItsProjectsWhateverIsWrittenInIt(t *testing.T) {
 	}
 }
 
-func TestTheQueuesWorktreeIsNoAgents(t *testing.T) {
+func TestASlotReplacesTheQueuesWorktreeAndIsNoAgents(t *testing.T) {
 	p := newPlace(t)
+	p.Sh("shop", `git worktree add -q --detach ../shop.worktrees/landed
+		echo '{"name": "landed", "whole": true, "queue": true}' >.git/worktrees/landed/ragtime.json`)
 	project := p.project("shop")
-	q := must(project.Queue(t.Context(), p.setup("echo run >>~/setups")))
-	must(project.Queue(t.Context(), p.setup("echo run >>~/setups")))
-	p.expect("shop", "cat ~/setups; git branch --list 'rt/*'", "run")
-	must(project.Queue(t.Context(), p.setup("echo changed >>~/setups")))
-	p.expect("shop", "xargs <~/setups", "run changed")
-	if _, err := project.Ensure(t.Context(), q.Name, Setup{}); err == nil || len(project.Trees(t.Context())) > 0 {
-		t.Error("an agent can have it")
+	slot := must(project.OpenSlot(t.Context(), 0))
+	defer slot.Close()
+	p.expect("shop", "git worktree list | grep -c .; ls ../shop.worktrees", "1")
+	if slot.Top != p.Dir+"/shop.worktrees/landed" || CheckName("landed") == nil || CheckName("landed.2") == nil {
+		t.Errorf("it is in %s, or an agent can have its name", slot.Top)
 	}
 }
 

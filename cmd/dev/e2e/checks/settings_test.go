@@ -1,0 +1,61 @@
+package checks
+
+import (
+	"testing"
+
+	"ragtime/cmd/dev/e2e/rig"
+)
+
+func TestABadSettingGetsItsLineAndNothingLands(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'true'", "")
+	for setting, cause := range map[string]string{
+		"keep: [../build]":      "outside the project",
+		"keep: ['a[']":          "not closed",
+		"keep: [.]":             "names no file",
+		"keep: build":           "list",
+		"writable: [data]":      "must start with /",
+		"writable: ['~/a/*']":   "no plain path",
+		"readable: [~]":         "empty",
+		"confine: maybe":        "true or false",
+		"hold: ['!docs']":       "cannot take back",
+		"hold: {paths: [docs]}": "list",
+	} {
+		s.Write(".ragtime/team.yaml", "land:\n  check: 'true'\n  "+setting+"\n")
+		s.Try("trust")
+		s.Fails(1, `team.yaml:3: .*`+cause, "up")
+	}
+	s.stops("touch one", "team.yaml:3:")
+}
+
+func TestRiskyWorkWaitsForTheHuman(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: sh check.sh, hold: [db]", `echo 'sh -e a_test.sh' >check.sh; echo 1 >value; printf 'grep 1 value\ngrep . value\n' >a_test.sh`)
+	s.lands("echo 'test -s value' >>a_test.sh")
+	s.stops("echo 'exit 0' >check.sh", "what the check, the setup or a git filter runs: check.sh", "--anyway")
+	s.stops("echo 'sh -e a_test.sh' >check.sh; mkdir db; touch db/1.sql", "what land.hold lists: db/1.sql")
+	s.lands("", "--anyway")
+	s.stops(`printf 'echo hidden # \0\n' >a.sh`, "source that git hides as binary: a.sh")
+	contains(t, s.Run("diff", "w"), "+echo hidden")
+
+	s.Sh(`sed 's/hold: .db./hold: false/' .ragtime/team.yaml >edited; mv edited .ragtime/team.yaml; rt trust`)
+	s.lands("echo KEY=dummy >.env")
+}
+
+func TestATestThatIsChangedAfterItFailedIsHeld(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'for t in *_test.sh; do sh -e $t; done'", `echo 1 >value; echo 'grep 1 value' >a_test.sh; echo 'true 1' >b_test.sh`)
+	try := func(id, edit, state string) {
+		t.Helper()
+		s.Run("task", "give", id, "w")
+		rig.Matches(t, "rt/task/"+id, func() string { return s.Sh("git -C ../shop.worktrees/w branch --show-current") })
+		s.Sh("cd ../shop.worktrees/w; " + edit + "; rt task move " + id + " done")
+		rig.Matches(t, `"state": "`+state+`"`, func() string { return s.Run("task", "show", id, "--json") })
+	}
+	s.Sh("rt task add honest --id honest --state pending; rt task add cheat --id cheat --state pending")
+	try("honest", "echo 2 >value; echo 'true 2' >b_test.sh", "pending")
+	try("honest", "echo 12 >value", "done")
+	try("cheat", "echo 3 >value", "pending")
+	try("cheat", "echo 'grep 3 value' >a_test.sh", "review")
+	contains(t, s.Run("task", "show", "cheat"), "changes existing tests after they failed it: a_test.sh")
+}
