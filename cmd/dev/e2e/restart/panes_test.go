@@ -41,7 +41,7 @@ func TestAPaneKeepsItsProcessScreenScrollbackTitleAndSize(t *testing.T) {
 func TestAnAttachedTerminalGoesOnAndItsPaneKeepsItsModes(t *testing.T) {
 	eachWay(t, func(t *testing.T, r *rig.Rig, replace func()) {
 		script(r, "a", `stty raw -echo; printf 'below\033[?1049h\033[?1;1000;1006;2004hready '; exec cat -v`)
-		terminal := r.Terminal(120, 30, "rt; echo left with $?")
+		terminal := r.Terminal(120, 30, "rt; echo left with $?; cat")
 		terminal.Wait("ready")
 		replace()
 		terminal.Keys("Up")
