@@ -68,8 +68,9 @@ func TestNothingFromAWorktreeRuns(t *testing.T) {
 	w := worktree(p)
 	s := must(w.Snapshot(t.Context(), nil))
 	must(0, w.CheckOutBranch(t.Context(), "next", s.Head))
-	if got := p.Sh("shop", "git cat-file blob "+s.Tree+":a.up"); got != "QUIET" {
-		t.Errorf("the user's filter gave %q", got)
+	var stored strings.Builder
+	if err := w.ReadFile(t.Context(), &stored, s.Tree, "a.up"); stored.String() != "QUIET\n" {
+		t.Errorf("the user's filter gave %q, %v", stored.String(), err)
 	}
 	if ran := p.Sh(".", "touch ran; cat ran; git -C other branch --list next"); ran != "" {
 		t.Errorf("these ran, or the other repository changed: %s", ran)
