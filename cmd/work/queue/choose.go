@@ -49,9 +49,10 @@ func (m *Machine) chooser() chooser {
 		weight = max(weight, float64(max(e.Weight, 1))*(1+math.Pow(float64(e.Waited)/patience, 2)))
 		c.weight[e.ID] = weight
 	}
+	busy := m.runAt(checking) != nil || m.runAt(merging) != nil
 	for _, e := range m.Line {
 		switch {
-		case e.Parked || e.Tried || e.Clash && len(m.Runs) > 0 || m.shortestWith(e.ID) != nil:
+		case e.Parked || e.Tried || e.Clash && busy || m.shortestWith(e.ID) != nil:
 		case m.isSlow(e):
 			c.slow = append(c.slow, e.ID)
 		case len(c.free) < largestBatch:

@@ -57,6 +57,10 @@ func (m *Machine) merged(r *run, result Result) {
 		return
 	}
 	added := r.Tasks[len(r.Commits):]
+	if len(result.Outcomes) != len(added) { // a rule's example may say anything
+		m.dropRun(r)
+		return
+	}
 	r.Tasks = slices.Clone(r.Tasks[:len(r.Commits)])
 	for i, id := range added {
 		switch e, o := m.entry(id), result.Outcomes[i]; {
