@@ -86,7 +86,7 @@ func (s pullsShop) measureFollowing(count int) error {
 	time.Sleep(2 * time.Second) // for the rest of that look
 	s.github.Comment(1, "writer", "Why?")
 	news, err := timed(func() error {
-		_, err := s.run(`until [ "$("$RT" sh capture w --all | grep -c 'finished t0$')" = 2 ]; do sleep 0.1; done`)
+		_, err := s.run(`"$RT" sh wait w --text 'finished t[0-9]+\s+finished t0$' --timeout 2m`)
 		return err
 	})
 	result{what: fmt.Sprintf("a comment on one of %d fresh pull requests reaches its author, at worst", count), unit: "s", ours: news.Seconds() + 2, ceiling: 60}.print()

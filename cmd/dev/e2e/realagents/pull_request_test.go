@@ -3,7 +3,8 @@
 package realagents
 
 import (
-	"slices"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,18 +12,23 @@ import (
 	"ragtime/cmd/dev/e2e/pulls"
 )
 
+// The model knows only what its brief says, so a round mends nothing unless the log, the comment or the conflict has reached it.
 func TestFiveTasksAreMerged(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
-	l.model.Think((&workers{home: l.Dir, plans: map[string]*plan{}}).think)
-	pulls.Clone(l.Rig, "project").LandFive(`[{name: claude, count: 2, run: "claude --permission-mode manual --allowedTools 'Bash(sh:*)'", dispatch: true, worktree: true}]`)
-
-	for _, news := range []string{pulls.CILog, pulls.LineComment, "leave no markers: prices.txt"} {
-		briefs := slices.DeleteFunc(slices.Clone(l.model.Requests()), func(r mockmodel.Request) bool {
-			return !briefStart.MatchString(r.News) || !strings.Contains(r.News, news)
-		})
-		if len(briefs) != 1 {
-			t.Errorf("%d briefs had %q", len(briefs), news)
+	worked := regexp.MustCompile(`worked on (\w+)`)
+	l.model.Think(func(request mockmodel.Request) (step mockmodel.Step) {
+		if id := firstMatch(briefStart, request.News); id != "" {
+			step.Shell = fmt.Sprintf("sh %s/work %s 0", l.Dir, id)
+			for reason, news := range map[string]string{"ci": pulls.CILog, "review": pulls.LineComment, "conflict": "leave no markers: prices.txt"} {
+				if strings.Contains(request.News, news) {
+					step.Shell += " " + reason
+				}
+			}
+		} else if id := firstMatch(worked, request.News); id != "" {
+			step.Shell = fmt.Sprintf("mv %s %s/", l.FS("tasks/active", id+".json"), l.FS("tasks/done"))
 		}
-	}
+		return step
+	})
+	pulls.Clone(l.Rig, "project").LandFive(`[{name: claude, count: 2, run: "claude --permission-mode manual --allowedTools 'Bash(sh:*)'", dispatch: true, worktree: true}]`)
 }
