@@ -63,7 +63,7 @@ type Landing struct {
 	Worktree     string // where it is checked out
 	Step         string // "starting" or "saving", while git is at work
 	Log          string // the path in the tree of the latest check's output
-	Check        *Check // nil unless one is running
+	Check        *Check `json:"-"` // nil unless one is running
 	Via          string // "pr" if the human has asked for a pull request
 
 	Began   string   // the commit that the work first started from
