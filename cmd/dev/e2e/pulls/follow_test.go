@@ -70,7 +70,7 @@ func TestWhatIsNotTheAuthorsFaultNeedsTheHumanAndCostsNoTry(t *testing.T) {
 	s.GitHub.Check(pull.Head, fakegithub.Check{Conclusion: "SUCCESS"})
 	s.GitHub.Enqueue(1)
 	s.await("a", "proposed #1 in merge queue")
-	Equal(s, "what needs the human meanwhile", s.needs(), "")
+	s.needsNothing()
 	s.GitHub.Dequeue(1, "failed_checks")
 	s.needsYou("removed from the merge queue (failed_checks)")
 
@@ -143,7 +143,7 @@ func TestAFailedReadChangesNothingAndIsToldOnce(t *testing.T) {
 		s.Fails(1, c.says, "land", "a")
 		Equal(s, "the task", s.Run("task", "show", "a", "--json"), before)
 		s.GitHub.Mend()
-		s.Until("the trouble is over", func() bool { return s.needs() == "" })
+		s.needsNothing()
 	}
 }
 

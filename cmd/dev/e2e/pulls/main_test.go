@@ -89,6 +89,11 @@ func (s Shop) heard() string {
 
 func (s Shop) needs() string { return s.Run("needs") }
 
+func (s Shop) needsNothing() {
+	s.T.Helper()
+	s.Until("nothing needs the human", func() bool { return s.needs() == "" })
+}
+
 // needsYou waits until `rt needs` has a text, and requires it to be there once.
 func (s Shop) needsYou(text string) {
 	s.T.Helper()

@@ -140,16 +140,20 @@ func TestWithNoLoginTasksWaitAndTheHumanIsToldOnce(t *testing.T) {
 		return s.Task("a").State == "proposed" && s.Task("b").State == "proposed"
 	})
 	Equal(s, "pull requests, and tries lost", fmt.Sprint(len(s.GitHub.Pulls()), s.Task("a").Attempts, s.Task("b").Attempts), "2 0 0")
-	Equal(s, "what needs the human", s.needs(), "")
+	s.needsNothing()
 }
 
 func TestCrashesOpenEachPullRequestOnceAndTellEachCommentOnce(t *testing.T) {
 	s := newShop(t).up("")
 	random := rand.New(rand.NewPCG(412, 1))
+	crash := func() { // with the worker, whose script would not outlive a command that is cut off
+		s.PowerCut()
+		s.Until("a new server", func() bool { return s.Try("up").Code == 0 })
+	}
 	crashSoon := func() {
 		after := len(s.GitHub.Requests()) + 1 + random.IntN(3)
 		s.Until("some requests", func() bool { return len(s.GitHub.Requests()) >= after })
-		s.Crash()
+		crash()
 	}
 	ids := []string{"a", "b", "c"}
 	for i, id := range ids {
@@ -166,7 +170,7 @@ func TestCrashesOpenEachPullRequestOnceAndTellEachCommentOnce(t *testing.T) {
 		})
 		s.GitHub.Merge(i+1, "squash")
 	}
-	crashSoon()
+	crash()
 	returns := 0
 	for _, id := range ids {
 		s.Until(id+" is done", func() bool { return s.Task(id).State == "done" })
