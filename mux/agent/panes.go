@@ -74,12 +74,12 @@ func (r *Registry) Follow(e mux.Event) {
 }
 
 // sessionFor returns the pane's session, which it makes if need be.
-func (r *Registry) sessionFor(pane *mux.Pane, info mux.Info) (s *session, made bool) {
+func (r *Registry) sessionFor(pane *mux.Pane, info mux.Info) (s *session) {
 	if s = r.byID[info.ID]; s == nil {
-		s, made = r.add(stored{Session: Session{Name: info.Name, ShellID: info.ID, Cwd: info.Cwd, Started: info.Started}}), true
+		s = r.add(stored{Session: Session{Name: info.Name, ShellID: info.ID, Cwd: info.Cwd, Started: info.Started}})
 	}
 	s.pane, s.Command, s.Interactive, r.dirty = pane, info.Command, info.Shell, true
-	return s, made
+	return s
 }
 
 func (r *Registry) paneStarted(pane *mux.Pane) {
@@ -90,7 +90,7 @@ func (r *Registry) paneStarted(pane *mux.Pane) {
 		argv = info.Resume
 	}
 	r.update(func() {
-		s, _ := r.sessionFor(pane, info)
+		s := r.sessionFor(pane, info)
 		s.startIn(info.Cwd, place)
 		s.PID, s.Started, s.Agent, s.Tools, s.Resumable, r.byPID[info.PID] = info.PID, info.Started, "", "", false, s
 		if team, ok := r.teams[s.Name]; ok {
@@ -116,9 +116,9 @@ func (r *Registry) paneRestored(pane *mux.Pane) {
 	info := pane.Info()
 	place := r.options.Locate(info.Dir)
 	r.update(func() {
-		s, made := r.sessionFor(pane, info)
+		s := r.sessionFor(pane, info)
 		s.Resumable = len(info.Resume) > 0
-		if made { // the last server died before it could store the session
+		if s.State == "" { // the last server died before it could store the session
 			s.startIn(info.Dir, place)
 			r.stopped(s)
 		}

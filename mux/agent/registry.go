@@ -334,7 +334,13 @@ func (r *Registry) setNoHooks(s *session, remedy string) {
 // Post puts mail in a session's box. Mail for one that is forgotten is withdrawn.
 func (r *Registry) Post(nameOrID string, mail delivery.Mail) {
 	r.update(func() {
-		if s := r.lookup(nameOrID); s != nil {
+		s := r.lookup(nameOrID)
+		if s == nil {
+			if pane := r.options.Mux.Pane(nameOrID); pane != nil { // the last server left the pane, but stored no session for it
+				s = r.sessionFor(pane, pane.Info())
+			}
+		}
+		if s != nil {
 			s.box.Add(mail)
 			r.mailChanged(s)
 		} else {
