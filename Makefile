@@ -27,7 +27,7 @@ test-git:
 	$(if $(REFS),GIT_DEFAULT_REF_FORMAT=$(REFS)) go test -json -count=1 -p 1 -timeout 20m ./cmd/repo/... ./cmd/work | go run ./cmd/dev/testreport
 
 # Installs the agent CLIs from npm, and runs them offline against a mock model.
-# LATEST=1 takes the newest versions, and UPDATE=1 rewrites the table in docs/agents.md.
+# LATEST=1 takes the newest versions, and UPDATE=1 rewrites the table in docs/clis.md.
 test-agents:
 	cmd/dev/e2e/realagents/run.sh
 
@@ -51,6 +51,11 @@ picture: build
 	go run ./cmd/dev/picture -size 104x31 wait:reduce "type:/sum ===" keys:enter \
 		"type:cA cart of free samples would ship for nothing too. Test for no items." keys:enter wait:you: \
 		keys:esc "wait:esc back" save:docs/review.svg -- sh cmd/dev/picture/review.sh
+	go build -o bin/standin ./cmd/dev/e2e/standin
+	go run ./cmd/dev/picture -size 104x24 wait:AGENTS "keys:ctrl-b O" "wait:rm -rf" save:docs/overview.svg \
+		keys:esc "keys:ctrl-b b" wait:checking save:docs/board.svg -- sh cmd/dev/picture/team.sh '$(CURDIR)/bin/standin'
+	go run ./cmd/dev/picture -size 104x24 wait:AGENTS "keys:ctrl-b a" "type:Fix the cart's total when it is empty" wait:empty save:docs/new-agent.svg \
+		keys:esc "keys:ctrl-b ?" wait:Split save:docs/keys.svg -- sh cmd/dev/picture/team.sh '$(CURDIR)/bin/standin'
 
 # The man page and completions.
 extras:

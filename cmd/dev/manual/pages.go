@@ -39,30 +39,53 @@ func keysPage(table command.Table) []byte {
 func manPage(table command.Table) []byte {
 	return md2man.Render([]byte("rt 1 \"\" Ragtime \"User Commands\"\n===\n\n# NAME\n\nrt - terminal multiplexer for coding agents\n\n" +
 		"# SYNOPSIS\n\n**rt** [**--home** *folder*] [*command*]\n\n# COMMANDS\n\n" + conventions + commands(table, "###") +
-		"# KEYS\n\n" + keysIntro + keys(table, "###")))
+		"\n# KEYS\n\n" + keysIntro + keys(table, "###")))
 }
 
+// sharedBy is how many commands must have the very same flag for it to be explained only once.
+const sharedBy = 5
+
 func commands(table command.Table, heading string) string {
+	listed := slices.DeleteFunc(slices.Clone(table), func(c *command.Command) bool { return c.Where == command.UI || c.Hidden && c.Help == "" })
+	users := map[string]int{}
+	for _, c := range listed {
+		c.Prepare().Flags.VisitAll(func(flag *pflag.Flag) { users[flagItem(flag)]++ })
+	}
 	var page strings.Builder
-	for _, c := range table {
-		if c.Where == command.UI || c.Hidden && c.Help == "" {
-			continue
+	page.WriteString("These flags mean the same for each command that takes them:\n\n")
+	for _, item := range slices.Sorted(maps.Keys(users)) {
+		if users[item] >= sharedBy {
+			page.WriteString(item)
 		}
+	}
+	for _, c := range listed {
 		inv := c.Prepare()
-		text := strings.TrimSpace(c.Summary + ". " + inv.Details())
-		fmt.Fprintf(&page, "%s `%s`\n\n%s\n\n", heading, strings.TrimSpace("rt "+inv.Usage()), prose(text))
+		var shared, own []string
 		inv.Flags.VisitAll(func(flag *pflag.Flag) {
-			value, usage := pflag.UnquoteUsage(flag)
-			if flag.NoOptDefVal == "" && flag.DefValue != "" {
-				usage += " (default " + flag.DefValue + ")"
+			if item := flagItem(flag); users[item] >= sharedBy {
+				shared = append(shared, "`--"+flag.Name+"`")
+			} else {
+				own = append(own, item)
 			}
-			fmt.Fprintf(&page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+value), prose(usage))
 		})
-		if inv.Flags.HasFlags() {
-			page.WriteString("\n")
+		text := prose(strings.TrimSpace(c.Summary + ". " + inv.Details()))
+		if shared != nil {
+			text += "\nIt takes " + strings.Join(shared, ", ") + "."
+		}
+		fmt.Fprintf(&page, "\n%s `%s`\n\n%s\n", heading, strings.TrimSpace("rt "+inv.Usage()), text)
+		if own != nil {
+			page.WriteString("\n" + strings.Join(own, ""))
 		}
 	}
 	return page.String()
+}
+
+func flagItem(flag *pflag.Flag) string {
+	value, usage := pflag.UnquoteUsage(flag)
+	if flag.NoOptDefVal == "" && flag.DefValue != "" {
+		usage += " (default " + flag.DefValue + ")"
+	}
+	return fmt.Sprintf("- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+value), prose(usage))
 }
 
 func keys(table command.Table, heading string) string {

@@ -14,11 +14,11 @@ import (
 )
 
 func TestTheManualShowsEveryDefault(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "config.md"))
+	page, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "settings.md"))
 	rig.Check(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	file, err := yamlfile.Parse("config.md", []byte(example))
+	file, err := yamlfile.Parse("settings.md", []byte(example))
 	rig.Check(t, err)
 	var shown Config
 	rig.Check(t, file.Decode(&shown))

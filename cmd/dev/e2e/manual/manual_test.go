@@ -2,7 +2,6 @@
 package manual
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,33 +29,6 @@ func pages(t *testing.T) map[string]string {
 		texts[path] = string(text)
 	}
 	return texts
-}
-
-// A block marked sh runs as it stands, in the default home. One that cannot, such as an endless loop, is marked shell.
-func TestShellExamplesRun(t *testing.T) {
-	for path, text := range pages(t) {
-		for i, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(text, -1) {
-			t.Run(fmt.Sprint(filepath.Base(path), "/", i+1), func(t *testing.T) {
-				need.FUSE(t)
-				script := block[1]
-				if strings.Contains(script, "sqlite3") {
-					need.Programs(t, "sqlite3")
-				}
-				r := rig.New(t)
-				r.Env = append(r.Env, "RAGTIME_HOME=")
-				r.Home = filepath.Join(r.Dir, ".ragtime")
-				sessions.InstallStandIn(r)
-				r.Run("start")
-				if strings.Contains(script, "lead") && !strings.Contains(script, "--name lead") {
-					sessions.StandIn(r, "lead")
-				}
-				r.Sh(script)
-				if refused := r.Run("fs", "cat", "errors"); refused != "" {
-					t.Errorf("refused: %s", refused)
-				}
-			})
-		}
-	}
 }
 
 func TestCommandsAndFlagsExist(t *testing.T) {

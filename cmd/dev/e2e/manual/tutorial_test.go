@@ -13,10 +13,10 @@ import (
 )
 
 // tutorialStep finds what the page has its reader do or see: a command with its output, keys, text to type, or words on the screen.
-var tutorialStep = regexp.MustCompile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)|[Pp]ress `(.+?)`|type `(.+?)`|(?:says|changed) `(.+?)`")
+var tutorialStep = regexp.MustCompile(exchange.String() + "|[Pp]ress\\s`(.+?)`|type\\s`(.+?)`|(?:says|changed)\\s`(.+?)`")
 
 func TestTheTutorialDoesWhatItSays(t *testing.T) {
-	need.Programs(t, "git")
+	need.Programs(t, "git", "make")
 	r := rig.New(t)
 	r.Write("work", `if grep -q '^> echo Hello$'; then echo 'echo Hello, world'; else echo 'echo Hello'; fi >greet.sh`)
 	r.Write(r.Home+"/config.yaml", "default_agent: claude --on-text "+r.Dir+"/work")
@@ -33,7 +33,7 @@ func TestTheTutorialDoesWhatItSays(t *testing.T) {
 		case command != "":
 			user.Wait(`(?m)^\$ ?\n*\z`)
 			user.Type(command + "\r")
-			user.Wait(regexp.QuoteMeta("$ "+command+"\n"+output) + `\$ ?\n*\z`)
+			user.Wait(printed(r, "$ "+command+"\n"+output) + `\$ ?\n*\z`)
 		case keys == "ctrl-b v":
 			rig.Eventually(t, works[0], func() bool { return r.TrySh("cat hello.worktrees/greet/greet.sh").Stdout == works[0]+"\n" })
 			greet.Is(agent.Idle)

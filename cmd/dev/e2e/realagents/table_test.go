@@ -22,7 +22,7 @@ func latest() bool { return os.Getenv("LATEST") != "" }
 
 // compareTable holds the manual's table to the columns that were seen. With UPDATE set, it writes them there.
 func compareTable(t *testing.T, seen *sync.Map) {
-	path := filepath.Join(need.Root(), "docs", "agents.md")
+	path := filepath.Join(need.Root(), "docs", "clis.md")
 	page, err := os.ReadFile(path)
 	rig.Check(t, err)
 	old := regexp.MustCompile(`(?m)^\| \| Claude Code.*\n(\|.*\n)+`).FindString(string(page))

@@ -64,7 +64,7 @@ func TestADialogGetsTheWholeOfASmallScreenUntilItIsAnswered(t *testing.T) {
 
 func TestTheManualsRecipePushesTextAsText(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(need.Root(), "docs", "screen.md"))
+	page, err := os.ReadFile(filepath.Join(need.Root(), "docs", "recipes.md"))
 	rig.Check(t, err)
 	r := rig.New(t)
 	r.Write(r.Home+"/rules/phone.yaml", regexp.MustCompile("(?s)```yaml\n(name: phone.*?)```").FindStringSubmatch(string(page))[1])
