@@ -52,7 +52,7 @@ picture: build
 		"type:cA cart of free samples would ship for nothing too. Test for no items." keys:enter wait:you: \
 		keys:esc "wait:esc back" save:docs/review.svg -- sh cmd/dev/picture/review.sh
 	go build -o bin/standin ./cmd/dev/e2e/standin
-	go run ./cmd/dev/picture -size 104x24 wait:AGENTS "keys:ctrl-b O" "wait:rm -rf" save:docs/overview.svg \
+	go run ./cmd/dev/picture -size 104x17 wait:AGENTS "keys:ctrl-b O" "wait:[+]40(?s:.*)[+]34(?s:.*)allow once" save:docs/overview.svg \
 		keys:esc "keys:ctrl-b b" wait:checking save:docs/board.svg -- sh cmd/dev/picture/team.sh '$(CURDIR)/bin/standin'
 	go run ./cmd/dev/picture -size 104x24 wait:AGENTS "keys:ctrl-b a" "type:Fix the cart's total when it is empty" wait:empty save:docs/new-agent.svg \
 		keys:esc "keys:ctrl-b ?" wait:Split save:docs/keys.svg -- sh cmd/dev/picture/team.sh '$(CURDIR)/bin/standin'

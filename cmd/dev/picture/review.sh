@@ -1,6 +1,6 @@
 # Sets the scene for docs/review.svg: a shop, some work on it in a worktree, and the review of that work.
 set -e
-mkdir -p ~/shop/src ~/shop/test
+mkdir -p ~/shop/src ~/shop/test ~/shop/.ragtime
 cd ~/shop
 git init -q -b main
 cat >src/cart.js <<'END'
@@ -21,8 +21,10 @@ test("a small order pays for shipping", () => {
   expect(total({ items: [{ id: "mug", count: 1 }] })).toBe(1395);
 });
 END
+echo 'land: {branch: main, check: npm test}' >.ragtime/team.yaml
 git add .
 git -c user.name=Ragtime -c user.email=ragtime@localhost commit -qm 'Open the shop'
+rt trust
 
 cat >~/work <<'END'
 sed -e 's/a + b)/a + b, 0)/' -e 's/sum >= 5000/sum === 0 || &/' src/cart.js >edited
