@@ -4,22 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
-	"ragtime/term/rescue"
+	"ragtime/rules/yamlfile"
+	"ragtime/term/watch"
 )
 
-// A save has several steps, between which the file is empty, cut short or absent. These are the
-// quiet spells that end one.
-const (
-	settleWrite  = 15 * time.Millisecond
-	settleRemove = 250 * time.Millisecond
-)
+// settle is the quiet spell that ends a save of several steps.
+const settle = 15 * time.Millisecond
 
 // watched lists the paths whose change may change the rules.
 func (e *Engine) watched() (dirs, files []string) {
@@ -42,46 +37,16 @@ func (e *Engine) watched() (dirs, files []string) {
 	return dirs, files
 }
 
-// A watcher calls reload after a save. It watches a folder's parent only while the folder is missing:
-// the home is such a parent, and each commit to the database in it would wake the server.
+// A watcher calls reload after a save.
 type watcher struct {
-	disk   disk
-	notify *fsnotify.Watcher
-	err    error // why notify is nil
-	// names are those that matter besides rule files: folders on the way, and the targets of links.
-	names atomic.Pointer[map[string]bool]
+	disk  disk
+	files *watch.Files
+	err   error // why files is nil
 }
 
 func newWatcher(d disk, reload func()) *watcher {
-	w := &watcher{disk: d}
-	w.names.Store(new(map[string]bool))
-	if w.notify, w.err = fsnotify.NewWatcher(); w.err == nil {
-		rescue.Go("watching rules", func() { w.listen(rescue.Func("reloading rules", reload)) })
-	}
-	return w
-}
-
-func (w *watcher) listen(reload func()) {
-	var settled <-chan time.Time
-	for {
-		select {
-		case event, open := <-w.notify.Events:
-			if !open {
-				return
-			}
-			switch name := filepath.Base(event.Name); {
-			case !isRuleFile(name) && !isModule(name) && !isMisnamed(name) && !(*w.names.Load())[name]:
-			case event.Has(fsnotify.Remove | fsnotify.Rename):
-				settled = time.After(settleRemove)
-			default:
-				settled = time.After(settleWrite)
-			}
-		case <-w.notify.Errors: //nolint:errcheck // whatever it is, events were lost
-			settled = time.After(settleWrite)
-		case <-settled:
-			reload()
-		}
-	}
+	files, err := watch.NewFiles(settle, reload)
+	return &watcher{d, files, err}
 }
 
 // follow watches these directories and those that hold these files, wherever links lead. For one
@@ -90,6 +55,7 @@ func (w *watcher) follow(dirs, files []string) error {
 	if w.err != nil {
 		return watchError(w.err)
 	}
+	// names are those that matter besides rule files: folders on the way, and the targets of links.
 	wanted, names := map[string]bool{}, map[string]bool{}
 	for i, path := range slices.Concat(dirs, files) {
 		found, err := w.disk.locate(path)
@@ -102,19 +68,13 @@ func (w *watcher) follow(dirs, files []string) error {
 		}
 		names[filepath.Base(path)], names[filepath.Base(found)] = true, true
 	}
-	w.names.Store(&names)
-	for _, dir := range w.notify.WatchList() {
-		if !wanted[dir] {
-			_ = w.notify.Remove(dir) // it may be gone already
-		}
+	err := w.files.Follow(slices.Collect(maps.Keys(wanted)), func(name string) bool {
+		return names[name] || isRuleFile(name) || isModule(name) || isMisnamed(name) || yamlfile.NearlyNamed(name, filepath.Base(teamFile))
+	})
+	if err != nil {
+		return watchError(err)
 	}
-	var failed error
-	for dir := range wanted {
-		if err := w.notify.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			failed = watchError(err)
-		}
-	}
-	return failed
+	return nil
 }
 
 func watchError(err error) error {
@@ -123,6 +83,6 @@ func watchError(err error) error {
 
 func (w *watcher) close() {
 	if w.err == nil {
-		w.notify.Close()
+		w.files.Close()
 	}
 }

@@ -8,10 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
 	"github.com/google/renameio/v2"
 
-	"ragtime/term/rescue"
+	"ragtime/term/watch"
 )
 
 // Installed is a link to the rt that last asked for a server. An upgrade replaces what it leads to, and not Program.
@@ -54,31 +53,14 @@ func (h Home) Outdated() bool {
 
 // WatchInstalled calls changed when Outdated may have.
 func (h Home) WatchInstalled(changed func()) (stop func()) {
-	path, _ := os.Readlink(h.Installed()) // there is none if the server was started by hand
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
+	path, err := os.Readlink(h.Installed())
+	if err != nil { // the server was started by hand
+		return func() {}
+	}
+	const settle = 300 * time.Millisecond // an install takes several steps
+	if stop, err = watch.Saves(path, nil, settle, changed); err != nil {
 		slog.Warn("an upgrade will go unnoticed", "error", err)
 		return func() {}
 	}
-	// The folder may be a busy one, so it is watched only while the file is missing.
-	follow := func() {
-		if _ = watcher.Remove(filepath.Dir(path)); path != "" && watcher.Add(path) != nil {
-			_ = watcher.Add(filepath.Dir(path)) // with that gone too, there is nothing to upgrade
-		}
-	}
-	follow()
-	rescue.Go("the watcher of the installed rt", func() {
-		var settled <-chan time.Time
-		for open := true; open; {
-			select {
-			case _, open = <-watcher.Errors:
-			case _, open = <-watcher.Events:
-				settled = time.After(300 * time.Millisecond) // an install takes several steps
-			case <-settled:
-				follow()
-				changed()
-			}
-		}
-	})
-	return func() { watcher.Close() }
+	return stop
 }

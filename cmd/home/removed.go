@@ -4,49 +4,38 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
+	"path/filepath"
+	"sync"
 
-	"github.com/fsnotify/fsnotify"
-
-	"ragtime/term/rescue"
+	"ragtime/term/watch"
 )
 
 // WatchRemoval calls removed once if one of the files is deleted, as by `rm -r` of the home.
+// It watches only their folders, and so leaves this process's locks on them alone.
 func WatchRemoval(removed func(path string), paths ...string) (stop func(), err error) {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, fmt.Errorf("cannot watch the home: %w", err)
-	}
+	var folders []string
 	watched := map[string]fs.FileInfo{}
 	for _, path := range paths {
-		watched[path], err = os.Stat(path)
-		if err = errors.Join(err, watcher.Add(path)); err != nil {
-			watcher.Close()
-			return nil, fmt.Errorf("cannot watch %s: %w", path, err)
+		if watched[path], err = os.Stat(path); err != nil {
+			return nil, fmt.Errorf("cannot watch the home: %w", err)
 		}
+		folders = append(folders, filepath.Dir(path))
 	}
-	rescue.Go("the watcher of the home", func() {
-		for {
-			select {
-			case err, open := <-watcher.Errors:
-				if !open {
-					return
-				}
-				slog.Warn("watching the home", "err", err) // events were lost, so look anyway
-			case _, open := <-watcher.Events:
-				if !open {
-					return
-				}
-			}
-			// While a file is open, Linux reports its deletion only as a change of its attributes.
-			for path, was := range watched {
-				if now, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(was, now) {
-					removed(path)
-					return
-				}
+	var once sync.Once
+	files, err := watch.NewFiles(0, func() {
+		for path, was := range watched {
+			if now, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(was, now) {
+				once.Do(func() { removed(path) })
 			}
 		}
 	})
-	return func() { watcher.Close() }, nil
+	if err != nil {
+		return nil, err
+	}
+	if err := files.Follow(folders, nil); err != nil {
+		files.Close()
+		return nil, err
+	}
+	return files.Close, nil
 }

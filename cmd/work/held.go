@@ -3,15 +3,13 @@ package work
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"ragtime/cmd/work/task"
 	"ragtime/score"
-	"ragtime/term/rescue"
 	"ragtime/term/watch"
 )
 
@@ -31,7 +29,7 @@ func (s *Service) startReleasing() (stop func()) {
 		folders, err := s.release(ctx)
 		if slices.Sort(folders); !slices.Equal(folders, watched) {
 			stopWatching()
-			watched, stopWatching = folders, WatchFolders(folders, changed)
+			watched, stopWatching = folders, WatchPaths(folders, changed)
 			changed.Raise() // a target may have moved before it was watched
 		}
 		if folders != nil || err != nil {
@@ -77,25 +75,18 @@ func (s *Service) release(ctx context.Context) (folders []string, err error) {
 	return folders, err
 }
 
-// WatchFolders raises a signal when something changes in some folders. It passes over what cannot be watched.
-func WatchFolders(folders []string, changed watch.Signal) (stop func()) {
-	if len(folders) == 0 {
-		return func() {}
+// WatchPaths raises a signal when a file changes, or an entry of a folder comes or goes.
+// It only logs what cannot be watched, so its caller must also look unprompted.
+func WatchPaths(paths []string, changed watch.Signal) (stop func()) {
+	if stop = func() {}; len(paths) == 0 {
+		return stop
 	}
-	watcher, err := fsnotify.NewWatcher()
+	files, err := watch.NewFiles(0, changed.Raise)
+	if err == nil {
+		stop, err = files.Close, files.Follow(paths, nil)
+	}
 	if err != nil {
-		return func() {}
+		slog.Warn("a change in a repository will be noticed late", "error", err)
 	}
-	for _, folder := range folders {
-		_ = watcher.Add(folder)
-	}
-	rescue.Go("watching folders", func() {
-		for open := true; open; changed.Raise() {
-			select {
-			case _, open = <-watcher.Events:
-			case _, open = <-watcher.Errors: // events were lost
-			}
-		}
-	})
-	return func() { watcher.Close() }
+	return stop
 }

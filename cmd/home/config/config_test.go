@@ -78,4 +78,9 @@ func TestFollowsEveryWayOfSaving(t *testing.T) {
 	becomes("linked", 4)
 	save(t, target, "scrollback: 5")
 	becomes("edited behind the link", 5)
+
+	save(t, filepath.Join(dir, "config.yml"), "scrollback: 6")
+	rig.Eventually(t, "a misnamed file", func() bool { return live.Problem() != nil })
+	rig.Check(t, os.Remove(filepath.Join(dir, "config.yml")))
+	becomes("alone again", 5)
 }

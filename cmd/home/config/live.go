@@ -1,11 +1,17 @@
 package config
 
 import (
+	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"ragtime/rules/yamlfile"
 	"ragtime/term/watch"
 )
+
+// settle lets an editor finish a save of several steps.
+const settle = 50 * time.Millisecond
 
 // Live is the settings as last saved without a mistake.
 type Live struct {
@@ -30,7 +36,8 @@ func Follow(path string, check Check) (l *Live, stop func(), err error) {
 		defer loading.Unlock()
 		l.update(Load(path, check))
 	}
-	if stop, err = watchSaves(path, reload); err != nil {
+	misnamed := func(name string) bool { return yamlfile.NearlyNamed(name, filepath.Base(path)) }
+	if stop, err = watch.Saves(path, misnamed, settle, reload); err != nil {
 		return nil, nil, err
 	}
 	reload()

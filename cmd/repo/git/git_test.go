@@ -98,7 +98,7 @@ func TestAllThatCanHoldUpABranchIsWatched(t *testing.T) {
 	to := p.Sh("shop", `git switch -qc team/next; git worktree add -q --detach ../w; cd ../w
 		mkdir -p a/b c; touch a/b/new c/not-committed; git add a; git commit -qm new; git rev-parse HEAD`)
 	var got []string
-	for _, folder := range p.Open("shop").FoldersToWatch(t.Context(), "team/next", to) {
+	for _, folder := range p.Open("shop").PathsToWatch(t.Context(), "team/next", to) {
 		got = append(got, strings.TrimPrefix(folder, p.Dir+"/"))
 	}
 	slices.Sort(got)

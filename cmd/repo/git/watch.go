@@ -44,28 +44,33 @@ func (r Repo) refLocks(branch string) []string {
 	return []string{r.CommonDir + "/" + Heads + branch + ".lock", r.GitDir + "/HEAD.lock", r.CommonDir + tables, r.GitDir + tables}
 }
 
-// FoldersToWatch returns those in which something changes when a branch moves and, if to is not "", when what
-// keeps Advance from moving it there goes away. Some may not exist.
-func (r Repo) FoldersToWatch(ctx context.Context, branch, to string) []string {
-	folders := map[string]bool{r.CommonDir + "/reftable": true}
+// maxWatched bounds the files of PathsToWatch, since on macOS each takes a descriptor.
+const maxWatched = 256
+
+// PathsToWatch returns the folders and files in which something changes when a branch moves and, if to is not "",
+// when what keeps Advance from moving it there goes away. Some may not exist.
+func (r Repo) PathsToWatch(ctx context.Context, branch, to string) []string {
+	paths := map[string]bool{r.CommonDir + "/reftable": true}
 	above := func(top, file string) {
 		for file != "." {
 			file = filepath.Dir(file)
-			folders[filepath.Join(top, file)] = true
+			paths[filepath.Join(top, file)] = true
 		}
 	}
 	above(r.CommonDir, Heads+branch)
 	if to != "" {
 		for _, linked := range r.Worktrees() {
-			folders[linked.GitDir] = true
+			paths[linked.GitDir] = true
 		}
 		ref, _ := r.Ref(ctx, branch) // then there are fewer
 		if checkout, ok := r.checkoutOf(ref); ok {
 			changed, _ := r.ChangedPaths(ctx, ref.Commit, to)
 			for _, file := range changed {
-				above(checkout.Dir, file)
+				if above(checkout.Dir, file); len(changed) <= maxWatched {
+					paths[filepath.Join(checkout.Dir, file)] = true
+				}
 			}
 		}
 	}
-	return slices.Collect(maps.Keys(folders))
+	return slices.Collect(maps.Keys(paths))
 }

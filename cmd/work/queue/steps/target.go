@@ -41,7 +41,7 @@ func (l local) advance(ctx context.Context, from, to string) error {
 func (l local) fingerprint(ctx context.Context) string { return l.repo.Fingerprint(ctx, l.branch) }
 
 func (l local) wait(ctx context.Context, o queue.Order) (tip string) {
-	until(ctx, l.repo.FoldersToWatch(ctx, l.branch, o.Head), 100*time.Millisecond, func() bool {
+	until(ctx, l.repo.PathsToWatch(ctx, l.branch, o.Head), 100*time.Millisecond, func() bool {
 		var err error
 		if tip, err = l.tip(ctx); o.Tip == "" {
 			o.Tip = tip

@@ -33,17 +33,17 @@ func (s *service) wait(ctx context.Context, job *jobs.Running) error {
 	return ctx.Err()
 }
 
-// until looks again whenever something changes in the folders. Not every filesystem says so, so it also
+// until looks again whenever something changes at the paths. Not every filesystem says so, so it also
 // looks unprompted, ever less often.
-func until(ctx context.Context, folders []string, pause time.Duration, holds func() bool) {
+func until(ctx context.Context, paths []string, pause time.Duration, holds func() bool) {
 	changed := watch.NewSignal()
-	defer work.WatchFolders(folders, changed)()
+	defer work.WatchPaths(paths, changed)()
 	for ; ctx.Err() == nil; pause = min(2*pause, time.Minute) {
 		began := time.Now()
 		if holds() {
 			break
 		}
-		// However busy the folders are, looking takes a small share of the time.
+		// However busy they are, looking takes a small share of the time.
 		rested := time.After(5 * time.Since(began))
 		select {
 		case <-changed:
