@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"ragtime/score"
+	"ragtime/term/proc"
 )
 
 // file is an open file.
@@ -72,7 +74,7 @@ func (fs *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, 
 	if err != nil { // a record exists only once it has been written
 		info = score.Info{Writable: true, Modified: time.Now(), Inode: unwrittenInode}
 	}
-	n := fs.entry(path, info, &out.EntryOut)
+	n := fs.entry(path, info, &in.InHeader, &out.EntryOut)
 	out.SetAttrTimeout(0)
 	return fs.opened(&file{Handle: h, node: n, writing: true, process: a.Process}, &out.OpenOut)
 }
@@ -113,7 +115,10 @@ func (fs *fileSystem) openVersion(n *node) (score.Handle, error) {
 	}
 	info, err := fs.score.Stat(n.path)
 	if err == nil && fs.nodes.stamp(info) != n.stamp {
-		err = score.Stale // the kernel looks it up again
+		if !fs.nodes.macFUSE {
+			return nil, score.Stale // the kernel looks it up again
+		}
+		fs.nodes.renew(n, fs.attr(info))
 	}
 	return score.OpenContent(info.Content), err
 }
@@ -138,6 +143,10 @@ func (fs *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	final := f.writing && inProcess(f.process, in.Pid)
 	if b, ok := f.Handle.(score.Buffered); ok && final && b.Unsaved() {
 		final = !stillWrites(f.process, fs.dir+"/"+f.node.path)
+	}
+	// The touch of macOS sets no time on a file that it has made, so only its name tells it from a command that failed.
+	if final && f.node.stamp == unwrittenInode && f.Size() == 0 && proc.Program(f.process) == "touch" {
+		return status(cmp.Or(f.Touch(), f.Flush(final)))
 	}
 	return status(f.Flush(final))
 }

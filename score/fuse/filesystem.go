@@ -84,11 +84,11 @@ func setSize(attr *fuse.Attr, size int64) {
 	attr.Size, attr.Blocks = uint64(size), uint64(size+511)/512
 }
 
-func (fs *fileSystem) entry(path string, info score.Info, out *fuse.EntryOut) *node {
+func (fs *fileSystem) entry(path string, info score.Info, h *fuse.InHeader, out *fuse.EntryOut) *node {
 	out.Attr = fs.attr(info)
-	n, settled := fs.nodes.lookedUp(path, info, out.Attr)
+	n, settled := fs.nodes.lookedUp(path, info, out.Attr, h.Pid)
 	out.NodeId = n.id
-	if settled {
+	if settled && !fs.nodes.macFUSE { // see renew
 		out.SetAttrTimeout(cacheFor)
 	}
 	if info.Dir && info.Name[0] != '.' {
@@ -104,7 +104,7 @@ func (fs *fileSystem) Lookup(_ <-chan struct{}, h *fuse.InHeader, name string, o
 	}
 	info, err := fs.score.Stat(path)
 	if err == nil {
-		fs.entry(path, info, out)
+		fs.entry(path, info, h, out)
 		return fuse.OK
 	}
 	if n := fs.nodes.unwritten(path, h.Pid); n != nil {

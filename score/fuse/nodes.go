@@ -2,6 +2,7 @@ package fuse
 
 import (
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -18,6 +19,7 @@ type node struct {
 	path    string
 	stamp   uint64 // tells this version, or this file, from another at the path
 	version bool   // its content never changes
+	process uint32 // the only one that is given it, or 0
 
 	// Guarded by nodes.mu.
 	attr    fuse.Attr
@@ -36,6 +38,9 @@ const (
 // nodes are the nodes that the kernel has not forgotten.
 type nodes struct {
 	seed maphash.Seed
+	// macFUSE gives all who open one node one handle, and so one actor and one buffer. With it, no two
+	// processes get the same node for a file. Nor does it look a name up again after ESTALE.
+	macFUSE bool
 
 	mu        sync.Mutex
 	lastID    uint64
@@ -48,7 +53,7 @@ type nodes struct {
 func newNodes() *nodes {
 	root := &node{id: fuse.FUSE_ROOT_ID, lookups: 1}
 	return &nodes{
-		seed: maphash.MakeSeed(), lastID: root.id,
+		seed: maphash.MakeSeed(), macFUSE: runtime.GOOS == "darwin", lastID: root.id,
 		byID: map[uint64]*node{root.id: root}, byPath: map[string]*node{},
 	}
 }
@@ -71,13 +76,16 @@ func (ns *nodes) stamp(info score.Info) uint64 {
 
 // lookedUp returns the node for what is at a path, and counts the kernel's
 // reference to it. It also reports whether the kernel may cache its attributes.
-func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr) (n *node, settled bool) {
+func (ns *nodes) lookedUp(path string, info score.Info, attr fuse.Attr, process uint32) (n *node, settled bool) {
 	stamp := ns.stamp(info)
+	if !ns.macFUSE || info.Dir {
+		process = 0
+	}
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if n = ns.byPath[path]; n == nil || n.stamp != stamp {
+	if n = ns.byPath[path]; n == nil || n.stamp != stamp || n.process != process {
 		ns.lastID++
-		n = &node{id: ns.lastID, path: path, stamp: stamp, version: info.Content != nil}
+		n = &node{id: ns.lastID, path: path, stamp: stamp, version: info.Content != nil, process: process}
 		ns.byID[n.id], ns.byPath[path] = n, n
 	}
 	n.lookups++
@@ -104,6 +112,15 @@ func (ns *nodes) heldContent(n *node) []byte {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
 	return n.content
+}
+
+// renew makes a node tell of a later version than the one that it was made for.
+func (ns *nodes) renew(n *node, attr fuse.Attr) {
+	ns.mu.Lock()
+	defer ns.mu.Unlock()
+	if n.attr = attr; ns.byPath[n.path] == n {
+		delete(ns.byPath, n.path)
+	}
 }
 
 // unwritten returns the node of a record that a process has created and not yet

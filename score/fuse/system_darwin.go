@@ -12,8 +12,8 @@ import (
 
 const renameNoReplace = unix.RENAME_EXCL
 
-// Without novncache, macFUSE keeps names for longer than it is told to.
-func platformOptions() []string { return []string{"novncache", "volname=Ragtime"} }
+// Without novncache, macFUSE keeps names for longer than it is told to. Without excl_create, it says O_EXCL for every new file.
+func platformOptions() []string { return []string{"novncache", "excl_create", "volname=Ragtime"} }
 
 // isMountPoint answers from the kernel's table, so it works on a dead mount and
 // sends no request to a live one.
