@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,7 +127,14 @@ func (m *Mux) shell(inherited []string) []string {
 
 // accountShell is the user's login shell, for a caller with no SHELL, such as one that docker exec started.
 var accountShell = sync.OnceValue(func() string {
-	entry, _ := exec.Command("/usr/bin/getent", "passwd", strconv.Itoa(os.Getuid())).Output()
+	ask := exec.Command("/usr/bin/getent", "passwd", strconv.Itoa(os.Getuid()))
+	if runtime.GOOS == "darwin" {
+		ask = exec.Command("/usr/bin/id", "-P")
+	}
+	entry, err := ask.Output() // a line of the password file, which ends with the shell
+	if err != nil {
+		slog.Warn("the login shell is not known, so /bin/sh is used", "error", err)
+	}
 	if shell := strings.TrimSpace(string(entry[bytes.LastIndexByte(entry, ':')+1:])); isShell([]string{shell}) {
 		return shell
 	}

@@ -61,7 +61,7 @@ type tmuxServer struct {
 }
 
 func startTmux(t *testing.T, cols, rows int) tmuxServer {
-	dir, err := os.MkdirTemp("", "rt-tmux")
+	dir, err := os.MkdirTemp("/tmp", "rt-tmux") // short, for the socket's sake
 	s := tmuxServer{t, dir}
 	s.check(err)
 	s.run("new-session", "-d", "-x", fmt.Sprint(cols), "-y", fmt.Sprint(rows), "cat")

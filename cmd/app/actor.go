@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -33,7 +34,8 @@ func (a *App) Actor(peer agent.Peer) score.Actor {
 	actor := score.Actor{Name: peer.Name, ShellID: peer.ShellID}
 	if actor.Name == score.Human {
 		terminal, err := unix.Getsid(peer.PID)
-		if errors.Is(err, unix.ESRCH) { // it has gone before it could be placed
+		// It may have gone before it could be placed. macOS then gives no pid at all.
+		if errors.Is(err, unix.ESRCH) || peer.PID == 0 && runtime.GOOS == "darwin" {
 			return Unknown
 		}
 		actor.Terminal = strconv.Itoa(terminal)

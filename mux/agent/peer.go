@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"ragtime/mux"
 	"ragtime/mux/harness"
 	"ragtime/term/proc"
+	"ragtime/term/pty"
 )
 
 // LaunchedVariable marks what rt launch has started, and all that descends from that.
@@ -67,7 +67,7 @@ func (r *Registry) shellIDOf(pid int) (id string, sure bool) {
 	r.mu.Lock()
 	mayBeOutside := r.outside[pane] > 0
 	r.mu.Unlock()
-	if mayBeOutside || runtime.GOOS != "linux" { // elsewhere PaneOf knows nothing
+	if mayBeOutside || !pty.Marks { // without which PaneOf knows nothing
 		for p := range proc.Lineage(pid) {
 			if id := r.ledBy(p.PID, pid); id != "" {
 				return id, true

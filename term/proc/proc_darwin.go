@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -47,7 +48,10 @@ func Children(pid int) []int {
 }
 
 func where(wanted func(*unix.KinfoProc) bool) (ids []int) {
-	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	table, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	if err != nil {
+		slog.Warn("cannot list the processes", "error", err)
+	}
 	for i := range table {
 		if info := &table[i]; info.Proc.P_pid > 0 && wanted(info) {
 			ids = append(ids, int(info.Proc.P_pid))
@@ -63,12 +67,6 @@ func Name(pid int) string {
 		return ""
 	}
 	return unix.ByteSliceToString(info.Proc.P_comm[:])
-}
-
-// IsIn reports whether a path may lead to a process's current directory.
-func IsIn(_ int, dir string) bool {
-	_, err := os.Stat(dir)
-	return err == nil
 }
 
 // Dir is proc_pidinfo(PROC_PIDVNODEPATHINFO), which x/sys does not wrap.
@@ -88,20 +86,43 @@ func Dir(pid int) string {
 
 // Args returns a process's command line.
 func Args(pid int) []string {
-	// The count, the executable's path, padding, the arguments, the environment.
-	data := environ(pid)
-	if len(data) < 4 {
-		return nil
-	}
-	count := int(binary.NativeEndian.Uint32([]byte(data[:4])))
-	_, rest, _ := strings.Cut(data[4:], "\x00")
-	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return words[:min(count, len(words))]
+	args, _ := startedWith(pid)
+	return args
 }
 
 func environ(pid int) string {
+	_, env := startedWith(pid)
+	return strings.Join(env, "\x00")
+}
+
+// startedWith gives nothing for a process that has gone or is another user's.
+func startedWith(pid int) (args, env []string) {
+	// The count, the executable's path, padding, the arguments, the environment.
 	data, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return string(data)
+	if len(data) < 4 {
+		return nil, nil
+	}
+	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	count := min(int(binary.NativeEndian.Uint32(data)), len(words))
+	return words[:count:count], words[count:]
+}
+
+// OwnTerminal returns a path that opens this process's controlling terminal in a way that other processes can use.
+// A descriptor of /dev/tty would stand for the terminal of whoever reads it.
+func OwnTerminal() (string, error) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", os.Getpid())
+	if err != nil {
+		return "", err
+	}
+	paths, _ := filepath.Glob("/dev/tty?*") // the pattern is valid
+	for _, path := range paths {
+		var device unix.Stat_t
+		if unix.Stat(path, &device) == nil && device.Rdev == info.Eproc.Tdev {
+			return path, nil
+		}
+	}
+	return "", errors.New("it has no name in /dev")
 }
 
 // OnExit calls f, on a goroutine of its own, when a process ends. The process need not be a child.
@@ -134,6 +155,3 @@ func OnExit(pid int, f func()) (cancel func(), err error) {
 	})
 	return cancel, nil
 }
-
-// Program is Name, which here gives a script's interpreter already.
-func Program(pid int) string { return Name(pid) }

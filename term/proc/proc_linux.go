@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,15 +69,6 @@ func numbers(words []string) (found []int) {
 // Name returns the name of a process's program, or "".
 func Name(pid int) string { return strings.TrimSuffix(read(pid, "comm"), "\n") }
 
-// Program is Name, but for a script it gives the interpreter.
-func Program(pid int) string {
-	name := filepath.Base(link(pid, "exe"))
-	if name == "busybox" || name == "coreutils" { // many programs in one file
-		return Name(pid)
-	}
-	return strings.TrimPrefix(name, "gnu") // as Ubuntu installs them
-}
-
 // Args returns a process's command line.
 func Args(pid int) []string {
 	return strings.Split(strings.TrimRight(read(pid, "cmdline"), "\x00"), "\x00")
@@ -94,14 +84,8 @@ func link(pid int, file string) string {
 // Dir returns a process's current directory, or "".
 func Dir(pid int) string { return link(pid, "cwd") }
 
-// IsIn reports whether a path leads to a process's current directory.
-func IsIn(pid int, dir string) bool {
-	var named, actual unix.Statx_t
-	const flags = unix.AT_STATX_DONT_SYNC // an unmounted filesystem may never answer
-	return unix.Statx(unix.AT_FDCWD, dir, flags, unix.STATX_INO, &named) == nil &&
-		unix.Statx(unix.AT_FDCWD, path(pid, "cwd"), flags, unix.STATX_INO, &actual) == nil &&
-		named.Ino == actual.Ino && named.Dev_major == actual.Dev_major && named.Dev_minor == actual.Dev_minor
-}
+// OwnTerminal returns a path that opens this process's controlling terminal in a way that other processes can use.
+func OwnTerminal() (string, error) { return "/dev/tty", nil }
 
 // OfThread returns the process that a thread is in.
 func OfThread(thread int) int {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -132,12 +133,15 @@ func become(mark, dir string, argv []string) error {
 // CloseOnExecAll keeps every descriptor above standard error from the programs
 // that this process starts, including those that it was left by its own parent.
 func CloseOnExecAll() {
+	var names []string
 	dir, err := os.Open("/dev/fd")
-	if err != nil {
-		return
+	if err == nil {
+		defer dir.Close()
+		names, err = dir.Readdirnames(0) // on macOS, ReadDir stops at the first descriptor that it cannot stat
 	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0) // on macOS, ReadDir stops at the first descriptor that it cannot stat
+	if err != nil {
+		slog.Warn("programs may inherit stray descriptors", "error", err)
+	}
 	for _, name := range names {
 		if fd, _ := strconv.Atoi(name); fd > syscall.Stderr {
 			syscall.CloseOnExec(fd)

@@ -116,7 +116,7 @@ func TestOutputResumesAfterTheTerminalWasClosedAndReopened(t *testing.T) {
 }
 
 func TestTheCommandGetsExactlyItsDirectoryAndEnvironment(t *testing.T) {
-	dir := t.TempDir()
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	if err := os.WriteFile(filepath.Join(dir, "no-shebang"), []byte("echo in $(pwd -P) with $1"), 0o700); err != nil {
 		t.Fatal(err)
 	}

@@ -6,10 +6,12 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/command"
+	"ragtime/term/proc"
 	"ragtime/tui/outer"
 )
 
@@ -35,6 +37,9 @@ func (t *terminal) lend(conn *wire.Conn) error {
 	const fd = 0
 	if !term.IsTerminal(fd) {
 		return &command.Exit{Code: 1, Message: "standard input is not a terminal: run rt in one (over ssh, use `ssh -t`), or see `rt --help` for what a script can do"}
+	}
+	if err := reopenDevTTY(fd); err != nil {
+		return &command.Exit{Code: 1, Message: "cannot open the terminal behind /dev/tty: " + err.Error()}
 	}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGCONT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT)
@@ -68,4 +73,23 @@ func (t *terminal) lend(conn *wire.Conn) error {
 		}
 	}()
 	return conn.SendTerminal(fd)
+}
+
+// reopenDevTTY makes a descriptor fit to lend if it is one of /dev/tty, as in `rt </dev/tty`.
+// That is not open for writing, and on macOS is of no use to another session.
+func reopenDevTTY(fd int) error {
+	var given, alias unix.Stat_t
+	if unix.Fstat(fd, &given) != nil || unix.Stat("/dev/tty", &alias) != nil || given.Rdev != alias.Rdev {
+		return nil
+	}
+	path, err := proc.OwnTerminal()
+	if err != nil {
+		return err
+	}
+	own, err := unix.Open(path, unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(own)
+	return unix.Dup2(own, fd)
 }

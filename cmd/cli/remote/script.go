@@ -12,10 +12,11 @@ const mark = "\x1eragtime "
 
 // farScript runs rt with the variables of an interactive login shell, since only that has the PATH on which
 // the user finds rt and their agents. That shell ends by itself, and so gives the terminal back.
+// In any locale but C, the sed of macOS gives up at a byte that is no character.
 const farScript = `
 say() { printf '\036ragtime %s\n' "$*"; }
 shown='echo; echo RAGTIME-BEGIN; export -p; echo RAGTIME-END'
-eval "$("${SHELL:-/bin/sh}" -lic "/bin/sh -c '$shown'; exit" </dev/null 2>/dev/null | sed -n '/^RAGTIME-END$/q; /^RAGTIME-BEGIN$/,$p' | sed 1d)"
+eval "$("${SHELL:-/bin/sh}" -lic "/bin/sh -c '$shown'; exit" </dev/null 2>/dev/null | LC_ALL=C sed -n '/^RAGTIME-END$/q; /^RAGTIME-BEGIN$/,$p' | LC_ALL=C sed 1d)"
 rt=$(PATH=$PATH:$HOME/.local/bin; command -v rt) || { say missing; exit 127; }
 version=$("$rt" version </dev/null 2>&1)
 case $version in "rt "*" (go"*")") ;; *) say other "$rt"; exit 127 ;; esac

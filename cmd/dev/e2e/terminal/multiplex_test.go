@@ -9,12 +9,12 @@ import (
 
 func TestBashVimAndTopAreAsTheyWereAfterDetaching(t *testing.T) {
 	need.Programs(t, "bash", "vim", "top")
-	r := newUser(t, "shell: bash --norc\n")
+	r := newUser(t, `shell: env PS1="$ " bash --norc`)
 	first := r.Terminal(160, 40, "rt; echo back with $?; read _")
 	first.Wait(`│\$ *$`)
 	first.Type("echo $((6*7)) from ${BASH##*/}\r" + prefix + "%vim -u NONE -i NONE notes\r" + prefix + `"top` + "\r")
 	first.Wait(`42 from bash`)
-	first.Wait(`PID +USER`)
+	first.Wait(`PID +(USER|COMMAND)`)
 	first.Wait(`│~`)
 	first.Keys("C-b", "Up", "i", "héllo 日本", "Escape")
 	first.Wait(`│héllo 日本`)
@@ -22,7 +22,7 @@ func TestBashVimAndTopAreAsTheyWereAfterDetaching(t *testing.T) {
 	first.Wait(`^\[detached\]\nback with 0`)
 
 	second := r.Terminal(160, 40, "rt")
-	second.Wait(`(?s)│héllo 日本.*42 from bash.*PID +USER`)
+	second.Wait(`(?s)│héllo 日本.*42 from bash.*PID +(USER|COMMAND)`)
 	second.Type(":wq\r")
 	await(t, func() string { return r.TrySh("cat notes").Stdout }, "héllo 日本\n")
 }
@@ -120,4 +120,13 @@ func TestRtInAPaneDoesNotNestButShowsPanes(t *testing.T) {
 	b.wait(`does not nest`)
 	b.send("rt sh attach other\r")
 	b.wait(`other is ready`)
+}
+
+func TestTheUIRunsOnDevTTY(t *testing.T) {
+	terminal := newUser(t, noSidebar).Terminal(80, 24, "rt </dev/tty; echo back with $?; read _")
+	terminal.Wait(`(?m)^\$ *$`)
+	terminal.Type("echo $((6*7))\r")
+	terminal.Wait(`\b42\b`)
+	terminal.Keys("C-b", "d")
+	terminal.Wait(`back with 0`)
 }

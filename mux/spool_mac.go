@@ -1,3 +1,5 @@
+//go:build darwin || likemac
+
 package mux
 
 import "os"
