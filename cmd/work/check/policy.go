@@ -66,7 +66,7 @@ func (r *run) confinement(s script) (confine.Policy, variables, error) {
 		g.users = append(g.users, w.Dir)
 	}
 	g.Hidden, g.ReadOnly = append(g.Hidden, g.ragtime), append(g.ReadOnly, g.users...)
-	g.Writable, g.Sockets = append(r.paths(lists().Devices...), r.top), r.paths(lists().Sockets...)
+	g.Writable, g.Sockets = append(r.paths(lists().Devices...), r.top), append(r.paths(lists().Sockets...), r.top)
 
 	env := slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool { return isListed(lists().Withheld, entry) })
 	programs := slices.DeleteFunc(filepath.SplitList(env.get("PATH")), func(dir string) bool { return confine.Within(dir, string(r.home)) })
@@ -119,6 +119,7 @@ func (g *grants) allow(written, path string) {
 
 // allowTemporary allows the shared folders for temporary files. Landlock cannot allow new files in a folder and not in all that
 // is below it. So if the one in use holds what must not be written, the script gets one of its own, which is returned.
+// On macOS it always does, since only their place tells its own sockets from others'.
 func (g *grants) allowTemporary() (own string, err error) {
 	guarded := slices.Concat(g.users, g.Hidden, g.paths("$HOME"))
 	for _, text := range lists().Temporary {
@@ -127,11 +128,12 @@ func (g *grants) allowTemporary() (own string, err error) {
 			g.allow(written, path)
 		}
 	}
-	if access, _ := g.Access(g.resolve(cmp.Or(g.env.expand("$TMPDIR"), "/tmp"))); access == confine.Write {
+	if access, _ := g.Access(g.resolve(cmp.Or(g.env.expand("$TMPDIR"), "/tmp"))); access == confine.Write && !onMacOS {
 		return "", nil
 	}
 	own, err = emptyTemporary(g.top)
 	g.allow(own, own)
+	g.Sockets = append(g.Sockets, own)
 	return own, err
 }
 
@@ -210,9 +212,12 @@ func create(path string, folder bool) error {
 // temporaryOf names a slot's own folder for temporary files. The name is short, since sockets' paths must be, and always the
 // same, since Go's cache of test results goes by it.
 func temporaryOf(top string) string {
-	shared, err := filepath.EvalSymlinks(os.TempDir())
-	if err != nil {
-		shared = os.TempDir()
+	shared := os.TempDir()
+	if onMacOS { // where TMPDIR alone takes half of what a socket's path may have
+		shared = "/tmp"
+	}
+	if resolved, err := filepath.EvalSymlinks(shared); err == nil {
+		shared = resolved
 	}
 	return filepath.Join(shared, fmt.Sprintf("rt-check-%.5x", sha256.Sum256([]byte(top))))
 }
