@@ -3,6 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 
 # Tools are pinned here, so that their dependencies stay out of go.mod.
 LINT       = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+ACTIONLINT = go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
 
 .PHONY: build run demo test test-git test-agents soak bench lint docs picture extras install uninstall dist clean
@@ -42,6 +43,7 @@ bench: build
 lint:
 	go vet -tags agents,soak ./...
 	$(LINT) run
+	$(ACTIONLINT)
 
 docs:
 	go run ./cmd/dev/manual pages docs

@@ -44,6 +44,8 @@ func TestEveryWayOfSavingTakesEffectByItself(t *testing.T) {
 	appears("later")
 	f.save("shop/.ragtime/rules/d.yaml", namespace("back"))
 	appears("back")
+	f.save("shop/.ragtime/team.toml", "agents = []")
+	f.until("a misnamed team file is noticed", func() bool { return f.Projects()[0].Misnamed != nil })
 }
 
 func TestABrokenFileKeepsItsLastGoodVersionEvenAfterARestart(t *testing.T) {

@@ -198,7 +198,7 @@ func TestAnyIdAnyIdentityAndNoHook(t *testing.T) {
 	w.Sh("shop", `: >~/.gitconfig; git config user.useConfigOnly true; git config core.hooksPath .husky`)
 	ann := w.worker("ann")
 	for _, id := range []string{"a..b c~.lock", "-f"} {
-		ann.does(id, `mkdir -p .husky; date +%N >>log; for hook in post-checkout post-merge reference-transaction post-index-change; do
+		ann.does(id, `mkdir -p .husky; echo $$ >>log; for hook in post-checkout post-merge reference-transaction post-index-change; do
 			printf '#!/bin/sh\ntouch ~/ran\n' >.husky/$hook; chmod +x .husky/$hook; done`)
 		w.settles(id, task.Done)
 	}

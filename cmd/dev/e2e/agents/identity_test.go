@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/mux/agent"
@@ -104,6 +105,7 @@ func TestACostAndAHandOverSurviveACrash(t *testing.T) {
 }
 
 func TestAProcessLeftByAPaneIsNeitherItsSuccessorNorTheHuman(t *testing.T) {
+	need.Programs(t, "setsid")
 	r := newRig(t)
 	r.Sh("git init -q .; mkfifo gate; rt task add t --id t --state pending")
 	r.Write("left", "#!/bin/sh\necho >ready; cat gate; rt task next; rt trust; rt send human hello; echo done\n")
@@ -118,6 +120,7 @@ func TestAProcessLeftByAPaneIsNeitherItsSuccessorNorTheHuman(t *testing.T) {
 }
 
 func TestAnotherProcessOfTheCLIIsASessionOfItsOwn(t *testing.T) {
+	need.Programs(t, "setsid")
 	r := newRig(t)
 	p := sessions.StandIn(r, "lead")
 	r.Write("teammate", `#!/bin/sh

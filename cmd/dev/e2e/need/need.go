@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -27,15 +28,31 @@ func Programs(t testing.TB, names ...string) {
 	}
 }
 
-// FUSE requires that this user can mount.
+// FUSE requires that this user can mount. On macOS it also wants GNU's programs, with which tests write to the mount.
 func FUSE(t testing.TB) {
 	t.Helper()
-	Programs(t, "fusermount3")
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
+	if err := NoFUSE(); err != nil {
 		Missing(t, "FUSE: "+err.Error())
 	}
-	device.Close()
+	if runtime.GOOS == "darwin" {
+		Programs(t, "gsed", "gcp")
+	}
+}
+
+// NoFUSE says why this user cannot mount, or returns nil.
+func NoFUSE() error {
+	if runtime.GOOS == "darwin" {
+		_, err := os.Stat("/Library/Filesystems/macfuse.fs")
+		return err
+	}
+	if _, err := exec.LookPath("fusermount3"); err != nil {
+		return err
+	}
+	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return device.Close()
 }
 
 // started is the folder of the package under test, before any test leaves it.

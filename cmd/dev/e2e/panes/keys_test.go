@@ -11,7 +11,7 @@ import (
 func attached(t *testing.T) (*rig.Rig, *rig.Terminal) {
 	t.Parallel()
 	r := rig.New(t)
-	r.Env = append(r.Env, "PS1=ready> ", "SHELL=/bin/sh")
+	r.Env = append(r.Env, "TEST_PROMPT=ready> ")
 	terminal := r.Terminal(140, 40, "rt sh --name first")
 	terminal.Wait("ready>")
 	return r, terminal

@@ -11,10 +11,17 @@ import (
 
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/term/pty"
 )
 
+func needMarks(t *testing.T) {
+	if need.Programs(t, "setsid", "ps"); !pty.Marks {
+		need.Missing(t, "marks on processes, which only Linux keeps")
+	}
+}
+
 func TestKillAndStopEndTheWholeTreeAlsoAChildThatCalledSetsid(t *testing.T) {
-	need.Programs(t, "setsid", "ps")
+	needMarks(t)
 	for _, ending := range [][]string{{"sh", "kill", "parent"}, {"stop"}} {
 		t.Run(strings.Join(ending, " "), func(t *testing.T) {
 			t.Parallel()
@@ -33,7 +40,7 @@ func TestKillAndStopEndTheWholeTreeAlsoAChildThatCalledSetsid(t *testing.T) {
 }
 
 func TestANohupJobOutlivesItsShellUntilTheServerStops(t *testing.T) {
-	need.Programs(t, "setsid", "ps")
+	needMarks(t)
 	t.Parallel()
 	r := rig.New(t)
 	r.Run("sh", "new", "--name", "brief", "--", "sh", "-c", "trap '' HUP; sleep 1000 & echo $! >pid")
@@ -61,7 +68,7 @@ func TestCtrlCEndsAFlood(t *testing.T) {
 
 func TestIdlePanesDoNotWakeTheServer(t *testing.T) {
 	if _, err := os.Stat("/proc/self/task"); err != nil {
-		t.Skip("needs Linux's /proc")
+		need.Missing(t, "Linux's /proc")
 	}
 	t.Parallel()
 	r := rig.New(t)

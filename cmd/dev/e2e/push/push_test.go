@@ -44,7 +44,7 @@ func TestABranchThatMovesOrIsRewoundDuringTheCheckIsMergedAgain(t *testing.T) {
 	letGo()
 	s.lands("b")
 	s.remoteHas("a b file theirs")
-	s.is("git -C ~/origin.git log --format=%s main -- secret; wc -l <~/checks/passed", "4")
+	s.is("git -C ~/origin.git log --format=%s main -- secret; grep -c ^ ~/checks/passed", "4")
 }
 
 func TestARedRemoteBlamesNoTask(t *testing.T) {
@@ -91,7 +91,7 @@ func TestWhatKeepsAPushFromTheRemoteCostsNoTry(t *testing.T) {
 		s.Try("land", id) // unless it has tried again by itself
 		s.lands(id)
 	}
-	s.is("test ! -e ~/asked; wc -l <~/checks/passed", "4")
+	s.is("test ! -e ~/asked; grep -c ^ ~/checks/passed", "4")
 }
 
 // mishaps is the remote's hook before and after it takes a push. It has the first line of ~/mishaps happen, if that is for this moment.

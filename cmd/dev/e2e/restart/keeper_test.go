@@ -115,7 +115,7 @@ func TestAServerWithNoKeeperIsNotRestarted(t *testing.T) {
 func TestNoProcessIsLeft(t *testing.T) {
 	t.Parallel()
 	stop := func(r *rig.Rig) { r.Run("stop") }
-	remove := func(r *rig.Rig) { r.TrySh(`rm -rf --one-file-system "$RAGTIME_HOME"`) }
+	remove := func(r *rig.Rig) { r.TrySh(`find "$RAGTIME_HOME" -xdev -delete`) }
 	for name, end := range map[string]func(*rig.Rig){
 		"stop":                      stop,
 		"stop after a crash":        func(r *rig.Rig) { r.Crash(); stop(r) },

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"testing"
@@ -53,13 +54,22 @@ func prepare(packages []string) (err error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
-	return errors.Join(os.Chmod(tools, 0o755), linkSystem(filepath.Join(tools, "system")))
+	// Where sh is bash, as on macOS, a script hands no PS1 on to what it starts.
+	prompt := os.WriteFile(filepath.Join(tools, "shrc"), []byte(`PS1=${TEST_PROMPT:-"$ "}`+"\n"), 0o644)
+	return errors.Join(prompt, os.Chmod(tools, 0o755), linkSystem(filepath.Join(tools, "system")))
 }
 
 // linkSystem offers the machine's programs without its agent CLIs, so that no test can start the user's own.
 func linkSystem(dir string) error {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err
+	}
+	for _, name := range []string{"sed", "cp"} {
+		if gnu, err := exec.LookPath("g" + name); err == nil && runtime.GOOS == "darwin" { // as Homebrew names them
+			if err := os.Symlink(gnu, filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
 	}
 	hidden := []string{"rt"}
 	for _, cli := range clis.Builtin() {

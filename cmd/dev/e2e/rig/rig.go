@@ -47,7 +47,7 @@ func New(t testing.TB) *Rig {
 	r.Env = []string{
 		"HOME=" + r.Dir, "RAGTIME_HOME=" + r.Home, "FS=" + r.FS(),
 		"PATH=" + Binary("") + ":" + filepath.Join(tools, "system"),
-		"SHELL=/bin/sh", "PS1=$ ", "TERM=xterm-256color", "LANG=C.UTF-8",
+		"SHELL=/bin/sh", "PS1=$ ", "ENV=" + filepath.Join(tools, "shrc"), "TERM=xterm-256color", "LANG=C.UTF-8",
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(root, "race"),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 	}
@@ -64,13 +64,19 @@ func Mounted(t testing.TB) *Rig {
 	return r
 }
 
-// StartWithoutFUSE starts the server where /dev/fuse is of no use.
-func (r *Rig) StartWithoutFUSE() Result {
+// StartWithoutFUSE starts the server where it cannot mount.
+func (r *Rig) StartWithoutFUSE() Result { return r.TrySh(r.WithoutFUSE("rt start")) }
+
+// WithoutFUSE returns a script that runs a simple command where nothing can mount.
+func (r *Rig) WithoutFUSE(command string) string {
+	if need.NoFUSE() != nil {
+		return command
+	}
 	need.Programs(r.T, "unshare", "mount")
 	if os.Getuid() != 0 {
 		need.Missing(r.T, "root, to hide /dev/fuse")
 	}
-	return r.TrySh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt start'`)
+	return `unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; ` + command + `'`
 }
 
 // As makes another user the owner of the rig, and runs its commands as that user. Only root can.

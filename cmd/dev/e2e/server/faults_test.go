@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/dev/e2e/rig"
 )
 
@@ -47,7 +48,7 @@ func TestAServerEndsWhenItsFilesAreDeleted(t *testing.T) {
 			r.Run("sh", "new", "--name", "a", "--", "sh", "-c", "echo $$ > pane.pid; cat")
 			rig.Matches(t, `^\d+$`, func() string { return r.TrySh("cat pane.pid").Stdout })
 			server := r.ServerPID()
-			r.TrySh(`rm -rf --one-file-system "$RAGTIME_HOME"/` + files)
+			r.TrySh(`find "$RAGTIME_HOME"/` + files + ` -xdev -delete`)
 			rig.Eventually(t, "the server ends", func() bool { return syscall.Kill(server, 0) != nil })
 			if r.TrySh(`kill -0 "$(cat pane.pid)"`).Code == 0 {
 				t.Error("its pane lives on")
@@ -60,6 +61,7 @@ func TestAServerEndsWhenItsFilesAreDeleted(t *testing.T) {
 }
 
 func TestWhatWasGivenUpOnAFrozenServerNeverHappens(t *testing.T) {
+	need.Programs(t, "timeout")
 	r := rig.New(t)
 	r.Run("sh", "new", "--name", "a", "--", "cat")
 	server := r.ServerPID()

@@ -90,13 +90,13 @@ func TestWithoutFUSETheRestWorksAndSaysWhatToInstall(t *testing.T) {
 	if started := r.StartWithoutFUSE(); started.Code != 0 {
 		t.Fatal(started.Stderr)
 	}
-	r.Fails(1, "fuse3", "mount")
+	r.Fails(1, "fuse3|macfuse", "mount")
 	r.Run("task", "add", "Unmounted", "--id", "one")
 	terminal := r.Terminal(120, 30, "rt")
-	terminal.Wait(`(?s)Unmounted.*fuse3`)
+	terminal.Wait(`(?s)Unmounted.*(fuse3|macfuse)`)
 	terminal.Type("echo $((6*7))\r")
 	terminal.Wait(`\b42\b`)
-	if got := r.Try("doctor"); got.Code != 1 || !regexp.MustCompile(`FAILED +FUSE .*fuse3`).MatchString(got.Stdout) {
+	if got := r.Try("doctor"); got.Code != 1 || !regexp.MustCompile(`FAILED +FUSE .*(fuse3|macfuse)`).MatchString(got.Stdout) {
 		t.Errorf("doctor: %+v", got)
 	}
 }

@@ -36,11 +36,8 @@ func TestTheDemoLandsItsWorkWhateverTheUsersGit(t *testing.T) {
 }
 
 func TestTheDemoRunsWithoutFUSE(t *testing.T) {
-	need.Programs(t, "unshare", "mount")
-	if os.Getuid() != 0 {
-		need.Missing(t, "root, to hide /dev/fuse")
-	}
-	contains(t, demoRig(t).Sh(`unshare -m sh -ec 'mount --bind /dev/null /dev/fuse; rt demo'`), "landed 9 of 9 tasks")
+	r := demoRig(t)
+	contains(t, r.Sh(r.WithoutFUSE("rt demo")), "landed 9 of 9 tasks")
 }
 
 func TestTheDemoCanBeLeftAtAnyTime(t *testing.T) {

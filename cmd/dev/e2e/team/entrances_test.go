@@ -66,7 +66,7 @@ func TestATaskThatCannotBePrintedIsPutBack(t *testing.T) {
 	t.Parallel()
 	r := rig.Mounted(t)
 	add(r, "a")
-	contains(t, newPuppet(r, "w").cannot("rt task next >/dev/full"), "no space left")
+	contains(t, newPuppet(r, "w").cannot("rt task next 1</dev/null"), "bad file descriptor")
 	if a := tasks(r)["a"]; a.State != "pending" || a.Attempts != 0 {
 		t.Errorf("the task is %+v", a)
 	}
