@@ -166,10 +166,13 @@ func Stop(h home.Home) error {
 	} else if err != nil {
 		return err
 	}
+	keeperGone := exitOf(keeperWas)
 	if err = stopServer(h, conn); errors.Is(err, ErrNoServer) {
 		return stopKeeper(h, nil)
 	} else if pid, _ := h.Keeper(); err == nil && pid > 0 && pid == keeperWas { // and not one that has started since
 		return stopKeeper(h, nil)
+	} else if err == nil && keeperWas > 0 { // it lets go of its lock a moment before it has ended
+		return await(keeperGone, "the keeper", h)
 	}
 	return err
 }
