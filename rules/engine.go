@@ -148,7 +148,9 @@ func (e *Engine) reload() (changed bool) {
 	next.trouble = slices.DeleteFunc(troubles, func(err error) bool { return err == nil })
 	e.loaded.Store(next)
 	return next.set != old.set || len(next.trouble)+len(old.trouble) > 0 ||
-		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool { return a.Digest == b.Digest && slices.Equal(a.Changed, b.Changed) })
+		!slices.EqualFunc(old.projects, next.projects, func(a, b Project) bool {
+			return a.Digest == b.Digest && slices.Equal(a.Changed, b.Changed) && fmt.Sprint(a.Misnamed) == fmt.Sprint(b.Misnamed)
+		})
 }
 
 func sameEntry(a, b *entry) bool {

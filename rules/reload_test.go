@@ -45,7 +45,7 @@ func TestEveryWayOfSavingTakesEffectByItself(t *testing.T) {
 	f.save("shop/.ragtime/rules/d.yaml", namespace("back"))
 	appears("back")
 	f.save("shop/.ragtime/team.toml", "agents = []")
-	f.until("a misnamed team file is noticed", func() bool { return f.Projects()[0].Misnamed != nil })
+	f.until("a misnamed team file is noticed", func() bool { p, _ := f.project(f.shop); return p.Misnamed != nil })
 }
 
 func TestABrokenFileKeepsItsLastGoodVersionEvenAfterARestart(t *testing.T) {
