@@ -106,7 +106,7 @@ func TestAMistakeInLandIsNamedWithItsLine(t *testing.T) {
 		"branch: missing":   "team.yaml:3: there is no branch missing",
 		"branch: rt/task/a": "team.yaml:3: the branches under rt/task/",
 		"chek: make":        `team.yaml:3: unknown key "chek"`,
-		"check: [a, b]":     "team.yaml:3: check must be text",
+		"check: {a: b}":     "team.yaml:3: check must be text",
 		"check: make #42":   "team.yaml:3: ",
 		"check: if true":    "team.yaml:3: sh cannot read this script",
 		"timeout: 30":       "team.yaml:3: timeout must be a duration",

@@ -73,7 +73,7 @@ func TestLimitsAndSubagentsAreRemembered(t *testing.T) {
 		limited, parent := sessions.StandIn(r, "limited"), sessions.StandIn(r, "parent")
 		limited.Submit("limit: You've hit your limit · resets " + time.Now().UTC().Add(3*time.Hour).Format("3pm") + " (UTC)")
 		parent.Submit(`last: Stop {"background_tasks": [{"type": "subagent", "status": "running"}]}`)
-		limited.Is(agent.Limited)
+		limited.Until("the end of its limit is known", func() bool { return !limited.Status().Until.IsZero() })
 		parent.Until("it waits", func() bool { return parent.Status().Detail == "waiting for a subagent" })
 		until := limited.Status().Until
 		replace()

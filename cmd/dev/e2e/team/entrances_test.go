@@ -41,7 +41,7 @@ func TestAUsersGuardHoldsAtEveryEntrance(t *testing.T) {
 	screen.Keys("C-b", "t")
 	screen.Wait("Secret")
 	screen.Keys("a")
-	screen.Wait("Give secret to")
+	screen.Wait("Give Secret to")
 	screen.Keys("Enter")
 	screen.Wait(why)
 

@@ -16,7 +16,7 @@ func names(r *rig.Rig) string { return strings.Join(slices.Sorted(maps.Keys(runn
 func TestUpStartsOnlyWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	r := repository(rig.New(t), "shop")
-	r.Fails(1, `there is no .*team.yaml: write one`, "up")
+	r.Fails(1, `there is no .*team.yaml: .rt init. writes one`, "up")
 	team(r, "agents:\n  - {name: lead, run: cat, prompt: Plan it.}\n  - {name: worker, count: 2, run: cat}")
 	var racing sync.WaitGroup
 	for range 3 {
