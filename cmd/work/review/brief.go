@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ragtime/cmd/work/task"
+	"ragtime/mux/agent"
 	"ragtime/score"
 )
 
@@ -52,7 +53,7 @@ func (l *Look) verdict(t task.Task) (Verdict, string) {
 	switch {
 	case t.Returned != nil && (t.Returned.Reason == "check" || t.Returned.Reason == "ci"):
 		lines := strings.Split(strings.TrimSpace(t.Returned.Text), "\n")
-		const shown = 2
+		const shown = 3 // the last is Ragtime's own
 		return Failed, "failed when it last ran: " + strings.Join(lines[max(len(lines)-shown, 0):], " ")
 	case len(t.Doubts()) > 0:
 		return Doubtful, strings.Join(t.Doubts(), ", ")
@@ -75,7 +76,7 @@ func (l *Look) verdict(t task.Task) (Verdict, string) {
 // answer passes over what a worker said of the tasks before and after this one.
 func (l *Look) answer(t task.Task) string {
 	author := l.Author()
-	if l.Task == "" || author.ShellID == "" {
+	if l.Task == "" || author.ShellID == "" || cameFromPrompt(t, author) && (author.Task == "" || author.Task == t.ID) {
 		return author.LastAnswer
 	}
 	began, ended := l.turnOf(t)
@@ -88,6 +89,11 @@ func (l *Look) answer(t task.Task) string {
 		}
 	}
 	return answer
+}
+
+// cameFromPrompt reports whether a task is only what rt land made of the work that an agent was started for.
+func cameFromPrompt(t task.Task, author agent.Session) bool {
+	return t.Landing != nil && t.Landing.Outside != "" && author.Team.Member == ""
 }
 
 // searched bounds the events, and the changes to a task, that are looked through.

@@ -69,6 +69,9 @@ func Open(ctx context.Context, a *app.App, caller work.Caller, name string) (*Lo
 	case w.Task != nil:
 		record, _ := a.Score.Get(score.Key{Table: task.Table, ID: w.Task.ID}) // it has just been read
 		l.Task, l.WorkID, l.Title, l.Asked = w.Task.ID, TaskWorkID(record), w.Task.Title, w.Task.Body
+		if author := l.Author(); l.Asked == "" && cameFromPrompt(*w.Task, author) {
+			l.Asked = a.Work.PromptOf(author.Name)
+		}
 	case w.Worktree != nil:
 		l.Worktree, l.WorkID, l.Title = w.Worktree, worktreeWorkID(w.Worktree.Git.GitDir), w.Worktree.Title
 		l.Asked = cmp.Or(a.Work.PromptOf(w.Worktree.Name), l.Title)

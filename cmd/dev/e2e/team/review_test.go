@@ -197,3 +197,13 @@ func TestOddFilesNeitherDisturbNorStopAReview(t *testing.T) {
 	user.Keys("C-c", "L")
 	user.Wait(`land it with 1 file too long to show\?`)
 }
+
+func TestHeldWorkOfAPromptShowsWhatWasAskedAndSaid(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	r.Run("new", "--name", "ci", "Tidy CI\nKeep the cache.\nrun: mkdir -p .github/workflows; echo x >.github/workflows/ci.yml\nsay: No test was run.")
+	rig.Matches(t, "ci says", func() string { return r.Run("needs") })
+	r.Fails(1, "is held", "land", "ci")
+	rig.Matches(t, "Tidy CI: task land-ci is held", func() string { return r.Run("needs") })
+	r.Terminal(120, 35, "rt review land-ci").Wait(`Held +it changes(?s:.*)Asked +Tidy CI Keep the cache(?s:.*)Answer +No test was run`)
+}
