@@ -29,19 +29,24 @@ func (s *Sidebar) agentSection(t *theme.Theme, width, spare int) section {
 	if root := sessions[0].Project; root == sessions[len(sessions)-1].Project {
 		sec.remark = theme.Line{theme.S(t.Muted, project.Name(root))}
 	}
-	within := func(height int) (rows []row) {
-		for details := 2; details >= 0; details-- {
-			if rows = s.agentRows(t, sessions, width, details); len(rows) <= height {
-				break
+	least := len(sessions)
+	if projects := slices.CompactFunc(slices.Clone(sessions), func(a, b agent.Session) bool { return a.Project == b.Project }); len(projects) > 1 {
+		least += len(projects)
+	}
+	// within draws nothing if not all can fit, so that a frame costs no more for the agents that are out of sight.
+	within := func(height int) []row {
+		for details := 2; details >= 0 && least <= height; details-- {
+			if rows := s.agentRows(t, sessions, width, details); len(rows) <= height {
+				return rows
 			}
 		}
-		return rows
+		return nil
 	}
 	wanted := within(spare)
-	sec.wants, sec.rows = len(wanted), func(height int) []row {
-		if len(wanted) <= height {
+	sec.wants, sec.rows = max(len(wanted), least), func(height int) []row {
+		if wanted != nil && len(wanted) <= height {
 			return wanted
-		} else if rows := within(height); len(rows) <= height {
+		} else if rows := within(height); rows != nil {
 			return rows
 		}
 		return s.urgentAgents(t, sessions, width, height)
@@ -124,9 +129,9 @@ func holdUp(t *theme.Theme, s agent.Session) theme.Line {
 	case s.State == agent.Limited && s.Until.IsZero():
 		words = "limited"
 	case s.State == agent.Limited && time.Until(until) > 24*time.Hour:
-		words = until.Format("limited to Jan 2")
+		words = until.Format("until Jan 2")
 	case s.State == agent.Limited:
-		words = until.Format("limited to 15:04")
+		words = until.Format("until 15:04")
 	case s.NoHooks != "":
 		words = "no hooks"
 	default:

@@ -66,7 +66,7 @@ func TestAgentsAreListedByProjectWithTheirWorkAndWhatHoldsThemUp(t *testing.T) {
 			Usage: agent.Usage{ContextPercent: new(0.0), Model: "opus"}},
 	}
 	vt.Want(t, vt.Text(t, s.Render(width, height), width, height),
-		`blog\n ◔ bob +limited to `+until.Format("15:04"), `shop\n ◆ ann +finished\n +rt/ann +\+12 -3\n ○ cy +no hooks`, `^ +opus$`)
+		`blog\n ◔ bob +until `+until.Format("15:04"), `shop\n ◆ ann +finished\n +rt/ann +\+12 -3\n ○ cy +no hooks`, `^ +opus$`)
 }
 
 func TestWorkIsMeasuredOnlyAfterItsAgentHasDoneSomething(t *testing.T) {
