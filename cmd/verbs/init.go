@@ -157,6 +157,7 @@ func (q questioner) offerTrust(dir string) error {
 	if err := client.Run(q.Context, q.Home, client.Request{Words: []string{"trust", "--", dir}, Start: true, Stderr: q.Stderr}); err != nil {
 		return err
 	}
-	q.Printf("It is trusted. Start one agent with `rt new PROMPT`, or the team with `rt up`.\n")
+	q.Printf("It is trusted. Start one agent with `rt new PROMPT`, or the team with `rt up`.\n" +
+		"The team takes each task that you add with `rt task add TITLE --state pending`.\n")
 	return nil
 }

@@ -81,7 +81,7 @@ func (t Team) String() string {
 	if t.Check != nil {
 		line("  check", strings.Join(t.Check, " && "), "must pass before work lands")
 	} else {
-		file.WriteString("  # check: ./test.sh                # no tests were found, so work lands unchecked\n")
+		file.WriteString("  # check: ./test.sh                # no committed tests were found, so work lands unchecked\n")
 	}
 	line("  via", string(t.Via), "local, push, or pr for pull requests")
 	if t.Unconfined {
