@@ -12,6 +12,7 @@ import (
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/team/report"
 	"ragtime/cmd/work/task"
+	"ragtime/mux/agent"
 	"ragtime/term"
 )
 
@@ -93,11 +94,21 @@ type reportSection struct {
 	heading string
 	rows    [][2]string
 	leftOut int
+	urgent  bool // it keeps three rows for each that another does
+}
+
+// claim is how much of the screen the section takes, for what it is worth.
+func (s reportSection) claim() int {
+	if s.urgent {
+		return (len(s.rows) + 2) / 3
+	}
+	return len(s.rows)
 }
 
 func reportSections(r report.Report) (sections []reportSection) {
+	const needsYou = "Needs you: %d"
 	add := func(heading string, tasks []task.Task, first func(task.Task) string, more ...[2]string) {
-		s := reportSection{heading: fmt.Sprintf(heading, len(tasks)+len(more))}
+		s := reportSection{heading: fmt.Sprintf(heading, len(tasks)+len(more)), urgent: heading == needsYou}
 		for _, t := range tasks {
 			remarks := slices.DeleteFunc(append([]string{t.PR.Status(), term.Summary(strings.TrimPrefix(t.Why(), "held: "))}, t.Doubts()...),
 				func(remark string) bool { return remark == "" })
@@ -111,9 +122,17 @@ func reportSections(r report.Report) (sections []reportSection) {
 			sections = append(sections, s)
 		}
 	}
-	var stopped [][2]string
+	var stopped, limited [][2]string
 	for _, a := range r.Stopped {
-		stopped = append(stopped, [2]string{a.Name, a.Doing() + ": " + term.Summary(cmp.Or(a.Remark(), "see its pane"))})
+		if remark := term.Summary(cmp.Or(a.Remark(), "see its pane")); a.State == agent.Limited { // it goes on by itself
+			limited = append(limited, [2]string{a.Name, remark})
+		} else {
+			if a.Task != "" {
+				remark += " (" + term.Summary(a.Work.Name()) + ")"
+			}
+			stopped = append(stopped, [2]string{a.Name, a.Doing() + ": " + remark})
+			r.Waiting = slices.DeleteFunc(r.Waiting, func(t task.Task) bool { return t.ID == a.Task })
+		}
 	}
 	// What is in doubt comes first, so that it is not what gets left out.
 	slices.SortStableFunc(r.Landed, func(a, b task.Task) int { return len(b.Doubts()) - len(a.Doubts()) })
@@ -122,8 +141,8 @@ func reportSections(r report.Report) (sections []reportSection) {
 	add("Landed: %d", r.Landed, func(t task.Task) string { return fmt.Sprintf("%.7s on %s", t.Landed, t.LandedOn) })
 	add("Done, with nothing to land: %d", r.Done, clock)
 	add("Failed: %d", r.Failed, clock)
-	add("Needs you: %d", r.NeedYou, task.Task.Stage, stopped...)
-	add("Waiting: %d", r.Waiting, task.Task.Stage)
+	add(needsYou, r.NeedYou, task.Task.Stage, stopped...)
+	add("Waiting: %d", r.Waiting, task.Task.Stage, limited...)
 	return sections
 }
 
@@ -135,7 +154,7 @@ func fitSections(sections []reportSection, spare int) {
 	for ; spare < 0; spare++ {
 		longest := &sections[0]
 		for i := range sections {
-			if len(sections[i].rows) > len(longest.rows) {
+			if sections[i].claim() > longest.claim() {
 				longest = &sections[i]
 			}
 		}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,6 +26,7 @@ func (r *Registry) callToFinished(s *session, a *run) {
 	words := LastWords(a.said)
 	betweenTasks := s.Team.Dispatch && (s.Task == "" || s.Task != a.workedOn)
 	switch {
+	case s.Task != "" && r.ruleHasTold(s, words):
 	case IsQuestion(words):
 		r.callHuman(s, attention.Finished, s.Name+" asks: "+words)
 	case betweenTasks:
@@ -33,6 +35,13 @@ func (r *Registry) callToFinished(s *session, a *run) {
 	default:
 		r.callHuman(s, attention.Finished, s.Name+" says: "+words)
 	}
+}
+
+// ruleHasTold reports whether a rule already calls the human to a session, and ends with these words.
+func (r *Registry) ruleHasTold(s *session, words string) bool {
+	return slices.ContainsFunc(r.options.Attention.Items(), func(item attention.Item) bool {
+		return item.Kind == attention.Waiting && item.ShellID == s.ShellID && strings.HasSuffix(item.Text, words)
+	})
 }
 
 // A mark within a word is part of an address or of code.

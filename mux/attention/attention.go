@@ -45,6 +45,8 @@ type Item struct {
 	ShellID string `json:"shell_id,omitempty"`
 	// Path is the file of the tree that the item is about, if there is one.
 	Path string `json:"path,omitempty"`
+	// Title is that of the record at Path, which Text names only by its id.
+	Title string `json:"title,omitempty"`
 	// Text is one line for the human. It may come from an agent.
 	Text  string    `json:"text"`
 	Since time.Time `json:"since"`
@@ -103,7 +105,7 @@ func (q *Queue) Notices() (items []Item) {
 
 // Add queues an item. One with the same id keeps its place, and takes the new text.
 func (q *Queue) Add(item Item) {
-	item.Text = term.Shortened(item.Text, longestText)
+	item.Text, item.Title = term.Shortened(item.Text, longestText), term.Summary(item.Title)
 	if item.ID == "" {
 		item.ID = string(item.Kind) + ":" + item.Session + ":" + item.Text
 	}

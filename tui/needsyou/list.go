@@ -102,7 +102,7 @@ func (l *list) Update(msg tea.Msg) tea.Cmd {
 func (l *list) load() {
 	before := l.chosen().ID
 	l.items = slices.DeleteFunc(l.App.Attention.Items(), func(item attention.Item) bool {
-		return !l.search.Finds(item.Describe(), string(item.Kind)) && !l.search.Finds(l.taskOf(item).Title)
+		return !l.search.Finds(item.Describe(), string(item.Kind), item.Title)
 	})
 	l.rows.Keep(len(l.items), func(i int) bool { return l.items[i].ID == before })
 	item := l.chosen()
@@ -146,8 +146,8 @@ func (l *list) Render(width, height int) string {
 
 // words puts a task's title first, since an item names it only by its id.
 func (l *list) words(t *theme.Theme, item attention.Item) theme.Line {
-	if title := l.taskOf(item).Title; title != "" && !strings.Contains(item.Text, title) {
-		return theme.Line{theme.S(t.Text, title+"  "), theme.S(t.Muted, item.Describe())}
+	if !strings.Contains(item.Text, item.Title) {
+		return theme.Line{theme.S(t.Text, item.Title+"  "), theme.S(t.Muted, item.Describe())}
 	}
 	return theme.Line{theme.S(t.Text, item.Describe())}
 }

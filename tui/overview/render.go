@@ -101,7 +101,11 @@ func (v *Overview) stacked(t *theme.Theme, width, height int) []theme.Line {
 	if v.question.Open() {
 		below = max(below, min(v.question.Height(width)+1, height*3/5))
 		lines := v.lists(t, width, height-below)
-		return append(lines, v.asked(t, width, height-len(lines))...)
+		lines = append(lines, v.asked(t, width, height-len(lines))...)
+		if height-len(lines) > leastScreen && width >= oneRowWidth { // what led to the question helps to answer it
+			lines = append(lines, v.detail(t, image.Rect(0, theme.TitleRows+len(lines), width, theme.TitleRows+height))...)
+		}
+		return lines
 	}
 	lines := v.lists(t, width, height-below)
 	return append(lines, v.detail(t, image.Rect(0, theme.TitleRows+len(lines), width, theme.TitleRows+max(height, len(lines))))...)

@@ -62,6 +62,8 @@ func (v *Overview) agentEntry(t *theme.Theme, a overview.Agent) (e entry) {
 	e[titleColumn] = theme.Line{theme.S(words, v.title(a))}
 	if a.Task == "" && a.Work.ID != "" {
 		e[titleColumn] = theme.Line{theme.S(t.Muted, "handed in: "+a.Work.Name())}
+	} else if a.Work.Returned != nil {
+		e[titleColumn] = append(theme.Line{theme.S(t.Warn, "↩ ")}, e[titleColumn]...)
 	}
 	if a.WantsAttention() {
 		e[remarkCell] = theme.Line{theme.S(mark.Style.Bold(false), a.Remark())}

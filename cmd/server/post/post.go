@@ -56,7 +56,7 @@ func (c *carrier) notify(e score.Effect) {
 	session, _ := c.Agents.Get(e.Owner)
 	c.Attention.Add(attention.Item{
 		ID: itemID(e), Kind: attention.Waiting, Effect: e.ID, Session: session.Name, ShellID: session.ShellID,
-		Path: c.Score.PathOf(record), Text: e.Text, Since: e.Time,
+		Path: c.Score.PathOf(record), Title: record.Body().Text("title"), Text: e.Text, Since: e.Time,
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -81,11 +82,11 @@ func Read(a *app.App) (o Overview, err error) {
 	return o, err
 }
 
-// Unseen has, by shell id, the agents whose finished turn the human has not seen.
+// Unseen has, by shell id, the agents whose finished turn the human has not seen, or that a rule says have stopped on their task.
 func Unseen(a *app.App) map[string]bool {
 	unseen := map[string]bool{}
 	for _, item := range a.Attention.Items() {
-		if item.Kind == attention.Finished {
+		if item.Kind == attention.Finished || item.Kind == attention.Waiting && path.Dir(item.Path) == path.Join(task.Root, task.Active) {
 			unseen[item.ShellID] = true
 		}
 	}
@@ -146,6 +147,10 @@ func (a Agent) Doing() string {
 	switch {
 	case a.State == agent.NeedsYou:
 		return "needs you"
+	case a.Shown() == Finished && agent.IsQuestion(agent.LastWords(a.LastAnswer)):
+		return "asking"
+	case a.Shown() == Finished && a.Task != "":
+		return "stalled"
 	case a.State == agent.Shell && !a.Interactive:
 		return "running"
 	}
@@ -162,6 +167,8 @@ func (a Agent) Remark() string {
 		return a.Until.Local().Format("a usage limit stops it until Mon 15:04")
 	case a.NoHooks != "":
 		return "no hooks: " + a.NoHooks
+	case a.State == agent.Idle && a.Task != "" && a.Work.Returned != nil: // its words may be from before that, and say that all is well
+		return strings.TrimSuffix(a.Work.Why()+"; "+agent.LastWords(a.LastAnswer), "; ")
 	case a.State == agent.Idle && a.LastAnswer != "":
 		return agent.LastWords(a.LastAnswer)
 	}

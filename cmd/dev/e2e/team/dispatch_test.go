@@ -85,6 +85,8 @@ func TestAnAgentThatStopsOnATaskIsRemindedOnceAndThenNeedsTheHuman(t *testing.T)
 	screen.Keys("C-b", "!")
 	screen.Wait(`w was reminded of task login`)
 	w.Receives("You still hold task login")
+	rig.Matches(t, `\AKIND.*\nwaiting .*Fix login: w was reminded.*\s*\z`, func() string { return r.Run("needs") })
+	rig.Matches(t, `\nw +stalled .*Fix login`, func() string { return r.Run("ls") })
 }
 
 func TestAnAgentThatQuitsInALivingShellLosesItsTask(t *testing.T) {
