@@ -3,6 +3,7 @@ package team
 import (
 	"errors"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -136,6 +137,20 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheManualListsEveryKey(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, keys := range []reflect.Type{reflect.TypeFor[work.Settings](), reflect.TypeFor[entry]()} {
+		for _, field := range reflect.VisibleFields(keys) {
+			if key := field.Tag.Get("yaml"); field.IsExported() && !strings.Contains(string(page), "\n| `"+key+"` |") {
+				t.Errorf("settings.md has no row for %q", key)
+			}
+		}
+	}
 }
 
 func TestTheTeamFilesThatWeShowAreValid(t *testing.T) {

@@ -8,7 +8,7 @@ func init() {
 		Help:    "With no command, rt opens the full-screen UI, starting the server and a shell if need be.\nTo see it at work, run `rt demo`. In a project, start with `rt init`.",
 		Starts:  true, Repeats: true,
 	}, attach)
-	declare(command.Spec{Name: "attach", Summary: "The same as plain rt", Starts: true, Repeats: true}, attach)
+	declare(command.Spec{Name: "attach", Summary: "Open the screen, as plain rt does", Starts: true, Repeats: true}, attach)
 	declare(command.Spec{Name: "reattach", Summary: "Go on with a terminal of the last server's", Hidden: true, Repeats: true}, reattach)
 }
 

@@ -16,7 +16,7 @@ type backupArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "backup", Summary: "Copy the database to a file, while all goes on", Starts: true,
+		Name: "backup", Summary: "Copy the database to a file, without stopping anything", Starts: true,
 		Help: "The copy has the records, their history, waiting mail and the panes to restore. Only you can read it, " +
 			"and it replaces FILE whole or not at all. To restore it: rt stop, remove ragtime.db* from the home, and copy FILE to ragtime.db there.",
 	}, backup)

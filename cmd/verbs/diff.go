@@ -22,7 +22,7 @@ type diffArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "diff", Summary: "Show all that an agent or a task has changed, uncommitted and new files too", Starts: true,
+		Name: "diff", Summary: "Show all that an agent or a task has changed, even if it is not committed", Starts: true,
 		Help: "It disturbs nothing in the worktree. Where an agent and a task have the same name, say agents/NAME or tasks/ID.\n" +
 			"Control characters are spelled out, as in <U+001B>.",
 	}, printDiff)

@@ -14,7 +14,7 @@ type discardArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "discard", Summary: "End an agent, and remove its worktree and branch", Starts: true,
-		Help: "All its work, uncommitted files too, is kept for as long as retention.exited_for says.",
+		Help: "All its work, committed or not, is kept for a week, or as long as the setting retention.exited_for says.",
 	}, discard)
 }
 

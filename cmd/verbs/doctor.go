@@ -30,7 +30,7 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "doctor", Summary: "Check FUSE, the terminal, the settings, the rules, git and each agent CLI", Where: command.Local,
-		Help: "Says how to mend what it finds, and exits 1 if anything failed. A missing agent CLI gets only a note.",
+		Help: "It says how to mend what it finds, and exits with 1 if anything failed. A missing agent CLI gets only a note.",
 	}, doctor)
 }
 

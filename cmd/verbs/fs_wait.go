@@ -17,7 +17,7 @@ type fsWaitArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "fs wait", Summary: "Wait until a path exists, or a directory has a record", Starts: true, Repeats: true,
-		Help: "Prints the path, or that of the directory's oldest record.",
+		Help: "It prints the path, or that of the directory's oldest record.",
 	}, fsWait)
 }
 

@@ -20,7 +20,7 @@ type logArgs struct {
 	Refused bool   `flag:"refused" help:"only refusals"`
 	Since   string `flag:"since" value:"WHEN" help:"only from then on: 10m, 2h, 3d, 14:30, 2027-01-31 or both"`
 	Follow  bool   `flag:"follow" short:"f" help:"go on printing; with --json, an object a line"`
-	Limit   int    `flag:"limit" short:"n" default:"200" help:"the latest so many; 0 for all"`
+	Limit   int    `flag:"limit" short:"n" default:"200" help:"show only this many of the latest changes, or all with 0"`
 	All     bool   `flag:"all" help:"also the built-in rules' names and bookkeeping, which --json always has"`
 	command.Query
 }

@@ -15,7 +15,7 @@ import (
 type newArgs struct {
 	Name       string   `flag:"name" value:"NAME" help:"the name of the session, its worktree and its branch; by default from the prompt"`
 	Run        string   `flag:"run" value:"CMD" help:"the agent's command line; by default the setting default_agent, or a CLI that is installed"`
-	From       string   `flag:"from" value:"REF" help:"start from this branch or commit; only the agent's own changes land, and where they would have"`
+	From       string   `flag:"from" value:"REF" help:"start from this branch or commit; the agent's own changes still land on the usual branch"`
 	NoWorktree bool     `flag:"no-worktree" help:"work right here, with no worktree or branch"`
 	Attach     bool     `flag:"attach" help:"show the agent"`
 	Prompt     []string `arg:"PROMPT" optional:"true"`

@@ -12,7 +12,7 @@ type paneSwapArgs struct {
 
 func init() {
 	declareOnWindow(command.Spec{
-		Name: "pane swap", Summary: "Have two panes trade places", Group: paneKeys,
+		Name: "pane swap", Summary: "Swap two panes", Group: paneKeys,
 		Keys: []command.Key{
 			{Name: "{", Args: []string{"previous"}, Summary: "Swap it back or on"},
 			{Name: "}", Args: []string{"next"}, Summary: "Swap it back or on"},

@@ -8,7 +8,7 @@ import (
 
 type popupArgs struct {
 	Width  layout.Length `flag:"width" default:"80%" help:"in cells, or as a percentage of the screen"`
-	Height layout.Length `flag:"height" default:"80%" help:"likewise"`
+	Height layout.Length `flag:"height" default:"80%" help:"in cells, or as a percentage of the screen"`
 	Title  string        `flag:"title" value:"TEXT" help:"what its frame says"`
 	paneArgs
 }

@@ -9,7 +9,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "restart", Summary: "Start the server again from this rt, and end no pane", Where: command.Local,
+		Name: "restart", Summary: "Restart the server with this version of rt, keeping every pane", Where: command.Local,
 		Help: "Run it after an upgrade. Agents, shells and attached terminals go on. If the new server cannot start,\n" +
 			"this says why, and the earlier one comes back.",
 	}, func(call *command.Call, _ command.NoArgs) error {

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "rules test", Summary: "Run the examples under rules' tests: on a throwaway store", Where: command.Local, Help: ruleFilesHelp,
+		Name: "rules test", Summary: "Run the tests in rule files, without touching your records", Where: command.Local, Help: ruleFilesHelp,
 	}, rulesTest)
 }
 

@@ -18,7 +18,7 @@ func init() {
 	declare(command.Spec{
 		Name: "sh kill", Summary: "End panes, with every process that they started",
 		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.\n" +
-			"To forget a name is to forget the earlier sessions that had it in the same project too.",
+			"With --forget, earlier sessions of that name in the same project are dropped too.",
 	}, shKill)
 }
 

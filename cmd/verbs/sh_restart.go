@@ -7,7 +7,7 @@ import (
 
 func init() {
 	declare(command.Spec{
-		Name: "sh restart", Summary: "Run again the command of a pane that has exited or was restored", Starts: true,
+		Name: "sh restart", Summary: "Run a pane's command again, after it has exited or been restored", Starts: true,
 		Help: "It keeps its name, directory and --env values, and takes the caller's environment.",
 	}, func(call *command.Call, args paneName) error {
 		pane, err := call.App.Pane(args.Name)

@@ -15,7 +15,7 @@ import (
 func init() {
 	declare(command.Spec{
 		Name: "status", Summary: "Say whether the server runs and the tree is mounted", Where: command.Local,
-		Help: "Exits 1 when no server runs.",
+		Help: "It exits with 1 if no server is running.",
 	}, status)
 	declare(command.Spec{Name: "server-status", Summary: "Answer rt status", Hidden: true, Repeats: true},
 		func(call *command.Call, args command.Query) error {

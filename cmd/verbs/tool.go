@@ -12,7 +12,7 @@ type toolArgs struct {
 func init() {
 	// CLIs are told to run this without asking, so no flag may lead it elsewhere.
 	declare(command.Spec{
-		Name: "tool", Summary: "Use the tree as an agent with no mount does", Verbatim: true, Repeats: true,
+		Name: "tool", Summary: "Read and change tasks and messages with an agent's rights", Verbatim: true, Repeats: true,
 		Help: "The tools are list PATH, read PATH, write PATH TEXT, update PATH FIELDS, move FROM TO, remove PATH\n" +
 			"and send TO TEXT. They reach only the records, README.md and errors; rt fs reaches all of the tree.",
 	}, func(call *command.Call, args toolArgs) error {

@@ -13,7 +13,7 @@ type undoArgs struct {
 
 func init() {
 	declare(command.Spec{
-		Name: "undo", Summary: "Put back what a change replaced", Starts: true,
+		Name: "undo", Summary: "Undo a change to a task, a message or another record", Starts: true,
 		Help: "CHANGE is a number from rt log; by default it is your last change that has not been undone. " +
 			"It goes through the rules, sends no message again, and is refused if the change has been built on.",
 	}, undo)

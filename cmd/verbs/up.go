@@ -14,8 +14,8 @@ type upArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "up", Summary: "Start the project's team", Starts: true,
-		Help: "The team is in .ragtime/team.yaml, which needs `rt trust`, or in FILE. Run again, it starts or resumes\n" +
-			"only the agents that are missing, and gives the others their dispatch and budget_usd anew.",
+		Help: "The team is in .ragtime/team.yaml, which needs `rt trust`, or in FILE. If you run it again, it starts\n" +
+			"or resumes only the agents that are missing, and updates the dispatch and budget_usd of the others.",
 	}, func(call *command.Call, args upArgs) error {
 		if args.File != "" {
 			args.File = call.Caller.Abs(args.File)

@@ -16,7 +16,8 @@ import (
 const generated = "<!-- Written by `make docs` from the command table in cmd/verbs. -->\n\n"
 
 const conventions = "The first of these that is set picks the server: `--home`, `$RAGTIME_HOME`, `$RAGTIME_SOCKET`. The default is `~/.ragtime`.\n" +
-	"A command exits 0 when done, 1 when refused or failed, 2 for bad usage, and 124 when a `--timeout` ran out.\n" +
+	"A command exits with 0 if it succeeds, 1 if it is refused or fails, 2 for bad usage, and 124 if a `--timeout` runs out.\n" +
+	"`rt --host NAME[:DIR]` runs a command on another machine, over ssh.\n" +
 	"`rt completion bash|zsh|fish` prints a completion script.\n\n"
 
 const keysIntro = "Press the prefix, `ctrl-b`, and then the key. `keys:` in `config.yaml` binds a key to any command line below.\n\n"
