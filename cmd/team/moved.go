@@ -22,7 +22,7 @@ func MovedFrom(ctx context.Context, a *app.App, by work.Caller, former string) (
 	case err != nil:
 		return nil, err
 	case !by.IsHuman():
-		return nil, fmt.Errorf("only the human moves a project's trust, and this is the session %s", by.Actor.Name)
+		return nil, fmt.Errorf("only the human can move a project's trust, and this is the session %s", by.Actor.Name)
 	case project.Of(t.Home, former) == former:
 		return nil, fmt.Errorf("%s is still a project: name the path that this one had", former)
 	}

@@ -58,7 +58,7 @@ func (s *service) upstream(ctx context.Context, p *work.Project, repo *worktree.
 func (r remote) key() string { return r.repo.CommonDir + " " + r.branch.String() }
 
 func (r remote) tip(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, fetchPatience, fmt.Errorf("no end after %v; if there is much to fetch, do that by hand", fetchPatience))
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchPatience, fmt.Errorf("it did not finish in %v; if there is much to fetch, do that by hand", fetchPatience))
 	defer cancel()
 	began := time.Now()
 	tip, err := r.repo.Fetch(ctx, r.branch)
@@ -72,7 +72,7 @@ func (r remote) tip(ctx context.Context) (string, error) {
 }
 
 func (r remote) advance(ctx context.Context, from, to string) error {
-	pushing, cancel := context.WithTimeoutCause(ctx, pushPatience, fmt.Errorf("no end after %v", pushPatience))
+	pushing, cancel := context.WithTimeoutCause(ctx, pushPatience, fmt.Errorf("it did not finish in %v", pushPatience))
 	defer cancel()
 	tip, err := to, r.repo.Push(pushing, r.branch, from, to)
 	if err != nil { // the line may have been cut after the remote took it
