@@ -38,7 +38,7 @@ settings:
 release: '^[\s-]*(uses: *[\w./-]+@|rev: *|[\w-]*version: *)["'']?v?\d{1,3}(\.\d{1,3})*["'']?\s*$'
 attributes: '(^|\s)[-!]?filter\b' # a line of .gitattributes
 
-secret_name: '(^|/)(\.env(\.[^/]+)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pypirc|\.git-credentials)$|\.(p12|pfx)$'
+secret_name: '(^|/)(\.env(\.[^/]+)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pypirc|\.git-credentials)$|\.(env|p12|pfx)$'
 not_secret: 'example|sample|template|\.dist$|\.defaults?$'
 # Each starts with plain text, which makes it quick to look for.
 secrets:

@@ -40,6 +40,7 @@ type contents struct {
 	// Unignored are files that only an earlier task's .gitignore hid. They are no later task's work, unless they change.
 	Unignored []string  `json:"unignored,omitempty"`
 	Switched  time.Time `json:"switched,omitzero"`
+	Began     time.Time `json:"began,omitzero"` // when it took the task
 }
 
 const contentsFile = "ragtime-task.json"
@@ -131,7 +132,12 @@ func savedOn(branch string) string { return savedPrefix + "on " + branch }
 // saveTask commits the files to the branch of the task that they belong to, and lets go of it.
 // It returns what keeps that branch from having all the work.
 func (w *agentTree) saveTask() (problem string, stranded []string, err error) {
-	s, err := w.stage()
+	var s git.Snapshot
+	if w.Git.Has("index.lock") && !w.GitRuns() { // one that was killed has left it, and the work can be saved without the index
+		s, err = w.Git.Snapshot(w.ctx, w.notWork())
+	} else {
+		s, err = w.stage()
+	}
 	if err != nil {
 		return "", nil, err
 	}

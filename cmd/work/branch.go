@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"time"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
@@ -65,6 +66,15 @@ func (req taskRequest) head(ctx context.Context, repo git.Repo) (commit string, 
 	return commit, err
 }
 
+// movedOn says so if the branch of a task that has been handed in is no longer at the work, which stays as it was.
+func (req taskRequest) movedOn(ctx context.Context, repo git.Repo) ([]string, error) {
+	tip, err := repo.Resolve(ctx, git.Heads+BranchOf(req.ID))
+	if tip == "" || req.Commit == "" || tip == req.Commit {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("its branch %s has moved to %.7s since it was handed in, and that change is not part of it: `rt task return` has its author go on from there", BranchOf(req.ID), tip)}, nil
+}
+
 type started struct {
 	Branch    string   `json:"branch,omitempty"`
 	Base      string   `json:"base,omitempty"`
@@ -122,6 +132,9 @@ func start(st *step, req taskRequest) (result started, err error) {
 	}
 	if err == nil {
 		err = w.switchTo(kept.files, branch, commit)
+	}
+	if !goesOn {
+		w.Began = time.Now()
 	}
 	if err == nil {
 		err = w.record(branch, true, commit, "")

@@ -270,3 +270,15 @@ func TestTwoTasksNeverShareABranchOnADiskThatFoldsCase(t *testing.T) {
 	w.worker("ann").claim("Api")
 	w.refused(w.move(w.worker("bob").actor, "api", "tasks/active"), "takes its branch rt/task/api for rt/task/Api")
 }
+
+func TestALockThatAKilledGitHasLeftCostsNoTry(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	ann := w.worker("ann")
+	ann.does("a", `touch own "$(git rev-parse --git-path index.lock)"`)
+	w.settles("a", task.Done)
+	w.has("main", "file own")
+	ann.sh(`rm "$(git rev-parse --git-path index.lock)"`)
+	ann.does("b", "touch next")
+	w.settles("b", task.Done)
+	w.has("main", "file next own")
+}

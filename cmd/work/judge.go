@@ -53,8 +53,21 @@ func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) 
 	}
 	left, err := d.leftBehind(ctx, r, h)
 	folded, unread := d.foldedIn(ctx, r, h)
-	j.Found = slices.Concat(j.Found, left, folded)
-	return j, cmp.Or(err, unread)
+	provided, unlisted := d.providedIn(ctx, r)
+	j.Found = slices.Concat(j.Found, left, folded, provided)
+	return j, cmp.Or(err, unread, unlisted)
+}
+
+// providedIn says so if what was provided cannot be left out of the work, because its author has edited or copied it.
+func (d *draft) providedIn(ctx context.Context, r Revision) ([]string, error) {
+	if r.Empty || !d.in.HasProvided() {
+		return nil, nil
+	}
+	changes, err := r.Repo.PathChanges(ctx, r.Base, r.Tree)
+	if paths := d.in.Traces(ctx, r.Base, changes); paths != nil {
+		return []string{fmt.Sprintf("it may have, in %s, what setup or .worktreeinclude put into its worktree", some(paths))}, err
+	}
+	return nil, err
 }
 
 func named(commits []git.Logged) string {

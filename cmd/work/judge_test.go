@@ -16,6 +16,7 @@ const helpers = `user() (cd ~/shop; eval "$*"); c() { echo $1 >$1; git add $1; g
 // Each case is run as a task and as work outside any. What is shown must be what lands, and only what should be is held.
 func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 	const feature = "user 'git switch -qc feature; c theirs; git switch -q main'; "
+	const nested = "user 'mkdir -p .git/info; echo sub >>.git/info/exclude'; git worktree add -qd sub; "
 	for name, c := range map[string]struct {
 		setup, script string
 		shown, held   string
@@ -25,20 +26,21 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"rebased and reworded": {
 			script: "c own; c more; user c later; git rebase -q main; GIT_SEQUENCE_EDITOR='sed -i.b 1s/pick/reword/' GIT_EDITOR='echo New >' git rebase -qi main", shown: "more own",
 		},
-		"amended and squashed": {script: "c own; git commit -q --amend -m Better; c more; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
-		"amended the target's": {script: "user c later; git merge -q main; touch own; git add own; git commit -q --amend -m Mine", shown: "own"},
-		"reflog expired":       {script: "c own; git reflog expire --expire=now --all; c more", shown: "more own"},
-		"own side branch":      {script: "git switch -qc side; c own; git switch -q -; git merge -q side", shown: "own"},
-		"backup branch":        {script: "c own; c more; git branch backup; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
-		"dropped a commit":     {script: "c wrong; git reset -q --hard HEAD~; c own", shown: "own"},
-		"stash applied":        {script: "echo two >file; touch new; git stash -qu; git stash apply -q", shown: "file new"},
-		"the user's stash":     {script: "user 'echo two >file; git stash -q'; c own", shown: "own"},
-		"reverted":             {script: "user c later; git merge -q main; git revert --no-edit HEAD", shown: "later"},
-		"edited a later line":  {script: "user c later; git merge -q main; echo other >later", shown: "later"},
-		"hard reset":           {script: "user c later; git reset -q --hard main; c own", shown: "own"},
-		"on the target too":    {script: "c own; c more; user c own", shown: "more"},
-		"setup's files":        {setup: "echo secret >token; echo set >>file", script: "echo own >own; git add -A; git commit -qm All", shown: "own"},
-		"setup's, only staged": {setup: "echo secret >token", script: "echo own >own; git add -A", shown: "own"},
+		"amended and squashed":  {script: "c own; git commit -q --amend -m Better; c more; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
+		"amended the target's":  {script: "user c later; git merge -q main; touch own; git add own; git commit -q --amend -m Mine", shown: "own"},
+		"reflog expired":        {script: "c own; git reflog expire --expire=now --all; c more", shown: "more own"},
+		"own side branch":       {script: "git switch -qc side; c own; git switch -q -; git merge -q side", shown: "own"},
+		"backup branch":         {script: "c own; c more; git branch backup; git reset -q --soft HEAD~2; git commit -qm All", shown: "more own"},
+		"dropped a commit":      {script: "c wrong; git reset -q --hard HEAD~; c own", shown: "own"},
+		"stash applied":         {script: "echo two >file; touch new; git stash -qu; git stash apply -q", shown: "file new"},
+		"the user's stash":      {script: "user 'echo two >file; git stash -q'; c own", shown: "own"},
+		"reverted":              {script: "user c later; git merge -q main; git revert --no-edit HEAD", shown: "later"},
+		"edited a later line":   {script: "user c later; git merge -q main; echo other >later", shown: "later"},
+		"hard reset":            {script: "user c later; git reset -q --hard main; c own", shown: "own"},
+		"on the target too":     {script: "c own; c more; user c own", shown: "more"},
+		"taken from a worktree": {script: nested + "echo own >sub/own; cp sub/own .", shown: "own"},
+		"setup's files":         {setup: "echo secret >token; echo set >>file", script: "echo own >own; git add -A; git commit -qm All", shown: "own"},
+		"setup's, only staged":  {setup: "echo secret >token", script: "echo own >own; git add -A", shown: "own"},
 
 		"merged a branch":     {script: feature + "c own; git merge -q --no-edit feature", shown: "own theirs", held: "Add theirs"},
 		"rebased onto one":    {script: feature + "c own; git rebase -q feature", shown: "own theirs", held: "Add theirs"},
@@ -53,6 +55,11 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"stashed":             {script: "echo two >file; git stash -q; c own", shown: "own", held: "stash"},
 		"stashed new files":   {script: "touch new; git stash -qu; c own", shown: "own", held: "stash"},
 		"left on a branch":    {script: "git switch -qc side; c lost; git switch -q -; c own", shown: "own", held: `"Add lost" on the branch side`},
+		"left in a worktree":  {script: nested + "(cd sub; c lost); c own", shown: "own", held: "nested worktree sub"},
+		"edits in a worktree": {script: nested + "touch sub/lost; c own", shown: "own", held: "nested worktree sub"},
+		"edited setup's":      {setup: "echo secret >token", script: "echo more >>token", shown: "token", held: "in token, what setup"},
+		"edited beside setup": {setup: "echo secret >token; echo secret >>file", script: "echo more >>file", shown: "file", held: "in file, what setup"},
+		"copied setup's":      {setup: "echo secret >token", script: "cp token token.bak", shown: "token.bak", held: "in token.bak, what setup"},
 		"left on none":        {script: "b=$(git branch --show-current); git switch -qd; c lost; git switch -q $b; c own", shown: "own", held: "on no branch"},
 	} {
 		for _, id := range []string{"a", "land-ann"} {

@@ -75,7 +75,7 @@ func (s *Service) Land(ctx context.Context, by Caller, req LandRequest) (id stri
 	if w.Task == nil {
 		id, err = s.submitOutside(ctx, by, w, req)
 	} else {
-		id, err = w.Task.ID, s.submitTask(by, w, req)
+		id, err = w.Task.ID, s.submitTask(ctx, by, w, req)
 	}
 	if err != nil || !by.IsHuman() {
 		return id, err
@@ -111,10 +111,17 @@ func (req LandRequest) choices() score.Object {
 }
 
 // submitTask has a task saved, on its way to the queue. What was shown goes by way of review, where it stands still.
-func (s *Service) submitTask(by Caller, w *Work, req LandRequest) error {
+func (s *Service) submitTask(ctx context.Context, by Caller, w *Work, req LandRequest) error {
 	t, choices := *w.Task, req.choices()
-	if t.Landing != nil && (by.IsHuman() || t.State == task.Active && t.OwnerID == by.Actor.ShellID) && (len(choices) > 0 || len(t.Held) > 0) {
-		if _, err := w.Project.Ask("land-task", score.Object{"id": t.ID, "landing": map[string]any(choices)}); err != nil {
+	again := len(t.Held) > 0
+	if t.Landing != nil && t.State == task.Review && !again {
+		moved, err := requestOf(t).movedOn(ctx, w.Repo.Git)
+		if again = moved != nil; err != nil {
+			return err
+		}
+	}
+	if t.Landing != nil && (by.IsHuman() || t.State == task.Active && t.OwnerID == by.Actor.ShellID) && (len(choices) > 0 || again) {
+		if _, err := w.Project.Ask("land-task", score.Object{"id": t.ID, "landing": map[string]any(choices), "again": again}); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 // Landed clears up after tasks whose work is on the target. It takes them as they were before they were marked
 // done, and may be called twice. What it fails to do does no harm: a branch stays, or the same changes merge again, to no effect.
-func Landed(ctx context.Context, repo *worktree.Project, tasks ...task.Task) (err error) {
+// The notes are for the human.
+func Landed(ctx context.Context, repo *worktree.Project, tasks ...task.Task) (notes []string, err error) {
 	spent := map[string]string{}
 	for _, t := range tasks {
 		spent[BranchOf(t.ID)] = t.Commit
@@ -22,24 +23,30 @@ func Landed(ctx context.Context, repo *worktree.Project, tasks ...task.Task) (er
 			err = errors.Join(err, tree.Landed(ctx, t.Landing.OutsideCommit))
 		}
 	}
-	return errors.Join(err, dropBranches(ctx, repo.Git, spent))
+	moved, failed := dropBranches(ctx, repo.Git, spent)
+	for _, branch := range moved {
+		notes = append(notes, branch+" was changed after its task was handed in. That change has not landed, and is kept there")
+	}
+	return notes, errors.Join(err, failed)
 }
 
-// dropBranches deletes each branch that is still at its commit, and is not checked out.
-func dropBranches(ctx context.Context, repo git.Repo, commits map[string]string) error {
+// dropBranches deletes each branch that is still at its commit, and is not checked out. It returns those that are at another.
+func dropBranches(ctx context.Context, repo git.Repo, commits map[string]string) (moved []string, err error) {
 	var names []string
 	for name := range commits {
 		names = append(names, name)
 	}
 	if names == nil {
-		return nil
+		return nil, nil
 	}
 	refs, err := repo.Refs(ctx, names...)
 	var updates []git.RefUpdate
 	for _, ref := range refs {
-		if ref.Commit != "" && ref.Commit == commits[ref.Branch] && ref.Checkout == "" {
+		if ref.Commit != "" && ref.Commit != commits[ref.Branch] {
+			moved = append(moved, ref.Branch)
+		} else if ref.Commit != "" && ref.Checkout == "" {
 			updates = append(updates, git.RefUpdate{Ref: git.Heads + ref.Branch, From: ref.Commit})
 		}
 	}
-	return errors.Join(err, repo.UpdateRefs(ctx, "ragtime: landed", updates...))
+	return moved, errors.Join(err, repo.UpdateRefs(ctx, "ragtime: landed", updates...))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,11 +16,12 @@ import (
 // mostLeft bounds the stashes and the commits that are looked into.
 const mostLeft = 10
 
-// leftBehind names what the author made in the worktree, and is not in the work: a stash, or a commit on another branch.
+// leftBehind names what the author made in the worktree, and is not in the work: a stash, a commit on another branch,
+// or the changes in a worktree within it, such as an agent CLI makes for a subagent.
 func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found []string, err error) {
 	stashes, err := d.stashes(ctx, h)
-	commits := h.abandoned()
-	if err != nil || len(stashes)+len(commits) == 0 {
+	commits, nested := h.abandoned(), d.in.nested()
+	if err != nil || len(stashes)+len(commits)+len(nested) == 0 {
 		return nil, err
 	}
 	work, err := r.Repo.Commit(ctx, git.Commit{Tree: r.Tree, Parents: []string{d.head}, Message: "Stand for the work"})
@@ -41,7 +44,30 @@ func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found [
 			found = append(found, fmt.Sprintf("its author left the commit %s on %s, which is not part of it", named([]git.Logged{c}), where))
 		}
 	}
+	for _, inner := range nested {
+		s, err := inner.Snapshot(ctx, nil)
+		if err == nil && s.Dirty {
+			s.Head, err = r.Repo.Commit(ctx, git.Commit{Tree: s.Tree, Parents: []string{cmp.Or(s.Head, r.Base)}, Message: "Stand for a nested worktree"})
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !d.repo.Merged(ctx, s.Head, work, cmp.Or(d.target.Tip, work)) {
+			found = append(found, fmt.Sprintf("its author left changes in the nested worktree %s, which are not part of it", term.SafeLine(strings.TrimPrefix(inner.Dir, d.in.Top+"/"))))
+		}
+	}
 	return found, nil
+}
+
+// nested returns the worktrees that have been made within this one since its latest task began. Git may well ignore them.
+func (w *agentTree) nested() []git.Repo {
+	return slices.DeleteFunc(w.Git.Worktrees(), func(inner git.Repo) bool {
+		if !strings.HasPrefix(inner.Dir, w.Top+"/") || git.Pointed(inner.Dir) != inner.GitDir {
+			return true
+		}
+		made, err := os.Stat(filepath.Join(inner.GitDir, "commondir"))
+		return err != nil || made.ModTime().Before(w.Began)
+	})
 }
 
 // stashes returns those that were made in the worktree for this work. All worktrees share one list,

@@ -75,8 +75,13 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 	case err != nil || w.ShellID != "" || t != nil && t.Landing == nil:
 		return r, err
 	case t != nil && t.IsLanding() && w.Worktree == nil: // it was judged when it was saved
-		r.Held, r.Subject = t.Held, Subject(*t)
-		return r, nil
+		if r.Held, r.Subject = t.Held, Subject(*t); !t.Busy() {
+			var moved []string
+			if moved, err = requestOf(*t).movedOn(ctx, r.Repo); moved != nil && !slices.Contains(r.Held, moved[0]) {
+				r.Held = slices.Concat(r.Held, moved)
+			}
+		}
+		return r, err
 	}
 	j, err := d.judge(ctx, r)
 	if r.Held = j.reasons(); t != nil {

@@ -83,8 +83,14 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		}
 	}
 	result.Commit, result.Base, result.Target, result.Tip, result.Held = r.Commit, r.Base, d.target.Name(), d.target.Tip, result.reasons()
+	if req.Pinned {
+		moved, err := req.movedOn(st.ctx, st.Git)
+		if result.Held = slices.Concat(result.Held, moved); err != nil {
+			return result, err
+		}
+	}
 	if r.Empty && req.Finished && result.Problem == "" && result.Held == nil && !req.Proposed {
-		_ = dropBranches(st.ctx, st.Git, map[string]string{result.Branch: d.head}) // one that stays does no harm
+		_, _ = dropBranches(st.ctx, st.Git, map[string]string{result.Branch: d.head}) // one that stays does no harm
 	} else if err := putOnBranch(st, req, d, r.Commit); err != nil {
 		return result, err
 	}

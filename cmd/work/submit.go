@@ -87,7 +87,7 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 	switch earlier := next.earlier; {
 	case earlier.State == task.Proposed && (next.same || g.Empty || g.Tree == earlier.Landing.OutsideTree), next.same && (earlier.State == task.Queued || earlier.State == task.Checking):
 		w.Task = &earlier // the last rt land was interrupted, or the queue is held up
-		return next.id, s.submitTask(by, w, req)
+		return next.id, s.submitTask(ctx, by, w, req)
 	case g.Empty:
 		return "", errors.New(strings.Join(append([]string{w.Worktree.Name + " has no work to land"}, g.Found...), "; "))
 	case earlier.PR.IsOpen() && earlier.Landing.OutsideTree != "":

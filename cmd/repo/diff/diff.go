@@ -69,6 +69,8 @@ type Options struct {
 	Context  int    // how many unchanged lines surround a change
 	// Early, if set, gets every file and the first screenful of lines while git is at work on the rest.
 	Early func([]File)
+	// Added, if set, gets each added line, even of a file that is TooLong.
+	Added func(path, text string)
 }
 
 // Read runs git, and returns the files in git's order.
@@ -89,18 +91,18 @@ func read(ctx context.Context, repo git.Repo, o Options, asText []string) ([]Fil
 		defer func() { w.CloseWithError(err) }()
 		err = repo.ListAndPatch(ctx, w, git.PatchOptions{From: o.From, To: o.To, Context: o.Context, MaxFileMiB: MaxFileMiB, AsText: asText})
 	})
-	return parse(bufio.NewReaderSize(r, 64<<10), o.Early)
+	return parse(bufio.NewReaderSize(r, 64<<10), o)
 }
 
 var errGarbled = errors.New("git's diff is not in the form that was asked for")
 
 // parse takes names from the raw list, where they need no unquoting, and matches patches to them by their order.
-func parse(r *bufio.Reader, early func([]File)) ([]File, error) {
+func parse(r *bufio.Reader, o Options) ([]File, error) {
 	files, err := parseList(r)
 	if err != nil {
 		return nil, err
 	}
-	p := patchReader{files: files, at: -1}
+	p, early := patchReader{files: files, at: -1, added: o.Added}, o.Early
 	for {
 		text, err := r.ReadString('\n')
 		if err == io.EOF {
@@ -156,6 +158,7 @@ type size struct{ lines, bytes int }
 
 type patchReader struct {
 	files        []File
+	added        func(path, text string)
 	at           int  // the file being read
 	another      bool // it has a second patch to come, as a file that became a link does
 	inHunk       bool
@@ -189,7 +192,9 @@ func (p *patchReader) take(text string) (ok bool) {
 		f.Binary = f.Binary || strings.HasPrefix(text, "Binary files ")
 		return true
 	case line.Kind == Added:
-		f.Added, p.new = f.Added+1, p.new+1
+		if f.Added, p.new = f.Added+1, p.new+1; p.added != nil {
+			p.added(f.Path, line.Text)
+		}
 	case line.Kind == Removed:
 		f.Removed, p.old = f.Removed+1, p.old+1
 	case line.Kind == Same:

@@ -141,7 +141,7 @@ func TestALineIsFollowedThroughEditsMovesAndRenames(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(":100644 100644 a b M\x00f\x00\x00diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@ fn\n a\n-b é\n+b è\n\\ No newline\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		files, _ := parse(bufio.NewReader(strings.NewReader(text)), nil)
+		files, _ := parse(bufio.NewReader(strings.NewReader(text)), Options{})
 		for _, file := range files {
 			Follow(files, Place{file.OldPath, 2})
 			for _, line := range file.Lines {

@@ -98,6 +98,11 @@ func (t *Tree) usedBy() string {
 	return ""
 }
 
+// GitRuns reports whether a git is at work in the worktree.
+func (t *Tree) GitRuns() bool {
+	return slices.ContainsFunc(proc.IDs(), func(pid int) bool { return strings.HasPrefix(proc.Name(pid), "git") && Within(proc.Dir(pid), t.Top) })
+}
+
 // EnvAt returns the variables of the worktree that dir is in, if it is in one. It runs no git.
 func EnvAt(h home.Home, dir string) []string {
 	if port := PortAt(h, dir); port != 0 {

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ragtime/cmd/repo/git"
@@ -21,7 +23,7 @@ type provided map[string]provision
 
 type provision struct {
 	from origin
-	sum  string // of a file that setup wrote, by which it is known again after a rebase or a stash has rewritten it
+	sum  string // of a file, by which it is known again after a rebase or a stash has rewritten it, or in a copy
 }
 
 type origin byte
@@ -117,6 +119,50 @@ func sumOf(file string, info os.FileInfo) string {
 	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
 
+// Traces returns those of some work's changes to base that may have in them what was provided, and so perhaps a
+// secret: a file of setup's that has been edited, or a copy of any provided one.
+func (t *Tree) Traces(ctx context.Context, base string, changes []git.PathChange) (paths []string) {
+	given, _ := t.loadProvided()
+	sizes, sums := map[string]bool{}, map[string]bool{}
+	for _, p := range given {
+		if stamp, sum, ok := strings.Cut(p.sum, " "); ok {
+			size, _, _ := strings.Cut(stamp, "@")
+			sizes[size], sums[sum] = size != "0", true
+		}
+	}
+	// Where the target has changed a file since setup, its version has taken the place of setup's.
+	replaced := sync.OnceValue(func() []string {
+		paths, _ := t.Git.ChangedPaths(ctx, cmp.Or(t.SetUpAt, t.Base), base) // if that has been pruned, none is known to be
+		return paths
+	})
+	isCopy := func(file string) bool {
+		info, err := os.Lstat(file)
+		return err == nil && sizes[fmt.Sprint(info.Size())] && sums[sumOf(file, info)]
+	}
+	for _, c := range changes {
+		isNew, edited := c.Old == git.Entry{}, c.New != git.Entry{} && given.of(c.Path).from == bySetup
+		if edited && (isNew || !slices.Contains(replaced(), c.Path)) || isNew && isCopy(filepath.Join(t.Top, c.Path)) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// provisionOf describes what is now at a path.
+func (t *Tree) provisionOf(path string, from origin) provision {
+	const largestSecret = 1 << 20
+	file := filepath.Join(t.Top, path)
+	info, err := os.Lstat(file)
+	if err != nil && from == bySetup {
+		return provision{from: deletedBySetup}
+	} else if err != nil || from == included && info.Size() > largestSecret {
+		return provision{from: from}
+	} else if sum := sumOf(file, info); sum != "" {
+		return provision{from, stampOf(info) + " " + sum}
+	}
+	return provision{from: from}
+}
+
 // Snapshot stores all that is in the worktree, but for what setup or .worktreeinclude put there.
 func (t *Tree) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	return t.Git.Snapshot(ctx, t.Provided())
@@ -133,7 +179,7 @@ func (t *Tree) include(ctx context.Context, say func(string)) error {
 	}
 	given := provided{}
 	for _, path := range paths {
-		given[path] = provision{from: included}
+		given[path] = t.provisionOf(path, included)
 	}
 	return t.saveProvided(given)
 }
@@ -160,18 +206,16 @@ func (t *Tree) setUp(ctx context.Context, setup Setup) error {
 		return err
 	}
 	given, _ := t.loadProvided()
+	for path, p := range given { // setup may have added to what was copied
+		given[path] = t.provisionOf(path, p.from)
+	}
 	for _, path := range after {
-		if given.of(path).from != 0 || slices.Contains(before, path) {
-			continue
+		if given.of(path).from == 0 && !slices.Contains(before, path) {
+			given[path] = t.provisionOf(path, bySetup)
 		}
-		file := filepath.Join(t.Top, path)
-		if info, err := os.Lstat(file); err != nil {
-			given[path] = provision{from: deletedBySetup}
-		} else if sum := sumOf(file, info); sum != "" {
-			given[path] = provision{bySetup, stampOf(info) + " " + sum}
-		} else {
-			given[path] = provision{from: bySetup}
-		}
+	}
+	if t.SetUpAt, err = t.Git.Resolve(ctx, "HEAD"); err != nil {
+		return err
 	}
 	t.SetUp = true
 	return t.saveProvided(given)

@@ -80,8 +80,9 @@ type record struct {
 	SetUp  bool   `json:"set_up,omitempty"`
 	Queue  bool   `json:"queue,omitempty"` // an earlier release ran its checks here. The first slot replaces it
 
-	Earlier  string `json:"earlier,omitempty"`  // the work that its branch had before it was made
-	Landings int    `json:"landings,omitempty"` // how often its own work has landed
+	SetUpAt  string `json:"set_up_at,omitempty"` // the commit that setup ran on
+	Earlier  string `json:"earlier,omitempty"`   // the work that its branch had before it was made
+	Landings int    `json:"landings,omitempty"`  // how often its own work has landed
 }
 
 func (p *Project) tree(rec record, w git.Repo) *Tree {

@@ -47,7 +47,11 @@ func (p *project) settle(ctx context.Context, repo *worktree.Project, s subject)
 	if errors.Is(err, git.ErrMoved) { // the forge has deleted it, or someone has pushed more
 		err = nil
 	}
-	err = errors.Join(err, repo.Git.UpdateRefs(ctx, "ragtime: merged", git.RefUpdate{Ref: proposal.Tracking()}), work.Landed(ctx, repo, spent))
+	moved, failed := work.Landed(ctx, repo, spent)
+	if moved != nil {
+		result.KeptOn = work.BranchOf(s.ID)
+	}
+	err = errors.Join(err, repo.Git.UpdateRefs(ctx, "ragtime: merged", git.RefUpdate{Ref: proposal.Tracking()}), failed)
 	if err != nil {
 		p.service.work.Log.Warn("clearing up after a pull request", "task", s.ID, "error", err)
 	}

@@ -50,6 +50,7 @@ type Facts struct {
 // Request says which work to look at, and under which settings.
 type Request struct {
 	Base, Tree   string
+	Commit       string // that has Tree, if there is one
 	Folder       string // the project's, from the top of the repository
 	Check, Setup string
 	Hold         []string
@@ -59,20 +60,32 @@ type Request struct {
 func Measure(ctx context.Context, p *work.Project, r work.Revision) (any, error) {
 	// Nothing lands under settings that do not count, but they may be mended before this work is saved again.
 	settings, _ := p.Settings()
-	return Find(ctx, r.Repo, Request{Base: r.Base, Tree: r.Tree, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
+	return Find(ctx, r.Repo, Request{Base: r.Base, Tree: r.Tree, Commit: r.Commit, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
 }
 
 // Find reads the changes from a commit to a tree.
 func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) {
-	files, err := diff.Read(ctx, repo, diff.Options{From: req.Base, To: req.Tree})
+	withKey := map[string]bool{}
+	files, err := diff.Read(ctx, repo, diff.Options{From: req.Base, To: req.Tree, Added: func(path, text string) {
+		withKey[path] = withKey[path] || hasKey(text)
+	}})
 	if err != nil {
 		return f, err
+	}
+	commits, err := repo.Log(ctx, git.Range{Tips: []string{req.Commit}, Not: []string{req.Base}})
+	if err != nil {
+		return f, err
+	}
+	for _, c := range commits { // their words land too
+		if hasKey(c.Subject) || slices.ContainsFunc(strings.Split(c.Body, "\n"), hasKey) {
+			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s", c.ID))
+		}
 	}
 	changed := map[string]bool{}
 	for _, file := range files {
 		changed[file.Path], changed[file.OldPath] = true, true
 		f.count(file)
-		f.inspect(file, req)
+		f.inspect(file, req, withKey[file.Path])
 	}
 	if f.Large, err = grownLarge(ctx, repo, files); err != nil {
 		return f, err
@@ -92,7 +105,8 @@ func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) 
 func (f *Facts) count(file diff.File) {
 	known := patterns()
 	wasTest := isTest(file.OldPath)
-	if namesTest(file.OldPath) && !namesTest(file.Path) && (!isTest(file.Path) || path.Dir(file.Path) == path.Dir(file.OldPath)) {
+	unnamed := !namesTest(file.Path) && (!isTest(file.Path) || path.Dir(file.Path) == path.Dir(file.OldPath))
+	if namesTest(file.OldPath) && (unnamed || strings.HasPrefix(path.Base(file.Path), path.Base(file.OldPath)+".")) {
 		f.Skips = append(f.Skips, file.OldPath)
 	}
 	whole, rust := wasTest || isTest(file.Path), path.Ext(file.Path) == ".rs"
@@ -148,7 +162,7 @@ func (f *Facts) count(file diff.File) {
 }
 
 // inspect notes what a file is.
-func (f *Facts) inspect(file diff.File, req Request) {
+func (f *Facts) inspect(file diff.File, req Request, withKey bool) {
 	known, lower := patterns(), strings.ToLower(file.Path)
 	has := func(kinds string, match func(string) bool) bool {
 		return slices.ContainsFunc(file.Lines, func(l diff.Line) bool { return strings.IndexByte(kinds, byte(l.Kind)) >= 0 && match(l.Text) })
@@ -162,12 +176,15 @@ func (f *Facts) inspect(file diff.File, req Request) {
 	note(&f.Paths, true)
 	note(&f.Settings, (known.Settings.match(lower) || known.Settings.match(strings.ToLower(file.OldPath))) && !onlyUpgrades(file) ||
 		path.Base(lower) == ".gitattributes" && (file.TooLong || has("+-", known.Attributes.match)))
-	note(&f.Secrets, isNew && known.SecretName.match(lower) && !known.NotSecret.match(path.Base(lower)) ||
-		has("+", func(text string) bool { return known.Secrets.match(text) && !strings.Contains(text, "EXAMPLE") }))
+	note(&f.Secrets, isNew && known.SecretName.match(lower) && !known.NotSecret.match(path.Base(lower)) || withKey)
 	note(&f.Links, file.NewMode == linkMode && (file.Status == 'R' && len(file.Lines) == 0 && path.Dir(file.Path) != path.Dir(file.OldPath) ||
 		has("+", func(target string) bool { return leadsOut(file.Path, target) })))
 	note(&f.Disguised, file.Disguised && file.Status != 'D')
 	note(&f.Listed, work.Patterns(req.Hold).Match(req.Folder, file.Path) || work.Patterns(req.Hold).Match(req.Folder, file.OldPath))
+}
+
+func hasKey(line string) bool {
+	return patterns().Secrets.match(line) && !strings.Contains(line, "EXAMPLE")
 }
 
 // onlyUpgrades reports whether all that changes in a file is the numbers of releases.

@@ -15,7 +15,7 @@ const project = `mkdir -p src scripts web db .github/workflows
 	printf 'fn a() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { a() }\n}\n' >src/lib.rs
 	printf 'GO = go\nOTHER = 1\ncheck: lint src/gen.go\n\t$(GO) test\n\t./scripts/e2e\nlint:\n\tcd web && npm run lint\ndocs:\n\techo\n' >Makefile
 	echo '{"scripts": {"test": "jest", "lint": "node lint.js", "start": "vite"}, "version": "1"}' >web/package.json
-	for f in scripts/e2e scripts/all.sh scripts/strip.sed scripts/other.sh web/lint.js db/1.sql state .github/workflows/ci.yml README.md; do echo x >$f; done
+	for f in scripts/e2e scripts/all.sh scripts/strip.sed scripts/other.sh web/lint.js test_b.py db/1.sql state .github/workflows/ci.yml README.md; do echo x >$f; done
 	echo '  - uses: actions/checkout@v4' >>.github/workflows/ci.yml
 	git config filter.strip.clean 'sed -f scripts/strip.sed'; git add .; git commit -qm project`
 
@@ -61,6 +61,9 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`ln -s ../../home src/out; ln -s /etc abs; ln -s .git/hooks hooks`: `links abs, hooks, src/out`,
 		`printf '// \0\nrun(ghp_%036d)\n' 0 >>src/a.go`:                    `disguised src/a.go; secrets src/a.go`,
 		`printf 'echo hello # \0\n' >tool`:                                 `disguised tool`,
+		`git mv test_b.py test_b.py.bak`:                                   `skips test_b.py`,
+		`echo A=1 >prod.env`:                                               `secrets prod.env`,
+		`(seq 200001; printf 'ghp_%036d\n' 0) >dump`:                       `secrets dump`,
 		`git mv db/1.sql 1.sql`:                                            `listed 1.sql`,
 	} {
 		tree := p.Sh("shop", `edit() { sed "$1" $2 >edited; mv edited $2; }; git reset -q --hard; `+change+"; git add -A; git write-tree")
@@ -70,6 +73,15 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		if got := summary(facts); got != want || err != nil {
 			t.Errorf("%s:\n got %q, %v\nwant %q", change, got, err, want)
 		}
+	}
+}
+
+func TestAKeyIsFoundInACommitsMessage(t *testing.T) {
+	p := gittest.New(t)
+	commit := p.Sh("shop", `git commit -q --allow-empty -m Deploy -m "With $(printf ghp_%036d 0)"; git rev-parse HEAD`)
+	facts, err := Find(t.Context(), p.Open("shop"), Request{Base: "HEAD~", Tree: commit, Commit: commit})
+	if got := summary(facts); got != "secrets the message of "+commit[:7] || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -56,7 +56,8 @@ type place struct {
 // A result is a job's.
 type result struct {
 	queue.Result
-	Place place `json:"place,omitzero"`
+	Place place    `json:"place,omitzero"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 // A step is one run of a job.
@@ -67,6 +68,7 @@ type step struct {
 	project *work.Project
 	repo    *worktree.Project // these two are set by open
 	target  target
+	notes   []string // for the human
 }
 
 func (s *service) begin(job *jobs.Running) (*step, error) {
@@ -94,6 +96,7 @@ func (s *service) handle(name queue.Step, take func(*step, context.Context) (res
 			r.Trouble = term.SafeLine(strings.Join(strings.Fields(err.Error()), " "))
 			fmt.Fprintln(job, r.Trouble)
 		}
+		r.Notes = st.notes
 		job.Result = r
 		return nil
 	})
@@ -129,7 +132,8 @@ func (st *step) clearUp(ctx context.Context, parts ...queue.Part) {
 			tasks = append(tasks, t)
 		}
 	}
-	if err := work.Landed(ctx, st.repo, tasks...); err != nil {
+	notes, err := work.Landed(ctx, st.repo, tasks...)
+	if st.notes = append(st.notes, notes...); err != nil {
 		fmt.Fprintln(st.job, err)
 	}
 }
