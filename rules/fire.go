@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"ragtime/score"
@@ -16,16 +17,24 @@ func (e *Engine) Fire(events ...score.Event) (score.Response, error) {
 	return e.score.Fire(events...)
 }
 
+// These are in the Extra of an event that Announce fires again: the rule that undid the first run, and why.
+const (
+	failedRule = "failed_rule"
+	failedWith = "failed_with"
+)
+
 // Announce fires events that report what has already happened, such as an agent's exit. If a rule
-// refuses or fails, they are fired again for the rules with built-in names alone, so that a slip in
-// another rule cannot leave a task with a dead owner, or a message without its receipt. If those
+// refuses or fails, they are fired again for the other rules with built-in names alone, so that a slip in
+// a user's rule cannot leave a task with a dead owner, or a message without its receipt. If those
 // fail too, the effects that the events settle still end, or they would be carried out twice.
 func (e *Engine) Announce(events ...score.Event) (score.Response, error) {
 	response, err := e.Fire(events...)
 	if refusal := asRefusal(err); refusal != nil && refusal.Rule != "" {
 		events = slices.Clone(events)
 		for i := range events {
-			events[i].Rule = builtInPrefix
+			extra := score.Object{failedRule: refusal.Rule, failedWith: refusal.Reason}
+			maps.Copy(extra, events[i].Extra)
+			events[i].Rule, events[i].Extra = builtInPrefix, extra
 		}
 		response, err = e.score.Fire(events...)
 	}

@@ -122,8 +122,10 @@ func (e *entry) matches(event *lib.Event) bool {
 	if event.Type == score.EventChange && event.Rule != "" {
 		return event.Rule == e.id() // it matched when it was postponed
 	}
-	if event.Root().Rule == builtInPrefix && !strings.HasPrefix(e.rule.Name, builtInPrefix) {
-		return false
+	if root := event.Root(); root.Rule == builtInPrefix && e.origin != BuiltIn { // it is being announced again
+		if !strings.HasPrefix(e.rule.Name, builtInPrefix) || e.rule.Name == root.Extra.Text(failedRule) {
+			return false
+		}
 	}
 	for i := range e.rule.Matches {
 		if e.rule.Matches[i].Holds(event) {

@@ -117,6 +117,8 @@ actions:
           work, land = task["landing"], settings(task["project"])
           unsettled = work.get("unasked") and land.get("problem")  # they may yet ask for one
           held = held + work.get("risks", []) + ([unsettled] if unsettled else [])
+          if "failed_rule" in event.extra:  # it may be one that would have held it
+              held.append("the rule %s failed on it: %s" % (event.extra["failed_rule"], event.extra["failed_with"]))
           resume = task["state"] != "review" or work.get("resume")
           needs_approval = work.get("unasked") and (work.get("review") or land.get("review"))
           state = "review" if held or needs_approval or not resume else "queued"
