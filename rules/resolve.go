@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -125,9 +124,9 @@ func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, untrusted boo
 	if err := r.checkName(rule, f, old); err != nil {
 		return err
 	}
-	if rule.Enabled && isOldQueue(e.file.data) {
-		return rule.Errorf(rulefile.Path{"name"}, "this is a copy of builtin:landing-queue from before the queue's steps changed, so it is not used: "+
-			"delete it, and make your changes again in a copy from `rt rules show builtin:landing-queue`")
+	if name := outdatedCopyOf(e.file.data); rule.Enabled && name != "" {
+		return rule.Errorf(rulefile.Path{"name"}, "this is a copy of %s from before the steps of landing changed, so it is not used: "+
+			"delete it, and make your changes again in a copy from `rt rules show %[1]s`", name)
 	}
 	if untrusted {
 		if err := r.checkUntrusted(rule, f.project, old); err != nil {
@@ -154,12 +153,6 @@ func (r *resolver) admit(e *entry, f *folder, rule *rulefile.Rule, untrusted boo
 		old.gone = old.gone || f.origin != FromProject || len(old.rule.Namespaces) > 0
 	}
 	return nil
-}
-
-// isOldQueue reports whether a rule orders the merge queue's steps by itself, without the state machine.
-func isOldQueue(text []byte) bool {
-	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
-	return has("land_queues") && has("rt:land-") && !has("queue.step(")
 }
 
 func (r *resolver) checkName(rule *rulefile.Rule, f *folder, old *entry) error {
