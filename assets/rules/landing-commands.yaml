@@ -30,7 +30,7 @@ actions:
               reject("its earlier work is being worked on, as task %s: wait for that" % task["id"], code="busy")
           if task.pop("follows", None) not in (None, earlier.get("commit")):
               reject("someone has just pushed to its pull request: try again", code="busy")
-          kept = {field: value for field, value in (earlier.get("landing") or {}).items() if field in ("proposal", "via", "pre_push", "title")}
+          kept = {field: value for field, value in (earlier.get("landing") or {}).items() if field in ("proposal", "via", "pre_push", "title", "at_red")}
           task["landing"] = dict(kept, **{field: value for field, value in task["landing"].items() if value})
           task = dict({"title": earlier.get("title"), "pr": earlier.get("pr")} if "pr" in earlier else {}, project=event.project, **task)
           task["landing"].update(step="saving", job=run_step("save", task, None, replace=True))

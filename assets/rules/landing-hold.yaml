@@ -1,5 +1,5 @@
 # Holds risky work for the human, though `review` is off. It guards against the common cheats, and is no proof.
-# docs/checks.md lists the facts. What it puts in `landing.risks` becomes the task's `held`.
+# docs/checks.md lists the facts. What it puts in `landing.risks` becomes the task's `held`. If it fails, the task is held for that.
 name: builtin:landing-hold
 priority: -240  # before builtin:landing-work sends the saved task on
 match:
@@ -30,14 +30,16 @@ actions:
               ("it touches what land.hold lists: %s", facts.get("listed")),
           ] if names]
 
-      facts = event.job and (event.job.get("result") or {}).get("facts")
-      task = tasks().get(event.job["data"]["id"]) if facts else not event.job and tasks().get(event.id)
-      work = task and task.get("landing")
+      saved = event.event_type == "job-exit"  # a change that a job's end causes has event.job too
+      task = tasks().get(event.job["data"]["id"] if saved else event.id) or {}
+      work = task.get("landing")
       if not work:
           return
-      if facts and work.get("job") == event.job["id"] and settings(task["project"]).get("hold") != False:
-          change(task, {"landing": with_landing(task, risks=risks(facts, work.get("at_red")), test_edits=facts.get("test_edits"))})
-      elif not facts and (task.get("returned") or {}).get("reason") in ("check", "ci"):
+      if saved:
+          facts = (event.job.get("result") or {}).get("facts")
+          if facts and work.get("job") == event.job["id"] and settings(task["project"]).get("hold") != False:
+              change(task, {"landing": with_landing(task, risks=risks(facts, work.get("at_red")), test_edits=facts.get("test_edits"))})
+      elif (task.get("returned") or {}).get("reason") in ("check", "ci"):
           change(task, {"landing": with_landing(task, at_red=work.get("test_edits", {}))})
 tests:
   - name: work that shrinks the tests and not the code waits for the human

@@ -85,7 +85,7 @@ actions:
           return jobs.run(["rt:land-" + step, target], queue="landing/" + turn, timeout=timeout, data=data)
 
       def ended(record):
-          job = event.job
+          job = not changed and event.job  # a change may come of the end of anybody's job
           if not job or record["jobs"].get(str(job["data"].get("n"))) != job["id"]:
               return None
           record["jobs"].pop(str(job["data"]["n"]))
