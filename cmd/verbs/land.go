@@ -2,6 +2,7 @@ package verbs
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,10 +32,14 @@ func init() {
 }
 
 func land(call *command.Call, args landArgs) error {
-	id, err := call.App.Work.Land(call.Context, call.By(), work.LandRequest{Name: args.Name, Title: args.Title, Anyway: args.Anyway, PR: args.PR})
+	ctx, cancel := args.Limit(call.Context)
+	defer cancel()
+	id, err := call.App.Work.Land(ctx, call.By(), work.LandRequest{Name: args.Name, Title: args.Title, Anyway: args.Anyway, PR: args.PR})
 	if held, ok := errors.AsType[*work.HeldError](err); ok {
 		return fmt.Errorf("%s is held, and waits in landing/review/:\n  - %s\nRead it with `rt diff %s`. To land all that this shows, add --anyway",
 			term.SafeLine(id), term.SafeText(strings.Join(held.Reasons, "\n  - ")), term.SafeLine(id))
+	} else if err != nil && id != "" && ctx.Err() != nil {
+		return fmt.Errorf("%s is still being saved: waiting for it %w", term.SafeLine(id), ctx.Err())
 	} else if err != nil {
 		return err
 	}
@@ -42,16 +47,18 @@ func land(call *command.Call, args landArgs) error {
 		call.Client.Flash(id + " is in the queue")
 		return nil
 	}
-	args.Name = id
 	call.ResumeWith("land-wait", fmt.Sprint("--no-wait=", args.NoWait), fmt.Sprint("--timeout=", args.Timeout), "--", id)
-	return landWait(call, args)
+	return awaitLanding(ctx, call, id, args.NoWait)
 }
 
-// landWait follows the task that args names.
 func landWait(call *command.Call, args landArgs) error {
-	id := args.Name
 	ctx, cancel := args.Limit(call.Context)
 	defer cancel()
+	return awaitLanding(ctx, call, args.Name, args.NoWait)
+}
+
+// awaitLanding follows a task, and says what has become of it.
+func awaitLanding(ctx context.Context, call *command.Call, id string, noWait bool) error {
 	var said string
 	t, err := call.App.Work.Follow(ctx, id, func(t task.Task) bool {
 		if t.State == task.Proposed && !t.IsSettling() || t.IsUnsent() {
@@ -65,7 +72,7 @@ func landWait(call *command.Call, args landArgs) error {
 			fmt.Fprintln(call.Stderr, term.SafeLine(now))
 			said = now
 		}
-		return !t.IsLanding() && !t.IsSettling() || !t.Busy() && (args.NoWait || t.State == task.Review)
+		return !t.IsLanding() && !t.IsSettling() || !t.Busy() && (noWait || t.State == task.Review)
 	})
 	say := func(format string, args ...any) { call.Printf("%s\n", term.SafeLine(fmt.Sprintf(format, args...))) }
 	switch {

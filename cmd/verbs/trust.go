@@ -68,5 +68,8 @@ func trustProject(call *command.Call, args trustArgs) error {
 			call.Printf("  %s  (deleted)\n", term.SafeLine(name))
 		}
 	}
+	if _, problem := call.App.Work.Project(root).Settings(); problem != nil {
+		fmt.Fprintf(call.Stderr, "No work lands until this is mended, and trusted again: %s\n", term.SafeText(problem.Error()))
+	}
 	return nil
 }
