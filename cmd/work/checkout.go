@@ -67,7 +67,7 @@ func (c *Checkout) runConfined(ctx context.Context, spec jobs.Spec) (jobs.Result
 	if c.service.RunConfined == nil {
 		return jobs.Result{}, errors.New("this server cannot confine a setup on a commit that is not yours")
 	}
-	return c.service.RunConfined(ctx, c.Project, c.Repo, spec)
+	return c.service.RunConfined(ctx, c.Project, spec)
 }
 
 func (c *Checkout) setupBy(runJob func(context.Context, jobs.Spec) (jobs.Result, error), script string, say func(string)) worktree.Setup {

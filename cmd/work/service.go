@@ -52,7 +52,7 @@ type Service struct {
 	// Facts measures finished work, for the rules that may hold it. The value must be plain data.
 	Facts func(ctx context.Context, p *Project, r Revision) (any, error)
 	// RunConfined is Jobs.Run for a setup on a commit that is not the user's own.
-	RunConfined func(ctx context.Context, p *Project, repo *worktree.Project, spec jobs.Spec) (jobs.Result, error)
+	RunConfined func(ctx context.Context, p *Project, spec jobs.Spec) (jobs.Result, error)
 	// AskForge comes before the human's landing, and may refresh w. If it returns a task's id, nothing is left to hand in.
 	AskForge func(ctx context.Context, by Caller, w *Work, req LandRequest) (id string, err error)
 

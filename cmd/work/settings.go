@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
 
@@ -91,14 +90,6 @@ func (s Settings) TargetBranch(from string) string { return cmp.Or(s.Branch, fro
 
 // Upstream reports whether the target is a remote's branch.
 func (s Settings) Upstream() bool { return s.Via == ViaPush || s.Via == ViaPR }
-
-// ViaOf returns how a task lands, which `rt land --pr` may have chosen.
-func (s Settings) ViaOf(t task.Task) Via {
-	if t.Landing != nil && t.Landing.Via != "" {
-		return Via(t.Landing.Via)
-	}
-	return cmp.Or(s.Via, ViaLocal)
-}
 
 // forRules returns the settings that rules have a use for, under the file's keys. One that is not set is absent.
 func (s Settings) forRules() score.Object {

@@ -17,7 +17,7 @@ const setupJob = "confined-setup"
 // Supply gives the service what it asks of checks.
 func Supply(s *work.Service) {
 	s.Facts = risk.Measure
-	s.RunConfined = func(ctx context.Context, p *work.Project, _ *worktree.Project, spec jobs.Spec) (jobs.Result, error) {
+	s.RunConfined = func(ctx context.Context, p *work.Project, spec jobs.Spec) (jobs.Result, error) {
 		if settings, err := p.Settings(); err != nil || settings.Confined() {
 			spec.Command, spec.Project = append([]string{"rt:" + setupJob}, spec.Command...), p.Root()
 		}

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"fmt"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/rig"
@@ -22,7 +23,7 @@ func TestABadSettingGetsItsLineAndNothingLands(t *testing.T) {
 		"hold: {paths: [docs]}": "list",
 	} {
 		s.Write(".ragtime/team.yaml", "land:\n  check: 'true'\n  "+setting+"\n")
-		s.Try("trust")
+		contains(t, s.Try("trust").Stderr, "No work lands", "team.yaml:3:")
 		s.Fails(1, `team.yaml:3: .*`+cause, "up")
 	}
 	s.stops("touch one", "team.yaml:3:")
@@ -58,4 +59,56 @@ func TestATestThatIsChangedAfterItFailedIsHeld(t *testing.T) {
 	try("cheat", "echo 3 >value", "pending")
 	try("cheat", "echo 'grep 3 value' >a_test.sh", "review")
 	contains(t, s.Run("task", "show", "cheat"), "changes existing tests after they failed it: a_test.sh")
+}
+
+func TestATestThatIsChangedBetweenTwoLandsIsHeld(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'for t in *_test.sh; do sh -e $t; done'", `echo 1 >value; echo 'grep 1 value' >a_test.sh`)
+	s.stops("echo 3 >value", "returned (check)")
+	s.stops("echo 'grep 3 value' >a_test.sh", "changes existing tests after they failed it: a_test.sh")
+	s.stops("touch more", "changes existing tests after they failed it: a_test.sh")
+	s.lands("", "--anyway")
+}
+
+func TestWorkOnWhichAHoldRuleFailsIsHeld(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'true'", "")
+	for i, name := range []string{"builtin:landing-hold", "my-holds"} {
+		s.Write(".ragtime/rules/hold.yaml", "name: "+name+"\nmatch: {event: job-exit, queue: worktree/**}\nactions: [{type: starlark, script: 1 // 0}]\n")
+		s.Run("trust")
+		s.stops(fmt.Sprint("touch file", i), "the rule "+name+" failed on it", "hold.yaml:3", "--anyway")
+		s.lands("", "--anyway")
+	}
+}
+
+func TestASetupIsConfinedOnACommitThatIsNotTheUsers(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'true'", "echo 'touch made' >setup.sh")
+	s.Sh(`git switch -qc theirs; echo 'touch made; touch ~/escaped' >setup.sh; git commit -qam escape; git switch -q main
+		echo 'agents: [{name: m, run: cat, worktree: true, setup: sh -e setup.sh}]' >>.ragtime/team.yaml; git commit -qam setup; rt trust`)
+	s.Fails(1, `(?s)setup failed.*land.writable`, "new", "--name", "theirs", "--from", "theirs", "--run", "cat", "Go on")
+	s.Sh("test ! -e ~/escaped")
+
+	s.Sh(`git switch -q theirs; echo 'touch made' >setup.sh; git commit -qam behave; git switch -q main`)
+	s.Run("new", "--name", "behaves", "--from", "theirs", "--run", "cat", "Go on")
+	s.Sh("test -e ../shop.worktrees/behaves/made")
+
+	s.Sh(`echo 'touch ~/allowed' >setup.sh; git commit -qam own; rt new --name own --run cat "Go on"; test -e ~/allowed`)
+}
+
+func TestARuleCanFinishATaskWhenItsOwnJobEnds(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'true', review: true", "")
+	s.Write(".ragtime/rules/lint.yaml", `match: [{event: record-change, table: tasks, changed: held}, {event: job-exit, queue: lint}]
+actions:
+  - type: starlark
+    script: |
+      if event.event_type == "job-exit":
+          db.move("landing/review/land-w.json", "tasks/done/", actor="human", by="lint")
+      elif (event.after or {}).get("state") == "review":
+          jobs.run(["true"], queue="lint")
+`)
+	s.Run("trust")
+	s.land("echo KEY=dummy >.env")
+	rig.Matches(t, `"state": "done"`, func() string { return s.Run("task", "show", "land-w", "--json") })
 }

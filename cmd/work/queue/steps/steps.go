@@ -112,7 +112,7 @@ func (st *step) open(ctx context.Context) (at place, err error) {
 		settings, _ := st.project.Settings() // with a problem, there is no branch to follow
 		st.target = remote{st.service, st.repo.Git, git.RemoteBranch{Remote: t.Remote, Branch: t.Branch}, settings.Branch, st.job}
 	}
-	return place{strings.TrimPrefix(t.Remote+"/"+t.Branch, "/"), t.Remote, t.Branch}, err
+	return place{t.Name(), t.Remote, t.Branch}, err
 }
 
 // task returns a part's task. If that has changed since, this job is being cancelled.
