@@ -26,10 +26,9 @@ func (r *Registry) callToFinished(s *session, a *run) {
 	words := LastWords(a.said)
 	betweenTasks := s.Team.Dispatch && (s.Task == "" || s.Task != a.workedOn)
 	switch {
-	case s.Task != "" && r.ruleHasTold(s, words):
 	case IsQuestion(words):
 		r.callHuman(s, attention.Finished, s.Name+" asks: "+words)
-	case betweenTasks:
+	case betweenTasks, s.Task != "" && r.ruleHasTold(s, words):
 	case words == "":
 		r.callHuman(s, attention.Finished, s.Name+" has finished its turn")
 	default:
