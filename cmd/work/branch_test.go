@@ -273,8 +273,9 @@ func TestTwoTasksNeverShareABranchOnADiskThatFoldsCase(t *testing.T) {
 
 func TestALockThatAKilledGitHasLeftCostsNoTry(t *testing.T) {
 	w := newWorld(t, land{"branch": "main"})
+	w.setup = "echo secret >token"
 	ann := w.worker("ann")
-	ann.does("a", `touch own "$(git rev-parse --git-path index.lock)"`)
+	ann.does("a", `touch own; git add -A; git commit -qm All; touch "$(git rev-parse --git-path index.lock)"`)
 	w.settles("a", task.Done)
 	w.has("main", "file own")
 	ann.sh(`rm "$(git rev-parse --git-path index.lock)"`)

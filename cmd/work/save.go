@@ -148,6 +148,9 @@ func putOnBranch(st *step, req taskRequest, d *draft, commit string) error {
 	if err := st.Git.SetBranch(st.ctx, d.branch, commit); err != nil || d.in == nil || d.in.Held || d.in.Saved != d.head {
 		return err
 	}
+	if d.in.Git.Has("index.lock") { // the branch has the work, and the worktree's next task sets its index
+		return nil
+	}
 	if err := cmp.Or(d.in.Git.ResetIndex(st.ctx, commit), d.in.Git.Detach(st.ctx, commit)); err != nil {
 		return err
 	}
