@@ -36,7 +36,7 @@ actions:
           task["landing"].update(step="saving", job=run_step("save", task, None, replace=True))
           response.answer(tasks().upsert(task["id"], task))
 
-      def land_task(task, choices):
+      def land_task(task, choices, again):
           """Notes how the human wants a task landed. One that is held, or now has another target, is judged again."""
           if not task or not task.get("landing"):
               return
@@ -44,7 +44,7 @@ actions:
           if task["state"] == "checking" and (rerouted or choices.get("title") not in (None, task["landing"].get("title"))):
               reject("task %s is being checked: move it to landing/review/ first" % task["id"], code="busy")
           task = tasks().update(task["id"], {"landing": with_landing(task, **choices)})
-          if task["state"] in STATES and (rerouted or task.get("held")) and not task["landing"].get("step"):
+          if task["state"] in STATES and (rerouted or again or task.get("held")) and not task["landing"].get("step"):
               save(task, pinned=True)
 
       if event.command == "task-return":
@@ -54,7 +54,7 @@ actions:
       elif event.command == "land-work":
           land_work(dict(event.args))
       elif event.command == "land-task":
-          land_task(tasks().get(event.args["id"]), event.args.get("landing") or {})
+          land_task(tasks().get(event.args["id"]), event.args.get("landing") or {}, event.args.get("again"))
       else:
           id = event.args.get("id") or settings(event.project)["id"]
           for other in db.table("land_settings").query(where={"project": event.project}):  # of a project that was in this folder before

@@ -90,6 +90,8 @@ actions:
               return None
           record["jobs"].pop(str(job["data"]["n"]))
           result = job.get("result") if job["outcome"] == "ok" else None
+          for note in (result or {}).get("notes", []):
+              notify(note)
           record["place"] = (result or {}).get("place") or record.get("place")
           return {"n": job["data"]["n"], "result": result, "log": log_of(job["id"]), "output": tail(job["output"]),
               "error": "" if job["outcome"] in ("ok", "lost", "cancelled") else tail(job["output"], 3) or job["outcome"]}

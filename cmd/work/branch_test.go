@@ -3,6 +3,7 @@ package work_test
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
@@ -282,4 +283,21 @@ func TestALockThatAKilledGitHasLeftCostsNoTry(t *testing.T) {
 	ann.does("b", "touch next")
 	w.settles("b", task.Done)
 	w.has("main", "file next own")
+}
+
+func TestWhatABranchGainsAfterItsTaskIsHandedInIsNamed(t *testing.T) {
+	w := newWorld(t, land{"branch": "main", "review": true})
+	w.worker("ann").does("a", "touch own")
+	w.settles("a", task.Review)
+	w.Sh("shop", "git switch -q rt/task/a; touch late; git add late; git commit -qm Late; git switch -q main")
+	shown := w.shows("a", "own")
+	w.contains(strings.Join(shown.Held, "; "), "rt/task/a has moved")
+	_, err := w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "a"})
+	w.refused(err, "rt/task/a has moved")
+	_, err = w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "a", Shown: &shown})
+	w.must(err)
+	w.settles("a", task.Done)
+	w.isTold("rt/task/a was changed")
+	w.has("main", "file own")
+	w.has("rt/task/a", "file late own")
 }
