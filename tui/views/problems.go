@@ -30,11 +30,12 @@ func (s *Set) problems() []statusbar.Problem {
 			found = append(found, statusbar.Problem{Text: text, Command: "review-trust", Does: "review"})
 		}
 	}
-	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
-		found = append(found, statusbar.Problem{Text: mount.Reason})
-	}
 	if a.Home.Outdated() {
 		found = append(found, statusbar.Problem{Text: app.Outdated})
+	}
+	// This is last, since with no FUSE it never goes away.
+	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
+		found = append(found, statusbar.Problem{Text: mount.Reason})
 	}
 	return found
 }

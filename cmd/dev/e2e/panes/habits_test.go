@@ -49,7 +49,7 @@ func TestPanesSayWhatRunsAndWindowsWhatHappened(t *testing.T) {
 	screen.Keys("C-b", "J", "2", "Enter", "C-b", ".", "7", "Enter", "C-b", "S", "echo $((6*7))", "Enter")
 	screen.Wait(`(?s) sync .*│(\$ )?42 +│(\$ )?42$.*7:sh\*`)
 	screen.Keys("C-b", ":", "splitw -v -l 3 'echo made; cat'", "Enter")
-	screen.Wait(`│made\n.*\n.*\n.*7:`)
+	screen.Wait(`│made\n.*\n.*\n(.*no FUSE.*\n)?.*7:`)
 }
 
 func TestRootKeysPassThroughToVimWhichHandsThemBack(t *testing.T) {
