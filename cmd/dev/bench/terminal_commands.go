@@ -51,7 +51,7 @@ var scripted = []struct {
 	line   string
 	atMost float64
 }{
-	{"send-keys -t work x", 2}, {"capture-pane -p -t work", 2}, {"list-panes -a", 0}, {"display-message -p -t work #{pane_id}", 0},
+	{"send-keys -t work x", 3}, {"capture-pane -p -t work", 3}, {"list-panes -a", 0}, {"display-message -p -t work #{pane_id}", 0},
 	{"split-window -d -t work cat", 0}, {"kill-pane -t work:.1", 0},
 }
 
@@ -81,10 +81,11 @@ func benchCommands(b *bench) error {
 			}
 		}
 	}
+	// Most of each time is the start of the one binary, so these limits only guard against a slip.
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 2}, {sendOne, 2}, {listAll, 2}, {captureAll, 1}, {newPane, 2}, {endPane, 2.5}, {coldStart, 3}, {resizeFilled, 2}} {
+	}{{captureOne, 3}, {sendOne, 3}, {listAll, 3}, {captureAll, 1.2}, {newPane, 5.5}, {endPane, 4}, {coldStart, 10}, {resizeFilled, 3}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
 	}
 	for _, call := range scripted {

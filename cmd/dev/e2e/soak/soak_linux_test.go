@@ -28,6 +28,8 @@ import (
 const (
 	panes   = 50
 	samples = 30
+	// One server has the last two thirds, so that what it leaks shows.
+	restarts = samples/3 - 2
 	// Small bounds, so that the soak reaches them early.
 	settings = "scrollback: 1000\nretention: {output_mb: 1, trace_mb: 1, changes: 1000, exited_sessions: 20}\n"
 	// A pane prints, calls hooks as an agent would, claims a task and ends with it in its hands.
@@ -78,7 +80,8 @@ func TestUseLevelsOff(t *testing.T) {
 	defer stop()
 	counts := map[string]*atomic.Int64{}
 	for name, step := range map[string]func(*rig.Rig, int) error{
-		"panes": cyclePane, "file rounds": useFiles, "clients": visit, "jobs": runJob, "landings": landTask, "pull requests": proposeTask,
+		"panes": betweenRestarts(cyclePane), "file rounds": betweenRestarts(useFiles), "clients": betweenRestarts(visit),
+		"jobs": betweenRestarts(runJob), "landings": betweenRestarts(landTask), "pull requests": proposeTask,
 	} {
 		count := new(atomic.Int64)
 		counts[name] = count
@@ -96,7 +99,7 @@ func TestUseLevelsOff(t *testing.T) {
 	series := map[string][]float64{}
 	ticks := time.NewTicker(length / samples)
 	defer ticks.Stop()
-	for range samples {
+	for n := range samples {
 		select {
 		case <-ticks.C:
 		case <-ctx.Done():
@@ -104,6 +107,9 @@ func TestUseLevelsOff(t *testing.T) {
 		}
 		for name, value := range measure(r) {
 			series[name] = append(series[name], value)
+		}
+		if n < restarts {
+			replaceServer(r, n%2 == 0)
 		}
 	}
 	for name, count := range counts {
@@ -118,6 +124,33 @@ func TestUseLevelsOff(t *testing.T) {
 	}
 }
 
+// gap is held while the server is replaced, since the mount is gone for that moment.
+var gap sync.RWMutex
+
+func betweenRestarts(step func(*rig.Rig, int) error) func(*rig.Rig, int) error {
+	return func(r *rig.Rig, n int) error {
+		gap.RLock()
+		defer gap.RUnlock()
+		return step(r, n)
+	}
+}
+
+// replaceServer fails the soak if a pane that is to stay does not.
+func replaceServer(r *rig.Rig, crash bool) {
+	gap.Lock()
+	defer gap.Unlock()
+	const stayers = `rt sh list --json | jq -c '[.[] | select(.name | test("^(anchor|worker|author)$")) | .pid] | sort'`
+	before := r.Sh(stayers)
+	if crash {
+		r.Crash()
+	} else {
+		r.Run("restart")
+	}
+	if after := r.Sh(stayers); after != before || strings.Count(after, ",") != 2 {
+		r.T.Errorf("the panes' pids were %s, and are %s", before, after)
+	}
+}
+
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func measure(r *rig.Rig) map[string]float64 {
@@ -126,7 +159,9 @@ func measure(r *rig.Rig) map[string]float64 {
 	_, err := fmt.Sscan(r.Sh(fmt.Sprintf(`awk '/VmRSS/ {print $2 / 1024}' /proc/%d/status; ls /proc/%[1]d/fd | wc -l
 		du -sxm --exclude=fs "$RAGTIME_HOME" 2>/dev/null | cut -f1`, status.PID)), &memory, &descriptors, &disk)
 	rig.Check(r.T, err)
-	return map[string]float64{"memory, MB": memory, "goroutines": float64(status.Goroutines), "descriptors": descriptors, "disk, MB": disk}
+	held, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", r.KeeperPID()))
+	rig.Check(r.T, err)
+	return map[string]float64{"the keeper's descriptors": float64(len(held)), "memory, MB": memory, "goroutines": float64(status.Goroutines), "descriptors": descriptors, "disk, MB": disk}
 }
 
 func shell(r *rig.Rig, script string) error {
@@ -184,7 +219,10 @@ func startProposing(r *rig.Rig) func(*rig.Rig, int) error {
 	s.Sh("rt trust; rt up")
 	return func(_ *rig.Rig, n int) error {
 		id := fmt.Sprint("pull", n)
-		if err := shell(s.Rig, "rt task add Propose --id "+id+" --state pending; rt fs wait landing/proposed/"+id+".json --timeout 1m"); err != nil {
+		change := func(script string) error {
+			return betweenRestarts(func(r *rig.Rig, _ int) error { return shell(r, script) })(s.Rig, n)
+		}
+		if err := cmp.Or(change("rt task add Propose --id "+id+" --state pending"), shell(s.Rig, "rt fs wait landing/proposed/"+id+".json --timeout 1m")); err != nil {
 			return err
 		}
 		head := s.GitHub.Pulls()[n].Head
@@ -195,7 +233,7 @@ func startProposing(r *rig.Rig) func(*rig.Rig, int) error {
 			}
 		}
 		s.GitHub.Merge(n+1, "squash")
-		return shell(s.Rig, "rt fs wait tasks/done/"+id+".json --timeout 1m; rm $FS/tasks/done/"+id+".json")
+		return cmp.Or(shell(s.Rig, "rt fs wait tasks/done/"+id+".json --timeout 1m"), change("rt task rm "+id))
 	}
 }
 
