@@ -97,6 +97,9 @@ func awaitLanding(ctx context.Context, call *command.Call, id string, noWait boo
 		}
 	case t.State == task.Failed && t.Returned == nil:
 		return fmt.Errorf("%s has failed: %s", term.SafeLine(id), term.SafeLine(t.Failure))
+	case t.Returned != nil && t.Returned.Reason == "conflict" && t.Landing != nil:
+		return fmt.Errorf("%s did not land, and is returned (conflict):\n%s\nOnce its agent, or you, has merged %s into the work and settled those files, run rt land again",
+			term.SafeLine(id), term.SafeText(t.Returned.Text), term.SafeLine(cmp.Or(t.Landing.Target, "the target")))
 	case t.Returned != nil:
 		return fmt.Errorf("%s did not land, and is returned (%s):\n%s", term.SafeLine(id), t.Returned.Reason, term.SafeText(t.Returned.Text))
 	default:

@@ -44,6 +44,7 @@ func (s *Service) Land(ctx context.Context, by Caller, req LandRequest) (id stri
 	if !by.IsHuman() && (req.Anyway || req.PR) { // a push would run outside the agent's sandbox
 		return "", fmt.Errorf("only the human lands held work or has Ragtime push, and this is the session %s", by.Actor.Name)
 	}
+	req.Title = strings.TrimSpace(req.Title) // a blank one would leave the commit without a subject
 	w, err := s.Resolve(ctx, by, req.Name)
 	if err != nil {
 		return "", err

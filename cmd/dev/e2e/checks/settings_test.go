@@ -112,3 +112,12 @@ actions:
 	s.land("echo KEY=dummy >.env")
 	rig.Matches(t, `"state": "done"`, func() string { return s.Run("task", "show", "land-w", "--json") })
 }
+
+func TestAConflictSaysWhatToDoAndABlankTitleCountsAsNone(t *testing.T) {
+	t.Parallel()
+	s := newShop(rig.New(t), "check: 'true'", "echo 1 >value")
+	s.Sh("echo 2 >value; git commit -qam mine")
+	s.stops("echo 3 >value; git commit -qam 'Count to three'", "(conflict):\nvalue", "has merged main into the work")
+	s.lands("git merge -q -X ours main", "--title", " ")
+	contains(t, s.Sh("git log -1 --format=%s; cat value"), "Count to three\n3")
+}
