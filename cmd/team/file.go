@@ -93,6 +93,9 @@ func Parse(name string, data []byte, machine Machine) (team File, err error) {
 		if key, cause := team.Land.Mistake(); cause != "" {
 			return team, file.Errorf([]string{"land", key}, "%s", cause)
 		}
+		if file.Has("land", "check") && strings.TrimSpace(team.Land.Check) == "" {
+			return team, file.Errorf([]string{"land", "check"}, "check is empty: give the command that must pass, or take the line out to land work unchecked")
+		}
 		if err := machine.CheckWorktrees(); err != nil {
 			return team, file.Errorf([]string{"land", "branch"}, "%v", err)
 		}

@@ -109,6 +109,8 @@ func TestAMistakeInLandIsNamedWithItsLine(t *testing.T) {
 		"chek: make":        `team.yaml:3: unknown key "chek"`,
 		"check: {a: b}":     "team.yaml:3: check must be text",
 		"check: make #42":   "team.yaml:3: ",
+		"check: # later":    "team.yaml:3: check is empty",
+		"check: []":         "team.yaml:3: check is empty",
 		"check: if true":    "team.yaml:3: sh cannot read this script",
 		"timeout: 30":       "team.yaml:3: timeout must be a duration",
 		"timeout: -5m":      "team.yaml:3: no check ends that soon",
