@@ -17,7 +17,7 @@ import (
 // prepareWork comes before the rules, and gives them their steps in git.
 func prepareWork(a *app.App) (stop func(), err error) {
 	a.Work, err = work.New(work.Options{
-		Home: a.Home, Log: a.Log, Score: a.Score, Jobs: a.Jobs, Mux: a.Mux, Agents: a.Agents, Env: os.Environ(),
+		Home: a.Home, Log: a.Log, Score: a.Score, Jobs: a.Jobs, Mux: a.Mux, Agents: a.Agents, Keeper: a.Keeper, Env: os.Environ(),
 		ReadTeamFile: team.ReadSettings, KeepDiscarded: func() time.Duration { return a.Config.Get().Retention.ExitedFor },
 	})
 	if err == nil {

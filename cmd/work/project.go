@@ -58,6 +58,7 @@ func (s *Service) Project(root string) *Project {
 func (s *Service) addProject(id string, state projectState) *Project {
 	p := &Project{ID: id, service: s, turn: make(chan struct{}, 1)}
 	p.state.Store(&state)
+	p.recallEnv()
 	s.projects[state.Root] = p
 	return p
 }

@@ -35,6 +35,7 @@ type Options struct {
 	Jobs          *jobs.Runner
 	Mux           *mux.Mux
 	Agents        *agent.Registry
+	Keeper        Keeper   // or nil
 	Env           []string // for git
 	ReadTeamFile  TeamFileReader
 	KeepDiscarded func() time.Duration

@@ -17,8 +17,14 @@ import (
 // variableBlobs starts the name of the blob that says which variables a project was given. The rest is its id.
 const variableBlobs = "variables/"
 
-// UseEnv has the project's git, setup and check run with the human's variables, until the server stops.
-// Their names are stored, and their values never.
+// Keeper holds bytes through restarts and crashes, in memory alone.
+type Keeper interface {
+	Remember(name string, note []byte)
+	Recall(name string) []byte
+}
+
+// UseEnv has the project's git, setup and check run with the human's variables, until `rt stop`.
+// Their names are stored, and their values never: the keeper holds those.
 func (p *Project) UseEnv(env []string) error {
 	if env = forProject(env); len(env) == 0 { // the caller has no shell behind it
 		return nil
@@ -28,17 +34,31 @@ func (p *Project) UseEnv(env []string) error {
 	if err == nil && !bytes.Equal(stored, data) {
 		err = p.service.Score.SetBlob(variableBlobs+p.ID, data)
 	}
-	if err == nil {
-		p.env.Store(&env)
+	if err != nil {
+		return err
 	}
-	return err
+	changed := !slices.Equal(env, p.Env())
+	if p.env.Store(&env); changed && p.service.Keeper != nil {
+		p.service.Keeper.Remember(variableBlobs+p.ID, []byte(strings.Join(env, "\x00")))
+	}
+	return nil
+}
+
+// recallEnv takes up the variables that the last server had.
+func (p *Project) recallEnv() {
+	if p.service.Keeper == nil {
+		return
+	}
+	if note := p.service.Keeper.Recall(variableBlobs + p.ID); note != nil {
+		p.env.Store(new(strings.Split(string(note), "\x00")))
+	}
 }
 
 func forProject(env []string) []string {
 	return slices.DeleteFunc(git.WithoutRepoVars(env), func(entry string) bool { return strings.HasPrefix(entry, "RAGTIME_") })
 }
 
-// Env returns the variables that UseEnv gave to this server, or nil.
+// Env returns the variables that UseEnv has given since the last `rt stop`, or nil.
 func (p *Project) Env() []string {
 	if env := p.env.Load(); env != nil {
 		return *env
@@ -46,8 +66,8 @@ func (p *Project) Env() []string {
 	return nil
 }
 
-// GivenEnv returns the variables that UseEnv last gave. If that was to an earlier server, the values are
-// those that this one was started with, and lost names the variables that it lacks or has other values for.
+// GivenEnv returns the variables that UseEnv last gave. If that was before a stop, the values are
+// those that this server was started with, and lost names the variables that it lacks or has other values for.
 func (p *Project) GivenEnv() (env, lost []string, err error) {
 	if env := p.Env(); env != nil {
 		return env, nil, nil

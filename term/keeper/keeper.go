@@ -50,6 +50,7 @@ type keeper struct {
 	Options
 	due     func(bool)
 	entries map[string]*entry
+	notes   map[string][]byte
 	events  chan func()
 	garbage int // about how many bytes have been allocated since they were last collected
 
@@ -73,7 +74,7 @@ func Run(o Options) (err error) {
 	children, requests := make(chan os.Signal, 1), make(chan os.Signal, 8)
 	signal.Notify(children, syscall.SIGCHLD)
 	signal.Notify(requests, Restart, Stop)
-	k := &keeper{Options: o, entries: map[string]*entry{}, events: make(chan func())}
+	k := &keeper{Options: o, entries: map[string]*entry{}, notes: map[string][]byte{}, events: make(chan func())}
 	if k.due, err = o.Claim(); err != nil {
 		return err
 	}
@@ -118,7 +119,9 @@ func (k *keeper) answer(m message) (answer message) {
 	k.garbage += 8<<10 + 8*len(m.Note)
 	switch m.Op {
 	case opHello:
-		answer.Text = k.crash
+		answer.Text, answer.Notes = k.crash, k.notes
+	case opNotes:
+		maps.Copy(k.notes, m.Notes)
 	case opNext:
 		answer = k.after(m.Key)
 	case opStart:
@@ -138,6 +141,7 @@ func (k *keeper) answer(m message) (answer message) {
 		closeAll(m.fds)
 		answer.Error = fmt.Sprintf("this keeper is too old for %q", m.Op)
 	}
+	k.garbage += (len(m.Notes) + len(answer.Notes)) << 16
 	answer.Op = m.Op
 	return answer
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -35,8 +36,9 @@ type Link struct {
 	answers chan message // closed when the keeper has gone
 	ready   bool
 
-	mu   sync.Mutex
-	kept map[string]*Kept
+	mu    sync.Mutex
+	kept  map[string]*Kept
+	notes map[string][]byte // changed only while asking is held too
 }
 
 // Kept is a process, and what the keeper holds for it.
@@ -54,7 +56,7 @@ type Kept struct {
 // Open learns what the keeper holds. If no keeper has started this process, it starts one.
 // The command is that of a keeper with this process as its Options.Server.
 func Open(inherited bool, command func() *exec.Cmd) (*Link, error) {
-	l := &Link{command: command, kept: map[string]*Kept{}}
+	l := &Link{command: command, kept: map[string]*Kept{}, notes: map[string][]byte{}}
 	l.asking.Lock()
 	defer l.asking.Unlock()
 	if !inherited {
@@ -66,6 +68,7 @@ func Open(inherited bool, command func() *exec.Cmd) (*Link, error) {
 	}
 	l.follow(conn)
 	m, err := l.ask(message{Op: opHello})
+	maps.Copy(l.notes, m.Notes)
 	for l.Crash = m.Text; err == nil; {
 		if m, err = l.ask(message{Op: opNext, Key: m.Key}); m.Key == "" {
 			break
@@ -161,7 +164,7 @@ func (l *Link) replace() error {
 		return fmt.Errorf("cannot start a keeper: %w", err)
 	}
 	rescue.Go("reaping a keeper", func() { _ = keeper.Wait() })
-	requests := []message{{Op: opHello}}
+	requests := []message{{Op: opHello}, {Op: opNotes, Notes: l.notes}}
 	for _, k := range l.All() {
 		requests = append(requests, message{Op: opHold, Key: k.key, Note: k.Note, PID: k.PID, fds: k.fds})
 	}
@@ -194,6 +197,23 @@ func (l *Link) Stop() {
 
 // Stopping reports whether Stop has been called.
 func (l *Link) Stopping() bool { return l.stopping.Load() }
+
+// Remember has the keeper hold, for later servers, what must not reach the disk.
+func (l *Link) Remember(name string, note []byte) {
+	l.asking.Lock()
+	defer l.asking.Unlock()
+	l.mu.Lock()
+	l.notes[name] = note
+	l.mu.Unlock()
+	_, _ = l.ask(message{Op: opNotes, Notes: map[string][]byte{name: note}}) // or the next keeper is given it
+}
+
+// Recall returns what Remember was last given, by any server since the keeper started, or nil.
+func (l *Link) Recall(name string) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.notes[name]
+}
 
 // All lists what is kept, in no order.
 func (l *Link) All() (all []*Kept) {

@@ -23,7 +23,8 @@ import (
 // a 32-bit length, with any descriptors, and then JSON. The server asks one thing at a time and gets one
 // answer, which has the same op. That also keeps the socket from filling, when macOS would refuse descriptors.
 const (
-	opHello = "hello" // the answer has Text: how the last server ended, if it crashed
+	opHello = "hello" // the answer has all Notes, and Text: how the last server ended, if it crashed
+	opNotes = "notes" // keep Notes, each in the place of any with its name
 	opNext  = "next"  // the answer is the entry whose key follows Key, or has no Key
 	opStart = "start" // make an entry and start its process. The first two descriptors are its terminal and its fourth
 	opHold  = "hold"  // make an entry for a process that runs already
@@ -51,6 +52,8 @@ type message struct {
 	Env     [][]byte `json:"env,omitempty"`
 	Text    string   `json:"text,omitempty"`
 	Error   string   `json:"error,omitempty"`
+	// Notes belong to no process.
+	Notes map[string][]byte `json:"notes,omitempty"`
 
 	fds []int
 }

@@ -12,7 +12,7 @@ import (
 // A keeper of any earlier release must understand a later server, so this text never changes.
 func TestTheProtocolIsFrozen(t *testing.T) {
 	const want = `{"op":"start","key":"k","note":"bg==","pid":7,"child":true,"status":256,` +
-		`"program":"/w==","argv":["YQ=="],"env":["Yg=="],"text":"t","error":"e"}`
+		`"program":"/w==","argv":["YQ=="],"env":["Yg=="],"text":"t","error":"e","notes":{"a":"bg=="}}`
 	conn, other, err := pair()
 	if err != nil {
 		t.Fatal(err)
@@ -21,6 +21,7 @@ func TestTheProtocolIsFrozen(t *testing.T) {
 	err = send(conn, message{
 		Op: opStart, Key: "k", Note: []byte("n"), PID: 7, Child: true, Status: new(syscall.WaitStatus(256)),
 		Program: []byte{0xff}, Argv: [][]byte{[]byte("a")}, Env: [][]byte{[]byte("b")}, Text: "t", Error: "e",
+		Notes: map[string][]byte{"a": []byte("n")},
 	})
 	if conn.Close(); err != nil {
 		t.Fatal(err)
@@ -28,7 +29,7 @@ func TestTheProtocolIsFrozen(t *testing.T) {
 	if got, _ := io.ReadAll(other); string(got) != string(binary.BigEndian.AppendUint32(nil, uint32(len(want))))+want {
 		t.Errorf("got %q", got)
 	}
-	if ops := opHello + opNext + opStart + opHold + opDrop + opReady + opStop + opExited; ops != "hellonextstartholddropreadystopexited" {
+	if ops := opHello + opNext + opStart + opHold + opDrop + opReady + opStop + opExited + opNotes; ops != "hellonextstartholddropreadystopexitednotes" {
 		t.Errorf("the ops are %s", ops)
 	}
 }

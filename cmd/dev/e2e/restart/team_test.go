@@ -76,3 +76,19 @@ func TestATeamLandsEachTaskOnceThroughKills(t *testing.T) {
 	}
 	want(t, "the lines printed", lines, 2000*len(ids))
 }
+
+func TestTheCheckKeepsTheVariablesThatItWasGiven(t *testing.T) {
+	need.Programs(t, "git", "jq")
+	eachWay(t, func(t *testing.T, user *rig.Rig, replace func()) {
+		user.Write("worker", worker)
+		user.Run("start")
+		r := new(*user)
+		r.Dir = filepath.Join(user.Dir, "shop")
+		r.Write(".ragtime/team.yaml", "land: {branch: main, check: 'test ${#TEST_DB} = 7'}\nagents: [{name: w, run: sh ~/worker, worktree: true}]")
+		r.Sh("git init -q -b main; git add .; git commit -qm start; rt trust; TEST_DB=hunter2 rt up")
+		replace()
+		r.Run("task", "add", "x", "--id", "one", "--state", "pending")
+		r.Run("fs", "wait", "tasks/done/one.json", "--timeout", "60s")
+		want(t, "the files that have the value", r.TrySh("grep -rls --exclude-dir=fs hunter2 "+r.Home).Stdout, "")
+	})
+}
