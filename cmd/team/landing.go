@@ -70,6 +70,10 @@ func (t *team) prepareLanding(file File) error {
 	target, err := t.project.Target(t.ctx, c.Repo, work.Route{}, true)
 	if err != nil {
 		t.note("%v", err) // no network is no reason not to start
+	} else if land.Via == work.ViaPR { // now, before the user walks away
+		if _, err := t.Work.AskForge(t.ctx, t.by, &work.Work{Project: t.project, Repo: c.Repo}, work.LandRequest{PR: true}); err != nil {
+			t.note("no pull request can be opened yet, so finished work will wait: %v", err)
+		}
 	}
 	t.note("%s", describe(land, cmp.Or(target.Name(), land.TargetBranch(""))))
 	if len(file.Members) > 0 && !inWorktrees {

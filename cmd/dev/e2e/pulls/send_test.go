@@ -125,6 +125,7 @@ func TestWithNoLoginTasksWaitAndTheHumanIsToldOnce(t *testing.T) {
 	s.Sh(s.solo("Draw a logo") + "touch logo")
 	s.Fails(1, "gh auth login", "land", "logo", "--pr")
 	s.up("")
+	s.Has(s.Run("up"), "finished work will wait: gh is not logged in")
 	for _, id := range []string{"a", "b"} {
 		s.add(id)
 		s.Until(id+" says why it waits", func() bool { return strings.Contains(s.Task(id).Delay, "gh auth login") })
