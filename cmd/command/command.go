@@ -103,6 +103,9 @@ func (t Table) Find(words []string) (*Command, []string) {
 // Parse reads a command line, such as {"sh", "kill", "lead"}. Its errors are usage errors.
 func (t Table) Parse(words []string) (*Invocation, error) {
 	c, rest := t.Find(words)
+	if c == nil && len(words) > 0 && strings.HasPrefix(words[0], "-") { // a flag of plain rt
+		c, _ = t.Find(nil)
+	}
 	if c == nil {
 		return nil, t.Unknown(words)
 	}

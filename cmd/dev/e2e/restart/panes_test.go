@@ -176,3 +176,13 @@ func TestEachTerminalKeepsItsWindow(t *testing.T) {
 		r.Run("sh", "wait", name, "--text", "typed in "+name)
 	}
 }
+
+func TestATerminalThatOnlyWatchesStaysSo(t *testing.T) {
+	r := newRig(t)
+	p := script(r, "a", "echo ready; cat")
+	guest := r.Terminal(120, 30, "rt -r")
+	guest.Wait("ready")
+	r.Crash()
+	p.Keys("afterwards")
+	guest.Wait(`(?s)afterwards.*read-only`)
+}
