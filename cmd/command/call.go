@@ -99,7 +99,7 @@ func (c *Call) InPane() bool {
 }
 
 // ResumeWith names the command that rt is to send to the next server, if this one is lost from now on.
-// It is for a command that has made its change and only waits.
+// It is for a command that has made its change and only waits. What it prints from now on is held until it ends or calls this again.
 func (c *Call) ResumeWith(words ...string) {
 	if c.Resume != nil {
 		c.Resume(words)

@@ -2,6 +2,7 @@ package verbs
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,7 +30,28 @@ func init() {
 	declare(command.Spec{
 		Name: "log", Summary: "Show who changed what, through which rule, and each refusal", Starts: true,
 		Help: "PATH is a directory, or a record, which is followed through its moves. With --json, each change has the body before and after.",
-	}, showLog)
+	}, func(call *command.Call, args logArgs) error { return showLog(call, logPlace{Args: args}) })
+	declare(command.Spec{Name: "log-follow", Summary: "Go on with the last server's rt log --follow", Hidden: true, Repeats: true}, followLog)
+}
+
+// logPlace is how far a log has been shown.
+type logPlace struct {
+	Args  logArgs
+	After int64     // in history
+	Seen  time.Time // in the trace
+}
+
+type followLogArgs struct {
+	Place string `arg:"PLACE"`
+}
+
+func followLog(call *command.Call, args followLogArgs) error {
+	var place logPlace
+	if err := json.Unmarshal([]byte(args.Place), &place); err != nil {
+		return err
+	}
+	place.Args.Limit = 0
+	return showLog(call, place)
 }
 
 // logLine is an entry of history, or of a session's trace.
@@ -57,7 +79,8 @@ type logReader struct {
 	all         bool // bookkeeping too, and each hook event by itself
 }
 
-func showLog(call *command.Call, args logArgs) error {
+func showLog(call *command.Call, from logPlace) error {
+	args := from.Args
 	if args.Limit < 0 {
 		return command.Usagef("--limit cannot be negative")
 	}
@@ -66,6 +89,9 @@ func showLog(call *command.Call, args logArgs) error {
 	reader, err := newLogReader(call, args)
 	if err != nil {
 		return err
+	}
+	if reader.query.After = from.After; !from.Seen.IsZero() {
+		reader.seen = from.Seen
 	}
 	out := bufio.NewWriter(call.Stdout)
 	list := command.JSONList{Out: out}
@@ -80,6 +106,8 @@ func showLog(call *command.Call, args logArgs) error {
 		if err := out.Flush(); err != nil {
 			return err
 		}
+		place, _ := json.Marshal(logPlace{args, reader.query.After, reader.seen}) // plain fields cannot fail
+		call.ResumeWith("log-follow", string(place))
 		select {
 		case <-changed:
 		case <-call.Context.Done():

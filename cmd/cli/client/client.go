@@ -130,6 +130,9 @@ func dial(ctx context.Context, h home.Home) (*wire.Conn, error) {
 	if errors.Is(err, ErrNoServer) && time.Now().After(giveUp) {
 		return nil, fmt.Errorf("the server has been starting for %s; see %s", patience, h.ServerLog())
 	}
+	if errors.Is(err, ErrNoServer) && isKept(h) {
+		return nil, fmt.Errorf("%w in %s, but the keeper holds its panes; `rt restart` starts one, or says why it cannot", ErrNoServer, h)
+	}
 	return conn, err
 }
 
@@ -200,6 +203,9 @@ func (c *call) converse(ctx context.Context, conn *wire.Conn) (result wire.Resul
 		}
 		if frame.Kind == wire.Heard || first {
 			c.heard, c.again = true, resumption(frame)
+			if err := flush(); err != nil { // it would go on from after that
+				return result, err
+			}
 		}
 		if frame.Kind != wire.Heard {
 			c.terminal.giveBack() // the server says nothing else while it has the terminal

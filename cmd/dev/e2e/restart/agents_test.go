@@ -195,3 +195,16 @@ func TestARequestThatIsSentAgainClaimsAndMovesOnce(t *testing.T) {
 	ask("3", "task", "move", "a", "done")
 	ask("3", "task", "move", "a", "done")
 }
+
+func TestAFollowedLogGoesOnWithEachLineOnce(t *testing.T) {
+	eachWay(t, func(t *testing.T, r *rig.Rig, replace func()) {
+		log := script(r, "log", "rt log --follow tasks; echo ended; cat")
+		for i, id := range []string{"early", "late", "last"} {
+			r.Run("task", "add", "x", "--id", id)
+			if log.Shows(id + ".json"); i < 2 {
+				replace()
+			}
+		}
+		want(t, "the lines", strings.Count(r.Run("sh", "capture", "log", "--join"), ".json"), 3)
+	})
+}
