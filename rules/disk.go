@@ -39,9 +39,10 @@ func (l listing) names() []string {
 func isRuleFile(name string) bool { return hasExt(name, ".yaml") || hasExt(name, ".yml") }
 func isModule(name string) bool   { return hasExt(name, rulefile.ModuleExt) }
 
-// isMisnamed finds a rule file that an editor has saved as text.
+// isMisnamed finds a rule file that an editor has saved as text, or whose ending is mistyped.
 func isMisnamed(name string) bool {
-	return hasExt(name, ".txt") && isRuleFile(name[:len(name)-len(".txt")])
+	return hasExt(name, ".txt") && isRuleFile(name[:len(name)-len(".txt")]) ||
+		slices.ContainsFunc([]string{".ymal", ".yalm", ".yam", ".ylm"}, func(ext string) bool { return hasExt(name, ext) })
 }
 
 // hasExt leaves out editors' swap, lock and backup files.
@@ -60,12 +61,16 @@ func (d disk) list(dir string) listing {
 	names, err := d.names(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.failures["."] = err
+	} else if parent, err := d.locate(filepath.Dir(dir)); err == nil {
+		if err := yamlfile.MisnamedFolder(filepath.Join(parent, filepath.Base(dir))); err != nil {
+			l.failures["."] = err
+		}
 	}
 	for _, name := range names {
 		if size > maxFolderSize {
 			l.failures[name] = fmt.Errorf("its folder is over the limit of %d MiB", maxFolderSize>>20)
 		} else if isMisnamed(name) {
-			l.failures[name] = fmt.Errorf("it is not read until you name it %s", name[:len(name)-len(".txt")])
+			l.failures[name] = fmt.Errorf("it is not read until you end its name in .yaml")
 		} else if data, err := d.read(filepath.Join(dir, name)); err != nil {
 			l.failures[name] = err
 		} else {

@@ -42,7 +42,7 @@ type Project struct {
 	// given. Both are relative to Dir.
 	Files   []string `json:"files"`
 	Changed []string `json:"changed"`
-	// Misnamed says that a file which was meant to be the team file is not read.
+	// Misnamed says that a file which was meant to be the team file, or a folder of rules, is not read.
 	Misnamed error `json:"-"`
 	// ScriptsOff reports whether a rule has scripts that do not run for want of trust.
 	ScriptsOff bool `json:"scripts_off"`
@@ -81,7 +81,11 @@ func (p *project) scan(d disk, builtIn *rulefile.Modules) {
 	}
 	p.misnamed = nil
 	if folder, err := d.locate(filepath.Join(p.dir, projectDir)); err == nil {
-		p.misnamed = yamlfile.Misnamed(filepath.Join(folder, filepath.Base(teamFile)))
+		p.misnamed = errors.Join(yamlfile.Misnamed(filepath.Join(folder, filepath.Base(teamFile))),
+			yamlfile.MisnamedFolder(filepath.Join(folder, filepath.Base(rulesDir))))
+	}
+	if _, exists := p.content[teamFile]; !exists && p.misnamed == nil {
+		p.misnamed = misplacedTeamFile(d, p.dir)
 	}
 	for _, f := range []*folder{&p.kept, &p.changes} {
 		f.origin, f.project, f.dir, f.untrusted = FromProject, p.root, dir, f != &p.kept
@@ -98,6 +102,16 @@ func (p *project) scan(d disk, builtIn *rulefile.Modules) {
 	}
 	p.fresh = p.changes
 	p.fresh.files = slices.DeleteFunc(slices.Clone(p.changes.files), func(f *file) bool { return p.kept.find(f.path) != nil })
+}
+
+// misplacedTeamFile looks for a team file that has missed its folder.
+func misplacedTeamFile(d disk, dir string) error {
+	for _, name := range []string{".Ragtime/team.yaml", "ragtime/team.yaml", ".ragtime.yaml", ".ragtime.yml"} {
+		if _, err := d.read(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("%s is not read: a team file must be %s", filepath.Join(dir, name), teamFile)
+		}
+	}
+	return nil
 }
 
 // rulesIn picks the rule files and modules out of a project's files.

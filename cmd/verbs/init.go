@@ -70,7 +70,7 @@ func initProject(call *command.Call, args initArgs) error {
 		return err
 	}
 	call.Printf("%s\n", term.SafeText(fmt.Sprintf("Wrote %s:\n\n%s", path, team)))
-	return user.offerTrust(dir)
+	return user.offerTrust(dir, team.String())
 }
 
 func installedAgent(call *command.Call) (string, error) {
@@ -145,13 +145,29 @@ func (q questioner) complete(team *starter.Team) error {
 	return nil
 }
 
-func (q questioner) offerTrust(dir string) error {
+// coversMore reports, and says so, if trust would cover more than the team file as it was shown.
+func (q questioner) coversMore(dir, shown string) bool {
+	var unseen string
 	if others, _ := os.ReadDir(rules.ProjectRules(dir)); len(others) > 0 {
-		q.Printf("It is not trusted yet, since trust would also cover the rules in %s. Read those, then run `rt trust` and `rt up`.\n", term.SafeLine(rules.ProjectRules(dir)))
+		unseen = "the rules in " + rules.ProjectRules(dir)
+	} else if now, err := os.ReadFile(filepath.Join(dir, work.TeamFile)); err != nil || string(now) != shown {
+		unseen = "the changes made to it just now"
+	} else {
+		return false
+	}
+	q.Printf("It is not trusted yet, since trust would also cover %s. Read those, then run `rt trust` and `rt up`.\n", term.SafeLine(unseen))
+	return true
+}
+
+func (q questioner) offerTrust(dir, shown string) error {
+	if q.coversMore(dir, shown) {
 		return nil
 	}
 	if answer, _ := q.choose("Trust it, so that Ragtime may run these commands?", "yes", "no"); answer != "yes" { // no answer is a no
 		q.Printf("It is not trusted yet. When it is as you want it, run `rt trust` and `rt up`.\n")
+		return nil
+	}
+	if q.coversMore(dir, shown) { // the question may have waited long
 		return nil
 	}
 	if err := client.Run(q.Context, q.Home, client.Request{Words: []string{"trust", "--", dir}, Start: true, Stderr: q.Stderr}); err != nil {

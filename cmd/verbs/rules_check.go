@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work/queue"
 	"ragtime/rules"
+	"ragtime/rules/yamlfile"
 	"ragtime/term"
 )
 
@@ -72,10 +74,14 @@ func (args ruleFilesArgs) checker(call *command.Call) (*rules.Checker, error) {
 // addOwnRules chooses the rules of the home and of the caller's project.
 func addOwnRules(checker *rules.Checker, call *command.Call) error {
 	folders := []string{call.Home.Rules()}
-	if dir := project.At(call.Home, call.Caller.Cwd).Files(call.Home); dir != "" {
+	place := project.At(call.Home, call.Caller.Cwd)
+	if dir := cmp.Or(place.Files(call.Home), place.Dir()); dir != "" {
 		folders = append(folders, rules.ProjectRules(dir))
 	}
 	for _, folder := range folders {
+		if err := yamlfile.MisnamedFolder(folder); err != nil {
+			return err
+		}
 		if err := checker.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -20,6 +20,7 @@ type taskImportArgs struct {
 	State   string   `flag:"state" value:"STATE" complete:"state" default:"inbox" help:"the directory under tasks/ to put them in"`
 	InOrder bool     `flag:"in-order" help:"have each task of a plan wait for the one before it; those marked [P] go side by side"`
 	Again   bool     `flag:"again" help:"also add those whose tasks have been deleted since an earlier import"`
+	Plan    string   `flag:"plan" choices:"new,same" help:"say whether a file whose title has changed since its import is a new plan, or the same"`
 }
 
 func init() {
@@ -45,7 +46,7 @@ func taskImport(call *command.Call, args taskImportArgs) error {
 			list.InOrder()
 		}
 	}
-	added, err := backlog.Import{Actor: call.Actor, Dir: dir, Project: from.place.Root, Again: args.Again}.Run(call.App.Score, from.lists...)
+	added, err := backlog.Import{Actor: call.Actor, Dir: dir, Project: from.place.Root, Again: args.Again, Plan: args.Plan}.Run(call.App.Score, from.lists...)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
+	"ragtime/rules/yamlfile"
 )
 
 const includeFile = ".worktreeinclude"
@@ -21,8 +22,10 @@ const includeFile = ".worktreeinclude"
 // included lists the files in the user's checkout that .worktreeinclude names and git ignores.
 func (p *Project) included(ctx context.Context) ([]string, error) {
 	file := filepath.Join(p.Git.Dir, includeFile)
-	if p.Git.Bare || !exists(file) {
+	if p.Git.Bare {
 		return nil, nil
+	} else if !exists(file) {
+		return nil, yamlfile.Misnamed(file)
 	}
 	if text, err := os.ReadFile(file); err != nil {
 		return nil, err

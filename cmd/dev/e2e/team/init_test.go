@@ -43,6 +43,15 @@ func TestInitTrustsNoRulesUnasked(t *testing.T) {
 	r.Fails(1, "rt trust", "up")
 }
 
+func TestInitTrustsNothingThatCameWhileItAsked(t *testing.T) {
+	r := newMakeProject(t)
+	for _, change := range []string{"echo '# more' >>.ragtime/team.yaml", "mkdir .ragtime/rules; echo 'name: late' >.ragtime/rules/late.yaml"} {
+		r.Sh(`rm -rf .ragtime; : >../said; { until grep -q 'Trust it' ../said; do sleep 0.05; done; ` + change + `; echo yes; } | rt init --run cat >>../said`)
+		contains(t, r.Sh("cat ../said"), "not trusted")
+		r.Fails(1, "rt trust", "up")
+	}
+}
+
 func TestAMisnamedTeamFileIsRefused(t *testing.T) {
 	r := newMakeProject(t)
 	r.Write(".ragtime/team.yml", "land: {check: make test}\n")
@@ -73,6 +82,20 @@ func TestAnItemIsKnownWithinItsPlan(t *testing.T) {
 	equal(t, "ids after a move", r.Sh(`cd ..; mv shop store; cd store; rt moved-from ../shop >&2; rt task import a.md; cd ..; mv store shop`), "")
 }
 
+func TestAPlanThatIsWrittenOverAnotherLosesNoStep(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write("plan.md", "# Cart\n- [ ] Write tests\n")
+	r.Run("task", "import", "plan.md")
+	r.Write("plan.md", "# Mail\n- [ ] Send\n- [ ] Write tests\n")
+	r.Fails(1, "--plan new", "task", "import", "plan.md")
+	equal(t, "ids of the new plan", r.Run("task", "import", "plan.md", "--plan", "new"), "send\nwrite-tests-2")
+	r.Write("plan.md", "# Post\n- [ ] Send\n")
+	equal(t, "ids with only a new title", r.Run("task", "import", "plan.md", "--plan", "same"), "")
+	r.Write("plan.md", "# Mail, second draft\n- [ ] Send\n- [ ] Write tests\n- [ ] Bounce\n")
+	equal(t, "ids of the renamed plan", r.Run("task", "import", "plan.md", "--plan", "same"), "bounce")
+	equal(t, "ids the next time", r.Run("task", "import", "plan.md"), "")
+}
+
 func TestTaskFilesKeepTheirDependencies(t *testing.T) {
 	r := newMakeProject(t)
 	r.Write("backlog/shop-1 - Schema.md", "---\nid: SHOP-1\ntitle: Schema\nstatus: Done\n---\n")
@@ -82,4 +105,19 @@ func TestTaskFilesKeepTheirDependencies(t *testing.T) {
 	equal(t, "ids", r.Run("task", "import", "backlog"), "shop-2\nshop-3")
 	equal(t, "needs", strings.Join(rig.JSON[struct{ Needs []string }](r, "task", "show", "shop-2", "--json").Needs, " "), "shop-3 shop-4")
 	equal(t, "ids the second time", r.Run("task", "import", "backlog/shop-3 - Tax.md"), "")
+}
+
+func TestWhatIsNearlyNamedRightIsNotIgnored(t *testing.T) {
+	r := newMakeProject(t)
+	for name, command := range map[string]string{
+		".ragtime/rule/a.yaml": "trust", ".ragtime/rules.yaml": "rules check", ".ragtime/rules/a.ymal": "rules check",
+		"ragtime/team.yaml": "trust", ".ragtime.yaml": "trust",
+		".worktree-include": "sh new --worktree", ".worktreeinclude.txt": "sh new --worktree",
+	} {
+		r.Write(name, "name: a\n")
+		if got := r.Try(strings.Fields(command)...); got.Code == 0 || !strings.Contains(got.Stdout+got.Stderr, "is not read") {
+			t.Errorf("with %s, rt %s gives %+v", name, command, got)
+		}
+		r.Sh("rm -rf .ragtime ragtime " + name)
+	}
 }

@@ -49,6 +49,8 @@ type Item struct {
 	names []string
 	// nameInFile is one more, which holds only for the same file.
 	nameInFile string
+	// parts are the items of a step's lists, each of which format 2 has as a task.
+	parts []*Item
 }
 
 // Spans are runs of lines, each as its first and last.

@@ -136,6 +136,22 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 	check(strings.Repeat("- [ ] A\n", MaxItems+1), fmt.Sprint("plan:", MaxItems+1, ": one import takes at most"))
 }
 
+func TestARangeOfDependenciesHasAllBetweenItsEnds(t *testing.T) {
+	list, err := Parse("plan", "- [x] T1 A\n- [ ] T2 B\n- [ ] T3 C\n- [ ] T4 D\n- [ ] T5 E\n- [ ] T6 F (depends on T1-T3, T5 and the API; not T4)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := outlineOf(list); !strings.Contains(got, "not T4) <T2 B <T3 C <T5 E\n") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestJSONWithItsTextUnderAnotherKeyIsRefused(t *testing.T) {
+	if _, err := Parse("plan", `[{"id": 1, "title": "A", "details": "Keep the API."}]`); err == nil || !strings.Contains(err.Error(), `"details" would be lost`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // Each line of a random plan has a word of its own, which must be in a task unless the line is said to be left out.
 func TestNoTextIsDroppedInSilence(t *testing.T) {
 	forms := []string{

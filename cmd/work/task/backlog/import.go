@@ -18,7 +18,15 @@ type Import struct {
 	Dir     string // in the tree
 	Project string // its root, or ""
 	Again   bool   // add an item anew if its task has been deleted
+	// Plan says what a file is whose title has changed since it was imported: NewPlan, SamePlan, or "" if that is not known.
+	Plan string
 }
+
+// The values of Import.Plan.
+const (
+	NewPlan  = "new"
+	SamePlan = "same"
+)
 
 // importing is one run of an Import.
 type importing struct {
@@ -26,6 +34,8 @@ type importing struct {
 	ledger
 	ids   map[*Item]string // of each item's task, if it has one
 	fresh map[*Item]*List  // the items whose tasks are yet to be made
+	// renamed are the items that were imported under their plan's former title.
+	renamed map[*Item]*List
 }
 
 // Run makes a task of each item that has not been imported before, or makes none. It returns the new ids.
@@ -36,11 +46,16 @@ func (im Import) Run(s *score.Score, lists ...*List) (added []string, err error)
 		return nil, err
 	}
 	err = s.Batch(im.Actor, func(b *score.Batch) error {
-		run := importing{Import: im, ledger: ledger{b, roots}, ids: map[*Item]string{}, fresh: map[*Item]*List{}}
+		run := importing{Import: im, ledger: ledger{b, roots}, ids: map[*Item]string{}, fresh: map[*Item]*List{}, renamed: map[*Item]*List{}}
 		fresh, err := run.pickIDs(lists)
 		for _, item := range fresh {
 			if err == nil {
 				added, err = append(added, run.ids[item]), run.create(item)
+			}
+		}
+		for item, list := range run.renamed {
+			if err == nil && added != nil { // an import that adds nothing changes nothing
+				err = run.record(list, item, run.ids[item])
 			}
 		}
 		return err
@@ -55,12 +70,15 @@ func (run *importing) pickIDs(lists []*List) (fresh []*Item, err error) {
 	listed := map[score.Key]bool{} // an issue may be in the file twice
 	for _, list := range lists {
 		for _, item := range list.Items {
-			known, id, err := run.earlier(list, item)
+			was, err := run.earlier(list, item)
+			if err == nil && was.title != "" && list.title != "" && was.title != list.title {
+				was, err = run.retitled(list, item, was)
+			}
 			if err != nil {
 				return nil, err
 			}
 			first := run.keysFor(list, item)[0]
-			if run.ids[item] = id; id != "" || known && !run.Again || listed[first] {
+			if run.ids[item] = was.id; was.id != "" || was.known && !run.Again || listed[first] {
 				continue
 			}
 			k, err := run.batch.KeyFor(run.Dir, cmp.Or(item.label, item.Title))
@@ -74,6 +92,19 @@ func (run *importing) pickIDs(lists []*List) (fresh []*Item, err error) {
 		}
 	}
 	return fresh, nil
+}
+
+// retitled settles an item of a file that has a new title. People write each new plan over the last, and also rename one.
+func (run *importing) retitled(list *List, item *Item, was past) (past, error) {
+	switch run.Plan {
+	case NewPlan:
+		return past{}, nil
+	case SamePlan:
+		run.renamed[item] = list
+		return was, nil
+	}
+	return was, list.errorf(item.Line, "%.60q was imported when this file's title was %.60q: add --plan %s if this is another plan, or else --plan %s",
+		item.Title, was.title, NewPlan, SamePlan)
 }
 
 // create makes an item's needs first, or the rules would revise it as each one came.
@@ -93,11 +124,11 @@ func (run *importing) create(item *Item) error {
 		}
 	}
 	for _, label := range item.dependsOn { // of an earlier import, or else a later one
-		_, id, err := run.earlier(list, &Item{names: []string{nameOfLabel(label)}})
+		was, err := run.earlier(list, &Item{names: []string{nameOfLabel(label)}})
 		if err != nil {
 			return err
 		}
-		needs = append(needs, cmp.Or(id, strings.Join(score.Words(label), "-")))
+		needs = append(needs, cmp.Or(was.id, strings.Join(score.Words(label), "-")))
 	}
 	fields := maps.Clone(item.Fields)
 	fields["title"] = item.Title

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -75,11 +76,15 @@ func (l *List) decodeIssues(text string) (issues []issue, err error) {
 	}
 	for n := 1; decoder.More(); n++ {
 		is := issue{line: lineAt(len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], ", \t\n")))}
-		err := decoder.Decode(&is)
+		var entry json.RawMessage
+		_ = decoder.Decode(&entry) // the text is valid
+		err := json.Unmarshal(entry, &is)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			err = fmt.Errorf("%s is a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "it"), wrong.Value)
 		} else if err == nil && oneLine(is.Title) == "" {
 			err = errors.New("it has no title")
+		} else if err == nil && is.URL == "" {
+			err = strayText(entry)
 		}
 		switch {
 		case err != nil: // gh prints one long line, so the count helps
@@ -93,6 +98,20 @@ func (l *List) decodeIssues(text string) (issues []issue, err error) {
 		}
 	}
 	return issues, nil
+}
+
+// strayText refuses another tool's export that has its text under another key, such as description.
+func strayText(entry json.RawMessage) error {
+	var fields score.Object
+	if err := json.Unmarshal(entry, &fields); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !strings.EqualFold(key, "title") && !strings.EqualFold(key, "body") && strings.Contains(oneLine(fields.Text(key)), " ") {
+			return fmt.Errorf("the text of its %.40q would be lost: move that to \"body\"", key)
+		}
+	}
+	return nil
 }
 
 func (is issue) fields() score.Object {

@@ -66,15 +66,21 @@ func (l ledger) keysFor(list *List, item *Item) (keys []score.Key) {
 
 func (l ledger) record(list *List, item *Item, id string) error {
 	for _, k := range l.keysFor(list, item) {
-		if err := l.batch.Note(k, score.Object{"task": id, "file": list.Path}); err != nil {
+		if err := l.batch.Note(k, score.Object{"task": id, "file": list.Path, "title": list.title}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// earlier reports whether an item has been imported, and the id of its task if that is still there.
-func (l ledger) earlier(list *List, item *Item) (known bool, id string, err error) {
+// A past is what is known of an item's earlier import.
+type past struct {
+	known bool
+	id    string // of its task, if that is still there
+	title string // that its plan had then
+}
+
+func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 	for _, root := range l.roots {
 		then := *list
 		if rest, ok := strings.CutPrefix(list.Path, l.roots[0]+"/"); ok {
@@ -84,20 +90,29 @@ func (l ledger) earlier(list *List, item *Item) (known bool, id string, err erro
 		if list.isPlan && (list.Path == "" || item.nameInFile == "") { // format 2 has such an item under no plan
 			keys = append(keys, keyOf(root, "", item.names[0]))
 		}
+		for _, part := range item.parts { // it must have been under this heading, and in this file
+			if note, err := l.batch.Get(keyOf(root, "", part.names[0])); err != nil {
+				return past{}, err
+			} else if note != nil {
+				keys = append(keys, keyOf(root, then.Path, part.nameInFile))
+			}
+		}
 		for _, k := range keys {
 			note, err := l.batch.Get(k)
 			if err != nil {
-				return false, "", err
+				return past{}, err
 			}
 			if file := note.Body().Text("file"); note == nil || list.isPlan && file != "" && list.Path != "" && file != then.Path {
 				continue
 			}
-			made, err := l.batch.Get(score.Key{Table: task.Table, ID: note.Data.Text("task")})
-			if err != nil || made != nil {
-				return true, note.Data.Text("task"), err
+			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title")}
+			if made, err := l.batch.Get(score.Key{Table: task.Table, ID: found.id}); err != nil || made != nil {
+				return found, err
 			}
-			known = true
+			if !was.known {
+				was = past{known: true, title: found.title}
+			}
 		}
 	}
-	return known, "", nil
+	return was, nil
 }

@@ -1,6 +1,7 @@
 package backlog
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -64,6 +65,7 @@ type plan struct {
 	steps  map[*section]bool
 	places repeats
 	titles map[string]int
+	begun  []line // the first line of each item
 }
 
 func (l *List) readPlan(text string) error {
@@ -115,15 +117,15 @@ func (p *plan) read(s *section) error {
 
 var references = sync.OnceValue(func() (r struct{ label, dependsOn, each *regexp.Regexp }) {
 	const label = `[A-Z]+-?\d+(?:\.\d+)*|\d+(?:\.\d+)+`
-	r.label, r.each = regexp.MustCompile(`^(?:`+label+`)\b`), regexp.MustCompile(label)
-	r.dependsOn = regexp.MustCompile(`\([Dd]epends on:? ((?:(?:` + label + `)(?:,? (?:and )?|,)?)+)\)`)
+	r.label, r.each = regexp.MustCompile(`^(?:`+label+`)\b`), regexp.MustCompile(`(`+label+`)(?: ?(?:-|–|\.\.|to|through) ?(`+label+`))?`)
+	r.dependsOn = regexp.MustCompile(`\([Dd]epends on:? ((?:` + label + `)[^;)]*)`)
 	return r
 })
 
 // begin counts an item that starts at a line of s, and returns nil if it is finished. under is the heading above it,
 // and within the item that it is in.
 func (p *plan) begin(s *section, ln line, under, within string, finished bool) (*Item, error) {
-	s.hasItems = true
+	s.hasItems, p.begun = true, append(p.begun, ln)
 	p.titles[nameOf(ln.words)]++
 	place := p.places.numbered(nameOf(under, within, ln.words))
 	if finished {
@@ -171,17 +173,27 @@ func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }
 
-// link makes needs of words such as "T014 Build the service (depends on T012, T013)".
+// link makes needs of words such as "T014 Build the service (depends on T009-T011, T013)".
 func (p *plan) link() {
-	labelled := map[string]*Item{}
-	for _, item := range p.Items {
-		labelled[references().label.FindString(item.Title)] = item
+	labelled := map[string]int{} // the line of each, finished ones too
+	for _, ln := range p.begun {
+		labelled[references().label.FindString(ln.words)] = ln.number
+	}
+	from := func(line int) int {
+		i, _ := slices.BinarySearchFunc(p.Items, line, func(item *Item, line int) int { return item.Line - line })
+		return i
 	}
 	for _, item := range p.Items {
 		if m := references().dependsOn.FindStringSubmatch(item.Title); m != nil {
-			for _, label := range references().each.FindAllString(m[1], -1) {
-				if need := labelled[label]; need != nil && need != item {
-					item.Needs = append(item.Needs, need)
+			for _, ends := range references().each.FindAllStringSubmatch(m[1], -1) {
+				first, last := labelled[ends[1]], labelled[cmp.Or(ends[2], ends[1])]
+				if first == 0 || last < first {
+					continue
+				}
+				for _, need := range p.Items[from(first):from(last+1)] {
+					if need != item {
+						item.Needs = append(item.Needs, need)
+					}
 				}
 			}
 		}

@@ -68,6 +68,14 @@ func (p *plan) readStep(s *section) error {
 	item, err := p.begin(s, s.heading, s.parent.name(), "", finished)
 	if item != nil {
 		item.set("body", textOf(body))
+		var under string
+		for _, ln := range s.whole() {
+			if ln.kind == heading {
+				under = shorten(ln.words)
+			} else if isBullet(ln) {
+				item.parts = append(item.parts, &Item{names: []string{repeats{}.numbered(nameOf(under, "", ln.words))}, nameInFile: nameOf(ln.words)})
+			}
+		}
 	}
 	return err
 }
