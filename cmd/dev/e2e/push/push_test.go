@@ -158,3 +158,14 @@ func TestEachTaskIsPushedOnceWhateverHappensInMidPush(t *testing.T) {
 		if git log -1 $tip | grep -q Ragtime-Task; then grep -q $tip ~/checks/passed || echo unchecked $tip; fi
 	done`, "")
 }
+
+func TestWorkThatOnlyAForkHasIsNotDone(t *testing.T) {
+	s := newShop(t)
+	s.Sh("git clone -q --bare ~/origin.git ~/fork.git; git remote set-url --push origin ~/fork.git")
+	s.up()
+	s.add("a")
+	s.waits("a", "where it is fetched from and where it is pushed to")
+	s.Sh("git remote set-url --push origin ~/origin.git/.")
+	s.Try("land", "a") // unless it has tried again by itself
+	s.lands("a")
+}

@@ -74,14 +74,18 @@ func (r remote) tip(ctx context.Context) (string, error) {
 func (r remote) advance(ctx context.Context, from, to string) error {
 	pushing, cancel := context.WithTimeoutCause(ctx, pushPatience, fmt.Errorf("it did not finish in %v", pushPatience))
 	defer cancel()
+	fetchURL, pushURL, err := r.repo.RemoteURLs(ctx, r.branch.Remote)
+	if err != nil {
+		return err
+	}
 	tip, err := to, r.repo.Push(pushing, r.branch, from, to)
-	if err != nil { // the line may have been cut after the remote took it
+	if err != nil || fetchURL != pushURL { // the line may have been cut after the remote took it, or a fork may have taken it
 		var unread error
 		switch tip, unread = r.tip(ctx); {
-		case errors.Is(err, git.ErrMoved) && tip == from:
+		case (err == nil || errors.Is(err, git.ErrMoved)) && tip == from:
 			return fmt.Errorf("%s is not at the same commit where it is fetched from and where it is pushed to", r.branch)
 		case unread != nil || tip == from:
-			return err
+			return cmp.Or(err, unread)
 		}
 		if has, err := r.repo.IsAncestor(ctx, to, tip); !has {
 			return cmp.Or(err, git.ErrMoved)
