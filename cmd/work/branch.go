@@ -123,6 +123,11 @@ func start(st *step, req taskRequest) (result started, err error) {
 	if err != nil {
 		return result, err
 	}
+	if req.Base == "" {
+		if target.Tip, result.Refused, err = st.withNeeds(req.ID, target); result.Refused != "" || err != nil {
+			return started{Refused: result.Refused, AnyWorktree: true}, err
+		}
+	}
 	commit := target.Tip
 	result = started{Branch: branch, Target: target.Name(), Base: commit, Began: commit, KeptOn: kept.branch}
 	if req.Base == "" {

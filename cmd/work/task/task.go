@@ -30,7 +30,7 @@ type Task struct {
 	Priority                string // its level's name, or ""
 	ID, State, Project      string
 	Owner, OwnerID, KeptFor string
-	WaitingOn               []string
+	Needs, WaitingOn        []string
 	Stuck, Delay, Failure   string
 	Title, Body, Notes      string // the only fields here that are its writer's
 	CostUSD                 float64
@@ -111,7 +111,7 @@ func Of(body score.Object) Task {
 		Branch: body.Text("branch"), Commit: body.Text("commit"), Landed: body.Text("landed"), LandedOn: body.Text("landed_on"),
 		Priority: priorityOf(body["priority"]), Flaky: body["flaky"] == true, Unchecked: body["unchecked"] == true, Notes: body.Text("notes"),
 		PR:    prOf(body["pr"]),
-		Title: body.Text("title"), WaitingOn: texts(body["waiting_on"]), Held: texts(body["held"]),
+		Title: body.Text("title"), Needs: texts(body["needs"]), WaitingOn: texts(body["waiting_on"]), Held: texts(body["held"]),
 	}
 	t.Body, t.Updated = body.Text("body"), time.UnixMilli(int64(number(body["updated_at"])))
 	if o := object(body["diffstat"]); o != nil {

@@ -1,0 +1,25 @@
+package pulls
+
+import "testing"
+
+// Under via: local, only the remote has the work of a task that went by `rt land --pr`.
+func TestATaskNeverStartsWithoutANeedThatWasMergedUpstream(t *testing.T) {
+	for name, land := range map[string]string{"the default target follows": "", "main has gone its own way": "branch: main"} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			s.Write("../work", `echo x >"$1.txt"; ls >~/"$1.saw"`)
+			s.Write(".ragtime/team.yaml", "land: {review: true, "+land+"}\nagents: [{name: w, run: sh ~/worker, worktree: true}]")
+			s.Sh("rt trust; rt up; rt task add 'Do b' --id b --needs a --state pending")
+			s.add("a")
+			s.Sh("rt fs wait landing/review/a.json; rt land a --pr; touch private; git add private; git commit -qm 'Not pushed'")
+			s.GitHub.Merge(1, "squash")
+			if land != "" {
+				s.needsYou("task b is blocked: it needs a, whose #1 was merged into origin/main, and main lacks that")
+				Equal(s, "tries lost", s.Task("b").Attempts, 0)
+				s.Sh("git pull -q --rebase; rt task move b pending")
+			}
+			Equal(s, "its delay", s.await("b", "review ").Delay, "")
+			s.Has(s.Sh("cat ~/b.saw"), "a.txt")
+		})
+	}
+}
