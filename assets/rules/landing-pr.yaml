@@ -59,7 +59,7 @@ actions:
       def why_it_needs_you(task):
           work, round = task["landing"], task["landing"].get("round") or {}
           if work.get("rounds", 0) > ROUNDS:
-              return "it has had %d rounds and needs another. `rt task show %s` says why; move it to pending to go on" % (ROUNDS, task["id"])
+              return "it has had %d rounds and needs another. `rt task show %s` says why, and `rt task move %s pending` goes on" % (ROUNDS, task["id"], task["id"])
           if round.get("unchanged"):
               answer = task.get("notes") if hash(str(task.get("notes"))) != round.get("notes") else round.get("answer")
               return "%s changed nothing, and %s" % (task.get("owner", "its author"), "says: " + shorten(answer, 400) if answer else "gave no answer")
@@ -74,7 +74,9 @@ actions:
           delay = task.get("delay") if task.get("delay") != pr.get("needs_you") else None
           change(task, {"pr": {field: value for field, value in dict(pr, needs_you=why).items() if value != None}, "delay": why or delay})
           if why:
-              notify("%s: %s" % (label(task), why), cause=("tasks", task["id"]), as_long_as={"state": "proposed", "delay": why})
+              way_on = " See to it at %s, or send it back with `rt task return %s TEXT`" % (pr.get("url"), task["id"])
+              text = why if task["landing"].get("rounds", 0) > ROUNDS else why.rstrip(".") + "." + way_on
+              notify("%s: %s" % (label(task), text), cause=("tasks", task["id"]), as_long_as={"state": "proposed", "delay": why})
 
       def changed(task):
           work, state = task.get("landing") or {}, task.get("state")

@@ -43,10 +43,11 @@ func (p *project) follow(ctx context.Context) (next time.Time, err error) {
 	unread := slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(found.read, id) })
 	if failed != nil && ctx.Err() == nil {
 		p.service.work.Log.Warn("asking about pull requests", "project", p.Root(), "error", failed)
-		if errors.Is(failed, ErrLasting) || p.pace.failures != 1 {
+		if errors.Is(failed, ErrLasting) || p.lastFailed {
 			err = errors.Join(err, tell(p.Project, "pr-trouble", troubleOf(stepFollow, failed, unread...), nil))
 		}
 	}
+	p.lastFailed = failed != nil
 	return p.lastLook, err
 }
 

@@ -127,18 +127,14 @@ func tell(p *work.Project, command string, args, answer any) error {
 	return convert(value, answer)
 }
 
-// trouble is why a step, or a look, has failed. With no Text, a look has succeeded again.
+// trouble is why a step, or a look, has failed.
 type trouble struct {
 	IDs     []string `json:"ids"`
 	Step    string   `json:"step"`
-	Text    string   `json:"text,omitempty"`
+	Text    string   `json:"text"`
 	Lasting bool     `json:"lasting,omitempty"`
 }
 
 func troubleOf(step string, err error, ids ...string) trouble {
-	t := trouble{IDs: ids, Step: step, Lasting: errors.Is(err, ErrLasting)}
-	if err != nil {
-		t.Text = term.Shortened(err.Error(), 600)
-	}
-	return t
+	return trouble{IDs: ids, Step: step, Text: term.Shortened(err.Error(), 600), Lasting: errors.Is(err, ErrLasting)}
 }

@@ -45,9 +45,10 @@ type project struct {
 	service          *Service
 	toStep, toFollow watch.Signal
 
-	looking  sync.Mutex // held during a look, since each builds on the memory that the last has stored
-	lastLook time.Time  // this and pace are the following loop's
-	pace     pace
+	looking    sync.Mutex // held during a look, since each builds on the memory that the last has stored
+	lastLook   time.Time  // this and the next two are the following loop's
+	lastFailed bool       // if only for one pull request
+	pace       pace
 
 	mu     sync.Mutex
 	forges map[string]Forge // by URL

@@ -63,7 +63,7 @@ func TestWhatIsNotTheAuthorsFaultNeedsTheHumanAndCostsNoTry(t *testing.T) {
 	s := newShop(t).up("")
 	pull := s.propose("a")
 	s.GitHub.Check(pull.Head, fakegithub.Check{Conclusion: "CANCELLED"})
-	s.needsYou("test was cancelled")
+	s.needsYou("test was cancelled, or waits for approval. See to it at https://github.com/acme/shop/pull/1, or send it back")
 	s.GitHub.Check("main", failure("broken"))
 	s.GitHub.Check(pull.Head, failure("broken"))
 	s.needsYou("test fails on the base branch too")
