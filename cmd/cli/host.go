@@ -27,16 +27,22 @@ func runOnHost(name string, args []string) error {
 	if err != nil {
 		return err
 	}
-	// With no command, rt shows the UI.
-	var again []string
+	return remote.Call{Host: host, Args: args, Again: reattach(args), Version: app.Version()}.Run()
+}
+
+// reattach is the line that shows the UI once more: of the same server, and only to watch if args asked for that.
+func reattach(args []string) (again []string) {
 	for i, arg := range args {
-		if arg == "--" {
-			break
-		} else if arg == "--home" || strings.HasPrefix(arg, "--home=") {
-			again = args[i : len(args)-len(afterHome(args[i:]))]
+		switch flag, _, _ := strings.Cut(arg, "="); flag {
+		case "--":
+			return again
+		case "--home":
+			again = append(again, args[i:len(args)-len(afterHome(args[i:]))]...)
+		case "-r", "--read-only":
+			again = append(again, arg)
 		}
 	}
-	return remote.Call{Host: host, Args: args, Again: again, Version: app.Version()}.Run()
+	return again
 }
 
 var errHostComesFirst = errors.New("--host comes before the command, as in `rt --host NAME ls`")
