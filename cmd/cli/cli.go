@@ -2,7 +2,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
@@ -132,10 +135,22 @@ func describe(node *cobra.Command, inv *command.Invocation, table command.Table)
 				Stdin:  os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 			})
 		}
-		return client.Run(context.Background(), h, client.Request{
+		return withWayOn(h, client.Run(context.Background(), h, client.Request{
 			Words: words(inv, args), Start: inv.Starts, Waits: inv.Waits(), Timeout: inv.Timeout(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		})
+		}))
 	}
+}
+
+// withWayOn says what to do if the server cannot read a command line that this rt could, and so is another version.
+func withWayOn(h home.Home, err error) error {
+	if exit, ok := errors.AsType[*command.Exit](err); ok && strings.Contains(exit.Message, "(says the running server, rt ") {
+		wayOn := "`rt restart` moves it to this version, and ends no pane"
+		if _, kept := h.Keeper(); !kept {
+			wayOn = app.Unkept
+		}
+		exit.Message += fmt.Sprintf("\nThis rt is %s; %s.", app.Version(), wayOn)
+	}
+	return err
 }
 
 func homeOf(node *cobra.Command) (home.Home, error) {
@@ -144,7 +159,7 @@ func homeOf(node *cobra.Command) (home.Home, error) {
 
 // words spells the parsed command line for the server.
 func words(inv *command.Invocation, args []string) []string {
-	line := strings.Fields(inv.Name)
+	line := strings.Fields(cmp.Or(inv.Name, "attach")) // a flag of plain rt's would be taken for a name
 	inv.Flags.VisitAll(func(flag *pflag.Flag) {
 		for _, value := range command.Given(flag) {
 			line = append(line, "--"+flag.Name+"="+value)

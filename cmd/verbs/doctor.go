@@ -69,14 +69,17 @@ func doctor(call *command.Call, args command.Query) error {
 func checkServer(call *command.Call) []finding {
 	s, err := askStatus(call.Context, call.Home, false)
 	server := finding{"server", verdictOK, fmt.Sprintf("running in %s, pid %d", call.Home, s.PID)}
+	pid, kept := call.Home.Keeper()
 	switch {
 	case errors.Is(err, client.ErrNoServer):
 		server.Detail = fmt.Sprintf("not running in %s; `rt` starts it", call.Home)
 		s, err = trialStatus(call.Context)
-		if pid, kept := call.Home.Keeper(); kept {
+		if kept {
 			server.Verdict = verdictFailed
 			server.Detail = fmt.Sprintf("none could start, and the keeper (pid %d) holds the panes; `rt restart` tries again, and says why", pid)
 		}
+	case err == nil && s.Version != app.Version() && !kept:
+		server.Verdict, server.Detail = verdictNote, fmt.Sprintf("runs %s and this rt is %s; %s", s.Version, app.Version(), app.Unkept)
 	case err == nil && s.Version != app.Version():
 		server.Verdict = verdictNote
 		server.Detail = fmt.Sprintf("runs %s and this rt is %s; `rt restart` moves to this one, and ends no pane", s.Version, app.Version())

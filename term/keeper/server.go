@@ -131,12 +131,14 @@ func (k *keeper) tell(m message) {
 }
 
 func (k *keeper) ready() {
-	if k.server.ready, k.served, k.crash = true, true, ""; k.server.deadline == nil {
-		if k.failure != "" {
-			k.failure += "\nThe earlier server is back, and no pane has ended."
-		}
-		k.report()
+	k.server.ready, k.served, k.crash = true, true, ""
+	if k.server.deadline != nil { // it has been told to go, and the report is about the next
+		return
 	}
+	if k.failure != "" {
+		k.failure += "\nThe earlier server is back, and no pane has ended."
+	}
+	k.report()
 }
 
 func (k *keeper) report() {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/cli/wire"
 	"ragtime/cmd/command"
 	"ragtime/cmd/home"
@@ -61,8 +62,7 @@ func Restart(h home.Home) error {
 	if !isKept(h) {
 		if conn, err := connect(h); err == nil {
 			conn.Close()
-			return errors.New("the running server is from before rt restart, and its panes cannot outlive it. " +
-				"When they can end, use `rt stop` this once, and then `rt`")
+			return errors.New(app.Unkept)
 		}
 	}
 	if err := askForServer(h); err != nil {

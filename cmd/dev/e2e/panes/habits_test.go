@@ -122,7 +122,7 @@ run plugins
 func TestAReadOnlyTerminalSeesAllAndChangesNothing(t *testing.T) {
 	r, owner := atPrompt(t, "")
 	before := desktop(r)
-	guest := r.Terminal(60, 12, "rt attach --read-only; read _")
+	guest := r.Terminal(60, 12, "rt -r; read _")
 	guest.Wait(`read-only`)
 	guest.Keys("echo guest", "Enter", "C-b", "%", "C-b", "x", "y")
 	guest.Type("\x1b[200~pasted\x1b[201~")
