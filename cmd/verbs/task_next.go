@@ -45,7 +45,11 @@ func taskNext(call *command.Call, args taskNextArgs) error {
 	case claimed == nil:
 		return errors.New("no task is ready here: `rt task list` shows what each waits on, and --wait waits for one")
 	}
+	id := claimed.Text("id")
 	if claimed, err = team.Started(call.Context, call.App, call.Actor, claimed); err != nil {
+		if t, _, _ := task.Get(call.App.Score, id); t.State == task.Blocked { // the human is told, and a worker's loop must not end for it
+			return taskNext(call, args)
+		}
 		return err
 	}
 	if err = call.PrintJSON(claimed); err == nil && call.Printed != nil {

@@ -18,7 +18,8 @@ func TestATaskNeverStartsWithoutANeedThatWasMergedUpstream(t *testing.T) {
 				Equal(s, "tries lost", s.Task("b").Attempts, 0)
 				s.Sh("git pull -q --rebase; rt task move b pending")
 			}
-			Equal(s, "its delay", s.await("b", "review ").Delay, "")
+			s.Run("fs", "wait", "landing/review/b.json", "--timeout", "30s")
+			Equal(s, "its delay", s.Task("b").Delay, "")
 			s.Has(s.Sh("cat ~/b.saw"), "a.txt")
 		})
 	}
