@@ -77,12 +77,10 @@ func (p *popup) Update(msg tea.Msg) tea.Cmd {
 	info := p.pane.Info()
 	if _, pressed := msg.(tea.KeyPressMsg); info.Closed || pressed && info.State != mux.Running {
 		p.host.Close(p)
-		return nil
-	}
-	if typed := p.encode(msg); len(typed) > 0 && info.State == mux.Running {
+	} else if typed := p.encode(msg); len(typed) > 0 && info.State == mux.Running {
 		p.host.Fail(p.pane.Type(typed))
 	}
-	if p.waits {
+	if p.waits { // even a command that ended at once is waited for, so that the view below hears of it
 		return nil
 	}
 	p.waits = true
