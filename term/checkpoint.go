@@ -59,7 +59,7 @@ func (e *native) Checkpoint() []byte {
 		out = fmt.Appendf(out, "\x1b[?69h\x1b[%d;%ds", e.left+1, e.right+1)
 	}
 	out = fmt.Appendf(out, "\x1b[=%d;%d;%dz", ownChar, e.lastChar>>12, e.lastChar&0xfff)
-	return e.device.appendTo(e.cursor.appendTo(out, e.origin))
+	return e.appendTo(e.cursor.appendTo(out, e.origin))
 }
 
 // appendTo draws the lines from the cursor down, and saves the saved cursor.

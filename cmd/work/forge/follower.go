@@ -87,18 +87,18 @@ func (m Memory) See(s Sight) (Memory, News) {
 		f.Withheld = false
 	}
 	if s.Head != m.Head {
-		f.Memory.Head, f.Memory.Checks, f.Memory.ChecksStamp, f.Conflicts, f.Obstacles = s.Head, task.ChecksNone, "", false, nil
+		f.Head, f.Memory.Checks, f.ChecksStamp, f.Conflicts, f.Obstacles = s.Head, task.ChecksNone, "", false, nil
 	}
 	if s.Mergeable != NotYetKnown {
 		f.Conflicts = s.Mergeable == Conflicting
 	}
 	f.news.Conflict = s.Mergeable == Conflicting && f.tellAuthor("conflict "+s.Head)
 	if s.Checks != nil && s.Checks.Head == s.Head {
-		f.Memory.ChecksStamp = s.ChecksStamp
+		f.ChecksStamp = s.ChecksStamp
 		f.judge(*s.Checks)
 	}
 	if s.Heard {
-		f.Memory.RemarksStamp = s.RemarksStamp
+		f.RemarksStamp = s.RemarksStamp
 		f.sort(s.Remarks)
 	}
 	return f.Memory, f.news

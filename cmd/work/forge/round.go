@@ -91,7 +91,7 @@ func (r *round) takeIn(ctx context.Context, head string) (*revision, error) {
 	if there, err := r.TreeOf(ctx, head); there == tree || err != nil {
 		return nil, err
 	}
-	change, err := r.Repo.Commit(ctx, git.Commit{Tree: tree, Parents: []string{known}, Message: "Stand in for the work"})
+	change, err := r.Commit(ctx, git.Commit{Tree: tree, Parents: []string{known}, Message: "Stand in for the work"})
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (r *round) takeIn(ctx context.Context, head string) (*revision, error) {
 	if both, err = r.MarkAll(ctx, both); err != nil {
 		return nil, err
 	}
-	commit, err := r.Repo.Commit(ctx, git.Commit{Tree: both.Tree, Parents: []string{r.subject.Commit, head, r.checked.Tip}, Message: r.proposal.mergeSubject()})
+	commit, err := r.Commit(ctx, git.Commit{Tree: both.Tree, Parents: []string{r.subject.Commit, head, r.checked.Tip}, Message: r.proposal.mergeSubject()})
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (r *round) takeIn(ctx context.Context, head string) (*revision, error) {
 	return revised, err
 }
 
-func (p proposal) mergeSubject() string { return "Merge " + p.RemoteBranch.String() }
+func (p proposal) mergeSubject() string { return "Merge " + p.String() }
 
 var errBranchInUse = errors.New("is checked out, or has commits that the task has not taken")
 
@@ -180,11 +180,11 @@ func (r *round) commitOn(ctx context.Context, head string) (string, error) {
 	case caughtUp.Conflicts != nil || caughtUp.Tree == tree:
 		last.Parents, last.Message = merge.Parents, merge.Message+"\n\n"+message
 	default: // apart, so that a reviewer sees what is new, and a merge by rebase keeps it
-		if last.Parents[0], err = r.Repo.Commit(ctx, merge); err != nil {
+		if last.Parents[0], err = r.Commit(ctx, merge); err != nil {
 			return "", err
 		}
 	}
-	return r.Repo.Commit(ctx, last)
+	return r.Commit(ctx, last)
 }
 
 // message has what the author's commits of this round say.
