@@ -42,6 +42,16 @@ func TestSnapshotHoldsAllAndDisturbsNothing(t *testing.T) {
 	}
 }
 
+func TestSnapshotSeesAnEditThatChangesNeitherSizeNorTime(t *testing.T) {
+	p := gittest.New(t)
+	p.Sh("shop", "git config core.trustctime false; git worktree add -q ../w")
+	p.Sh("w", `echo old >a,b; touch -t 202001010000 a,b; git add a,b; git commit -qm old
+		echo new >a,b; touch -t 202001010000 a,b ../shop/.git/worktrees/w/index`)
+	if got := p.Sh("shop", "git show "+must(worktree(p).Snapshot(t.Context(), nil)).Tree+":a,b"); got != "new" {
+		t.Errorf("the snapshot has %q", got)
+	}
+}
+
 func TestSnapshotNamesWhatItCannotCarry(t *testing.T) {
 	p := gittest.New(t)
 	p.Sh("shop", `git clone -q . ../part; for s in clean edited ahead; do git submodule -q add ../part $s; done; git commit -qm parts

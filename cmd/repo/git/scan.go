@@ -15,6 +15,7 @@ type findings struct {
 	changed    []string // edited, deleted, unmerged, new or overlooked
 	overlooked []string // marked so that git does not look at them
 	replaced   []string // to be taken from the index: files whose place a folder has, or whose folder a link has, and nested worktrees
+	modified   []string // each as "mode,id,path": the entries whose files git has found to differ
 	gitlinks   []string
 	staged     bool     // the index differs from HEAD
 	nested     []string // repositories that are no submodules, each with a / at its end
@@ -77,6 +78,9 @@ func (r Repo) scan(ctx context.Context) (f findings, err error) {
 		change, differs := local[path]
 		if tag == 'H' && (!differs || change.file == '.') {
 			continue
+		}
+		if tag == 'H' && change.file == 'M' {
+			f.modified = append(f.modified, change.inIndex.Mode+","+change.inIndex.ID+","+path)
 		}
 		info, err := os.Lstat(filepath.Join(r.Dir, path))
 		if tag == 'S' || tag >= 'a' {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Snapshot is all that is in a checkout, committed or not.
@@ -30,7 +31,7 @@ func (r Repo) Snapshot(ctx context.Context, leave func(path string) bool) (s Sna
 	if err := copyIndex(filepath.Join(r.GitDir, "index"), index); err != nil {
 		return s, err
 	}
-	return r.withIndex(index).stage(ctx, leave)
+	return r.withIndex(index).stage(ctx, leave, index)
 }
 
 // Stage is Snapshot, but leaves the checkout's index with that tree in it.
@@ -38,10 +39,11 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 	if r.objects != "" {
 		return Snapshot{}, errScratch
 	}
-	return r.stage(ctx, leave)
+	return r.stage(ctx, leave, "")
 }
 
-func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapshot, err error) {
+// stage works on the checkout's own index, unless there is a scratch one.
+func (r Repo) stage(ctx context.Context, leave func(path string) bool, scratch string) (s Snapshot, err error) {
 	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
 		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
 	})
@@ -52,11 +54,22 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapsh
 	if leave != nil {
 		found.changed, found.nested = slices.DeleteFunc(found.changed, leave), slices.DeleteFunc(found.nested, leave)
 	}
+	// At each write of an index, git reads again all files that are as new as it, which in a new worktree are most.
+	// The scan has just done so. An index that is dated ahead spares that, if the modified entries forget their files' times.
+	const mostToForget = 200
+	add, dateAhead := []string{"--add", "--remove", "--replace"}, func() {}
+	if scratch != "" && len(found.overlooked)+len(found.replaced) == 0 && len(found.modified) <= mostToForget {
+		for _, entry := range found.modified {
+			add = append(add, "--cacheinfo", entry)
+		}
+		dateAhead = func() { _ = os.Chtimes(scratch, time.Time{}, time.Now().Add(time.Minute)) } // else it is only slower
+	}
+	dateAhead()
 	for _, step := range []struct{ flags, paths []string }{
 		{[]string{"--no-assume-unchanged"}, found.overlooked},
 		{[]string{"--no-skip-worktree"}, found.overlooked},
 		{[]string{"--force-remove"}, found.replaced},
-		{[]string{"--add", "--remove", "--replace"}, found.changed},
+		{add, found.changed},
 	} {
 		if len(step.paths) > 0 {
 			args := slices.Concat([]string{"update-index"}, step.flags, []string{"-z", "--stdin"})
@@ -72,6 +85,7 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool) (s Snapsh
 	head, tree, _ := strings.Cut(ids, "\n")
 	r.rememberTree(head, tree)
 	if s.Head, s.Tree = head, tree; head == "" || found.staged || len(found.changed)+len(found.replaced) > 0 {
+		dateAhead()
 		if s.Tree, err = r.run(ctx, "write-tree"); err != nil {
 			return s, err
 		}
