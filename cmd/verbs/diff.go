@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"ragtime/cmd/command"
@@ -95,7 +96,7 @@ type painter struct {
 	line    []byte
 }
 
-var statBar = regexp.MustCompile(`(\| +\d+ )(\+*)(-*)$`)
+var statBar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\| +\d+ )(\+*)(-*)$`) })
 
 // Write holds back a line until its end. Git ends every one.
 func (p *painter) Write(text []byte) (int, error) {
@@ -114,7 +115,7 @@ func (p *painter) paint(line string) string {
 	const bold, red, green, cyan, plain = "\x1b[1m", "\x1b[31m", "\x1b[32m", "\x1b[36m", "\x1b[m"
 	switch {
 	case p.stat:
-		return statBar.ReplaceAllString(line, "$1"+green+"$2"+red+"$3"+plain)
+		return statBar().ReplaceAllString(line, "$1"+green+"$2"+red+"$3"+plain)
 	case strings.HasPrefix(line, "@@"):
 		p.inHunks = true
 		return cyan + line + plain

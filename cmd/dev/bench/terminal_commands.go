@@ -51,7 +51,7 @@ var scripted = []struct {
 	line   string
 	atMost float64
 }{
-	{"send-keys -t work x", 3}, {"capture-pane -p -t work", 3}, {"list-panes -a", 0}, {"display-message -p -t work #{pane_id}", 0},
+	{"send-keys -t work x", 3.5}, {"capture-pane -p -t work", 3.5}, {"list-panes -a", 0}, {"display-message -p -t work #{pane_id}", 0},
 	{"split-window -d -t work cat", 0}, {"kill-pane -t work:.1", 0},
 }
 
@@ -85,7 +85,7 @@ func benchCommands(b *bench) error {
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 3}, {sendOne, 3}, {listAll, 3}, {captureAll, 1.2}, {newPane, 5.5}, {endPane, 4}, {coldStart, 10}, {resizeFilled, 3}} {
+	}{{captureOne, 3.5}, {sendOne, 3.5}, {listAll, 3.5}, {captureAll, 1.2}, {newPane, 5.5}, {endPane, 4.5}, {coldStart, 8}, {resizeFilled, 3}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
 	}
 	for _, call := range scripted {

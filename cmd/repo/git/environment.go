@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kballard/go-shellquote"
 )
@@ -61,14 +62,18 @@ func (r Repo) withIndex(file string) Repo {
 }
 
 // changesOutcome matches the variables that change what a command reads or prints, or that were meant for one command.
-var changesOutcome = regexp.MustCompile(`^GIT_(CONFIG=|CONFIG_PARAMETERS=|CONFIG_(GLOBAL|SYSTEM)=[^/]|TRACE|TEST_|DIFF_|EXTERNAL_DIFF|[A-Z]+_PATHSPECS=|` +
-	`ATTR_SOURCE=|REFLOG_ACTION=|GRAFT_FILE=|SHALLOW_FILE=|QUARANTINE_PATH=|DEFAULT_HASH=|FLUSH=)`)
+var changesOutcome = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^GIT_(CONFIG=|CONFIG_PARAMETERS=|CONFIG_(GLOBAL|SYSTEM)=[^/]|TRACE|TEST_|DIFF_|EXTERNAL_DIFF|[A-Z]+_PATHSPECS=|` +
+		`ATTR_SOURCE=|REFLOG_ACTION=|GRAFT_FILE=|SHALLOW_FILE=|QUARANTINE_PATH=|DEFAULT_HASH=|FLUSH=)`)
+})
 
 // environment has the user's variables, and after them those that overrule.
 func (r Repo) environment() []string {
 	env := WithoutRepoVars(r.callerEnv)
 	if !r.asUser {
-		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_") && changesOutcome.MatchString(entry) })
+		env = slices.DeleteFunc(env, func(entry string) bool {
+			return strings.HasPrefix(entry, "GIT_") && changesOutcome().MatchString(entry)
+		})
 	}
 	env = append(env, "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:")
 	if r.GitDir != "" {

@@ -64,15 +64,17 @@ type Error struct {
 }
 
 var (
-	locked    = regexp.MustCompile(`Unable to create '(.*\.lock)': File exists`)
-	nameClash = regexp.MustCompile(`'refs/heads/(\S+)' exists; cannot create 'refs/heads/(\S+)'`)
+	locked    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Unable to create '(.*\.lock)': File exists`) })
+	nameClash = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`'refs/heads/(\S+)' exists; cannot create 'refs/heads/(\S+)'`)
+	})
 )
 
 func (e *Error) Error() string {
-	if lock := locked.FindStringSubmatch(e.Stderr); lock != nil {
+	if lock := locked().FindStringSubmatch(e.Stderr); lock != nil {
 		return "another git is at work; if none is, remove " + lock[1]
 	}
-	if names := nameClash.FindStringSubmatch(e.Stderr); names != nil {
+	if names := nameClash().FindStringSubmatch(e.Stderr); names != nil {
 		return fmt.Sprintf("git cannot have a branch %s beside your branch %s: rename that, with `git branch -m %[2]s NEW`", names[2], names[1])
 	}
 	return fmt.Sprintf("git %s: %s", e.Command, cmp.Or(e.Stderr, e.cause.Error()))

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/term"
@@ -69,7 +70,7 @@ func (t *Tree) checkCommitted(ctx context.Context, s git.Snapshot) error {
 	return err
 }
 
-var leftDetached = regexp.MustCompile(`^checkout: moving from [0-9a-f]{40,} `)
+var leftDetached = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^checkout: moving from [0-9a-f]{40,} `) })
 
 // tips returns the commits that go with the worktree: its HEAD, its branch, and any that were made on
 // a detached HEAD and left, which only its reflog remembers.
@@ -81,7 +82,7 @@ func (t *Tree) tips(ctx context.Context, head string) (tips []string, err error)
 	for _, move := range moves {
 		commit, what := move.Commit, move.Reason
 		arrived := strings.HasPrefix(what, "checkout:") || strings.HasPrefix(what, "reset:") || strings.HasPrefix(what, "branch:") || strings.TrimSpace(what) == ""
-		if !arrived && leftDetached.MatchString(next) {
+		if !arrived && leftDetached().MatchString(next) {
 			tips = append(tips, commit)
 		}
 		next = what

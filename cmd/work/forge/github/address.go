@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // address is where a repository is.
@@ -23,24 +24,24 @@ func (a address) otherForges() string {
 }
 
 var (
-	scpLike  = regexp.MustCompile(`^([^/:]+):([^/].*|/[^/].*)$`)
-	repoPath = regexp.MustCompile(`^/*(\w[\w.-]*)/([\w.-]+?)(?:\.git)?/*$`)
-	hostName = regexp.MustCompile(`^\w[\w.-]*$`)
-	sshHost  = regexp.MustCompile(`(?m)^hostname (\w[\w.-]*)$`)
+	scpLike  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^/:]+):([^/].*|/[^/].*)$`) })
+	repoPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/*(\w[\w.-]*)/([\w.-]+?)(?:\.git)?/*$`) })
+	hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
+	sshHost  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^hostname (\w[\w.-]*)$`) })
 )
 
 // parseAddress reads a git URL. Over ssh, the host may be an alias.
 func parseAddress(remote string) (a address, overSSH bool, err error) {
 	written := remote
-	if parts := scpLike.FindStringSubmatch(remote); parts != nil {
+	if parts := scpLike().FindStringSubmatch(remote); parts != nil {
 		remote = "ssh://" + parts[1] + "/" + parts[2]
 	}
 	u, err := url.Parse(remote)
 	if err != nil {
 		return a, false, lasting("the remote's URL cannot be read") // and may hold a password
 	}
-	path := repoPath.FindStringSubmatch(u.Path)
-	if path == nil || !hostName.MatchString(u.Hostname()) {
+	path := repoPath().FindStringSubmatch(u.Path)
+	if path == nil || !hostName().MatchString(u.Hostname()) {
 		if u.User != nil {
 			u.User = nil
 			written = u.String()
@@ -58,7 +59,7 @@ func addressOf(ctx context.Context, remote string, env []string) (address, error
 		if said, err := run(ctx, env, nil, &config, "ssh", "-G", a.host); err != nil {
 			return a, fmt.Errorf("ssh -G %s: %w: %s", a.host, err, said)
 		}
-		if host := sshHost.FindStringSubmatch(config.String()); host != nil {
+		if host := sshHost().FindStringSubmatch(config.String()); host != nil {
 			a.host = strings.ToLower(host[1])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -40,8 +41,10 @@ const (
 )
 
 var (
-	timestamp = regexp.MustCompile(`^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
-	sign      = regexp.MustCompile(`\b(FAIL|FAILED|ERROR|panicked|Traceback)\b|\w*[Ee]rror(:|\[| TS)|^(panic:|not ok|E  )|[✗✕✖●]`)
+	timestamp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`) })
+	sign      = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(FAIL|FAILED|ERROR|panicked|Traceback)\b|\w*[Ee]rror(:|\[| TS)|^(panic:|not ok|E  )|[✗✕✖●]`)
+	})
 )
 
 // An excerpt is written a log of any size. Of each step that failed it keeps the end, and the first signs of failure,
@@ -79,7 +82,7 @@ func (e *excerpt) Write(p []byte) (int, error) {
 }
 
 func (e *excerpt) endLine() {
-	text := strings.TrimRight(ansi.Strip(timestamp.ReplaceAllString(string(e.partial), "")), " \r\n")
+	text := strings.TrimRight(ansi.Strip(timestamp().ReplaceAllString(string(e.partial), "")), " \r\n")
 	e.partial = e.partial[:0]
 	e.cleanUp = e.cleanUp || text == "Post job cleanup."
 	if e.cleanUp || text == "" || text == "##[endgroup]" {
@@ -97,7 +100,7 @@ func (e *excerpt) endLine() {
 
 func (s *step) add(l line) {
 	if s.signBytes < longestSigns {
-		if sign.MatchString(l.text) {
+		if sign().MatchString(l.text) {
 			s.following = linesOfSign
 		}
 		if s.following > 0 {

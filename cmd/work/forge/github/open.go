@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"ragtime/cmd/work/forge"
@@ -98,11 +99,11 @@ func (g *GitHub) Open(ctx context.Context, p forge.Proposal) (forge.Opened, erro
 	return data.CreatePullRequest.PullRequest, err
 }
 
-var issueURL = regexp.MustCompile(`^https?://[^/]+/([\w.-]+/[\w.-]+)/issues/\d+$`)
+var issueURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[^/]+/([\w.-]+/[\w.-]+)/issues/\d+$`) })
 
 func (g *GitHub) body(p forge.Proposal) string {
 	var end string
-	if at := issueURL.FindStringSubmatch(p.IssueURL); p.Issue > 0 && at != nil && !strings.EqualFold(at[1], g.repo.String()) {
+	if at := issueURL().FindStringSubmatch(p.IssueURL); p.Issue > 0 && at != nil && !strings.EqualFold(at[1], g.repo.String()) {
 		end = fmt.Sprintf("\n\nCloses %s#%d", at[1], p.Issue)
 	} else if p.Issue > 0 {
 		end = fmt.Sprintf("\n\nCloses #%d", p.Issue)
