@@ -94,7 +94,7 @@ func (d *draft) stashes(ctx context.Context, h *history) (own []git.ReflogEntry,
 			return nil, err
 		}
 		landedSince := false
-		if d.branch == "" && d.in.Landings > 0 && parent != d.began {
+		if d.branch == "" && slices.Contains(d.in.Stashes, stash.Commit) && parent != d.began {
 			if landedSince, err = d.repo.Git.IsAncestor(ctx, parent, d.began); err != nil {
 				return nil, err
 			}

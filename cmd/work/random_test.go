@@ -352,6 +352,13 @@ func (h *history) expectOnlyItsOwn(before observed, s shown) {
 	h.expect(len(left) == 0, "%s is left behind in silence", left)
 }
 
+// In this history the agent stashes on the very commit from which it has landed uncommitted work.
+func TestAStashThatIsMadeAfterALandingIsNotTakenForAnOldOne(t *testing.T) {
+	h := newHistory(t, 3962)
+	for round := 0; round < 3 && h.round(); round++ {
+	}
+}
+
 // These are histories that a search has found, cut short.
 func TestAResetCanHideNeitherOthersChangesNorAnUndoing(t *testing.T) {
 	for why, script := range map[string]string{

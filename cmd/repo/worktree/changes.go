@@ -25,7 +25,14 @@ func (t *Tree) Landed(ctx context.Context, commit string) error {
 	if err := t.Git.UpdateRefs(ctx, "ragtime: landed", git.RefUpdate{Ref: t.baseRef(), To: commit}); err != nil {
 		return err
 	}
-	t.Base = commit
+	stashes, err := t.Git.Reflog(ctx, "refs/stash")
+	if err != nil {
+		return err
+	}
+	t.Base, t.Stashes = commit, nil
+	for _, stash := range stashes {
+		t.Stashes = append(t.Stashes, stash.Commit)
+	}
 	t.Landings++
 	return t.save()
 }

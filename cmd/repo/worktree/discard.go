@@ -170,7 +170,7 @@ func (t *Tree) undoDiscardCommit(ctx context.Context, d discard) error {
 	if err != nil || len(log) == 0 || log[0].ID != d.commit || log[0].Subject != discardSubject+t.Name || json.Unmarshal([]byte(log[0].Body), &was) != nil {
 		return err
 	}
-	t.Title, t.From, t.Landings = was.Title, was.From, was.Landings
+	t.Title, t.From, t.Landings, t.Stashes = was.Title, was.From, was.Landings, was.Stashes
 	if base, _ := t.Git.Resolve(ctx, was.Base); base != "" {
 		t.Base = base
 	}

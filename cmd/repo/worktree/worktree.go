@@ -83,6 +83,8 @@ type record struct {
 	SetUpAt  string `json:"set_up_at,omitempty"` // the commit that setup ran on
 	Earlier  string `json:"earlier,omitempty"`   // the work that its branch had before it was made
 	Landings int    `json:"landings,omitempty"`  // how often its own work has landed
+	// Stashes are the repository's as they were at the last landing. One that is not among them was made since.
+	Stashes []string `json:"stashes,omitempty"`
 }
 
 func (p *Project) tree(rec record, w git.Repo) *Tree {
