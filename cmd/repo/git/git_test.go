@@ -112,7 +112,7 @@ func TestAllThatCanHoldUpABranchIsWatched(t *testing.T) {
 		got = append(got, strings.TrimPrefix(folder, p.Dir+"/"))
 	}
 	slices.Sort(got)
-	const want = "shop shop/.git shop/.git/refs shop/.git/refs/heads shop/.git/refs/heads/team shop/.git/reftable shop/.git/worktrees/w shop/a shop/a/b"
+	const want = "shop shop/.git shop/.git/refs shop/.git/refs/heads shop/.git/refs/heads/team shop/.git/reftable shop/.git/worktrees/w shop/a shop/a/b shop/a/b/new"
 	if strings.Join(got, " ") != want {
 		t.Errorf("it watches %q", got)
 	}

@@ -13,6 +13,9 @@ import (
 
 // habits is how a user drives one CLI.
 type habits struct {
+	// cleared is what to wait for in a CLI that drops a prompt which comes while it starts a new conversation.
+	cleared string
+
 	// command starts it so that it asks before it changes anything.
 	command string
 	// once and first come before a prompt: one that is answered once, and the first of a conversation.
@@ -60,6 +63,7 @@ var habitsOf = map[string]habits{
 	"copilot": {
 		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", stop: twoEscapes,
 		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compaction completed",
+		cleared:  `(?s)Started a fresh session.*MCP Servers reloaded`,
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "agent_type": "general-purpose", "name": "help"}},
 	},
 	"qwen": {

@@ -455,6 +455,7 @@ func (c *trial) compaction() string {
 func (c *trial) smallPaneAndClear() string {
 	before := c.p.Status().Conversation
 	c.p.Submit(c.clear)
+	c.p.Shows(c.cleared)
 	c.send("after the clear")
 	c.receives(c.p, "after the clear")
 	c.receives(c.p, "You are work, one of the agents")
