@@ -3,23 +3,31 @@
 package realagents
 
 import (
+	"encoding/json"
 	"strings"
 
 	"ragtime/cmd/dev/e2e/mockmodel"
 	"ragtime/cmd/dev/e2e/rig"
+	"ragtime/cmd/dev/e2e/sessions"
 	"ragtime/mux/agent"
 )
 
-// question waits for a dialog that rt answer can show, other than the one before.
-func (c *trial) question(about string, before agent.Question) (q agent.Question) {
-	c.T.Helper()
-	c.p.Until("it asks about "+about, func() bool {
-		if !strings.Contains(c.Try("answer", c.p.Name).Stdout, about) {
-			return false
-		}
-		q = rig.JSON[agent.Question](c.Rig, "answer", c.p.Name, "--json")
-		return q.Token != before.Token
+// answerAbout answers the dialog that asks about something, and returns it. A CLI may draw a dialog anew, and then
+// rt answer presses nothing, so it looks again as a user would.
+func (l *lab) answerAbout(p sessions.Pane, about string, answer ...string) (q agent.Question) {
+	l.T.Helper()
+	p.Until("it takes an answer about "+about, func() bool {
+		q = l.question(p)
+		return strings.Contains(q.Text, about) && l.Try(append([]string{"answer", p.Name, "--dialog", q.Token}, answer...)...).Code == 0
 	})
+	return q
+}
+
+// question is empty while there is no dialog.
+func (l *lab) question(p sessions.Pane) (q agent.Question) {
+	if shown := l.Try("answer", p.Name, "--json"); shown.Code == 0 {
+		rig.Check(l.T, json.Unmarshal([]byte(shown.Stdout), &q))
+	}
 	return q
 }
 
@@ -31,16 +39,18 @@ func (c *trial) answerDialogs() string {
 	}
 	c.model.Script(step, step)
 	c.p.Submit("do it twice")
-	first := c.question("touch once", agent.Question{})
+	first := c.answerAbout(c.p, "touch once", "yes")
 	if strings.Contains(first.Text, "latest request") || strings.Contains(first.Text, "do it twice") {
 		c.T.Errorf("this is not just the dialog:\n%s", first.Text)
 	}
-	c.Run("answer", c.p.Name, "yes", "--dialog", first.Token)
 	c.p.Until("the command has run", func() bool { return c.made("once") })
-	c.question("touch once", first)
+	c.p.Until("it asks again", func() bool {
+		q := c.question(c.p)
+		return strings.Contains(q.Text, "touch once") && q.Token != first.Token
+	})
 	c.Sh("rm project/once")
-	c.Fails(1, "changed or gone", "answer", c.p.Name, "yes", "--dialog", first.Token)
-	c.Run("answer", c.p.Name, "no", "once is enough")
+	c.Fails(1, "changed or gone|shows no permission dialog", "answer", c.p.Name, "yes", "--dialog", first.Token)
+	c.answerAbout(c.p, "touch once", "no", "once is enough")
 	c.receives(c.p, "once is enough")
 	if c.settle(); c.made("once") {
 		c.T.Error("the command that was refused has run")

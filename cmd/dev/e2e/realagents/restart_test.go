@@ -60,7 +60,7 @@ func TestEachCLIOutlivesTheServer(t *testing.T) {
 			p.Until("it asks", func() bool { return strings.Contains(l.Try("answer", p.Name).Stdout, "touch allowed") })
 			outlives(agent.NeedsYou)
 			rig.Matches(t, "dialog", func() string { return l.Run("needs") })
-			l.Run("answer", p.Name, "yes")
+			l.answerAbout(p, "touch allowed", "yes")
 			p.Until("the command has run", func() bool { return l.made("allowed") })
 			p.Is(agent.Idle)
 
