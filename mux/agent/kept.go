@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ragtime/mux"
 	"ragtime/mux/attention"
@@ -138,7 +139,7 @@ func (r *Registry) paneAdopted(pane *mux.Pane) {
 		s.awaited, s.source = nil, state.Source
 		r.sessionFor(pane, info)
 		if kind, err := r.Harnesses().ByName(s.Agent); err == nil && (state.Run != nil || !info.Shell) {
-			r.goOn(s, r.newRun(s, kind, info.Command, info.PID), state)
+			r.goOn(s, r.newRun(s, kind, slices.Clone(info.Command), info.PID), state) // goOn writes into it
 			if s.run.report.State != "" { // or it may be that of an earlier agent in this pane
 				s.run.report = report
 			}
