@@ -26,7 +26,8 @@ func TestAnImportAddsEachItemOnce(t *testing.T) {
 	again := r.Exec(plan, "rt", "task", "import", "-")
 	equal(t, "a second import", again.Stdout+again.Stderr, "Added 0 to tasks/inbox/. Skipped 1 finished, 4 imported before.\n")
 	r.Write("plan.md", "# Mail\n- [ ] Tests\n- [ ] Footer\n"+strings.Replace(plan, "2. [ ] Footer\n", "", 1))
-	equal(t, "the new item", r.Run("task", "import", "plan.md"), "tests-2")
+	r.Fails(1, "--plan same", "task", "import", "plan.md") // its first heading is another now
+	equal(t, "the new item", r.Run("task", "import", "plan.md", "--plan", "same"), "tests-2")
 	r.Run("fs", "rm", "tasks/inbox/footer.json")
 	equal(t, "with --again", r.Run("task", "import", "plan.md", "--again"), "footer")
 }
