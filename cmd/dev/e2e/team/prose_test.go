@@ -29,7 +29,7 @@ func TestAnImportAddsEachItemOnce(t *testing.T) {
 	r.Fails(1, "--plan same", "task", "import", "plan.md") // its first heading is another now
 	equal(t, "the new item", r.Run("task", "import", "plan.md", "--plan", "same"), "tests-2")
 	r.Run("fs", "rm", "tasks/inbox/footer.json")
-	equal(t, "with --again", r.Run("task", "import", "plan.md", "--again"), "footer")
+	equal(t, "with --again", r.Run("task", "import", "plan.md", "--again"), "footer\ntests-3") // both were deleted
 }
 
 func TestARefusedImportAddsNothing(t *testing.T) {
