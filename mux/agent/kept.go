@@ -139,8 +139,9 @@ func (r *Registry) paneAdopted(pane *mux.Pane) {
 		s.awaited, s.source = nil, state.Source
 		r.sessionFor(pane, info)
 		if kind, err := r.Harnesses().ByName(s.Agent); err == nil && (state.Run != nil || !info.Shell) {
-			r.goOn(s, r.newRun(s, kind, slices.Clone(info.Command), info.PID), state) // goOn writes into it
-			if s.run.report.State != "" {                                             // or it may be that of an earlier agent in this pane
+			// The command is copied, since goOn writes into it.
+			r.goOn(s, r.newRun(s, kind, slices.Clone(info.Command), info.PID), state)
+			if s.run.report.State != "" { // or it may be that of an earlier agent in this pane
 				s.run.report = report
 			}
 		} else { // its next hook, if it has an agent, makes that known
