@@ -20,6 +20,7 @@ type entry struct {
 type checklist struct {
 	*plan
 	*section
+	hasBox bool // in this section
 	open   []*entry
 	owners []*entry
 	// stray is the text since the latest outer task that is in none.
@@ -29,7 +30,7 @@ type checklist struct {
 }
 
 func (p *plan) readChecklist(s *section) error {
-	c := checklist{plan: p, section: s}
+	c := checklist{plan: p, section: s, hasBox: slices.ContainsFunc(s.lines, isBox)}
 	previous := line{kind: blank}
 	for _, ln := range s.lines {
 		if err := c.read(ln, previous); err != nil {
@@ -104,7 +105,7 @@ func (c *checklist) placeStray(toTask bool) {
 		return
 	}
 	for _, ln := range stray {
-		if ln.kind == bullet && slices.ContainsFunc(c.lines, isBox) {
+		if ln.kind == bullet && c.hasBox {
 			c.Unboxed++
 		}
 	}
