@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"ragtime/mux/attention"
+	"ragtime/mux/harness"
 	"ragtime/term"
 )
 
@@ -18,22 +19,43 @@ func (r *Registry) noteAnswer(s *session, a *run, answer string) {
 }
 
 // callToFinished tells the human that a turn has ended, and in what words.
-// A worker that is only between tasks needs nobody.
 func (r *Registry) callToFinished(s *session, a *run) {
-	if a.said == "" {
+	if a.readsAnswer = a.said == "" && a.kind.LastWords != ""; a.readsAnswer {
 		r.noteAnswer(s, a, a.kind.Said(a.screen))
 	}
+	r.callHuman(s, attention.Finished, r.finishedText(s, a))
+}
+
+// rereadAnswer follows an answer that only the screen gives, since a CLI may draw it long after the turn's end.
+// It stops when keys or a command may put something else there.
+func (r *Registry) rereadAnswer(s *session, a *run) {
+	if !a.readsAnswer || s.State != Idle || a.Pane == nil || a.LastTyped().After(s.Since) || a.look == harness.Draft && a.screen.ShowsCommand() {
+		a.readsAnswer = false
+		return
+	}
+	shown := a.kind.Said(a.screen)
+	if strings.HasSuffix(harness.Unwrapped(a.said), harness.Unwrapped(shown)) { // a smaller pane shows only its end
+		return
+	}
+	seen := r.finishedText(s, a) != "" && !r.options.Attention.Has(attention.Finished, s.ShellID)
+	if r.noteAnswer(s, a, shown); !seen {
+		r.callHuman(s, attention.Finished, r.finishedText(s, a))
+	}
+}
+
+// finishedText is empty if the turn's end needs nobody, as with a worker that is only between tasks.
+func (r *Registry) finishedText(s *session, a *run) string {
 	words := LastWords(a.said)
 	betweenTasks := s.Team.Dispatch && (s.Task == "" || s.Task != a.workedOn)
 	switch {
 	case IsQuestion(words):
-		r.callHuman(s, attention.Finished, s.Name+" asks: "+words)
+		return s.Name + " asks: " + words
 	case betweenTasks, s.Task != "" && r.ruleHasTold(s, words):
+		return ""
 	case words == "":
-		r.callHuman(s, attention.Finished, s.Name+" has finished its turn")
-	default:
-		r.callHuman(s, attention.Finished, s.Name+" says: "+words)
+		return s.Name + " has finished its turn"
 	}
+	return s.Name + " says: " + words
 }
 
 // ruleHasTold reports whether a rule already calls the human to a session, and ends with these words.

@@ -29,7 +29,7 @@ func (a *run) keptFields() map[string]any {
 	return map[string]any{
 		"pid": &a.pid, "headless": &a.headless, "argv": &a.argv, "prompted": &a.prompted, "wrapper": &a.wrapper,
 		"continued": &a.continued, "opening": &a.opening, "mark": &a.mark, "idleAnnounced": &a.idleAnnounced,
-		"worked": &a.worked, "workedOn": &a.workedOn, "said": &a.said,
+		"worked": &a.worked, "workedOn": &a.workedOn, "said": &a.said, "readsAnswer": &a.readsAnswer,
 		"round": &a.asking.round, "roundSince": &a.asking.roundSince, "asking.tool": &a.asking.tool, "subject": &a.asking.subject,
 
 		"report": &a.report, "activity": &a.activity, "sawPrompt": &a.sawPrompt, "drafted": &a.drafted, "submitted": &a.submitted,

@@ -50,7 +50,9 @@ type run struct {
 	worked bool
 	// workedOn is the task that it held in that turn, and said is how it ended the turn.
 	workedOn, said string
-	asking         asking
+	// readsAnswer is true while said follows the screen.
+	readsAnswer bool
+	asking      asking
 	// idleAnnounced is true from agent-idle until the next turn.
 	idleAnnounced bool
 }
@@ -177,6 +179,7 @@ func (r *Registry) look(s *session, a *run, news func(now time.Time)) (due time.
 		}
 		r.endLimit(s, a, now)
 		r.showState(s, a, now)
+		r.rereadAnswer(s, a)
 		due = earliest(now, a.nextChange(now), r.deliver(s, a, now))
 		if s.State == Idle && s.box.Waiting() == 0 && !a.idleAnnounced && !a.headless {
 			r.announceIdle(s, a)

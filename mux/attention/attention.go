@@ -163,12 +163,21 @@ func (q *Queue) remove(id string) Kind {
 
 // Set queues a session's one item of a kind or, with no text, ends it.
 func (q *Queue) Set(kind Kind, name, shellID, text string) {
-	if id := string(kind) + ":" + shellID; text == "" {
+	if id := idOf(kind, shellID); text == "" {
 		q.Resolve(id)
 	} else {
 		q.Add(Item{ID: id, Kind: kind, Session: name, ShellID: shellID, Text: text})
 	}
 }
+
+// Has reports whether the item that Set queued is still there.
+func (q *Queue) Has(kind Kind, shellID string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.byID[idOf(kind, shellID)] != nil
+}
+
+func idOf(kind Kind, shellID string) string { return string(kind) + ":" + shellID }
 
 // Seen records that the human is looking at a session, which ends the items that only asked for a look.
 func (q *Queue) Seen(shellID string) {

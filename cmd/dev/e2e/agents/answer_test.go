@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,4 +57,26 @@ func TestAnAgentThatStopsHasItsLastWordsInItsItem(t *testing.T) {
 	if kept := p.Status().LastAnswer; !strings.HasPrefix(kept, "It starts here.") || !strings.HasSuffix(kept, "cents?") {
 		t.Errorf("its last answer is %q", kept)
 	}
+}
+
+func TestAnAnswerThatOnlyTheScreenGivesIsFollowedUntilItIsDrawn(t *testing.T) {
+	r := newRig(t)
+	r.Write(filepath.Join(r.Home, "config.yaml"), `agents: {claude: {last_words: '❯.*\n──.*\n((?s).*)'}}`)
+	r.Sh("mkfifo first second third")
+	p, needs := sessions.StandIn(r, "a", "--no-wake"), func() string { return r.Run("needs") }
+	p.Submit("draw: cat first\ndraw: cat second\ndraw: cat third")
+	rig.Matches(t, `a has finished its turn$`, needs)
+	r.Sh("echo The cart is done. >first")
+	rig.Matches(t, `a says: The cart is done\.$`, needs)
+	r.Run("restart")
+	r.Sh("echo Shall I use cents? >second")
+	rig.Matches(t, `a asks: The cart is done\. Shall I use cents\?$`, needs)
+
+	p.Keys("/help")
+	p.Shows("/help")
+	r.Sh("echo These are the commands. >third")
+	p.Shows("the commands")
+	r.Run("send", "a", "held, at a look that comes after all that")
+	p.Holds("draft")
+	want(t, "its last answer", p.Status().LastAnswer, "The cart is done.\nShall I use cents?")
 }

@@ -10,6 +10,7 @@
 //	think: COMMAND    wait for the command, as for a slow model, with no hook
 //	usage: 40 1.25    report this much context used and this cost
 //	say: TEXT         give this as the answer of the turn
+//	draw: COMMAND     add the command's output to the screen when it ends, however long after the turn
 //	fail:             end the turn with an API error
 //	limit: TEXT       the same, and then announce a usage limit with this text
 //	hook: EVENT JSON  fire any hook, with these fields, and hear its answer
@@ -142,6 +143,11 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 			s.tool(ctx, rest, "", order == "ask")
 		case "say":
 			s.said = rest
+		case "draw":
+			go func() {
+				output, _ := shell(context.Background(), rest, "")
+				s.screen.change("", func() { s.screen.footer += output + "\r\n" })
+			}()
 		case "think":
 			_, _ = shell(ctx, rest, "")
 		case "usage":
