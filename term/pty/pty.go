@@ -1,6 +1,6 @@
 // Package pty runs a process on a pseudo-terminal, and ends its whole tree.
 //
-// Importing the package lets the program act as its own launcher: see launch.go.
+// Importing the package lets the program act as its own launcher: see the package of that name.
 package pty
 
 import (

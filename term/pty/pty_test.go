@@ -127,6 +127,26 @@ func TestTheCommandGetsExactlyItsDirectoryAndEnvironment(t *testing.T) {
 	}
 }
 
+func TestTheFirstProgramOnThePathThatCanRunIsTheOne(t *testing.T) {
+	dir := t.TempDir()
+	for path, mode := range map[string]os.FileMode{"folder/x/x": 0o700, "text/x": 0o600, "x": 0o700, "later/x": 0o700} {
+		file := filepath.Join(dir, path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("#!/bin/sh\necho ran "+path), mode)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	start(t, Command{Argv: []string{"x"}, Dir: dir, Env: []string{"PATH=missing:folder:text::later"}}).await("ran x")
+	start(t, Command{Argv: []string{"x"}, Dir: dir, Env: []string{"PATH=text:" + dir + "/later/"}}).await("ran later/x")
+}
+
+// One careless import in the launcher would add the start of every library to that of each pane.
+func TestTheLauncherRunsBeforeTheLibrariesStart(t *testing.T) {
+	s := start(t, Command{Argv: []string{"/bin/sh", "-c", ":"}, Dir: "/", Env: []string{"GODEBUG=inittrace=1"}})
+	if <-s.exit; !strings.Contains(s.chunks.String(), "init os ") || strings.Contains(s.chunks.String(), "init unicode ") {
+		t.Errorf("these were initialized:\n%s", &s.chunks)
+	}
+}
+
 func TestTheCommandInheritsNoStrayDescriptor(t *testing.T) {
 	stray, err := unix.FcntlInt(2, unix.F_DUPFD, 100)
 	if err != nil {
@@ -140,6 +160,7 @@ func TestAFailedStartNamesTheCause(t *testing.T) {
 	for want, command := range map[string]Command{
 		`cannot run "no-such": executable file not found in $PATH`: {Argv: []string{"no-such"}, Dir: "/"},
 		`cannot run "/dev/null": permission denied`:                {Argv: []string{"/dev/null"}, Dir: "/"},
+		`cannot run "/usr": is a directory`:                        {Argv: []string{"/usr"}, Dir: "/"},
 		`cannot start in "/no/such": no such file or directory`:    {Argv: []string{"sh"}, Dir: "/no/such"},
 	} {
 		if _, err := Start(command); err == nil || err.Error() != want {

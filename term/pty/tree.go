@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ragtime/term/proc"
+	"ragtime/term/pty/launcher"
 )
 
 // Mark is a label that a command passes on to all its descendants. On Linux
@@ -39,7 +40,7 @@ func (o Owner) Mark(serial uint32) Mark {
 // has started it, and all that it runs would pass for a part of that.
 func (o Owner) Unmark() {
 	if o.Mark(0).covers(MarkOf(os.Getpid())) {
-		setMark(unmarked)
+		launcher.SetMark(uint64(unmarked))
 	}
 }
 

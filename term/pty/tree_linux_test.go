@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ragtime/term/proc"
+	"ragtime/term/pty/launcher"
 )
 
 func alive(pid string) bool {
@@ -20,7 +21,7 @@ func alive(pid string) bool {
 
 func TestAServerShedsOnlyItsOwnHomesMark(t *testing.T) {
 	ours, theirs := NewOwner("ours"), NewOwner("theirs")
-	setMark(ours.Mark(7))
+	launcher.SetMark(uint64(ours.Mark(7)))
 	if theirs.Unmark(); MarkOf(os.Getpid()) != ours.Mark(7) {
 		t.Error("another home's server has left the pane that it runs in")
 	}
