@@ -13,8 +13,14 @@ import (
 	"ragtime/term"
 )
 
-// checkpointEvery is about the most output of a pane that the next server has to replay, unless it is flooding.
-const checkpointEvery = 256 << 10
+const (
+	// checkpointEvery is about the most output of a pane that the next server has to replay, unless it is flooding.
+	checkpointEvery = 256 << 10
+	// longestReplay is the most if it is.
+	longestReplay = 8 << 20
+	// floodSize is how much a pane that is flooding prints between two looks.
+	floodSize = 1 << 20
+)
 
 // checkpoint is the first line of a running pane's screen on disk. The next server restores the rest, and replays the log from Offset.
 type checkpoint struct {
@@ -25,6 +31,14 @@ type checkpoint struct {
 	// Title and TitleJob are those of the pane's title.
 	Title    string `json:"title,omitempty"`
 	TitleJob int    `json:"title_job,omitempty"`
+}
+
+// A sketch is a checkpoint that leaves out the scrollback, which is nearly all of the cost. It is
+// as good as a whole one once later output has pushed the lines above top out.
+type sketch struct {
+	offset int64
+	top    int
+	state  []byte
 }
 
 // checkpointer's lock is held while one is written, and comes before the screen's.
@@ -49,9 +63,15 @@ func (p *Pane) checkpoint(most int64) {
 		if !kept || !s.edited && s.stored >= oldest && s.offset-s.stored <= most {
 			return
 		}
-		if state = e.Checkpoint(); state != nil {
-			header.Offset, header.Size, header.Length = s.offset, s.size, len(state)
-			s.stored, s.edited = s.offset, false
+		first, _ := e.Lines()
+		if k := s.sketch; k != nil && !s.edited && first >= k.top && k.offset >= max(oldest, s.offset-most) {
+			state, header.Offset = k.state, k.offset
+		} else {
+			state, header.Offset = e.Checkpoint(true), s.offset
+		}
+		if state != nil {
+			header.Size, header.Length = s.size, len(state)
+			s.stored, s.edited, s.sketch = header.Offset, false, nil
 		}
 	})
 	if state == nil {
@@ -63,6 +83,32 @@ func (p *Pane) checkpoint(most int64) {
 	}
 	if p.checkpointer.failing = err != nil; err != nil {
 		s.change(func(term.Emulator) { s.edited = true })
+	}
+}
+
+// checkpointInFlood keeps the checkpoint within the log. Halfway to the next one it makes a sketch, which may then do.
+func (p *Pane) checkpointInFlood() {
+	s, most := &p.screen, min(p.mux.options.Settings().LogLimit/2, longestReplay)-checkpointEvery
+	p.checkpoint(most)
+	s.change(func(e term.Emulator) {
+		if s.sketch != nil || s.offset-s.stored <= most/2 {
+			return
+		}
+		if state := e.Checkpoint(false); state != nil {
+			_, top := e.Lines()
+			s.sketch = &sketch{s.offset, top, state}
+		}
+	})
+}
+
+// checkpointAtLook waits for the end of a flood, which would outdate a checkpoint at once.
+func (p *Pane) checkpointAtLook() {
+	s, flooding := &p.screen, false
+	s.change(func(term.Emulator) { flooding, s.looked = s.offset-s.looked > floodSize, s.offset })
+	if flooding {
+		p.lookSoon()
+	} else {
+		p.checkpoint(checkpointEvery)
 	}
 }
 

@@ -31,7 +31,7 @@ func (p *Pane) start(argv []string, dir string, inherited []string, ready func()
 		m.busy.Done()
 		return err
 	}
-	p.screen.change(func(term.Emulator) { p.screen.offset, p.screen.stored = 0, 0 })
+	p.screen.change(func(term.Emulator) { p.screen.progress = progress{edited: p.screen.edited} })
 	p.editInfo(func(i *Info) { i.Job, i.Cwd = commandName(argv), dir })
 	p.setRunning(process, kept, started)
 	ready()
@@ -129,7 +129,7 @@ func (p *Pane) run(process *pty.Process) pty.Exit {
 		Batch: func() {
 			if unchecked > checkpointEvery/2 { // a flood would run the log past its checkpoint between two looks
 				unchecked = 0
-				rescue.Do("a pane", func() { p.checkpoint(p.mux.options.Settings().LogLimit/2 - checkpointEvery) })
+				rescue.Do("a pane", p.checkpointInFlood)
 			}
 			p.lookSoon()
 			p.raise(&p.marks.activity)

@@ -251,7 +251,7 @@ func (p *Pane) lookSoon() {
 			p.lookDue.Store(false)
 			p.log.flush()
 			p.look()
-			p.checkpoint(checkpointEvery)
+			p.checkpointAtLook()
 		})
 	}
 }

@@ -22,10 +22,16 @@ type screen struct {
 	size      layout.Size
 	events    []Event     // raised by the emulator, to be sent once it is unlocked
 	syncTimer *time.Timer // set while a synchronized update may be open
-	// offset is how much of the process's output it shows, and stored how much its checkpoint does.
-	offset, stored int64
-	// edited is true if something other than output has changed it since then.
+	progress
+}
+
+// progress is how far a screen has come in its process's output.
+type progress struct {
+	// offset is how much of that it shows, stored how much its checkpoint does, and looked how much it did at the last look.
+	offset, stored, looked int64
+	// edited is true if something other than output has changed it since the checkpoint.
 	edited bool
+	sketch *sketch // later than the checkpoint, or nil
 }
 
 // openScreen gives the pane an emulator, showing the saved screen if any.

@@ -31,11 +31,14 @@ func bit(on bool) int {
 	return 0
 }
 
-func (e *native) Checkpoint() []byte {
+func (e *native) Checkpoint(scrollback bool) []byte {
 	if e.parser.state != inText || e.held.open {
 		return nil
 	}
-	h := &e.history
+	h := e.history
+	if !scrollback {
+		h = history{}
+	}
 	out := make([]byte, 0, h.bytes*9/8+2*(h.end-h.first)+e.cols*e.rows)
 	for n := h.first; n < h.end; n++ {
 		packed, wrapped := h.at(n)
@@ -197,7 +200,7 @@ func (e restorer) csi(s *csi) {
 }
 
 // Checkpoint has what vt10x shows and the device's modes. It does not give out its scroll region or its other screen.
-func (e *guardedVT10x) Checkpoint() []byte {
+func (e *guardedVT10x) Checkpoint(bool) []byte {
 	if e.parser.state != inText || e.synchronized {
 		return nil
 	}

@@ -29,7 +29,7 @@ func TestATerminalGoesOnFromACheckpointAsIfNothingHadHappened(t *testing.T) {
 			return settingsOutput(r) + randomOutput(r, 20) + settingsOutput(r) + randomOutput(r, 20)
 		}
 		original := newProbe(Native, cols, rows).write(output() + output())
-		checkpoint := original.Checkpoint()
+		checkpoint := original.Checkpoint(true)
 		if checkpoint == nil {
 			continue
 		}
@@ -52,7 +52,7 @@ func TestEitherEmulatorReadsTheOthersCheckpoint(t *testing.T) {
 		eachKind(t, func(t *testing.T, to Kind) {
 			original := newProbe(from, 20, 4).write("\x1b[?1049h\x1b[?1002;1006;2004h\x1b]0;title\a\x1b[>1uone\r\n\x1b[31mtwo\x1b[5Cthree\x1b[4;3H")
 			restored := newProbe(to, 20, 4)
-			restored.Restore(original.Checkpoint())
+			restored.Restore(original.Checkpoint(true))
 			seen := func(p *probe) string {
 				return fmt.Sprint(p.write("x").screen(), p.cell(2, 3), p.Cursor(), p.Modes(), p.Title())
 			}
@@ -62,7 +62,7 @@ func TestEitherEmulatorReadsTheOthersCheckpoint(t *testing.T) {
 }
 
 func FuzzRestore(f *testing.F) {
-	f.Add(newProbe(Native, 5, 3).write(randomOutput(rand.New(rand.NewPCG(1, 8)), 60) + "\x18\x1b[?2026l").Checkpoint())
+	f.Add(newProbe(Native, 5, 3).write(randomOutput(rand.New(rand.NewPCG(1, 8)), 60) + "\x18\x1b[?2026l").Checkpoint(true))
 	f.Fuzz(func(t *testing.T, checkpoint []byte) {
 		p := newProbe(Native, 5, 3)
 		p.Restore(checkpoint)

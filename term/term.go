@@ -59,9 +59,9 @@ type Emulator interface {
 	// ClearScrollback forgets the lines above the screen.
 	ClearScrollback()
 
-	// Checkpoint returns the output that brings a blank terminal of this size to this one's state.
-	// It is nil in the middle of a sequence or of a synchronized update.
-	Checkpoint() []byte
+	// Checkpoint returns the output that brings a blank terminal of this size to this one's state, with or
+	// without its scrollback. It is nil in the middle of a sequence or of a synchronized update.
+	Checkpoint(scrollback bool) []byte
 	// Restore is Write for a checkpoint, of either emulator and of any version.
 	Restore(checkpoint []byte)
 

@@ -3,26 +3,16 @@ package main
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"syscall"
-	"time"
 
 	"ragtime/cmd/home"
 )
 
-func init() {
-	suites["restart"] = benchRestart
-	suites["released"] = benchBesideReleased
-}
-
-var released = flag.String("released", "", "an earlier binary, for the suite `released` to measure beside")
-
-// inReleased is Ragtime as the binary that -released names.
-const inReleased contender = "released"
+func init() { suites["restart"] = benchRestart }
 
 func benchRestart(b *bench) error {
 	const panes, planned, crash = 50, "`rt restart`, 50 panes", "from `kill -9` to an answer, 50 panes"
@@ -65,36 +55,5 @@ func benchRestart(b *bench) error {
 			result{what: "the keeper's own memory", unit: "MB", ours: own, ceiling: 10}.print()
 		}
 	}
-	return nil
-}
-
-// benchBesideReleased holds a change to within a tenth of an earlier build, on the paths that users feel most.
-func benchBesideReleased(b *bench) error {
-	const echo, plain, coloured = "key to echo", "`cat` of 30 MB, plain", "`cat` of 30 MB, coloured"
-	if *released == "" {
-		fmt.Println("| not measured: name a binary with RELEASED=PATH | | | | |")
-		return nil
-	}
-	if err := writeWorkloads(b); err != nil {
-		return err
-	}
-	r, err := compete(b, 5, []contender{inRagtime, inReleased}, func(t *userTerminal, record recorder) {
-		record(echo, inMilliseconds(t.typeKeys(60)))
-		record(plain, t.press(keyPlain).Seconds())
-		record(coloured, t.press(keyColoured).Seconds())
-		for range 12 {
-			milliseconds, _ := t.timeCommand(pair("sh new --name brief --", "", "cat"))
-			record(newPane, milliseconds)
-			t.timeCommand(pair("sh kill brief", ""))
-			t.drain(10 * time.Millisecond)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	r.print(echo, "ms", inReleased, 1.1)
-	r.print(plain, "s", inReleased, 1.1)
-	r.print(coloured, "s", inReleased, 1.1)
-	r.print(newPane, "ms", inReleased, 1.1)
 	return nil
 }

@@ -108,6 +108,29 @@ func TestCrashesInAFloodLoseAndDoubleNoLine(t *testing.T) {
 	countsUp(t, "the scrollback", r.Run("sh", "capture", "--scrollback", "a"), crashes*each-10022)
 }
 
+// Each round prints more than the log holds, so the screen comes back from a checkpoint that was made in the flood.
+func TestACrashAfterAFloodLongerThanTheLogKeepsTheScrollbackAndThePen(t *testing.T) {
+	for name, flood := range map[string]string{
+		"that replaces the scrollback": `seq -f '%060g' 40000`,
+		"that adds little to it":       `seq -f '%060g' 40000 | tr '\n' '\r'; seq 100`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.Write(filepath.Join(r.Home, "config.yaml"), "scrollback: 500\nretention: {output_mb: 1}\n")
+			p := script(r, "a", `stty -echo; printf '\033[32m'; seq 700; while read round; do `+flood+`; echo "end of $round"; done`)
+			p.Shows("^700$")
+			look := func() string { return r.Run("sh", "capture", "--scrollback", "--ansi", "a") }
+			for round := range 3 {
+				p.Keys(strconv.Itoa(round) + "\r")
+				p.Shows(fmt.Sprint("end of ", round))
+				before := look()
+				r.Crash()
+				want(t, "all that shows", look(), before)
+			}
+		})
+	}
+}
+
 // countsUp requires the text to be the numbers from first on.
 func countsUp(t *testing.T, what, text string, first int) {
 	t.Helper()
