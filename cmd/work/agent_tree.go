@@ -29,6 +29,7 @@ type agentTree struct {
 	*step
 	Git git.Repo
 	contents
+	justSaved string // the commit that this step has put the task's branch at
 }
 
 // contents is kept in the worktree's git directory, since a crash can come between a step and the rules' record of it.
@@ -117,8 +118,12 @@ func (w *agentTree) commit(s git.Snapshot, head, message string) (string, error)
 
 // keepOnBranch gives a commit a branch of its own, and returns its name.
 func (st *step) keepOnBranch(name, commit string) (string, error) {
-	branch := fmt.Sprintf("%s%s-%.7s", keptBranches, name, commit)
+	branch := keptBranch(name, commit)
 	return branch, st.Git.SetBranch(st.ctx, branch, commit)
+}
+
+func keptBranch(name, commit string) string {
+	return fmt.Sprintf("%s%s-%.7s", keptBranches, name, commit)
 }
 
 // These are the subjects of the commits that Ragtime makes of an agent's files.
@@ -141,11 +146,13 @@ func (w *agentTree) saveTask() (problem string, stranded []string, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	ref, err := w.Git.Ref(w.ctx, w.TaskBranch)
-	if err != nil {
-		return "", nil, err
+	tip := s.Head
+	if s.Branch != w.TaskBranch {
+		if tip, err = w.Git.Resolve(w.ctx, git.Heads+w.TaskBranch); err != nil {
+			return "", nil, err
+		}
+		tip = cmp.Or(tip, w.Saved)
 	}
-	tip := cmp.Or(ref.Commit, w.Saved)
 	commit, err := w.commit(s, tip, savedOn(w.TaskBranch))
 	if err != nil {
 		return "", nil, err
@@ -165,18 +172,19 @@ func (w *agentTree) saveTask() (problem string, stranded []string, err error) {
 	} else if !follows {
 		problem = "The worktree had been switched away from the task's branch."
 	}
-	if problem == "" {
-		err = w.Git.SetBranch(w.ctx, w.TaskBranch, commit)
-	} else {
-		var kept string
-		kept, err = w.keepOnBranch(w.Name, commit)
-		problem += fmt.Sprintf(" %s is as it was before, and what was in the worktree is on %s.", w.TaskBranch, kept)
+	branch := w.TaskBranch
+	if problem != "" {
+		branch = keptBranch(w.Name, commit)
+		problem += fmt.Sprintf(" %s is as it was before, and what was in the worktree is on %s.", w.TaskBranch, branch)
 	}
-	if err == nil {
-		err = w.letGo(commit)
+	if err = w.Git.DetachAt(w.ctx, branch, commit); err == nil && underWay != "" {
+		err = w.Git.EndOperation(w.ctx)
 	}
 	if err == nil {
 		err = w.record(w.TaskBranch, false, commit, "")
+	}
+	if problem == "" {
+		w.justSaved = commit
 	}
 	return problem, s.Stranded, err
 }

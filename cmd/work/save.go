@@ -28,6 +28,13 @@ type saved struct {
 // save commits what is in a worktree to the task's branch, and says what the branch then has.
 func save(st *step, req taskRequest) (result saved, err error) {
 	result.Branch = BranchOf(req.ID)
+	target := git.InBackground(st.ctx, func(ctx context.Context) (Target, error) {
+		if req.Finished { // the rules are about to decide by the settings, and the queue names a problem with them
+			_, _ = st.project.Refresh()
+		}
+		return st.project.Target(ctx, st.Project, req.Route, false)
+	})
+	defer func() { _, _ = target() }() // nothing of a step outlasts it
 	var in *agentTree
 	if req.Worktree != "" {
 		if in, err = st.agentTree(req.Worktree); errors.Is(err, errNoWorktree) {
@@ -42,12 +49,11 @@ func save(st *step, req taskRequest) (result saved, err error) {
 			return saveUnclaimed(st, req)
 		}
 	}
-	if req.Finished { // the rules are about to decide by the settings, and the queue names a problem with them
-		_, _ = st.project.Refresh()
-	}
 	d := req.draft(st.Project)
-	d.target, _ = st.project.Target(st.ctx, st.Project, req.Route, false) // the queue names one that is missing
-	if d.head, err = req.head(st.ctx, st.Git); err != nil {
+	d.target, _ = target() // the queue names one that is missing
+	if in != nil && in.justSaved != "" && !req.Pinned && !req.Replace {
+		d.head = in.justSaved
+	} else if d.head, err = req.head(st.ctx, st.Git); err != nil {
 		return result, err
 	}
 	if d.in, d.head = in, cmp.Or(d.head, d.target.Tip); in == nil { // what its branch has gained, the human has put there
@@ -60,8 +66,7 @@ func save(st *step, req taskRequest) (result saved, err error) {
 	if err != nil {
 		return result, err
 	}
-	size := git.InBackground(st.ctx, func(ctx context.Context) (git.Diffstat, error) { return st.Git.Diffstat(ctx, r.Base, r.Tree) })
-	unsettled := git.InBackground(st.ctx, func(ctx context.Context) (string, error) { return unsettledIn(ctx, r) })
+	inspected := git.InBackground(st.ctx, func(ctx context.Context) (git.Inspection, error) { return st.Git.Inspect(ctx, r.Base, r.Tree) })
 	facts := git.InBackground(st.ctx, func(ctx context.Context) (any, error) {
 		if measure := st.project.service.Facts; measure != nil && req.Finished && !r.Empty {
 			return measure(ctx, st.project, r)
@@ -94,14 +99,13 @@ func save(st *step, req taskRequest) (result saved, err error) {
 	} else if err := putOnBranch(st, req, d, r.Commit); err != nil {
 		return result, err
 	}
-	markers, err := unsettled()
-	if result.Problem == "" && markers != "" {
-		result.Problem, result.Markers = markers, true
+	found, unread := inspected()
+	if result.Diffstat = found.Diffstat; result.Problem == "" {
+		result.Problem = unsettledIn(found)
+		result.Markers = result.Problem != ""
 	}
-	var uncounted, unmeasured error
-	result.Diffstat, uncounted = size()
-	result.Facts, unmeasured = facts()
-	return result, cmp.Or(err, uncounted, unmeasured)
+	result.Facts, err = facts()
+	return result, cmp.Or(unread, err)
 }
 
 const unclaimed = "it was finished without a claim, so these changes of its author's worktree may be meant for something else"
@@ -141,6 +145,9 @@ func saveUnclaimed(st *step, req taskRequest) (saved, error) {
 
 // putOnBranch has the task's branch, and the worktree that has just let go of it, at the commit that stands for the work.
 func putOnBranch(st *step, req taskRequest, d *draft, commit string) error {
+	if d.in != nil && d.in.justSaved == commit {
+		return nil
+	}
 	tip, err := st.Git.Resolve(st.ctx, git.Heads+d.branch)
 	if err != nil || tip == commit || req.Pinned && tip != "" && tip != d.head {
 		return err
@@ -158,18 +165,14 @@ func putOnBranch(st *step, req taskRequest, d *draft, commit string) error {
 }
 
 // unsettledIn says what is left of a conflict, or "".
-func unsettledIn(ctx context.Context, r Revision) (string, error) {
-	if r.Empty {
-		return "", nil
-	}
-	marked, copies, err := r.Repo.Unsettled(ctx, r.Base, r.Commit)
+func unsettledIn(found git.Inspection) string {
 	switch {
-	case marked != nil:
-		return "There are conflict markers in " + some(marked) + ".", err
-	case copies != nil:
-		return "A conflict is not settled: move " + some(copies) + " over the file that it is a version of, or delete it.", err
+	case found.Marked != nil:
+		return "There are conflict markers in " + some(found.Marked) + "."
+	case found.Copies != nil:
+		return "A conflict is not settled: move " + some(found.Copies) + " over the file that it is a version of, or delete it."
 	}
-	return "", err
+	return ""
 }
 
 // saveIfItHas saves the task if the worktree holds it. With late, it also takes in edits since it was let go,

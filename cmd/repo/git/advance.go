@@ -23,41 +23,34 @@ var errSwitched = errors.New("the branch keeps being checked out and left")
 // A branch that has the commit already is left as it is.
 func (r Repo) Advance(ctx context.Context, branch, from, to string) error {
 	ctx = context.WithoutCancel(ctx)
-	return r.atBranch(ctx, branch, from, to, func(checkout Repo, checkedOut bool) error {
-		if !checkedOut {
-			return r.advanceAlone(ctx, branch, from, to)
-		}
-		return checkout.moving(ctx, branch, from, to, (*move).apply)
-	})
+	return r.atBranch(ctx, branch, from, to, (*move).apply, func() error { return r.advanceAlone(ctx, branch, from, to) })
 }
 
 // CanAdvance returns the error that Advance would, as far as that is known beforehand. It changes nothing.
 func (r Repo) CanAdvance(ctx context.Context, branch, from, to string) error {
-	return r.atBranch(ctx, branch, from, to, func(checkout Repo, checkedOut bool) error {
-		if !checkedOut {
-			return nil
-		}
-		return checkout.moving(ctx, branch, from, to, (*move).try)
-	})
+	return r.atBranch(ctx, branch, from, to, (*move).try, func() error { return nil })
 }
 
-// atBranch takes a step wherever the branch is, if it is still at from.
-func (r Repo) atBranch(ctx context.Context, branch, from, to string, step func(checkout Repo, checkedOut bool) error) error {
+// atBranch takes a step if the branch is still at from: inCheckout where it is checked out, and else alone.
+func (r Repo) atBranch(ctx context.Context, branch, from, to string, inCheckout func(*move, context.Context) error, alone func() error) error {
 	if r.objects != "" {
 		return errScratch
 	}
 	if err := r.Recover(ctx); err != nil {
 		return err
 	}
+	changes := InBackground(ctx, func(ctx context.Context) ([]PathChange, error) { return r.PathChanges(ctx, from, to) })
+	defer func() { _, _ = changes() }()
 	ref, err := r.Ref(ctx, branch)
 	for tries := 3; err == nil && ref.Commit == from && from != to; tries-- {
-		checkout, checkedOut := r.checkoutOf(ref)
-		if !checkedOut {
-			if top := r.rewriting(branch); top != "" {
-				return fmt.Errorf("%s is being rebased or bisected in %s", branch, top)
-			}
+		var failure error
+		if checkout, checkedOut := r.checkoutOf(ref); checkedOut {
+			failure = checkout.moving(ctx, branch, from, to, changes, inCheckout)
+		} else if top := r.rewriting(branch); top != "" {
+			return fmt.Errorf("%s is being rebased or bisected in %s", branch, top)
+		} else {
+			failure = alone()
 		}
-		failure := step(checkout, checkedOut)
 		if failure == nil {
 			return nil
 		}

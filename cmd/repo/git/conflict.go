@@ -60,19 +60,29 @@ func (r Repo) MarkAll(ctx context.Context, m Merged) (Merged, error) {
 	return m, err
 }
 
-// Unsettled returns the files to which a change adds conflict markers, and those of MarkAll that it adds.
-func (r Repo) Unsettled(ctx context.Context, from, to string) (marked, copies []string, err error) {
-	added := InBackground(ctx, func(ctx context.Context) (string, error) {
-		return r.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, to, "--")
-	})
-	marked, err = r.newMarkers(ctx, from, to)
-	out, unread := added()
-	for _, file := range Fields(out) {
-		if strings.Contains(path.Base(file), copyMark) {
-			copies = append(copies, file)
+// An Inspection is the size of a change, and what it has left of a conflict.
+type Inspection struct {
+	Diffstat
+	Marked []string // the files to which it adds markers
+	Copies []string // those of MarkAll that it adds
+}
+
+// Inspect looks at the change between two commits or trees.
+func (r Repo) Inspect(ctx context.Context, from, to string) (found Inspection, err error) {
+	marked := InBackground(ctx, func(ctx context.Context) ([]string, error) { return r.newMarkers(ctx, from, to) })
+	list, err := r.numstat(ctx, from, to)
+	if found.Diffstat = sumNumstat(list); strings.Contains(list, copyMark) {
+		var changes []PathChange
+		changes, err = r.PathChanges(ctx, from, to)
+		for _, c := range changes {
+			if !c.Old.Exists() && strings.Contains(path.Base(c.Path), copyMark) {
+				found.Copies = append(found.Copies, c.Path)
+			}
 		}
 	}
-	return marked, copies, cmp.Or(err, unread)
+	var unread error
+	found.Marked, unread = marked()
+	return found, cmp.Or(err, unread)
 }
 
 // newMarkers does not leave it to `diff --check`, which takes the underline of a heading for a marker, and skips a

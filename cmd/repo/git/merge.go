@@ -89,8 +89,12 @@ type Diffstat struct {
 
 // Diffstat measures the change between two commits or trees.
 func (r Repo) Diffstat(ctx context.Context, from, to string) (Diffstat, error) {
-	out, err := r.run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
+	out, err := r.numstat(ctx, from, to)
 	return sumNumstat(out), err
+}
+
+func (r Repo) numstat(ctx context.Context, from, to string) (string, error) {
+	return r.run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
 }
 
 func sumNumstat(out string) (d Diffstat) {

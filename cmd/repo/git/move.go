@@ -42,7 +42,7 @@ func (m *move) path(f movedFile) string {
 }
 
 // moving plans a move of this checkout, takes a step with it, and settles it.
-func (r Repo) moving(ctx context.Context, branch, from, to string, step func(*move, context.Context) error) error {
+func (r Repo) moving(ctx context.Context, branch, from, to string, changes func() ([]PathChange, error), step func(*move, context.Context) error) error {
 	r, release, err := r.takeTurn(ctx)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (r Repo) moving(ctx context.Context, branch, from, to string, step func(*mo
 		return err
 	}
 	m := r.moveOf(journal{Branch: branch, From: from, To: to, Top: r.Dir, GitDir: r.GitDir, CommonDir: r.CommonDir})
-	if m.Files, err = m.changes(ctx); err != nil {
+	if m.Files, err = m.list(ctx, changes); err != nil {
 		return err
 	}
 	if err = m.save(); err == nil {

@@ -28,10 +28,10 @@ func (e *InTheWay) Error() string {
 	return fmt.Sprintf("your own %s in %s would be overwritten; commit, stash or move what is yours", term.Some(e.Paths, 5), e.Checkout)
 }
 
-// changes lists the paths. It comes before any lock, since a submodule may have to fetch.
-func (m *move) changes(ctx context.Context) (files []movedFile, err error) {
+// list comes before any lock, since a submodule may have to fetch.
+func (m *move) list(ctx context.Context, read func() ([]PathChange, error)) (files []movedFile, err error) {
 	users := m.checkout.withIndex("")
-	changes, err := users.PathChanges(ctx, m.From, m.To)
+	changes, err := read()
 	for _, change := range changes {
 		f := movedFile{PathChange: change}
 		if f.Old.IsSubmodule() && f.New.IsSubmodule() {
@@ -69,7 +69,7 @@ func (m *move) plan(ctx context.Context) error {
 		}
 	}
 	var err error
-	if at.local, err = m.checkout.localChanges(ctx, "GIT_OPTIONAL_LOCKS=1"); err != nil { // so the copy notes which files were only touched
+	if at.local, err = m.localChanges(ctx); err != nil {
 		return err
 	}
 	for file, change := range at.local {
@@ -116,6 +116,26 @@ func (m *move) plan(ctx context.Context) error {
 		return &InTheWay{m.Top, deleted, why}
 	}
 	return m.checkout.setEntries(ctx, entries) // git leaves a file alone if the index has its next version already
+}
+
+// localChanges returns all that is staged, and the edits in the files that the move changes. It reads no others if it can help it.
+func (m *move) localChanges(ctx context.Context) (map[string]localChange, error) {
+	const (
+		mostToName = 50                     // git matches each name with each file
+		refreshing = "GIT_OPTIONAL_LOCKS=1" // so the copy of the index notes which files were only touched
+	)
+	if len(m.Files) <= mostToName {
+		staged := InBackground(ctx, func(ctx context.Context) ([]string, error) { return m.checkout.Staged(ctx, "HEAD") })
+		var paths []string
+		for _, f := range m.Files {
+			paths = append(paths, f.Path)
+		}
+		local, err := m.checkout.localChanges(ctx, paths, refreshing)
+		if others, unread := staged(); len(others) == 0 && unread == nil {
+			return local, err
+		}
+	}
+	return m.checkout.localChanges(ctx, nil, refreshing)
 }
 
 // A survey is what is known of the user's checkout.

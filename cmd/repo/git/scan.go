@@ -28,9 +28,11 @@ type localChange struct {
 	file             byte // as git status has it: . for no change, M, T, D, or A if it is only meant to be added
 }
 
-// localChanges leaves out new files. With that option for submodules, git does not run itself in them, under their settings.
-func (r Repo) localChanges(ctx context.Context, env ...string) (map[string]localChange, error) {
-	out, err := r.do(ctx, command{Args: []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"}, Env: env})
+// localChanges looks at some paths or, with none, at all. It leaves out new files.
+// With that option for submodules, git does not run itself in them, under their settings.
+func (r Repo) localChanges(ctx context.Context, paths []string, env ...string) (map[string]localChange, error) {
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty", "--"}
+	out, err := r.do(ctx, command{Args: append(args, paths...), Env: env})
 	local := map[string]localChange{}
 	for _, line := range Fields(out) {
 		if f := strings.SplitN(line, " ", 11); f[0] == "u" && len(f) == 11 {
@@ -44,7 +46,7 @@ func (r Repo) localChanges(ctx context.Context, env ...string) (map[string]local
 
 // scan asks two gits at once. Status looks at the files on all cores, and only ls-files tells of marks and submodules.
 func (r Repo) scan(ctx context.Context) (f findings, err error) {
-	status := InBackground(ctx, func(ctx context.Context) (map[string]localChange, error) { return r.localChanges(ctx) })
+	status := InBackground(ctx, func(ctx context.Context) (map[string]localChange, error) { return r.localChanges(ctx, nil) })
 	out, err := r.run(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
 	local, unread := status()
 	if err := cmp.Or(err, unread); err != nil {

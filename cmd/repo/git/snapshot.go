@@ -13,9 +13,10 @@ import (
 
 // Snapshot is all that is in a checkout, committed or not.
 type Snapshot struct {
-	Head  string // the commit that is checked out
-	Tree  string // the files as they are, new ones too, but not ignored ones
-	Dirty bool   // Tree is not Head's
+	Head   string // the commit that is checked out
+	Branch string // that Head is on, or "" if git cannot tell
+	Tree   string // the files as they are, new ones too, but not ignored ones
+	Dirty  bool   // Tree is not Head's
 	// Stranded says what no commit can carry, such as "edits in the submodule lib".
 	Stranded []string
 }
@@ -45,7 +46,7 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 // stage works on the checkout's own index, unless there is a scratch one.
 func (r Repo) stage(ctx context.Context, leave func(path string) bool, scratch string) (s Snapshot, err error) {
 	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
-		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}") // none on a branch with no commit
+		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD") // none on a branch with no commit
 	})
 	found, err := r.scan(ctx)
 	if err != nil {
@@ -82,8 +83,12 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool, scratch s
 	if err != nil {
 		return s, err
 	}
-	head, tree, _ := strings.Cut(ids, "\n")
+	head, rest, _ := strings.Cut(ids, "\n")
+	tree, ref, _ := strings.Cut(rest, "\n")
 	r.rememberTree(head, tree)
+	if branch, ok := strings.CutPrefix(ref, Heads); ok {
+		s.Branch = branch
+	}
 	if s.Head, s.Tree = head, tree; head == "" || found.staged || len(found.changed)+len(found.replaced) > 0 {
 		dateAhead()
 		if s.Tree, err = r.run(ctx, "write-tree"); err != nil {

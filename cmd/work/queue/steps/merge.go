@@ -27,8 +27,10 @@ func (st *step) merge(ctx context.Context) (r result, err error) {
 	if r.Place, err = st.open(ctx); err != nil {
 		return r, err
 	}
-	if r.Tip, err = st.target.tip(ctx); err != nil {
-		return r, err
+	if r.Tip = st.localTip; r.Tip == "" {
+		if r.Tip, err = st.target.tip(ctx); err != nil {
+			return r, err
+		}
 	}
 	b := &batch{step: st, tip: r.Tip, head: cmp.Or(st.Onto, r.Tip)}
 	if st.Onto != "" && st.Tip != r.Tip { // what it was to build on can no longer land

@@ -63,12 +63,13 @@ type result struct {
 // A step is one run of a job.
 type step struct {
 	request
-	service *service
-	job     *jobs.Running
-	project *work.Project
-	repo    *worktree.Project // these two are set by open
-	target  target
-	notes   []string // for the human
+	service  *service
+	job      *jobs.Running
+	project  *work.Project
+	repo     *worktree.Project // these three are set by open
+	target   target
+	localTip string   // "" if it takes a fetch to know the tip
+	notes    []string // for the human
 }
 
 func (s *service) begin(job *jobs.Running) (*step, error) {
@@ -108,7 +109,8 @@ func (st *step) open(ctx context.Context) (at place, err error) {
 		return at, err
 	}
 	t, err := st.project.Target(ctx, st.repo, st.Route, st.Via == work.ViaLocal)
-	if st.target = (local{st.repo.Git, t.Branch}); t.Remote != "" {
+	if st.target, st.localTip = (local{st.repo.Git, t.Branch}), t.Tip; t.Remote != "" {
+		st.localTip = ""
 		settings, _ := st.project.Settings() // with a problem, there is no branch to follow
 		st.target = remote{st.service, st.repo.Git, git.RemoteBranch{Remote: t.Remote, Branch: t.Branch}, settings.Branch, st.job}
 	}
