@@ -63,8 +63,8 @@ func (d *draft) providedIn(ctx context.Context, r Revision) ([]string, error) {
 	if r.Empty || !d.in.HasProvided() {
 		return nil, nil
 	}
-	changes, err := r.Repo.PathChanges(ctx, r.Base, r.Tree)
-	if paths := d.in.Traces(ctx, r.Base, changes); paths != nil {
+	paths, err := d.in.Traces(ctx, r.Repo, r.Base, r.Tree)
+	if paths != nil {
 		return []string{fmt.Sprintf("it may have, in %s, what setup or .worktreeinclude put into its worktree", some(paths))}, err
 	}
 	return nil, err

@@ -40,6 +40,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"on the target too":     {script: "c own; c more; user c own", shown: "more"},
 		"taken from a worktree": {script: nested + "echo own >sub/own; cp sub/own .", shown: "own"},
 		"setup's files":         {setup: "echo secret >token; echo set >>file", script: "echo own >own; git add -A; git commit -qm All", shown: "own"},
+		"a setting of setup's":  {setup: "printf 'MODEL=large-model-20\\nKEY=k3y-of-the-shop\\n' >token", script: "echo large-model-20 KEY >own", shown: "own"},
 		"setup's, only staged":  {setup: "echo secret >token", script: "echo own >own; git add -A", shown: "own"},
 
 		"merged a branch":     {script: feature + "c own; git merge -q --no-edit feature", shown: "own theirs", held: "Add theirs"},
@@ -60,6 +61,9 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"edited setup's":      {setup: "echo secret >token", script: "echo more >>token", shown: "token", held: "in token, what setup"},
 		"edited beside setup": {setup: "echo secret >token; echo secret >>file", script: "echo more >>file", shown: "file", held: "in file, what setup"},
 		"copied setup's":      {setup: "echo secret >token", script: "cp token token.bak", shown: "token.bak", held: "in token.bak, what setup"},
+		"copied and changed":  {setup: "echo k3y-of-the-shop >token", script: "cp token old; echo more >>old", shown: "old", held: "in old, what setup"},
+		"pasted a key":        {setup: `printf 'PORT=80\r\nAPI_KEY="k3y-of-the-shop"\r\n' >token`, script: "echo 'pay(k3y-of-the-shop)' >>file", shown: "file", held: "in file, what setup"},
+		"pasted a password":   {setup: "printf 'A=1\nDB=pg://shop:k3y-of-the-shop@db/\n' >token", script: "echo pw: k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
 		"left on none":        {script: "b=$(git branch --show-current); git switch -qd; c lost; git switch -q $b; c own", shown: "own", held: "on no branch"},
 	} {
 		for _, id := range []string{"a", "land-ann"} {

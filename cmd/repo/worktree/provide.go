@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"ragtime/cmd/repo/git"
@@ -23,7 +21,8 @@ type provided map[string]provision
 
 type provision struct {
 	from origin
-	sum  string // of a file, by which it is known again after a rebase or a stash has rewritten it, or in a copy
+	sum  string   // of a file, by which it is known again after a rebase or a stash has rewritten it, or in a copy
+	keys []string // the sums of those that a file has
 }
 
 type origin byte
@@ -34,6 +33,7 @@ const (
 	deletedBySetup origin = 'd'
 
 	sumMark = '=' // in the list, it starts the sum of the path before
+	keyMark = '#' // and this, that of a key in it
 )
 
 func (t *Tree) providedPath() string { return filepath.Join(t.Git.GitDir, "ragtime-provided") }
@@ -43,6 +43,9 @@ func (t *Tree) saveProvided(given provided) error {
 	for path, p := range given {
 		if list = fmt.Appendf(list, "%c%s\x00", p.from, path); p.sum != "" {
 			list = fmt.Appendf(list, "%c%s\x00", sumMark, p.sum)
+		}
+		for _, key := range p.keys {
+			list = fmt.Appendf(list, "%c%s\x00", keyMark, key)
 		}
 	}
 	return git.WriteFile(t.providedPath(), list)
@@ -54,12 +57,16 @@ func (t *Tree) loadProvided() (given provided, ended time.Time) {
 		list, _ := os.ReadFile(t.providedPath()) // with an unread list, all is the agent's
 		var path string
 		for _, entry := range git.Fields(string(list)) {
-			if entry[0] == sumMark {
-				given[path] = provision{given[path].from, entry[1:]}
-			} else {
-				path = entry[1:]
-				given[path] = provision{from: origin(entry[0])}
+			p := given[path]
+			switch entry[0] {
+			case sumMark:
+				p.sum = entry[1:]
+			case keyMark:
+				p.keys = append(p.keys, entry[1:])
+			default:
+				path, p = entry[1:], provision{from: origin(entry[0])}
 			}
+			given[path] = p
 		}
 		ended = info.ModTime()
 	}
@@ -119,35 +126,6 @@ func sumOf(file string, info os.FileInfo) string {
 	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
 
-// Traces returns those of some work's changes to base that may have in them what was provided, and so perhaps a
-// secret: a file of setup's that has been edited, or a copy of any provided one.
-func (t *Tree) Traces(ctx context.Context, base string, changes []git.PathChange) (paths []string) {
-	given, _ := t.loadProvided()
-	sizes, sums := map[string]bool{}, map[string]bool{}
-	for _, p := range given {
-		if stamp, sum, ok := strings.Cut(p.sum, " "); ok {
-			size, _, _ := strings.Cut(stamp, "@")
-			sizes[size], sums[sum] = size != "0", true
-		}
-	}
-	// Where the target has changed a file since setup, its version has taken the place of setup's.
-	replaced := sync.OnceValue(func() []string {
-		paths, _ := t.Git.ChangedPaths(ctx, cmp.Or(t.SetUpAt, t.Base), base) // if that has been pruned, none is known to be
-		return paths
-	})
-	isCopy := func(file string) bool {
-		info, err := os.Lstat(file)
-		return err == nil && sizes[fmt.Sprint(info.Size())] && sums[sumOf(file, info)]
-	}
-	for _, c := range changes {
-		isNew, edited := c.Old == git.Entry{}, c.New != git.Entry{} && given.of(c.Path).from == bySetup
-		if edited && (isNew || !slices.Contains(replaced(), c.Path)) || isNew && isCopy(filepath.Join(t.Top, c.Path)) {
-			paths = append(paths, c.Path)
-		}
-	}
-	return paths
-}
-
 // provisionOf describes what is now at a path.
 func (t *Tree) provisionOf(path string, from origin) provision {
 	const largestSecret = 1 << 20
@@ -158,7 +136,7 @@ func (t *Tree) provisionOf(path string, from origin) provision {
 	} else if err != nil || from == included && info.Size() > largestSecret {
 		return provision{from: from}
 	} else if sum := sumOf(file, info); sum != "" {
-		return provision{from, stampOf(info) + " " + sum}
+		return provision{from, stampOf(info) + " " + sum, keysIn(file, info)}
 	}
 	return provision{from: from}
 }
