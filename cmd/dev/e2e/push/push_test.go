@@ -94,6 +94,23 @@ func TestWhatKeepsAPushFromTheRemoteCostsNoTry(t *testing.T) {
 	s.is("test ! -e ~/asked; grep -c ^ ~/checks/passed", "4")
 }
 
+func TestOnlyTheTaskWhoseFileTheRemoteRefusesWaits(t *testing.T) {
+	s := newShop(t)
+	s.home.Write("origin.git/hooks/update", "#!/bin/sh\ngit cat-file -e $3:film.mov 2>/dev/null || exit 0; echo 'File film.mov is too large.'; exit 1")
+	s.home.Write("do-film", "echo frames >film.mov")
+	s.up()
+	s.add("film")
+	s.waits("film", "film.mov is too large")
+	s.add("a")
+	s.lands("a")
+	s.add("b")
+	s.lands("b")
+	s.remoteHas("a b file")
+	s.home.Sh("rm origin.git/hooks/update")
+	s.Try("land", "film") // unless it has tried again by itself
+	s.lands("film")
+}
+
 // mishaps is the remote's hook before and after it takes a push. It has the first line of ~/mishaps happen, if that is for this moment.
 const mishaps = `#!/bin/sh
 [ -z "$RAGTIME_TEST_COLLEAGUE" ] && read -r when what n <~/mishaps && [ $when = ${0##*/} ] || exit 0

@@ -27,19 +27,22 @@ func (st *step) move(ctx context.Context) (r result, err error) {
 	if errors.Is(err, git.ErrMoved) || isGone(ctx, st.repo.Git, st.Head) {
 		return result{}, nil
 	}
-	_, r.Refused = errors.AsType[*git.RefusedError](err)
+	refusal, refused := errors.AsType[*git.RefusedError](err)
 	way, inTheWay := errors.AsType[*git.InTheWay](err)
-	if !inTheWay {
+	if !inTheWay && !refused {
 		return r, err
 	}
 	paths, unread := st.changedPaths(ctx)
 	r.InTheWay = map[string]string{}
 	for id, changed := range paths {
-		if why := inTheWayOf(way, changed); why != "" {
-			r.InTheWay[id] = why
+		if refused && namesAny(refusal.Words, changed) { // as for a file that is too large, or has a key
+			r.InTheWay[id] = refusal.Error()
+		} else if inTheWay && inTheWayOf(way, changed) != "" {
+			r.InTheWay[id] = inTheWayOf(way, changed)
 		}
 	}
 	if len(r.InTheWay) == 0 {
+		r.Refused = refused
 		return r, errors.Join(err, unread)
 	}
 	return r, nil

@@ -41,6 +41,14 @@ func namedIn(log string, paths map[string][]string) []string {
 	return tasksWith(paths, func(file string) bool { return stems[strings.TrimSuffix(path.Base(file), path.Ext(file))] })
 }
 
+// namesAny reports whether a text has the whole path of any of the files. A bare word, such as main, does not count.
+func namesAny(text string, files []string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, endsPath), func(word string) bool {
+		word = strings.TrimRight(word, ".")
+		return strings.ContainsAny(word, "./") && slices.Contains(files, word)
+	})
+}
+
 func endsPath(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-+@", r)
 }
