@@ -247,7 +247,7 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 		loose = slices.DeleteFunc(loose, func(file string) bool { return provided(file) || strings.HasSuffix(file, "/") })
 		w.Unignored, w.Switched = slices.Sorted(slices.Values(loose)), time.Now()
 	}
-	if err := w.Git.SetBranch(w.ctx, branch, commit); err != nil {
+	if err := w.ClaimBranch(w.ctx, branch, commit); err != nil {
 		return err
 	}
 	return w.Git.Attach(w.ctx, branch)

@@ -114,6 +114,9 @@ func start(st *step, req taskRequest) (result started, err error) {
 	if ref.Checkout != "" && ref.Checkout != w.Top {
 		return started{Refused: fmt.Sprintf("its branch %s is checked out in %s", branch, ref.Checkout), AnyWorktree: true}, nil
 	}
+	if err := st.checkOwn(ref); err != nil {
+		return started{Refused: err.Error(), AnyWorktree: true}, nil
+	}
 	if twin, err := st.Git.CaseTwin(st.ctx, branch); err != nil {
 		return result, err
 	} else if twin != "" {
@@ -145,6 +148,16 @@ func start(st *step, req taskRequest) (result started, err error) {
 		err = w.record(branch, true, commit, "")
 	}
 	return result, err
+}
+
+// checkOwn refuses the branch of a task that another home has, with the same id and in the same repository.
+func (st *step) checkOwn(ref git.Ref) error {
+	if ref.Commit == "" {
+		return nil
+	} else if other := st.OtherHomeOf(st.ctx, ref.Branch); other != "" {
+		return fmt.Errorf("its branch %s is that of a task in the home %s: give this one another id, or delete that branch", ref.Branch, other)
+	}
+	return nil
 }
 
 // keepEarlier keeps the work of an earlier task with the same id out of this one's.

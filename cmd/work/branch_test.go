@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"ragtime/cmd/dev/e2e/need"
+	"ragtime/cmd/home"
+	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
@@ -217,6 +219,21 @@ func TestAnIdUsedAgainBringsNoDiscardedWorkBack(t *testing.T) {
 	w.has("rt/landed", "file new")
 	w.isTold("had the work of an earlier task")
 	w.is("git ls-tree --name-only $(git branch --list 'rt/kept/a-*')", "file old")
+}
+
+func TestATaskDoesNotTakeTheBranchOfAnotherHomes(t *testing.T) {
+	w := newWorld(t, nil)
+	other, err := worktree.Open(t.Context(), home.Home(t.TempDir()), w.Dir+"/shop", w.Env)
+	w.must(err)
+	theirs := w.Sh("shop", "git commit-tree -p main -m Theirs main^{tree}")
+	w.must(other.ClaimBranch(t.Context(), work.BranchOf("a"), theirs))
+	ann := w.worker("ann")
+	w.must(w.move(human, "a", "tasks/pending"))
+	if w.move(ann.actor, "a", "tasks/active") == nil {
+		w.settles("a", task.Blocked)
+	}
+	w.isTold("is that of a task in the home")
+	w.is("git rev-parse rt/task/a", theirs)
 }
 
 func TestASlowClaimIsUndone(t *testing.T) {

@@ -131,7 +131,7 @@ func saveUnclaimed(st *step, req taskRequest) (saved, error) {
 	}
 	req.Worktree, req.Commit, req.Base, req.Others, req.Found, req.Replace = "", g.Work, g.Base, g.Others, g.Found, true
 	ref, err := st.Git.Ref(st.ctx, BranchOf(req.ID))
-	if err == nil {
+	if err = cmp.Or(err, st.checkOwn(ref)); err == nil {
 		err = st.keepEarlier(ref, g.Work)
 	}
 	if err != nil {

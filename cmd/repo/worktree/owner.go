@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"syscall"
 
 	"ragtime/cmd/home"
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/term/proc"
 )
@@ -53,6 +55,28 @@ func (p *Project) checkNotOtherHomes(name string) error {
 		}
 	}
 	return nil
+}
+
+// branchFor starts the reflog's entry that says which home a branch is for.
+const branchFor = "ragtime: for "
+
+// ClaimBranch puts a branch at a commit, for this home. It moves no files.
+func (p *Project) ClaimBranch(ctx context.Context, branch, commit string) error {
+	return p.Git.UpdateRefs(ctx, branchFor+string(p.home), git.RefUpdate{Ref: git.Heads + branch, To: commit})
+}
+
+// OtherHomeOf returns the home that last claimed a branch, if that is another and still there.
+func (p *Project) OtherHomeOf(ctx context.Context, branch string) string {
+	moves, _ := p.Git.Reflog(ctx, git.Heads+branch) // with no reflog, nobody has claimed it
+	for _, move := range moves {
+		if other, ok := strings.CutPrefix(move.Reason, branchFor); ok {
+			if sameFile(other, string(p.home)) || !exists(other) {
+				break
+			}
+			return other
+		}
+	}
+	return ""
 }
 
 // keepPrivate closes a folder to whoever cannot read the project, in its main checkout or in the user's.
