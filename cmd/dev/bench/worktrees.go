@@ -14,9 +14,9 @@ func init() { suites["worktrees"] = benchWorktrees }
 
 // benchWorktrees times rt new, rt diff and rt discard beside the git commands that do the same by hand.
 func benchWorktrees(b *bench) (err error) {
-	sizes, rounds := []int{2000, 100_000}, 5
+	sizes := []int{2000, 100_000}
 	if b.quick {
-		sizes, rounds = []int{2000}, 5
+		sizes = sizes[:1]
 	}
 	env := []string{"HOME=" + b.dir, "RAGTIME_HOME=" + filepath.Join(b.dir, "h"), "PATH=" + os.Getenv("PATH")}
 	timed := func(dir string, argv ...string) float64 {
@@ -38,6 +38,10 @@ func benchWorktrees(b *bench) (err error) {
 		}
 		timed(repo, "sh", "-ec", "git init -q; git add .; git -c user.name=b -c user.email=b@example.invalid -c gc.auto=0 commit -qm all; git gc -q")
 		var made, added, diffed, byHand, discarded, removed []float64
+		rounds := 5
+		if files < 10_000 && !b.quick { // a short time needs more of them
+			rounds = 21
+		}
 		for round := 0; round < rounds && err == nil; round++ {
 			name := fmt.Sprint("w", files, "-", round)
 			added = append(added, timed(repo, "git", "worktree", "add", "--quiet", "../"+name))

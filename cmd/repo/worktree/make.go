@@ -114,6 +114,7 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 	}
 	rec.Home = string(p.home)
 	branch := git.InBackground(ctx, p.Git.Branch)
+	left := git.InBackground(ctx, func(ctx context.Context) (string, error) { return p.Git.Resolve(ctx, git.Heads+branchPrefix+rec.Name) })
 	if rec.Base, err = p.Head(ctx); err != nil {
 		return err
 	}
@@ -127,7 +128,10 @@ func (m *making) begin(ctx context.Context, p *Project, rec record) (err error) 
 	}
 	var newBranch string
 	if m.earlier == "" {
-		if m.earlier, err = p.dropSpentBranch(ctx, rec.Name); err != nil {
+		if m.earlier, err = left(); m.earlier != "" {
+			m.earlier, err = p.dropSpentBranch(ctx, rec.Name)
+		}
+		if err != nil {
 			return err
 		} else if m.earlier == "" {
 			newBranch = branchPrefix + rec.Name
