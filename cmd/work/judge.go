@@ -47,8 +47,16 @@ func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) 
 		}
 		j.Named = fmt.Sprintf("it has commits that are not its author's, and that %s lacks: %s", cmp.Or(d.target.Name(), "the target"), named(others))
 	}
-	j.Subject, j.Words = wordsOf(h.authored())
-	if j.Found, err = d.undone(ctx, r, h); err != nil || d.in == nil {
+	said := h.authored()
+	if said == nil {
+		said = []git.Logged{{}} // only its author gives it a subject
+	}
+	// If others' changes are let in, their words come too. The author may have amended one of those commits.
+	j.Subject, j.Words = wordsOf(append(said, worded(others)...))
+	if j.Found, err = d.undone(ctx, r, h); d.unrelated && !r.Empty {
+		j.Found = append(j.Found, fmt.Sprintf("its history has no commit in common with %s, so it is compared with %.7s, which it started from", cmp.Or(d.target.Name(), "the target"), d.fork))
+	}
+	if err != nil || d.in == nil {
 		return j, err
 	}
 	left, err := d.leftBehind(ctx, r, h)

@@ -46,6 +46,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"merged a branch":     {script: feature + "c own; git merge -q --no-edit feature", shown: "own theirs", held: "Add theirs"},
 		"rebased onto one":    {script: feature + "c own; git rebase -q feature", shown: "own theirs", held: "Add theirs"},
 		"merged, unlogged":    {script: feature + "c own; git merge -q --no-edit feature; git reflog expire --expire=now --all", shown: "own theirs", held: "Add theirs"},
+		"amended the first":   {script: "touch own; git add own; git commit -q --amend -m Mine", shown: "own", held: "no commit in common with main"},
 		"picked a commit":     {script: feature + "c own; git cherry-pick feature", shown: "own theirs", held: "Add theirs"},
 		"amended another's":   {script: feature + "git merge -q feature; touch own; git add own; git commit -q --amend -m Mine", shown: "own theirs", held: "Mine"},
 		"dropped by the user": {script: "user c later; git merge -q main; user git reset -q --hard HEAD~; c own", shown: "later own", held: "Add later"},

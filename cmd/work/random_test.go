@@ -27,11 +27,12 @@ func TestRandomHistories(t *testing.T) {
 		first, last = 0, first-1
 	}
 	for seed := first; seed <= last; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			h := newHistory(t, uint64(seed))
-			for round := 0; round < 3 && h.round(); round++ {
-			}
-		})
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { newHistory(t, uint64(seed)).run() })
+	}
+}
+
+func (h *history) run() {
+	for round := 0; round < 3 && h.round(); round++ {
 	}
 }
 
@@ -352,10 +353,12 @@ func (h *history) expectOnlyItsOwn(before observed, s shown) {
 	h.expect(len(left) == 0, "%s is left behind in silence", left)
 }
 
-// In this history the agent stashes on the very commit from which it has landed uncommitted work.
-func TestAStashThatIsMadeAfterALandingIsNotTakenForAnOldOne(t *testing.T) {
-	h := newHistory(t, 3962)
-	for round := 0; round < 3 && h.round(); round++ {
+func TestHistoriesThatASearchHasFound(t *testing.T) {
+	for what, seed := range map[string]uint64{
+		"a stash on the commit that uncommitted work has landed from": 3962,
+		"an amend of someone else's commit":                           10035,
+	} {
+		t.Run(what, func(t *testing.T) { newHistory(t, seed).run() })
 	}
 }
 

@@ -115,8 +115,9 @@ type draft struct {
 	known  []string   // commits whose history has been judged before, when only these were not the author's:
 	others []string
 
-	fork  string // set by measure: where head leaves what is not the work's
-	built bool   // measure has made the base, which is therefore not in head's history
+	fork      string // set by measure: where head leaves what is not the work's
+	built     bool   // measure has made the base, which is therefore not in head's history
+	unrelated bool   // head's history has nothing of the target's
 }
 
 func (w *Work) draft(ctx context.Context) (d *draft, err error) {
@@ -214,7 +215,10 @@ func (d *draft) findFork(ctx context.Context) error {
 	if err != nil && tip != "" { // the recorded one may have been pruned
 		forks, err = repo.MergeBases(ctx, d.head, tip)
 	}
-	if len(forks) == 0 {
+	if len(forks) == 0 && err == nil && d.base != "" { // as after an amend of the project's first commit
+		d.fork, d.built, d.unrelated = d.base, true, true
+		return nil
+	} else if len(forks) == 0 {
 		return cmp.Or(err, fmt.Errorf("the work has no commit in common with %s", cmp.Or(d.target.Branch, "what it started from")))
 	}
 	// There are several if it started from commits that the target lacks, and has merged the target since.
