@@ -34,7 +34,7 @@ actions:
                   reject(why + ", so it gets no new task")
           elif (db.table("over_budget").get(me) or {}).get("budget") != budget:
               db.table("over_budget").upsert(me, {"budget": budget})
-              notify(why + ", and gets no new task. To go on, raise budget_usd and run rt up, or start afresh with rt down", session=me,
+              notify(why + ", and gets no new task. To go on, raise budget_usd in the team file and run `rt trust` and `rt up`, or start the count afresh with `rt down`", session=me,
                   cause=("over_budget", me), as_long_as={"budget": budget})
 tests:
   - name: past the budget the human is told once, and only the task in hand goes on

@@ -50,7 +50,7 @@ actions:
       if event.command == "task-return":
           send_back(event.args["id"], event.args["text"])
       elif event.actor != RAGTIME:
-          reject("that comes only from the team file, through rt up and rt land")
+          reject("the settings for landing come only from the team file, through `rt up` and `rt land`")
       elif event.command == "land-work":
           land_work(dict(event.args))
       elif event.command == "land-task":

@@ -22,7 +22,7 @@ actions:
     script: |
       load("landing.star", "finish", "save", "send_back", "settings", "with_landing")
       load("pr.star", "asides", "description", "for_author", "in_the_way")
-      load("tasks.star", "RAGTIME", "change", "running", "shorten", "some", "tasks", "team_projects")
+      load("tasks.star", "RAGTIME", "change", "named", "running", "shorten", "some", "tasks", "team_projects")
 
       ROUNDS = 5
       SUBJECTS = {"ci": "Mend the failed checks", "review": "Address the review", "conflict": "Settle the conflicts"}
@@ -44,7 +44,7 @@ actions:
           notify(text, cause=("tasks", task["id"]), as_long_as={"id": task["id"]})
 
       def label(task):
-          return "task %s (#%d)" % (task["id"], task["pr"]["number"])
+          return "%s (#%d)" % (named(task), task["pr"]["number"])
 
       # Keeping the record in step with the task
 
@@ -229,7 +229,7 @@ actions:
               if record.get("kind") == kind:
                   continue
               if not records.count(where={"trouble": text}):
-                  lead = "Pull requests cannot be followed" if args["step"] == "follow" else "task %s waits" % id
+                  lead = "Pull requests cannot be followed" if args["step"] == "follow" else named(tasks().get(id) or {"id": id}) + " waits"
                   notify("%s: %s" % (lead, text), cause=("pull_requests", id), as_long_as={"kind": kind})
               keep(id, trouble=text, kind=kind)
 

@@ -109,7 +109,7 @@ actions:
           name, kind, why = name_of(record), delay["kind"], shorten(" ".join(delay["why"].split()), 600)
           if kind == "broken":
               short = name + " fails the check by itself"
-              return short, "%s, at %s: see `rt fs cat %s`. Tasks wait until a commit or a task mends it, or you run rt up" % (short, delay["tip"][:12], why)
+              return short, "%s, at %s: see `rt fs cat %s`. Tasks wait until a commit or a task mends it, or you run `rt up`" % (short, delay["tip"][:12], why)
           if kind == "refused":
               why += ". If %s is protected, set `via: pr` under `land:` in the team file" % name
           if kind in ("refused", "move", "in_the_way"):

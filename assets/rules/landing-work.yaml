@@ -27,7 +27,7 @@ actions:
   - type: starlark
     script: |
       load("landing.star", "STATES", "finish", "run_step", "save", "send_back", "settings", "tail", "with_landing")
-      load("tasks.star", "change", "holder", "is_mover", "owner_of", "put_back", "running", "shorten", "tasks")
+      load("tasks.star", "change", "holder", "is_mover", "named", "owner_of", "put_back", "running", "shorten", "tasks", "with_pointer")
 
       # Dispatch gives no new work to a session that is listed here.
       closed = db.table("closed_worktrees")
@@ -59,7 +59,7 @@ actions:
               if (old.get("landing") or {}).get("worktree"):
                   run_step("save", old, old["landing"]["worktree"])
               if old.get("landing") and event.session_id:
-                  notify("%s has deleted task %s. Its work has not landed, and is kept on %s" % (event.session_id, old["id"], old.get("branch") or "its branch"))
+                  notify("%s has deleted %s. Its work has not landed, and is kept on %s" % (event.session_id, named(old), old.get("branch") or "its branch"))
               return
 
           # A task that has just been finished is saved even if it is in no worktree: its owner may have gone on
@@ -89,11 +89,11 @@ actions:
               return
           if result.get("any_worktree"):
               put_back(task, state="blocked", delay=why)
-              notify("task %s is blocked: %s" % (task["id"], why), cause=("tasks", task["id"]), as_long_as={"state": "blocked"})
+              notify(with_pointer("%s is blocked: %s" % (named(task), why), task), cause=("tasks", task["id"]), as_long_as={"state": "blocked"})
               return
           put_back(task, state=task["landing"].get("back_to", "pending"), delay="%s could not start it: %s" % (task["owner"], why))
           closed.upsert(who, {"project": task["project"]})
-          notify("%s can start no task: %s. When that is mended, run rt up or give it one" % (task["owner"], why), session=task["owner"],
+          notify("%s can start no task: %s. When that is mended, run `rt up` or give it a task" % (task["owner"], why), session=task["owner"],
               cause=("closed_worktrees", who), as_long_as={"project": task["project"]})
 
       def started(task, job, result):
@@ -126,8 +126,8 @@ actions:
           change(task, {"state": state, "held": held or None, "landing": with_landing(task,
               risks=None, unsettled=bool(unsettled) or None, resume=bool(held and resume) or None, told=task["commit"] if state == "review" else None)})
           if news:
-              why = "is held: %s. `rt review %s` shows it" % (shorten("; ".join(held), 600), task["id"])
-              notify("task %s %s" % (task["id"], why if held else "waits for your review: `rt land %s` approves it" % task["id"]),
+              why = "is held: " + shorten("; ".join(held), 600) if held else "waits for your review"
+              notify("%s %s. Read it with `rt review %s`" % (named(task), why, task["id"]),
                   cause=("tasks", task["id"]), as_long_as={"state": "review", "commit": task["commit"]})
 
       def saved(task, job, result):
@@ -139,9 +139,9 @@ actions:
           task = store(task, job, result)
           if task.get("state") not in STATES:
               if problem and not result.get("markers"):
-                  notify("task %s: %s" % (task["id"], problem))
+                  notify(with_pointer("%s: %s" % (named(task), problem), task))
               elif result.get("found"):  # its next worktree will not know
-                  notify("task %s: %s" % (task["id"], shorten("; ".join(result["found"]), 600)))
+                  notify(with_pointer("%s: %s" % (named(task), shorten("; ".join(result["found"]), 600)), task))
           elif problem:
               send_back(task, "work", problem, "its work could not land as it was")
           elif not result["diffstat"]["files"] and not result.get("held") and "pr" not in task:

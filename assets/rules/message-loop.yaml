@@ -32,7 +32,7 @@ actions:
           if exchange["last"] != sender:
               exchanges.upsert(id, dict(exchange, turns=exchange["turns"] + 1, last=sender, finished=finished))
               if exchange["turns"] + 1 == LIMIT:
-                  notify(paused + ". Send either a message to let them go on", session=recipient)
+                  notify(paused + ". Send either of them a message to let them go on", session=recipient)
 tests:
   - name: the twentieth answer is the last, until the human writes
     agents: [{name: a}, {name: b}]

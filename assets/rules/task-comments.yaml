@@ -12,7 +12,7 @@ actions:
   - type: starlark
     script: |
       load("access.star", "how_to_read")
-      load("tasks.star", "change", "holder", "is_mover", "retold", "running", "some", "tasks")
+      load("tasks.star", "change", "holder", "is_mover", "named", "retold", "running", "some", "tasks", "with_pointer")
 
       SHOWN, MORE = 3000, " [more in its file]"
       messages = db.table("messages")
@@ -69,7 +69,7 @@ actions:
               agents.withdraw("messages", message["id"], key=name)
               messages.delete(message["id"], key=name)
           if unread and (event.after or {}).get("state") in ("review", "queued", "checking", "done") and (agents.get(name) or {}).get("agent"):
-              notify("%s finished task %s before it heard of the latest comment or edit" % (name, event.id))
+              notify(with_pointer("%s finished %s before it heard of the latest comment or edit" % (name, named(event.after)), event.after))
 
       if event.event_type == "command":
           response.answer(comment(event.args["id"], event.args["text"]))

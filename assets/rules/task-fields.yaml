@@ -45,7 +45,7 @@ actions:
               return PRIORITIES[min(int(word.removeprefix("p")), len(PRIORITIES) - 1)]
           word = {"urgent": "critical", "blocker": "critical", "highest": "critical", "medium": "normal", "lowest": "low"}.get(word, word)
           if word and word not in PRIORITIES:
-              reject("%s is no priority: use critical, high, normal or low" % json.encode(value), code="invalid")
+              reject("%s is not a priority: use critical, high, normal or low" % json.encode(value), code="invalid")
           return word or None
 
       def needs(value, field):
@@ -111,7 +111,7 @@ tests:
       - {write: tasks/inbox/a.json, body: {Priority: P0}, expect: {files: {tasks/inbox/a.json: {priority: critical, Priority: null}}}}
       - {write: tasks/inbox/a.json, body: {priority: medium}, expect: {files: {tasks/inbox/a.json: {priority: normal}}}}
       - {write: tasks/inbox/a.json, body: {priority: 4}, expect: {files: {tasks/inbox/a.json: {priority: 4}}}}
-      - {write: tasks/inbox/a.json, body: {priority: soon}, refused: '"soon" is no priority'}
+      - {write: tasks/inbox/a.json, body: {priority: soon}, refused: '"soon" is not a priority'}
       - {write: tasks/inbox/a.json, body: {priority: low, PRIORITY: high}, refused: keep only priority}
 
   - name: so are needs

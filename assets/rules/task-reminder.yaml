@@ -10,7 +10,7 @@ actions:
   - type: starlark
     script: |
       load("access.star", "how_to_move")
-      load("tasks.star", "held_by", "shorten", "tasks")
+      load("tasks.star", "held_by", "named", "shorten", "tasks", "with_pointer")
 
       me, my_id = event.session_id, event.shell_id or event.session_id
       reminders = db.table("reminders")
@@ -32,7 +32,7 @@ actions:
               if id not in before:
                   remind(id)
               elif before[id] == 1:
-                  notify("%s was reminded of task %s, and stopped again without finishing it%s" % (me, id, ": " + event.text if event.text else ""), session=me,
+                  notify("%s was reminded of %s, and stopped again without finishing it%s" % (me, named(tasks().get(id)), ": " + event.text if event.text else ""), session=me,
                       cause=("tasks", id), as_long_as={"state": "active", "owner": me})
           if turns:
               reminders.upsert(my_id, {"turns": turns})
@@ -44,9 +44,9 @@ actions:
       elif event.event_type == "stop" or event.event_type == "interrupt" and event.tool_response:  # an API error, and not the human's Esc
           turn_ended()
       elif (event.before or {}).get("state") == "active":
-          task = tasks().get(event.id) or {}
+          task = tasks().get(event.id) or {"id": event.id}
           notes = ": " + shorten(task["notes"], 200) if task.get("notes") else ""
-          notify("%s moved task %s to %s%s" % (me, event.id, task.get("state"), notes), session=me, as_long_as={"state": task.get("state")})
+          notify(with_pointer("%s moved %s to %s%s" % (me, named(task), task.get("state"), notes), task), session=me, as_long_as={"state": task.get("state")})
 tests:
   - name: one reminder, then the human, then silence
     agents: [{name: w1}]

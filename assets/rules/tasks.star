@@ -115,7 +115,7 @@ def put_back(task, lost_try=None, **fields):
         fields["attempts"] = (tried if type(tried) == "int" else 0) + 1
         if fields["attempts"] >= TRIES:
             fields.update(state="failed", kept_for=None, failure="tried %d times; the last time, %s" % (fields["attempts"], lost_try))
-            notify("task %s failed: %s. Move it to pending to try again" % (task["id"], fields["failure"]),
+            notify("%s failed: it was %s. To try again, run `rt task move %s pending`" % (named(task), fields["failure"], task["id"]),
                 cause=("tasks", task["id"]), as_long_as={"state": "failed"})
     tasks().update(task["id"], fields)
 
@@ -125,6 +125,15 @@ def shorten(value, limit, more="…"):
     text = value if type(value) == "string" else json.encode(value)
     letters = list(text[:4 * limit + 4].codepoints())  # an index counts bytes
     return "".join(letters[:limit]) + (more if len(letters) > limit else "")
+
+def named(task):
+    """A task as the human knows it: by its title, if it has one."""
+    title = " ".join(shorten(task.get("title") or "", 80).split())
+    return 'task "%s"' % title if title else "task " + task["id"]
+
+def with_pointer(text, task):
+    """Ends a notice with where to read more, which also gives the id that commands take."""
+    return "%s%s See `rt task show %s`" % (text, "" if text.endswith((".", "?", "!", "…")) else ".", task["id"])
 
 def retold(value, limit, more="…"):
     """Another's words, for a message of Ragtime's. A line that opens as Ragtime's report of the human's would is marked as quoted."""

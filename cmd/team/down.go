@@ -44,7 +44,7 @@ func (t *team) removeWorktrees() error {
 	land, _ := t.project.Settings()
 	for _, tree := range c.Repo.Trees(t.ctx) {
 		if user := t.Work.PaneIn(tree.Top); user != nil {
-			t.note("kept %s: %s is in it", tree.Shown(), user.Name())
+			t.note("kept %s: the pane %s is still open in it", tree.Shown(), user.Name())
 			continue
 		}
 		notes, err := t.Work.Park(t.ctx, c.Repo, tree)

@@ -123,13 +123,13 @@ func (t *team) settleLanding(c *work.Checkout) error {
 		}
 	}
 	if proposed != nil {
-		t.note("the pull requests of these are still followed: %s", strings.Join(proposed, ", "))
+		t.note("Ragtime goes on following the pull requests of these tasks: %s", strings.Join(proposed, ", "))
 	}
 	if toReview != nil {
 		t.note("waiting for your review: %s", strings.Join(toReview, ", "))
 	}
 	if queued != nil {
-		t.note("the queue goes on with %s", strings.Join(queued, ", "))
+		t.note("these tasks are in the queue, which goes on without the team: %s", strings.Join(queued, ", "))
 		return nil
 	}
 	return check.Remove(t.ctx, c.Repo)

@@ -22,7 +22,7 @@ func discard(call *command.Call, args discardArgs) error {
 	if args.Undo {
 		tree, err := call.App.Work.Restore(call.Context, call.By(), args.Name)
 		if err == nil {
-			call.Say(fmt.Sprintf("%s is back in %s; to go on with it: rt sh new --worktree --name %[1]s -- CMD", args.Name, tree.Shown()))
+			call.Say(fmt.Sprintf("%s is back in %s. To start an agent there, run `rt sh new --worktree --name %[1]s -- CMD`", args.Name, tree.Shown()))
 		}
 		return err
 	}

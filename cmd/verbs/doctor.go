@@ -76,7 +76,7 @@ func checkServer(call *command.Call) []finding {
 		s, err = trialStatus(call.Context)
 		if kept {
 			server.Verdict = verdictFailed
-			server.Detail = fmt.Sprintf("none could start, and the keeper (pid %d) holds the panes; `rt restart` tries again, and says why", pid)
+			server.Detail = fmt.Sprintf("could not start, but your panes still run, held by process %d; `rt restart` tries again, and says why it fails", pid)
 		}
 	case err == nil && s.Version != app.Version() && !kept:
 		server.Verdict, server.Detail = verdictNote, fmt.Sprintf("runs %s and this rt is %s; %s", s.Version, app.Version(), app.Unkept)

@@ -3,7 +3,6 @@ package verbs
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -70,7 +69,7 @@ func fsEdit(call *command.Call, args fsEditArgs) error {
 }
 
 func (c editedCopy) edit() error {
-	editor := cmp.Or(c.call.Caller.Getenv("EDITOR"), c.call.Caller.Getenv("VISUAL"), "vi")
+	editor := c.call.By().Editor()
 	// The variable is a shell command, as it is for git; the file's name stays an argument.
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$@"`, "sh", c.file)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/cli/client"
 	"ragtime/cmd/command"
 	"ragtime/cmd/home/config"
@@ -40,7 +39,7 @@ func init() {
 func initProject(call *command.Call, args initArgs) error {
 	place := project.At(call.Home, call.Caller.Cwd)
 	if place.Top == "" {
-		return fmt.Errorf("%s is in no git repository: go to one, or run `git init` and make a first commit", call.Caller.Cwd)
+		return fmt.Errorf("%s is not in a git repository: go to one, or run `git init` and make a first commit", call.Caller.Cwd)
 	}
 	dir := cmp.Or(place.Files(call.Home), place.Dir())
 	path := filepath.Join(dir, work.TeamFile)
@@ -58,7 +57,7 @@ func initProject(call *command.Call, args initArgs) error {
 		return err
 	}
 	if team.Run = args.Run; strings.TrimSpace(team.Run) == "" {
-		if team.Run, err = installedAgent(call); err != nil {
+		if team.Run, err = teamAgent(call); err != nil {
 			return err
 		}
 	}
@@ -73,15 +72,14 @@ func initProject(call *command.Call, args initArgs) error {
 	return user.offerTrust(dir, team.String())
 }
 
-func installedAgent(call *command.Call) (string, error) {
+// teamAgent is the setting, or else the first CLI that is installed. It reads the settings itself, since no server need run.
+func teamAgent(call *command.Call) (string, error) {
 	settings, err := config.Load(call.Home.Config(), func(*config.Config, *yamlfile.File) error { return nil })
-	if err != nil || settings.DefaultAgent != "" {
-		return cmp.Or(settings, &config.Config{}).DefaultAgent, err
+	if err != nil {
+		return "", err
 	}
-	for _, cli := range settings.CLIs() {
-		if _, err := launch.LookPath(cli.Program, call.Caller.Getenv("PATH")); err == nil {
-			return cli.Program, nil
-		}
+	if run := cmp.Or(settings.DefaultAgent, firstInstalled(call.Caller, settings.CLIs())); run != "" {
+		return run, nil
 	}
 	return "", fmt.Errorf("no agent CLI is installed (%s): install one, or give a command with --run", strings.Join(settings.CLIs().Names(), ", "))
 }

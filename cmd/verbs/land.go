@@ -36,7 +36,7 @@ func land(call *command.Call, args landArgs) error {
 	defer cancel()
 	id, err := call.App.Work.Land(ctx, call.By(), work.LandRequest{Name: args.Name, Title: args.Title, Anyway: args.Anyway, PR: args.PR})
 	if held, ok := errors.AsType[*work.HeldError](err); ok {
-		return fmt.Errorf("%s is held, and waits in landing/review/:\n  - %s\nRead it with `rt diff %s`. To land all that this shows, add --anyway",
+		return fmt.Errorf("%s is held for your approval:\n  - %s\nRead it with `rt diff %s`. To land all that this shows, add --anyway",
 			term.SafeLine(id), term.SafeText(strings.Join(held.Reasons, "\n  - ")), term.SafeLine(id))
 	} else if err != nil && id != "" && ctx.Err() != nil {
 		return fmt.Errorf("%s is still being saved: waiting for it %w", term.SafeLine(id), ctx.Err())
@@ -66,7 +66,7 @@ func awaitLanding(ctx context.Context, call *command.Call, id string, noWait boo
 		}
 		now := t.Delay
 		if now == "" && t.State == task.Checking && t.Landing.Log != "" {
-			now = "checking: rt fs cat " + t.Landing.Log
+			now = "The check is running. To see its output: rt fs cat " + t.Landing.Log
 		}
 		if now != "" && now != said {
 			fmt.Fprintln(call.Stderr, term.SafeLine(now))
@@ -97,13 +97,27 @@ func awaitLanding(ctx context.Context, call *command.Call, id string, noWait boo
 		}
 	case t.State == task.Failed && t.Returned == nil:
 		return fmt.Errorf("%s has failed: %s", term.SafeLine(id), term.SafeLine(t.Failure))
-	case t.Returned != nil && t.Returned.Reason == "conflict" && t.Landing != nil:
-		return fmt.Errorf("%s did not land, and is returned (conflict):\n%s\nOnce its agent, or you, has merged %s into the work and settled those files, run rt land again",
-			term.SafeLine(id), term.SafeText(t.Returned.Text), term.SafeLine(cmp.Or(t.Landing.Target, "the target")))
 	case t.Returned != nil:
-		return fmt.Errorf("%s did not land, and is returned (%s):\n%s", term.SafeLine(id), t.Returned.Reason, term.SafeText(t.Returned.Text))
+		return errors.New(term.SafeText(whyReturned(t)))
 	default:
 		return fmt.Errorf("%s was taken out of the queue", term.SafeLine(id))
 	}
 	return nil
+}
+
+// whyReturned says why a task has come back from the queue, and what to do next.
+func whyReturned(t task.Task) string {
+	landing, text := cmp.Or(t.Landing, &task.Landing{}), t.Returned.Text
+	switch t.Returned.Reason {
+	case "conflict":
+		return fmt.Sprintf("%s did not land, because it conflicts with %s in these files:\n%s\n"+
+			"Merge %[2]s into the work and settle the conflicts, or have its agent do that. Then run `rt land` again",
+			t.ID, cmp.Or(landing.Target, "the target branch"), text)
+	case "check":
+		if landing.Log != "" {
+			text += "\nTo see the whole log: rt fs cat " + landing.Log
+		}
+		return fmt.Sprintf("%s did not land, because the check failed. Its log ends with:\n%s", t.ID, text)
+	}
+	return fmt.Sprintf("%s did not land, and has gone back to its author:\n%s", t.ID, text)
 }

@@ -35,9 +35,6 @@ func listNeeds(call *command.Call, args command.Query) error {
 	table := command.NewColumns(call.Stdout)
 	fmt.Fprintln(table, "KIND\tFOR\tSESSION\tWHAT")
 	for _, item := range items {
-		if item.Title != "" {
-			item.Text = term.SafeLine(item.Title) + ": " + item.Text
-		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", item.Kind, time.Since(item.Since).Round(time.Second), term.SafeLine(cmp.Or(item.Session, "-")), item.Text)
 	}
 	return table.Flush()

@@ -1,14 +1,10 @@
 package verbs
 
 import (
-	"slices"
-
-	"ragtime/cmd/agents/launch"
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work"
 	"ragtime/mux"
-	"ragtime/mux/harness"
 	"ragtime/mux/layout"
 	"ragtime/term"
 )
@@ -21,29 +17,6 @@ func init() {
 	}, func(call *command.Call, _ command.NoArgs) error {
 		return openNewAgent(call, work.Solo{Run: defaultAgent(call), Worktree: project.At(call.Home, call.Caller.Cwd).Top != ""})
 	})
-}
-
-// defaultAgent is the setting, or else the last agent's CLI or the first that is installed.
-func defaultAgent(call *command.Call) (program string) {
-	if line := call.App.Config.Get().DefaultAgent; line != "" {
-		return line
-	}
-	known := call.App.Agents.Harnesses()
-	installed := func(kind *harness.Harness) bool {
-		_, err := launch.LookPath(kind.Program, call.Caller.Getenv("PATH"))
-		return err == nil
-	}
-	for _, session := range slices.Backward(call.App.Agents.List()) {
-		if kind, err := known.ByName(session.Agent); err == nil && program == "" && installed(kind) {
-			program = kind.Program
-		}
-	}
-	for _, kind := range known {
-		if program == "" && installed(kind) {
-			program = kind.Program
-		}
-	}
-	return program
 }
 
 // placeAgent splits a pane that has room for two agents. Otherwise the agent gets a window.

@@ -17,7 +17,7 @@ func init() {
 
 func openOverview(call *command.Call, _ command.NoArgs) error {
 	if call.Actor.Name != score.Human { // it would take the keys from under the user's fingers
-		return errors.New("the overview is the human's: rt ls prints the same")
+		return errors.New("only the human can open the overview: `rt ls` prints the same as text")
 	}
 	if call.Client == nil && !call.InPane() {
 		return call.AttachView("overview", "")

@@ -36,7 +36,7 @@ func printReport(call *command.Call, args reportArgs) error {
 	}
 	root := project.Of(call.Home, call.Caller.Cwd)
 	if root == "" {
-		return errors.New("this folder is in no project: go to a git repository, or see all agents with rt ls")
+		return errors.New("this folder is not in a project: go to a git repository, or see all agents with `rt ls`")
 	}
 	r, err := report.Read(call.Context, call.App, root, since)
 	if err != nil {

@@ -23,7 +23,7 @@ func init() {
 
 func openReview(call *command.Call, args reviewArgs) error {
 	if call.Actor.Name != score.Human { // it would take the keys from under the user's fingers
-		return errors.New("the review view is the human's: read the changes with rt diff, and write notes in review-notes/open/")
+		return errors.New("only the human can open a review: read the changes with `rt diff`, and write notes in review-notes/open/")
 	}
 	request := review.Request{Name: args.Name, Caller: call.By(), Detach: call.Client == nil && !call.InPane()}
 	if args.Name == "" && call.Client != nil {

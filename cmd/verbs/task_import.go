@@ -10,6 +10,7 @@ import (
 
 	"ragtime/cmd/command"
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
 	"ragtime/cmd/work/task/backlog"
 	"ragtime/rules/yamlfile"
 	"ragtime/term"
@@ -53,7 +54,7 @@ func taskImport(call *command.Call, args taskImportArgs) error {
 	if len(added) > 0 {
 		call.Printf("%s\n", term.SafeText(strings.Join(added, "\n")))
 	}
-	fmt.Fprintln(call.Stderr, term.SafeText(from.summary(len(added), dir)))
+	fmt.Fprintln(call.Stderr, term.SafeText(from.summary(len(added), dir, args.Again)))
 	return nil
 }
 
@@ -143,7 +144,7 @@ func (s *importSources) add(name, text string) error {
 	return nil
 }
 
-func (s *importSources) summary(added int, dir string) string {
+func (s *importSources) summary(added int, dir string, again bool) string {
 	var finished, items, unboxed int
 	var leftOut string
 	for _, list := range s.lists {
@@ -154,20 +155,28 @@ func (s *importSources) summary(added int, dir string) string {
 		}
 	}
 	if s.others != nil {
-		leftOut += "\nLeft out, since they are no tasks: " + term.Some(s.others, 5) + "."
+		leftOut += "\nLeft out, since they are not tasks: " + term.Some(s.others, 5) + "."
 	}
-	summary := fmt.Sprintf("Added %d to %s/.", added, dir)
+	summary := fmt.Sprintf("Added %d tasks to %s/.", added, dir)
+	if added == 1 {
+		summary = fmt.Sprintf("Added 1 task to %s/.", dir)
+	}
 	var skipped []string
 	for _, kind := range []struct {
 		count int
 		what  string
-	}{{finished, "finished"}, {items - added, "imported before"}, {unboxed, "with no box"}} {
+	}{{finished, "finished"}, {items - added, "imported before"}, {unboxed, "with no checkbox"}} {
 		if kind.count > 0 {
 			skipped = append(skipped, fmt.Sprint(kind.count, " ", kind.what))
 		}
 	}
 	if skipped != nil {
 		summary += " Skipped " + strings.Join(skipped, ", ") + "."
+	}
+	if added == 0 && items > 0 && !again {
+		summary += "\nIf you have deleted those tasks and want them back, add --again."
+	} else if added > 0 && dir == tasksRoot+"/"+task.Inbox {
+		summary += "\nWorkers take tasks only from pending/. To move one there, run `rt task move ID pending`."
 	}
 	return summary + leftOut
 }

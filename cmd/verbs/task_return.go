@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/command"
+	"ragtime/term"
 )
 
 type taskReturnArgs struct {
@@ -17,7 +18,7 @@ func init() {
 		Help: "Its author gets it before new work, with TEXT. That costs no try, and a check that is under way is stopped.",
 	}, func(call *command.Call, args taskReturnArgs) error {
 		if strings.TrimSpace(args.Text) == "" {
-			return command.Usagef("say what is to change")
+			return command.Usagef("say what the author should change, as in: rt task return %s 'Add a test'", term.SafeLine(args.ID))
 		}
 		return call.App.Work.Return(call.Actor, args.ID, args.Text)
 	})

@@ -55,7 +55,7 @@ func TestARedBatchIsNarrowedDownAndTheThirdReturnFails(t *testing.T) {
 		ann.finish("bad")
 		w.settles("bad", state)
 	}
-	w.isTold("task bad failed")
+	w.isTold(`task "Do bad" failed`)
 	w.has("rt/task/bad", "a b bad c file first "+won)
 	for _, tip := range strings.Fields(w.Sh("shop", "git log -g --format=%H main | sed '$d'")) {
 		if !slices.Contains(w.checks(), tip) {

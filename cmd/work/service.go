@@ -9,6 +9,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -81,6 +82,9 @@ func (c Caller) tell(text string) {
 
 // Getenv reads the caller's environment.
 func (c Caller) Getenv(name string) string { return proc.Getenv(c.Env, name) }
+
+// Editor is the shell command that opens the caller's editor.
+func (c Caller) Editor() string { return cmp.Or(c.Getenv("EDITOR"), c.Getenv("VISUAL"), "vi") }
 
 // IsHuman reports whether the caller is the user, and no session.
 func (c Caller) IsHuman() bool { return c.Actor.Name == score.Human }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -27,8 +26,7 @@ func (v *Review) openEditor() {
 	} else if len(file.Lines) > 0 {
 		number = file.Lines[0].New
 	}
-	editor := cmp.Or(v.request.Caller.Getenv("EDITOR"), v.request.Caller.Getenv("VISUAL"), "vi")
-	v.runIn(file.Path, editorCommand(editor, "./"+file.Path, max(number, 1))...)
+	v.runIn(file.Path, editorCommand(v.request.Caller.Editor(), "./"+file.Path, max(number, 1))...)
 }
 
 // editorCommand takes the editor for a shell command, as git does. The file's name stays an argument.

@@ -70,7 +70,7 @@ func (s Standing) String() string {
 	case s.Branch == "":
 		return "There is no target branch: " + s.Unknown + "."
 	case s.Upstream == "":
-		return s.Branch + " is only here: " + s.Unknown + "."
+		return s.Branch + " cannot be compared with a remote, because " + s.Unknown + "."
 	case s.Ahead > 0 && s.Behind > 0:
 		how = fmt.Sprintf("%s ahead of %s and %d behind", commits(s.Ahead), s.Upstream, s.Behind)
 	case s.Ahead > 0:

@@ -64,7 +64,7 @@ func TestATestThatIsChangedAfterItFailedIsHeld(t *testing.T) {
 func TestATestThatIsChangedBetweenTwoLandsIsHeld(t *testing.T) {
 	t.Parallel()
 	s := newShop(rig.New(t), "check: 'for t in *_test.sh; do sh -e $t; done'", `echo 1 >value; echo 'grep 1 value' >a_test.sh`)
-	s.stops("echo 3 >value", "returned (check)")
+	s.stops("echo 3 >value", "because the check failed")
 	s.stops("echo 'grep 3 value' >a_test.sh", "changes existing tests after they failed it: a_test.sh")
 	s.stops("touch more", "changes existing tests after they failed it: a_test.sh")
 	s.lands("", "--anyway")
@@ -117,7 +117,7 @@ func TestAConflictSaysWhatToDoAndABlankTitleCountsAsNone(t *testing.T) {
 	t.Parallel()
 	s := newShop(rig.New(t), "check: 'true'", "echo 1 >value")
 	s.Sh("echo 2 >value; git commit -qam mine")
-	s.stops("echo 3 >value; git commit -qam 'Count to three'", "(conflict):\nvalue", "has merged main into the work")
+	s.stops("echo 3 >value; git commit -qam 'Count to three'", "conflicts with main in these files:\nvalue", "Merge main into the work")
 	s.lands("git merge -q -X ours main", "--title", " ")
 	contains(t, s.Sh("git log -1 --format=%s; cat value"), "Count to three\n3")
 }

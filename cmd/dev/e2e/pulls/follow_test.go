@@ -54,7 +54,7 @@ func TestAFailureComesWithItsLogOrItsLinkAndTheThirdNeedsTheHuman(t *testing.T) 
 
 	s.GitHub.Check(last.Head, failure(""))
 	s.Has(s.await("a", "failed #1 CI failed").Returned.Text, "Its log could not be read")
-	s.needsYou("task a failed")
+	s.needsYou(`task "Do a" failed`)
 	merged := s.GitHub.Merge(1, "squash")
 	Equal(s, "landed", s.await("a", "done #1 merged").Landed, merged)
 }

@@ -14,7 +14,7 @@ func TestATaskNeverStartsWithoutANeedThatWasMergedUpstream(t *testing.T) {
 			s.Sh("rt fs wait landing/review/a.json; rt land a --pr; touch private; git add private; git commit -qm 'Not pushed'")
 			s.GitHub.Merge(1, "squash")
 			if land != "" {
-				s.needsYou("task b is blocked: it needs a, whose #1 was merged into origin/main, and main lacks that")
+				s.needsYou(`task "Do b" is blocked: it needs a, whose #1 was merged into origin/main, and main lacks that`)
 				Equal(s, "tries lost", s.Task("b").Attempts, 0)
 				s.Sh("git pull -q --rebase; rt task move b pending")
 			}

@@ -49,7 +49,7 @@ func TestOnlyCheckedWorkIsPushedAndOnlyToItsOwnBranch(t *testing.T) {
 	in := s.solo("Draw a logo")
 	s.Fails(1, "logo has no work", "land", "logo", "--pr")
 	s.Sh(in + "touch logo bug")
-	s.Fails(1, `is returned \(check\)`, "land", "logo", "--pr")
+	s.Fails(1, "because the check failed", "land", "logo", "--pr")
 	Equal(s, "pull requests of red work", len(s.GitHub.Pulls()), 0)
 
 	s.Sh(in + "rm bug")

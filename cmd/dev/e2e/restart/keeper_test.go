@@ -95,7 +95,7 @@ func TestWhenNoServerCanStartThePanesAndTheirWaitsGoOn(t *testing.T) {
 	before := pids(r)
 	mend := breakServer(r)
 	r.Fails(1, `(?s)ragtime.db.*No pane has ended`, "start")
-	matches(t, `FAILED +server .*holds the panes`, r.Try("doctor").Stdout)
+	matches(t, `FAILED +server .*your panes still run`, r.Try("doctor").Stdout)
 	mend()
 	restart(r)
 	want(t, "the same process", maps.Equal(pids(r), before), true)

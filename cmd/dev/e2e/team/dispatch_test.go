@@ -83,9 +83,9 @@ func TestAnAgentThatStopsOnATaskIsRemindedOnceAndThenNeedsTheHuman(t *testing.T)
 	screen := r.Terminal(120, 30, "rt")
 	screen.Wait(`needs? you`)
 	screen.Keys("C-b", "!")
-	screen.Wait(`w was reminded of task login`)
+	screen.Wait(`w was reminded of task "Fix login`)
 	w.Receives("You still hold task login")
-	rig.Matches(t, `\AKIND.*\nwaiting .*Fix login: w was reminded.*\s*\z`, func() string { return r.Run("needs") })
+	rig.Matches(t, `\AKIND.*\nwaiting .*w was reminded of task "Fix login".*\s*\z`, func() string { return r.Run("needs") })
 	rig.Matches(t, `\nw +stalled .*Fix login`, func() string { return r.Run("ls") })
 }
 

@@ -153,7 +153,7 @@ func TestLandTakesAnAgentsWorkOutsideAnyTask(t *testing.T) {
 	r.Write(".ragtime/team.yaml", "land: {check: test ! -e bad}")
 	r.Fails(1, "rt trust", "land", "solo")
 	r.Run("trust")
-	r.Fails(1, `did not land, and is returned \(check\)`, "land", "solo")
+	r.Fails(1, `did not land, because the check failed(?s:.*)rt fs cat jobs/\w+/output.log`, "land", "solo")
 
 	contains(t, solo.does(in+"rm bad; rt land solo --title 'Make a 2'"), "waits for the human's review")
 	r.Run("land", "solo")

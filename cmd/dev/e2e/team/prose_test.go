@@ -24,7 +24,8 @@ func TestAnImportAddsEachItemOnce(t *testing.T) {
 	// The tasks move on, and so does the file.
 	r.Sh(`rt task move tests done; rt fs rm tasks/inbox/tests-2.json; echo '{"title": "Basket"}' | rt fs write tasks/inbox/cart.json`)
 	again := r.Exec(plan, "rt", "task", "import", "-")
-	equal(t, "a second import", again.Stdout+again.Stderr, "Added 0 to tasks/inbox/. Skipped 1 finished, 4 imported before.\n")
+	equal(t, "a second import", again.Stdout+again.Stderr, "Added 0 tasks to tasks/inbox/. Skipped 1 finished, 4 imported before.\n"+
+		"If you have deleted those tasks and want them back, add --again.\n")
 	r.Write("plan.md", "# Mail\n- [ ] Tests\n- [ ] Footer\n"+strings.Replace(plan, "2. [ ] Footer\n", "", 1))
 	r.Fails(1, "--plan same", "task", "import", "plan.md") // its first heading is another now
 	equal(t, "the new item", r.Run("task", "import", "plan.md", "--plan", "same"), "tests-2")

@@ -118,7 +118,7 @@ esac`, "true")
 	critic.does(`echo '{"for": "pay", "file": "pay.js", "line": 2, "text": "This logs the card."}' >review-notes/open/card.json`)
 	critic.does(`echo '{"for": "pay", "file": "pay.js", "line": 9, "text": "Off the end."}' >review-notes/open/far.json`)
 	contains(t, critic.cannot(`echo '{"for": "pay", "lnie": 2, "text": "x"}' | rt fs write review-notes/open/typo.json`), `a note has no field "lnie"`)
-	contains(t, critic.cannot("rt review pay"), "is the human's")
+	contains(t, critic.cannot("rt review pay"), "only the human can open a review")
 	awaitOutput(r, `pay.js\\" ends at line 2`, "cat $FS/review-notes/open/far.json")
 	critic.does("rm review-notes/open/far.json")
 
@@ -204,6 +204,6 @@ func TestHeldWorkOfAPromptShowsWhatWasAskedAndSaid(t *testing.T) {
 	r.Run("new", "--name", "ci", "Tidy CI\nKeep the cache.\nrun: mkdir -p .github/workflows; echo x >.github/workflows/ci.yml\nsay: No test was run.")
 	rig.Matches(t, "ci says", func() string { return r.Run("needs") })
 	r.Fails(1, "is held", "land", "ci")
-	rig.Matches(t, "Tidy CI: task land-ci is held", func() string { return r.Run("needs") })
+	rig.Matches(t, `task "Tidy CI" is held.*rt review land-ci`, func() string { return r.Run("needs") })
 	r.Terminal(120, 35, "rt review land-ci").Wait(`Held +it changes(?s:.*)Asked +Tidy CI Keep the cache(?s:.*)Answer +No test was run`)
 }

@@ -44,7 +44,7 @@ func TestDownNeverDeletesWork(t *testing.T) {
 		cd ../shop; git merge -q --squash rt/w-5; git commit -qm squashed`)
 	contains(t, r.Run("down"), `kept ../shop.worktrees/w-1: it has uncommitted work (f)
 kept ../shop.worktrees/w-2: it has ignored files that setup did not make (findings.log)
-kept ../shop.worktrees/w-3: visitor is in it
+kept ../shop.worktrees/w-3: the pane visitor is still open in it
 kept ../shop.worktrees/w-4: it has 1 unmerged commit (branch rt/w-4)
 removed ../shop.worktrees/w-5: all its work is merged
 removed ../shop.worktrees/w-6: all its work is merged`)
