@@ -20,12 +20,18 @@ func (t *tail) Write(p []byte) (int, error) {
 // farOutput passes on the far command's standard output, and nothing that came before it.
 type farOutput struct {
 	to      io.Writer
-	onReady func(version string)
+	onReady func()
 
 	seen            tail
 	state, detail   string // as farScript said them
 	hasTheTerminal  bool   // the UI has taken it over, and not given it back
 	everHadTerminal bool
+}
+
+// version is the far rt's, if farScript has said it.
+func (o *farOutput) version() string {
+	version, _, _ := strings.Cut(strings.TrimPrefix(o.detail, "rt "), " ")
+	return version
 }
 
 func (o *farOutput) Write(p []byte) (int, error) {
@@ -38,7 +44,7 @@ func (o *farOutput) Write(p []byte) (int, error) {
 			return len(p), nil
 		}
 		if o.state, o.detail, _ = strings.Cut(strings.TrimSpace(string(line)), " "); o.state == "ready" {
-			o.onReady(o.detail)
+			o.onReady()
 		}
 		rest = after
 	}

@@ -21,8 +21,12 @@ import (
 	"ragtime/tui/outer"
 )
 
-// sshFailed is ssh's exit status when the failure is its own, and not the far command's.
-const sshFailed = 255
+const (
+	// sshFailed is ssh's exit status when the failure is its own, and not the far command's.
+	sshFailed = 255
+	// badUsage is rt's for a command line that it cannot read.
+	badUsage = 2
+)
 
 // Host is an ssh destination, and a folder there.
 type Host struct{ Name, Dir string }
@@ -112,8 +116,8 @@ func (c Call) connect(ctx context.Context, args []string, stderr io.Writer) *con
 			defer func() { _ = xterm.Restore(0, cooked) }() // for an ssh that was killed
 		}
 	}
-	r.onReady = func(version string) {
-		if far := strings.Fields(version)[1]; far != c.Version {
+	r.onReady = func() {
+		if far := r.version(); far != c.Version {
 			fmt.Fprint(stderr, term.SafeLine(fmt.Sprintf("rt: %s has version %s, and this is %s: the command is that version's", c.Name, far, c.Version)), lineEnd)
 		}
 	}
@@ -157,6 +161,8 @@ func (c Call) outcome(ctx context.Context, r *connection) error {
 		return fail("there is no rt on %s: install Ragtime there, on the PATH of your login shell", c.Name)
 	case r.state == "other":
 		return fail("%s on %s is not Ragtime: install Ragtime there, before it on the PATH", r.detail, c.Name)
+	case r.state == "old":
+		return fail("the rt on %s is version %s, which is too old for --host: install this one (%s) there", c.Name, r.version(), c.Version)
 	case r.state == "nodir":
 		return fail("there is no folder %s on %s", c.Dir, c.Name)
 	case r.state == "" && r.wasCut():
@@ -165,6 +171,8 @@ func (c Call) outcome(ctx context.Context, r *connection) error {
 		return fail("the login shell on %s ran no command; it said: %s", c.Name, strings.TrimSpace(string(r.seen)))
 	case r.wasCut():
 		return fail("the connection to %s was cut, and the command may have been carried out", c.Name)
+	case r.status == badUsage && r.version() != c.Version:
+		return fail("version %s on %s did not understand the command. If it is right for this one (%s), install that there", r.version(), c.Name, c.Version)
 	case r.status != 0:
 		return &command.Exit{Code: r.status}
 	}

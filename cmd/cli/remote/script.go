@@ -20,6 +20,7 @@ eval "$("${SHELL:-/bin/sh}" -lic "/bin/sh -c '$shown'; exit" </dev/null 2>/dev/n
 rt=$(PATH=$PATH:$HOME/.local/bin; command -v rt) || { say missing; exit 127; }
 version=$("$rt" version </dev/null 2>&1)
 case $version in "rt "*" (go"*")") ;; *) say other "$rt"; exit 127 ;; esac
+case $("$rt" --help </dev/null 2>&1) in *--host*) ;; *) say old "$version"; exit 127 ;; esac
 cd 2>/dev/null
 case $dir in "~") dir=. ;; "~/"*) dir=./${dir#??} ;; /*) ;; *) dir=./$dir ;; esac
 cd "$dir" 2>/dev/null || { say nodir; exit 1; }

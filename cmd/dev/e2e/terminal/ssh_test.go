@@ -92,6 +92,23 @@ func TestAHostThatCannotBeUsedIsExplained(t *testing.T) {
 	r.Fails(127, "there is no rt on box", "--host", "box", "status")
 }
 
+func TestAnotherVersionOnAHostRunsWhatItCanAndIsAnErrorOtherwise(t *testing.T) {
+	r := farHost(t, "bash")
+	install := func(cases string) {
+		r.Sh("rm far/rt")
+		r.Write("far/rt", fmt.Sprintf("#!/bin/sh\ncase $1 in version) echo 'rt v0.1 (go1, os/arch)' ;; %s *) exec %s \"$@\" ;; esac\n", cases, r.Sh("command -v rt")))
+		r.Sh("chmod +x far/rt")
+	}
+	install("ls) exit 2 ;;")
+	if got := r.Try("--host", "box", "task", "add", "x", "--id=a"); got.Code != 0 || got.Stdout != "a\n" || !strings.Contains(got.Stderr, "box has version v0.1") {
+		t.Errorf("got %+v", got)
+	}
+	r.Fails(2, "version v0.1 on box did not understand the command.*install", "--host", "box", "ls")
+	install("--help) echo Usage ;;")
+	r.Fails(127, "the rt on box is version v0.1, which is too old for --host", "--host", "box", "task", "rm", "a")
+	r.Run("task", "show", "a")
+}
+
 func TestTheUIOnAHostComesBackAfterACut(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh", "fish"} {
 		t.Run(shell, func(t *testing.T) {
