@@ -202,3 +202,23 @@ func BenchmarkFullScrollback(b *testing.B) {
 		}
 	})
 }
+
+func TestASearchEndsWhereItWouldWhateverWasTypedOnTheWay(t *testing.T) {
+	output := "a.c\n" + numbered(600) + "Abc\n" + numbered(600) + "abd\nac\n" + numbered(300)
+	rapid.Check(t, func(t *rapid.T) {
+		backward := rapid.Bool().Draw(t, "backward")
+		typed := frozen(20, 5, output)
+		fresh, search, query := *typed, typed.StartSearch(backward), ""
+		for _, key := range rapid.SliceOfN(rapid.SampledFrom(strings.Fields("a A b c d . ? | erase")), 1, 6).Draw(t, "keys") {
+			if key == "erase" {
+				query = query[:max(len(query)-1, 0)]
+			} else {
+				query += key
+			}
+			search.Preview(query)
+		}
+		if search.Finish(query) != fresh.search(query, backward) || typed.cursor != fresh.cursor {
+			t.Fatalf("%q leads to %v, and by itself to %v", query, typed.cursor, fresh.cursor)
+		}
+	})
+}

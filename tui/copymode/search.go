@@ -19,10 +19,13 @@ type Search struct {
 	mode     *Mode
 	before   Mode
 	backward bool
+	// tried is the last query, and barren the blocks of lines that have no match of it.
+	tried  string
+	barren map[int]bool
 }
 
 // StartSearch begins a search from the cursor.
-func (m *Mode) StartSearch(backward bool) *Search { return &Search{m, *m, backward} }
+func (m *Mode) StartSearch(backward bool) *Search { return &Search{mode: m, before: *m, backward: backward} }
 
 // Preview shows the first match of what has been typed so far. With no text, all is as it was.
 func (s *Search) Preview(query string) {
@@ -38,11 +41,19 @@ func (s *Search) Finish(query string) bool {
 	if len(query) > maxQuery {
 		return false
 	}
-	if query != "" {
-		s.mode.pattern = compile(strings.ToValidUTF8(query, "\uFFFD"))
+	if query = strings.ToValidUTF8(query, "\uFFFD"); query != "" {
+		s.mode.pattern = compile(query)
 	}
-	s.mode.backward = s.backward
-	return s.mode.searchAgain(false)
+	if !narrows(query, s.tried) {
+		s.barren = map[int]bool{}
+	}
+	s.tried, s.mode.backward = query, s.backward
+	return s.mode.searchBeyond(s.barren, false)
+}
+
+// narrows reports whether a query can match only where the last one did, as when one more letter is typed.
+func narrows(query, last string) bool {
+	return last != "" && (query == last || strings.HasPrefix(query, last) && query == regexp.QuoteMeta(query))
 }
 
 func (s *Search) restore() {
@@ -90,7 +101,10 @@ func (m *Mode) searchWord(backward bool) {
 	m.searchAgain(false)
 }
 
-func (m *Mode) searchAgain(reverse bool) bool {
+func (m *Mode) searchAgain(reverse bool) bool { return m.searchBeyond(map[int]bool{}, reverse) }
+
+// searchBeyond passes over the blocks that are known to have no match, and adds to them.
+func (m *Mode) searchBeyond(barren map[int]bool, reverse bool) bool {
 	if m.pattern == nil {
 		return false
 	}
@@ -103,7 +117,11 @@ func (m *Mode) searchAgain(reverse bool) bool {
 			offset = blocks - i
 		}
 		from := (m.cursor.line/searchLines + offset) % blocks * searchLines
+		if barren[from] {
+			continue
+		}
 		found := m.matches(from, from+searchLines)
+		barren[from] = len(found) == 0
 		if backward {
 			slices.Reverse(found)
 		}
