@@ -10,6 +10,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -74,6 +76,7 @@ func TestUseLevelsOff(t *testing.T) {
 	proposeTask := startProposing(r)
 	r.Write(r.Home+"/config.yaml", settings)
 	r.Run("sh", "new", "--name", "anchor")
+	atRest := descriptors(r)
 	ctx, stop := context.WithCancel(t.Context())
 	var load sync.WaitGroup
 	defer load.Wait()
@@ -112,6 +115,9 @@ func TestUseLevelsOff(t *testing.T) {
 			replaceServer(r, n%2 == 0)
 		}
 	}
+	stop()
+	load.Wait()
+	checkNoneIsLeftOpen(r, atRest)
 	for name, count := range counts {
 		t.Logf("%d %s", count.Load(), name)
 	}
@@ -155,13 +161,47 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 
 func measure(r *rig.Rig) map[string]float64 {
 	status := rig.JSON[struct{ PID, Goroutines int }](r, "status", "--json")
-	var memory, descriptors, disk float64
-	_, err := fmt.Sscan(r.Sh(fmt.Sprintf(`awk '/VmRSS/ {print $2 / 1024}' /proc/%d/status; ls /proc/%[1]d/fd | wc -l
-		du -sxm --exclude=fs "$RAGTIME_HOME" 2>/dev/null | cut -f1`, status.PID)), &memory, &descriptors, &disk)
+	var memory, disk float64
+	_, err := fmt.Sscan(r.Sh(fmt.Sprintf(`awk '/VmRSS/ {print $2 / 1024}' /proc/%d/status
+		du -sxm --exclude=fs "$RAGTIME_HOME" 2>/dev/null | cut -f1`, status.PID)), &memory, &disk)
 	rig.Check(r.T, err)
-	held, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", r.KeeperPID()))
-	rig.Check(r.T, err)
-	return map[string]float64{"the keeper's descriptors": float64(len(held)), "memory, MB": memory, "goroutines": float64(status.Goroutines), "descriptors": descriptors, "disk, MB": disk}
+	return map[string]float64{"memory, MB": memory, "goroutines": float64(status.Goroutines), "disk, MB": disk}
+}
+
+// descriptors counts those of the server and of the keeper by kind, such as "keeper socket" or "server output.log".
+func descriptors(r *rig.Rig) map[string]int {
+	kinds := map[string]int{}
+	for who, pid := range map[string]int{"server": r.ServerPID(), "keeper": r.KeeperPID()} {
+		links, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+		rig.Check(r.T, err)
+		for _, link := range links {
+			if target, err := os.Readlink(link); err == nil { // or it has just been closed
+				kinds[who+" "+cmp.Or(serial.ReplaceAllString(filepath.Base(target), ""), "terminal")]++
+			}
+		}
+	}
+	return kinds
+}
+
+// serial is what tells two of a kind apart: a number, or an id.
+var serial = regexp.MustCompile(`:?\[?[a-f]*\d[\da-f]*\]?`)
+
+// checkNoneIsLeftOpen ends the panes of the load, and requires the descriptors to go back to what they were before it.
+// Under load they follow the number of panes, which would hide a slow leak.
+func checkNoneIsLeftOpen(r *rig.Rig, before map[string]int) {
+	const slack = 3 // for what is opened at its first use: the logs of the panes that stay, and the database's readers
+	r.T.Logf("descriptors before the load: %v\nat its end: %v", before, descriptors(r))
+	r.Sh(`for pane in $(rt sh list --json | jq -r '.[] | select(.pid > 0) | .name | select(test("^p[0-9]"))'); do rt sh kill $pane; done`)
+	rig.Matches(r.T, "^none is left open$", func() string {
+		left := ""
+		for kind, count := range descriptors(r) {
+			if count > before[kind]+slack {
+				left += fmt.Sprintf("%s: %d, from %d\n", kind, count, before[kind])
+			}
+		}
+		return cmp.Or(left, "none is left open")
+	})
+	r.T.Logf("at rest again: %v", descriptors(r))
 }
 
 func shell(r *rig.Rig, script string) error {
