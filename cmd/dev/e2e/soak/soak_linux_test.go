@@ -102,6 +102,9 @@ func TestUseLevelsOff(t *testing.T) {
 	series := map[string][]float64{}
 	ticks := time.NewTicker(length / samples)
 	defer ticks.Stop()
+	for counts["panes"].Load() < panes && ctx.Err() == nil { // until then, all grows with their number
+		<-ticks.C
+	}
 	for n := range samples {
 		select {
 		case <-ticks.C:
