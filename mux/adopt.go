@@ -189,6 +189,7 @@ func (m *Mux) Leave() error {
 	for _, p := range m.Panes() {
 		p.checkpoint(checkpointEvery)
 	}
+	m.leaveBacklog()
 	m.mu.Lock()
 	m.stopping = true
 	m.mu.Unlock()

@@ -45,6 +45,7 @@ func (m *Mux) Revive() {
 	panes := m.restored
 	m.restored = nil
 	m.mu.Unlock()
+	m.sendBacklog()
 	for _, p := range panes {
 		if p.adopted {
 			p.resume()

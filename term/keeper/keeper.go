@@ -121,6 +121,7 @@ func (k *keeper) answer(m message) (answer message) {
 	case opHello:
 		answer.Text, answer.Notes = k.crash, k.notes
 	case opNotes:
+		k.garbage += weight(k.notes) // which may be replaced
 		maps.Copy(k.notes, m.Notes)
 	case opNext:
 		answer = k.after(m.Key)
@@ -141,9 +142,17 @@ func (k *keeper) answer(m message) (answer message) {
 		closeAll(m.fds)
 		answer.Error = fmt.Sprintf("this keeper is too old for %q", m.Op)
 	}
-	k.garbage += (len(m.Notes) + len(answer.Notes)) << 16
+	k.garbage += weight(m.Notes) + weight(answer.Notes)
 	answer.Op = m.Op
 	return answer
+}
+
+// weight is about how many bytes it takes to pass notes on.
+func weight(notes map[string][]byte) (bytes int) {
+	for _, note := range notes {
+		bytes += 8 * len(note)
+	}
+	return bytes
 }
 
 func (k *keeper) after(key string) (next message) {

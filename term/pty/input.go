@@ -48,6 +48,14 @@ func (p *Process) Backlog() int {
 	return len(p.input.waiting)
 }
 
+// TakeBacklog returns that input, which is then not sent.
+func (p *Process) TakeBacklog() (data []byte) {
+	p.input.Lock()
+	defer p.input.Unlock()
+	data, p.input.waiting = p.input.waiting, nil
+	return data
+}
+
 func (p *Process) flushInput() {
 	// It fails only when the terminal is closed, and then nobody is left to read.
 	_ = p.conn.Write(func(fd uintptr) bool {

@@ -64,6 +64,23 @@ func TestKeysTypedInTheGapArrive(t *testing.T) {
 	r.Run("sh", "wait", "a", "--text", "typed meanwhile")
 }
 
+func TestInputThatAProgramHasNotReadArrivesOnceAfterRestarts(t *testing.T) {
+	r := newRig(t)
+	r.Sh("mkfifo gate")
+	p := script(r, "a", `stty -icanon -echo; echo ready; cat gate; exec cat`)
+	p.Shows("ready")
+	r.Sh(`for from in 1 10001 20001; do rt sh send a "$(seq -s ' ' $from $((from + 9999))) "; done`)
+	restart(r)
+	restart(r)
+	r.Sh(": >gate")
+	p.Keys("30001 ")
+	p.Shows(`3\s?0\s?0\s?0\s?1\s*\z`)
+	restart(r)
+	p.Keys("30002\r")
+	log := rig.Matches(t, "30002", func() string { return r.Run("fs", "cat", "agents/a/output.log") })
+	countsUp(t, "the input", strings.TrimPrefix(log, "ready"), 1)
+}
+
 func TestAQueryIsAnsweredOnce(t *testing.T) {
 	r := newRig(t)
 	r.Sh("mkfifo gate")
