@@ -48,6 +48,7 @@ func (b *Batch) Get(k Key) (*Record, error) { return b.tx.db.Get(k) }
 
 // Note stores a record that no directory shows. Undoing the batch takes it back too.
 func (b *Batch) Note(k Key, data Object) error {
+	b.tx.event = &Event{Type: EventWrite, Actor: b.actor, Key: k}
 	b.tx.setProvenance(k, &provenance{actor: b.actor, op: OpWrite})
 	_, err := b.tx.Upsert(k, data)
 	return err

@@ -84,16 +84,17 @@ func (tx *Tx) storeAt(at location, k Key, fields Object) func() error {
 // move takes a record to another directory on its table.
 func (tx *Tx) move(a Actor, r *Record, from, to location) error {
 	e := &Event{Type: EventMove, Actor: a, Path: to.recordPath(), From: from.recordPath(), Key: r.Key, Before: r}
-	return tx.fileEvent(e, OpMove, tx.s.checkWritable(to), tx.moveTo(to, r.Key))
+	return tx.fileEvent(e, OpMove, tx.s.checkWritable(to), tx.moveTo(to, r.Key, nil))
 }
 
-func (tx *Tx) moveTo(to location, k Key) func() error {
+// moveTo returns the action that has a record show at a location, with these fields merged into it.
+func (tx *Tx) moveTo(to location, k Key, fields Object) func() error {
 	return func() error {
 		r, err := tx.db.Get(k) // as earlier rules have left it
 		if r == nil {
 			return err
 		}
-		return tx.storeAt(to, k, r.Data)()
+		return tx.storeAt(to, k, merge(r.Data, fields))()
 	}
 }
 
@@ -145,9 +146,13 @@ func (tx *Tx) fileEvent(e *Event, op string, objection error, apply func() error
 	case err != nil:
 		return err
 	case !tx.acted:
-		return Errorf(Rejected, "no rule handles %s for %s, so nothing was done: see rt rules list", e.Type, e.Path)
+		return unhandled(e)
 	}
 	return nil
+}
+
+func unhandled(e *Event) error {
+	return Errorf(Rejected, "no rule handles %s for %s, so nothing was done: see rt rules list", e.Type, e.Path)
 }
 
 // raiseFor raises an event that an actor asked for by name.

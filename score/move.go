@@ -56,19 +56,10 @@ func (tx *Tx) moveFor(m Move, cause *Event) error {
 		e.Data = b.json
 	}
 	tx.credit(r, e.credited(), cause.level() == 0 && e.credited().Name == cause.Actor.Name)
-	tx.apply = func() error {
-		now, err := tx.db.Get(r.Key) // as earlier rules have left it
-		if now == nil {
-			return err
-		}
-		data := merge(now.Data, m.Fields)
-		to.filter().Impose(data)
-		_, err = tx.Upsert(r.Key, data)
-		return err
-	}
+	tx.apply = tx.moveTo(to, r.Key, m.Fields)
 	_, err = tx.raise(e)
 	if tx.apply = nil; err == nil && !tx.acted {
-		return Errorf(Rejected, "no rule handles %s for %s, so nothing was done: see rt rules list", e.Type, e.Path)
+		return unhandled(e)
 	}
 	return err
 }
