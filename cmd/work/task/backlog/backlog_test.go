@@ -39,11 +39,21 @@ var lists = map[string]struct{ text, want string }{
 		"1 A\n3 B\n5 C\n6 D d\n7 E\n8 F\n9 G\n10 H\nfinished 2, unboxed 0",
 	},
 	"nested boxes are needs, and the rest is the body": {
-		"# Shop\n- [ ] Cart\n  Keep it small.\n\n  - in cents\n\t- [ ] Totals\n  - [x] Design\n    gone too\n    - [ ] Icons\n\nThe end.\n",
+		"# Shop\n- [ ] Cart\n  Keep it small.\n\n  - in cents\n\t- [ ] Totals\n  - [x] Design\n    in green\n    - [ ] Icons\n\nThe end.\n",
 		`2 Cart {"body":"Keep it small.\n\n- in cents","context":"# Shop\n\nThe end.","section":"Shop"} <Totals <Icons
 6 Totals {"context":"# Shop\n\nThe end.","part_of":"in cents","section":"Shop"}
-9 Icons {"context":"# Shop\n\nThe end.","part_of":"Design","section":"Shop"}
+9 Icons {"context":"# Shop\n\nThe end.\n\n- [x] Design\n  in green","part_of":"Design","section":"Shop"}
 finished 1, unboxed 0`,
+	},
+	"the text of ticked items goes with the open ones within them": {
+		"- [x] Phase 1\n  Keep the API.\n  - [x] Schema\n    Use UUIDs.\n    - [ ] Index\n  - [ ] Docs\n- [ ] Ship\n",
+		`5 Index {"context":"- [x] Phase 1\n  Keep the API.\n\n- [x] Schema\n  Use UUIDs.","part_of":"Schema"}
+6 Docs {"context":"- [x] Phase 1\n  Keep the API.","part_of":"Phase 1"}
+7 Ship
+finished 2, unboxed 0`,
+	},
+	"unless it is too long": {
+		"- [x] A\n  " + strings.Repeat("x", maxContext) + "\n  - [ ] B\n  - [ ] C", "3 B {\"part_of\":\"A\"}\n4 C {\"part_of\":\"A\"}\nfinished 1, unboxed 0, left out 2",
 	},
 	"code, comments and front matter hold no items": {
 		"---\ntags:\n- [ ] no\n---\n~~~\n- [ ] no\n~~~\n<!--\n- [ ] no\n-->\n- [ ] A\n  " + fence + "md\n  - [ ] kept\n\n  # kept\n  " + fence,

@@ -14,6 +14,9 @@ type entry struct {
 	task  *Item  // the nearest task at or above it
 	owner *entry // the nearest entry at or above it that is a task, finished or not
 	body  []line
+	// These are set for an owner.
+	parent *entry // the owner that it is within
+	text   string // its line and its body, if it is finished and has one
 }
 
 // checklist follows the nesting of the list in one section.
@@ -43,6 +46,8 @@ func (p *plan) readChecklist(s *section) error {
 		if e.item != nil {
 			e.unwrap()
 			e.item.set("body", textOf(e.body))
+		} else if slices.ContainsFunc(e.body, line.saysSomething) {
+			e.text = textOf(append([]line{e.line}, e.body...))
 		}
 	}
 	return nil
@@ -78,9 +83,9 @@ func (c *checklist) beginTask(e, outer *entry) (err error) {
 	if outer.owner == nil {
 		c.placeStray(true)
 	}
-	e.owner, c.owners = e, append(c.owners, e)
+	e.owner, e.parent, c.owners = e, outer.owner, append(c.owners, e)
 	if e.item, err = c.begin(c.section, e.line, c.name(), shorten(outer.words), e.box == tickedBox); e.item != nil {
-		if e.task = e.item; outer.task != nil {
+		if e.task, e.item.parent = e.item, e.parent; outer.task != nil {
 			outer.task.Needs = append(outer.task.Needs, e.item)
 		}
 	}

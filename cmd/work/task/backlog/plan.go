@@ -28,18 +28,18 @@ type section struct {
 
 // sectionsOf returns the sections in the file's order, starting with the whole.
 func sectionsOf(lines []line) []*section {
-	all := []*section{{}}
+	all, hasList := []*section{{}}, false
 	for _, ln := range lines {
 		last := all[len(all)-1]
-		if ln.kind != heading || ln.indent > 1 && slices.ContainsFunc(last.lines, isBullet) { // that one is within an item
-			last.lines = append(last.lines, ln)
+		if ln.kind != heading || ln.indent > 1 && hasList { // that one is within an item
+			last.lines, hasList = append(last.lines, ln), hasList || isBullet(ln)
 			continue
 		}
 		for last.heading.level >= ln.level {
 			last = last.parent
 		}
 		s := &section{heading: ln, parent: last}
-		last.children, all = append(last.children, s), append(all, s)
+		last.children, all, hasList = append(last.children, s), append(all, s), false
 	}
 	return all
 }
@@ -148,25 +148,45 @@ func (item *Item) set(field, text string) {
 // share gives each task the text around it, as its context: what is in no task, in its section and in those above.
 func (p *plan) share(s *section, above string) {
 	own := textOf(slices.DeleteFunc(s.loose, func(ln line) bool { return ln.kind == rule }))
-	if len(above)+len(own) > min(maxContext, MaxSize/max(1, len(p.Items))) {
-		for _, ln := range s.loose {
-			p.LeftOut.add(ln.number)
-		}
+	if len(above)+len(own) > p.room() {
+		p.leaveOut(s.loose)
 		own = ""
 	}
 	text := paragraphs(above, fmt.Sprintf("%.1000s", s.heading.raw), own)
+	context := text
+	if own == "" && (p.steps[s] || s.name() == s.heading.words) { // its title or its section has the heading
+		context = above
+	}
 	for _, item := range s.items {
-		if own == "" && (p.steps[s] || s.name() == s.heading.words) { // its title or its section has the heading
-			item.set("context", above)
-		} else {
-			item.set("context", text)
-		}
+		item.set("context", paragraphs(context, p.textAbove(item.parent, p.room()-len(context))))
 	}
 	for _, child := range s.children {
 		if child.hasItems {
 			p.share(child, text)
 		}
 	}
+}
+
+// room is how much context each task may have.
+func (p *plan) room() int { return min(maxContext, MaxSize/max(1, len(p.Items))) }
+
+func (p *plan) leaveOut(lines []line) {
+	for _, ln := range lines {
+		p.LeftOut.add(ln.number)
+	}
+}
+
+// textAbove is that of the ticked items from e outwards, which no task has, as far as there is room for it.
+func (p *plan) textAbove(e *entry, room int) (text string) {
+	for ; e != nil; e = e.parent {
+		if len(text)+len(e.text) <= room {
+			text = paragraphs(e.text, text)
+		} else if e.text != "" {
+			p.leaveOut(e.body)
+			e.text = "" // so that its lines are named once
+		}
+	}
+	return text
 }
 
 func paragraphs(texts ...string) string {
