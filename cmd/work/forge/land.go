@@ -93,6 +93,11 @@ func (p *project) canPropose(ctx context.Context, w *work.Work) error {
 	if err != nil {
 		return err
 	}
+	if w.Task != nil {
+		if err := p.checkNeeds(ctx, w.Repo, *w.Task, git.RemoteBranch{Remote: target.Remote, Branch: target.Branch}); err != nil {
+			return err
+		}
+	}
 	f, err := p.forge(ctx, w.Repo.Git, target.Remote)
 	if err != nil {
 		return err

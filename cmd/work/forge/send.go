@@ -37,6 +37,8 @@ func (p *project) send(ctx context.Context, repo *worktree.Project, s subject) e
 		if s, err = subjectByID(p.service.work.Score, s.ID); err != nil || s.record.Step != stepSend {
 			return err
 		}
+	} else if err := p.checkNeeds(ctx, repo, s.Task, s.landing.Checked.RemoteBranch); err != nil {
+		return err
 	}
 	r := round{Repo: repo.Git, subject: s, checked: s.landing.Checked, proposal: s.landing.Proposal}
 	f, err := p.forge(ctx, repo.Git, r.checked.Remote)

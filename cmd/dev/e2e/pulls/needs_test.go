@@ -24,3 +24,28 @@ func TestATaskNeverStartsWithoutANeedThatWasMergedUpstream(t *testing.T) {
 		})
 	}
 }
+
+func TestATaskIsNotProposedWithoutANeedThatHasLandedOnlyHere(t *testing.T) {
+	for _, how := range []string{"--pr", "via: pr"} {
+		t.Run(how, func(t *testing.T) {
+			const why, team = "task b needs a, which has landed on main and is not on origin/main", "agents: [{name: w, run: sh ~/worker, worktree: true}]\n"
+			s := newShop(t)
+			s.Write("../work", `echo x >"$1.txt"`)
+			s.Write(".ragtime/team.yaml", team+"land: {review: true, branch: main}")
+			s.Sh("rt trust; rt up; rt task add 'Do b' --id b --needs a --state pending")
+			s.add("a")
+			s.Sh("rt fs wait landing/review/a.json; rt land a; rt fs wait landing/review/b.json")
+			if how == "--pr" {
+				s.Has(s.Sh("! rt land b --pr 2>&1"), why)
+				s.GitHub.Commit("main", "a.txt", "x\n")
+				s.Sh("rt land b --pr")
+			} else {
+				s.Write(".ragtime/team.yaml", team+"land: {review: true, branch: main, via: pr}")
+				s.Sh("rt trust; rt task move b done")
+				s.needsYou(why)
+				s.GitHub.Commit("main", "a.txt", "x\n")
+			}
+			s.Run("fs", "wait", "landing/proposed/b.json", "--timeout", "30s")
+		})
+	}
+}
