@@ -69,8 +69,10 @@ func (d disk) list(dir string) listing {
 	for _, name := range names {
 		if size > maxFolderSize {
 			l.failures[name] = fmt.Errorf("its folder is over the limit of %d MiB", maxFolderSize>>20)
+		} else if sub, _, nested := strings.Cut(name, "/"); nested {
+			l.failures[name] = fmt.Errorf("no folder in %s/ is read: move the file up, or rename %s to .%[2]s to keep it out of force", filepath.Base(dir), sub)
 		} else if isMisnamed(name) {
-			l.failures[name] = fmt.Errorf("it is not read until you end its name in .yaml")
+			l.failures[name] = errors.New("it is not read until you end its name in .yaml")
 		} else if data, err := d.read(filepath.Join(dir, name)); err != nil {
 			l.failures[name] = err
 		} else {
@@ -80,7 +82,7 @@ func (d disk) list(dir string) listing {
 	return l
 }
 
-// names returns as many as the limits allow, also with an error.
+// names returns as many as the limits allow, also with an error. Of a subfolder it names one rule file, to be refused.
 func (d disk) names(dir string) ([]string, error) {
 	dir, err := d.locate(dir)
 	if err != nil {
@@ -91,8 +93,18 @@ func (d disk) names(dir string) ([]string, error) {
 		return nil, err
 	}
 	defer opened.Close()
-	all, err := opened.Readdirnames(maxEntries + 1)
-	names := slices.DeleteFunc(slices.Sorted(slices.Values(all)), func(name string) bool { return !isRuleFile(name) && !isModule(name) && !isMisnamed(name) })
+	all, err := opened.ReadDir(maxEntries + 1)
+	var names []string
+	for _, entry := range all {
+		if name := entry.Name(); isRuleFile(name) || isModule(name) || isMisnamed(name) {
+			names = append(names, name)
+		} else if len(all) > maxFiles { // too many to look into
+			continue
+		} else if found := d.ruleUnder(filepath.Join(dir, name)); found != "" {
+			names = append(names, filepath.Join(name, found))
+		}
+	}
+	slices.Sort(names)
 	if len(names) > maxFiles || len(all) > maxEntries {
 		return names[:min(len(names), maxFiles)], fmt.Errorf("it has more than the limit of %d rule files", maxFiles)
 	}
@@ -100,6 +112,28 @@ func (d disk) names(dir string) ([]string, error) {
 		err = nil
 	}
 	return names, err
+}
+
+// ruleUnder returns the path within a folder of its first rule file, or "". Hidden folders are passed over.
+func (d disk) ruleUnder(dir string) (found string) {
+	located, err := d.locate(dir)
+	if err != nil || strings.HasPrefix(filepath.Base(dir), ".") {
+		return ""
+	}
+	seen := 0
+	_ = fs.WalkDir(os.DirFS(located), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch seen++; {
+		case err != nil || seen > maxFiles:
+			return fs.SkipAll
+		case path != "." && entry.IsDir() && (entry.Name()[0] == '.' || filepath.Join(located, path) == d.mount):
+			return fs.SkipDir
+		case isRuleFile(entry.Name()):
+			found = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 func (d disk) read(path string) ([]byte, error) {

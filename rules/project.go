@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ const (
 	rulesDir   = ".ragtime/rules"
 	teamFile   = ".ragtime/team.yaml"
 )
+
+// These are a home's, and no project's.
+const configFile, homeLock = "config.yaml", "server.lock"
 
 // maxProjects is how many projects are followed before the oldest that has no files is dropped, until
 // its next use. Every repository that a command is run in would otherwise be watched for good.
@@ -42,7 +46,7 @@ type Project struct {
 	// given. Both are relative to Dir.
 	Files   []string `json:"files"`
 	Changed []string `json:"changed"`
-	// Misnamed says that a file which was meant to be the team file, or a folder of rules, is not read.
+	// Misnamed says that a file which was meant to have settings, or a folder of rules, is not read.
 	Misnamed error `json:"-"`
 	// ScriptsOff reports whether a rule has scripts that do not run for want of trust.
 	ScriptsOff bool `json:"scripts_off"`
@@ -82,7 +86,7 @@ func (p *project) scan(d disk, builtIn *rulefile.Modules) {
 	p.misnamed = nil
 	if folder, err := d.locate(filepath.Join(p.dir, projectDir)); err == nil {
 		p.misnamed = errors.Join(yamlfile.Misnamed(filepath.Join(folder, filepath.Base(teamFile))),
-			yamlfile.MisnamedFolder(filepath.Join(folder, filepath.Base(rulesDir))))
+			yamlfile.MisnamedFolder(filepath.Join(folder, filepath.Base(rulesDir))), misplacedConfig(d, folder))
 	}
 	if _, exists := p.content[teamFile]; !exists && p.misnamed == nil {
 		p.misnamed = misplacedTeamFile(d, p.dir)
@@ -112,6 +116,20 @@ func misplacedTeamFile(d disk, dir string) error {
 		}
 	}
 	return nil
+}
+
+// misplacedConfig looks for the user's own settings in a project's folder. They are in their place if that is a home
+// too, or if the home links to them, as in a repository of dotfiles.
+func misplacedConfig(d disk, folder string) error {
+	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	path, own := filepath.Join(folder, configFile), filepath.Join(filepath.Dir(d.mount), configFile)
+	if !exists(path) || exists(filepath.Join(folder, homeLock)) {
+		return nil
+	}
+	if read, _ := d.locate(own); read == path {
+		return nil
+	}
+	return fmt.Errorf("%s is not read: move the project's settings to %s beside it, and your own to %s", path, filepath.Base(teamFile), own)
 }
 
 // rulesIn picks the rule files and modules out of a project's files.

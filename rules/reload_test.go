@@ -157,3 +157,33 @@ func TestAnOldCopyOfTheQueuesRuleIsRefusedAndTheBuiltInRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleInASubfolderIsNamedAsAMistake(t *testing.T) {
+	for _, dir := range []string{"home/rules", "shop/.ragtime/rules"} {
+		f := start(t)
+		f.save(dir+"/.off/b.yaml", namespace("hidden"))
+		f.save(dir+"/notes/readme.md", "no rule")
+		f.save(dir+"/guards/deep/a.yaml", namespace("nested"))
+		check(t, f.Trust(f.shop, f.Inspect(f.shop).Digest))
+		f.is(dir+"/guards/deep/a.yaml", Broken, "no folder in rules/ is read: move the file up, or rename guards to .guards")
+		if problems := f.Problems(); len(problems) != 1 || f.has("nested") {
+			t.Errorf("%s: the problems are %q", dir, problems)
+		}
+		check(t, os.Rename(f.path(dir+"/guards/deep/a.yaml"), f.path(dir+"/a.yaml")))
+		f.until("the mistake goes", func() bool { return f.has("nested") && len(f.Problems()) == 0 })
+	}
+}
+
+func TestAConfigInAProjectIsRefusedUnlessAHomeReadsIt(t *testing.T) {
+	f := start(t)
+	f.save("shop/.ragtime/config.yaml", "land: {check: make test}")
+	f.save("blog/.ragtime/config.yaml", "theme: dark")
+	for _, root := range []string{f.shop, f.blog} {
+		_, err := f.TeamFile(root)
+		fails(t, err, root+"/.ragtime/config.yaml is not read")
+	}
+	check(t, os.Symlink(f.path("shop/.ragtime/config.yaml"), f.path("home/config.yaml")))
+	f.save("blog/.ragtime/"+homeLock, "")
+	check(t, f.Inspect(f.shop).Misnamed)
+	check(t, f.Inspect(f.blog).Misnamed)
+}
