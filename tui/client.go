@@ -20,7 +20,6 @@ import (
 var errNoPane = errors.New("there is no pane")
 
 func (c *client) Viewer() *mux.Viewer { return c.viewer }
-func (c *client) Cwd() string         { return c.Caller.Cwd }
 func (c *client) Env() []string       { return c.Caller.Env }
 func (c *client) Detach()             { c.end(Detached) }
 func (c *client) Flash(text string)   { c.do(func(m *model) { m.Flash(text) }) }
@@ -30,7 +29,7 @@ func (c *client) ToggleSidebar()      { c.do(func(m *model) { m.sidebarHidden = 
 
 func (c *client) Prompt(label, initial string, done func(string) error) {
 	c.do(func(m *model) {
-		m.Prompt(label, initial, func(answer string) { c.start(func() error { return done(answer) }) })
+		dialog.Prompt(m, label, initial, func(answer string) { c.start(func() error { return done(answer) }) })
 	})
 }
 

@@ -2,12 +2,12 @@ package tui
 
 import (
 	"cmp"
-	"fmt"
 	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"ragtime/tui/outer"
+	"ragtime/tui/theme"
 )
 
 // clipboard has one copy under way at a time, so that the last is the one that stays.
@@ -32,9 +32,9 @@ func (m *model) setClipboard(what copied) {
 	}
 	board.busy, board.next = true, nil
 	declared := board.declared
-	m.inBackground(func() func(*model) {
+	m.Background(func() func() {
 		reach := c.outer().Copy(what.text, c.screen.Send, declared)
-		return func(m *model) {
+		return func() {
 			if what.byUser {
 				m.Flash(describeCopy(what.text, reach, m.KeyFor("paste")))
 			}
@@ -46,10 +46,7 @@ func (m *model) setClipboard(what copied) {
 }
 
 func describeCopy(text string, reach outer.Reach, pasteKey string) string {
-	amount := "1 character"
-	if n := utf8.RuneCountInString(text); n != 1 {
-		amount = fmt.Sprint(n, " characters")
-	}
+	amount := theme.Count(utf8.RuneCountInString(text), "character")
 	switch reach {
 	case outer.Clipboard:
 		return "Copied " + amount
@@ -65,9 +62,9 @@ func describeCopy(text string, reach outer.Reach, pasteKey string) string {
 // pastePrimary is the middle button. With no primary selection to read, it pastes the last copy.
 func (m *model) pastePrimary() {
 	c, target := m.client, m.window.Current.Focused
-	m.inBackground(func() func(*model) {
+	m.Background(func() func() {
 		text := cmp.Or(c.outer().Primary(), c.Clients.kept())
-		return func(m *model) {
+		return func() {
 			if text != "" && m.window.Current.Focused == target {
 				m.paste(uv.PasteEvent{Content: text})
 			}

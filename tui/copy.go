@@ -136,9 +136,9 @@ func (d *selectionDrag) follow(m *model) {
 		return
 	}
 	d.ticking = true
-	m.inBackground(func() func(*model) {
+	m.Background(func() func() {
 		time.Sleep(dragScrollTime)
-		return func(m *model) {
+		return func() {
 			if d.ticking = false; !d.released && m.window.frozen[d.pane] == d.mode {
 				d.follow(m)
 			}

@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/tui/chooser"
-	"ragtime/tui/dialog"
 	"ragtime/tui/help"
 	"ragtime/tui/palette"
 	"ragtime/tui/popup"
@@ -41,7 +40,6 @@ func (m *model) Flash(text string) {
 	m.later(tea.Tick(flashTime, func(time.Time) tea.Msg { return over }))
 }
 
-// Fail does nothing with no error.
 func (m *model) Fail(err error) {
 	if err != nil {
 		m.remarks.failure = err.Error()
@@ -69,10 +67,6 @@ func (m *model) remove(v view.View) (found bool) {
 	return len(m.stack) < before
 }
 
-func (m *model) Prompt(label, initial string, done func(string)) {
-	dialog.Prompt(m, label, initial, done)
-}
-
 func (m *model) ShowPane(session string) error {
 	err := m.client.showPane(session)
 	if err == nil {
@@ -83,9 +77,9 @@ func (m *model) ShowPane(session string) error {
 }
 
 func (m *model) Background(work func() func()) {
-	m.inBackground(func() func(*model) {
+	m.later(func() tea.Msg {
 		then := work()
-		return func(*model) { then() }
+		return act{do: func(*model) { then() }, done: make(chan struct{})}
 	})
 }
 

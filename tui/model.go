@@ -75,9 +75,8 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 	case view.Changed:
 		m.configure()
 		m.status.follow(m.client, m.config.Status)
+		m.views.Update(msg)
 		m.broadcast(msg)
-	case view.News:
-		m.Flash(string(msg))
 	case flashOver:
 		m.remarks.expire(msg)
 	default:
@@ -97,7 +96,6 @@ func (m *model) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 func (m *model) later(cmd tea.Cmd) { m.commands = append(m.commands, cmd) }
 
 func (m *model) broadcast(msg tea.Msg) {
-	m.later(m.views.Update(msg))
 	for _, v := range slices.Clone(m.stack) {
 		if slices.Contains(m.stack, v) {
 			m.later(v.Update(msg))

@@ -180,8 +180,3 @@ func (c *client) send(a act) {
 	case <-c.ctx.Done():
 	}
 }
-
-// inBackground runs work off the loop, and then has the loop call what it returns.
-func (m *model) inBackground(work func() func(*model)) {
-	m.later(func() tea.Msg { return act{do: work(), done: make(chan struct{})} })
-}

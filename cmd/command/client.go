@@ -36,8 +36,7 @@ type Client interface {
 
 	// Viewer is the client's place among the windows.
 	Viewer() *mux.Viewer
-	// Cwd and Env are those of the rt that attached.
-	Cwd() string
+	// Env is that of the rt that attached.
 	Env() []string
 	// Detach ends this client and leaves the panes running.
 	Detach()

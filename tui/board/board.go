@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/work/task"
 	"ragtime/tui/records"
 	"ragtime/tui/view"
 	"ragtime/tui/viewkeys"
@@ -49,8 +50,8 @@ func (b *Board) roots() []string {
 		roots = append(roots, ns.Root)
 	}
 	slices.Sort(roots)
-	if i := slices.Index(roots, records.TaskRoot); i > 0 {
-		roots = slices.Insert(slices.Delete(roots, i, i+1), 0, records.TaskRoot)
+	if i := slices.Index(roots, task.Root); i > 0 {
+		roots = slices.Insert(slices.Delete(roots, i, i+1), 0, task.Root)
 	}
 	return roots
 }

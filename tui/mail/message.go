@@ -31,8 +31,8 @@ type Message struct {
 // Latest returns the newest messages to a recipient, or with "" to anyone, newest first.
 // Those of an earlier answer that have not changed are not read again.
 func Latest(s *score.Score, to string, limit int, earlier []Message) ([]Message, error) {
-	ns, ok := records.Namespace(s, root)
-	if !ok || ns.DynKey == nil {
+	ns := records.Namespace(s, root)
+	if ns.DynKey == nil {
 		return nil, nil
 	}
 	// A name that is used again keeps its place in the order of creation.
@@ -54,7 +54,7 @@ func Latest(s *score.Score, to string, limit int, earlier []Message) ([]Message,
 
 // At returns the message at a path of the tree, if it is one.
 func At(s *score.Score, path string) (Message, bool) {
-	ns, _ := records.Namespace(s, root)
+	ns := records.Namespace(s, root)
 	info, err := s.Stat(path)
 	if err != nil || info.Record == nil || info.Record.Table != ns.Table {
 		return Message{}, false

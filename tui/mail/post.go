@@ -10,7 +10,6 @@ import (
 	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/picker"
-	"ragtime/tui/records"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -34,7 +33,7 @@ func (p Post) Read(m Message) {
 // MarkRead moves a message to the human out of their inbox.
 func (p Post) MarkRead(m Message) {
 	if m.unread() {
-		p.report(p.App.Score.Rename(records.Human, m.pathIn(inbox), m.pathIn(read), true))
+		p.Host.Fail(p.App.Score.Rename(app.AtUI, m.pathIn(inbox), m.pathIn(read), true))
 	}
 }
 
@@ -100,7 +99,7 @@ func (p Post) Write(initial string, to ...string) {
 		}
 		var missed []string
 		for _, name := range to {
-			if _, err := p.App.Send(records.Human, name, text, false); err != nil {
+			if _, err := p.App.Send(app.AtUI, name, text, false); err != nil {
 				missed = append(missed, name)
 				p.Host.Fail(err)
 			}
@@ -111,15 +110,9 @@ func (p Post) Write(initial string, to ...string) {
 	})
 }
 
-func (p Post) remove(m Message) { p.report(p.App.Score.Remove(records.Human, m.path())) }
+func (p Post) remove(m Message) { p.Host.Fail(p.App.Score.Remove(app.AtUI, m.path())) }
 
 func (p Post) undo() {
-	_, err := p.App.Score.Undo(records.Human, 0)
-	p.report(err)
-}
-
-func (p Post) report(err error) {
-	if err != nil {
-		p.Host.Fail(err)
-	}
+	_, err := p.App.Score.Undo(app.AtUI, 0)
+	p.Host.Fail(err)
 }

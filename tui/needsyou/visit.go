@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/mux/attention"
 	"ragtime/score"
@@ -48,7 +49,7 @@ func (g *Guide) visit(item attention.Item) {
 	case isMail && item.Kind == attention.Message:
 		mail.Post{App: g.App, Host: g.Host}.Read(m)
 	case t.State == task.Review:
-		g.run("review", "--", task.Table+"/"+t.ID)
+		g.run("review", "--", work.OfTask+t.ID)
 	case item.IsInPane() && g.Host.ShowPane(item.ShellID) == nil:
 		g.Host.Flash(item.Describe())
 		g.App.Attention.Seen(item.ShellID)
@@ -75,7 +76,7 @@ func (g *Guide) actions(item attention.Item) (keys view.Bindings) {
 	}
 	t := g.taskOf(item)
 	if t.Landing != nil {
-		keys = append(keys, view.Bind("v", "review", func() { g.run("review", "--", task.Table+"/"+t.ID) }).Explain("review its work"))
+		keys = append(keys, view.Bind("v", "review", func() { g.run("review", "--", work.OfTask+t.ID) }).Explain("review its work"))
 	}
 	if keys = append(keys, checklog.Key(g.App, g.Host, t)...); item.ShellID == "" {
 		return keys
@@ -93,7 +94,7 @@ func (g *Guide) dismissKey(item attention.Item) view.Binding {
 		if m, ok := mail.At(g.App.Score, item.Path); ok && item.Kind == attention.Message {
 			mail.Post{App: g.App, Host: g.Host}.MarkRead(m)
 		} else if item.Effect != 0 {
-			g.report(g.App.Score.Settle(item.Effect))
+			g.Host.Fail(g.App.Score.Settle(item.Effect))
 		} else {
 			g.App.Attention.Resolve(item.ID)
 		}
@@ -117,10 +118,4 @@ func (g *Guide) taskOf(item attention.Item) task.Task {
 	return task.Task{}
 }
 
-func (g *Guide) run(words ...string) { g.report(g.Host.Run(words...)) }
-
-func (g *Guide) report(err error) {
-	if err != nil {
-		g.Host.Fail(err)
-	}
-}
+func (g *Guide) run(words ...string) { g.Host.Fail(g.Host.Run(words...)) }

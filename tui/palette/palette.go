@@ -30,8 +30,7 @@ type palette struct {
 	offered  command.Table
 	field    *dialog.Field
 	found    command.Table
-	chosen   int
-	scroll   view.Scroll
+	rows     view.List
 	cursor   int
 	problem  string
 	listRows int
@@ -66,8 +65,7 @@ func (p *palette) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		p.step(view.Wheel(msg))
 	case tea.MouseClickMsg:
-		if row := msg.Y - aboveList; row >= 0 && row < p.listRows && p.scroll.Top()+row < len(p.found) {
-			p.chosen = p.scroll.Top() + row
+		if p.rows.Click(msg.Y-aboveList, len(p.found)) {
 			p.run()
 		}
 	}
@@ -97,7 +95,7 @@ func (p *palette) press(key tea.KeyPressMsg) {
 	}
 }
 
-func (p *palette) step(rows int) { p.chosen = view.Clamp(p.chosen+rows, len(p.found)) }
+func (p *palette) step(rows int) { p.rows.Step(rows, len(p.found)) }
 
 func (p *palette) edit(msg tea.Msg) {
 	p.field.Edit(msg)
@@ -115,7 +113,7 @@ func (p *palette) named() (*command.Command, []string) {
 
 // filter lists the named command, then names that have the letters in order, then summaries that have the text.
 func (p *palette) filter() {
-	p.chosen, p.problem, p.found = 0, "", nil
+	p.rows.Chosen, p.problem, p.found = 0, "", nil
 	add := func(c *command.Command) {
 		if !slices.Contains(p.found, c) {
 			p.found = append(p.found, c)
@@ -148,10 +146,10 @@ func (p *palette) filter() {
 
 // complete puts the chosen command in the field, unless it is there, and reports whether it did.
 func (p *palette) complete() bool {
-	if named, _ := p.named(); len(p.found) == 0 || named == p.found[p.chosen] {
+	if named, _ := p.named(); len(p.found) == 0 || named == p.found[p.rows.Chosen] {
 		return false
 	}
-	p.field.Set(p.found[p.chosen].Name + " ")
+	p.field.Set(p.found[p.rows.Chosen].Name + " ")
 	p.filter()
 	return true
 }
@@ -185,13 +183,11 @@ func (p *palette) Render(width, height int) string {
 }
 
 func (p *palette) list(t *theme.Theme, width int) []theme.Line {
-	var lines []theme.Line
-	from, to := p.scroll.Window(p.chosen, len(p.found), p.listRows)
-	for i, c := range p.found[from:to] {
+	lines := p.rows.Render(t, len(p.found), width, min(len(p.found), p.listRows), func(i int) theme.Line {
+		c := p.found[i]
 		name := theme.Line{theme.S(t.Strong, c.Name)}.Fit(min(17, width/3))
-		line := theme.Spread(append(name, theme.S(t.Muted, " "+c.Summary)), theme.Line{theme.S(t.Key, p.keys.Describe(c.Name))}, width-3)
-		lines = append(lines, t.Row(line, width, from+i == p.chosen))
-	}
+		return theme.Spread(append(name, theme.S(t.Muted, " "+c.Summary)), theme.Line{theme.S(t.Key, p.keys.Describe(c.Name))}, width-3)
+	})
 	switch {
 	case p.problem != "":
 		lines = append(lines[:min(len(lines), 1)], theme.Paragraph(t.Bad, "\n"+p.problem, width)...)

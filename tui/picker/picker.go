@@ -33,8 +33,7 @@ type picker struct {
 	title   string
 	choices []Choice
 	done    func(name string)
-	chosen  int
-	scroll  view.Scroll
+	list    view.List
 }
 
 // Show asks for one of choices, of which there is at least one, and calls done
@@ -53,11 +52,11 @@ func (p *picker) keys() view.Bindings {
 	})
 }
 
-func (p *picker) step(rows int) { p.chosen = view.Clamp(p.chosen+rows, len(p.choices)) }
+func (p *picker) step(rows int) { p.list.Step(rows, len(p.choices)) }
 
 func (p *picker) choose() {
 	p.host.Close(p)
-	p.done(p.choices[p.chosen].Name)
+	p.done(p.choices[p.list.Chosen].Name)
 }
 
 func (p *picker) Update(msg tea.Msg) tea.Cmd {
@@ -67,8 +66,7 @@ func (p *picker) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseWheelMsg:
 		p.step(view.Wheel(msg))
 	case tea.MouseClickMsg:
-		if i := p.scroll.Top() + msg.Y - 1; msg.Y > 0 && i < len(p.choices) {
-			p.chosen = i
+		if p.list.Click(msg.Y-1, len(p.choices)) {
 			p.choose()
 		}
 	}
@@ -78,12 +76,8 @@ func (p *picker) Update(msg tea.Msg) tea.Cmd {
 func (p *picker) Render(width, height int) string {
 	t := p.host.Theme()
 	width = min(width, widest)
-	from, to := p.scroll.Window(p.chosen, len(p.choices), height-2)
-	var lines []theme.Line
-	for i := from; i < to; i++ {
-		choice := p.choices[i]
-		line := theme.Spread(theme.Line{theme.S(t.Text, choice.Name)}, theme.Line{choice.Remark}, width-7)
-		lines = append(lines, t.Row(line, width-4, i == p.chosen))
-	}
+	lines := p.list.Render(t, len(p.choices), width-4, min(len(p.choices), height-2), func(i int) theme.Line {
+		return theme.Spread(theme.Line{theme.S(t.Text, p.choices[i].Name)}, theme.Line{p.choices[i].Remark}, width-7)
+	})
 	return theme.Render(theme.Clip(t.Frame(p.title, lines, width), width, height))
 }

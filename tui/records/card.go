@@ -14,9 +14,6 @@ import (
 	"ragtime/tui/theme"
 )
 
-// Human is who the UI acts as.
-var Human = score.Actor{Name: score.Human, Terminal: "ui"}
-
 // Card is a record as a list shows it.
 type Card struct {
 	*score.Record

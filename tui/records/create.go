@@ -6,9 +6,12 @@ import (
 	"path"
 	"strings"
 
+	"ragtime/cmd/app"
 	"ragtime/cmd/repo/project"
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/store"
+	"ragtime/tui/dialog"
 	"ragtime/tui/picker"
 )
 
@@ -43,10 +46,10 @@ func (k Keys) create() {
 // askTitle comes back with the title if it is refused, so nothing typed is lost.
 func (k Keys) askTitle(scope, initial string) {
 	label := "new"
-	if k.Shelf.ns.Table == taskTable {
+	if k.Shelf.ns.Table == task.Table {
 		label = "new task"
 	}
-	k.Host.Prompt(label, initial, func(title string) {
+	dialog.Prompt(k.Host, label, initial, func(title string) {
 		if title = strings.TrimSpace(title); title == "" {
 			return
 		}
@@ -64,14 +67,14 @@ func (k Keys) add(scope, title string) error {
 		return errors.New(k.Shelf.root + "/ no longer has a writable directory")
 	}
 	fields := score.Object{cmp.Or(ns.TextField, "title"): title}
-	if root := k.project(); root != "" && ns.Table == taskTable {
+	if root := k.project(); root != "" && ns.Table == task.Table {
 		fields["project"] = root
 	}
 	body, err := store.Encode(fields)
 	if err != nil {
 		return err
 	}
-	ref, err := k.App.Score.CreateTitled(Human, path.Join(ns.Root, scope, dir.Name), title, body)
+	ref, err := k.App.Score.CreateTitled(app.AtUI, path.Join(ns.Root, scope, dir.Name), title, body)
 	if err != nil {
 		return err
 	}

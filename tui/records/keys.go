@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/app"
+	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/tui/checklog"
@@ -18,12 +19,6 @@ import (
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 	"ragtime/tui/viewkeys"
-)
-
-// Tasks are the records that can be given to an agent, and belong to a project.
-const (
-	TaskRoot  = "tasks"
-	taskTable = "tasks"
 )
 
 // Keys acts on a shelf's selection. Every change is a file operation on the
@@ -56,7 +51,7 @@ func (k Keys) Bindings() view.Bindings {
 		view.Bind("u", "undo", k.undo).Explain("undo your last change"),
 		view.Bind("/", "search", k.filter).Explain("show only what has a text in it"),
 	)
-	if k.Shelf.ns.Table == taskTable {
+	if k.Shelf.ns.Table == task.Table {
 		keys = append(keys, k.projectKey())
 	}
 	return keys
@@ -89,10 +84,10 @@ func (k Keys) moves(card Card) view.Bindings {
 func (k Keys) changes(card Card) view.Bindings {
 	edit := func() { k.report(k.Host.Run("edit", "--back", k.View, "--", card.Path)) }
 	keys := view.Bindings{view.Bind("e", "edit", edit).Explain("edit it in $EDITOR")}
-	if card.Table == taskTable {
+	if card.Table == task.Table {
 		keys = append(keys, view.Bind("a", "give", func() { k.give(card) }).Explain("give it to an agent"))
 		if card.Data["landing"] != nil || card.Data["landed"] != nil {
-			keys = append(keys, view.Bind("v", "review", func() { k.report(k.Host.Run("review", "--", taskTable+"/"+card.ID)) }).Explain("review its work"))
+			keys = append(keys, view.Bind("v", "review", func() { k.report(k.Host.Run("review", "--", work.OfTask+card.ID)) }).Explain("review its work"))
 		}
 	}
 	return append(keys, view.Bind("x", "delete", func() { k.remove(card) }))
@@ -112,16 +107,14 @@ func (k Keys) showDetails(ref score.Key) {
 // report shows a refusal, or else the change, before the next key is read.
 func (k Keys) report(err error) (done bool) {
 	k.Shelf.Load()
-	if err != nil {
-		k.Host.Fail(err)
-	}
+	k.Host.Fail(err)
 	return err == nil
 }
 
 // shift moves a record among the directories of the root that it shows in.
 func (k Keys) shift(card Card, step int) {
 	here := k.Shelf.Columns[k.Shelf.column].dir
-	ns, _ := Namespace(k.App.Score, here.Root)
+	ns := Namespace(k.App.Score, here.Root)
 	k.move(card, ns, step+slices.IndexFunc(ns.Dirs, func(d score.Dir) bool { return path.Join(ns.Root, d.Name) == here.Path }))
 }
 
@@ -132,7 +125,7 @@ func (k Keys) move(card Card, ns score.Namespace, index int) {
 	}
 	dir := task.Directory{Root: ns.Root, Path: path.Join(ns.Root, ns.Dirs[index].Name)}
 	to := filePath(dir, card.Key)
-	move := func() { k.report(k.App.Score.Rename(Human, card.Path, to, true)) }
+	move := func() { k.report(k.App.Score.Rename(app.AtUI, card.Path, to, true)) }
 	switch state := ns.Dirs[index].Filter["state"]; {
 	case to == card.Path:
 	case card.Task.Landing != nil && (state == task.Done || state == task.Queued):
@@ -143,13 +136,13 @@ func (k Keys) move(card Card, ns score.Namespace, index int) {
 }
 
 func (k Keys) remove(card Card) {
-	if k.report(k.App.Score.Remove(Human, card.Path)) {
+	if k.report(k.App.Score.Remove(app.AtUI, card.Path)) {
 		k.Host.Flash("deleted " + theme.Truncate(card.Title, 30) + "; u undoes")
 	}
 }
 
 func (k Keys) undo() {
-	entry, err := k.App.Score.Undo(Human, 0)
+	entry, err := k.App.Score.Undo(app.AtUI, 0)
 	if k.report(err) {
 		k.Shelf.Follow(entry.Key)
 		k.Host.Flash(fmt.Sprintf("undid %s of %s", entry.Op, theme.Truncate(cmp.Or(entry.After.Text("title"), entry.Before.Text("title"), entry.Key.ID), 30)))
@@ -157,7 +150,7 @@ func (k Keys) undo() {
 }
 
 func (k Keys) filter() {
-	k.Host.Prompt("search", k.Shelf.Filtered(), func(text string) { k.Shelf.Filter(k.Host, text) })
+	dialog.Prompt(k.Host, "search", k.Shelf.Filtered(), func(text string) { k.Shelf.Filter(k.Host, text) })
 }
 
 func (k Keys) projectKey() view.Binding {

@@ -88,7 +88,7 @@ func (s *Shelf) Total() int {
 
 // Load reads the records again, and finds the selected one wherever it now is.
 func (s *Shelf) Load() {
-	s.ns, _ = Namespace(s.score, s.root)
+	s.ns = Namespace(s.score, s.root)
 	columns, err := s.read()
 	if s.Err = err; err == nil {
 		s.Columns = columns
@@ -96,14 +96,14 @@ func (s *Shelf) Load() {
 	}
 }
 
-// Namespace finds the namespace of records with this root.
-func Namespace(s *score.Score, root string) (score.Namespace, bool) {
+// Namespace finds the namespace of records with this root, or else a zero one.
+func Namespace(s *score.Score, root string) score.Namespace {
 	for _, ns := range Namespaces(s) {
 		if ns.Root == root {
-			return ns, true
+			return ns
 		}
 	}
-	return score.Namespace{}, false
+	return score.Namespace{}
 }
 
 // Namespaces lists those that hold records.

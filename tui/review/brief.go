@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"ragtime/cmd/work/review"
+	"ragtime/tui/dialog"
 	"ragtime/tui/pager"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
@@ -125,7 +126,7 @@ func (v *Review) showBrief() {
 func (v *Review) subject() string { return cmp.Or(v.ownSubject, v.look.Subject) }
 
 func (v *Review) editSubject() {
-	v.host.Prompt("subject", v.subject(), func(text string) {
+	dialog.Prompt(v.host, "subject", v.subject(), func(text string) {
 		v.ownSubject = strings.TrimSpace(text)
 		v.host.Flash("L lands it as: " + v.subject())
 	})

@@ -160,7 +160,7 @@ func (v *Review) editNote(label, text string, save func(string) error) {
 			v.host.Fail(err)
 			v.editNote(label, text, save)
 		} else {
-			v.resume()
+			v.refresh()
 		}
 	})
 }

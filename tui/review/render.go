@@ -99,7 +99,7 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 	}
 	var right theme.Line
 	if n := len(review.Unsent(v.placed)); n > 0 {
-		right = append(right, theme.S(t.Warn, count(n, "note")+"  "))
+		right = append(right, theme.S(t.Warn, theme.Count(n, "note")+"  "))
 	}
 	if v.busy != "" {
 		right = append(right, theme.S(t.Muted, v.busy+"…"))
@@ -108,7 +108,7 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 		for _, f := range v.files {
 			all.Added, all.Removed = all.Added+f.Added, all.Removed+f.Removed
 		}
-		right = slices.Concat(right, theme.Line{theme.S(t.Muted, count(len(v.files), "file"))}, size(t, &all))
+		right = slices.Concat(right, theme.Line{theme.S(t.Muted, theme.Count(len(v.files), "file"))}, size(t, &all))
 	}
 	lines := t.Title("REVIEW", left, right, width)
 	var states theme.Line

@@ -1,5 +1,5 @@
 // Package review is the view in which the human reads some work, writes notes on it, and lands, returns or discards it.
-// All of git's work is done in commands, off the UI's goroutine, which hand back a result.
+// All of git's work is done in the background.
 package review
 
 import (
@@ -54,7 +54,6 @@ type Review struct {
 	outdated bool
 	lastKey  string
 	lastAt   time.Time
-	commands []tea.Cmd
 }
 
 // shown is what was loaded. It is replaced whole, and only when the user asks, so that nothing moves under their eyes.
@@ -72,12 +71,6 @@ type shown struct {
 type progress struct {
 	since, updated time.Time
 	state, commit  string
-}
-
-// result is what a command hands back to the view that started it.
-type result struct {
-	to    *Review
-	apply func()
 }
 
 // Show opens the view. arg is a review.Request as JSON.
@@ -119,10 +112,6 @@ func (v *Review) leave() {
 // Update implements view.View.
 func (v *Review) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case result:
-		if msg.to == v {
-			msg.apply()
-		}
 	case view.Changed:
 		v.refresh()
 	case popup.Ended: // the user may have edited the work
@@ -136,18 +125,20 @@ func (v *Review) Update(msg tea.Msg) tea.Cmd {
 	case tea.MouseClickMsg:
 		v.click(msg)
 	}
-	commands := v.commands
-	v.commands = nil
-	return tea.Batch(commands...)
+	return nil
 }
 
-// later runs work off the UI's goroutine, and then what it returns on it.
+// later runs work in the background, and then what it returns, unless the view has been closed.
 func (v *Review) later(work func() (apply func())) {
-	v.commands = append(v.commands, func() tea.Msg { return result{v, work()} })
+	v.host.Background(func() func() {
+		apply := work()
+		return func() {
+			if v.ctx.Err() == nil {
+				apply()
+			}
+		}
+	})
 }
-
-// resume has the host call Update, which hands over the commands that a dialog's answer has started.
-func (v *Review) resume() { v.host.Push(v) }
 
 // open takes a new look at the work of that name.
 func (v *Review) open(name string) {

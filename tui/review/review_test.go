@@ -151,6 +151,7 @@ func TestASentNoteThatIsEditedGoesAgain(t *testing.T) {
 
 func TestHoldsThatWereCutOffAreNotApprovedUnasked(t *testing.T) {
 	h, v := showing(t, cart, changes)
+	h.Stalled = true
 	v.look.Held = strings.Split("adds a skip,changes the check,adds a key,is too big", ",")
 	h.Screen(80, 9)
 	h.Keys("L")
@@ -164,6 +165,7 @@ func TestHoldsThatWereCutOffAreNotApprovedUnasked(t *testing.T) {
 
 func TestAVerdictsKeyThatIsHeldDownJudgesOnce(t *testing.T) {
 	h, v := showing(t, cart, changes)
+	h.Stalled = true
 	next := v.shown
 	h.Keys("D")
 	if v.busy != "discarding" {

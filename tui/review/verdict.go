@@ -3,17 +3,15 @@ package review
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	tea "charm.land/bubbletea/v2"
 
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/review"
 	"ragtime/tui/dialog"
+	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
 
@@ -41,19 +39,14 @@ func (v *Review) land(asPR bool) {
 		v.judge("landing", func() (_ string, err error) {
 			id, err = look.Land(choices)
 			return look.Label() + " is in the queue", err
-		}, func() tea.Msg {
-			if outcome := look.Outcome(id); outcome != "" {
-				return view.News(outcome)
-			}
-			return nil
-		})
+		}, func() string { return look.Outcome(id) })
 	}
 	var unread []string
 	if n := len(review.Unsent(v.placed)); n > 0 {
-		unread = append(unread, count(n, "unsent note"))
+		unread = append(unread, theme.Count(n, "unsent note"))
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(v.files), func(f diff.File) bool { return !f.TooLong })); n > 0 {
-		unread = append(unread, count(n, "file")+" too long to show")
+		unread = append(unread, theme.Count(n, "file")+" too long to show")
 	}
 	if len(look.Held) > 0 && !v.holdsRead {
 		unread = append(unread, "holds that only i shows")
@@ -62,10 +55,7 @@ func (v *Review) land(asPR bool) {
 		land()
 		return
 	}
-	dialog.Confirm(v.host, "land it with "+strings.Join(unread, " and ")+"?", func() {
-		land()
-		v.resume()
-	})
+	dialog.Confirm(v.host, "land it with "+strings.Join(unread, " and ")+"?", land)
 }
 
 func (v *Review) sendBack() {
@@ -87,43 +77,47 @@ func (v *Review) sendBack() {
 	dialog.Compose(v.host, "what should change?", "", func(words string) {
 		if words = strings.TrimSpace(words); words != "" {
 			send(words)
-			v.resume()
 		}
 	})
 }
 
 func (v *Review) discard() { v.judge("discarding", v.look.Discard, nil) }
 
-// judge carries out a verdict and moves on. after, if not nil, follows one that succeeds.
-func (v *Review) judge(doing string, verdict func() (said string, err error), after tea.Cmd) {
+// judge carries out a verdict and moves on. outcome, if not nil, waits for what there is to say of one that has succeeded.
+// Both are told even if the view has been closed.
+func (v *Review) judge(doing string, verdict func() (said string, err error), outcome func() string) {
 	v.busy = doing
 	look := v.look
-	v.commands = append(v.commands, func() tea.Msg {
+	v.host.Background(func() func() {
 		said, err := verdict()
-		if v.ctx.Err() != nil { // the view has been closed
-			if err != nil {
-				said = err.Error()
-			}
-			return view.News(said)
-		}
-		return result{v, func() {
+		return func() {
 			v.busy = ""
-			if v.host.Fail(err); errors.Is(err, work.ErrChanged) {
-				v.open(look.Name)
-			} else if err == nil {
-				v.host.Flash(said)
+			open := v.ctx.Err() == nil
+			if err != nil {
+				if v.host.Fail(err); open && errors.Is(err, work.ErrChanged) {
+					v.open(look.Name)
+				}
+				return
+			}
+			if v.host.Flash(said); open {
 				v.release()
 				v.shown, v.page = shown{}, page{layout: v.layout}
 				v.next(said, look.WorkID)
-				v.commands = append(v.commands, after)
 			}
-		}}
+			if outcome != nil {
+				v.flashLater(outcome)
+			}
+		}
 	})
 }
 
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
+func (v *Review) flashLater(wait func() string) {
+	v.host.Background(func() func() {
+		text := wait()
+		return func() {
+			if text != "" {
+				v.host.Flash(text)
+			}
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"ragtime/cmd/app"
 	"ragtime/tui/records"
 	"ragtime/tui/view"
 	vt "ragtime/tui/view/viewtest"
@@ -64,7 +65,7 @@ func TestARefreshReadsOnlyTheRecordsThatChanged(t *testing.T) {
 	h := vt.NewHost(t)
 	write := func(id, title string) {
 		body := fmt.Sprintf(`{"title": %q, "notes": %q}`, title, strings.Repeat("x", 900_000))
-		if err := h.App.Score.WriteFile(records.Human, "tasks/inbox/"+id+".json", []byte(body)); err != nil {
+		if err := h.App.Score.WriteFile(app.AtUI, "tasks/inbox/"+id+".json", []byte(body)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -47,7 +47,7 @@ type Sidebar struct {
 func New(a *app.App, host view.Host) *Sidebar {
 	return &Sidebar{
 		app: a, host: host, scrolls: map[string]*view.Scroll{},
-		tasks: records.NewShelf(a.Score, records.TaskRoot, "active", "", "blocked", "pending", "inbox", "failed", "done"),
+		tasks: records.NewShelf(a.Score, task.Root, task.Active, "", task.Blocked, task.Pending, task.Inbox, task.Failed, task.Done),
 		Sizes: sizes.New(a, host),
 	}
 }
@@ -170,8 +170,4 @@ func (s *Sidebar) goTo(session string) {
 	}
 }
 
-func (s *Sidebar) run(words ...string) {
-	if err := s.host.Run(words...); err != nil {
-		s.host.Fail(err)
-	}
-}
+func (s *Sidebar) run(words ...string) { s.host.Fail(s.host.Run(words...)) }

@@ -102,7 +102,7 @@ func (s slot) draw(t *theme.Theme, width int, selected bool) theme.Line {
 	title := append(theme.Line{theme.Space(1)}, s.card.Heading(t)...)
 	// The owner's own row names the task, so the title comes first here.
 	owner := theme.Line{theme.S(t.Muted, s.card.Holder())}
-	if s.card.Holder() != "" && title.Width()+1+owner.Width() <= width-3 && s.card.Data.Text("state") != "done" {
+	if s.card.Holder() != "" && title.Width()+1+owner.Width() <= width-3 && s.card.Data.Text("state") != task.Done {
 		title = theme.Spread(title, owner, width-3)
 	}
 	return t.Row(title.Truncate(width-3), width, selected)
@@ -115,8 +115,8 @@ func shareRows(groups []group, room int) []int {
 	half := room / 2
 	for _, upTo := range []func(group) int{
 		func(g group) int { return only(g.first >= 0, g.last-g.first+1) },
-		func(g group) int { return only(g.Name == "active", min(len(g.slots), half)) },
-		func(g group) int { return only(g.Name != "done" || g.first >= 0, len(g.slots)) },
+		func(g group) int { return only(g.Name == task.Active, min(len(g.slots), half)) },
+		func(g group) int { return only(g.Name != task.Done || g.first >= 0, len(g.slots)) },
 		func(g group) int { return len(g.slots) },
 	} {
 		wants := make([]int, len(groups))

@@ -68,9 +68,6 @@ const (
 // Hint names a key and what it does, as in {"n", "new"}.
 type Hint struct{ Key, Does string }
 
-// News is a message that the host flashes, even if the view whose command yields it has been closed.
-type News string
-
 // Changed tells views to read their data again. One stands for any number of
 // changes since the last.
 type Changed uint8
@@ -92,7 +89,7 @@ const (
 func (c Changed) Has(topics Changed) bool { return c&topics != 0 }
 
 // Host is what a view may ask of the client that shows it. Views call it from
-// Update, from Render (Theme only) or from a Prompt callback. Calls
+// Update, from Render (Theme only) or from a dialog's callback. Calls
 // take effect before they return, so the next key already finds the new view.
 type Host interface {
 	// Theme is the client's theme now. It changes with the config and the terminal.
@@ -103,10 +100,8 @@ type Host interface {
 	Close(v View)
 	// Flash shows a passing remark in the status bar.
 	Flash(text string)
-	// Fail shows why something was refused, until the next key.
+	// Fail shows why something was refused, until the next key. With nil it does nothing.
 	Fail(err error)
-	// Prompt asks for a line of text, and calls done unless it is cancelled.
-	Prompt(label, initial string, done func(text string))
 	// ShowPane closes every view and focuses a session's pane.
 	ShowPane(session string) error
 	// Run starts a command of the table for this client, as in Run("trust"). It

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
+	"ragtime/cmd/app"
 	"ragtime/score"
-	"ragtime/tui/records"
 )
 
 // announceRefusals tells of what the Score has refused outside the UI. A shell
@@ -18,7 +18,7 @@ func (s *Set) announceRefusals() {
 		}
 		s.announced = entry.Time
 		switch {
-		case entry.Writer == score.Human+":"+records.Human.Terminal: // the view has said so
+		case entry.Writer == score.Human+":"+app.AtUI.Terminal: // the view has said so
 		case entry.Actor == score.Human:
 			s.host.Fail(errors.New(cmp.Or(entry.Path, entry.Op) + ": " + entry.Reason))
 		default:

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"ragtime/cmd/app"
 	"ragtime/tui/board"
 	"ragtime/tui/checklog"
@@ -89,11 +87,7 @@ func (s *Set) Open(name, arg string) error {
 }
 
 // Update takes every Changed, before the views on the host's stack do.
-func (s *Set) Update(msg tea.Msg) tea.Cmd {
-	changed, ok := msg.(view.Changed)
-	if !ok {
-		return nil
-	}
+func (s *Set) Update(changed view.Changed) {
 	if !s.sidebar.Active() {
 		s.sidebar.Update(changed)
 	}
@@ -111,7 +105,6 @@ func (s *Set) Update(msg tea.Msg) tea.Cmd {
 	if changed.Has(view.Records) {
 		s.announceRefusals()
 	}
-	return nil
 }
 
 // BarRows is how many rows to keep for the status bar.

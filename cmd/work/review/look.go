@@ -240,7 +240,7 @@ func Next(ctx context.Context, a *app.App, caller work.Caller, skip []string) (*
 	var names []string
 	for _, r := range records {
 		if !slices.Contains(skip, TaskWorkID(r)) {
-			names = append(names, task.Table+"/"+r.ID)
+			names = append(names, work.OfTask+r.ID)
 		}
 	}
 	sessions := a.Agents.List()

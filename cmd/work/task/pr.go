@@ -2,9 +2,6 @@ package task
 
 import "fmt"
 
-// Proposed is the state of a task that waits for its pull request to be merged.
-const Proposed = "proposed"
-
 // What the checks of a pull request's head come to. Where some are required, only those count.
 const (
 	ChecksNone      = "none" // which is not green

@@ -51,7 +51,7 @@ type Summary struct {
 	Project   string    `json:"project,omitempty"`
 	Why       string    `json:"why,omitempty"`
 	Held      []string  `json:"held,omitempty"`
-	Changes   *changes  `json:"changes,omitempty"`
+	Changes   *Diffstat `json:"changes,omitempty"`
 	PR        *PR       `json:"pr,omitempty"`
 	Landed    string    `json:"landed,omitempty"`
 	LandedOn  string    `json:"landed_on,omitempty"`
@@ -60,19 +60,13 @@ type Summary struct {
 	CostUSD   float64   `json:"cost_usd,omitempty"`
 }
 
-type changes struct {
-	Files   int `json:"files"`
-	Added   int `json:"added"`
-	Removed int `json:"removed"`
-}
-
 // Summaries never returns nil.
 func Summaries(tasks []Task) []Summary {
 	list := make([]Summary, len(tasks))
 	for i, t := range tasks {
 		list[i] = Summary{
 			ID: t.ID, Title: t.Title, State: t.State, Updated: t.Updated, Owner: t.Owner, Project: t.Project, Why: t.Why(),
-			Held: t.Held, Changes: (*changes)(t.Diffstat), PR: t.PR, Landed: t.Landed, LandedOn: t.LandedOn, Flaky: t.Flaky, Unchecked: t.Unchecked, CostUSD: t.CostUSD,
+			Held: t.Held, Changes: t.Diffstat, PR: t.PR, Landed: t.Landed, LandedOn: t.LandedOn, Flaky: t.Flaky, Unchecked: t.Unchecked, CostUSD: t.CostUSD,
 		}
 	}
 	return list

@@ -21,6 +21,7 @@ const (
 	Review   = "review"
 	Queued   = "queued"
 	Checking = "checking"
+	Proposed = "proposed" // it waits for its pull request to be merged
 	Done     = "done"
 	Failed   = "failed"
 )
@@ -47,7 +48,11 @@ type Task struct {
 }
 
 // Diffstat is the size of a task's work.
-type Diffstat struct{ Files, Added, Removed int }
+type Diffstat struct {
+	Files   int `json:"files"`
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+}
 
 func (d Diffstat) String() string {
 	files := "files"

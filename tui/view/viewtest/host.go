@@ -11,7 +11,6 @@ import (
 
 	"ragtime/cmd/app"
 	"ragtime/term/input"
-	"ragtime/tui/dialog"
 	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
@@ -24,6 +23,8 @@ type Host struct {
 	// Failure is the last that was shown, and Shown the panes that were gone to.
 	Failure string
 	Shown   []string
+	// Stalled leaves work in the background undone.
+	Stalled bool
 
 	t     testing.TB
 	theme *theme.Theme
@@ -101,11 +102,11 @@ func (h *Host) Fail(err error) {
 func (h *Host) KeyFor(name string) string { return "ctrl-b " + name[:1] }
 func (h *Host) Cwd() string               { return h.Dir }
 
-// Background does the work at once.
-func (h *Host) Background(work func() func()) { work()() }
-
-func (h *Host) Prompt(label, initial string, done func(string)) {
-	dialog.Prompt(h, label, initial, done)
+// Background does the work at once, or if the host is Stalled never.
+func (h *Host) Background(work func() func()) {
+	if !h.Stalled {
+		work()()
+	}
 }
 
 func (h *Host) Push(v view.View) {
