@@ -5,7 +5,7 @@
 //	stage     entered when                                    arrives when                     waits again when
 //	answered  a hook can carry text                           rt hook has printed it           it could not
 //	woken     the agent is idle, and a hook waits to wake it  a prompt shows its header, or    that hook had gone
-//	                                                          a turn has come and gone
+//	                                                          a hook has ended a new turn
 //	pasted    the agent is idle, at an empty prompt           (Enter makes it entered)         the user submits something else,
 //	entered   the prompt has shown the paste, and Enter is    as woken; with no hooks, when    or the prompt is empty again
 //	          pressed                                         the screen moves on              and nothing came of it
@@ -81,6 +81,10 @@ type Batch struct {
 	mail  []*Mail
 	left  time.Time
 	turns int // the agent's count when it was handed over
+	// stopped is true once a hook has ended a turn since then.
+	stopped bool
+	// resting is since when the agent has been idle and could have taken it. It is zero while it is not.
+	resting time.Time
 
 	// Of a paste.
 	releaseKeys func()
@@ -173,7 +177,7 @@ func (m *Machine) Pasting() bool { return m.out != nil && m.out.stage == pasted 
 
 func (m *Machine) depart(mail []*Mail, stage stage, route Route, turns int) *Batch {
 	m.Box.noteHanded(mail)
-	m.out = &Batch{Text: compose(mail), stage: stage, route: route, mail: mail, left: m.now, turns: turns, releaseKeys: func() {}}
+	m.out = &Batch{Text: compose(mail), stage: stage, route: route, mail: mail, left: m.now, resting: m.now, turns: turns, releaseKeys: func() {}}
 	return m.out
 }
 
@@ -204,6 +208,9 @@ func (m *Machine) Interrupt() {
 
 // Answer adds to a hook's answer the mail that it can carry. If it returns a batch, Printed must follow.
 func (m *Machine) Answer(k harness.Hook, reply *harness.Reply) *Batch {
+	if m.out != nil && k.Event == harness.Stop && k.Subagent == "" {
+		m.out.stopped = true
+	}
 	atTool := k.Event == harness.PreToolUse || k.Event == harness.PostToolUse
 	carries := (atTool || k.Event == harness.Stop) && k.TakesText && !k.MayLoseText
 	if !carries || reply.Decision == harness.Deny || reply.Decision == harness.Ask || m.out != nil {
@@ -359,18 +366,28 @@ func (m *Machine) paste(a Agent) (held string) {
 // follow looks for a receipt other than a hook's, and gives up on a batch that is lost.
 func (m *Machine) follow(a Agent) (held string) {
 	b := m.out
+	if !a.Idle {
+		b.resting = time.Time{}
+	} else if b.resting.IsZero() {
+		b.resting = m.now
+	}
 	if b.route == ByPaste {
 		if held, inPrompt := m.followPaste(a); inPrompt {
 			return held
 		}
 	}
+	// A CLI also looks busy as it starts a new conversation, and drops the prompt that came meanwhile.
+	worked := a.Turns > b.turns && b.stage != pasted
 	switch {
 	case b.stage == answered || !a.Idle:
 	case m.Keyboard != nil && !a.showsPrompt():
 		return "its prompt is not on screen"
-	case a.Turns > b.turns && b.stage != pasted:
+	case worked && (b.stopped || !a.Hooked):
 		m.finish(b.mail) // a CLI may fold mail that came during a turn into that turn, and fire no hook for it
-	case m.before(b.left.Add(ReceiptPatience)):
+	case m.before(b.resting.Add(ReceiptPatience)):
+	case worked:
+		m.lost++
+		m.Interrupt()
 	case !b.moved: // an agent that is only slow would get a second copy
 		return "it has not yet taken the message"
 	default:
@@ -420,6 +437,7 @@ func (m *Machine) followPaste(a Agent) (held string, dealt bool) {
 		return err.Error(), true
 	}
 	b.stage, b.enters, b.lastEnter, b.screen, b.turns = entered, b.enters+1, m.now, a.Screen, a.Turns
+	b.stopped, b.resting = false, m.now
 	m.before(m.now.Add(delay))
 	return "", true
 }

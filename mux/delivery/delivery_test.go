@@ -209,6 +209,29 @@ func TestASlowAgentGetsNoSecondCopyAndOneThatDropsMailGetsAFew(t *testing.T) {
 	s.want(maxLost+1, 0)
 }
 
+func TestWorkWithNoPromptIsAReceiptOnlyIfAHookEndsIt(t *testing.T) {
+	s := newScene(t)
+	s.post(Mail{Text: "hello"})
+	enterAndWork := func(end harness.Event) {
+		s.show(harness.Draft)
+		s.pass(EnterDelay(s.CLI))
+		s.agent.Idle, s.agent.Turns = false, s.agent.Turns+1
+		s.show(harness.Empty)
+		s.pass(time.Minute)
+		s.hook(end)
+		s.agent.Idle = true
+		s.pass(0)
+	}
+	enterAndWork(harness.SessionEnd)
+	s.want(1, 1) // its prompt may still come
+	s.rest()
+	if s.want(2, 1); !strings.Contains(s.keys.String(), "Sent again") {
+		t.Error("it does not say that it may be a repeat")
+	}
+	enterAndWork(harness.Stop)
+	s.want(2, 2, "1 paste")
+}
+
 func TestAWakerLeavesADraftButTheHumansWordsAreTyped(t *testing.T) {
 	s := newScene(t)
 	stale, waker := s.Waker(), s.Waker()
