@@ -146,6 +146,9 @@ func (p *Pane) adopt(a *adoption) error {
 		p.spec.Env = append([]string{}, strings.FieldsFunc(string(a.Env), func(r rune) bool { return r == 0 })...)
 	}
 	p.adopted, p.keys.used = true, true // for all that is known
+	if p.Info().Lent {
+		p.keys.line = agentsLine
+	}
 	p.mux.busy.Add(1)
 	p.setRunning(process, a.kept, a.Pane.Started)
 	return nil

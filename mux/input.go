@@ -24,6 +24,7 @@ type keyboard struct {
 	held  []byte
 	last  time.Time
 	used  bool // the process has had input, from the user or a program
+	line  lineState
 }
 
 // Write sends bytes to the process, past any hold. It never blocks: what the

@@ -113,11 +113,7 @@ func (f *inputFile) Flush() error {
 		return nil
 	}
 	f.pause.Stop()
-	if f.byHuman {
-		f.pane.Reclaim()
-	} else {
-		f.pane.Lend()
-	}
+	f.pane.NoteKeys([]byte(text), f.byHuman)
 	return typingError(f.app.Agents.Type(f.pane.ID(), text))
 }
 

@@ -53,6 +53,25 @@ func TestWhatAnAgentHasAShellOrAPopupRunIsNotTheHumans(t *testing.T) {
 	})
 }
 
+func TestALineThatAnAgentBeganIsNotTheHumansOnTheirEnter(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	for name, steps := range map[string]struct{ agent, human string }{
+		"alone":     {"rt sh send alone 'rt send human alone'", "\r"},
+		"added":     {"printf 'rt send human add' | rt fs write agents/added/input", "ed\r"},
+		"continued": {`rt sh send continued --enter 'rt send human continued \'`, "\r"},
+		"restarted": {"rt sh send restarted 'rt send human restart'", "ed\r"},
+	} {
+		shell := sessions.Of(r, r.Run("sh", "new", "--name", name))
+		r.Run("send", p.Name, "run: "+steps.agent)
+		if shell.Shows("rt send human"); name == "restarted" {
+			r.Run("restart")
+		}
+		shell.Keys(steps.human)
+		want(t, "the sender", senderOf(r, name), name)
+	}
+}
+
 func TestWhatAnAgentLeavesInAShellIsNotTheHumans(t *testing.T) {
 	r := newRig(t)
 	sessions.InstallStandIn(r)
