@@ -43,6 +43,8 @@ hooks:
     SubagentStart: {is: subagent-start}
     SubagentStop: {is: subagent-stop, deny: block}
     SessionEnd: {is: session-end}
+  signs:
+    failed: [] # its hooks have a command's output, and not its status
 no_mount:
   mcp: true
   args:

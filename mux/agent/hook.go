@@ -270,7 +270,7 @@ func (r *Registry) record(s *session, session Session, k harness.Hook, reply har
 		Event: string(k.Event), Tool: term.Summary(k.Tool), Input: k.ToolInput,
 		Summary:  term.Summary(cmp.Or(k.Subject(), delivery.Unframed(k.Prompt), k.Note)),
 		Decision: string(reply.Decision), Reason: term.Summary(reply.Reason),
-		Failed: k.Failed, Output: term.SafeText(k.Output), Answer: term.SafeText(k.Answer),
+		Failed: k.Failed, MayHaveFailed: k.MayHaveFailed, Output: term.SafeText(k.Output), Answer: term.SafeText(k.Answer),
 	}
 	if err := s.trace.Add(entry, r.options.Settings().TraceLimit); err != nil {
 		r.options.Log.Warn("an event is missing from a trace", "session", session.Name, "error", err)

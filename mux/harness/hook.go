@@ -118,6 +118,8 @@ type Hook struct {
 	// Output is the end of what a tool printed, whether or not it Failed.
 	Failed bool
 	Output string
+	// MayHaveFailed is true if the CLI has no sign of that.
+	MayHaveFailed bool
 	// Answer is what the agent last said, at the end of a turn. A long one has lost its middle.
 	Answer string
 
@@ -194,6 +196,7 @@ func (h *Harness) decodeEvent(in input, k *Hook) {
 	k.AwaitsSubagent = k.Event == Stop && h.shows(in, signAwaitsSubagent)
 	if k.Event == PostToolUse {
 		k.Failed, k.Output = h.shows(in, signFailed), h.endOfOutput(in.text(f.Output))
+		k.MayHaveFailed = len(h.Hooks.Signs[signFailed]) == 0
 	}
 	if answer := strings.TrimSpace(in.text(f.Answer)); k.Event == Stop {
 		const start, end = 3 << 10, 1 << 10

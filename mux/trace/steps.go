@@ -25,6 +25,7 @@ const (
 	Asking    Outcome = "asks you"
 	Succeeded Outcome = "ok"
 	Failed    Outcome = "failed"
+	Ended     Outcome = "ended" // well or not
 	Denied    Outcome = "denied"
 	NoResult  Outcome = "no result"
 )
@@ -104,6 +105,8 @@ func (s *Step) take(e Entry) (over bool) {
 		s.Outcome, s.Took, s.Failed, s.Output = Succeeded, e.Time.Sub(s.Time), e.Failed, e.Output
 		if e.Failed {
 			s.Outcome = Failed
+		} else if e.MayHaveFailed {
+			s.Outcome = Ended
 		}
 		return true
 	case e.Decision == "deny":

@@ -32,6 +32,8 @@ type Entry struct {
 	// Output is the end of what a tool printed, whether or not it Failed.
 	Failed bool   `json:"failed,omitempty"`
 	Output string `json:"output,omitempty"`
+	// MayHaveFailed marks a result from a CLI that does not say whether a tool has worked.
+	MayHaveFailed bool `json:"may_have_failed,omitempty"`
 	// Answer is the start of what the agent last said, at the end of a turn.
 	Answer string `json:"answer,omitempty"`
 }
