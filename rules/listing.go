@@ -155,6 +155,11 @@ func (e *entry) status() Status {
 	return Active
 }
 
+// Hears reports whether any script may run on events of a type.
+func (e *Engine) Hears(eventType string) bool {
+	return slices.ContainsFunc(e.loaded.Load().set.byEvent[eventType], func(entry *entry) bool { return !entry.untrusted })
+}
+
 // Matches reports whether any script would run on an event.
 func (e *Engine) Matches(event *score.Event) bool {
 	run := lib.NewRun(e.world, nil, event)

@@ -25,7 +25,9 @@ func startRules(a *app.App, start func(rules.Options) (*rules.Engine, error)) (s
 		return nil, err
 	}
 	stopFollowing := toRules.FollowProjects()
+	stopMarking := toRules.MarkGuards()
 	return func() {
+		stopMarking()
 		stopFollowing()
 		a.Rules.Close()
 	}, nil

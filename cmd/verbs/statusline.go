@@ -25,7 +25,7 @@ func init() {
 }
 
 func statusline(call *command.Call, args statuslineArgs) error {
-	status := client.ReadHookInput(call.Stdin)
+	status := client.ReadHookInput(call.Stdin, client.HookPatience)
 	var relay sync.WaitGroup
 	defer relay.Wait()
 	relay.Go(rescue.Func("relaying a status", func() {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 )
@@ -124,4 +125,18 @@ func (h *Harness) shows(in input, s sign) bool {
 		}
 	}
 	return false
+}
+
+// WholeFields makes an object of the fields that come before the cut in a hook's input.
+func WholeFields(cut []byte) []byte {
+	decoder, end := json.NewDecoder(bytes.NewReader(cut)), int64(0)
+	for _, err := decoder.Token(); err == nil; {
+		if _, err = decoder.Token(); err == nil {
+			err = decoder.Decode(new(json.RawMessage))
+		}
+		if err == nil {
+			end = decoder.InputOffset()
+		}
+	}
+	return append(cut[:end:end], '}')
 }

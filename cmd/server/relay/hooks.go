@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"ragtime/mux/agent"
 	"ragtime/mux/harness"
@@ -34,6 +35,20 @@ func (r Relay) Decide(s agent.Session, k harness.Hook) harness.Reply {
 		text = append(text, refusalReport(r.Score.TakeRefusals(s.Label()))...)
 	}
 	return harness.Reply{Decision: harness.Decision(response.Decision), Reason: response.Reason, Text: strings.Join(text, "\n")}
+}
+
+// MarkGuards tells the hooks, now and from now on, whether a tool may run when the server does not answer.
+func (r Relay) MarkGuards() (stop func()) {
+	var marking sync.Mutex
+	mark := func() {
+		marking.Lock()
+		defer marking.Unlock()
+		if err := r.Home.SetGuarded(r.Rules.Hears(string(harness.PreToolUse))); err != nil {
+			r.Log.Warn("hooks may not know whether a rule decides on tool calls", "error", err)
+		}
+	}
+	defer mark()
+	return r.Rules.Watch(mark)
 }
 
 func hookEvent(s agent.Session, k harness.Hook) score.Event {

@@ -36,6 +36,13 @@ func TestRulesApproveDenyAskAndAddContext(t *testing.T) {
 	rig.Matches(t, "echo no", func() string { return r.Run("log", "--agent", "a") })
 }
 
+func TestATraceDoesNotSayThatAToolWorkedIfItsCLIDoesNot(t *testing.T) {
+	r := newRig(t)
+	r.Run("start")
+	r.Exec(strings.Replace(toolCall, "PreToolUse", "PostToolUse", 1), "rt", "hook", "--agent", "codex") // this test is the agent
+	rig.Matches(t, `ls +→ ended`, func() string { return r.Run("log", "--agent", r.Run("fs", "ls", "agents")) })
+}
+
 func TestARuleThatFailsApprovesNothing(t *testing.T) {
 	r := newRig(t)
 	addRule(r, "broken", "{event: pre-tool-use}", `response.approve("yes"); fail("oops")`)
@@ -82,11 +89,13 @@ func TestAFrozenServerNeitherStallsAnAgentNorLosesItsMail(t *testing.T) {
 	sessions.Of(r, name).HasRead(1)
 }
 
-func TestALargeToolCallReachesTheRules(t *testing.T) {
+func TestALargeToolCallReachesTheRulesOrIsDenied(t *testing.T) {
 	r := newRig(t)
 	addRule(r, "measure", "{event: pre-tool-use}", `response.deny(str(len(event.tool_input["command"])))`)
 	input := strings.Replace(toolCall, "ls", strings.Repeat("x", 200_000), 1)
 	rig.Matches(t, `"permissionDecisionReason":"200000"`, func() string { return r.Exec(input, "rt", "hook", "--agent", "claude").Stdout })
+	input = strings.Replace(toolCall, "ls", strings.Repeat("x", wire.HookInputLimit), 1)
+	rig.Matches(t, `"deny".*over 32 MiB`, func() string { return r.Exec(input, "rt", "hook", "--agent", "claude").Stdout })
 }
 
 func TestAnAgentRunAsAToolNeitherEndsTheTurnNorTakesTheMail(t *testing.T) {

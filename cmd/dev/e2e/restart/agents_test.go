@@ -110,6 +110,27 @@ func TestADenialHoldsAcrossTheGap(t *testing.T) {
 	want(t, "whether the command ran", r.TrySh("test -e forbidden").Code == 0, false)
 }
 
+func TestWithNoServerToAskOnlyAGuardedToolIsDenied(t *testing.T) {
+	r := newRig(t)
+	hook := func(event string) string {
+		return r.Exec(`{"hook_event_name": "`+event+`", "tool_name": "Bash"}`, "rt", "hook", "--agent", "claude").Stdout
+	}
+	r.Run("sh", "new", "--", "cat")
+	mend := breakServer(r)
+	want(t, "with no rule, the answer", hook("PreToolUse"), "")
+	mend()
+	r.Write(filepath.Join(r.Home, "rules", "watch.yaml"), "match: {event: pre-tool-use}\nactions: [{type: starlark, script: pass}]\n")
+	restart(r)
+	want(t, "the rule's answer", hook("PreToolUse"), "")
+
+	mend = breakServer(r)
+	matches(t, `"permissionDecision":"deny".*does not answer`, hook("PreToolUse"))
+	want(t, "the answer to a turn's end", hook("Stop"), "")
+	mend()
+	r.Run("stop")
+	want(t, "after rt stop, the answer", hook("PreToolUse"), "")
+}
+
 // hasHook reports whether a hook that is to answer runs below a process.
 func hasHook(pid int) bool {
 	args := proc.Args(pid)

@@ -56,7 +56,7 @@ func breakServer(r *rig.Rig) (mend func()) {
 	r.Sh(`cd "$RAGTIME_HOME"; mkdir aside; mv ragtime.db* aside; yes | head -c 9000 >ragtime.db`)
 	closeGap()
 	rig.Eventually(r.T, "the keeper gives up", func() bool { return !home.Home(r.Home).ServerIsDue() })
-	return func() { r.Sh(`cd "$RAGTIME_HOME"; rm ragtime.db*; mv aside/* .`) }
+	return func() { r.Sh(`cd "$RAGTIME_HOME"; rm ragtime.db*; mv aside/* .; rmdir aside`) }
 }
 
 // pids has the process of each session that runs.
