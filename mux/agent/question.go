@@ -117,7 +117,8 @@ func (r *Registry) Answer(shellID, token string, allow bool) error {
 	if allow {
 		keys = a.kind.Permission.Allow
 	}
-	var pressed Question
+	var round int
+	var answered string
 	err = ErrChanged
 	r.look(s, a, func(now time.Time) {
 		switch q, gone := s.question(); {
@@ -126,19 +127,18 @@ func (r *Registry) Answer(shellID, token string, allow bool) error {
 			err = fmt.Errorf("keys have been pressed in this dialog, so finish it there: `rt sh attach %s`", s.Name)
 		default:
 			a.asking.nextRound(now)
-			pressed, _ = s.question()
+			round, answered = a.asking.round, harness.Unwrapped(a.kind.Asked(a.screen))
 			_, err = pane.Write([]byte(keys))
 		}
 	})
 	if err != nil {
 		return err
 	}
-	closed := func(harness.Screen) (closed bool) {
-		r.look(s, a, nil)
-		r.update(func() { q, _ := s.question(); closed = q.Token != pressed.Token })
-		return closed
-	}
-	if !awaitScreen(pane, closePatience, closed) {
+	// Hooks can run ahead of the screen, on which this dialog would then pass for the next. Their word is
+	// taken only when it stays there, since the next may look the same and come with no frame between.
+	closed := awaitScreen(pane, closePatience, func(now harness.Screen) bool { return harness.Unwrapped(a.kind.Asked(now)) != answered })
+	r.look(s, a, func(time.Time) { closed = closed || a.asking.round != round })
+	if !closed {
 		return fmt.Errorf("%s got the keys, but still shows the dialog: see it with `rt sh attach %s`", s.Name, s.Name)
 	}
 	return nil

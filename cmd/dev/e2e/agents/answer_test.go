@@ -46,6 +46,14 @@ func TestAnAnswerIsForOneDialogOnly(t *testing.T) {
 	want(t, "whether the refused command ran", r.TrySh("test -e refused").Code == 0, false)
 }
 
+func TestADialogThatIsSlowToGoDoesNotPassForTheNext(t *testing.T) {
+	r := newRig(t)
+	p := sessions.StandIn(r, "a")
+	p.Submit("lag:\nask: true\nthink: sleep 0.5")
+	r.Run("answer", "a", "yes", "--dialog", asks(r, p, "true", ""))
+	r.Fails(1, "no permission dialog", "answer", "a")
+}
+
 func TestAnAgentThatStopsHasItsLastWordsInItsItem(t *testing.T) {
 	r := newRig(t)
 	p := sessions.StandIn(r, "a")

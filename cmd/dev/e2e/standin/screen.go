@@ -20,6 +20,7 @@ type screen struct {
 	footer    string        // until the next turn
 	dialog    chan struct{} // closed by Enter or 1; nil when there is none
 	asked     string
+	lags      bool
 	interrupt context.CancelFunc
 }
 
@@ -38,7 +39,8 @@ func (s *screen) change(state string, f func()) {
 	defer s.mu.Unlock()
 	f()
 	out := "\x1b[H\x1b[2Jscripted stand-in\r\n────────\r\n"
-	if s.dialog != nil {
+	if s.dialog != nil || s.lags && s.asked != "" {
+		state = "blocked"
 		out += " " + s.asked + "\r\n Do you want to proceed?\r\n ❯ 1. Yes\r\n Esc to cancel"
 	} else {
 		shown := s.draft
@@ -60,7 +62,9 @@ func (s *screen) work() context.Context {
 	return ctx
 }
 
-func (s *screen) rest(state string) { s.change(state, func() { s.interrupt() }) }
+func (s *screen) rest(state string) {
+	s.change(state, func() { s.interrupt(); s.lags, s.asked = false, "" })
+}
 
 func (s *screen) confirm(ctx context.Context, command string) bool {
 	approved := make(chan struct{})
