@@ -11,10 +11,15 @@ import (
 	"ragtime/term"
 )
 
-// noteAnswer keeps what an agent has said at the end of a turn.
+// noteAnswer keeps what an agent has said at the end of a turn. If that comes late, the human's item takes it up.
 func (r *Registry) noteAnswer(s *session, a *run, answer string) {
+	called := s.State == Idle && s.pane != nil && !a.worked
+	seen := called && r.finishedText(s, a) != "" && !r.options.Attention.Has(attention.Finished, s.ShellID)
 	if a.said = term.SafeText(answer); a.said != "" && set(r, &s.LastAnswer, a.said) {
 		r.save(s)
+	}
+	if called && !seen {
+		r.callHuman(s, attention.Finished, r.finishedText(s, a))
 	}
 }
 
@@ -23,6 +28,7 @@ func (r *Registry) callToFinished(s *session, a *run) {
 	if a.readsAnswer = a.said == "" && a.kind.LastWords != ""; a.readsAnswer {
 		r.noteAnswer(s, a, a.kind.Said(a.screen))
 	}
+	a.worked = false
 	r.callHuman(s, attention.Finished, r.finishedText(s, a))
 }
 
@@ -34,12 +40,8 @@ func (r *Registry) rereadAnswer(s *session, a *run) {
 		return
 	}
 	shown := a.kind.Said(a.screen)
-	if strings.HasSuffix(harness.Unwrapped(a.said), harness.Unwrapped(shown)) { // a smaller pane shows only its end
-		return
-	}
-	seen := r.finishedText(s, a) != "" && !r.options.Attention.Has(attention.Finished, s.ShellID)
-	if r.noteAnswer(s, a, shown); !seen {
-		r.callHuman(s, attention.Finished, r.finishedText(s, a))
+	if !strings.HasSuffix(harness.Unwrapped(a.said), harness.Unwrapped(shown)) { // a smaller pane shows only its end
+		r.noteAnswer(s, a, shown)
 	}
 }
 

@@ -174,6 +174,7 @@ func (r *Registry) apply(s *session, a *run, k harness.Hook, reply *harness.Repl
 			a.continued, a.said = 0, ""
 			a.mail.Prompt(k.Prompt, reply.Decision == harness.Deny)
 		case k.Answer != "":
+			a.readsAnswer = false
 			r.noteAnswer(s, a, k.Answer)
 		}
 		a.asking.hear(k, now)

@@ -267,7 +267,6 @@ func (r *Registry) announceIdle(s *session, a *run) {
 	r.outbox.add(func() {
 		r.update(func() {
 			if s.run == a && s.State == Idle && s.pane != nil && a.worked && s.box.Waiting() == 0 {
-				a.worked = false
 				r.callToFinished(s, a)
 				r.keep(s)
 			}

@@ -67,6 +67,16 @@ func TestAnAgentThatStopsHasItsLastWordsInItsItem(t *testing.T) {
 	}
 }
 
+func TestAnAnswerWhoseHookComesAfterTheScreenHasRestedReachesTheItem(t *testing.T) {
+	r := newRig(t)
+	r.Sh("mkfifo late")
+	p, needs := sessions.StandIn(r, "a"), func() string { return r.Run("needs") }
+	busy(r, p, "rest:\nthink: cat late\nsay: Shall I use cents?")()
+	rig.Matches(t, `a has finished its turn$`, needs)
+	r.Sh(": >late")
+	rig.Matches(t, `a asks: Shall I use cents\?$`, needs)
+}
+
 func TestAnAnswerThatOnlyTheScreenGivesIsFollowedUntilItIsDrawn(t *testing.T) {
 	r := newRig(t)
 	r.Write(filepath.Join(r.Home, "config.yaml"), `agents: {claude: {last_words: '❯.*\n──.*\n((?s).*)'}}`)

@@ -7,6 +7,7 @@
 //
 //	run: COMMAND      call the shell tool
 //	ask: COMMAND      the same, after a permission request
+//	rest:             show the turn as over, ahead of its hook
 //	lag:              leave the next dialog on screen, once it is answered, until the turn's end
 //	think: COMMAND    wait for the command, as for a slow model, with no hook
 //	usage: 40 1.25    report this much context used and this cost
@@ -142,6 +143,8 @@ func (s *standin) obey(ctx context.Context, text string) bool {
 		switch rest = strings.TrimSpace(rest); order {
 		case "run", "ask":
 			s.tool(ctx, rest, "", order == "ask")
+		case "rest":
+			s.screen.change("done", func() {})
 		case "lag":
 			s.screen.change("", func() { s.screen.lags = true })
 		case "say":
