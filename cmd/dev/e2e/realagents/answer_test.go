@@ -12,8 +12,8 @@ import (
 	"ragtime/mux/agent"
 )
 
-// answerAbout answers the dialog that asks about something, and returns it. A CLI may draw a dialog anew, and then
-// rt answer presses nothing, so it looks again as a user would.
+// answerAbout answers the dialog that asks about something, and returns it. A hook that comes after its dialog gives
+// that another token, and then rt answer presses nothing, so it looks again as a user would.
 func (l *lab) answerAbout(p sessions.Pane, about string, answer ...string) (q agent.Question) {
 	l.T.Helper()
 	p.Until("it takes an answer about "+about, func() bool {

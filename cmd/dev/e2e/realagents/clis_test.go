@@ -13,9 +13,6 @@ import (
 
 // habits is how a user drives one CLI.
 type habits struct {
-	// cleared is what to wait for in a CLI that drops a prompt which comes while it starts a new conversation.
-	cleared string
-
 	// command starts it so that it asks before it changes anything.
 	command string
 	// once and first come before a prompt: one that is answered once, and the first of a conversation.
@@ -29,6 +26,10 @@ type habits struct {
 	delegate, conclude mockmodel.Step
 	// limitFor is the shortest wait that it takes for a usage limit, and not for a reason to retry.
 	limitFor time.Duration
+	// wakes is true if a hook of its own waits for mail. That starts a moment after a turn, and until then mail is held.
+	wakes bool
+	// takesNoApproval is true if it asks even when a rule has approved.
+	takesNoApproval bool
 }
 
 const subagentJob = "the job of the subagent"
@@ -41,7 +42,7 @@ type input = map[string]any
 var habitsOf = map[string]habits{
 	"claude": {
 		command: "claude --permission-mode manual", once: "-p", clear: "/clear", quit: "/exit", stop: escape,
-		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted",
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted", wakes: true,
 		delegate: mockmodel.Step{Tool: "Agent", Input: input{"description": "help", "prompt": subagentJob}},
 	},
 	"codex": {
@@ -52,8 +53,9 @@ var habitsOf = map[string]habits{
 	"gemini": {
 		command: "gemini -m gemini-2.5-pro", once: "-p", first: "-i", clear: "/clear", quit: "/quit", stop: escape,
 		limitFor: 45 * time.Second, compact: "/compress", // on a busy machine it may draw no history at all
-		delegate: mockmodel.Step{Tool: "invoke_agent", Input: input{"agent_name": "generalist", "prompt": subagentJob}},
-		conclude: mockmodel.Step{Tool: "complete_task", Input: input{"result": input{"response": "done"}}},
+		takesNoApproval: true,
+		delegate:        mockmodel.Step{Tool: "invoke_agent", Input: input{"agent_name": "generalist", "prompt": subagentJob}},
+		conclude:        mockmodel.Step{Tool: "complete_task", Input: input{"result": input{"response": "done"}}},
 	},
 	"opencode": {
 		command: "opencode", once: "run", first: "--prompt", clear: "/new", quit: "/exit", stop: twoEscapes,
@@ -63,7 +65,6 @@ var habitsOf = map[string]habits{
 	"copilot": {
 		command: "copilot", once: "-p", first: "-i", clear: "/clear", quit: "/exit", stop: twoEscapes,
 		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compaction completed",
-		cleared:  `(?s)Started a fresh session.*MCP Servers reloaded`,
 		delegate: mockmodel.Step{Tool: "task", Input: input{"description": "help", "prompt": subagentJob, "agent_type": "general-purpose", "name": "help"}},
 	},
 	"qwen": {
@@ -73,7 +74,7 @@ var habitsOf = map[string]habits{
 	},
 	"pi": {
 		command: "pi --model mock/m", once: "-p", clear: "/new", quit: "/quit", stop: escape,
-		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted",
+		limitFor: 15 * time.Second, compact: "/compact", compacted: "Compacted", wakes: true,
 	},
 }
 

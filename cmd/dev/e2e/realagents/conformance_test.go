@@ -116,7 +116,7 @@ func (c *trial) try(step mockmodel.Step) (asked bool) {
 var dialogChoice = regexp.MustCompile(`(?i)\byes\b|allow once`)
 
 func (c *trial) refuse() {
-	c.p.Keys("\x1b")
+	press(c.p, escape)
 	c.settle()
 }
 
@@ -183,7 +183,9 @@ func (c *trial) mailWhenIdle() string {
 	c.p.Keys("half a thought")
 	c.p.Shows("half a thought")
 	c.sendAsPeer("work", "around the draft")
-	c.p.Until("the mail is taken or held", func() bool { return c.has("around the draft") || strings.Contains(c.p.Status().Held, "draft") })
+	c.p.Until("the mail is taken or held", func() bool {
+		return c.has("around the draft") || !c.wakes && strings.Contains(c.p.Status().Held, "draft")
+	})
 	cell := "pasted"
 	if c.has("around the draft") {
 		cell = "woken, even over a draft"
@@ -247,7 +249,12 @@ func (c *trial) usage() string {
 }
 
 func (c *trial) failedCommand() string {
+	results := func() int {
+		return len(slices.DeleteFunc(c.p.Trace(), func(e trace.Entry) bool { return e.Event != trace.ToolResult }))
+	}
+	before := results()
 	c.try(mockmodel.Step{Shell: "ls missing"})
+	c.p.Until("the trace has its result", func() bool { return results() > before })
 	if c.traced(func(e trace.Entry) bool { return e.Failed && e.Summary != "ls missing" }) {
 		c.T.Errorf("a command that worked is marked as failed: %+v", c.p.Trace())
 	}
@@ -258,6 +265,7 @@ func (c *trial) answer() string {
 	const answer = "It is done, and well."
 	c.model.Script(mockmodel.Step{Text: answer})
 	c.send("how did it go?")
+	c.p.Until("it has answered", func() bool { return c.p.Status().LastAnswer == answer })
 	c.settle()
 	return yesOrNo(c.traced(func(e trace.Entry) bool { return e.Answer == answer }))
 }
@@ -307,12 +315,10 @@ func (c *trial) ownDialog() string {
 // runsUnasked reports whether a command has its effect with nobody at the keys. A dialog that a rule closes may show for a moment.
 func (c *trial) runsUnasked(step mockmodel.Step, done func() bool) string {
 	c.T.Helper()
-	if c.try(step) {
-		shown := time.Now()
-		c.p.Until("the dialog goes or stays", func() bool { return done() || time.Since(shown) > 3*time.Second })
-		if !done() {
-			c.refuse()
-		}
+	if c.try(step) && c.takesNoApproval {
+		c.refuse()
+	} else {
+		c.p.Until("the command has its effect", done)
 	}
 	c.settle()
 	return yesOrNo(done())
@@ -341,6 +347,12 @@ func (c *trial) interruptions() string {
 	c.p.Keys(c.stop)
 	c.p.Until("the turn ends", func() bool { return c.has("sent before Esc") || c.p.Status().State == agent.Idle })
 	c.p.Keys("\x15") // some put the prompt back as a draft
+	c.p.Until("the mail has gone", func() bool {
+		if strings.Contains(c.p.Status().Held, "draft") { // and do so late
+			c.p.Keys("\x15")
+		}
+		return c.has("sent before Esc")
+	})
 	c.receives(c.p, "sent before Esc")
 	c.settle()
 	c.busy(c.p, mockmodel.Step{Status: 400})()
@@ -356,7 +368,6 @@ func (c *trial) subagent() string {
 	const order, urgent = "hand it over", "for the agent itself"
 	started, toolDue, answerDue := make(chan bool, 1), make(chan struct{}), make(chan struct{})
 	var steps int
-	var leaked, arrived bool
 	c.model.Think(func(r mockmodel.Request) (step mockmodel.Step) {
 		if strings.Contains(r.All, order) {
 			return step
@@ -383,15 +394,14 @@ func (c *trial) subagent() string {
 		return time.Since(since) > 7*time.Second
 	})
 	close(answerDue)
-	c.settle()
-	for _, r := range c.model.Requests() {
-		if strings.Contains(r.All, urgent) {
-			own := strings.Contains(r.All, order)
-			arrived, leaked = arrived || own, leaked || !own
-		}
+	gotMail := func(own bool) bool {
+		return slices.ContainsFunc(c.model.Requests(), func(r mockmodel.Request) bool {
+			return strings.Contains(r.All, urgent) && strings.Contains(r.All, order) == own
+		})
 	}
-	if leaked || !arrived {
-		c.T.Errorf("the subagent got the mail: %t; the agent got it: %t", leaked, arrived)
+	c.p.Until("the agent has the mail", func() bool { return gotMail(true) })
+	if c.settle(); gotMail(false) {
+		c.T.Error("the subagent got the mail")
 	}
 	return "yes"
 }
@@ -455,7 +465,6 @@ func (c *trial) compaction() string {
 func (c *trial) smallPaneAndClear() string {
 	before := c.p.Status().Conversation
 	c.p.Submit(c.clear)
-	c.p.Shows(c.cleared)
 	c.send("after the clear")
 	c.receives(c.p, "after the clear")
 	c.receives(c.p, "You are work, one of the agents")
@@ -495,7 +504,8 @@ func (c *trial) outside() string {
 	c.model.Script(mockmodel.Step{After: gate})
 	c.Terminal(120, 40, "cd project && exec "+c.command+" "+c.first+" 'hello out there'")
 	rig.Eventually(c.T, "the model is asked", func() bool { return c.has("hello out there") })
-	p := sessions.Of(c.Rig, regexp.MustCompile(c.cli.Name+`-o\w+`).FindString(c.Run("fs", "ls", "agents")))
+	names := rig.Matches(c.T, c.cli.Name+"-o", func() string { return c.Run("fs", "ls", "agents") })
+	p := sessions.Of(c.Rig, regexp.MustCompile(c.cli.Name+`-o\w+`).FindString(names))
 	p.Is(agent.Working)
 	c.Run("send", p.Name, "during the turn")
 	close(gate)
@@ -503,9 +513,8 @@ func (c *trial) outside() string {
 	p.HasRead(1)
 	p.Is(agent.Idle)
 	c.Run("send", p.Name, "while you rest")
-	since := time.Now() // the hook that waits for mail starts a moment after the turn
 	p.Until("the mail is taken or held", func() bool {
-		return c.has("while you rest") || strings.Contains(p.Status().Held, "next turn") && time.Since(since) > 2*time.Second
+		return c.has("while you rest") || !c.wakes && strings.Contains(p.Status().Held, "next turn")
 	})
 	woken := c.has("while you rest")
 	rig.Check(c.T, syscall.Kill(p.Status().PID, syscall.SIGKILL))

@@ -72,8 +72,7 @@ func TestClaudeKeepsTheUsersSettingsAndItsGrants(t *testing.T) {
 	}
 	refuse := func() {
 		p.Shows("1. Yes")
-		p.Is(agent.NeedsYou)
-		p.Keys("\x1b")
+		press(p, escape)
 		p.Is(agent.Idle)
 	}
 	l.typesElsewhere(p, refuse)
@@ -136,7 +135,8 @@ func TestClaudeKeepsToItsMail(t *testing.T) {
 	l.Run("send", "claude", "after the arrow")
 	l.receives(p, "after the arrow")
 	p.Is(agent.Idle)
-	if screen := p.Screen(); !strings.Contains(screen, "after the arrow") || strings.Contains(screen, "for agents") {
+	p.Shows("after the arrow")
+	if screen := p.Screen(); strings.Contains(screen, "for agents") {
 		t.Errorf("the agent view is on offer or on show:\n%s", screen)
 	}
 

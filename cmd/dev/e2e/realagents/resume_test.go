@@ -48,7 +48,7 @@ func TestClaudesMenuAtALimitIsClosedWhenThatEnds(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	p := l.start("claude", "--settings", `{"autoContinueAtUsageLimit": false}`)
-	l.model.Script(mockmodel.Step{LimitedUntil: time.Now().Add(5 * time.Second)})
+	l.model.Script(mockmodel.Step{LimitedUntil: time.Now().Add(habitsOf["claude"].limitFor)})
 	resumed := make(chan struct{})
 	l.model.Think(func(mockmodel.Request) mockmodel.Step {
 		select {

@@ -157,6 +157,15 @@ func (l *lab) busy(p sessions.Pane, steps ...mockmodel.Step) (finish func()) {
 	return func() { close(gate) }
 }
 
+// press types in a dialog once it has stood for as long as rt answer gives it, since CLIs drop keys that come sooner.
+func press(p sessions.Pane, keys string) {
+	p.Until("its dialog takes keys", func() bool {
+		s := p.Status()
+		return s.State == agent.NeedsYou && time.Since(s.Since) > time.Second
+	})
+	p.Keys(keys)
+}
+
 // sendAsPeer sends from a session, which a CLI may be woken for. The human's mail is typed.
 func (l *lab) sendAsPeer(to, text string) {
 	l.T.Helper()

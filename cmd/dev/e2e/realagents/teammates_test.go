@@ -57,8 +57,7 @@ func TestClaudeCodesTeammatesAreSessionsOfTheirOwn(t *testing.T) {
 	// Only the real tmux has pipe-pane.
 	lead.Until("its shell has run the real tmux", func() bool { return l.TrySh("grep -q pipe-pane project/commands.txt").Code == 0 })
 	lead.Submit("/exit")
-	lead.Is("needs-you") // it asks before it ends its teammates
-	lead.Keys("\r")
+	press(lead, "\r") // it asks before it ends its teammates
 	alice.Is("exited")
 	bob.Is("exited")
 }

@@ -58,9 +58,8 @@ func TestEveryCLIWorksInATeamUnattended(t *testing.T) {
 			l.Sh("cd project; rt task add One --id one --state pending; rt task add Two --id two --state pending")
 			p := sessions.Of(l.Rig, cli.Name)
 			p.Until("both tasks are done", func() bool { return len(strings.Fields(l.Run("fs", "ls", "tasks/done"))) == 2 })
-			if p.Is(agent.Idle); l.Run("needs") != "" {
-				t.Errorf("it needs you:\n%s", l.Run("needs"))
-			}
+			p.Is(agent.Idle)
+			rig.Matches(t, `\A\z`, func() string { return l.Run("needs") })
 		})
 	}
 }
