@@ -181,7 +181,13 @@ func (l *Look) remember(judged bool) error {
 }
 
 // Seen notes that the human has been shown this look, so that the next can start from it.
-func (l *Look) Seen() error { return l.remember(false) }
+// Spent stores are deleted only now, so that the first screen does not wait for that.
+func (l *Look) Seen() (err error) {
+	if l.Fresh {
+		err = sweepStores(l.App, l.WorkID)
+	}
+	return errors.Join(err, l.remember(false))
+}
 
 // Files returns the changes from Base or Earlier.
 func (l *Look) Files(ctx context.Context, from string, context int, early func([]diff.File)) ([]diff.File, error) {

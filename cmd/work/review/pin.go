@@ -33,7 +33,7 @@ func Start(a *app.App) (stop func(), err error) {
 	rescue.Go("pinning notes", func() {
 		defer close(done)
 		for {
-			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a), sweepStores(a)) })
+			err := rescue.Call("pinning notes", func() error { return errors.Join(pinAll(ctx, a), sweep(a), sweepStores(a, "")) })
 			if err != nil && ctx.Err() == nil {
 				a.Log.Warn("pin review notes", "error", err)
 			}

@@ -21,24 +21,25 @@ const (
 	storeLabel   = "work" // a file in each, with the work's id
 )
 
-// storeFor returns the folder of a piece of work. Before it makes one, it deletes those that are spent.
+// storeFor returns the folder of a piece of work, and makes it if need be.
 func storeFor(a *app.App, workID string) (string, error) {
 	folder := a.Home.Path(storesFolder, fmt.Sprintf("%.12x", sha256.Sum256([]byte(workID))))
 	if _, err := os.Stat(filepath.Join(folder, storeLabel)); err == nil {
 		return folder, nil
 	}
-	if err := errors.Join(sweepStores(a), os.MkdirAll(folder, 0o700)); err != nil {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
 	return folder, git.WriteFile(filepath.Join(folder, storeLabel), []byte(workID))
 }
 
-func sweepStores(a *app.App) (err error) {
+// sweepStores deletes those that are spent, but for that of the work with the id inUse.
+func sweepStores(a *app.App, inUse string) (err error) {
 	entries, _ := os.ReadDir(a.Home.Path(storesFolder)) // no folder, no stores
 	for _, entry := range entries {
 		folder := a.Home.Path(storesFolder, entry.Name())
-		workID, _ := os.ReadFile(filepath.Join(folder, storeLabel)) // one with none is just being made
-		if gone(a, string(workID)) || isDone(a, string(workID)) {
+		label, _ := os.ReadFile(filepath.Join(folder, storeLabel)) // one with none is just being made
+		if workID := string(label); workID != inUse && (gone(a, workID) || isDone(a, workID)) {
 			err = errors.Join(err, os.RemoveAll(folder))
 		}
 	}
