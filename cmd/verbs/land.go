@@ -98,26 +98,30 @@ func awaitLanding(ctx context.Context, call *command.Call, id string, noWait boo
 	case t.State == task.Failed && t.Returned == nil:
 		return fmt.Errorf("%s has failed: %s", term.SafeLine(id), term.SafeLine(t.Failure))
 	case t.Returned != nil:
-		return errors.New(term.SafeText(whyReturned(t)))
+		return errors.New(term.SafeText(whyReturned(call, t)))
 	default:
 		return fmt.Errorf("%s was taken out of the queue", term.SafeLine(id))
 	}
 	return nil
 }
 
-// whyReturned says why a task has come back from the queue, and what to do next.
-func whyReturned(t task.Task) string {
-	landing, text := cmp.Or(t.Landing, &task.Landing{}), t.Returned.Text
+// whyReturned says why a task has come back from the queue, and who goes on with it.
+func whyReturned(call *command.Call, t task.Task) string {
+	landing := cmp.Or(t.Landing, &task.Landing{})
+	why, next := "for this reason:\n"+t.Returned.Text, "Mend that, and run `rt land` again."
 	switch t.Returned.Reason {
 	case "conflict":
-		return fmt.Sprintf("%s did not land, because it conflicts with %s in these files:\n%s\n"+
-			"Merge %[2]s into the work and settle the conflicts, or have its agent do that. Then run `rt land` again",
-			t.ID, cmp.Or(landing.Target, "the target branch"), text)
+		target := cmp.Or(landing.Target, "the target branch")
+		why = fmt.Sprintf("because it conflicts with %s in these files:\n%s", target, t.Returned.Text)
+		next = fmt.Sprintf("Merge %s into the work, settle the conflicts, and run `rt land` again.", target)
 	case "check":
-		if landing.Log != "" {
-			text += "\nTo see the whole log: rt fs cat " + landing.Log
+		if why = "because the check failed. Its log ends with:\n" + t.Returned.Text; landing.Log != "" {
+			why += "\nTo see the whole log: rt fs cat " + landing.Log
 		}
-		return fmt.Sprintf("%s did not land, because the check failed. Its log ends with:\n%s", t.ID, text)
 	}
-	return fmt.Sprintf("%s did not land, and has gone back to its author:\n%s", t.ID, text)
+	// The rules hand a returned task to its author, if that is an agent CLI that still runs.
+	if author, _ := call.App.Agents.Get(cmp.Or(t.Owner, t.KeptFor)); author.Live() && author.Agent != "" {
+		next = fmt.Sprintf("It goes back to %s, which is asked to mend it and hand it in again.", author.Name)
+	}
+	return fmt.Sprintf("%s did not land, %s\n%s", t.ID, why, next)
 }

@@ -24,8 +24,8 @@ type newArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "new", Summary: "Start an agent on a prompt in a fresh worktree, and print its name", Starts: true,
-		Help: "The worktree starts from your HEAD, and gets the setup of the project's team file. A PROMPT of - is read from the input.\n" +
-			"Then see `rt diff`, `rt land` and `rt discard`.",
+		Help: "The worktree starts from your HEAD, or from the remote's branch if the team file has `via: push` or `via: pr`.\n" +
+			"It gets the team file's setup. A PROMPT of - is read from the input. Then see `rt diff`, `rt land` and `rt discard`.",
 	}, newSolo)
 }
 

@@ -97,3 +97,13 @@ func TestDiffAndDiscardBesideLanding(t *testing.T) {
 	r.Run("discard", "--undo", "solo")
 	equal(t, "what comes back", r.Sh("ls ../shop.worktrees/solo | xargs"), "bad good mended")
 }
+
+func TestLandSaysThatAConflictHasGoneBackToItsAgent(t *testing.T) {
+	t.Parallel()
+	r := agentRepository(rig.New(t), "shop")
+	r.Run("new", "--name", "solo", "Count\nrun: echo 1 >value; touch ~/done\n")
+	rig.Matches(t, "done", func() string { return r.Sh("ls ~") })
+	r.Sh("echo 2 >value; git add value; git commit -qm mine")
+	r.Fails(1, `conflicts with main in these files:\nvalue\nIt goes back to solo`, "land", "solo")
+	rig.Matches(t, "Task land-solo is now yours", func() string { return r.Sh("cat ~/context-solo") })
+}
