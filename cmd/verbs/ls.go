@@ -96,6 +96,9 @@ func lsRows(o overview.Overview, agents []lsAgent) (rows [][]string) {
 		if !o.Agents[i].WantsAttention() {
 			a.Remark = ""
 		}
+		if o.Agents[i].Task == "" && a.Task != "" {
+			a.Title = "handed in: " + a.Title
+		}
 		row(a.Name, a.Project, o.Agents[i].Doing(), a.Since, a.Changes, a.PR, a.CostUSD, a.Title, a.Remark)
 	}
 	if len(o.Queue) > 0 {

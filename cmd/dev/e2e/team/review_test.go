@@ -205,5 +205,6 @@ func TestHeldWorkOfAPromptShowsWhatWasAskedAndSaid(t *testing.T) {
 	rig.Matches(t, "ci says", func() string { return r.Run("needs") })
 	r.Fails(1, "is held", "land", "ci")
 	rig.Matches(t, `task "Tidy CI" is held.*rt review land-ci`, func() string { return r.Run("needs") })
+	rig.Matches(t, `\nci .*handed in: Tidy CI`, func() string { return r.Run("ls") })
 	r.Terminal(120, 35, "rt review land-ci").Wait(`Held +it changes(?s:.*)Asked +Tidy CI Keep the cache(?s:.*)Answer +No test was run`)
 }
