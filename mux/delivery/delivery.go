@@ -382,7 +382,7 @@ func (m *Machine) follow(a Agent) (held string) {
 	case b.stage == answered || !a.Idle:
 	case m.Keyboard != nil && !a.showsPrompt():
 		return "its prompt is not on screen"
-	case worked && (b.stopped || !a.Hooked):
+	case worked && (b.stopped || !a.Hooked || !m.CLI.Fires(harness.Stop)):
 		m.finish(b.mail) // a CLI may fold mail that came during a turn into that turn, and fire no hook for it
 	case m.before(b.resting.Add(ReceiptPatience)):
 	case worked:

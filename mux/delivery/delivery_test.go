@@ -230,6 +230,11 @@ func TestWorkWithNoPromptIsAReceiptOnlyIfAHookEndsIt(t *testing.T) {
 	}
 	enterAndWork(harness.Stop)
 	s.want(2, 2, "1 paste")
+
+	s.CLI = &harness.Harness{TextLimit: s.CLI.TextLimit, Hooks: harness.Hooks{Events: map[string]harness.EventSpec{"Tool": {Is: harness.PreToolUse}}}}
+	s.post(Mail{Text: "for a CLI with no such hook"})
+	enterAndWork(harness.PreToolUse)
+	s.want(3, 3, "1 paste", "2 paste")
 }
 
 func TestAWakerLeavesADraftButTheHumansWordsAreTyped(t *testing.T) {

@@ -84,6 +84,11 @@ func (h *Harness) natives() []string {
 	return slices.DeleteFunc(all, func(native string) bool { return h.Hooks.Events[native].Is == unused })
 }
 
+// Fires reports whether the CLI has a hook for an event.
+func (h *Harness) Fires(event Event) bool {
+	return slices.ContainsFunc(h.natives(), func(native string) bool { return h.Hooks.Events[native].Is == event })
+}
+
 // Hook is one call of a hook or of the status line.
 type Hook struct {
 	// Event is empty for a hook that means nothing.
