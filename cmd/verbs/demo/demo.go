@@ -105,6 +105,9 @@ func isolate(dir string, watched bool) error {
 	if watched {
 		failures = append(failures, os.Setenv("DEMO_WATCHED", "1"))
 	}
+	// A server that is stopped in the middle of a look at some work leaves a temporary folder.
+	temporary := filepath.Join(dir, "tmp")
+	failures = append(failures, os.Mkdir(temporary, 0o700), os.Setenv("TMPDIR", temporary))
 	return errors.Join(append(failures, os.Setenv("HOME", dir), os.Setenv("DEMO", dir))...)
 }
 
