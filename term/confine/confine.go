@@ -52,16 +52,24 @@ func (p Policy) entries() []entry {
 
 // Access says what the policy allows at a path, and which of its paths decides that.
 func (p Policy) Access(path string) (access Access, by string) {
-	for _, e := range p.entries() {
+	e := deciding(p.entries(), path)
+	return e.access, e.path
+}
+
+func deciding(entries []entry, path string) entry {
+	for _, e := range slices.Backward(entries) {
 		if Within(path, e.path) {
-			access, by = e.access, e.path
+			return e
 		}
 	}
-	return access, by
+	return entry{}
 }
 
 // Within reports whether a path is dir or lies below it.
-func Within(path, dir string) bool { return dir == "/" || strings.HasPrefix(path+"/", dir+"/") }
+func Within(path, dir string) bool {
+	rest, found := strings.CutPrefix(path, dir)
+	return dir == "/" || found && (rest == "" || rest[0] == '/')
+}
 
 // running counts the calls of Run that have not returned.
 var running atomic.Int32

@@ -93,9 +93,8 @@ func (p Policy) rules() (rules []landlock.Rule) {
 	entries := p.entries()
 	var allow func(path string, mode fs.FileMode, access Access)
 	allow = func(path string, mode fs.FileMode, access Access) {
-		granted, _ := p.Access(path)
 		switch {
-		case granted < access || mode&fs.ModeSymlink != 0: // a link has the access of its target
+		case deciding(entries, path).access < access || mode&fs.ModeSymlink != 0: // a link has the access of its target
 		case mode.IsDir() && slices.ContainsFunc(entries, func(e entry) bool { return e.access < access && e.path != path && Within(e.path, path) }):
 			children, _ := os.ReadDir(path) // what cannot be listed is not allowed
 			for _, child := range children {

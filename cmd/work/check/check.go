@@ -110,6 +110,7 @@ type run struct {
 	slot     *worktree.Slot
 	top, dir string // the tree that scripts may write, and the folder in it where they run
 	took     time.Duration
+	existing func(path string) string // project.Resolve, while a script is confined
 }
 
 // A failure is a script that did not pass, where the commit may be the cause.

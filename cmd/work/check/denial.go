@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ragtime/cmd/repo/project"
 	"ragtime/term"
 	"ragtime/term/confine"
 )
@@ -57,7 +56,7 @@ func (r *run) explainDenial(policy confine.Policy, path string) string {
 		return fmt.Sprintf("a confined check may not read %s: to allow that, add it to land.readable in the team file", r.shown(by))
 	case access == confine.Read:
 		return fmt.Sprintf("a confined check may not write or connect to %s: to allow that, add it or its folder to land.writable in the team file", r.shown(path))
-	case holdsAny(filepath.Dir(path), slices.Concat(policy.Hidden, policy.ReadOnly)) && project.Resolve(r.home, path) == "":
+	case holdsAny(filepath.Dir(path), slices.Concat(policy.Hidden, policy.ReadOnly)) && r.existing(path) == "":
 		return fmt.Sprintf("%s holds what a confined check may not write, so nothing new can be made right in it: "+
 			"add a folder of the check's own to land.writable", r.shown(filepath.Dir(path)))
 	case strings.Contains(filepath.Base(path), "sock") && !withinAny(path, policy.Sockets):

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"ragtime/cmd/repo/project"
@@ -21,7 +22,7 @@ import (
 
 // resolve follows the links in as much of a path as exists, but never into the mount.
 func (r *run) resolve(path string) string {
-	if found := project.Resolve(r.home, path); found != "" || !filepath.IsAbs(path) || path == "/" {
+	if found := r.existing(path); found != "" || !filepath.IsAbs(path) || path == "/" {
 		return found
 	}
 	return filepath.Join(r.resolve(filepath.Dir(path)), filepath.Base(path))
@@ -50,13 +51,15 @@ type grants struct {
 	*run
 	confine.Policy
 	ragtime  string   // its home
+	homes    []string // the user's, if it is known
 	users    []string // the user's checkouts and git directory
 	writable []string // as they were written, too
 }
 
 // confinement returns what a script may touch, and its variables.
 func (r *run) confinement(s script) (confine.Policy, variables, error) {
-	g := grants{run: r, ragtime: r.resolve(string(r.home))}
+	r.existing = project.Resolver(r.home) // anew, since setup may have made links
+	g := grants{run: r, ragtime: r.resolve(string(r.home)), homes: r.paths("$HOME")}
 	// The server's HOME counts too, if the human's is another.
 	for _, env := range []variables{r.env, r.job.Environment()} {
 		g.hide(env, s.logins)
@@ -91,13 +94,13 @@ func (g *grants) hide(env variables, logins bool) {
 			}
 		}
 	}
-	exists := func(path string) bool { return project.Resolve(g.home, path) != "" }
+	exists := func(path string) bool { return g.existing(path) != "" }
 	if hide(lists().Credentials, exists); logins {
 		return
 	}
 	hide(lists().Logins, exists)
 	hide(lists().Settings, func(path string) bool {
-		text, _ := os.ReadFile(project.Resolve(g.home, path)) // what the server cannot read, the script cannot
+		text, _ := os.ReadFile(g.existing(path)) // what the server cannot read, the script cannot
 		return len(text) > 0 && regexp.MustCompile(lists().Login).Match(text)
 	})
 }
@@ -121,7 +124,7 @@ func (g *grants) allow(written, path string) {
 // is below it. So if the one in use holds what must not be written, the script gets one of its own, which is returned.
 // On macOS it always does, since only their place tells its own sockets from others'.
 func (g *grants) allowTemporary() (own string, err error) {
-	guarded := slices.Concat(g.users, g.Hidden, g.paths("$HOME"))
+	guarded := slices.Concat(g.users, g.Hidden, g.homes)
 	for _, text := range lists().Temporary {
 		written := g.env.expand(text)
 		if path := g.target(written); path != "" && !holdsAny(path, guarded) && !g.isUsers(path) && !withinAny(path, g.Hidden) {
@@ -139,23 +142,22 @@ func (g *grants) allowTemporary() (own string, err error) {
 
 // isUsers reports whether a path is in one of the user's checkouts. One that is their whole home does not count.
 func (g *grants) isUsers(path string) bool {
-	homes := g.paths("$HOME")
-	return slices.ContainsFunc(g.users, func(dir string) bool { return confine.Within(path, dir) && !holdsAny(dir, homes) })
+	return slices.ContainsFunc(g.users, func(dir string) bool { return confine.Within(path, dir) && !holdsAny(dir, g.homes) })
 }
 
 // allowCaches allows those that exist, and makes those of the tools that seem to be in use.
 func (g *grants) allowCaches(tools, programs []string) {
 	for _, t := range lists().Tools {
-		inUse := slices.Contains(tools, t.Name) || slices.ContainsFunc(programs, func(dir string) bool {
-			return project.Resolve(g.home, filepath.Join(dir, t.Name)) != ""
+		inUse := sync.OnceValue(func() bool {
+			return slices.Contains(tools, t.Name) || slices.ContainsFunc(programs, func(dir string) bool { return g.existing(filepath.Join(dir, t.Name)) != "" })
 		})
 		for _, text := range t.Caches {
 			written := g.env.expand(text)
 			path := g.target(written)
-			if path == "" || g.isUsers(path) || withinAny(path, g.Hidden) || holdsAny(path, g.paths("$HOME")) {
+			if path == "" || g.isUsers(path) || withinAny(path, g.Hidden) || holdsAny(path, g.homes) {
 				continue
 			}
-			if inUse {
+			if g.existing(path) == "" && inUse() {
 				_ = create(path, strings.HasSuffix(text, "/")) // the tool could not have made it either, and will say so
 			}
 			g.allow(written, path)
