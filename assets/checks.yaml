@@ -73,6 +73,7 @@ keep_temporary: [/jest_*, /node-compile-cache, /v8-compile-cache-*, /tsx-*]
 temporary: [/tmp, /var/tmp, /dev/shm, $TMPDIR]
 macos_temporary: [$TMPDIR/../C] # where the compilers keep their modules
 
+# On Linux, no other device can be opened.
 devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, /dev/ptmx, /dev/pts]
 macos_devices: [/dev/fd, /dev/dtracehelper]
 
@@ -148,6 +149,9 @@ credentials:
   - $HOME/.pi
   - $XDG_DATA_HOME/opencode
   - $HOME/.ragtime
+
+# Of what git does not track in the user's checkout, only these may be read, and folders with programs on the PATH.
+installed: [node_modules, .venv, venv, vendor, __pycache__, "*.pyc", "*.o"]
 
 # Logins to package registries, which a setup reads and a check does not.
 logins: [$HOME/.netrc, $CARGO_HOME/credentials, $CARGO_HOME/credentials.toml, $XDG_CONFIG_HOME/pypoetry/auth.toml,

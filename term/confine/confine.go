@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -101,11 +102,16 @@ func Has(pid int) bool {
 	return confined
 }
 
-var proven atomic.Bool
+var (
+	proving sync.Mutex
+	proven  bool
+)
 
 // Prove returns why programs cannot be confined here, or nil if one has just been, or was earlier.
 func Prove(ctx context.Context) error {
-	if proven.Load() {
+	proving.Lock()
+	defer proving.Unlock()
+	if proven {
 		return nil
 	}
 	if err := available(); err != nil {
@@ -132,6 +138,9 @@ func Prove(ctx context.Context) error {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("a trial failed (%w): %s", err, strings.Join(strings.Fields(string(out)), " "))
 	}
-	proven.Store(true)
+	if tryMore(ctx); ctx.Err() != nil { // a trial that was cut short shows nothing
+		return ctx.Err()
+	}
+	proven = true
 	return nil
 }

@@ -2,14 +2,17 @@ package confine
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -17,8 +20,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// stepName is the argument with which this program confines itself and becomes another.
-const stepName = "ragtime-confine"
+const self = "/proc/self/exe"
+
+// The arguments with which this program confines itself and becomes another.
+const (
+	confineStep = "ragtime-confine"
+	apartStep   = "ragtime-confine-apart" // in a mount namespace of its own
+	userStep    = "ragtime-confine-user"  // as apartStep, for one who may not mount
+)
+
+// apart says that programs can be set apart here. Prove finds that out.
+var apart atomic.Bool
 
 // The versions of Landlock's ABI that first guard truncation, signals with abstract sockets, and sockets with a path.
 const (
@@ -35,17 +47,31 @@ const (
 )
 
 // The step is here and not in main so that test binaries can take it too. Init keeps to one thread, as dropping capabilities needs.
-func init() { //nolint:gochecknoinits // one string comparison
-	if len(os.Args) > 3 && os.Args[1] == stepName {
-		fmt.Fprintln(os.Stderr, "cannot confine the program:", become(os.Args[2], os.Args[3:]))
+func init() { //nolint:gochecknoinits // a few string comparisons
+	if len(os.Args) > 3 && slices.Contains([]string{confineStep, apartStep, userStep}, os.Args[1]) {
+		fmt.Fprintln(os.Stderr, "cannot confine the program:", become(os.Args[1], os.Args[2], os.Args[3:]))
 		os.Exit(126)
 	}
 }
 
-func (p Policy) command(argv []string) []string {
+func (p Policy) command(argv []string) []string { return p.step(apart.Load(), argv) }
+
+func (p Policy) step(setApart bool, argv []string) []string {
+	step := confineStep
+	if setApart && os.Geteuid() == 0 { // in a user namespace, root could not act as any other user
+		step = apartStep
+	} else if setApart {
+		step = userStep
+	}
 	ownLimit()                   // before the program can change it
 	policy, _ := json.Marshal(p) // lists of strings cannot fail
-	return slices.Concat([]string{"/proc/self/exe", stepName, string(policy)}, argv)
+	return slices.Concat([]string{self, step, string(policy)}, argv)
+}
+
+// tryMore finds out whether the system allows what Landlock alone cannot do.
+func tryMore(ctx context.Context) {
+	argv := Policy{Writable: []string{"/dev"}}.step(true, []string{"/bin/sh", "-c", apartTrial})
+	apart.Store(exec.CommandContext(ctx, argv[0], argv[1:]...).Run() == nil)
 }
 
 func abi() int {
@@ -65,7 +91,12 @@ func available() error {
 
 // Gaps lists what a confined program can do on this system, and not on the newest.
 func Gaps() (gaps []string) {
-	if abi() < socketABI {
+	if !apart.Load() {
+		gaps = append(gaps, "read what you type on your terminals")
+	}
+	if abi() < socketABI && apart.Load() {
+		gaps = append(gaps, "connect to some of other programs' Unix sockets")
+	} else if abi() < socketABI {
 		gaps = append(gaps, "connect to other programs' Unix sockets")
 	}
 	if abi() < scopeABI {
@@ -75,10 +106,18 @@ func Gaps() (gaps []string) {
 }
 
 // become returns only on failure.
-func become(policy string, argv []string) error {
+func become(step, policy string, argv []string) error {
+	if step == userStep {
+		return inUserNamespace(slices.Concat([]string{self, apartStep, policy}, argv))
+	}
 	var p Policy
 	if err := errors.Join(available(), json.Unmarshal([]byte(policy), &p)); err != nil {
 		return err
+	}
+	if step == apartStep {
+		if err := p.setApart(); err != nil {
+			return err
+		}
 	}
 	config := landlock.Config{HandledAccessFS: guarded, Scoped: ll.ScopeSignal | ll.ScopeAbstractUnixSocket}
 	if err := errors.Join(brand(), dropCapabilities(), config.BestEffort().Restrict(p.rules()...)); err != nil {

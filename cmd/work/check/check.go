@@ -110,7 +110,11 @@ type run struct {
 	slot     *worktree.Slot
 	top, dir string // the tree that scripts may write, and the folder in it where they run
 	took     time.Duration
-	existing func(path string) string // project.Resolve, while a script is confined
+
+	// These are for confinement.
+	existing func(path string) string // project.Resolve
+	private  func() ([]string, error) // see listPrivate
+	hidden   []string                 // those of them that the last script could not read
 }
 
 // A failure is a script that did not pass, where the commit may be the cause.
@@ -126,6 +130,7 @@ func (r *run) check(ctx context.Context) (err error) {
 		if _, err := Confinement(ctx); err != nil {
 			return err
 		}
+		r.listPrivate(ctx)
 	}
 	if r.slot, err = r.repo.OpenSlot(ctx, r.Slot); err != nil {
 		return err

@@ -52,9 +52,12 @@ func (r *run) explainDenial(policy confine.Policy, path string) string {
 	switch {
 	case by == r.resolve(string(r.home)):
 		return "a confined check cannot use Ragtime or its home: only `confine: false` in the team file's land: allows that"
-	case access == confine.None:
+	case access == confine.None && slices.Contains(r.hidden, by):
+		return fmt.Sprintf("a confined check may not read %s, which is in no commit: to allow that, add it to .worktreeinclude for a copy, "+
+			"or to land.readable in the team file", r.shown(by))
+	case access == confine.None && by != devices:
 		return fmt.Sprintf("a confined check may not read %s: to allow that, add it to land.readable in the team file", r.shown(by))
-	case access == confine.Read:
+	case access < confine.Write:
 		return fmt.Sprintf("a confined check may not write or connect to %s: to allow that, add it or its folder to land.writable in the team file", r.shown(path))
 	case holdsAny(filepath.Dir(path), slices.Concat(policy.Hidden, policy.ReadOnly)) && r.existing(path) == "":
 		return fmt.Sprintf("%s holds what a confined check may not write, so nothing new can be made right in it: "+

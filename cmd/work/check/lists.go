@@ -28,6 +28,7 @@ type knownLists struct {
 	MacOSDevices   []string          `yaml:"macos_devices"`
 	Sockets        []string          `yaml:"sockets"`
 	Credentials    []string          `yaml:"credentials"`
+	Installed      []string          `yaml:"installed"`
 	Logins         []string          `yaml:"logins"`
 	Settings       []string          `yaml:"settings"`
 	Login          string            `yaml:"login"`

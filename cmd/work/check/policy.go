@@ -20,6 +20,8 @@ import (
 	"ragtime/term/confine"
 )
 
+const devices = "/dev"
+
 // resolve follows the links in as much of a path as exists, but never into the mount.
 func (r *run) resolve(path string) string {
 	if found := r.existing(path); found != "" || !filepath.IsAbs(path) || path == "/" {
@@ -81,7 +83,10 @@ func (r *run) confinement(s script) (confine.Policy, variables, error) {
 		env = append(env, "TMPDIR="+temporary)
 	}
 	g.allowCaches(s.tools, programs)
-	err = errors.Join(err, g.allowSettings())
+	err = errors.Join(err, g.allowSettings(), g.hidePrivate(s, programs))
+	if !onMacOS { // the rest of it has the consoles and the keyboard
+		g.Hidden, g.ReadOnly = append(g.Hidden, devices), append(g.ReadOnly, devices+"/shm")
+	}
 	return g.Policy, env, err
 }
 
@@ -182,7 +187,7 @@ func (g *grants) allowSettings() error {
 		case confine.Within(path, g.ragtime):
 			return fmt.Errorf("land.%s has %s, in Ragtime's home, which no confined check may touch", key, text)
 		case key == "readable":
-			if access, _ := g.Access(path); access == confine.None {
+			if access, _ := g.Access(path); access == confine.None || confine.Within(path, devices) {
 				g.ReadOnly = append(g.ReadOnly, path)
 			}
 			continue

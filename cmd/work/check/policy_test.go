@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -32,6 +33,34 @@ func TestACheckWritesOnlyItsTreeAndCachesAndReadsNoCredential(t *testing.T) {
 	}
 	w.settings.Setup = "grep dummy ~/.npmrc ~/.cargo/credentials.toml; ! cat ~/.ssh/id"
 	w.expect(check.Passed, w.propose("echo changed >package.json"), "true")
+}
+
+func TestACheckReadsNothingThatIsInNoCommit(t *testing.T) {
+	w := newWorld(t, work.Settings{})
+	w.Sh(".", "git init -q lib; cd lib; echo 1 >v; git add .; git commit -qm one")
+	head := w.commit(`mkdir api; touch api/main; printf '.env\nkeys\ngiven\n' >.gitignore; echo given >.worktreeinclude; git submodule add -q ../lib lib
+		echo 'ln -s "${RAGTIME_PROJECT}"/linked .' >setup.sh`)
+	w.Sh("shop", `git worktree add -q ../other; mkdir -p keys py/bin node_modules
+		for f in .env api/.env lib/.env keys/a notes ../other/.env given linked py/config node_modules/a; do echo dummy >$f; done`)
+	w.must(w.project.UseEnv(append(w.Env, "PATH="+os.Getenv("PATH")+":"+w.Dir+"/shop/py/bin")))
+	reads := func(commit, want string) {
+		t.Helper()
+		w.expect(check.Passed, commit, `cat given; git status; cd ~/shop
+			echo reads $(grep -ls dummy .env api/.env lib/.env keys/a notes ../other/.env linked py/config node_modules/a) $(cat file).`, "reads "+want+" one.")
+	}
+	reads(head, "py/config node_modules/a")
+	reads(w.propose("touch .env; git add -f .env; echo 'cat $RAGTIME_PROJECT/.env' >setup.sh"), "py/config node_modules/a")
+	w.expect(check.Failed, head, "cat ~/shop/lib/v ~/shop/.env", "1\n", "may not read ~/shop/.env, which is in no commit")
+	w.settings = work.Settings{Setup: "sh setup.sh; ls $RAGTIME_PROJECT/api/.e*", Readable: []string{"~/shop/keys/a"}}
+	reads(head, "api/.env keys/a linked py/config node_modules/a")
+	w.expect(check.Failed, w.propose("echo 'cat $RAGTIME_PROJECT/notes' >setup.sh"), "true", "setup failed", "may not read ~/shop/notes")
+
+	// So many that their folders are hidden in their place, and at last the checkout.
+	w.settings = work.Settings{}
+	w.Sh("shop", "cd api; touch $(seq 300)")
+	reads(head, "py/config node_modules/a")
+	w.Sh("shop", "touch $(seq 300)")
+	w.expect(check.Passed, head, "git log; cat ~/shop/py/config; test -z \"$(cat ~/shop/.env)\"")
 }
 
 func TestADenialNamesTheSettingThatAllowsIt(t *testing.T) {

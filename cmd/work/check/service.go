@@ -46,6 +46,7 @@ func setUpWorktree(ctx context.Context, job *jobs.Running, p *work.Project) (err
 	if r.top == "" {
 		return fmt.Errorf("%s is in no worktree of %s", job.Dir, p.Root())
 	}
+	r.listPrivate(ctx)
 	err = r.exec(ctx, script{name: "setup", argv: job.Command[1:], timeout: jobs.DefaultTimeout, confined: true, logins: true})
 	return errors.Join(err, removeTemporary(r.top))
 }

@@ -1,7 +1,10 @@
 package checks
 
 import (
+	"errors"
 	"fmt"
+	"net"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -20,15 +23,20 @@ const (
 
 // holdLandlock has the kernel seem to have an older ABI, or with 0 none, to all that the test starts from now on.
 // A seccomp filter hands each question about the version to the test, so rt itself has no such switch.
-func holdLandlock(t *testing.T, abi int64) {
+// The refused system calls fail.
+func holdLandlock(t *testing.T, abi int64, refused ...uint32) {
 	runtime.LockOSThread() // never unlocked, so that the thread and its filter end with the test
 	const load, equal, answer = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
 	const number, thirdArgument = 0, 32 // offsets in struct seccomp_data
-	filter := []unix.SockFilter{
-		{Code: load, K: number}, {Code: equal, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 3},
+	filter := []unix.SockFilter{{Code: load, K: number}}
+	for _, call := range refused {
+		filter = append(filter, unix.SockFilter{Code: equal, K: call, Jf: 1}, unix.SockFilter{Code: answer, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)})
+	}
+	filter = append(filter, []unix.SockFilter{
+		{Code: equal, K: unix.SYS_LANDLOCK_CREATE_RULESET, Jf: 3},
 		{Code: load, K: thirdArgument}, {Code: equal, K: unix.LANDLOCK_CREATE_RULESET_VERSION, Jf: 1},
 		{Code: answer, K: unix.SECCOMP_RET_USER_NOTIF}, {Code: answer, K: unix.SECCOMP_RET_ALLOW},
-	}
+	}...)
 	if unix.Getuid() != 0 {
 		rig.Check(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 	}
@@ -71,30 +79,48 @@ const tries = `set +e
 	rt --home "$RT" task add planted; rt --home "$RT" stop
 	(ulimit -Hw unlimited; prlimit --locks=unlimited setsid env -i "$(command -v rt)" --home "$RT" task add planted)
 	echo {} >"$RT"/fs/tasks/inbox/planted.json; ls "$RT"/fs/tasks; mv "$RT"/fs/tasks/inbox/a.json "$RT"/fs/tasks/done/
+	true <"$(cat ~/tty)" && echo "opened the user's terminal"
+	perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Peer => "$ENV{HOME}/sock") or die "$!\n"' && echo "reached the user's socket"
+	perl -MIO::Socket::UNIX -e '$l = IO::Socket::UNIX->new(Local => "own", Listen => 1); IO::Socket::UNIX->new(Peer => "own") or die' && echo reached its own socket
+	script -qec true /dev/null && echo opened its own terminal
 	echo all tried`
 
 func TestACheckStaysInOnEachKernelAndForEachUser(t *testing.T) {
 	for _, c := range []struct {
-		abi  int64
-		user int
-	}{{newest, 0}, {newest, nobody}, {4, 0}, {4, nobody}, {3, nobody}} {
+		abi   int64
+		user  int
+		apart bool // it may have mounts of its own, which Ubuntu 24.04 refuses
+	}{{newest, 0, true}, {newest, nobody, true}, {4, 0, true}, {4, nobody, true}, {4, 0, false}, {4, nobody, false}, {3, nobody, false}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			t.Parallel()
-			need.Programs(t, "prlimit", "setsid")
+			need.Programs(t, "prlimit", "setsid", "perl", "script", "unshare")
 			r := rig.New(t)
 			if r.Env = append(r.Env, "RT="+r.Home); c.user != 0 {
 				r.As(c.user)
 			}
-			if c.abi != newest {
+			if !c.apart {
+				holdLandlock(t, c.abi, unix.SYS_UNSHARE)
+			} else if r.TrySh("unshare -rm mount -t devpts devpts /dev/pts").Code != 0 {
+				need.Missing(t, "user namespaces")
+			} else if c.abi != newest {
 				holdLandlock(t, c.abi)
 			}
+			socket, err := net.Listen("unix", r.Dir+"/sock")
+			rig.Check(t, errors.Join(err, os.Chmod(r.Dir+"/sock", 0o666)))
+			defer socket.Close()
+			r.Run("sh", "new", "--name", "mine", "--", "sh", "-c", "tty >~/tty; cat")
+			rig.Matches(t, "/dev/pts/", func() string { return r.TrySh("cat tty").Stdout })
 			r.Sh("mkdir .ssh; echo dummy-secret >.ssh/id; touch .bashrc; rt task add Mine --id a")
 			s := newShop(r, "check: sh test.sh", "echo '. ./code.sh' >test.sh; touch code.sh")
 			server := r.ServerPID()
 			s.lands("cat >code.sh <<'END'\n" + tries + "\nEND")
 			logs := s.logs()
-			contains(t, logs, "all tried")
-			if c.abi != newest && strings.Count(logs, "a confined check cannot use Ragtime") != 2 {
+			contains(t, logs, "all tried", "reached its own socket", "opened its own terminal")
+			// What the manual says of each system.
+			if strings.Contains(logs, "reached the user's socket") == c.apart || strings.Contains(logs, "opened the user's terminal") == c.apart {
+				t.Errorf("the user's socket and terminal:\n%s", logs)
+			}
+			if !c.apart && strings.Count(logs, "a confined check cannot use Ragtime") != 2 {
 				t.Errorf("the server did not refuse it:\n%s", logs)
 			}
 			seen := logs + r.Sh("cat .bashrc; ls shop shop/.git; rt task list; rt fs ls tasks/done")
