@@ -137,6 +137,7 @@ func (r *run) check(ctx context.Context) (err error) {
 	}
 	defer r.slot.Close()
 	r.top, r.dir, r.env = r.slot.Top, r.slot.Dir, slices.Concat(r.env, r.slot.Env())
+	r.env = append(r.env, r.editableInstalls()...)
 	tools, err := r.prepare(ctx)
 	if err != nil {
 		return err

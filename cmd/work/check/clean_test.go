@@ -3,6 +3,7 @@ package check_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -131,6 +132,15 @@ func TestSubmodulesAreCleanAndAtTheirCommits(t *testing.T) {
 	w.expect(check.Passed, at(next), look, "v 2.")
 	w.expect(check.Failed, at(strings.Repeat("1", 40)), look, "the submodule lib cannot be checked out")
 	w.expect(check.Passed, head, look, "v 1.")
+}
+
+func TestAnEditableInstallOfTheCheckoutLeadsToTheCommit(t *testing.T) {
+	w := newWorld(t, work.Settings{})
+	head := w.commit("echo .venv >.gitignore")
+	w.Sh("shop", `mkdir -p .venv/bin .venv/lib/python3.12/site-packages; touch .venv/bin/python3; top=$PWD; cd .venv/lib/*/*
+		echo $top/src >a.pth; printf '%s\n' $top-other /opt "import x" >b.pth; echo "MAPPING: dict[str, str] = {'c': '$top/c'}" >__editable___c_finder.py`)
+	w.must(w.project.UseEnv(append(w.Env, "PYTHONPATH=own", "PATH="+w.Dir+"/shop/.venv/bin:"+os.Getenv("PATH"))))
+	w.expect(check.Passed, head, `echo $PYTHONPATH; test "$PYTHONPATH" = "own:$PWD:$PWD/src"`)
 }
 
 func TestSlotsHaveTreesAndPortsOfTheirOwn(t *testing.T) {
