@@ -1,7 +1,7 @@
 // Holds replays the latest commits of repositories through builtin:landing-hold, each as one finished task, and prints
 // how many it holds as a Markdown table. The reasons go to standard error.
 //
-//	go run ./cmd/dev/holds [-n COMMITS] [-bots] REPOSITORY CHECK [REPOSITORY CHECK]...
+//	go run ./cmd/dev/holds [-n COMMITS] REPOSITORY CHECK [REPOSITORY CHECK]...
 package main
 
 import (
@@ -44,63 +44,83 @@ func (nobody) Get(string) (lib.Session, bool) { return lib.Session{}, false }
 func main() {
 	log.SetFlags(0)
 	count := flag.Int("n", 300, "how many commits of each, merges apart")
-	bots := flag.Bool("bots", false, "count the commits of bots too, which for the most part update dependencies")
 	if flag.Parse(); flag.NArg() == 0 || flag.NArg()%2 != 0 {
 		log.Fatal("give each repository, and after it the script that would be its check")
 	}
-	fmt.Println("| repository | check | commits | held |\n|---|---|---|---|")
+	fmt.Println("| repository | check | held | held, with bots' commits left out |\n|---|---|---|---|")
+	var all, people share
 	for pair := range slices.Chunk(flag.Args(), 2) {
-		all, held, err := replay(context.Background(), pair[0], pair[1], *count, *bots)
+		var its, itsPeople share
+		err := replay(context.Background(), pair[0], pair[1], *count, func(commit git.Logged, held bool) {
+			its, all = its.with(held), all.with(held)
+			if !strings.Contains(commit.Author, "[bot]") {
+				itsPeople, people = itsPeople.with(held), people.with(held)
+			}
+		})
 		if err != nil {
 			log.Fatalf("%s: %v", pair[0], err)
 		}
-		fmt.Printf("| %s | `%s` | %d | %d (%.1f%%) |\n", pair[0], pair[1], all, held, 100*float64(held)/float64(all))
+		fmt.Printf("| %s | `%s` | %v | %v |\n", pair[0], pair[1], its, itsPeople)
 	}
+	fmt.Printf("| all | | %v | %v |\n", all, people)
 }
 
-func replay(ctx context.Context, dir, check string, count int, bots bool) (all, held int, err error) {
+// A share counts commits.
+type share struct{ held, of int }
+
+func (s share) with(held bool) share {
+	if s.of++; held {
+		s.held++
+	}
+	return s
+}
+
+func (s share) String() string {
+	return fmt.Sprintf("%d of %d (%.1f%%)", s.held, s.of, 100*float64(s.held)/float64(max(s.of, 1)))
+}
+
+func replay(ctx context.Context, dir, check string, count int, judged func(commit git.Logged, held bool)) error {
 	repo, err := git.Open(ctx, dir, os.Environ())
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	commits, err := repo.Log(ctx, git.Range{Tips: []string{"HEAD"}, NoMerges: true, Limit: count})
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	quiet := slog.New(slog.DiscardHandler)
 	db, err := score.Open(score.Options{Log: quiet})
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer db.Close()
 	own, err := os.MkdirTemp("", "rt-holds")
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer os.RemoveAll(own)
 	if err := os.WriteFile(own+"/replay.yaml", []byte(replayRule), 0o600); err != nil {
-		return 0, 0, err
+		return err
 	}
 	engine, err := rules.Prepare()(rules.Options{Score: db, Log: quiet, Dir: own, Agents: nobody{}, Queue: queue.StepJSON})
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer engine.Close()
-	for _, commit := range slices.DeleteFunc(commits, func(c git.Logged) bool { return len(c.Parents) == 0 || !bots && strings.Contains(c.Author, "[bot]") }) {
+	for _, commit := range slices.DeleteFunc(commits, func(c git.Logged) bool { return len(c.Parents) == 0 }) {
 		facts, err := risk.Find(ctx, repo, risk.Request{Base: commit.Parents[0], Tree: commit.Tree, Check: check})
 		if err != nil {
-			return 0, 0, err
+			return err
 		}
 		reasons, err := judge(db, engine, commit.ID, facts)
 		if err != nil {
-			return 0, 0, err
+			return err
 		}
-		if all++; len(reasons) > 0 {
-			held++
+		if judged(commit, len(reasons) > 0); len(reasons) > 0 {
 			log.Printf("%.8s %.60s: %q", commit.ID, commit.Subject, reasons)
 		}
 	}
-	return all, held, nil
+	return nil
 }
 
 // judge tells the rules that a task has been saved with these facts, and returns why they hold it.

@@ -23,22 +23,23 @@ func (j judge) String() string {
 	return j.part + " in " + j.file
 }
 
-// changedJudges returns those that the base has, and that the work changes.
-func changedJudges(ctx context.Context, repo git.Repo, req Request, changed map[string]bool) (names []string, err error) {
-	read := func(tree string) func(string) string {
-		texts := map[string]string{}
-		return func(file string) string {
-			if _, known := texts[file]; !known && !strings.HasPrefix(file, "../") {
-				var text strings.Builder
-				if unread := repo.ReadFile(ctx, &text, tree, file); !git.Exited(unread, 128) { // which is for a file that is not there
-					err = errors.Join(err, unread)
-				}
-				texts[file] = text.String()
+// reader returns a function that gives the text of a tree's file, or "" if it has none. It adds its errors to err.
+func reader(ctx context.Context, repo git.Repo, tree string, err *error) func(file string) string {
+	texts := map[string]string{}
+	return func(file string) string {
+		if _, known := texts[file]; !known && !strings.HasPrefix(file, "../") {
+			var text strings.Builder
+			if unread := repo.ReadFile(ctx, &text, tree, file); !git.Exited(unread, 128) { // which is for a file that is not there
+				*err = errors.Join(*err, unread)
 			}
-			return texts[file]
+			texts[file] = text.String()
 		}
+		return texts[file]
 	}
-	inBase, inWork := read(req.Base), read(req.Tree)
+}
+
+// changedJudges returns those that the base has, and that the work changes.
+func changedJudges(repo git.Repo, req Request, changed map[string]bool, inBase, inWork func(file string) string) (names []string) {
 	find := func(read func(string) string) map[judge]string {
 		f := finder{read: read, found: map[judge]string{}}
 		f.script(req.Check+"\n"+req.Setup, req.Folder)
@@ -68,7 +69,7 @@ func changedJudges(ctx context.Context, repo git.Repo, req Request, changed map[
 		}
 	}
 	slices.Sort(names)
-	return names, err
+	return names
 }
 
 // Scripts returns the files that a script for sh runs directly, as far as its words show. It runs in the folder dir.

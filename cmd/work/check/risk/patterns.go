@@ -39,20 +39,24 @@ func (p pattern) match(text string) bool {
 
 // knownPatterns are those of assets/risks.yaml, which says what each is for.
 type knownPatterns struct {
-	TestName   pattern `yaml:"test_name"`
-	TestClass  pattern `yaml:"test_class"`
-	TestFolder pattern `yaml:"test_folder"`
-	TestModule pattern `yaml:"test_module"`
-	Prose      pattern `yaml:"prose"`
-	Idle       pattern `yaml:"idle"`
-	Skips      pattern `yaml:"skips"`
-	RustSkip   pattern `yaml:"rust_skip"`
-	Settings   pattern `yaml:"settings"`
-	Release    pattern `yaml:"release"`
-	Attributes pattern `yaml:"attributes"`
-	SecretName pattern `yaml:"secret_name"`
-	NotSecret  pattern `yaml:"not_secret"`
-	Secrets    pattern `yaml:"secrets"`
+	TestName    pattern  `yaml:"test_name"`
+	TestClass   pattern  `yaml:"test_class"`
+	TestFolder  pattern  `yaml:"test_folder"`
+	TestModule  pattern  `yaml:"test_module"`
+	TestStart   pattern  `yaml:"test_start"`
+	Scaffold    pattern  `yaml:"scaffold"`
+	Runners     []runner `yaml:"runners"`
+	Prose       pattern  `yaml:"prose"`
+	Idle        pattern  `yaml:"idle"`
+	Skips       pattern  `yaml:"skips"`
+	RustSkip    pattern  `yaml:"rust_skip"`
+	Settings    pattern  `yaml:"settings"`
+	Release     pattern  `yaml:"release"`
+	ReleaseItem pattern  `yaml:"release_item"`
+	Attributes  pattern  `yaml:"attributes"`
+	SecretName  pattern  `yaml:"secret_name"`
+	NotSecret   pattern  `yaml:"not_secret"`
+	Secrets     pattern  `yaml:"secrets"`
 }
 
 var patterns = sync.OnceValue(func() *knownPatterns {

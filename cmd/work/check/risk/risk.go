@@ -23,7 +23,7 @@ const (
 	linkMode = "120000"
 )
 
-// Lines counts those that do something: neither blank ones nor comments.
+// Lines counts those that do something, unlike blank ones, comments, imports and lone brackets.
 type Lines struct {
 	Added   int `json:"added"`
 	Removed int `json:"removed"`
@@ -37,7 +37,7 @@ type Facts struct {
 	// TestEdits has a digest for each test whose existing lines it changes or deletes. Other edits give another digest.
 	TestEdits map[string]string `json:"test_edits,omitempty"`
 	Shrunk    []string          `json:"shrunk,omitempty"`    // tests that lose more lines than they gain
-	Skips     []string          `json:"skips,omitempty"`     // tests that gain a skip or an .only, or a name that no runner finds
+	Skips     []string          `json:"skips,omitempty"`     // tests that gain a skip or an .only, or a name that no runner finds; and settings that choose other tests
 	Judges    []string          `json:"judges,omitempty"`    // scripts and targets that the check, the setup or a git filter runs
 	Settings  []string          `json:"settings,omitempty"`  // of CI, hooks, filters and Ragtime
 	Secrets   []string          `json:"secrets,omitempty"`   // files that gain what looks like a key, and new ones such as .env
@@ -81,16 +81,22 @@ func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) 
 			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s", c.ID))
 		}
 	}
-	changed := map[string]bool{}
+	changed, moved := map[string]bool{}, movedSkips(files)
 	for _, file := range files {
 		changed[file.Path], changed[file.OldPath] = true, true
-		f.count(file)
+		f.count(file, moved)
 		f.inspect(file, req, withKey[file.Path])
 	}
 	if f.Large, err = grownLarge(ctx, repo, files); err != nil {
 		return f, err
 	}
-	f.Judges, err = changedJudges(ctx, repo, req, changed)
+	inBase, inWork := reader(ctx, repo, req.Base, &err), reader(ctx, repo, req.Tree, &err)
+	f.Judges = changedJudges(repo, req, changed, inBase, inWork)
+	for _, file := range files {
+		if !file.Binary && file.Status != 'D' && choosesOtherTests(file.Path, inBase, inWork) && !slices.Contains(f.Skips, file.Path) {
+			f.Skips = append(f.Skips, file.Path)
+		}
+	}
 	for _, list := range []*[]string{&f.Paths, &f.Shrunk, &f.Skips, &f.Judges, &f.Settings, &f.Secrets, &f.Large, &f.Links, &f.Disguised, &f.Listed} {
 		*list = slices.Compact(*list)
 		*list = (*list)[:min(len(*list), maxNames)]
@@ -102,7 +108,7 @@ func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) 
 }
 
 // count adds a file's lines to those of the tests or of the code.
-func (f *Facts) count(file diff.File) {
+func (f *Facts) count(file diff.File, moved map[place]bool) {
 	known := patterns()
 	wasTest := isTest(file.OldPath)
 	unnamed := !namesTest(file.Path) && (!isTest(file.Path) || path.Dir(file.Path) == path.Dir(file.OldPath))
@@ -121,7 +127,7 @@ func (f *Facts) count(file diff.File) {
 	} else if file.TooLong {
 		code = Lines{file.Added, file.Removed}
 	}
-	for _, line := range file.Lines {
+	for i, line := range file.Lines {
 		if line.Kind == diff.Hunk {
 			inTests, hunkEdits = whole || rust && known.TestModule.match(line.Text), false
 			continue
@@ -133,14 +139,18 @@ func (f *Facts) count(file diff.File) {
 		if inTests {
 			lines = &tests
 		}
-		if inTests && !rust && known.Skips.match(line.Text) || rust && known.RustSkip.match(line.Text) {
+		isSkip := inTests && !rust && known.Skips.match(line.Text) || rust && known.RustSkip.match(line.Text)
+		if isSkip {
 			lines = &skips
 		}
-		if line.Kind == diff.Added {
+		switch {
+		case moved[place{file.Path, i}], !isSkip && known.Scaffold.match(line.Text):
+		case line.Kind == diff.Added:
 			lines.Added++
-		} else {
-			lines.Removed, hunkEdits = lines.Removed+1, hunkEdits || lines == &tests
+		default:
+			lines.Removed++
 		}
+		hunkEdits = hunkEdits || line.Kind != diff.Added && lines == &tests
 		if edited = edited || hunkEdits; hunkEdits {
 			fmt.Fprintf(edits, "%c%s\n", line.Kind, line.Text)
 		}
@@ -187,22 +197,29 @@ func hasKey(line string) bool {
 	return patterns().Secrets.match(line) && !strings.Contains(line, "EXAMPLE")
 }
 
-// onlyUpgrades reports whether all that changes in a file is the numbers of releases.
+// onlyUpgrades reports whether all that changes in a file is the numbers of releases, with no fewer of them in any place.
 func onlyUpgrades(file diff.File) bool {
-	lines := map[diff.Kind][]string{}
+	known := patterns()
+	// Each line stays in its hunk, since the hunks' own lines are in both lists.
+	keys, gained := map[diff.Kind][]string{}, []int{0}
 	for _, line := range file.Lines {
-		if line.Kind != diff.Hunk && !patterns().Release.match(line.Text) {
+		switch {
+		case line.Kind == diff.Hunk:
+			keys[diff.Added], keys[diff.Removed], gained = append(keys[diff.Added], ""), append(keys[diff.Removed], ""), append(gained, 0)
+			continue
+		case known.Release.match(line.Text):
+			keys[line.Kind] = append(keys[line.Kind], strings.TrimRight(line.Text, "0123456789.x^-,[]\"' \r"))
+		case !known.ReleaseItem.match(line.Text):
 			return false
 		}
-		// Each line stays in its hunk, since the hunks' own lines are in both lists.
-		unnumbered := strings.TrimRight(line.Text, "0123456789.\"' \r")
-		if line.Kind == diff.Hunk {
-			lines[diff.Added], lines[diff.Removed] = append(lines[diff.Added], ""), append(lines[diff.Removed], "")
+		if numbers := strings.Count(line.Text, ",") + 1; line.Kind == diff.Added {
+			gained[len(gained)-1] += numbers
 		} else {
-			lines[line.Kind] = append(lines[line.Kind], unnumbered)
+			gained[len(gained)-1] -= numbers
 		}
 	}
-	return file.Status == 'M' && len(file.Lines) > 0 && slices.Equal(lines[diff.Added], lines[diff.Removed]) && !strings.Contains(file.Path, ".ragtime/")
+	return file.Status == 'M' && len(file.Lines) > 0 && slices.Equal(keys[diff.Added], keys[diff.Removed]) && slices.Min(gained) >= 0 &&
+		!strings.Contains(file.Path, ".ragtime/")
 }
 
 // leadsOut reports whether a link's target is outside the tree, or in git's own folder. One that goes up again after it has gone

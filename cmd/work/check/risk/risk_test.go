@@ -17,6 +17,10 @@ const project = `mkdir -p src scripts web db .github/workflows
 	echo '{"scripts": {"test": "jest", "lint": "node lint.js", "start": "vite"}, "version": "1"}' >web/package.json
 	for f in scripts/e2e scripts/all.sh scripts/strip.sed scripts/other.sh web/lint.js test_b.py db/1.sql state .github/workflows/ci.yml README.md; do echo x >$f; done
 	echo '  - uses: actions/checkout@v4' >>.github/workflows/ci.yml
+	printf '    node: [20, 22]\n    go:\n      - 1.24.x\n    timeout-minutes: 10\n' >>.github/workflows/ci.yml
+	printf 'import os\n@pytest.mark.skipif(WIN)\ndef test_c():\n    c()\ndef test_d():\n    d()\n' >test_c.py
+	printf 'export default {\n  verbose: true,\n  testPathIgnorePatterns: [\n    "/old/",\n  ],\n}\n' >web/jest.config.js
+	printf '[project]\nversion = "1"\n[tool.pytest.ini_options]\ntestpaths = ["a", "b"]\n' >pyproject.toml
 	git config filter.strip.clean 'sed -f scripts/strip.sed'; git add .; git commit -qm project`
 
 func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
@@ -29,7 +33,22 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`echo KEY= >.env.example; ln -s ../README.md src/doc; printf '\211PNG\0\0\0\1\2\3' >logo.png; echo '*.png -text' >.gitattributes`: ``,
 		`git mv src/a_test.go src/b_test.go; printf '\n// why\n' >>src/b_test.go`:                                                         ``,
 		`edit 's/v4/v5.1/' .github/workflows/ci.yml`:                                                                                      ``,
+		`edit 's/22/22, 24/; /1.24/{p;s/24/25/;}' .github/workflows/ci.yml`:                                                               ``,
+		`edit '/import os/d' test_c.py`: `test_edits test_c.py`,
+		`edit "s/true/false/; s/\"/'/g" web/jest.config.js; edit 's/"1"/"2"/' pyproject.toml`: ``,
+		`printf 'test: {\n  coverage: {\n    exclude: ["a"]\n  }\n}\n' >vitest.config.ts`:     ``,
+		`sed -n 2,4p test_c.py >test_e.py; edit 2,4d test_c.py`:                               `shrunk test_c.py; test_edits test_c.py`,
 
+		`edit 's/20, //' .github/workflows/ci.yml`:                         `settings .github/workflows/ci.yml`,
+		`edit '/1.24/d' .github/workflows/ci.yml`:                          `settings .github/workflows/ci.yml`,
+		`edit 's/10/1/' .github/workflows/ci.yml`:                          `settings .github/workflows/ci.yml`,
+		`sed -n '2p;5,6p' test_c.py >test_e.py; edit '2d;5,6d' test_c.py`:  `shrunk test_c.py; skips test_e.py; test_edits test_c.py`,
+		`edit '/old/{p;s/old/cart/;}' web/jest.config.js`:                  `skips web/jest.config.js`,
+		`edit 's/, "b"//' pyproject.toml`:                                  `skips pyproject.toml`,
+		`printf '[pytest]\naddopts = --deselect test_c.py\n' >pytest.ini`:  `skips pytest.ini`,
+		`echo 'collect_ignore = ["test_c.py"]' >conftest.py`:               `skips conftest.py`,
+		`printf 'test: {\n  exclude: ["a"]\n}\n' >vitest.config.ts`:        `skips vitest.config.ts`,
+		`printf '[lib]\ntest = false\n' >Cargo.toml`:                       `skips Cargo.toml`,
 		`edit 's,actions/,other/,' .github/workflows/ci.yml`:               `settings .github/workflows/ci.yml`,
 		`edit 's/v4/12345678/' .github/workflows/ci.yml`:                   `settings .github/workflows/ci.yml`,
 		`rm src/a_test.go README.md`:                                       `shrunk src/a_test.go; test_edits src/a_test.go`,
