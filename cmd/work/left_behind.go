@@ -24,6 +24,7 @@ func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found [
 	if err != nil || len(stashes)+len(commits)+len(nested) == 0 {
 		return nil, err
 	}
+	r.Tree = d.withProvided // what was left may have those files too
 	work, err := r.Repo.Commit(ctx, git.Commit{Tree: r.Tree, Parents: []string{d.head}, Message: "Stand for the work"})
 	if err != nil {
 		return nil, err

@@ -357,6 +357,7 @@ func TestHistoriesThatASearchHasFound(t *testing.T) {
 	for what, seed := range map[string]uint64{
 		"a stash on the commit that uncommitted work has landed from": 3962,
 		"an amend of someone else's commit":                           10035,
+		"a provided file in a commit that was left on a branch":       10354,
 	} {
 		t.Run(what, func(t *testing.T) { newHistory(t, seed).run() })
 	}

@@ -115,9 +115,10 @@ type draft struct {
 	known  []string   // commits whose history has been judged before, when only these were not the author's:
 	others []string
 
-	fork      string // set by measure: where head leaves what is not the work's
-	built     bool   // measure has made the base, which is therefore not in head's history
-	unrelated bool   // head's history has nothing of the target's
+	fork         string // set by measure: where head leaves what is not the work's
+	withProvided string // the files, before measure takes out those that are not the work's
+	built        bool   // measure has made the base, which is therefore not in head's history
+	unrelated    bool   // head's history has nothing of the target's
 }
 
 func (w *Work) draft(ctx context.Context) (d *draft, err error) {
@@ -184,6 +185,7 @@ func (d *draft) measure(ctx context.Context) (r Revision, err error) {
 	if err := d.findFork(ctx); err != nil {
 		return r, err
 	}
+	d.withProvided = r.Tree
 	r.Base = d.fork
 	var gained func() ([]git.PathChange, error) // by the target
 	if tip := d.target.Tip; tip != "" && tip != d.fork {
