@@ -71,6 +71,14 @@ func SafeJSON(encoded []byte) []byte {
 	}
 }
 
+// Count is a number of things, as in "1 file" and "2 files".
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprint(n, " ", thing)
+}
+
 // Some lists names, and only counts those beyond a limit.
 func Some(names []string, limit int) string {
 	if len(names) > limit {

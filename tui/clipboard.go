@@ -6,8 +6,8 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"ragtime/term"
 	"ragtime/tui/outer"
-	"ragtime/tui/theme"
 )
 
 // clipboard has one copy under way at a time, so that the last is the one that stays.
@@ -46,7 +46,7 @@ func (m *model) setClipboard(what copied) {
 }
 
 func describeCopy(text string, reach outer.Reach, pasteKey string) string {
-	amount := theme.Count(utf8.RuneCountInString(text), "character")
+	amount := term.Count(utf8.RuneCountInString(text), "character")
 	switch reach {
 	case outer.Clipboard:
 		return "Copied " + amount

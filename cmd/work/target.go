@@ -11,6 +11,7 @@ import (
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work/task"
+	"ragtime/term"
 )
 
 // DefaultTarget is where tasks land if the team file names no branch.
@@ -93,14 +94,7 @@ func Behind(ctx context.Context, repo git.Repo, branch string) string {
 	if behind == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s is %s behind %s: pull first, or see `via` under land: in the team file", branch, commits(behind), strings.TrimPrefix(refs[0].Upstream, "refs/remotes/"))
-}
-
-func commits(count int) string {
-	if count == 1 {
-		return "1 commit"
-	}
-	return fmt.Sprint(count, " commits")
+	return fmt.Sprintf("%s is %s behind %s: pull first, or see `via` under land: in the team file", branch, term.Count(behind, "commit"), strings.TrimPrefix(refs[0].Upstream, "refs/remotes/"))
 }
 
 // RenewDefaultTarget starts the default target afresh from the user's HEAD, if tasks land there and nothing is lost by that.
@@ -125,5 +119,5 @@ func (p *Project) RenewDefaultTarget(ctx context.Context, repo *worktree.Project
 		return "", repo.Git.UpdateRefs(ctx, "ragtime: start afresh", git.RefUpdate{Ref: git.Heads + DefaultTarget, To: head, From: target.Commit})
 	}
 	ahead, behind, err := repo.Git.Apart(ctx, target.Commit, head)
-	return fmt.Sprintf("%s is %s ahead of your HEAD and %d behind, and tasks start from it", DefaultTarget, commits(ahead), behind), err
+	return fmt.Sprintf("%s is %s ahead of your HEAD and %d behind, and tasks start from it", DefaultTarget, term.Count(ahead, "commit"), behind), err
 }

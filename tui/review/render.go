@@ -10,6 +10,7 @@ import (
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/work/review"
 	"ragtime/mux/agent"
+	"ragtime/term"
 	"ragtime/tui/theme"
 )
 
@@ -99,7 +100,7 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 	}
 	var right theme.Line
 	if n := len(review.Unsent(v.placed)); n > 0 {
-		right = append(right, theme.S(t.Warn, theme.Count(n, "note")+"  "))
+		right = append(right, theme.S(t.Warn, term.Count(n, "note")+"  "))
 	}
 	if v.busy != "" {
 		right = append(right, theme.S(t.Muted, v.busy+"…"))
@@ -108,7 +109,7 @@ func (v *Review) heading(t *theme.Theme, width int) []theme.Line {
 		for _, f := range v.files {
 			all.Added, all.Removed = all.Added+f.Added, all.Removed+f.Removed
 		}
-		right = slices.Concat(right, theme.Line{theme.S(t.Muted, theme.Count(len(v.files), "file"))}, size(t, &all))
+		right = slices.Concat(right, theme.Line{theme.S(t.Muted, term.Count(len(v.files), "file"))}, size(t, &all))
 	}
 	lines := t.Title("REVIEW", left, right, width)
 	var states theme.Line

@@ -10,8 +10,8 @@ import (
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/review"
+	"ragtime/term"
 	"ragtime/tui/dialog"
-	"ragtime/tui/theme"
 	"ragtime/tui/view"
 )
 
@@ -43,10 +43,10 @@ func (v *Review) land(asPR bool) {
 	}
 	var unread []string
 	if n := len(review.Unsent(v.placed)); n > 0 {
-		unread = append(unread, theme.Count(n, "unsent note"))
+		unread = append(unread, term.Count(n, "unsent note"))
 	}
 	if n := len(slices.DeleteFunc(slices.Clone(v.files), func(f diff.File) bool { return !f.TooLong })); n > 0 {
-		unread = append(unread, theme.Count(n, "file")+" too long to show")
+		unread = append(unread, term.Count(n, "file")+" too long to show")
 	}
 	if len(look.Held) > 0 && !v.holdsRead {
 		unread = append(unread, "holds that only i shows")

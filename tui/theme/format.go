@@ -18,14 +18,6 @@ func Clock(at time.Time) string {
 	return at.Format(time.TimeOnly)
 }
 
-// Count is a number of things, as in "1 file" and "2 files".
-func Count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
-}
-
 // Dollars is a cost, as in "$2.10".
 func Dollars(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
 

@@ -77,6 +77,7 @@ func (t *userTerminal) reportWakeups(agents int) {
 	worst := 0.0
 	for _, key := range strings.Split("ONtbmev", "") {
 		t.send(prefixKey + key)
+		t.settle()
 		t.drain(1500 * time.Millisecond) // the library that finds colours keeps a clock for a second after its last use
 		t.settle()
 		before := t.wakeups()

@@ -108,10 +108,7 @@ func (t *Tree) checkMerged(ctx context.Context, tips, branches []string) error {
 		if with, _ := p.Git.BranchesWith(ctx, tip); len(with) > 0 {
 			where = "branch " + strings.TrimPrefix(with[0].Name, git.Heads)
 		}
-		if n == 1 {
-			return fmt.Errorf("it has 1 unmerged commit (%s)", where)
-		}
-		return fmt.Errorf("it has %d unmerged commits (%s)", n, where)
+		return fmt.Errorf("it has %s (%s)", term.Count(n, "unmerged commit"), where)
 	}
 	return nil
 }

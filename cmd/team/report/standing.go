@@ -6,6 +6,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
+	"ragtime/term"
 )
 
 // Standing is how the local target branch stands to its remote's, as git last fetched that.
@@ -59,12 +60,6 @@ func (s *Standing) compare(ctx context.Context, p *work.Project, settings work.S
 
 // String is a sentence.
 func (s Standing) String() string {
-	commits := func(n int) string {
-		if n == 1 {
-			return "1 commit"
-		}
-		return fmt.Sprint(n, " commits")
-	}
 	var how string
 	switch {
 	case s.Branch == "":
@@ -72,11 +67,11 @@ func (s Standing) String() string {
 	case s.Upstream == "":
 		return s.Branch + " cannot be compared with a remote, because " + s.Unknown + "."
 	case s.Ahead > 0 && s.Behind > 0:
-		how = fmt.Sprintf("%s ahead of %s and %d behind", commits(s.Ahead), s.Upstream, s.Behind)
+		how = fmt.Sprintf("%s ahead of %s and %d behind", term.Count(s.Ahead, "commit"), s.Upstream, s.Behind)
 	case s.Ahead > 0:
-		how = commits(s.Ahead) + " ahead of " + s.Upstream
+		how = term.Count(s.Ahead, "commit") + " ahead of " + s.Upstream
 	case s.Behind > 0:
-		how = commits(s.Behind) + " behind " + s.Upstream
+		how = term.Count(s.Behind, "commit") + " behind " + s.Upstream
 	default:
 		how = "level with " + s.Upstream
 	}

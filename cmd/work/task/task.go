@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ragtime/score"
+	"ragtime/term"
 )
 
 // Table holds the tasks, whichever directory shows them.
@@ -55,11 +56,7 @@ type Diffstat struct {
 }
 
 func (d Diffstat) String() string {
-	files := "files"
-	if d.Files == 1 {
-		files = "file"
-	}
-	return fmt.Sprintf("%d %s +%d -%d", d.Files, files, d.Added, d.Removed)
+	return fmt.Sprintf("%s +%d -%d", term.Count(d.Files, "file"), d.Added, d.Removed)
 }
 
 // Landing is where a task's work is on its way.
