@@ -88,7 +88,8 @@ func (p *Pane) checkpoint(most int64) {
 
 // checkpointInFlood keeps the checkpoint within the log. Halfway to the next one it makes a sketch, which may then do.
 func (p *Pane) checkpointInFlood() {
-	s, most := &p.screen, min(p.mux.options.Settings().LogLimit/2, longestReplay)-checkpointEvery
+	s, most := &p.screen, min(p.mux.options.Settings().LogLimit/2, longestReplay)
+	most -= max(most/8, checkpointEvery) // room for the tries that fall in the middle of a sequence
 	p.checkpoint(most)
 	s.change(func(e term.Emulator) {
 		if s.sketch != nil || s.offset-s.stored <= most/2 {
