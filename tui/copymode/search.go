@@ -25,7 +25,9 @@ type Search struct {
 }
 
 // StartSearch begins a search from the cursor.
-func (m *Mode) StartSearch(backward bool) *Search { return &Search{mode: m, before: *m, backward: backward} }
+func (m *Mode) StartSearch(backward bool) *Search {
+	return &Search{mode: m, before: *m, backward: backward}
+}
 
 // Preview shows the first match of what has been typed so far. With no text, all is as it was.
 func (s *Search) Preview(query string) {
