@@ -4,6 +4,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 )
@@ -29,7 +31,7 @@ func benchBesideReleased(b *bench) error {
 		fmt.Println("| not measured: name a binary with RELEASED=PATH | | | | |")
 		return nil
 	}
-	if err := writeWorkloads(b); err != nil {
+	if err := errors.Join(writeWorkloads(b), b.install(&b.rt, "new"), b.install(released, "old")); err != nil {
 		return err
 	}
 	flood := func(key byte) func(*userTerminal) float64 {
@@ -58,6 +60,17 @@ func benchBesideReleased(b *bench) error {
 	}
 	for _, s := range turns {
 		r.print(s.what, s.unit, inReleased, 1.1)
+	}
+	return nil
+}
+
+// install puts a copy in a program's place. A file that the linker has just written starts more slowly than a copy
+// of it, and a peer is such a copy.
+func (b *bench) install(program *string, folder string) error {
+	from := *program
+	*program = filepath.Join(b.dir, folder, "rt")
+	if output, err := exec.Command("install", "-D", from, *program).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
 	return nil
 }

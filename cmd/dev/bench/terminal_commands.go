@@ -64,6 +64,9 @@ func benchCommands(b *bench) error {
 	if b.quick {
 		rounds, repeats = 1, 5
 	}
+	if err := b.install(&b.rt, "installed"); err != nil {
+		return err
+	}
 	lines := plainText.generate(scrollbackLines*100, "\n")
 	if err := os.WriteFile(filepath.Join(b.dir, fillFile), append(lines, "THE-END\n"...), 0o600); err != nil {
 		return err
@@ -85,7 +88,7 @@ func benchCommands(b *bench) error {
 	for _, limit := range []struct {
 		what   string
 		atMost float64
-	}{{captureOne, 3.5}, {sendOne, 3.5}, {listAll, 3.5}, {captureAll, 1.2}, {newPane, 5.5}, {endPane, 4.5}, {coldStart, 8}, {resizeFilled, 3}} {
+	}{{captureOne, 3.5}, {sendOne, 3.5}, {listAll, 3.5}, {captureAll, 1.2}, {newPane, 5}, {endPane, 4.5}, {coldStart, 8}, {resizeFilled, 3}} {
 		r.print(limit.what, "ms", inTmux, limit.atMost)
 	}
 	for _, call := range scripted {
