@@ -3,6 +3,7 @@ package app
 
 import (
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"ragtime/cmd/home"
@@ -36,4 +37,6 @@ type App struct {
 	Work *work.Service
 
 	Attention attention.Queue
+	// MountProblemRead is the last reason for having no mount that the user has read, at any terminal.
+	MountProblemRead atomic.Pointer[string]
 }

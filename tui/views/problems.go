@@ -33,9 +33,11 @@ func (s *Set) problems() []statusbar.Problem {
 	if a.Home.Outdated() {
 		found = append(found, statusbar.Problem{Text: app.Outdated})
 	}
-	// This is last, since with no FUSE it never goes away.
-	if mount := a.Mount.Status(); !mount.Mounted && mount.Reason != "" {
-		found = append(found, statusbar.Problem{Text: mount.Reason})
+	// One can work all day with no mount, so this needs a row only until it has been read.
+	if mount := a.Mount.Status(); mount.Mounted {
+		a.MountProblemRead.Store(nil)
+	} else if read := a.MountProblemRead.Load(); read == nil || *read != mount.Reason {
+		found = append(found, statusbar.Problem{Text: mount.Reason, Command: "problems", Does: "hide"})
 	}
 	return found
 }
@@ -50,14 +52,21 @@ func shorten(a *app.App, problem string) string {
 	return strings.TrimPrefix(problem, string(a.Home)+"/")
 }
 
+// showProblems lists them all, and takes the mount's off the bar.
 func (s *Set) showProblems() {
-	if len(s.facts.Problems) == 0 {
-		s.host.Flash("the config, the rules and the mount are all in order")
-		return
-	}
+	mount := s.app.Mount.Status()
+	s.app.MountProblemRead.Store(&mount.Reason)
+	s.facts.Problems = s.problems()
 	var texts []string
 	for _, problem := range s.facts.Problems {
 		texts = append(texts, problem.Text)
+	}
+	if !mount.Mounted {
+		texts = append(texts, mount.Reason)
+	}
+	if texts == nil {
+		s.host.Flash("the config, the rules and the mount are all in order")
+		return
 	}
 	pager.Note{Heading: "Problems", Body: pager.Text(strings.Join(texts, "\n\n"))}.Show(s.host)
 }

@@ -96,6 +96,12 @@ func TestWithoutFUSETheRestWorksAndSaysWhatToInstall(t *testing.T) {
 	terminal.Wait(`(?s)Unmounted.*(fuse3|macfuse)`)
 	terminal.Type("echo $((6*7))\r")
 	terminal.Wait(`\b42\b`)
+	for range 2 { // once it has been read, it is only in the list
+		terminal.Keys("C-b", "P")
+		terminal.Wait(`(?s)Problems.*(fuse3|macfuse)`)
+		terminal.Keys("q")
+		terminal.WaitGone(`Problems|fuse3|macfuse`)
+	}
 	if got := r.Try("doctor"); got.Code != 1 || !regexp.MustCompile(`FAILED +FUSE .*(fuse3|macfuse)`).MatchString(got.Stdout) {
 		t.Errorf("doctor: %+v", got)
 	}
