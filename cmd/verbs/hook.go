@@ -33,7 +33,8 @@ func init() {
 			return nil
 		}
 		server := client.HookHome(call.Home)
-		if hook.Patience, hook.WaitsIfBusy = client.HookPatience, true; server.Guarded() {
+		hook.Patience, hook.WaitsIfBusy = client.HookPatience, true
+		if server.Guarded() {
 			hook.Patience = client.BusyPatience
 		}
 		event := client.ReadHookInput(call.Stdin, hook.Patience)

@@ -157,10 +157,7 @@ func (s *importSources) summary(added int, dir string, again bool) string {
 	if s.others != nil {
 		leftOut += "\nLeft out, since they are not tasks: " + term.Some(s.others, 5) + "."
 	}
-	summary := fmt.Sprintf("Added %d tasks to %s/.", added, dir)
-	if added == 1 {
-		summary = fmt.Sprintf("Added 1 task to %s/.", dir)
-	}
+	summary := fmt.Sprintf("Added %s to %s/.", term.Count(added, "task"), dir)
 	var skipped []string
 	for _, kind := range []struct {
 		count int
