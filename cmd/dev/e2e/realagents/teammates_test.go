@@ -57,7 +57,13 @@ func TestClaudeCodesTeammatesAreSessionsOfTheirOwn(t *testing.T) {
 	// Only the real tmux has pipe-pane.
 	lead.Until("its shell has run the real tmux", func() bool { return l.TrySh("grep -q pipe-pane project/commands.txt").Code == 0 })
 	lead.Submit("/exit")
-	press(lead, "\r") // it asks before it ends its teammates
+	lead.Until("it has exited", func() bool {
+		state := lead.Status().State
+		if state == "needs-you" { // it may ask before it ends its teammates, and drops an Enter that comes too soon
+			l.Try("sh", "send", lead.Name, "--enter")
+		}
+		return state == "exited"
+	})
 	alice.Is("exited")
 	bob.Is("exited")
 }
