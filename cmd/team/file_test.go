@@ -110,6 +110,7 @@ func TestAMistakeInLandIsNamedWithItsLine(t *testing.T) {
 		"check: {a: b}":     "team.yaml:3: check must be text",
 		"check: make #42":   "team.yaml:3: ",
 		"check: # later":    "team.yaml:3: check is empty",
+		"parallel: 0":       "team.yaml:3: parallel must be",
 		"check: []":         "team.yaml:3: check is empty",
 		"check: if true":    "team.yaml:3: sh cannot read this script",
 		"timeout: 30":       "team.yaml:3: timeout must be a duration",

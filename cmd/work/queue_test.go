@@ -10,6 +10,14 @@ import (
 	"ragtime/score"
 )
 
+func TestAnAuthorHearsOfAFailureFromTheStartOfALongLog(t *testing.T) {
+	w := newWorld(t, land{"branch": "main", "check": `test ! -e bad || { echo '--- FAIL: TestCart'; seq 1000; exit 1; }`})
+	w.worker("ann").does("a", "touch bad")
+	told := w.until("a", "returned", func(t task.Task) bool { return t.Returned != nil }).Returned.Text
+	w.contains(told, "--- FAIL: TestCart")
+	w.contains(told, "1000")
+}
+
 func TestWhatPilesUpIsOneBatchByPriorityThenAge(t *testing.T) {
 	w := newWorld(t, land{"branch": "main", "check": counted})
 	ann := w.worker("ann")

@@ -201,6 +201,9 @@ func (r *run) exec(ctx context.Context, s script) (err error) {
 	} else if !errors.Is(err, late) {
 		return err
 	}
+	for _, line := range earlyFailures(r.job.Output()) {
+		r.job.Note("earlier: %s", line)
+	}
 	r.job.Note("%v", err)
 	if s.confined {
 		for _, hint := range r.explainDenials(policy, r.job.Output()) {

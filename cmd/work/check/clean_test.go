@@ -138,9 +138,10 @@ func TestAnEditableInstallOfTheCheckoutLeadsToTheCommit(t *testing.T) {
 	w := newWorld(t, work.Settings{})
 	head := w.commit("echo .venv >.gitignore")
 	w.Sh("shop", `mkdir -p .venv/bin .venv/lib/python3.12/site-packages; touch .venv/bin/python3; top=$PWD; cd .venv/lib/*/*
-		echo $top/src >a.pth; printf '%s\n' $top-other /opt "import x" >b.pth; echo "MAPPING: dict[str, str] = {'c': '$top/c'}" >__editable___c_finder.py`)
+		echo $top/src >a.pth; printf '%s\n' $top-other /opt "import x" >b.pth; echo "MAPPING: dict[str, str] = {'c': '$top/c'}" >__editable___c_finder.py
+		mkdir -p ~/.local/lib/python3.11/site-packages; echo $top/lib >~/.local/lib/python3.11/site-packages/d.pth`)
 	w.must(w.project.UseEnv(append(w.Env, "PYTHONPATH=own", "PATH="+w.Dir+"/shop/.venv/bin:"+os.Getenv("PATH"))))
-	w.expect(check.Passed, head, `echo $PYTHONPATH; test "$PYTHONPATH" = "own:$PWD:$PWD/src"`)
+	w.expect(check.Passed, head, `echo $PYTHONPATH; test "$PYTHONPATH" = "own:$PWD/lib:$PWD:$PWD/src"`)
 }
 
 func TestSlotsHaveTreesAndPortsOfTheirOwn(t *testing.T) {

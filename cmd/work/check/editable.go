@@ -16,12 +16,15 @@ func (r *run) editableInstalls() variables {
 	existing := project.Resolver(r.home)
 	inCheckout := regexp.MustCompile(`(?m)(?:^|['"])` + regexp.QuoteMeta(r.repo.Git.Dir) + `(/[^'"\r\n]*)?(?:['"\r]|$)`)
 	var dirs []string
+	prefixes := []string{r.env.get("HOME") + "/.local"} // of pip install --user
 	for _, programs := range filepath.SplitList(r.env.get("PATH")) {
 		// Those of the system are no user's to install in.
-		if programs = existing(programs); filepath.Base(programs) != "bin" || slices.Contains([]string{"/bin", "/usr/bin"}, programs) || existing(programs+"/python3") == "" {
-			continue
+		if programs = existing(programs); filepath.Base(programs) == "bin" && !slices.Contains([]string{"/bin", "/usr/bin"}, programs) && existing(programs+"/python3") != "" {
+			prefixes = append(prefixes, filepath.Dir(programs))
 		}
-		lib := existing(filepath.Join(programs, "../lib"))
+	}
+	for _, prefix := range prefixes {
+		lib := existing(prefix + "/lib")
 		versions, _ := os.ReadDir(lib) // what cannot be read, Python cannot
 		for _, version := range versions {
 			if !strings.HasPrefix(version.Name(), "python") {
