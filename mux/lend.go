@@ -11,6 +11,8 @@ const (
 	agentsLine // even if the human has added to it
 )
 
+const ctrlC = 3
+
 // Lend notes that an agent has a hand in a pane that is otherwise the human's: a shell or a popup.
 func (p *Pane) Lend() {
 	if info := p.Info(); !info.Lent && (info.Shell || p.spec.Temporary) {
@@ -34,6 +36,9 @@ func (p *Pane) NoteKeys(keys []byte, byHuman bool) {
 func (k *keyboard) follow(keys []byte, typist lineState) (entered lineState) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if len(keys) > 0 && keys[0] == ctrlC && typist == humansLine { // the shell drops what it has
+		keys, k.line = keys[1:], emptyLine
+	}
 	end := bytes.IndexAny(keys, "\r\n")
 	if end != 0 && len(keys) > 0 {
 		k.line = max(k.line, typist)

@@ -45,6 +45,8 @@ func (s *Server) answer(asked graphQL) (body string, points int) {
 	answer := object{}
 	if document, err := parser.ParseQuery(&ast.Source{Input: asked.Query}); err != nil {
 		answer["errors"] = []refusal{{Message: err.Error()}}
+	} else if len(document.Operations) == 0 { // as from a client that was killed
+		answer["errors"] = []refusal{{Message: "no query"}}
 	} else {
 		e, fields := &execution{document: document, variables: asked.Variables}, document.Operations[0].SelectionSet
 		points = max(1, int(math.Round(float64(e.fetches(fields, 1))/100)))
