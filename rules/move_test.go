@@ -119,6 +119,25 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestAnErrorInABuiltInModuleIsAtTheUsersLine(t *testing.T) {
+	f := start(t)
+	f.load("home/rules/r.yaml", scripted(onTool, "load('tasks.star', 'held_by')\nheld_by()"))
+	_, err := f.toolCall("ann")
+	fails(t, err, "r.yaml:5: function held_by missing 2 arguments (shell_id, name) (in built-in/tasks.star:")
+}
+
+func TestATaskThatARuleGivesByNameIsThatSessions(t *testing.T) {
+	f := start(t)
+	held, err := f.eval(`load("tasks.star", "held_by")
+db.table("tasks").upsert("t", {"state": "active", "owner": "ann"})
+response.answer(len(held_by("id-ann", "ann")))`)
+	check(t, err)
+	_, err = f.Announce(score.Event{Type: "agent-exit", Actor: score.Actor{Name: "ann"}, SessionID: "ann", ShellID: "id-ann"})
+	if check(t, err); held != "1" || !f.has("tasks/pending/t.json") {
+		t.Errorf("ann held %s tasks, or her exit returned none", held)
+	}
+}
+
 func TestAProjectsModulesAreUnderTrust(t *testing.T) {
 	f := start(t)
 	f.save("shop/.ragtime/rules/m.star", `WORD = "old"`)

@@ -73,7 +73,7 @@ actions:
                   new_work[project] = new_work.get(project) or {"project": projects_for(project)}
                   if tasks().query(where=READY | new_work[project], limit=1) and not db.table("closed_worktrees").get(session["shell_id"]):
                       wanted.append(new_work[project])
-              if wanted and not (over_budget(session) or held_by(session["shell_id"]) or why_busy(session)):
+              if wanted and not (over_budget(session) or held_by(session["shell_id"], name) or why_busy(session)):
                   for where in wanted:
                       if take(where, name, "dispatch"):
                           break

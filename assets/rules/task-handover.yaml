@@ -21,7 +21,7 @@ actions:
 
       def is_free(session):
           id = session["shell_id"]
-          return not (held_by(id) or why_busy(session) or over_budget(session) or db.table("closed_worktrees").get(id))
+          return not (held_by(id, session["name"]) or why_busy(session) or over_budget(session) or db.table("closed_worktrees").get(id))
 
       def takers(limited):
           """Another CLI comes first: the same one may share the limit."""
@@ -59,7 +59,7 @@ actions:
       for limited in agents.list(state="limited"):
           if is_worker(limited) and limited["limited_for"] > LONG:
               returned = tasks().query(where={"state": "pending", "kept_for": limited["name"], "waiting_on": None})
-              for task in held_by(limited["shell_id"]) + returned:
+              for task in held_by(limited["shell_id"], limited["name"]) + returned:
                   hand_over(task, limited)
 tests:
   - name: the task goes to an idle worker with all that is known, and the first is told in place of being set going

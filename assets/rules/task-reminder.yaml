@@ -27,7 +27,7 @@ actions:
       def turn_ended():
           before = (reminders.get(my_id) or {}).get("turns", {})
           turns = {}  # how many turns have ended on each task, counting no further than matters
-          for id in [task["id"] for task in held_by(event.shell_id) if knows_of(task)]:
+          for id in [task["id"] for task in held_by(event.shell_id, me) if knows_of(task)]:
               turns[id] = min(before.get(id, 0) + 1, 2)
               if id not in before:
                   remind(id)

@@ -20,7 +20,7 @@ actions:
           """A session's tasks go back. That costs a try, unless `rt down` or a restart ended it."""
           stopped = stopping.get(me)
           stopping.delete(me)
-          held = held_by(event.shell_id)
+          held = held_by(event.shell_id, me)
           session = agents.get(my_id) or {}
           if not event.restart and not stopped:
               for task in tasks().query(where={"state": "pending", "kept_for": me}):

@@ -54,21 +54,22 @@ def projects_for(project):
 # Claims
 
 def owner_of(task):
-    """The id of the session that has the task or last had it."""
-    return task.get("owner_id")
+    """The id of the session that has the task or last had it. A rule may have given it by writing only a name."""
+    return task.get("owner_id") or task.get("owner")
 
 def holder(task):
     """The id of the session that is at work on the task, or None."""
     return owner_of(task) if task and task.get("state") == "active" else None
 
-def held_by(shell_id):
+def held_by(shell_id, name):
     """The tasks that a session is at work on."""
-    return tasks().query(where={"state": "active", "owner_id": shell_id}) if shell_id else []
+    by_id = tasks().query(where={"state": "active", "owner_id": shell_id}) if shell_id else []
+    return by_id + tasks().query(where={"state": "active", "owner": name, "owner_id": None})
 
 def why_busy(session, but=None):
     """Says so if the session's worktree has a task in it, other than that one."""
     for other in agents.list() if session["worktree"] else []:
-        for task in held_by(other["shell_id"]) if other["worktree"] == session["worktree"] else []:
+        for task in held_by(other["shell_id"], other["name"]) if other["worktree"] == session["worktree"] else []:
             if task["id"] != but:
                 return "the worktree of %s holds task %s, and takes one at a time: finish that first" % (session["name"], task["id"])
     return None

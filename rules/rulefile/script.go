@@ -3,6 +3,7 @@ package rulefile
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -220,13 +221,24 @@ func (s *source) locate(err error) *yamlfile.Error {
 		if inner, ok := errors.AsType[*starlark.EvalError](e.Unwrap()); ok { // from a module's top level
 			e = inner
 		}
-		for _, frame := range slices.Backward(e.CallStack) {
-			if frame.Pos.Line > 0 { // not a function of the library
-				return &yamlfile.Error{File: frame.Pos.Filename(), Line: int(frame.Pos.Line), Cause: e.Msg}
-			}
-		}
+		return s.locateIn(e)
 	}
 	return s.errorAt(syntax.Position{}, "%v", err)
+}
+
+// locateIn puts an error at the last line that ran in the script's own folder, since a built-in module is not its author's to mend.
+func (s *source) locateIn(e *starlark.EvalError) *yamlfile.Error {
+	var inside string
+	for _, frame := range slices.Backward(e.CallStack) {
+		switch file := frame.Pos.Filename(); {
+		case frame.Pos.Line <= 0: // a function of the library
+		case filepath.Dir(file) == filepath.Dir(s.file):
+			return &yamlfile.Error{File: file, Line: int(frame.Pos.Line), Cause: e.Msg + inside}
+		case inside == "":
+			inside = fmt.Sprintf(" (in %s:%d)", file, frame.Pos.Line)
+		}
+	}
+	return s.errorAt(syntax.Position{}, "%s%s", e.Msg, inside)
 }
 
 func (s *source) errorAt(pos syntax.Position, format string, args ...any) *yamlfile.Error {
