@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 	"testing"
 
 	"ragtime/rules/effects"
@@ -71,6 +72,30 @@ response.answer(ids[1])`)
 	check(t, err)
 	f.hears(said, "b cancelled")
 	f.until("every effect is settled", func() bool { return len(f.score.Effects()) == 0 })
+}
+
+func TestAJobsEndThatABuiltInRuleFailsOnIsToldAndTriedAgain(t *testing.T) {
+	f, said := start(t), make(chan string, 10)
+	copyWith := func(atEnd string) {
+		f.load("home/rules/copy.yaml", scripted("name: builtin:landing-work\nmatch: [{event: job-exit}, {event: command}]",
+			"if event.job: return "+atEnd+"\njobs.cancel(jobs.run('rt:wait a', data='a'))"))
+	}
+	copyWith("fail('a slip')")
+	_, err := f.command("go")
+	check(t, err)
+	stop := f.carryOut(said, nil)
+	notice := <-said
+	f.until("only the job is left", func() bool { return len(f.score.Effects()) == 1 })
+	stop()
+	for _, part := range []string{`the job "rt:wait a"`, "copy.yaml:", "a slip", "rt restart"} {
+		if !strings.Contains(notice, part) {
+			t.Fatalf("%q is not in %q", part, notice)
+		}
+	}
+	copyWith("notify('it was ' + event.job['outcome'])")
+	defer f.carryOut(said, nil)()
+	f.hears(said, "it was cancelled")
+	f.until("the job is settled", func() bool { return len(f.score.Effects()) == 0 })
 }
 
 func TestNoEffectWaitsBehindAnotherSessions(t *testing.T) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
+	"ragtime/rules/jobs"
 	"ragtime/score"
 )
 
@@ -26,10 +28,11 @@ const (
 // Announce fires events that report what has already happened, such as an agent's exit. If a rule
 // refuses or fails, they are fired again for the other rules with built-in names alone, so that a slip in
 // a user's rule cannot leave a task with a dead owner, or a message without its receipt. If those
-// fail too, the effects that the events settle still end, or they would be carried out twice.
+// fail too, the effects that the events settle still end, or they would be carried out twice. Only a job
+// stays, for the next server to report again: none runs twice, and what waits for one can then go on.
 func (e *Engine) Announce(events ...score.Event) (score.Response, error) {
 	response, err := e.Fire(events...)
-	if refusal := asRefusal(err); refusal != nil && refusal.Rule != "" {
+	if refusal := asRefusal(err); refusal != nil && refusal.Rule != "" && !e.hasLostItsJob(refusal.Rule, events[0]) {
 		events = slices.Clone(events)
 		for i := range events {
 			extra := score.Object{failedRule: refusal.Rule, failedWith: refusal.Reason}
@@ -41,11 +44,21 @@ func (e *Engine) Announce(events ...score.Event) (score.Response, error) {
 	if asRefusal(err) != nil {
 		var settles []int64
 		for i := range events {
-			settles = append(settles, events[i].Settles...)
+			if events[i].Type != jobs.EventExit {
+				settles = append(settles, events[i].Settles...)
+			}
 		}
 		err = cmp.Or(e.score.Settle(settles...), err)
 	}
 	return response, err
+}
+
+// hasLostItsJob reports whether the rule that failed is a user's copy of a built-in one, and the event is the end of
+// a job that it began. No other rule would go on from there.
+func (e *Engine) hasLostItsJob(rule string, event score.Event) bool {
+	job, _ := event.Extra["job"].(map[string]any)
+	return job["rule"] == rule && strings.HasPrefix(rule, builtInPrefix) &&
+		slices.ContainsFunc(e.loaded.Load().set.entries, func(r *entry) bool { return r.origin != BuiltIn && r.name() == rule })
 }
 
 // asRefusal is nil for a failure of the disk, which a later try may get past.

@@ -130,14 +130,20 @@ func (r *runner) spawn(e score.Effect) error {
 	return r.Spawn(e.Target, spec, e.Text, score.Actor{Name: e.Actor})
 }
 
-// report fires a job's one exit. While the server stops, that is left to the next.
+// report fires a job's one exit. While the server stops, that is left to the next, as it is if the built-in rules fail on it.
 func (r *runner) report(e score.Effect, result jobs.Result) {
-	if r.ctx.Err() == nil {
-		r.persist(func() error {
-			_, err := r.Announce(jobs.ExitEvent(e, result))
-			return err
-		})
+	if r.ctx.Err() != nil {
+		return
 	}
+	r.persist(func() error {
+		_, err := r.Announce(jobs.ExitEvent(e, result))
+		if err != nil && score.CodeOf(err) != score.NoSpace {
+			_ = r.Score.Start(e.ID) // one that was cancelled while it waited must not run then
+			r.Notify("", "", fmt.Sprintf("A rule failed at the end of the job %q, so what waits for that cannot go on: %v. To try again, run `rt restart`",
+				strings.Join(jobs.SpecOf(e).Command, " "), err))
+		}
+		return err
+	})
 }
 
 func (r *runner) settle(ids ...int64) {
