@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work/task"
 	"ragtime/mux"
@@ -19,7 +20,7 @@ type Discarded struct {
 	Until   time.Time   // Restore can bring its work back; zero if it had none
 	Left    string      // a folder with files that could not be deleted
 	Dropped []task.Task // those that were made of its work
-	Kept    []task.Task // those that were checked out in it, and keep their work on their branches
+	Kept    []task.Task // those that keep work on their branches
 }
 
 func (d Discarded) String() string {
@@ -56,6 +57,7 @@ func (s *Service) Discard(ctx context.Context, by Caller, name string) (d Discar
 	if d.Left = kept.Left; kept.Ref != "" {
 		d.Until = time.Now().Add(s.KeepDiscarded())
 	}
+	err = d.dropTaskBranches(ctx, w.Repo.Git, kept.Ref)
 	for _, session := range s.sessions() {
 		if w.Worktree != nil && session.Worktree == w.Worktree.Top {
 			s.Agents.SetDiscarded(session.ShellID)
@@ -65,6 +67,36 @@ func (s *Service) Discard(ctx context.Context, by Caller, name string) (d Discar
 		}
 	}
 	return d, errors.Join(err, s.watchDiscards(w.Repo.Folder()), w.Repo.Sweep(ctx))
+}
+
+// dropTaskBranches removes the branches of the dropped tasks, except those that have more than is kept at the ref.
+func (d *Discarded) dropTaskBranches(ctx context.Context, repo git.Repo, kept string) error {
+	spent := map[string]string{}
+	for _, t := range d.Dropped {
+		ref, err := repo.Ref(ctx, BranchOf(t.ID))
+		if err != nil {
+			return err
+		} else if ref.Commit == "" {
+			continue
+		}
+		if t.Branch = ref.Branch; ref.Checkout == "" && hasAllOf(ctx, repo, kept, ref.Commit) {
+			spent[ref.Branch] = ref.Commit
+		} else {
+			d.Kept = append(d.Kept, t)
+		}
+	}
+	_, err := dropBranches(ctx, repo, spent)
+	return err
+}
+
+// hasAllOf reports whether a ref leads back to a commit, or has the same files. If git cannot tell, it has not.
+func hasAllOf(ctx context.Context, repo git.Repo, ref, commit string) bool {
+	if descends, _ := repo.IsAncestor(ctx, commit, ref); descends {
+		return true
+	}
+	has, _ := repo.TreeOf(ctx, ref)
+	wanted, err := repo.TreeOf(ctx, commit)
+	return err == nil && has == wanted
 }
 
 // dropMail removes what a discarded agent had not read, which would go to the next of its name.

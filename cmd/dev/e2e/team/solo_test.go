@@ -94,8 +94,14 @@ func TestDiffAndDiscardBesideLanding(t *testing.T) {
 	solo.does("rt task next; echo 5 >~/shop.worktrees/solo/mended")
 	contains(t, r.Run("discard", "solo"), "land-solo-2 will not land")
 	equal(t, "its task", tasks(r)["land-solo-2"].State, "")
+	equal(t, "its branch", r.Sh("git branch --list 'rt/task/*'"), "")
 	r.Run("discard", "--undo", "solo")
 	equal(t, "what comes back", r.Sh("ls ../shop.worktrees/solo | xargs"), "bad good mended")
+
+	// The branch of its task stays only if it has more than the discard keeps.
+	r.Fails(1, "did not land", "land", "solo")
+	r.Sh("git branch -f rt/task/land-solo-2 $(git commit-tree -p rt/task/land-solo-2 -m Mine HEAD^{tree})")
+	contains(t, r.Run("discard", "solo"), "land-solo-2 keeps its work, on branch rt/task/land-solo-2")
 }
 
 func TestLandSaysThatAConflictHasGoneBackToItsAgent(t *testing.T) {
