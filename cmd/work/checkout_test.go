@@ -26,6 +26,11 @@ func TestTheUsersCheckoutIsNeverHarmed(t *testing.T) {
 			waits:  "your own first in", clear: "mv first ~/kept",
 			then: "cat ~/kept", prints: "secret",
 		},
+		"a file that was meant to be added": {
+			during: "mkdir first; touch first/mine; git add -N first; rm -r first",
+			waits:  "your own first in", clear: "git rm -q --cached first/mine",
+			then: "git status --porcelain; ls", prints: "file first",
+		},
 		"autostash": {
 			during: "git config merge.autoStash true; echo mine >first; git add first",
 			waits:  "your own first in", clear: "test $(cat first) = mine; git rm -qf first",

@@ -77,7 +77,9 @@ func (m *move) plan(ctx context.Context) error {
 			return fmt.Errorf("%s has conflicts that are not settled; finish or abort what is under way", m.Top)
 		}
 		m.unsettled = m.unsettled || change.staged
-		for dir := path.Dir(file); change.staged && change.inIndex.Exists() && dir != "."; dir = path.Dir(dir) {
+		_, moves := at.leaving[file]
+		stays := change.staged && change.inIndex.Exists() || !change.staged && !moves // as one does that is only meant to be added
+		for dir := path.Dir(file); stays && dir != "."; dir = path.Dir(dir) {
 			at.stagedIn[dir] = true
 		}
 	}
@@ -143,7 +145,7 @@ type survey struct {
 	top      string
 	local    map[string]localChange
 	leaving  map[string]bool // files that the move replaces or deletes
-	stagedIn map[string]bool // folders with a staged file below them
+	stagedIn map[string]bool // folders below which the index has a file of the user's
 }
 
 // isTaken reports whether something that the move does not take away, even an ignored file, has the place of a new path.
