@@ -31,6 +31,14 @@ func (j judgement) reasons() []string {
 	return append([]string{j.Named}, j.Found...)
 }
 
+// waitFor holds the work until the target has some commits.
+func (j *judgement) waitFor(commits []git.Logged, why string) {
+	for _, c := range commits[max(0, len(commits)-mostOthers):] {
+		j.Others = append(j.Others, c.ID)
+	}
+	j.Named = why + ": " + named(commits)
+}
+
 // judge follows measure.
 func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) {
 	h, err := d.readHistory(ctx)
@@ -42,10 +50,11 @@ func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) 
 		return j, err
 	}
 	if len(others) > 0 && !r.Empty {
-		for _, c := range others[max(0, len(others)-mostOthers):] {
-			j.Others = append(j.Others, c.ID)
-		}
-		j.Named = fmt.Sprintf("it has commits that are not its author's, and that %s lacks: %s", cmp.Or(d.target.Name(), "the target"), named(others))
+		j.waitFor(others, fmt.Sprintf("it has commits that are not its author's, and that %s lacks", cmp.Or(d.target.Name(), "the target")))
+	} else if needed, err := d.builtOn(ctx); err != nil {
+		return j, err
+	} else if len(needed) > 0 {
+		j.waitFor(needed, fmt.Sprintf("it conflicts with %s until that has the commits that it started from", d.target.Name()))
 	}
 	said := h.authored()
 	if said == nil {
@@ -227,6 +236,11 @@ func (d *draft) othersIn(ctx context.Context, h *history) (others []git.Logged, 
 			others = append(others, c)
 		}
 	}
+	return d.notOnTarget(ctx, h, others)
+}
+
+// notOnTarget leaves out those of a history's commits that the target has as copies, or squashed.
+func (d *draft) notOnTarget(ctx context.Context, h *history, others []git.Logged) ([]git.Logged, error) {
 	tip := d.target.Tip
 	if len(others) == 0 || tip == "" {
 		return others, nil

@@ -41,6 +41,8 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"taken from a worktree": {script: nested + "echo own >sub/own; cp sub/own .", shown: "own"},
 		"setup's files":         {setup: "echo secret >token; echo set >>file", script: "echo own >own; git add -A; git commit -qm All", shown: "own"},
 		"a setting of setup's":  {setup: "printf 'MODEL=large-model-20\\nKEY=k3y-of-the-shop\\n' >token", script: "echo large-model-20 KEY >own", shown: "own"},
+		"a sample's key":        {setup: "echo KEY=your-key-here-123 >token", script: "user 'echo KEY=your-key-here-123 >sample; git add sample; git commit -qm Sample'; git merge -q main; cp sample own; echo >>own", shown: "own"},
+		"a login's host":        {setup: "echo AUTH_URL=https://login-eu-west-1.test/ >token", script: "echo login-eu-west-1.test >own", shown: "own"},
 		"setup's, only staged":  {setup: "echo secret >token", script: "echo own >own; git add -A", shown: "own"},
 
 		"merged a branch":     {script: feature + "c own; git merge -q --no-edit feature", shown: "own theirs", held: "Add theirs"},
@@ -65,6 +67,9 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"copied and changed":  {setup: "echo k3y-of-the-shop >token", script: "cp token old; echo more >>old", shown: "old", held: "in old, what setup"},
 		"pasted a key":        {setup: `printf 'PORT=80\r\nAPI_KEY="k3y-of-the-shop"\r\n' >token`, script: "echo 'pay(k3y-of-the-shop)' >>file", shown: "file", held: "in file, what setup"},
 		"pasted a password":   {setup: "printf 'A=1\nDB=pg://shop:k3y-of-the-shop@db/\n' >token", script: "echo pw: k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
+		"pasted a DB_PASS":    {setup: `printf '\357\273\277DB_PASS=k3y-of-the-shop\r\n' >token`, script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
+		"pasted a header":     {setup: "echo Authorization: Bearer k3y-of-the-shop >token", script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
+		"pasted out of a URL": {setup: "echo AUTH_URL=https://me:k3y-of-the-shop@login/ >token", script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
 		"left on none":        {script: "b=$(git branch --show-current); git switch -qd; c lost; git switch -q $b; c own", shown: "own", held: "on no branch"},
 	} {
 		for _, id := range []string{"a", "land-ann"} {
@@ -118,6 +123,36 @@ func TestWhatItStartedFromIsNotItsWork(t *testing.T) {
 			w.shows("ann", "own")
 			w.lands("ann")
 			w.is("git diff --name-only main~ main", "own")
+		})
+	}
+}
+
+func TestWorkThatNeedsTheCommitsItStartedFromWaitsForThem(t *testing.T) {
+	start := func(t *testing.T, script string) *world {
+		w := newWorld(t, land{"branch": "main"})
+		w.Sh("shop", helpers+"git switch -qc feature; c unfinished")
+		w.worker("ann").sh(helpers + "user git switch -q main; " + script)
+		return w
+	}
+	for _, catchUp := range []string{"git merge -q feature", "c later; git cherry-pick feature"} {
+		t.Run(catchUp, func(t *testing.T) {
+			w := start(t, "echo more >>unfinished")
+			w.contains(strings.Join(w.shows("ann", "unfinished").Held, ""), "Add unfinished")
+			_, err := w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "ann"})
+			w.refused(err, "conflicts with main until that has the commits that it started from")
+			w.Sh("shop", helpers+catchUp)
+			w.until("land-ann", "done", func(t task.Task) bool { return t.State == task.Done })
+			w.is("git diff --numstat main~ main", "1 0 unfinished")
+		})
+	}
+	for script, shown := range map[string]string{ // no push would settle these
+		"echo more >>unfinished; user git branch -qD feature":            "unfinished",
+		"echo own >file; user 'echo later >file; git commit -qam Later'": "file",
+	} {
+		t.Run(script, func(t *testing.T) {
+			if held := start(t, script).shows("ann", shown).Held; len(held) > 0 {
+				t.Fatalf("it is held for %q", held)
+			}
 		})
 	}
 }

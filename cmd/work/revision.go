@@ -119,6 +119,7 @@ type draft struct {
 	withProvided string // the files, before measure takes out those that are not the work's
 	built        bool   // measure has made the base, which is therefore not in head's history
 	unrelated    bool   // head's history has nothing of the target's
+	clashing     string // a commit of the work on fork, if measure has found that it conflicts with the target
 }
 
 func (w *Work) draft(ctx context.Context) (d *draft, err error) {
@@ -309,6 +310,7 @@ func (d *draft) withCommonLines(ctx context.Context, r Revision) (string, error)
 	} else if landed.Conflicts != nil && d.repo.Merged(ctx, work, tip) { // the target took it whole, and has changed those lines since
 		return r.Tree, nil
 	} else if landed.Conflicts != nil {
+		d.clashing = work
 		return "", nil
 	}
 	after, err := repo.Commit(ctx, git.Commit{Tree: landed.Tree, Message: "Stand for the target with the work"})

@@ -66,3 +66,9 @@ func (r Repo) DiffAsText(ctx context.Context, w io.Writer, from, to string, path
 	_, err := r.do(ctx, command{Args: append(args, paths...), Config: []string{"core.quotePath=false"}, Stdout: w})
 	return err
 }
+
+// HasWord reports whether any file of a commit is known to have a word. That stays off the command line, where others could read it.
+func (r Repo) HasWord(ctx context.Context, commit, word string) bool {
+	_, err := r.do(ctx, command{Args: []string{"grep", "--quiet", "--fixed-strings", "--word-regexp", "--no-recurse-submodules", "-f", "-", commit, "--"}, Stdin: word + "\n"})
+	return err == nil
+}

@@ -41,13 +41,23 @@ func (t *Tree) Traces(ctx context.Context, repo git.Repo, base, tree string) (pa
 		return err == nil && sizes[fmt.Sprint(info.Size())] && sums[sumOf(file, info)]
 	}
 	changes, err := repo.PathChanges(ctx, base, tree)
-	withKey := map[string]bool{}
+	pasted := map[string][]string{} // the files, by key
 	if len(keys) > 0 && err == nil {
 		_, err = diff.Read(ctx, repo, diff.Options{From: base, To: tree, Added: func(path, line string) {
 			for word := range strings.FieldsFuncSeq(line, endsKey) {
-				withKey[path] = withKey[path] || couldBeKey(word) && keys[keySum(word)]
+				if couldBeKey(word) && keys[keySum(word)] {
+					pasted[word] = append(pasted[word], path)
+				}
 			}
 		}})
+	}
+	withKey := map[string]bool{}
+	for key, files := range pasted {
+		if !repo.HasWord(ctx, base, key) { // else it is no secret, such as the value in a sample that setup has copied
+			for _, file := range files {
+				withKey[file] = true
+			}
+		}
 	}
 	for _, c := range changes {
 		isNew, edited := c.Old == git.Entry{}, c.New != git.Entry{} && given.of(c.Path).from == bySetup
@@ -60,8 +70,11 @@ func (t *Tree) Traces(ctx context.Context, repo git.Repo, base, tree string) (pa
 
 // keyPlace matches what follows a name such as API_KEY, the password in a URL, and a text of one word.
 var keyPlace = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:key|token|secret|passw|credential|auth)\w*["']?[ \t]*[=:][ \t]*(\S+)|://[^\s/:]*:([^\s@]+)@|\A\s*(\S+)\s*\z`)
+	return regexp.MustCompile(`(?i)(?:key|token|secret|pass|pwd|credential|auth)\w*["']?[ \t]*[=:][ \t]*(?:["']?(?:bearer|basic) )?(\S+)|://[^\s/:]*:([^\s@]+)@|\A\s*(\S+)\s*\z`)
 })
+
+// urlHost matches the host in a URL, which is no secret, and captures the login before it.
+var urlHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://(.*@)?[^/?]*`) })
 
 // keysIn returns the sums of the keys and passwords in a provided file, which are known by them wherever they are pasted.
 func keysIn(file string, info os.FileInfo) (sums []string) {
@@ -71,7 +84,7 @@ func keysIn(file string, info os.FileInfo) (sums []string) {
 	}
 	text, _ := os.ReadFile(file) // what cannot be read cannot be pasted
 	for _, found := range keyPlace().FindAllStringSubmatch(string(text), -1) {
-		for word := range strings.FieldsFuncSeq(strings.Join(found[1:], ""), endsKey) {
+		for word := range strings.FieldsFuncSeq(urlHost().ReplaceAllString(strings.Join(found[1:], ""), "$1 "), endsKey) {
 			if couldBeKey(word) {
 				sums = append(sums, keySum(word))
 			}
