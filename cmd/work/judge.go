@@ -103,6 +103,7 @@ type history struct {
 	inWork  map[string]bool // by id
 	before  map[string]bool // by id: what it started from
 	own     map[string]bool // by identity
+	amended map[string]bool // by identity: others' commits to which the author has added
 }
 
 // identity is what a commit shares with the copies that a rebase or a cherry-pick makes of it.
@@ -126,7 +127,7 @@ func (h *history) reach(tips ...string) map[string]bool {
 }
 
 func (d *draft) readHistory(ctx context.Context) (h *history, err error) {
-	h = &history{byID: map[string]git.Logged{}, own: map[string]bool{}}
+	h = &history{byID: map[string]git.Logged{}, own: map[string]bool{}, amended: map[string]bool{}}
 	known := slices.Clone(d.known)
 	if d.in != nil {
 		if h.moves, err = d.in.Git.Reflog(ctx, "HEAD"); err != nil {
@@ -202,6 +203,8 @@ func (h *history) findMade() {
 		}
 		if ok && made {
 			h.own[identity(c)] = true
+		} else if ok && step == "amend)" {
+			h.amended[identity(c)] = true
 		}
 	}
 }

@@ -139,7 +139,7 @@ func (h *history) abandoned() (tips []git.Logged) {
 		copied[identity(h.byID[id])] = true
 	}
 	for _, c := range slices.Backward(h.commits) {
-		left := h.isOwn(c.ID) && !copied[identity(c)] && !h.before[c.ID]
+		left := (h.isOwn(c.ID) || h.amended[identity(c)]) && !copied[identity(c)] && !h.before[c.ID]
 		if left && !covered[c.ID] && len(tips) < mostLeft {
 			tips = append(tips, c)
 		}

@@ -69,7 +69,8 @@ func newHistory(t *testing.T, seed uint64) *history {
 	return h
 }
 
-// tools are for the scripts of both. ~/meant gets the lines that the agent takes out on purpose, and ~/mixed those of a file in conflict.
+// tools are for the scripts of both. ~/meant gets the lines that the agent takes out on purpose, and ~/mixed those that
+// sets cannot follow: of a file in conflict, or of one that was renamed from before the commit that brought it.
 const tools = `
 put() { [ ! -L $1 ] && [ ! -d $1 ] && mkdir -p $(dirname $1) && touch $1 && awk -v at=$2 -v line=$3 'NR == at {print line; done = 1} {print} END {if (!done) print line}' $1 >~/next && cat ~/next >$1; }
 drop() { [ -f $1 ] && [ ! -L $1 ] && sed -n $2p $1 >>$log && sed $2d $1 >~/next && cat ~/next >$1; }
@@ -314,6 +315,7 @@ func (h *history) expectUntouched(before observed) {
 func (h *history) expectLanded(before observed, s shown) {
 	h.must(os.WriteFile(h.Dir+"/shown", []byte(s.patch), 0o600))
 	parts := strings.Split(h.Sh(".", `rm -rf clone; git clone -q --no-local -b main --single-branch shop clone; cd clone; git grep -h ''; echo ====
+		git grep -h '' -- 'renamed-*' d/e | sort | uniq -d >>~/mixed
 		git log --format=%B `+before.tip+`..; echo ====; git rev-list --count `+before.tip+`..; echo ====
 		git read-tree `+before.tip+`; if git apply --cached ~/shown 2>/dev/null; then git diff --cached --stat main; fi; echo ====
 		cd ~/shop; find . -name '*.lock' -o -name '*.rt-*' -o -path './.git/ragtime-move/*' | grep -v packed-refs || :; echo ====; `+usersEdits)+"\n", "====\n")
@@ -358,6 +360,7 @@ func TestHistoriesThatASearchHasFound(t *testing.T) {
 		"a stash on the commit that uncommitted work has landed from": 3962,
 		"an amend of someone else's commit":                           10035,
 		"a provided file in a commit that was left on a branch":       10354,
+		"an amend of someone else's commit, left on a branch":         11362,
 	} {
 		t.Run(what, func(t *testing.T) { newHistory(t, seed).run() })
 	}
