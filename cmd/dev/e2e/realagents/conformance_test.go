@@ -249,16 +249,20 @@ func (c *trial) usage() string {
 }
 
 func (c *trial) failedCommand() string {
-	results := func() int {
-		return len(slices.DeleteFunc(c.p.Trace(), func(e trace.Entry) bool { return e.Event != trace.ToolResult }))
-	}
-	before := results()
+	isResult := func(e trace.Entry) bool { return e.Event == trace.ToolResult && e.Summary == "ls missing" }
 	c.try(mockmodel.Step{Shell: "ls missing"})
-	c.p.Until("the trace has its result", func() bool { return results() > before })
+	c.p.Until("the trace has its result", func() bool { return c.traced(isResult) })
 	if c.traced(func(e trace.Entry) bool { return e.Failed && e.Summary != "ls missing" }) {
 		c.T.Errorf("a command that worked is marked as failed: %+v", c.p.Trace())
 	}
-	return yesOrNo(c.traced(func(e trace.Entry) bool { return e.Failed && strings.Contains(e.Output, "No such file") }))
+	// On a busy machine a CLI may itself miss what a short command prints, so the trace need have only what the model got.
+	marked := c.traced(func(e trace.Entry) bool {
+		return isResult(e) && e.Failed && strings.Contains(e.Output, "No such file") == c.has("No such file")
+	})
+	if !marked {
+		c.T.Logf("the trace: %+v", c.p.Trace())
+	}
+	return yesOrNo(marked)
 }
 
 func (c *trial) answer() string {

@@ -62,7 +62,12 @@ func (p Pane) Keys(keys string) {
 // Submit types a prompt through the input file.
 func (p Pane) Submit(prompt string) {
 	p.rig.T.Helper()
-	if result := p.rig.Exec(prompt+"\n", "rt", "fs", "write", "agents/"+p.Name+"/input"); result.Code != 0 {
+	var result rig.Result
+	p.Until("its prompt has no draft", func() bool { // one that is half drawn, as after a resize, looks like that
+		result = p.rig.Exec(prompt+"\n", "rt", "fs", "write", "agents/"+p.Name+"/input")
+		return !strings.Contains(result.Stderr, "there is a draft")
+	})
+	if result.Code != 0 {
 		p.rig.T.Fatalf("submit %q: %s\n%s", prompt, result.Stderr, p.Screen())
 	}
 }
