@@ -85,7 +85,7 @@ export GIT_EDITOR=:
 var (
 	edits      = []string{"put FILE AT LINE", "put FILE AT LINE", "put new-LINE 1 LINE", "drop FILE AT", "drop FILE 3; put FILE 3 LINE"}
 	agentSteps = slices.Concat(edits, edits, []string{
-		"remove FILE", "chmod +x FILE", "[ -f b ] && remove b && put b/inner 1 LINE", "ln -s a link-LINE", "git mv d/e renamed-LINE", "put ignored.log 1 LINE",
+		"remove FILE", "chmod +x FILE", "[ -f b ] && remove b && put b/inner 1 LINE", "ln -s a link-LINE", "cat d/e >>$log; git mv d/e renamed-LINE", "put ignored.log 1 LINE",
 		"git add -A", "git add -A; commit LINE", "git add -A; commit LINE", "put FILE AT LINE; commit LINE -a", "git add -f token.log; commit LINE",
 		"put FILE AT LINE; git add -A; commit LINE --amend", "undo",
 		"git stash -m agent", "git stash -u -m agent", "git stash list -1 | grep agent && { git stash pop || { settle; git stash drop; }; }",
