@@ -357,10 +357,11 @@ func (h *history) expectOnlyItsOwn(before observed, s shown) {
 
 func TestHistoriesThatASearchHasFound(t *testing.T) {
 	for what, seed := range map[string]uint64{
-		"a stash on the commit that uncommitted work has landed from": 3962,
-		"an amend of someone else's commit":                           10035,
-		"a provided file in a commit that was left on a branch":       10354,
-		"an amend of someone else's commit, left on a branch":         11362,
+		"a stash on the commit that uncommitted work has landed from":        3962,
+		"an amend of someone else's commit":                                  10035,
+		"a provided file in a commit that was left on a branch":              10354,
+		"an amend of someone else's commit, left on a branch":                11362,
+		"a reset to before its beginning, and then to a main that has moved": 11852,
 	} {
 		t.Run(what, func(t *testing.T) { newHistory(t, seed).run() })
 	}

@@ -17,7 +17,16 @@ func (d *draft) undone(ctx context.Context, r Revision, h *history) ([]string, e
 	if d.began == "" || r.Empty {
 		return nil, nil
 	}
-	if d = d.sinceReset(ctx, h); d.began == d.fork {
+	if earlier := d.sinceReset(ctx, h); earlier.began != d.began {
+		if found, err := earlier.undoneSince(ctx, r, h); found != nil || err != nil {
+			return found, err
+		}
+	}
+	return d.undoneSince(ctx, r, h)
+}
+
+func (d *draft) undoneSince(ctx context.Context, r Revision, h *history) ([]string, error) {
+	if d.began == d.fork {
 		return nil, nil
 	}
 	if began, err := r.Repo.Resolve(ctx, d.began); began == "" { // it has been pruned
