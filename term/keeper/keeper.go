@@ -68,6 +68,7 @@ type keeper struct {
 func Run(o Options) (err error) {
 	debug.SetGCPercent(-1) // or the runtime would wake to collect every two minutes
 	pty.CloseOnExecAll()
+	pty.CatchIgnoredSignals()
 	for _, owner := range o.Owners {
 		owner.Unmark()
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"os/signal"
 	"strconv"
 	"syscall"
 
@@ -35,6 +36,7 @@ type Parent func(Child) (pid int, wait func() Exit, err error)
 
 // thisProcess is the Parent by default.
 func thisProcess(c Child) (pid int, wait func() Exit, err error) {
+	CatchIgnoredSignals()
 	child, err := os.StartProcess(c.Program, c.Argv, &os.ProcAttr{
 		Env:   append([]string{}, c.Env...), // nil would mean the server's own
 		Files: []*os.File{c.Input, c.Output, c.Output, c.Report},
@@ -82,6 +84,20 @@ func launch(command Command, child Child) (pid int, wait func() Exit, err error)
 	}
 	return pid, wait, nil
 }
+
+// CatchIgnoredSignals has the programs that this process starts get those of a terminal. An ignored signal stays so
+// across exec, and a caught one is reset. A server that was started by nohup or with & must not give its panes a dead Ctrl-C.
+func CatchIgnoredSignals() {
+	caught := []os.Signal{syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU} // Go does not say whether these are ignored
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			caught = append(caught, s)
+		}
+	}
+	signal.Notify(unheeded, caught...)
+}
+
+var unheeded = make(chan os.Signal, 1)
 
 // CloseOnExecAll keeps every descriptor above standard error from the programs that this process starts.
 func CloseOnExecAll() {

@@ -64,13 +64,17 @@ func (l *launcher) call(command ...string) []string {
 func (l *launcher) intercept(launch *mux.Launch, known harness.Set) error {
 	var programs, installed []string
 	for _, h := range known {
+		_, missing := LookPath(h.Program, launch.Env["PATH"])
+		if missing != nil && !launch.Shell { // only a shell looks again
+			continue
+		}
 		dir := l.app.Home.Path(shimFolder, h.Program)
 		if err := keepScript(filepath.Join(dir, h.Program), "#!/bin/sh\nexec "+shellquote.Join(l.call(h.Program)...)+" \"$@\"\n"); err != nil {
 			return err
 		}
 		programs = append(programs, h.Program)
 		// With a shim for a CLI that is not installed, scripts would think that it is.
-		if _, err := LookPath(h.Program, launch.Env["PATH"]); err == nil {
+		if missing == nil {
 			installed = append(installed, h.Program)
 			path := filepath.SplitList(launch.Env["PATH"])
 			launch.Env["PATH"] = strings.Join(slices.Insert(path, min(1, len(path)), dir), ":") // after rt's own folder

@@ -9,7 +9,6 @@ package launcher
 import (
 	"errors"
 	"os"
-	"os/signal"
 	"strconv"
 	"syscall"
 )
@@ -42,9 +41,6 @@ func become(mark, dir string, argv []string) (failure string) {
 	if here, _ := os.Getwd(); os.Getenv("PWD") != "" && os.Getenv("PWD") != here {
 		_ = os.Setenv("PWD", dir)
 	}
-	// Ignored signals stay ignored across exec, and caught ones are reset. A
-	// server started by nohup or with & must not give its panes a dead Ctrl-C.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
 	path, err := lookPath(argv[0])
 	if err == nil {
 		err = syscall.Exec(path, argv, os.Environ())

@@ -39,6 +39,15 @@ func TestKillAndStopEndTheWholeTreeAlsoAChildThatCalledSetsid(t *testing.T) {
 	}
 }
 
+func TestPanesGetTheSignalsThatTheServersParentIgnored(t *testing.T) {
+	r := rig.New(t)
+	r.Sh(`trap '' INT HUP TSTP; rt start`)
+	for _, name := range []string{"INT", "HUP"} {
+		r.Run("sh", "new", "--name", name, "--hold", "--", "sh", "-c", "kill -"+name+" $$; echo ignored")
+		rig.Matches(t, "killed by SIG"+name, func() string { return r.Run("sh", "capture", name) })
+	}
+}
+
 func TestANohupJobOutlivesItsShellUntilTheServerStops(t *testing.T) {
 	needMarks(t)
 	t.Parallel()
