@@ -109,7 +109,7 @@ func (l *OutputLog) room() []byte {
 		l.storePending()
 		s.empty()
 	}
-	return s.data[s.filled:][:pty.ReadSize]
+	return s.data[s.filled:]
 }
 
 // took says that n bytes have been read into room.

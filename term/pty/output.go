@@ -15,7 +15,7 @@ import (
 
 const (
 	batchSize = 64 << 10
-	// ReadSize is the most that one read of a Linux PTY returns.
+	// ReadSize is what a Linux PTY holds. A read returns more only if it is refilled meanwhile.
 	ReadSize = 4 << 10
 	// drainLimit is more than the kernel holds for a terminal. It ends the last
 	// read when a child that outlives the command keeps on printing.
