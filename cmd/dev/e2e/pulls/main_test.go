@@ -79,7 +79,8 @@ func (s Shop) looked() {
 		return n
 	}
 	before := glances()
-	s.Until("two more glances", func() bool { return glances() >= before+2 })
+	// The first may be of a look that had begun already, and the third shows that the second's has ended.
+	s.Until("three more glances", func() bool { return glances() >= before+3 })
 }
 
 func (s Shop) heard() string {
