@@ -83,5 +83,5 @@ func TestAReportSaysWhatLandedAndHowTheTargetStands(t *testing.T) {
 		t.Errorf("it has %d rows", rows)
 	}
 	rig.Matches(t, `(?s)Chore 1\n.*Nothing has landed`, func() string { return r.Sh("cd shop; rt report --all --since 2999-01-01") })
-	r.Fails(1, "no project", "report")
+	r.Fails(1, "not in a project", "report")
 }
