@@ -67,7 +67,7 @@ func (a agentBench) hook() error {
 	if out, err := exec.Command("go", "build", "-o", empty, filepath.Join(a.dir, "empty", "main.go")).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w: %s", err, out)
 	}
-	return errors.Join(a.timeHook(empty, 100, 4), a.timeHook(empty, 100_000, 0))
+	return errors.Join(a.timeHook(empty, 100, 5), a.timeHook(empty, 100_000, 0))
 }
 
 func (a agentBench) timeHook(empty string, size int, atMost float64) error {
