@@ -35,10 +35,14 @@ func (st *step) move(ctx context.Context) (r result, err error) {
 	paths, unread := st.changedPaths(ctx)
 	r.InTheWay = map[string]string{}
 	for id, changed := range paths {
+		var why string
 		if refused && namesAny(refusal.Words, changed) { // as for a file that is too large, or has a key
-			r.InTheWay[id] = refusal.Error()
-		} else if inTheWay && inTheWayOf(way, changed) != "" {
-			r.InTheWay[id] = inTheWayOf(way, changed)
+			why = refusal.Error()
+		} else if inTheWay {
+			why = inTheWayOf(way, changed)
+		}
+		if why != "" {
+			r.InTheWay[id] = why
 		}
 	}
 	if len(r.InTheWay) == 0 {
