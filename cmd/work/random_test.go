@@ -60,7 +60,7 @@ func newHistory(t *testing.T, seed uint64) *history {
 		}
 		t.Cleanup(func() { h.Sh(".", "umount -l shop") })
 	}
-	h.Sh("shop", `git config maintenance.auto false; n=0; mkdir d; for f in file a b d/c d/e x.f; do for i in 1 2 3 4 5 6 7 8 9; do n=$((n+1)); echo U0$n; done >$f; done
+	h.Sh("shop", `n=0; mkdir d; for f in file a b d/c d/e x.f; do for i in 1 2 3 4 5 6 7 8 9; do n=$((n+1)); echo U0$n; done >$f; done
 		echo '*.log' >.gitignore; echo '*.f filter=f' >.gitattributes; git add .; git commit -qm start; git switch -qc draft
 		echo U099 >drafted; git add .; git commit -qm draft; git switch -q main; touch ~/meant ~/mixed
 		git config filter.f.smudge '[ ! -e ~/fault ] || . ~/fault; cat'; git config filter.f.clean cat; git config filter.f.required true`)

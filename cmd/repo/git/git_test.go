@@ -159,7 +159,7 @@ func TestTheUsersOwnVariablesHold(t *testing.T) {
 	p := gittest.New(t)
 	p.Sh("shop", `mv ~/.gitconfig ~/dotfile; echo '*.private' >~/ignores; touch a.private; git config i18n.logOutputEncoding ISO-8859-1`)
 	p.Env = append(p.Env, "GIT_CONFIG_GLOBAL="+p.Dir+"/dotfile", "GIT_AUTHOR_NAME=Ann", "GIT_GLOB_PATHSPECS=1",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.excludesFile", "GIT_CONFIG_VALUE_0="+p.Dir+"/ignores")
+		"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_1=core.excludesFile", "GIT_CONFIG_VALUE_1="+p.Dir+"/ignores")
 	r := p.Open("shop")
 	s := must(r.Snapshot(t.Context(), nil))
 	id := must(r.Commit(t.Context(), git.Commit{Tree: s.Tree, Message: "Café"}))

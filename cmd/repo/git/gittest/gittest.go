@@ -25,7 +25,8 @@ func New(t testing.TB) Place {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := Place{t, dir, []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}}
+	// A commit in a newer git leaves maintenance running, which would race the test's next command and its clearing up.
+	p := Place{t, dir, []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false"}}
 	if format := os.Getenv("GIT_DEFAULT_REF_FORMAT"); format != "" { // so the tests can be run with reftable
 		p.Env = append(p.Env, "GIT_DEFAULT_REF_FORMAT="+format)
 	}
