@@ -45,7 +45,7 @@ func NearlyNamed(name, right string) bool {
 			return false
 		}
 	}
-	stem = strings.NewReplacer("-", "", "_", "").Replace(stem)
+	stem = strings.ReplaceAll(strings.ReplaceAll(stem, "-", ""), "_", "")
 	return swapped(stem, rightStem) || stem == rightStem+"s" || stem+"s" == rightStem
 }
 
