@@ -33,6 +33,15 @@ func (s *Service) Open(ctx context.Context, by Caller, dir string) (c *Checkout,
 	return c, err
 }
 
+// openToStart is Open for a command that starts work. The settings are read while git looks for the repository.
+func (s *Service) openToStart(ctx context.Context, by Caller, dir string) (*Checkout, error) {
+	opened := git.InBackground(ctx, func(ctx context.Context) (*Checkout, error) { return s.Open(ctx, by, dir) })
+	if p, _, err := s.ProjectAt(by.Actor, dir); err == nil {
+		_, _ = p.Attend(by) // `rt land` names a problem
+	}
+	return opened()
+}
+
 // Setup runs a script on the user's own commit, as a job in the caller's environment.
 func (c *Checkout) Setup(script string, say func(string)) worktree.Setup {
 	return c.setupBy(c.service.Jobs.Run, script, say)

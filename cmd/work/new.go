@@ -8,13 +8,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
-	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/score"
 	"ragtime/term"
+	"ragtime/term/rescue"
 )
 
 // Solo is one agent, outside any team, that starts on a prompt.
@@ -64,14 +65,13 @@ func (s *Service) newInWorktree(ctx context.Context, by Caller, solo Solo, spec 
 	if project.At(s.Home, spec.Dir).Top == "" {
 		return nil, fmt.Errorf("%s is in no git repository, so there can be no worktree: go to one, or add --no-worktree", spec.Dir)
 	}
-	c, err := s.Open(ctx, by, spec.Dir)
+	c, err := s.openToStart(ctx, by, spec.Dir)
 	if err != nil {
 		return nil, err
 	}
 	if program := spec.Argv[0]; !strings.Contains(program, "/") && !s.CanRun(by, spec.Dir, program) { // before a setup that may take minutes
 		return nil, fmt.Errorf("cannot find a program %q to run: install it, or give its path", program)
 	}
-	_, _ = c.Project.Attend(by) // `rt land` names a problem
 	script, err := c.Project.worktreeSetup()
 	if err != nil {
 		return nil, err
@@ -80,6 +80,7 @@ func (s *Service) newInWorktree(ctx context.Context, by Caller, solo Solo, spec 
 	if err != nil {
 		return nil, err
 	}
+	seen := c.seeToTarget(ctx, &setup, solo.From == "")
 	title, _, _ := strings.Cut(solo.Prompt, "\n")
 	var tree *worktree.Tree
 	if solo.Name == "" {
@@ -87,38 +88,38 @@ func (s *Service) newInWorktree(ctx context.Context, by Caller, solo Solo, spec 
 	} else if tree, err = c.Repo.Make(ctx, solo.Name, term.Summary(title), setup); errors.Is(err, worktree.ErrTaken) {
 		err = fmt.Errorf("%s has a worktree or a branch from before: see `rt diff %[1]s`, and land or discard it, or choose another name", solo.Name)
 	}
-	if err != nil {
+	if seen(); err != nil {
 		return nil, err
 	}
 	spec.Name = tree.Name
-	return c.spawnIn(ctx, tree, spec, solo.From == "")
+	return c.spawnIn(ctx, tree, spec)
 }
 
 // SpawnInWorktree starts one pane outside any team, in a worktree of the project that spec.Dir
 // is in. The worktree is named after the pane, and is used again if it is there.
 func (s *Service) SpawnInWorktree(ctx context.Context, by Caller, spec mux.Spec, script string) (*mux.Pane, error) {
-	c, err := s.Open(ctx, by, spec.Dir)
+	c, err := s.openToStart(ctx, by, spec.Dir)
 	if err != nil {
 		return nil, err
 	}
-	_, _ = c.Project.Attend(by) // `rt land` names a problem
 	setup, err := c.StartSetup(ctx, script, "", by.tell)
 	if err != nil {
 		return nil, err
 	}
+	seen := c.seeToTarget(ctx, &setup, true)
 	var tree *worktree.Tree
 	if spec.Name == "" {
 		tree, err = c.makeNumbered(ctx, Solo{}.numbered, "", setup)
 	} else if err = mux.CheckName(spec.Name); err == nil {
 		tree, err = c.Repo.Ensure(ctx, spec.Name, setup)
 	}
-	if err != nil {
+	if seen(); err != nil {
 		return nil, err
 	}
 	if !tree.New {
 		by.tell(fmt.Sprintf("%s goes on from what is in %s; to start afresh, run `rt discard %[1]s`", tree.Name, tree.Shown()))
 	}
-	return c.spawnIn(ctx, tree, spec, true)
+	return c.spawnIn(ctx, tree, spec)
 }
 
 // makeNumbered makes a worktree with the first of the names that is free, counting from 1.
@@ -133,15 +134,33 @@ func (c *Checkout) makeNumbered(ctx context.Context, name func(n int) string, ti
 	}
 }
 
-// spawnIn starts a pane at the place in a worktree that stands for spec.Dir. usual says that the worktree started where work does.
-func (c *Checkout) spawnIn(ctx context.Context, tree *worktree.Tree, spec mux.Spec, usual bool) (*mux.Pane, error) {
+// seeToTarget has the default target renewed while a worktree is filled, since its agent may take tasks. If that
+// starts where work usually does, the caller also hears of a branch that is behind its remote's.
+func (c *Checkout) seeToTarget(ctx context.Context, setup *worktree.Setup, usual bool) (wait func()) {
+	var running sync.WaitGroup
+	setup.Placed = func(from string) {
+		running.Go(rescue.Func("looking at the target", func() {
+			if settings, _ := c.Project.Settings(); usual && !settings.Upstream() {
+				if behind := Behind(ctx, c.Repo.Git, cmp.Or(settings.Branch, from)); behind != "" {
+					c.by.tell(behind)
+				}
+			}
+			unlock, err := c.Project.Lock(ctx)
+			if err == nil {
+				defer unlock()
+				_, err = c.Project.RenewDefaultTarget(ctx, c.Repo)
+			}
+			if err != nil {
+				c.by.tell(err.Error())
+			}
+		}))
+	}
+	return running.Wait
+}
+
+// spawnIn starts a pane at the place in a worktree that stands for spec.Dir.
+func (c *Checkout) spawnIn(ctx context.Context, tree *worktree.Tree, spec mux.Spec) (*mux.Pane, error) {
 	s := c.service
-	behind := git.InBackground(ctx, func(ctx context.Context) (string, error) {
-		if settings, _ := c.Project.Settings(); usual && !settings.Upstream() {
-			return Behind(ctx, c.Repo.Git, cmp.Or(settings.Branch, tree.From)), nil
-		}
-		return "", nil
-	})
 	unlock, err := c.Project.Lock(ctx)
 	if err != nil {
 		return nil, err
@@ -149,12 +168,6 @@ func (c *Checkout) spawnIn(ctx context.Context, tree *worktree.Tree, spec mux.Sp
 	defer unlock()
 	if user := s.PaneIn(tree.Top); user != nil && user.Info().State == mux.Running {
 		return nil, fmt.Errorf("%s is working in %s: choose another name", user.Name(), tree.Top)
-	}
-	if _, err := c.Project.RenewDefaultTarget(ctx, c.Repo); err != nil { // it may take tasks
-		c.by.tell(err.Error())
-	}
-	if remark, _ := behind(); remark != "" {
-		c.by.tell(remark)
 	}
 	spec.Dir = tree.Top + strings.TrimPrefix(project.Resolve(s.Home, spec.Dir), c.Place.Top)
 	spec.ExtraEnv = slices.Concat(tree.Env(), spec.ExtraEnv)

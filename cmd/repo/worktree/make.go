@@ -25,6 +25,8 @@ type Setup struct {
 	Run func(ctx context.Context, argv []string, dir string, env []string) error
 	// Say, if set, hears what the user should know.
 	Say func(text string)
+	// Placed, if set, hears of the branch that the worktree started from, before any file is written.
+	Placed func(from string)
 }
 
 func (s Setup) say(format string, args ...any) {
@@ -65,6 +67,9 @@ func (p *Project) Make(ctx context.Context, name, title string, setup Setup) (*T
 func (p *Project) ensure(ctx context.Context, rec record, m making) (*Tree, error) {
 	if err := p.locked(func() error { return m.begin(ctx, p, rec) }); err != nil {
 		return nil, err
+	}
+	if m.setup.Placed != nil {
+		m.setup.Placed(m.From)
 	}
 	if m.Whole {
 		if err := errors.Join(m.claim(), p.keepPrivate(m.Top)); err != nil {
