@@ -105,7 +105,7 @@ func lsRows(o overview.Overview, agents []lsAgent) (rows [][]string) {
 		rows = append(rows, nil, []string{"QUEUE: " + strings.Join(o.QueueTally(), ", ")})
 	}
 	for _, t := range o.Queue {
-		row(cmp.Or(t.Owner, "-"), t.Project, t.Stage(), t.Updated, git.Diffstat(*cmp.Or(t.Diffstat, &task.Diffstat{})), t.PR, &t.CostUSD, t.Name(), t.Why())
+		row(cmp.Or(t.Owner, "-"), t.Project, t.Stage(), t.Updated, *cmp.Or(t.Diffstat, &git.Diffstat{}), t.PR, &t.CostUSD, t.Name(), t.Why())
 	}
 	return rows
 }

@@ -146,6 +146,8 @@ func (w *agentTree) saveTask() (problem string, stranded []string, err error) {
 	if err != nil {
 		return "", nil, err
 	}
+	refs := w.Git.NewRefWriter(w.ctx, git.Detached)
+	defer refs.Close()
 	tip := s.Head
 	if s.Branch != w.TaskBranch {
 		if tip, err = w.Git.Resolve(w.ctx, git.Heads+w.TaskBranch); err != nil {
@@ -177,7 +179,7 @@ func (w *agentTree) saveTask() (problem string, stranded []string, err error) {
 		branch = keptBranch(w.Name, commit)
 		problem += fmt.Sprintf(" %s is as it was before, and what was in the worktree is on %s.", w.TaskBranch, branch)
 	}
-	if err = w.Git.DetachAt(w.ctx, branch, commit); err == nil && underWay != "" {
+	if err = refs.DetachAt(branch, commit); err == nil && underWay != "" {
 		err = w.Git.EndOperation(w.ctx)
 	}
 	if err == nil {

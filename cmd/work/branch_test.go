@@ -8,6 +8,7 @@ import (
 
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/home"
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/task"
@@ -27,7 +28,7 @@ func TestATaskLandsAsOneCommitOnTheDefaultTarget(t *testing.T) {
 	w.is("git rev-parse rt/landed", a.Landed)
 	w.has("rt/landed", "binary committed file new")
 	w.is("git show rt/landed:file; git log --format=%s main; git branch --list rt/task/*", "one one")
-	if *a.Diffstat != (task.Diffstat{Files: 3, Added: 2}) || a.LandedOn != "rt/landed" || a.Commit == "" {
+	if *a.Diffstat != (git.Diffstat{Files: 3, Added: 2}) || a.LandedOn != "rt/landed" || a.Commit == "" {
 		t.Errorf("the task is %+v, %+v", a, a.Diffstat)
 	}
 	last, err := w.score.History(score.HistoryQuery{Key: score.Key{Table: task.Table, ID: "a"}, Limit: 1})

@@ -21,6 +21,8 @@ type judgement struct {
 	Found   []string `json:"found,omitempty"`  // what it undoes, or has left behind
 	Subject string   `json:"subject,omitempty"`
 	Words   string   `json:"words,omitempty"`
+
+	commits []git.Logged // all that the work has
 }
 
 // reasons are those to hold the work.
@@ -45,6 +47,7 @@ func (d *draft) judge(ctx context.Context, r Revision) (j judgement, err error) 
 	if err != nil {
 		return j, err
 	}
+	j.commits = slices.DeleteFunc(slices.Clone(h.commits), func(c git.Logged) bool { return !h.inWork[c.ID] })
 	others, err := d.othersIn(ctx, h)
 	if err != nil {
 		return j, err

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/check/risk"
 	"ragtime/cmd/work/task"
 )
 
@@ -300,4 +301,18 @@ func TestOnlyTrustedSettingsCount(t *testing.T) {
 	w.settles("a", task.Review)
 	w.Sh("shop", "echo 'land: {branch: elsewhere}' >.ragtime/team.yaml")
 	w.contains(w.lands("a").LandedOn, "main")
+}
+
+func TestAKeyInAMessageOfTheAuthorsHoldsTheWork(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	w.landing.Facts = risk.Measure
+	ann := w.worker("ann")
+	const commit = `touch $name; git add $name; git commit -qm "Add $name" -m "With $(printf ghp_%036d 0)"`
+	ann.claim("a")
+	w.Sh("shop", "name=users; "+commit)
+	own := ann.sh("git merge -q main; name=own; " + commit + "; git rev-parse --short=7 HEAD")
+	ann.finish("a")
+	if held := w.settles("a", task.Review).Held; len(held) != 1 || !strings.HasSuffix(held[0], ": the message of "+own) {
+		t.Errorf("it is held for %q", held)
+	}
 }

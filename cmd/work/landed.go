@@ -39,14 +39,16 @@ func dropBranches(ctx context.Context, repo git.Repo, commits map[string]string)
 	if names == nil {
 		return nil, nil
 	}
+	writer := repo.NewRefWriter(ctx, "ragtime: landed")
+	defer writer.Close()
 	refs, err := repo.Refs(ctx, names...)
 	var updates []git.RefUpdate
 	for _, ref := range refs {
-		if ref.Commit != "" && ref.Commit != commits[ref.Branch] {
+		if ref.Commit != commits[ref.Branch] {
 			moved = append(moved, ref.Branch)
-		} else if ref.Commit != "" && ref.Checkout == "" {
+		} else if ref.Checkout == "" {
 			updates = append(updates, git.RefUpdate{Ref: git.Heads + ref.Branch, From: ref.Commit})
 		}
 	}
-	return moved, errors.Join(err, repo.UpdateRefs(ctx, "ragtime: landed", updates...))
+	return moved, errors.Join(err, writer.Update(updates...))
 }

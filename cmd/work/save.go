@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 )
 
@@ -66,13 +67,7 @@ func save(st *step, req taskRequest) (result saved, err error) {
 	if err != nil {
 		return result, err
 	}
-	inspected := git.InBackground(st.ctx, func(ctx context.Context) (git.Inspection, error) { return st.Git.Inspect(ctx, r.Base, r.Tree) })
-	facts := git.InBackground(st.ctx, func(ctx context.Context) (any, error) {
-		if measure := st.project.service.Facts; measure != nil && req.Finished && !r.Empty {
-			return measure(ctx, st.project, r)
-		}
-		return nil, nil
-	})
+	read := git.InBackground(st.ctx, func(ctx context.Context) (diff.Change, error) { return diff.ReadChange(ctx, st.Git, r.Base, r.Tree) })
 	if result.judgement, err = d.judge(st.ctx, r); err != nil {
 		return result, err
 	}
@@ -99,13 +94,15 @@ func save(st *step, req taskRequest) (result saved, err error) {
 	} else if err := putOnBranch(st, req, d, r.Commit); err != nil {
 		return result, err
 	}
-	found, unread := inspected()
-	if result.Diffstat = found.Diffstat; result.Problem == "" {
-		result.Problem = unsettledIn(found)
+	change, err := read()
+	if result.Diffstat = change.Diffstat(); result.Problem == "" && err == nil {
+		result.Problem, err = unsettledIn(st.ctx, change)
 		result.Markers = result.Problem != ""
 	}
-	result.Facts, err = facts()
-	return result, cmp.Or(unread, err)
+	if measure := st.project.service.Facts; measure != nil && req.Finished && !r.Empty && err == nil {
+		result.Facts, err = measure(st.ctx, st.project, change, result.commits)
+	}
+	return result, err
 }
 
 const unclaimed = "it was finished without a claim, so these changes of its author's worktree may be meant for something else"
@@ -165,14 +162,14 @@ func putOnBranch(st *step, req taskRequest, d *draft, commit string) error {
 }
 
 // unsettledIn says what is left of a conflict, or "".
-func unsettledIn(found git.Inspection) string {
-	switch {
-	case found.Marked != nil:
-		return "There are conflict markers in " + some(found.Marked) + "."
-	case found.Copies != nil:
-		return "A conflict is not settled: move " + some(found.Copies) + " over the file that it is a version of, or delete it."
+func unsettledIn(ctx context.Context, change diff.Change) (string, error) {
+	marked, err := change.Marked(ctx)
+	if marked != nil {
+		return "There are conflict markers in " + some(marked) + ".", err
+	} else if copies := change.ConflictCopies(); copies != nil {
+		return "A conflict is not settled: move " + some(copies) + " over the file that it is a version of, or delete it.", err
 	}
-	return ""
+	return "", err
 }
 
 // saveIfItHas saves the task if the worktree holds it. With late, it also takes in edits since it was let go,

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work/check/risk"
 	"ragtime/cmd/work/queue"
@@ -108,7 +109,11 @@ func replay(ctx context.Context, dir, check string, count int, judged func(commi
 	}
 	defer engine.Close()
 	for _, commit := range slices.DeleteFunc(commits, func(c git.Logged) bool { return len(c.Parents) == 0 }) {
-		facts, err := risk.Find(ctx, repo, risk.Request{Base: commit.Parents[0], Tree: commit.Tree, Check: check})
+		change, err := diff.ReadChange(ctx, repo, commit.Parents[0], commit.Tree)
+		if err != nil {
+			return err
+		}
+		facts, err := risk.Find(ctx, change, risk.Request{Check: check})
 		if err != nil {
 			return err
 		}

@@ -69,8 +69,7 @@ type Options struct {
 	Context  int    // how many unchanged lines surround a change
 	// Early, if set, gets every file and the first screenful of lines while git is at work on the rest.
 	Early func([]File)
-	// Added, if set, gets each added line, even of a file that is TooLong.
-	Added func(path, text string)
+	added func(path, text string) // if set, it gets each added line, even of a file that is TooLong
 }
 
 // Read runs git, and returns the files in git's order.
@@ -102,7 +101,7 @@ func parse(r *bufio.Reader, o Options) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, early := patchReader{files: files, at: -1, added: o.Added}, o.Early
+	p, early := patchReader{files: files, at: -1, added: o.added}, o.Early
 	for {
 		text, err := r.ReadString('\n')
 		if err == io.EOF {

@@ -1,15 +1,15 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
 )
+
+const landReason = "ragtime: land"
 
 // ErrMoved means that a branch is no longer where it was.
 var ErrMoved = errors.New("the branch has moved")
@@ -79,58 +79,16 @@ func (r Repo) advanceAlone(ctx context.Context, branch, from, to string) error {
 			break
 		}
 	}
-	update, err := r.prepareUpdate(ctx, Heads+branch, from, to)
-	if err != nil {
+	refs := r.NewRefWriter(ctx, landReason)
+	defer refs.Close()
+	if err := refs.prepare(RefUpdate{Ref: Heads + branch, From: from, To: to}); err != nil {
 		return err
 	}
 	ref, err := r.Ref(ctx, branch)
 	if _, checkedOut := r.checkoutOf(ref); checkedOut {
-		err = errSwitched
+		return errSwitched
+	} else if err != nil {
+		return err
 	}
-	return update.end(err)
-}
-
-// A preparedUpdate holds git's locks on a ref, and is sure that it is where it should be. If Ragtime dies, git lets go.
-type preparedUpdate struct {
-	orders io.WriteCloser
-	wait   func() error
-}
-
-func (r Repo) prepareUpdate(ctx context.Context, ref, from, to string) (*preparedUpdate, error) {
-	cmd, explain := r.process(ctx, command{Args: []string{"update-ref", "-m", "ragtime: land", "-z", "--stdin"}})
-	orders, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, explain(err)
-	}
-	u := &preparedUpdate{orders, func() error { return explain(cmd.Wait()) }}
-	fmt.Fprintf(orders, "start\x00update %s\x00%s\x00%s\x00prepare\x00", ref, to, from) // if git has ended, it gives no answer
-	for lines := bufio.NewScanner(answers); lines.Scan(); {
-		if lines.Text() == "prepare: ok" {
-			return u, nil
-		}
-	}
-	orders.Close()
-	if err := u.wait(); err != nil {
-		return nil, err
-	}
-	return nil, fmt.Errorf("git did not lock %s", ref)
-}
-
-// end makes the update, unless there is a reason not to, which it then returns.
-func (u *preparedUpdate) end(reason error) error {
-	if reason == nil {
-		_, reason = io.WriteString(u.orders, "commit\x00")
-	}
-	u.orders.Close()
-	if err := u.wait(); err != nil {
-		return errors.Join(reason, err)
-	}
-	return reason
+	return refs.commit()
 }

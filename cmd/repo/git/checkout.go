@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,22 +9,20 @@ import (
 
 // These operations are for Ragtime's own worktrees. Only Advance changes the user's checkout.
 
-const detached = "reset: ragtime"
+// Detached is the reason that the reflog gives for a Detach.
+const Detached = "reset: ragtime"
 
 // Detach puts HEAD at a commit, on no branch. It changes no file.
 func (r Repo) Detach(ctx context.Context, commit string) error {
-	_, err := r.run(ctx, "update-ref", "--no-deref", "-m", detached, "--", "HEAD", commit)
-	return err
+	return r.UpdateRefs(ctx, Detached, RefUpdate{Ref: "HEAD", To: commit, detach: true})
 }
 
 // DetachAt is SetBranch and then Detach. Git refuses both in one transaction, if HEAD is on that branch.
-func (r Repo) DetachAt(ctx context.Context, branch, commit string) error {
-	const transaction = "start\x00%supdate %s\x00%s\x00\x00commit\x00"
-	_, err := r.do(ctx, command{
-		Args:  []string{"update-ref", "-m", detached, "-z", "--stdin"},
-		Stdin: fmt.Sprintf(transaction, "", Heads+branch, commit) + fmt.Sprintf(transaction, "option no-deref\x00", "HEAD", commit),
-	})
-	return err
+func (w *RefWriter) DetachAt(branch, commit string) error {
+	if err := w.Update(RefUpdate{Ref: Heads + branch, To: commit}); err != nil {
+		return err
+	}
+	return w.Update(RefUpdate{Ref: "HEAD", To: commit, detach: true})
 }
 
 // Attached is the reason that the reflog gives for an Attach.

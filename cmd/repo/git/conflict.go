@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -19,6 +18,9 @@ func copyName(file string) string {
 	extension := path.Ext(file)
 	return strings.TrimSuffix(file, extension) + copyMark + extension
 }
+
+// IsConflictCopy reports whether a file is named as MarkAll names those that it adds.
+func IsConflictCopy(file string) bool { return strings.Contains(path.Base(file), copyMark) }
 
 // MarkAll marks the conflicts that git settles for one side without a sign: in a binary file, a link, a file
 // in LFS, or one that the other side has removed. The file is left as it is on that side, and the work's
@@ -60,34 +62,9 @@ func (r Repo) MarkAll(ctx context.Context, m Merged) (Merged, error) {
 	return m, err
 }
 
-// An Inspection is the size of a change, and what it has left of a conflict.
-type Inspection struct {
-	Diffstat
-	Marked []string // the files to which it adds markers
-	Copies []string // those of MarkAll that it adds
-}
-
-// Inspect looks at the change between two commits or trees.
-func (r Repo) Inspect(ctx context.Context, from, to string) (found Inspection, err error) {
-	marked := InBackground(ctx, func(ctx context.Context) ([]string, error) { return r.newMarkers(ctx, from, to) })
-	list, err := r.numstat(ctx, from, to)
-	if found.Diffstat = sumNumstat(list); strings.Contains(list, copyMark) {
-		var changes []PathChange
-		changes, err = r.PathChanges(ctx, from, to)
-		for _, c := range changes {
-			if !c.Old.Exists() && strings.Contains(path.Base(c.Path), copyMark) {
-				found.Copies = append(found.Copies, c.Path)
-			}
-		}
-	}
-	var unread error
-	found.Marked, unread = marked()
-	return found, cmp.Or(err, unread)
-}
-
-// newMarkers does not leave it to `diff --check`, which takes the underline of a heading for a marker, and skips a
-// file with the attribute -diff, as lock files often have.
-func (r Repo) newMarkers(ctx context.Context, from, to string) (files []string, err error) {
+// NewMarkers returns the files to which a change adds conflict markers. `diff --check` would take the underline of
+// a heading for one, and skip a file with the attribute -diff, as lock files often have.
+func (r Repo) NewMarkers(ctx context.Context, from, to string) (files []string, err error) {
 	out, err := r.run(ctx, "diff-tree", "-r", "-z", "--text", "--name-only", "--find-renames", "-G", "^(<{7,}|>{7,})( |$)", from, to, "--")
 	if out == "" {
 		return nil, err

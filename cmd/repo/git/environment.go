@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -126,7 +127,7 @@ func (r Repo) overrides() []setting {
 		all = append(all, setting{"user.email", "ragtime@localhost"})
 	}
 	if r.setting("checkout.workers") == "" {
-		all = append(all, setting{"checkout.workers", "0"}) // one for each core
+		all = append(all, setting{"checkout.workers", strconv.Itoa(max(runtime.NumCPU(), 4))}) // they also wait for the disk
 	}
 	if r.objects != "" {
 		all = append(all, setting{"lfs.storage", r.objects + "/lfs"}, setting{"core.looseCompression", "0"})

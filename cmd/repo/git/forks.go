@@ -13,6 +13,8 @@ func (r Repo) MergeBases(ctx context.Context, commit string, others ...string) (
 		return nil, nil
 	} else if slices.Contains(others, commit) {
 		return []string{commit}, nil
+	} else if c, _ := r.known(commit); len(c.parents) == 1 && r.isID(others[0]) && slices.Equal(c.parents, slices.Compact(slices.Clone(others))) {
+		return others[:1], nil
 	}
 	out, err := r.run(ctx, slices.Concat([]string{"merge-base", "--all", "--end-of-options", commit}, others)...)
 	if Exited(err, 1) {

@@ -42,7 +42,7 @@ type Repo struct {
 	index     string    // in place of the checkout's own, or ""
 	objects   string    // if not "", the folder that takes new objects in place of the repository
 	turn      *os.File  // a lock that each command inherits, so that it is held until the last has ended
-	trees     *sync.Map // of the commits that this job has met, by id
+	commits   *sync.Map // each knownCommit, by id
 	noID      string    // the id of no object: all zeros
 }
 

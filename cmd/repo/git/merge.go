@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"ragtime/term"
 )
 
 // MergeBase returns the latest commit that is in the history of commit and of any of the others. Empty others do not count.
@@ -14,29 +17,6 @@ func (r Repo) MergeBase(ctx context.Context, commit string, others ...string) (s
 		return commit, nil
 	}
 	return r.run(ctx, slices.Concat([]string{"merge-base", "--end-of-options", commit}, others)...)
-}
-
-// TreeOf returns the id of a commit's tree.
-func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
-	if tree, known := r.trees.Load(commit); known {
-		return tree.(string), nil
-	}
-	tree, err := r.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
-	if err == nil {
-		r.rememberTree(commit, tree)
-	}
-	return tree, err
-}
-
-// rememberTree saves a later question about a commit that is given by its id.
-func (r Repo) rememberTree(commit, tree string) {
-	if r.isID(commit) && r.isID(tree) {
-		r.trees.Store(commit, tree)
-	}
-}
-
-func (r Repo) isID(name string) bool {
-	return len(name) == len(r.noID) && strings.Trim(name, "0123456789abcdef") == ""
 }
 
 // Merged is the outcome of a merge.
@@ -87,22 +67,18 @@ type Diffstat struct {
 	Removed int `json:"removed"`
 }
 
+func (d Diffstat) String() string {
+	return fmt.Sprintf("%s +%d -%d", term.Count(d.Files, "file"), d.Added, d.Removed)
+}
+
 // Diffstat measures the change between two commits or trees.
-func (r Repo) Diffstat(ctx context.Context, from, to string) (Diffstat, error) {
-	out, err := r.numstat(ctx, from, to)
-	return sumNumstat(out), err
-}
-
-func (r Repo) numstat(ctx context.Context, from, to string) (string, error) {
-	return r.run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
-}
-
-func sumNumstat(out string) (d Diffstat) {
+func (r Repo) Diffstat(ctx context.Context, from, to string) (d Diffstat, err error) {
+	out, err := r.run(ctx, "diff-tree", "-r", "--numstat", "--find-renames", from, to, "--")
 	for line := range strings.Lines(out) { // without -z, a name takes one line whatever is in it
 		counts := strings.SplitN(line, "\t", 3)
 		added, _ := strconv.Atoi(counts[0])
 		removed, _ := strconv.Atoi(counts[1])
 		d = Diffstat{d.Files + 1, d.Added + added, d.Removed + removed}
 	}
-	return d
+	return d, err
 }

@@ -24,6 +24,7 @@ type move struct {
 	folder   string // has the journal, that copy, and the links
 	// unsettled says that the index differs from HEAD, as it does half-way through the user's switch, reset or merge.
 	unsettled bool
+	atFrom    bool // the index was found to have just the files of From
 }
 
 // A movedFile is a path that the move changes. It is zero if the move turns out to leave the path alone.
@@ -41,7 +42,7 @@ func (m *move) path(f movedFile) string {
 	return filepath.Join(m.checkout.Dir, f.Path)
 }
 
-// moving plans a move of this checkout, takes a step with it, and settles it.
+// moving locks this checkout for a move, takes a step with that, and settles it.
 func (r Repo) moving(ctx context.Context, branch, from, to string, changes func() ([]PathChange, error), step func(*move, context.Context) error) error {
 	r, release, err := r.takeTurn(ctx)
 	if err != nil {
@@ -59,9 +60,6 @@ func (r Repo) moving(ctx context.Context, branch, from, to string, changes func(
 		err = m.lockIndex()
 	}
 	if err == nil {
-		err = m.plan(ctx)
-	}
-	if err == nil {
 		err = step(m, ctx)
 	}
 	if err == nil && m.Begun {
@@ -75,17 +73,21 @@ func (r Repo) moving(ctx context.Context, branch, from, to string, changes func(
 	return err
 }
 
-// try has git look for what the plan cannot see.
+// try makes the plan, and has git look for what that cannot see.
 func (m *move) try(ctx context.Context) error {
-	if slices.ContainsFunc(m.Files, movedFile.goesFirst) { // git would refuse for that file's sake
-		return nil
+	if err := m.plan(ctx); err != nil || slices.ContainsFunc(m.Files, movedFile.goesFirst) { // git would refuse for that file's sake
+		return err
 	}
 	return m.refusal(m.readTree(ctx, "--dry-run"))
 }
 
 func (m *move) readTree(ctx context.Context, flags ...string) error {
+	trees := []string{m.From, m.To}
+	if m.atFrom { // with one tree it does the same, and does not look up every file's object
+		trees = trees[1:]
+	}
 	_, err := m.checkout.do(ctx, command{
-		Args:   slices.Concat([]string{"read-tree", "-m", "-u"}, flags, []string{m.From, m.To}),
+		Args:   slices.Concat([]string{"read-tree", "-m", "-u"}, flags, trees),
 		Config: []string{"core.trustctime=false"}, // a new link changes that time
 	})
 	return err
@@ -105,19 +107,24 @@ func (m *move) refusal(err error) error {
 	return fmt.Errorf("in %s, %w", m.Top, err)
 }
 
-// apply moves the files and then the branch.
+// apply makes the plan, and moves the files and then the branch.
 func (m *move) apply(ctx context.Context) error {
+	refs := m.checkout.NewRefWriter(ctx, landReason)
+	defer refs.Close()
+	if err := m.plan(ctx); err != nil {
+		return err
+	}
 	if m.unsettled { // give the command that may have just written the index time to set HEAD
 		time.Sleep(min(time.Until(stampOf(filepath.Join(m.GitDir, "index")).time().Add(settleTime)), settleTime))
 	}
-	update, err := m.checkout.prepareUpdate(ctx, "HEAD", m.From, m.To)
-	if err != nil {
+	if err := refs.prepare(RefUpdate{Ref: "HEAD", From: m.From, To: m.To}); err != nil {
 		return err
 	}
-	if err = m.applyLocked(ctx); err != nil {
+	if err := m.applyLocked(ctx); err != nil {
 		_ = m.settle(ctx) // best while HEAD cannot change; if it fails, the caller's try says why
+		return err
 	}
-	return update.end(err)
+	return refs.commit()
 }
 
 const settleTime = 250 * time.Millisecond

@@ -127,13 +127,14 @@ func (m *move) localChanges(ctx context.Context) (map[string]localChange, error)
 		refreshing = "GIT_OPTIONAL_LOCKS=1" // so the copy of the index notes which files were only touched
 	)
 	if len(m.Files) <= mostToName {
-		staged := InBackground(ctx, func(ctx context.Context) ([]string, error) { return m.checkout.Staged(ctx, "HEAD") })
+		staged := InBackground(ctx, func(ctx context.Context) ([]string, error) { return m.checkout.Staged(ctx, m.From) })
 		var paths []string
 		for _, f := range m.Files {
 			paths = append(paths, f.Path)
 		}
 		local, err := m.checkout.localChanges(ctx, paths, refreshing)
 		if others, unread := staged(); len(others) == 0 && unread == nil {
+			m.atFrom = true
 			return local, err
 		}
 	}

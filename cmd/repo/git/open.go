@@ -48,7 +48,7 @@ func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 		}
 		remember(dir, r)
 	}
-	r.callerEnv, r.trees = env, &sync.Map{}
+	r.callerEnv, r.commits = env, &sync.Map{}
 	return r, nil
 }
 

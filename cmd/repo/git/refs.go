@@ -60,7 +60,7 @@ func (r Repo) CaseTwin(ctx context.Context, branch string) (string, error) {
 
 // Resolve returns the id of the commit that a revision names, or "" if there is none.
 func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	if _, met := r.trees.Load(revision); met {
+	if _, ok := r.known(revision); ok {
 		return revision, nil
 	}
 	out, err := r.do(ctx, command{Args: []string{"cat-file", "--batch"}, Stdin: strings.ReplaceAll(revision, "\n", "\x01") + "^{commit}\n"})
@@ -68,7 +68,7 @@ func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	if err != nil || len(words) < 5 || !r.isID(words[0]) || words[1] != "commit" || words[3] != "tree" {
 		return "", err
 	}
-	r.rememberTree(words[0], words[4])
+	r.learn(words[0], knownCommit{tree: words[4]})
 	return words[0], nil
 }
 
@@ -101,7 +101,7 @@ type Commit struct {
 
 // Commit makes a commit and returns its id. It moves no ref.
 func (r Repo) Commit(ctx context.Context, c Commit) (id string, err error) {
-	defer func() { r.rememberTree(id, c.Tree) }()
+	defer func() { r.learn(id, knownCommit{c.Tree, c.Parents}) }()
 	cmd := command{Args: []string{"commit-tree"}, Stdin: strings.ReplaceAll(strings.TrimRight(c.Message, "\n"), "\x00", "") + "\n"}
 	for _, parent := range c.Parents {
 		cmd.Args = append(cmd.Args, "-p", parent)

@@ -11,7 +11,7 @@ import (
 // StoringIn returns the checkout for a look at it. Whatever is stored through it, and through the checkouts that its At
 // returns, goes to a folder of the caller's and not into the repository. So those ids mean nothing to another Repo.
 func (r Repo) StoringIn(folder string) (Repo, error) {
-	r.objects, r.trees = folder, &sync.Map{}
+	r.objects, r.commits = folder, &sync.Map{}
 	if err := os.MkdirAll(filepath.Join(folder, "info"), 0o700); err != nil {
 		return r, err
 	}

@@ -45,13 +45,13 @@ func (r Repo) Stage(ctx context.Context, leave func(path string) bool) (Snapshot
 
 // stage works on the checkout's own index, unless there is a scratch one.
 func (r Repo) stage(ctx context.Context, leave func(path string) bool, scratch string) (s Snapshot, err error) {
-	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
-		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD") // none on a branch with no commit
-	})
 	found, err := r.scan(ctx)
 	if err != nil {
 		return s, err
 	}
+	checkedOut := InBackground(ctx, func(ctx context.Context) (string, error) {
+		return r.run(ctx, "rev-parse", "--revs-only", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD") // none on a branch with no commit
+	})
 	if leave != nil {
 		found.changed, found.nested = slices.DeleteFunc(found.changed, leave), slices.DeleteFunc(found.nested, leave)
 	}
@@ -85,7 +85,7 @@ func (r Repo) stage(ctx context.Context, leave func(path string) bool, scratch s
 	}
 	head, rest, _ := strings.Cut(ids, "\n")
 	tree, ref, _ := strings.Cut(rest, "\n")
-	r.rememberTree(head, tree)
+	r.learn(head, knownCommit{tree: tree})
 	if branch, ok := strings.CutPrefix(ref, Heads); ok {
 		s.Branch = branch
 	}

@@ -15,7 +15,7 @@ import (
 func (r Repo) Submodule(path string) (Repo, bool) {
 	top := filepath.Join(r.Dir, path)
 	sub := r.At(top, Pointed(top))
-	sub.CommonDir, sub.objects, sub.trees = sub.GitDir, "", &sync.Map{}
+	sub.CommonDir, sub.objects, sub.commits = sub.GitDir, "", &sync.Map{}
 	resolved, _ := filepath.EvalSymlinks(top)
 	return sub, resolved == top && strings.HasPrefix(sub.GitDir, filepath.Join(r.GitDir, "modules")+"/")
 }

@@ -6,36 +6,14 @@ import (
 	"strings"
 )
 
-// A RefUpdate changes one ref.
-type RefUpdate struct {
-	Ref  string // in full, as in refs/heads/main
-	To   string // a commit, or "" to delete the ref
-	From string // where it must be now, or "" for anywhere
-	New  bool   // it must not exist yet
-}
-
 // UpdateRefs makes all the updates or none. It moves no files: for a branch that the user may have checked out, use Advance.
 func (r Repo) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate) error {
-	var orders strings.Builder
-	for _, u := range updates {
-		switch {
-		case !strings.HasPrefix(u.Ref, "refs/") || strings.Contains(u.Ref+u.To+u.From, "\x00"):
-			return fmt.Errorf("%q is not the full name of a ref", u.Ref)
-		case u.To == "":
-			fmt.Fprintf(&orders, "delete %s\x00%s\x00", u.Ref, u.From)
-		case u.New:
-			fmt.Fprintf(&orders, "create %s\x00%s\x00", u.Ref, u.To)
-		default:
-			fmt.Fprintf(&orders, "update %s\x00%s\x00%s\x00", u.Ref, u.To, u.From)
-		}
-	}
 	if len(updates) == 0 {
 		return nil
-	} else if r.objects != "" {
-		return errScratch
 	}
-	_, err := r.do(ctx, command{Args: []string{"update-ref", "-m", reason, "-z", "--stdin"}, Stdin: orders.String()})
-	return err
+	w := r.NewRefWriter(ctx, reason)
+	defer w.Close()
+	return w.Update(updates...)
 }
 
 // SetBranch puts a branch at a commit, and makes it if need be. It moves no files.

@@ -43,13 +43,14 @@ func (t *Tree) Traces(ctx context.Context, repo git.Repo, base, tree string) (pa
 	changes, err := repo.PathChanges(ctx, base, tree)
 	pasted := map[string][]string{} // the files, by key
 	if len(keys) > 0 && err == nil {
-		_, err = diff.Read(ctx, repo, diff.Options{From: base, To: tree, Added: func(path, line string) {
+		change, unread := diff.ReadChange(ctx, repo, base, tree)
+		err = cmp.Or(unread, change.EachAdded(ctx, func(path, line string) {
 			for word := range strings.FieldsFuncSeq(line, endsKey) {
 				if couldBeKey(word) && keys[keySum(word)] {
 					pasted[word] = append(pasted[word], path)
 				}
 			}
-		}})
+		}))
 	}
 	withKey := map[string]bool{}
 	for key, files := range pasted {

@@ -83,7 +83,7 @@ func MeasureAll(ctx context.Context, a *app.App, agents []Agent) ([]Changes, err
 // Size is that of the task that the agent has handed in, while it has nothing newer, and otherwise what was measured.
 func (a Agent) Size(measured Changes) git.Diffstat {
 	if d := a.Work.Diffstat; a.Task == "" && d != nil && measured.Files == 0 {
-		return git.Diffstat(*d)
+		return *d
 	}
 	return measured.Diffstat
 }

@@ -3,6 +3,8 @@ package task
 import (
 	"cmp"
 	"time"
+
+	"ragtime/cmd/repo/git"
 )
 
 // LandingStates are those of a finished task on its way to the target, first the one that waits for the human.
@@ -43,21 +45,21 @@ func (t Task) Doubts() (doubts []string) {
 
 // Summary is a task in the JSON of rt ls and rt report.
 type Summary struct {
-	ID        string    `json:"id"`
-	Title     string    `json:"title,omitempty"`
-	State     string    `json:"state"`
-	Updated   time.Time `json:"updated"`
-	Owner     string    `json:"owner,omitempty"`
-	Project   string    `json:"project,omitempty"`
-	Why       string    `json:"why,omitempty"`
-	Held      []string  `json:"held,omitempty"`
-	Changes   *Diffstat `json:"changes,omitempty"`
-	PR        *PR       `json:"pr,omitempty"`
-	Landed    string    `json:"landed,omitempty"`
-	LandedOn  string    `json:"landed_on,omitempty"`
-	Flaky     bool      `json:"flaky,omitempty"`
-	Unchecked bool      `json:"unchecked,omitempty"`
-	CostUSD   float64   `json:"cost_usd,omitempty"`
+	ID        string        `json:"id"`
+	Title     string        `json:"title,omitempty"`
+	State     string        `json:"state"`
+	Updated   time.Time     `json:"updated"`
+	Owner     string        `json:"owner,omitempty"`
+	Project   string        `json:"project,omitempty"`
+	Why       string        `json:"why,omitempty"`
+	Held      []string      `json:"held,omitempty"`
+	Changes   *git.Diffstat `json:"changes,omitempty"`
+	PR        *PR           `json:"pr,omitempty"`
+	Landed    string        `json:"landed,omitempty"`
+	LandedOn  string        `json:"landed_on,omitempty"`
+	Flaky     bool          `json:"flaky,omitempty"`
+	Unchecked bool          `json:"unchecked,omitempty"`
+	CostUSD   float64       `json:"cost_usd,omitempty"`
 }
 
 // Summaries never returns nil.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"ragtime/cmd/repo/git"
 	"ragtime/score"
-	"ragtime/term"
 )
 
 // Table holds the tasks, whichever directory shows them.
@@ -39,24 +39,13 @@ type Task struct {
 	Updated                 time.Time
 
 	Branch, Commit   string
-	Diffstat         *Diffstat
+	Diffstat         *git.Diffstat
 	Landing          *Landing // nil unless it has work that has not landed
 	Held             []string // why it waits for the human, whatever the settings say of review
 	Landed, LandedOn string
 	Flaky, Unchecked bool
 	Returned         *Returned
 	PR               *PR // nil unless it has been proposed
-}
-
-// Diffstat is the size of a task's work.
-type Diffstat struct {
-	Files   int `json:"files"`
-	Added   int `json:"added"`
-	Removed int `json:"removed"`
-}
-
-func (d Diffstat) String() string {
-	return fmt.Sprintf("%s +%d -%d", term.Count(d.Files, "file"), d.Added, d.Removed)
 }
 
 // Landing is where a task's work is on its way.
@@ -117,7 +106,7 @@ func Of(body score.Object) Task {
 	}
 	t.Body, t.Updated = body.Text("body"), time.UnixMilli(int64(number(body["updated_at"])))
 	if o := object(body["diffstat"]); o != nil {
-		t.Diffstat = &Diffstat{int(number(o["files"])), int(number(o["added"])), int(number(o["removed"]))}
+		t.Diffstat = &git.Diffstat{Files: int(number(o["files"])), Added: int(number(o["added"])), Removed: int(number(o["removed"]))}
 	}
 	if o := object(body["landing"]); o != nil {
 		outside := object(o["outside"])

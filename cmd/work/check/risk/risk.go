@@ -47,36 +47,28 @@ type Facts struct {
 	Listed    []string          `json:"listed,omitempty"`    // those that land.hold matches
 }
 
-// Request says which work to look at, and under which settings.
+// Request is what counts besides the changes themselves.
 type Request struct {
-	Base, Tree   string
-	Commit       string // that has Tree, if there is one
-	Folder       string // the project's, from the top of the repository
+	Commits      []git.Logged // that made them
+	Folder       string       // the project's, from the top of the repository
 	Check, Setup string
 	Hold         []string
 }
 
 // Measure is work.Service.Facts.
-func Measure(ctx context.Context, p *work.Project, r work.Revision) (any, error) {
+func Measure(ctx context.Context, p *work.Project, change diff.Change, commits []git.Logged) (any, error) {
 	// Nothing lands under settings that do not count, but they may be mended before this work is saved again.
 	settings, _ := p.Settings()
-	return Find(ctx, r.Repo, Request{Base: r.Base, Tree: r.Tree, Commit: r.Commit, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
+	return Find(ctx, change, Request{Commits: commits, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
 }
 
-// Find reads the changes from a commit to a tree.
-func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) {
-	withKey := map[string]bool{}
-	files, err := diff.Read(ctx, repo, diff.Options{From: req.Base, To: req.Tree, Added: func(path, text string) {
-		withKey[path] = withKey[path] || hasKey(text)
-	}})
-	if err != nil {
+// Find looks through some changes.
+func Find(ctx context.Context, change diff.Change, req Request) (f Facts, err error) {
+	repo, files, withKey := change.Repo, change.Files, map[string]bool{}
+	if err := change.EachAdded(ctx, func(path, text string) { withKey[path] = withKey[path] || hasKey(text) }); err != nil {
 		return f, err
 	}
-	commits, err := repo.Log(ctx, git.Range{Tips: []string{req.Commit}, Not: []string{req.Base}})
-	if err != nil {
-		return f, err
-	}
-	for _, c := range commits { // their words land too
+	for _, c := range req.Commits { // their words land too
 		if hasKey(c.Subject) || slices.ContainsFunc(strings.Split(c.Body, "\n"), hasKey) {
 			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s", c.ID))
 		}
@@ -90,7 +82,7 @@ func Find(ctx context.Context, repo git.Repo, req Request) (f Facts, err error) 
 	if f.Large, err = grownLarge(ctx, repo, files); err != nil {
 		return f, err
 	}
-	inBase, inWork := reader(ctx, repo, req.Base, &err), reader(ctx, repo, req.Tree, &err)
+	inBase, inWork := reader(ctx, repo, change.From, &err), reader(ctx, repo, change.To, &err)
 	f.Judges = changedJudges(repo, req, changed, inBase, inWork)
 	for _, file := range files {
 		if !file.Binary && file.Status != 'D' && choosesOtherTests(file.Path, inBase, inWork) && !slices.Contains(f.Skips, file.Path) {

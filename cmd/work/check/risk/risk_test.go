@@ -2,11 +2,14 @@ package risk
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"ragtime/cmd/repo/diff"
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/git/gittest"
 )
 
@@ -86,8 +89,8 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`git mv db/1.sql 1.sql`:                                            `listed 1.sql`,
 	} {
 		tree := p.Sh("shop", `edit() { sed "$1" $2 >edited; mv edited $2; }; git reset -q --hard; `+change+"; git add -A; git write-tree")
-		facts, err := Find(t.Context(), repo, Request{
-			Base: "HEAD", Tree: tree, Check: "grep -q x state && CI=1 bash -e scripts/all.sh\nmake -j4 check", Setup: "npm --prefix web ci", Hold: []string{"db/*.sql"},
+		facts, err := Find(t.Context(), read(t, repo, "HEAD", tree), Request{
+			Check: "grep -q x state && CI=1 bash -e scripts/all.sh\nmake -j4 check", Setup: "npm --prefix web ci", Hold: []string{"db/*.sql"},
 		})
 		if got := summary(facts); got != want || err != nil {
 			t.Errorf("%s:\n got %q, %v\nwant %q", change, got, err, want)
@@ -97,11 +100,19 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 
 func TestAKeyIsFoundInACommitsMessage(t *testing.T) {
 	p := gittest.New(t)
-	commit := p.Sh("shop", `git commit -q --allow-empty -m Deploy -m "With $(printf ghp_%036d 0)"; git rev-parse HEAD`)
-	facts, err := Find(t.Context(), p.Open("shop"), Request{Base: "HEAD~", Tree: commit, Commit: commit})
-	if got := summary(facts); got != "secrets the message of "+commit[:7] || err != nil {
+	commits := []git.Logged{{ID: "1234567890", Subject: "Deploy", Body: fmt.Sprintf("With ghp_%036d", 0)}}
+	facts, err := Find(t.Context(), read(t, p.Open("shop"), "HEAD", "HEAD"), Request{Commits: commits})
+	if got := summary(facts); got != "secrets the message of 1234567" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
+
+func read(t *testing.T, repo git.Repo, from, to string) diff.Change {
+	change, err := diff.ReadChange(t.Context(), repo, from, to)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return change
 }
 
 func summary(f Facts) string {

@@ -37,7 +37,7 @@ func (st *step) check(ctx context.Context) (r result, err error) {
 }
 
 func (st *step) named(ctx context.Context) (ids []string, err error) {
-	if st.repo, err = st.project.Open(ctx); err != nil {
+	if err := st.open(ctx); err != nil {
 		return nil, err
 	}
 	paths, err := st.changedPaths(ctx)

@@ -24,13 +24,15 @@ func (st *step) merge(ctx context.Context) (r result, err error) {
 	if _, err := st.project.Refresh(); err != nil {
 		return r, err
 	}
-	if r.Place, err = st.open(ctx); err != nil {
+	if err := st.open(ctx); err != nil || len(st.Parts) == 0 {
 		return r, err
 	}
-	if r.Tip = st.localTip; r.Tip == "" {
-		if r.Tip, err = st.target.tip(ctx); err != nil {
-			return r, err
-		}
+	first := git.InBackground(ctx, func(ctx context.Context) (string, error) { return st.repo.Git.Resolve(ctx, st.Parts[0].Commit) })
+	if r.Place, r.Tip, err = st.findTarget(ctx); err == nil && r.Place.Remote != "" {
+		r.Tip, err = st.target.tip(ctx)
+	}
+	if _, _ = first(); err != nil { // it was read only so that git need not be asked for its tree
+		return r, err
 	}
 	b := &batch{step: st, tip: r.Tip, head: cmp.Or(st.Onto, r.Tip)}
 	if st.Onto != "" && st.Tip != r.Tip { // what it was to build on can no longer land

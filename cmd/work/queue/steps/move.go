@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work"
 )
 
 // move lands a batch, if the target is still at the tip that it was merged onto. If not, the result is empty.
 func (st *step) move(ctx context.Context) (r result, err error) {
-	if at, err := st.open(ctx); err != nil || at != st.Place {
+	if same, err := st.reopen(ctx); !same || err != nil {
 		return r, err
 	}
 	err = st.target.advance(ctx, st.Tip, st.Head)
@@ -50,6 +51,19 @@ func (st *step) move(ctx context.Context) (r result, err error) {
 		return r, errors.Join(err, unread)
 	}
 	return r, nil
+}
+
+// reopen finds the target, and reports whether it is still the one that the merge found.
+func (st *step) reopen(ctx context.Context) (same bool, err error) {
+	if err := st.open(ctx); err != nil {
+		return false, err
+	}
+	if settings, _ := st.project.Settings(); st.Via == work.ViaLocal && settings.TargetBranch(st.From) == st.Place.Branch {
+		st.target = local{st.repo.Git, st.Place.Branch} // whether it is still there, the move asks anyway
+		return true, nil
+	}
+	at, _, err := st.findTarget(ctx)
+	return at == st.Place, err
 }
 
 // inTheWayOf says which of the files that a task changes are in its way, or returns "".

@@ -63,13 +63,12 @@ type result struct {
 // A step is one run of a job.
 type step struct {
 	request
-	service  *service
-	job      *jobs.Running
-	project  *work.Project
-	repo     *worktree.Project // these three are set by open
-	target   target
-	localTip string   // "" if it takes a fetch to know the tip
-	notes    []string // for the human
+	service *service
+	job     *jobs.Running
+	project *work.Project
+	repo    *worktree.Project // set by open
+	target  target            // set by findTarget
+	notes   []string          // for the human
 }
 
 func (s *service) begin(job *jobs.Running) (*step, error) {
@@ -103,18 +102,20 @@ func (s *service) handle(name queue.Step, take func(*step, context.Context) (res
 	})
 }
 
-// open finds the repository and the target.
-func (st *step) open(ctx context.Context) (at place, err error) {
-	if st.repo, err = st.project.Open(ctx); err != nil {
-		return at, err
-	}
+// open finds the repository.
+func (st *step) open(ctx context.Context) (err error) {
+	st.repo, err = st.project.Open(ctx)
+	return err
+}
+
+// findTarget follows open. The tip of a remote's branch is as it was last fetched.
+func (st *step) findTarget(ctx context.Context) (at place, tip string, err error) {
 	t, err := st.project.Target(ctx, st.repo, st.Route, st.Via == work.ViaLocal)
-	if st.target, st.localTip = (local{st.repo.Git, t.Branch}), t.Tip; t.Remote != "" {
-		st.localTip = ""
+	if st.target = (local{st.repo.Git, t.Branch}); t.Remote != "" {
 		settings, _ := st.project.Settings() // with a problem, there is no branch to follow
 		st.target = remote{st.service, st.repo.Git, git.RemoteBranch{Remote: t.Remote, Branch: t.Branch}, settings.Branch, st.job}
 	}
-	return place{t.Name(), t.Remote, t.Branch}, err
+	return place{t.Name(), t.Remote, t.Branch}, t.Tip, err
 }
 
 // task returns a part's task. If that has changed since, this job is being cancelled.

@@ -19,7 +19,10 @@ func (s *service) wait(ctx context.Context, job *jobs.Running) error {
 		return err
 	}
 	opens := func() bool {
-		_, err := st.open(ctx)
+		err := st.open(ctx)
+		if err == nil {
+			_, _, err = st.findTarget(ctx)
+		}
 		return err == nil
 	}
 	switch {

@@ -1,0 +1,68 @@
+package diff
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ragtime/cmd/repo/git"
+)
+
+// A Change is a difference without its unchanged lines. It is read once, for all that is to be known of it.
+type Change struct {
+	Repo     git.Repo
+	From, To string
+	Files    []File
+}
+
+// ReadChange compares two commits or trees.
+func ReadChange(ctx context.Context, repo git.Repo, from, to string) (Change, error) {
+	files, err := Read(ctx, repo, Options{From: from, To: to})
+	return Change{repo, from, to, files}, err
+}
+
+// Diffstat returns its size.
+func (c Change) Diffstat() git.Diffstat {
+	size := git.Diffstat{Files: len(c.Files)}
+	for _, f := range c.Files {
+		size.Added, size.Removed = size.Added+f.Added, size.Removed+f.Removed
+	}
+	return size
+}
+
+// EachAdded gives each line that it adds, even to a file that is TooLong.
+func (c Change) EachAdded(ctx context.Context, take func(path, text string)) error {
+	if slices.ContainsFunc(c.Files, func(f File) bool { return f.TooLong }) {
+		_, err := Read(ctx, c.Repo, Options{From: c.From, To: c.To, added: take})
+		return err
+	}
+	for _, f := range c.Files {
+		for _, line := range f.Lines {
+			if line.Kind == Added {
+				take(f.Path, line.Text)
+			}
+		}
+	}
+	return nil
+}
+
+// Marked returns the files to which it adds conflict markers.
+func (c Change) Marked(ctx context.Context) ([]string, error) {
+	looksMarked := func(line Line) bool {
+		return line.Kind == Added && (strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>"))
+	}
+	if !slices.ContainsFunc(c.Files, func(f File) bool { return f.Binary || f.TooLong || slices.ContainsFunc(f.Lines, looksMarked) }) {
+		return nil, nil
+	}
+	return c.Repo.NewMarkers(ctx, c.From, c.To)
+}
+
+// ConflictCopies returns the files that it adds, and that git.MarkAll has put beside one in conflict.
+func (c Change) ConflictCopies() (paths []string) {
+	for _, f := range c.Files {
+		if (f.Status == 'A' || f.Status == 'R') && git.IsConflictCopy(f.Path) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
