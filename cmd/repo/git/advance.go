@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 )
@@ -73,11 +72,8 @@ func (r Repo) atBranch(ctx context.Context, branch, from, to string, inCheckout 
 
 // advanceAlone moves a branch that is not checked out.
 func (r Repo) advanceAlone(ctx context.Context, branch, from, to string) error {
-	// A switch to the branch reads it first and sets HEAD last. In between, only its work on the index shows.
-	for began := time.Now(); time.Since(began) < 2*time.Second; time.Sleep(10 * time.Millisecond) {
-		if info, err := os.Lstat(filepath.Join(r.GitDir, "index.lock")); err != nil || time.Since(info.ModTime()) > 10*time.Second {
-			break
-		}
+	for began := time.Now(); time.Since(began) < 2*time.Second && r.maySwitch(ctx); {
+		time.Sleep(10 * time.Millisecond)
 	}
 	refs := r.NewRefWriter(ctx, landReason)
 	defer refs.Close()
@@ -91,4 +87,17 @@ func (r Repo) advanceAlone(ctx context.Context, branch, from, to string) error {
 		return err
 	}
 	return refs.commit()
+}
+
+// maySwitch reports whether the user may be in the middle of a switch. That reads its branch first and sets HEAD last.
+// In between, all that shows is the index's lock, and then a new index that differs from HEAD.
+func (r Repo) maySwitch(ctx context.Context) bool {
+	age := func(name string) time.Duration { return time.Since(stampOf(filepath.Join(r.GitDir, name)).time()) }
+	if age("index.lock") < 10*time.Second {
+		return true
+	} else if age("index") > settleTime {
+		return false
+	}
+	staged, _ := r.Staged(ctx, "HEAD") // on a branch with no commit, there is no telling
+	return len(staged) > 0
 }

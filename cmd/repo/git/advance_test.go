@@ -191,3 +191,14 @@ func TestTheUserActsAtTheWorstMoment(t *testing.T) {
 		})
 	}
 }
+
+// A switch writes the index some time before it sets HEAD. A branch that moved in between would leave the files behind.
+func TestALandingWaitsForASwitchToItsBranch(t *testing.T) {
+	l := newLanding(t, "", "echo two >file")
+	l.Sh("shop", "git switch -qc other; touch mine; git add mine; git commit -qm mine; git read-tree -m -u other main; touch -t 203701010000 .git/index")
+	l.around("*' diff-index '*", `$REAL "$@"; $REAL symbolic-ref HEAD refs/heads/main; exit`)
+	if err := l.advance(); err != nil {
+		t.Fatal(err)
+	}
+	l.is("git branch --show-current; git status -s; cat file", "main two")
+}
