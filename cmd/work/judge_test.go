@@ -312,7 +312,8 @@ func TestAKeyInAMessageOfTheAuthorsHoldsTheWork(t *testing.T) {
 	w.Sh("shop", "name=users; "+commit)
 	own := ann.sh("git merge -q main; name=own; " + commit + "; git rev-parse --short=7 HEAD")
 	ann.finish("a")
-	if held := w.settles("a", task.Review).Held; len(held) != 1 || !strings.HasSuffix(held[0], ": the message of "+own) {
+	if held := w.settles("a", task.Review).Held; len(held) != 1 || !strings.HasSuffix(held[0], ": the message of "+own+" (see `git show -s "+own+"`)") {
 		t.Errorf("it is held for %q", held)
 	}
+	w.contains(w.shows("a", "own").Words, "Add own\n\nWith ghp_")
 }

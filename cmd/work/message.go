@@ -21,16 +21,18 @@ const (
 // Message is that of the commit that a task lands as.
 func Message(t task.Task) string {
 	subject, rest := splitSubject(fullSubject(t))
-	var words string
-	if t.Landing != nil {
-		words = t.Landing.Words
-		if own := t.Landing.Subject; own != "" && own != fullSubject(t) {
-			words = own + "\n\n" + words
-		}
-	}
-	prose, trailers := splitTrailers(words)
+	prose, trailers := splitTrailers(authorsWords(t))
 	parts := []string{subject, rest, strings.TrimSpace(cut(t.Notes, longestNotes)), prose, strings.Join(append(trailers, taskTrailer+" "+t.ID), "\n")}
 	return term.SafeText(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"))
+}
+
+// authorsWords are what the commits of a task's author add to its subject.
+func authorsWords(t task.Task) string {
+	l := cmp.Or(t.Landing, &task.Landing{})
+	if l.Subject != "" && l.Subject != fullSubject(t) {
+		return strings.TrimSpace(l.Subject + "\n\n" + l.Words)
+	}
+	return l.Words
 }
 
 // FollowUp is the message of a commit that adds to a task's pull request. It has the words of the commits that

@@ -25,6 +25,7 @@ type Revision struct {
 	// Only Examine gives these.
 	Held        []string // why it must not land unasked
 	Subject     string   // of the commit that it would land as
+	Words       string   // what its author's commits add to that commit's message
 	SubmittedAs string   // the id of the task that a worktree's own work was last queued as, if that has not landed
 }
 
@@ -75,7 +76,7 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 	case err != nil || w.ShellID != "" || t != nil && t.Landing == nil:
 		return r, err
 	case t != nil && t.IsLanding() && w.Worktree == nil: // it was judged when it was saved
-		if r.Held, r.Subject = t.Held, Subject(*t); !t.Busy() {
+		if r.Held, r.Subject, r.Words = t.Held, Subject(*t), authorsWords(*t); !t.Busy() {
 			var moved []string
 			if moved, err = requestOf(*t).movedOn(ctx, r.Repo); moved != nil && !slices.Contains(r.Held, moved[0]) {
 				r.Held = slices.Concat(r.Held, moved)
@@ -84,10 +85,10 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 		return r, err
 	}
 	j, err := d.judge(ctx, r)
-	if r.Held = j.reasons(); t != nil {
+	if r.Held, r.Words = j.reasons(), j.Words; t != nil {
 		now, landing := *t, *t.Landing
-		now.Landing, landing.Subject = &landing, j.Subject
-		r.Subject = Subject(now)
+		now.Landing, landing.Subject, landing.Words = &landing, j.Subject, j.Words
+		r.Subject, r.Words = Subject(now), authorsWords(now)
 	} else if w.Worktree != nil && err == nil {
 		var next submission
 		next, err = w.submission(ctx, r, j.Subject)

@@ -55,6 +55,7 @@ func (v *Review) facts(t *theme.Theme) []fact {
 		{"Check", v.brief.Check, verdicts[v.brief.Verdict]},
 		pr,
 		{"Subject", subject, t.Text},
+		{"Message", v.look.Words, t.Muted},
 	}, func(f fact) bool { return f.text == "" })
 }
 

@@ -70,7 +70,7 @@ func Find(ctx context.Context, change diff.Change, req Request) (f Facts, err er
 	}
 	for _, c := range req.Commits { // their words land too
 		if hasKey(c.Subject) || slices.ContainsFunc(strings.Split(c.Body, "\n"), hasKey) {
-			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s", c.ID))
+			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s (see `git show -s %.7[1]s`)", c.ID))
 		}
 	}
 	changed, moved := map[string]bool{}, movedSkips(files)

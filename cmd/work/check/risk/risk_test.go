@@ -102,7 +102,7 @@ func TestAKeyIsFoundInACommitsMessage(t *testing.T) {
 	p := gittest.New(t)
 	commits := []git.Logged{{ID: "1234567890", Subject: "Deploy", Body: fmt.Sprintf("With ghp_%036d", 0)}}
 	facts, err := Find(t.Context(), read(t, p.Open("shop"), "HEAD", "HEAD"), Request{Commits: commits})
-	if got := summary(facts); got != "secrets the message of 1234567" || err != nil {
+	if got := summary(facts); got != "secrets the message of 1234567 (see `git show -s 1234567`)" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
