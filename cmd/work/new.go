@@ -88,7 +88,8 @@ func (s *Service) newInWorktree(ctx context.Context, by Caller, solo Solo, spec 
 	} else if tree, err = c.Repo.Make(ctx, solo.Name, term.Summary(title), setup); errors.Is(err, worktree.ErrTaken) {
 		err = fmt.Errorf("%s has a worktree or a branch from before: see `rt diff %[1]s`, and land or discard it, or choose another name", solo.Name)
 	}
-	if seen(); err != nil {
+	seen()
+	if err != nil {
 		return nil, err
 	}
 	spec.Name = tree.Name
@@ -113,7 +114,8 @@ func (s *Service) SpawnInWorktree(ctx context.Context, by Caller, spec mux.Spec,
 	} else if err = mux.CheckName(spec.Name); err == nil {
 		tree, err = c.Repo.Ensure(ctx, spec.Name, setup)
 	}
-	if seen(); err != nil {
+	seen()
+	if err != nil {
 		return nil, err
 	}
 	if !tree.New {

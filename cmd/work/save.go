@@ -68,6 +68,7 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		return result, err
 	}
 	read := git.InBackground(st.ctx, func(ctx context.Context) (diff.Change, error) { return diff.ReadChange(ctx, st.Git, r.Base, r.Tree) })
+	defer func() { _, _ = read() }()
 	if result.judgement, err = d.judge(st.ctx, r); err != nil {
 		return result, err
 	}
@@ -95,7 +96,10 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		return result, err
 	}
 	change, err := read()
-	if result.Diffstat = change.Diffstat(); result.Problem == "" && err == nil {
+	if err == nil {
+		result.Diffstat, err = change.Diffstat(st.ctx)
+	}
+	if result.Problem == "" && err == nil {
 		result.Problem, err = unsettledIn(st.ctx, change)
 		result.Markers = result.Problem != ""
 	}

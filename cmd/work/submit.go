@@ -89,7 +89,11 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 		w.Task = &earlier // the last rt land was interrupted, or the queue is held up
 		return next.id, s.submitTask(ctx, by, w, req)
 	case g.Empty:
-		return "", errors.New(strings.Join(append([]string{w.Worktree.Name + " has no work to land"}, g.Found...), "; "))
+		why := w.Worktree.Name + " has no work to land"
+		if w.Worktree.Landings > 0 {
+			why += ": it has changed nothing since its work last landed"
+		}
+		return "", errors.New(strings.Join(append([]string{why}, g.Found...), "; "))
 	case earlier.PR.IsOpen() && earlier.Landing.OutsideTree != "":
 		if err := w.addTo(ctx, earlier, &g); err != nil {
 			return "", err

@@ -8,7 +8,7 @@ import (
 	"ragtime/cmd/repo/git"
 )
 
-// A Change is a difference without its unchanged lines. It is read once, for all that is to be known of it.
+// A Change is a difference without its unchanged lines. It answers without asking git again, unless a file is binary or too long.
 type Change struct {
 	Repo     git.Repo
 	From, To string
@@ -21,13 +21,19 @@ func ReadChange(ctx context.Context, repo git.Repo, from, to string) (Change, er
 	return Change{repo, from, to, files}, err
 }
 
-// Diffstat returns its size.
-func (c Change) Diffstat() git.Diffstat {
+// plain reports whether the file's Lines are all those that git would count.
+func (f File) plain() bool { return !f.Binary && !f.unmasked && !f.TooLong && f.Status != 'T' }
+
+// Diffstat returns its size, as git counts it.
+func (c Change) Diffstat(ctx context.Context) (git.Diffstat, error) {
+	if slices.ContainsFunc(c.Files, func(f File) bool { return !f.plain() }) {
+		return c.Repo.Diffstat(ctx, c.From, c.To)
+	}
 	size := git.Diffstat{Files: len(c.Files)}
 	for _, f := range c.Files {
 		size.Added, size.Removed = size.Added+f.Added, size.Removed+f.Removed
 	}
-	return size
+	return size, nil
 }
 
 // EachAdded gives each line that it adds, even to a file that is TooLong.
@@ -51,7 +57,7 @@ func (c Change) Marked(ctx context.Context) ([]string, error) {
 	looksMarked := func(line Line) bool {
 		return line.Kind == Added && (strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>"))
 	}
-	if !slices.ContainsFunc(c.Files, func(f File) bool { return f.Binary || f.TooLong || slices.ContainsFunc(f.Lines, looksMarked) }) {
+	if !slices.ContainsFunc(c.Files, func(f File) bool { return !f.plain() || slices.ContainsFunc(f.Lines, looksMarked) }) {
 		return nil, nil
 	}
 	return c.Repo.NewMarkers(ctx, c.From, c.To)

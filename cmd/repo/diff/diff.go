@@ -61,6 +61,8 @@ type File struct {
 	Disguised        bool // it is text that git takes for binary. It has its Lines, and is not Binary, unless it is too big
 	Added, Removed   int
 	Lines            []Line
+
+	unmasked bool // git called it binary, and it was read again as text
 }
 
 // Options say what to compare.

@@ -53,7 +53,7 @@ func unmask(ctx context.Context, repo git.Repo, o Options, files []File) error {
 	texts, err := read(ctx, repo, o, paths)
 	for _, text := range texts {
 		if i := slices.IndexFunc(files, func(f File) bool { return f.Binary && f.Path == text.Path && f.OldPath == text.OldPath }); i >= 0 {
-			text.Disguised = files[i].Disguised
+			text.Disguised, text.unmasked = files[i].Disguised, true
 			files[i] = text
 		}
 	}

@@ -71,6 +71,8 @@ func (w *RefWriter) prepare(updates ...RefUpdate) error {
 			orders.WriteString("option no-deref\x00")
 		}
 		switch {
+		case u.Ref == "HEAD" && u.To == "": // git would delete it, and no longer know the checkout
+			return errors.New("there is no commit to put HEAD at")
 		case !strings.HasPrefix(u.Ref, "refs/") && u.Ref != "HEAD" || strings.Contains(u.Ref+u.To+u.From, "\x00"):
 			return fmt.Errorf("%q is not the full name of a ref", u.Ref)
 		case u.To == "":

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/queue"
+	"ragtime/term/rescue"
 )
 
 const mostConflicts = 200 // they are kept in a record
@@ -24,14 +26,18 @@ func (st *step) merge(ctx context.Context) (r result, err error) {
 	if _, err := st.project.Refresh(); err != nil {
 		return r, err
 	}
-	if err := st.open(ctx); err != nil || len(st.Parts) == 0 {
+	if err := st.open(ctx); err != nil {
 		return r, err
 	}
-	first := git.InBackground(ctx, func(ctx context.Context) (string, error) { return st.repo.Git.Resolve(ctx, st.Parts[0].Commit) })
+	var reading sync.WaitGroup
+	if len(st.Parts) > 0 { // so that the first one's tree is known by the time that it is needed
+		reading.Go(rescue.Func("reading a commit", func() { _, _ = st.repo.Git.Resolve(ctx, st.Parts[0].Commit) }))
+	}
 	if r.Place, r.Tip, err = st.findTarget(ctx); err == nil && r.Place.Remote != "" {
 		r.Tip, err = st.target.tip(ctx)
 	}
-	if _, _ = first(); err != nil { // it was read only so that git need not be asked for its tree
+	reading.Wait()
+	if err != nil {
 		return r, err
 	}
 	b := &batch{step: st, tip: r.Tip, head: cmp.Or(st.Onto, r.Tip)}
