@@ -36,20 +36,36 @@ func (c Change) Diffstat(ctx context.Context) (git.Diffstat, error) {
 	return size, nil
 }
 
-// EachAdded gives each line that it adds, even to a file that is TooLong.
+// largestSearched is the size of the largest file whose lines EachAdded gives.
+const largestSearched = 16 << 20
+
+// EachAdded gives each line that it adds, even to a file that is TooLong or Binary. NULs are left out, so ASCII can be found in UTF-16.
 func (c Change) EachAdded(ctx context.Context, take func(path, text string)) error {
-	if slices.ContainsFunc(c.Files, func(f File) bool { return f.TooLong }) {
-		_, err := Read(ctx, c.Repo, Options{From: c.From, To: c.To, added: take})
-		return err
-	}
+	added := func(path, text string) { take(path, strings.ReplaceAll(text, "\x00", "")) }
+	var unread []File
+	var ids []string
 	for _, f := range c.Files {
+		if (f.Binary || f.TooLong) && f.Status != 'D' {
+			unread, ids = append(unread, f), append(ids, f.OldID, f.NewID)
+		}
 		for _, line := range f.Lines {
 			if line.Kind == Added {
-				take(f.Path, line.Text)
+				added(f.Path, line.Text)
 			}
 		}
 	}
-	return nil
+	sizes, err := c.Repo.BlobSizes(ctx, ids)
+	unread = slices.DeleteFunc(unread, func(f File) bool { return max(sizes[f.OldID], sizes[f.NewID]) > largestSearched })
+	for some := range slices.Chunk(unread, 250) { // their names go on a command line
+		var paths []string
+		for _, f := range some {
+			paths = append(paths, f.Path, f.OldPath)
+		}
+		if err == nil {
+			_, err = read(ctx, c.Repo, Options{From: c.From, To: c.To, added: added}, paths)
+		}
+	}
+	return err
 }
 
 // Marked returns the files to which it adds conflict markers.
