@@ -1,13 +1,17 @@
 package work
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work/task"
 	"ragtime/mux/agent"
@@ -51,6 +55,8 @@ func (state *projectState) settings() (Settings, error) {
 	switch {
 	case state.Named != nil:
 		return state.Named.Settings, nil
+	case state.LeftOut:
+		return Settings{}, fmt.Errorf("%s says how work lands, but your sparse checkout leaves it out: run `git sparse-checkout add %s`, and then `rt trust`", TeamFile, project.Folder)
 	case state.Trusted.Problem != "":
 		return Settings{}, errors.New(state.Trusted.Problem)
 	}
@@ -150,9 +156,29 @@ func (p *Project) read(state *projectState, files rules.Project) {
 		state.Trusted = p.service.readTeamFile(files)
 		state.Trusted.Digest = digest
 	}
+	_, onDisk := files.Content[TeamFile]
+	_, trusted := files.TrustedContent[TeamFile]
+	state.LeftOut = !onDisk && !trusted && git.IsSparse(files.Dir) && p.service.committedSettings(files.Dir)
 	if state.Named != nil && p.namedHasEnded(state, was) {
 		state.Named = nil
 	}
+}
+
+// committedSettings reports whether the commit that is checked out has a team file that may say how work lands.
+func (s *Service) committedSettings(top string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	repo, err := git.Open(ctx, top, s.Env)
+	if err != nil {
+		return false // then nothing can land anyway
+	}
+	if has, err := repo.HasPath(ctx, "HEAD", TeamFile); !has && err == nil {
+		return false
+	}
+	var data bytes.Buffer
+	unread := repo.ReadFile(ctx, &data, "HEAD", TeamFile)
+	file, mistake := s.ReadTeamFile(TeamFile, data.Bytes())
+	return file.HasLand || unread != nil || mistake != nil
 }
 
 // namedHasEnded reports whether the file that the human ran has nothing left to govern. was is their own file as it was last read.

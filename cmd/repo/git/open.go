@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,11 @@ func TopOf(gitDir string) string {
 
 // Pointed returns the git directory that the .git file in top names, or "". It is not to be trusted.
 func Pointed(top string) string { return pointer(filepath.Join(top, ".git"), "gitdir: ") }
+
+// IsSparse reports whether the user's checkout at top may leave files out. It runs no git.
+func IsSparse(top string) bool {
+	return stampOf(filepath.Join(cmp.Or(Pointed(top), filepath.Join(top, ".git")), "info", "sparse-checkout")).exists()
+}
 
 // pointer returns the path that one of git's one-line files holds after a prefix, or "".
 func pointer(file, prefix string) string {

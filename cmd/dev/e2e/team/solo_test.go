@@ -113,3 +113,16 @@ func TestLandSaysThatAConflictHasGoneBackToItsAgent(t *testing.T) {
 	r.Fails(1, `conflicts with main in these files:\nvalue\nIt goes back to solo`, "land", "solo")
 	rig.Matches(t, "Task land-solo is now yours", func() string { return r.Sh("cat ~/context-solo") })
 }
+
+func TestNothingLandsWhileASparseCheckoutLeavesTheSettingsOut(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	r.Sh(`mkdir -p .ragtime; echo 'land: {check: test ! -e work}' >.ragtime/team.yaml; git add .; git commit -qm team; git sparse-checkout set src`)
+	r.Run("new", "--name", "solo", "--run", "cat", "Anything")
+	r.Sh("touch ../shop.worktrees/solo/work")
+	r.Fails(1, "git sparse-checkout add .ragtime", "land", "solo")
+	r.Sh("git sparse-checkout add .ragtime")
+	r.Fails(1, "rt trust", "land", "solo")
+	r.Run("trust")
+	r.Fails(1, "the check failed", "land", "solo")
+}
