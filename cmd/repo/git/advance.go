@@ -40,12 +40,12 @@ func (r Repo) atBranch(ctx context.Context, branch, from, to string, inCheckout 
 	}
 	changes := InBackground(ctx, func(ctx context.Context) ([]PathChange, error) { return r.PathChanges(ctx, from, to) })
 	defer func() { _, _ = changes() }()
-	ref, err := r.Ref(ctx, branch)
+	ref, err := r.locate(ctx, branch)
 	for tries := 3; err == nil && ref.Commit == from && from != to; tries-- {
 		var failure error
 		if checkout, checkedOut := r.checkoutOf(ref); checkedOut {
-			failure = checkout.moving(ctx, branch, from, to, changes, inCheckout)
-		} else if top := r.rewriting(branch); top != "" {
+			failure = checkout.moving(ctx, ref.Branch, from, to, changes, inCheckout)
+		} else if top := r.rewriting(ref.Branch); top != "" {
 			return fmt.Errorf("%s is being rebased or bisected in %s", branch, top)
 		} else {
 			failure = alone()
@@ -55,7 +55,7 @@ func (r Repo) atBranch(ctx context.Context, branch, from, to string, inCheckout 
 		}
 		// If the user has committed or switched meanwhile, that is the cause, whatever git said.
 		was := ref
-		if ref, err = r.Ref(ctx, branch); err != nil || tries == 0 || ref == was && !errors.Is(failure, errSwitched) {
+		if ref, err = r.locate(ctx, branch); err != nil || tries == 0 || ref == was && !errors.Is(failure, errSwitched) {
 			return errors.Join(failure, err)
 		}
 	}
@@ -80,7 +80,7 @@ func (r Repo) advanceAlone(ctx context.Context, branch, from, to string) error {
 	if err := refs.prepare(RefUpdate{Ref: Heads + branch, From: from, To: to}); err != nil {
 		return err
 	}
-	ref, err := r.Ref(ctx, branch)
+	ref, err := r.locate(ctx, branch)
 	if _, checkedOut := r.checkoutOf(ref); checkedOut {
 		return errSwitched
 	} else if err != nil {

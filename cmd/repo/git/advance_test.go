@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/git/gittest"
@@ -178,6 +181,7 @@ func TestTheUserActsAtTheWorstMoment(t *testing.T) {
 		"leaves the branch": {pattern: "*' update-ref '*", user: "git switch -qc other", then: "git log -1 --format=%s; git log -1 --format=%s main", prints: "before change"},
 		"goes to it":        {first: "git switch -qc other", pattern: "*' update-ref '*", user: "git switch -q main", then: "cat file", prints: "two"},
 		"saves in place":    {pattern: "*' read-tree '*", user: "echo mine >>file", fails: "your own file", then: "cat file", prints: "one mine"},
+		"has it out twice":  {first: "git worktree add -qf ../again main", pattern: "*' worktree '*", user: ":", fails: "in both", then: "cat file ../again/file", prints: "one one"},
 		"saves anew":        {pattern: "*' read-tree '*", user: "echo mine >x; mv x file", fails: "your own file", then: "ls; cat file", prints: "file mine"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -201,4 +205,46 @@ func TestALandingWaitsForASwitchToItsBranch(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.is("git branch --show-current; git status -s; cat file", "main two")
+}
+
+func TestAnAliasOfTheBranchMovesItsCheckout(t *testing.T) {
+	l := newLanding(t, "", "echo two >file")
+	l.Sh("shop", "git symbolic-ref refs/heads/master refs/heads/main")
+	if err := l.Open("shop").Advance(t.Context(), "master", l.from, l.to); err != nil {
+		t.Fatal(err)
+	}
+	l.is("git status -s; cat file; git rev-parse main", "two "+l.to)
+}
+
+// The filter of an earlier file plays the user, and then keeps git waiting until the move has seen their file.
+func TestAFileSavedWhileGitWritesIsNotLost(t *testing.T) {
+	for _, file := range []string{"file", "new"} {
+		t.Run(file, func(t *testing.T) {
+			t.Parallel()
+			l := newLanding(t, "echo 1 >a.slow; echo '*.slow filter=slow' >.gitattributes", "echo 2 >a.slow; echo two >file; echo two >new")
+			l.Sh("shop", `echo mine >~/mine; git config filter.slow.smudge '[ -e ~/seen ] || ln -f ~/mine `+file+`; until [ -e ~/seen ]; do sleep 0.01; done; cat'`)
+			advanced := make(chan error, 1)
+			go func() { advanced <- l.advance() }()
+			for look, end := time.Tick(time.Millisecond), time.Now().Add(time.Minute); !isOpen(l.Dir+"/mine") && time.Now().Before(end); {
+				<-look
+			}
+			l.Sh(".", "rm mine; touch seen")
+			if way, ok := errors.AsType[*git.InTheWay](<-advanced); !ok || !slices.Equal(way.Paths, []string{file}) {
+				t.Errorf("got %v, want %s in the way", way, file)
+			}
+			l.is("git status -s | cut -c4-; cat "+file+" a.slow; git rev-parse main", file+" mine 1 "+l.from)
+		})
+	}
+}
+
+// isOpen reports whether this process has a file open.
+func isOpen(file string) bool {
+	var wanted, open unix.Stat_t
+	_ = unix.Stat(file, &wanted)
+	for fd := range 1024 {
+		if unix.Fstat(fd, &open) == nil && open.Dev == wanted.Dev && open.Ino == wanted.Ino {
+			return true
+		}
+	}
+	return false
 }

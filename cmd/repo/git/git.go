@@ -74,6 +74,9 @@ func (e *Error) Error() string {
 	if lock := locked().FindStringSubmatch(e.Stderr); lock != nil {
 		return "another git is at work; if none is, remove " + lock[1]
 	}
+	if strings.HasSuffix(e.Stderr, "cannot lock references") { // with reftable, git names no file
+		return "another git is at work; if none is, remove tables.list.lock from the folders named reftable under .git"
+	}
 	if names := nameClash().FindStringSubmatch(e.Stderr); names != nil {
 		return fmt.Sprintf("git cannot have a branch %s beside your branch %s: rename that, with `git branch -m %[2]s NEW`", names[2], names[1])
 	}

@@ -156,7 +156,7 @@ func (m *move) applyLocked(ctx context.Context) error {
 	if err := m.carry(ctx, movedFile.goesFirst); err != nil {
 		return err
 	}
-	if err := m.refusal(m.readTree(ctx)); err != nil {
+	if err := m.refusal(m.keepingSaves(ctx, func() error { return m.readTree(ctx) })); err != nil {
 		_, refused := errors.AsType[*InTheWay](err)
 		m.Begun = !refused || slices.ContainsFunc(m.Files, movedFile.goesFirst)
 		return err
@@ -170,7 +170,7 @@ func (m *move) applyLocked(ctx context.Context) error {
 // checkUnchanged looks for an edit that was saved since the plan, into a file that git then takes away.
 func (m *move) checkUnchanged() error {
 	for i, f := range m.Files {
-		if f.Was.exists() && stampOf(m.kept(i)) != f.Was {
+		if f.Path != "" && stampOf(m.kept(i)) != f.Was {
 			return &InTheWay{Checkout: m.Top, Paths: []string{f.Path}}
 		}
 	}

@@ -264,15 +264,17 @@ func (m *move) isOriginal(f movedFile, originals []stamp) bool {
 
 // wrote reports whether a file is what the move puts there, or the start of that.
 func (m *move) wrote(ctx context.Context, i int, f movedFile) bool {
-	users := m.checkout.withIndex("")
 	if target, err := os.Readlink(m.path(f)); err == nil {
 		var want bytes.Buffer
-		return users.ReadFile(ctx, &want, m.To, f.Path) == nil && want.String() == target
+		return m.checkout.withIndex("").ReadFile(ctx, &want, m.To, f.Path) == nil && want.String() == target
 	}
 	got, err := os.ReadFile(m.path(f))
-	if err != nil {
-		return false
-	}
+	return err == nil && m.writes(ctx, i, f, got)
+}
+
+// writes is wrote for the contents of a plain file.
+func (m *move) writes(ctx context.Context, i int, f movedFile, got []byte) bool {
+	users := m.checkout.withIndex("")
 	if f.Carried {
 		want, err := os.ReadFile(m.carried(i))
 		return err == nil && bytes.HasPrefix(want, got)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -146,18 +145,4 @@ func (r Repo) Refs(ctx context.Context, branches ...string) (refs []Ref, err err
 func (r Repo) Ref(ctx context.Context, branch string) (Ref, error) {
 	refs, err := r.Refs(ctx, branch)
 	return append(refs, Ref{Branch: branch})[0], err
-}
-
-// checkoutOf returns the checkout that a branch is in, if it is in one whose folder is there.
-func (r Repo) checkoutOf(ref Ref) (Repo, bool) {
-	if _, err := os.Stat(ref.Checkout); err != nil {
-		return Repo{}, false
-	}
-	if linked, err := r.Worktree(ref.Checkout); err == nil && ref.Checkout != r.Dir {
-		return linked, true
-	}
-	if r.GitDir == r.CommonDir || ref.Checkout == r.Dir { // git misnames a main checkout whose git directory is elsewhere
-		return r, !r.Bare
-	}
-	return r.At(ref.Checkout, r.CommonDir), ref.Checkout != r.CommonDir
 }

@@ -14,8 +14,8 @@ import (
 
 // Fingerprint sums up what could keep Advance from moving a branch, as far as that shows.
 func (r Repo) Fingerprint(ctx context.Context, branch string) string {
-	ref, _ := r.Ref(ctx, branch) // each failure here is one more state
-	state := []any{ref, r.rewriting(branch), r.FilterCommands()}
+	ref, err := r.locate(ctx, branch) // each failure here is one more state
+	state := []any{ref, err, r.rewriting(ref.Branch), r.FilterCommands()}
 	checkout, checkedOut := r.checkoutOf(ref)
 	if checkedOut {
 		status, _ := checkout.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
@@ -29,7 +29,7 @@ func (r Repo) Fingerprint(ctx context.Context, branch string) string {
 	} else {
 		checkout = r
 	}
-	for _, lock := range checkout.refLocks(branch) {
+	for _, lock := range checkout.refLocks(ref.Branch) {
 		state = append(state, stampOf(lock))
 	}
 	var disk unix.Statfs_t
@@ -62,7 +62,7 @@ func (r Repo) PathsToWatch(ctx context.Context, branch, to string) []string {
 		for _, linked := range r.Worktrees() {
 			paths[linked.GitDir] = true
 		}
-		ref, _ := r.Ref(ctx, branch) // then there are fewer
+		ref, _ := r.locate(ctx, branch) // then there are fewer
 		if checkout, ok := r.checkoutOf(ref); ok {
 			changed, _ := r.ChangedPaths(ctx, ref.Commit, to)
 			for _, file := range changed {
