@@ -48,7 +48,8 @@ func TestClaudesMenuAtALimitIsClosedWhenThatEnds(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	p := l.start("claude", "--settings", `{"autoContinueAtUsageLimit": false}`)
-	l.model.Script(mockmodel.Step{LimitedUntil: time.Now().Add(habitsOf["claude"].limitFor)})
+	refuse := l.busy(p, mockmodel.Step{LimitedUntil: time.Now().Add(habitsOf["claude"].limitFor)})
+	p.Shows("esc to interrupt") // refused before it has drawn that, it often opens no menu
 	resumed := make(chan struct{})
 	l.model.Think(func(mockmodel.Request) mockmodel.Step {
 		select {
@@ -58,7 +59,7 @@ func TestClaudesMenuAtALimitIsClosedWhenThatEnds(t *testing.T) {
 		}
 		return mockmodel.Step{}
 	})
-	p.Submit("use it all up")
+	refuse()
 	p.Shows("Stop and wait")
 	if !l.await(2*time.Minute, resumed) {
 		t.Fatalf("it did not go on:\n%s", p.Screen())
