@@ -62,6 +62,9 @@ func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found [
 
 // nested returns the worktrees that have been made within this one since its latest task began. Git may well ignore them.
 func (w *agentTree) nested() []git.Repo {
+	if all, err := os.Stat(filepath.Dir(w.Git.GitDir)); err == nil && all.ModTime().Before(w.Began) { // none has been made anywhere
+		return nil
+	}
 	return slices.DeleteFunc(w.Git.Worktrees(), func(inner git.Repo) bool {
 		if !strings.HasPrefix(inner.Dir, w.Top+"/") || git.Pointed(inner.Dir) != inner.GitDir {
 			return true

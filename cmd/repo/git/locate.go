@@ -50,10 +50,13 @@ func (r Repo) checkoutOf(ref Ref) (Repo, bool) {
 	if ref.Checkout == "" {
 		return Repo{}, false
 	}
-	if linked, err := r.Worktree(ref.Checkout); err == nil && ref.Checkout != r.Dir {
+	if ref.Checkout == r.Dir {
+		return r, !r.Bare
+	}
+	if linked, err := r.Worktree(ref.Checkout); err == nil {
 		return linked, true
 	}
-	if r.GitDir == r.CommonDir || ref.Checkout == r.Dir { // git misnames a main checkout whose git directory is elsewhere
+	if r.GitDir == r.CommonDir { // git misnames a main checkout whose git directory is elsewhere
 		return r, !r.Bare
 	}
 	return r.At(ref.Checkout, r.CommonDir), ref.Checkout != r.CommonDir
