@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -38,9 +37,6 @@ var (
 // ready, and otherwise leaves the reason for its caller to print there. kept says that a keeper has started it.
 func Run(h home.Home, table command.Table, kept bool) error {
 	pty.CloseOnExecAll()
-	// Waiting for a program or for the mount keeps one of the runtime's processors. With none left, all else waits for
-	// up to 10 ms, so there are some to spare, however few the cores are and whatever GOMAXPROCS says.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 8))
 	ctx, end := context.WithCancelCause(context.Background())
 	defer end(nil)
 	signals := make(chan os.Signal, 1)

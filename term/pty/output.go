@@ -85,7 +85,7 @@ func (p *Process) pump(fd int, output Output) (done bool) {
 // floodSlots keeps floods off one of the runtime's processors. With all of them
 // busy, it would look for a key or another pane's echo only every 10 ms.
 var floodSlots = sync.OnceValue(func() chan struct{} {
-	return make(chan struct{}, max(min(runtime.GOMAXPROCS(0), runtime.NumCPU())-1, 1))
+	return make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))
 })
 
 func inFloodSlot(work func()) {

@@ -105,8 +105,27 @@ func (r Repo) do(ctx context.Context, c command) (string, error) {
 	if c.Stdin != "" {
 		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
-	err := explain(cmd.Run())
-	return strings.TrimSuffix(stdout.String(), "\n"), err
+	err := cmd.Start()
+	if err == nil {
+		// Wait keeps one of the runtime's processors. With two gits on two cores, all else would stand still for up to 10 ms.
+		select {
+		case <-cmd.Stderr.(*errorOutput).closed:
+		case <-time.After(50 * time.Millisecond): // a program that git has started may keep it open
+		}
+		err = cmd.Wait()
+	}
+	return strings.TrimSuffix(stdout.String(), "\n"), explain(err)
+}
+
+// errorOutput is a command's standard error, whose closing tells that it is about to end.
+type errorOutput struct {
+	bytes.Buffer
+	closed chan struct{}
+}
+
+func (o *errorOutput) ReadFrom(r io.Reader) (int64, error) {
+	defer close(o.closed)
+	return o.Buffer.ReadFrom(r)
 }
 
 // process prepares a command. explain takes the error of its Run or Wait, and adds what git said.
@@ -116,8 +135,8 @@ func (r Repo) process(ctx context.Context, c command) (cmd *exec.Cmd, explain fu
 		args = append(args, "-c", setting)
 	}
 	cmd = exec.CommandContext(ctx, "git", append(args, c.Args...)...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, slices.Concat(r.environment(), c.Env), &stderr
+	stderr := &errorOutput{closed: make(chan struct{})}
+	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, slices.Concat(r.environment(), c.Env), stderr
 	if r.turn != nil {
 		cmd.ExtraFiles = []*os.File{r.turn}
 	}
