@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/term"
@@ -62,7 +63,8 @@ func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found [
 
 // nested returns the worktrees that have been made within this one since its latest task began. Git may well ignore them.
 func (w *agentTree) nested() []git.Repo {
-	if all, err := os.Stat(filepath.Dir(w.Git.GitDir)); err == nil && all.ModTime().Before(w.Began) { // none has been made anywhere
+	since := w.Began.Add(-10 * time.Millisecond)                                                                      // the clock that dates files lags by up to so much
+	if all, err := os.Stat(filepath.Dir(w.Git.GitDir)); err == nil && all.ModTime().Before(since.Add(-time.Second)) { // none has been made anywhere
 		return nil
 	}
 	return slices.DeleteFunc(w.Git.Worktrees(), func(inner git.Repo) bool {
@@ -70,7 +72,7 @@ func (w *agentTree) nested() []git.Repo {
 			return true
 		}
 		made, err := os.Stat(filepath.Join(inner.GitDir, "commondir"))
-		return err != nil || made.ModTime().Before(w.Began)
+		return err != nil || made.ModTime().Before(since)
 	})
 }
 
