@@ -83,7 +83,8 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 				}
 				ann.sh(helpers + c.script)
 				before := w.Sh("shop", "git rev-parse main")
-				shown := strings.Join(w.shows("ann", c.shown).Held, "; ")
+				look := w.shows("ann", c.shown)
+				shown := strings.Join(look.Held, "; ")
 				_, err := w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "ann"})
 				if held, ok := errors.AsType[*work.HeldError](err); ok && c.held != "" {
 					w.contains(shown, c.held)
@@ -97,6 +98,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 				w.must(err)
 				w.settles(id, task.Done)
 				w.is("git diff --name-only --no-renames "+before+" main", c.shown)
+				w.hasWording(look, "", id)
 				if c.setup != "" {
 					ann.claim("next")
 					ann.sh("test -e token")
@@ -104,6 +106,24 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 			})
 		}
 	}
+}
+
+// hasWording compares the message of main's last commit with what a look said of it.
+func (w *world) hasWording(look work.Revision, title, id string) {
+	w.T.Helper()
+	subject, words := look.Wording(title)
+	w.is("git log -1 --format=%B main", strings.Join(strings.Fields(subject+" "+words+" Ragtime-Task: "+id), " "))
+}
+
+func TestALookShowsTheAuthorsSubjectWhenTheHumanChoosesAnother(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	w.worker("ann").sh(helpers + "c own; c more")
+	look := w.shows("ann", "more own")
+	_, err := w.landing.Land(t.Context(), w.user(), work.LandRequest{Name: "ann", Title: "Add both", Shown: &look})
+	w.must(err)
+	w.settles("land-ann", task.Done)
+	w.is("git log -1 --format=%B main", "Add both Add own Add more Ragtime-Task: land-ann")
+	w.hasWording(look, "Add both", "land-ann")
 }
 
 func TestWhatItStartedFromIsNotItsWork(t *testing.T) {
@@ -315,5 +335,6 @@ func TestAKeyInAMessageOfTheAuthorsHoldsTheWork(t *testing.T) {
 	if held := w.settles("a", task.Review).Held; len(held) != 1 || !strings.HasSuffix(held[0], ": the message of "+own+" (see `git show -s "+own+"`)") {
 		t.Errorf("it is held for %q", held)
 	}
-	w.contains(w.shows("a", "own").Words, "Add own\n\nWith ghp_")
+	_, words := w.shows("a", "own").Wording("")
+	w.contains(words, "Add own\n\nWith ghp_")
 }

@@ -23,10 +23,9 @@ type Revision struct {
 	Stranded []string // what is not in Tree, because no commit can carry it
 
 	// Only Examine gives these.
-	Held        []string // why it must not land unasked
-	Subject     string   // of the commit that it would land as
-	Words       string   // what its author's commits add to that commit's message
-	SubmittedAs string   // the id of the task that a worktree's own work was last queued as, if that has not landed
+	Held        []string  // why it must not land unasked
+	SubmittedAs string    // the id of the task that a worktree's own work was last queued as, if that has not landed
+	landsAs     task.Task // as far as that makes the message of its commit
 }
 
 // Revision returns the work as it is now, uncommitted and new files too. It moves no ref, and changes no file.
@@ -76,7 +75,7 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 	case err != nil || w.ShellID != "" || t != nil && t.Landing == nil:
 		return r, err
 	case t != nil && t.IsLanding() && w.Worktree == nil: // it was judged when it was saved
-		if r.Held, r.Subject, r.Words = t.Held, Subject(*t), authorsWords(*t); !t.Busy() {
+		if r.Held, r.landsAs = t.Held, *t; !t.Busy() {
 			var moved []string
 			if moved, err = requestOf(*t).movedOn(ctx, r.Repo); moved != nil && !slices.Contains(r.Held, moved[0]) {
 				r.Held = slices.Concat(r.Held, moved)
@@ -85,19 +84,32 @@ func (w *Work) Examine(ctx context.Context) (r Revision, err error) {
 		return r, err
 	}
 	j, err := d.judge(ctx, r)
-	if r.Held, r.Words = j.reasons(), j.Words; t != nil {
-		now, landing := *t, *t.Landing
-		now.Landing, landing.Subject, landing.Words = &landing, j.Subject, j.Words
-		r.Subject, r.Words = Subject(now), authorsWords(now)
-	} else if w.Worktree != nil && err == nil {
+	if r.Held = j.reasons(); t == nil && w.Worktree != nil && err == nil {
 		var next submission
 		next, err = w.submission(ctx, r, j.Subject)
-		r.SubmittedAs = next.earlier.ID
-		if r.Subject, _ = splitSubject(next.title); next.same { // the rules may have found more
+		if t, r.SubmittedAs = next.task(), next.earlier.ID; next.same { // the rules may have found more
 			r.Held = append(r.Held, slices.DeleteFunc(next.earlier.Held, func(why string) bool { return slices.Contains(r.Held, why) })...)
 		}
 	}
+	if t != nil {
+		landing := *t.Landing
+		landing.Subject, landing.Words = j.Subject, j.Words
+		r.landsAs = *t
+		r.landsAs.Landing = &landing
+	}
 	return r, err
+}
+
+// Wording returns the subject of the commit that examined work would land as, and what its author's commits add to that.
+// The title is the one that the human has chosen, or "".
+func (r Revision) Wording(title string) (subject, words string) {
+	t := r.landsAs
+	if t.Landing == nil {
+		return title, ""
+	}
+	landing := *t.Landing
+	t.Landing, landing.Title = &landing, cmp.Or(title, landing.Title)
+	return Subject(t), authorsWords(t)
 }
 
 // A draft is what git has of some work, before it is made out how much of that is the work's own.

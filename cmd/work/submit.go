@@ -22,6 +22,18 @@ type submission struct {
 	same      bool      // which has these very files
 }
 
+// task returns the titles that the rules will give it.
+func (s submission) task() *task.Task {
+	t := &task.Task{Title: s.title, Landing: &task.Landing{}}
+	if s.earlier.Landing != nil {
+		t.Landing.Title = s.earlier.Landing.Title
+	}
+	if s.earlier.PR.IsOpen() {
+		t.Title = s.earlier.Title
+	}
+	return t
+}
+
 // submission looks for an earlier task of the worktree's that has not landed, and all of whose work is still in it.
 func (w *Work) submission(ctx context.Context, r Revision, subject string) (next submission, err error) {
 	tree := w.Worktree

@@ -41,7 +41,7 @@ func (v *Review) facts(t *theme.Theme) []fact {
 	if its.Returned != nil && v.brief.Verdict != review.Failed {
 		returned = its.Returned.Text
 	}
-	subject := v.subject()
+	subject, words := v.look.Wording(v.ownSubject)
 	if subject == v.look.Title {
 		subject = ""
 	}
@@ -55,7 +55,7 @@ func (v *Review) facts(t *theme.Theme) []fact {
 		{"Check", v.brief.Check, verdicts[v.brief.Verdict]},
 		pr,
 		{"Subject", subject, t.Text},
-		{"Message", v.look.Words, t.Muted},
+		{"Message", words, t.Muted},
 	}, func(f fact) bool { return f.text == "" })
 }
 
@@ -123,12 +123,10 @@ func (v *Review) showBrief() {
 	}}.Show(v.host)
 }
 
-// subject is that of the commit that the work would land as.
-func (v *Review) subject() string { return cmp.Or(v.ownSubject, v.look.Subject) }
-
 func (v *Review) editSubject() {
-	dialog.Prompt(v.host, "subject", v.subject(), func(text string) {
+	usual, _ := v.look.Wording("")
+	dialog.Prompt(v.host, "subject", cmp.Or(v.ownSubject, usual), func(text string) {
 		v.ownSubject = strings.TrimSpace(text)
-		v.host.Flash("L lands it as: " + v.subject())
+		v.host.Flash("L lands it as: " + cmp.Or(v.ownSubject, usual))
 	})
 }
