@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"ragtime/cmd/repo/git"
@@ -20,12 +21,16 @@ type Standing struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+const noRemote = "the project has no remote"
+
 func standingOf(ctx context.Context, p *work.Project) (s Standing) {
 	settings, err := p.Refresh()
 	if err != nil {
 		s.Problem = err.Error()
 	}
-	if err := s.compare(ctx, p, settings); err != nil {
+	if err := s.compare(ctx, p, settings); errors.Is(err, git.ErrNoRemote) {
+		s.Unknown = noRemote
+	} else if err != nil {
 		s.Upstream, s.Unknown = "", err.Error()
 	}
 	return s
@@ -64,6 +69,8 @@ func (s Standing) String() string {
 	switch {
 	case s.Branch == "":
 		return "There is no target branch: " + s.Unknown + "."
+	case s.Unknown == noRemote:
+		return "Work lands on " + s.Branch + ", and " + noRemote + "."
 	case s.Upstream == "":
 		return s.Branch + " cannot be compared with a remote, because " + s.Unknown + "."
 	case s.Ahead > 0 && s.Behind > 0:

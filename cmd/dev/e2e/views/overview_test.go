@@ -83,5 +83,6 @@ func TestAReportSaysWhatLandedAndHowTheTargetStands(t *testing.T) {
 		t.Errorf("it has %d rows", rows)
 	}
 	rig.Matches(t, `(?s)Chore 1\n.*Nothing has landed`, func() string { return r.Sh("cd shop; rt report --all --since 2999-01-01") })
+	rig.Matches(t, `Work lands on main, and the project has no remote`, func() string { return r.Sh("cd shop; git remote remove origin; rt report") })
 	r.Fails(1, "not in a project", "report")
 }
