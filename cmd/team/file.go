@@ -96,9 +96,6 @@ func Parse(name string, data []byte, machine Machine) (team File, err error) {
 		if file.Has("land", "check") && strings.TrimSpace(team.Land.Check) == "" {
 			return team, file.Errorf([]string{"land", "check"}, "check is empty: give the command that must pass, or take the line out to land work unchecked")
 		}
-		if file.Has("land", "parallel") && team.Land.Parallel == 0 {
-			return team, file.Errorf([]string{"land", "parallel"}, "parallel must be from 1 to 16")
-		}
 		if err := machine.CheckWorktrees(); err != nil {
 			return team, file.Errorf([]string{"land", "branch"}, "%v", err)
 		}

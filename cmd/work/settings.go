@@ -16,7 +16,7 @@ type Settings struct {
 	Branch   string `yaml:"branch"`
 	Review   bool   `yaml:"review"`
 	Hold     Hold   `yaml:"hold" loose:"bool"`
-	Parallel int    `yaml:"parallel"`
+	Parallel *int   `yaml:"parallel"` // nil means 1
 
 	Check    string        `yaml:"check" loose:"script"`
 	Setup    string        `yaml:"setup" loose:"script"` // by default, that of the first member with one
@@ -102,8 +102,8 @@ func (s Settings) forRules() score.Object {
 			fields[key] = value
 		}
 	}
-	if s.Parallel != 0 {
-		fields["parallel"] = json.Number(strconv.Itoa(s.Parallel))
+	if s.Parallel != nil {
+		fields["parallel"] = json.Number(strconv.Itoa(*s.Parallel))
 	}
 	if s.Timeout != 0 {
 		fields["timeout"] = s.Timeout.String()

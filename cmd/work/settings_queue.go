@@ -7,7 +7,7 @@ func (s Settings) queueMistake() (key, cause string) {
 		return "via", "via must be local, push or pr"
 	case s.Upstream() && s.Branch == "":
 		return "via", "via: " + string(s.Via) + " needs a `branch` to land on"
-	case s.Parallel < 0 || s.Parallel > 16:
+	case s.Parallel != nil && (*s.Parallel < 1 || *s.Parallel > 16):
 		return "parallel", "parallel must be from 1 to 16"
 	}
 	return "", ""
