@@ -63,9 +63,10 @@ func (d *draft) leftBehind(ctx context.Context, r Revision, h *history) (found [
 
 // nested returns the worktrees that have been made within this one since its latest task began. Git may well ignore them.
 func (w *agentTree) nested() []git.Repo {
-	since := w.Began.Add(-10 * time.Millisecond)                                                                      // the clock that dates files lags by up to so much
-	if all, err := os.Stat(filepath.Dir(w.Git.GitDir)); err == nil && all.ModTime().Before(since.Add(-time.Second)) { // none has been made anywhere
-		return nil
+	const lag = 10 * time.Millisecond // of the clock that dates files, at most
+	since := w.Began.Add(-lag)
+	if all, err := os.Stat(filepath.Dir(w.Git.GitDir)); err == nil && all.ModTime().Before(since.Add(-time.Second)) {
+		return nil // none has been made anywhere
 	}
 	return slices.DeleteFunc(w.Git.Worktrees(), func(inner git.Repo) bool {
 		if !strings.HasPrefix(inner.Dir, w.Top+"/") || git.Pointed(inner.Dir) != inner.GitDir {
