@@ -12,6 +12,7 @@ import (
 	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/score"
+	"ragtime/term/confine"
 )
 
 // Discarded is what became of a worktree that was thrown away.
@@ -133,7 +134,7 @@ func (s *Service) vacate(ctx context.Context, by Caller, w *Work, d *Discarded) 
 	}
 	var panes []*mux.Pane
 	for _, pane := range s.Mux.Panes() {
-		if info := pane.Info(); !info.Closed && worktree.Within(info.Dir, top) {
+		if info := pane.Info(); !info.Closed && confine.Within(info.Dir, top) {
 			panes = append(panes, pane)
 		}
 	}

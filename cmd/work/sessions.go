@@ -11,10 +11,10 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"ragtime/cmd/repo/project"
-	"ragtime/cmd/repo/worktree"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/score"
+	"ragtime/term/confine"
 )
 
 // This file has what it takes to start an agent, alone or in a team.
@@ -88,7 +88,7 @@ func (s *Service) PaneIn(dir string) *mux.Pane {
 	panes := s.Mux.Panes()
 	at := slices.IndexFunc(panes, func(pane *mux.Pane) bool {
 		info := pane.Info()
-		return !info.Closed && (worktree.Within(info.Dir, dir) || worktree.Within(info.Cwd, dir))
+		return !info.Closed && (confine.Within(info.Dir, dir) || confine.Within(info.Cwd, dir))
 	})
 	if at < 0 {
 		return nil

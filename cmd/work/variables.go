@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"ragtime/cmd/repo/git"
-	"ragtime/cmd/repo/worktree"
+	"ragtime/term/confine"
 )
 
 // variableBlobs starts the name of the blob that says which variables a project was given. The rest is its id.
@@ -101,7 +101,7 @@ func (p *Project) traces(env []string) map[string][]string {
 		name, value, _ := strings.Cut(entry, "=")
 		parts := []string{value}
 		if name == "PATH" {
-			parts = slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool { return worktree.Within(dir, string(p.service.Home)) })
+			parts = slices.DeleteFunc(filepath.SplitList(value), func(dir string) bool { return confine.Within(dir, string(p.service.Home)) })
 		}
 		traces[name] = []string{}
 		for _, part := range parts {

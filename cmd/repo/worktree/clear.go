@@ -15,6 +15,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
+	"ragtime/term/confine"
 )
 
 // trashPrefix starts the name of a folder that is no worktree any more, and only waits to be deleted.
@@ -120,7 +121,7 @@ func (t *Tree) Delete(ctx context.Context) (left string, err error) {
 	}
 	_ = erase(filepath.Join(t.Git.CommonDir, filepath.Base(trash))) // the next sweep tries again
 	for _, nested := range t.Git.Worktrees() {
-		if Within(nested.Dir, t.Top) && !exists(nested.Dir) {
+		if confine.Within(nested.Dir, t.Top) && !exists(nested.Dir) {
 			_ = erase(nested.GitDir) // else git prunes it in time
 		}
 	}

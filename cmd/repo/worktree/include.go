@@ -15,6 +15,7 @@ import (
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/rules/yamlfile"
+	"ragtime/term/confine"
 )
 
 const includeFile = ".worktreeinclude"
@@ -112,12 +113,12 @@ func (c copier) makeRoom(file string) (free bool, err error) {
 func (c copier) copyLink(ctx context.Context, link string) error {
 	source, to := filepath.Join(c.from, link), filepath.Join(c.to, link)
 	target := project.Resolve(c.p.home, source)
-	if within := strings.TrimPrefix(target, c.from); Within(target, c.from) && exists(c.to+within) {
+	if within := strings.TrimPrefix(target, c.from); confine.Within(target, c.from) && exists(c.to+within) {
 		relative, err := filepath.Rel(path.Dir("/"+link), cmp.Or(within, "/"))
 		return cmp.Or(err, os.Symlink(relative, to))
 	}
 	info, err := os.Stat(target)
-	endless := slices.ContainsFunc(append([]string{c.from, c.to}, c.above...), func(dir string) bool { return Within(dir, target) })
+	endless := slices.ContainsFunc(append([]string{c.from, c.to}, c.above...), func(dir string) bool { return confine.Within(dir, target) })
 	switch {
 	case err == nil && info.Mode().IsRegular():
 		return git.CopyFile(target, to, info.Mode().Perm())

@@ -13,6 +13,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
+	"ragtime/term/confine"
 	"ragtime/term/proc"
 )
 
@@ -88,7 +89,7 @@ func (p *Project) keepPrivate(folder string) error {
 	group := func(info os.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Gid }
 	mode := info.Mode()
 	for _, dir := range []string{p.Root, p.Folder()} {
-		for ; !Within(folder, dir) && dir != "/"; dir = filepath.Dir(dir) { // those above both guard both
+		for ; !confine.Within(folder, dir) && dir != "/"; dir = filepath.Dir(dir) { // those above both guard both
 			guard, err := os.Stat(dir)
 			if err != nil {
 				continue
@@ -115,7 +116,7 @@ func (p *Project) keepPrivate(folder string) error {
 // usedBy names a program that is running in the worktree, or returns "".
 func (t *Tree) usedBy() string {
 	for _, pid := range proc.IDs() {
-		if pid != os.Getpid() && slices.ContainsFunc(proc.Paths(pid), func(path string) bool { return Within(path, t.Top) }) {
+		if pid != os.Getpid() && slices.ContainsFunc(proc.Paths(pid), func(path string) bool { return confine.Within(path, t.Top) }) {
 			return fmt.Sprintf("%s (process %d)", proc.Name(pid), pid)
 		}
 	}
@@ -124,7 +125,9 @@ func (t *Tree) usedBy() string {
 
 // GitRuns reports whether a git is at work in the worktree.
 func (t *Tree) GitRuns() bool {
-	return slices.ContainsFunc(proc.IDs(), func(pid int) bool { return strings.HasPrefix(proc.Name(pid), "git") && Within(proc.Dir(pid), t.Top) })
+	return slices.ContainsFunc(proc.IDs(), func(pid int) bool {
+		return strings.HasPrefix(proc.Name(pid), "git") && confine.Within(proc.Dir(pid), t.Top)
+	})
 }
 
 // EnvAt returns the variables of the worktree that dir is in, if it is in one. It runs no git.

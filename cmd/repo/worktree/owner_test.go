@@ -65,7 +65,7 @@ func TestNoIncludedLinkDanglesOrLeadsToTheUsersFiles(t *testing.T) {
 	p := newPlace(t)
 	p.Sh("shop", `mkdir -p ~/vault/certs deps/bin; echo a >~/vault/a; echo key >~/vault/certs/key; ln -s ~/vault/certs ~/vault/certs/loop; echo tool >deps/tool
 		printf '*.log\ndeps\n!unlisted.log\n' >.worktreeinclude; echo unlisted >unlisted.log; ln -s ../tool deps/bin/tool
-		ln -s ../vault/a relative.log; ln -s ~/vault/certs folder.log; ln -s $PWD/file tracked.log; ln -s unlisted.log other.log; ln -s nowhere none.log; ln -s .. up.log`)
+		ln -s ../vault/a relative.log; ln -s ~/vault/certs folder.log; ln -s $PWD/file tracked.log; ln -s unlisted.log other.log; ln -s nowhere none.log; ln -s .. up.log; ln -s / root.log`)
 	w := p.ensure("w", "")
 	p.expect("shop.worktrees/w", "echo $(cat *.log/key relative.log tracked.log other.log deps/bin/tool; find . -type l | sort; ls *.log -d | grep -c .)",
 		"key a one unlisted tool ./deps/bin/tool ./folder.log/loop ./tracked.log 4")

@@ -10,6 +10,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
+	"ragtime/term/confine"
 )
 
 // firstFolder is where, under a project's root, the first release made worktrees.
@@ -34,7 +35,7 @@ func (p *Project) Upgrade(ctx context.Context) (err error) {
 
 func (p *Project) adopt(ctx context.Context, w git.Repo, root string) (err error) {
 	t := p.tree(record{Name: filepath.Base(w.Dir), Prefix: p.prefix, Whole: true}, w)
-	if place := project.At(p.home, root); !Within(root, w.CommonDir) && place.Root != "" {
+	if place := project.At(p.home, root); !confine.Within(root, w.CommonDir) && place.Root != "" {
 		t = p.tree(record{Name: t.Name, Prefix: place.Prefix, Whole: true}, w)
 	}
 	if t = t.followRename(ctx); !t.present() {

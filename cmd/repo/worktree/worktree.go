@@ -21,6 +21,7 @@ import (
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
+	"ragtime/term/confine"
 )
 
 const (
@@ -166,7 +167,7 @@ func (t *Tree) followRename(ctx context.Context) *Tree {
 // present reports whether the folder is there. In a copy of a repository, the folders are the original's.
 func (t *Tree) present() bool {
 	other := git.Pointed(t.Top)
-	copied := other != "" && !sameFile(other, t.Git.GitDir) && git.TopOf(other) == t.Top && !Within(other, t.Top)
+	copied := other != "" && !sameFile(other, t.Git.GitDir) && git.TopOf(other) == t.Top && !confine.Within(other, t.Top)
 	return exists(t.Top) && !copied
 }
 
@@ -214,7 +215,7 @@ func (p *Project) TreeAt(ctx context.Context, dir string) *Tree {
 		return t
 	}
 	for _, t := range p.Trees(ctx) {
-		if Within(dir, t.Top) {
+		if confine.Within(dir, t.Top) {
 			return t
 		}
 	}
@@ -255,6 +256,3 @@ func sameFile(a, b string) bool {
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
-
-// Within reports whether a path is dir or lies under it.
-func Within(path, dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }

@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/home"
 	"ragtime/cmd/repo/git/gittest"
+	"ragtime/term/confine"
 )
 
 type place struct{ gittest.Place }
@@ -93,7 +94,7 @@ func TestAWorktreeGoesUnderTheHomeIfItCannotBeBeside(t *testing.T) {
 	p := newPlace(t)
 	p.Sh(".", "git init -q outer; git clone -q shop outer/inner; touch shop.worktrees")
 	for _, dir := range []string{"outer/inner", "shop"} {
-		if w := must(p.project(dir).Ensure(t.Context(), "w", Setup{})); !Within(w.Top, p.Dir+"/.ragtime/worktrees") {
+		if w := must(p.project(dir).Ensure(t.Context(), "w", Setup{})); !confine.Within(w.Top, p.Dir+"/.ragtime/worktrees") {
 			t.Errorf("that of %s is at %s", dir, w.Top)
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"ragtime/cmd/repo/worktree"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/check/risk"
 	"ragtime/rules/jobs"
+	"ragtime/term/confine"
 )
 
 // setupJob takes a command line after its name.
@@ -39,7 +39,7 @@ func setUpWorktree(ctx context.Context, job *jobs.Running, p *work.Project) (err
 		return err
 	}
 	for _, w := range r.repo.Git.Worktrees() {
-		if worktree.Within(job.Dir, w.Dir) && len(w.Dir) > len(r.top) {
+		if confine.Within(job.Dir, w.Dir) && len(w.Dir) > len(r.top) {
 			r.top = w.Dir
 		}
 	}
