@@ -192,11 +192,12 @@ func (v *Overview) detail(t *theme.Theme, area image.Rectangle) []theme.Line {
 		}
 	}
 	lines := []theme.Line{v.rule(t, caption, width)}
-	if pane, err := v.app.Pane(a.ShellID); err == nil && !pane.Info().Closed && height >= leastScreen && width >= oneRowWidth {
+	said := words(a, height)
+	if pane, err := v.app.Pane(a.ShellID); err == nil && !pane.Info().Closed && height >= leastScreen && (width >= oneRowWidth || said == "") {
 		v.pane, v.screen = pane, image.Rect(area.Min.X, area.Min.Y+1, area.Max.X, area.Max.Y)
 		return lines
 	}
-	return append(lines, theme.Indent(theme.Excerpt(t.Text, words(a, height), width-2, height), 1)...)
+	return append(lines, theme.Indent(theme.Excerpt(t.Text, said, width-2, height), 1)...)
 }
 
 // words is what the agent is at, or what it last said.
