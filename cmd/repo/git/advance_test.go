@@ -218,10 +218,11 @@ func TestAnAliasOfTheBranchMovesItsCheckout(t *testing.T) {
 
 // The filter of an earlier file plays the user, and then keeps git waiting until the move has seen their file.
 func TestAFileSavedWhileGitWritesIsNotLost(t *testing.T) {
-	for _, file := range []string{"file", "new"} {
+	for _, file := range []string{"file", "new", "longer"} { // the save of the last is the start of what lands
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
-			l := newLanding(t, "echo 1 >a.slow; echo '*.slow filter=slow' >.gitattributes", "echo 2 >a.slow; echo two >file; echo two >new")
+			l := newLanding(t, "echo 1 >a.slow; echo one >longer; echo '*.slow filter=slow' >.gitattributes",
+				`echo 2 >a.slow; echo two >file; echo two >new; printf 'mine\nmore\n' >longer`)
 			l.Sh("shop", `echo mine >~/mine; git config filter.slow.smudge '[ -e ~/seen ] || ln -f ~/mine `+file+`; until [ -e ~/seen ]; do sleep 0.01; done; cat'`)
 			advanced := make(chan error, 1)
 			go func() { advanced <- l.advance() }()

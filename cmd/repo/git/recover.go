@@ -269,22 +269,22 @@ func (m *move) wrote(ctx context.Context, i int, f movedFile) bool {
 		return m.checkout.withIndex("").ReadFile(ctx, &want, m.To, f.Path) == nil && want.String() == target
 	}
 	got, err := os.ReadFile(m.path(f))
-	return err == nil && m.writes(ctx, i, f, got)
+	return err == nil && m.writes(ctx, i, f, got, bytes.HasPrefix)
 }
 
-// writes is wrote for the contents of a plain file.
-func (m *move) writes(ctx context.Context, i int, f movedFile, got []byte) bool {
+// writes compares the contents of a plain file with what the move puts there.
+func (m *move) writes(ctx context.Context, i int, f movedFile, got []byte, matches func(want, got []byte) bool) bool {
 	users := m.checkout.withIndex("")
 	if f.Carried {
 		want, err := os.ReadFile(m.carried(i))
-		return err == nil && bytes.HasPrefix(want, got)
+		return err == nil && matches(want, got)
 	}
 	var stored bytes.Buffer // mostly it is written as it is stored, which needs no filter to work
-	if users.ReadFile(ctx, &stored, m.To, f.Path) == nil && bytes.HasPrefix(stored.Bytes(), got) {
+	if users.ReadFile(ctx, &stored, m.To, f.Path) == nil && matches(stored.Bytes(), got) {
 		return true
 	}
 	want, err := users.asCheckedOut(ctx, f.Path, f.New)
-	return err == nil && bytes.HasPrefix(want, got)
+	return err == nil && matches(want, got)
 }
 
 // close ends a move that is whole or undone. The links go last, since the journal needs them.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -50,8 +51,12 @@ func (m *move) keepingSaves(ctx context.Context, write func() error) error {
 	err := write()
 	close(written)
 	looking.Wait()
+	matches := bytes.Equal
+	if err != nil { // git may have stopped within a file
+		matches = bytes.HasPrefix
+	}
 	for _, s := range saves {
-		err = errors.Join(err, m.keepIfLost(ctx, s), s.file.Close())
+		err = errors.Join(err, m.keepIfLost(ctx, s, matches), s.file.Close())
 	}
 	return err
 }
@@ -71,13 +76,13 @@ func (m *move) addSaves(saves []save, last []os.FileInfo) []save {
 	return saves
 }
 
-func (m *move) keepIfLost(ctx context.Context, s save) error {
+func (m *move) keepIfLost(ctx context.Context, s save, matches func(want, got []byte) bool) error {
 	f := m.Files[s.i]
 	if now, err := os.Lstat(m.path(f)); err == nil && os.SameFile(now, s.info) {
 		return nil
 	}
 	data, err := io.ReadAll(s.file)
-	if err != nil || f.New.IsFile() && m.writes(ctx, s.i, f, data) { // then it was git's, and the user has saved over that
+	if err != nil || f.New.IsFile() && m.writes(ctx, s.i, f, data, matches) { // then it was git's, and the user has saved over that
 		return err
 	}
 	if err := WriteFile(m.kept(s.i), data); err != nil {
