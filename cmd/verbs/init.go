@@ -52,6 +52,9 @@ func initProject(call *command.Call, args initArgs) error {
 	if err != nil {
 		return err
 	}
+	if committed, _ := repo.HasPath(call.Context, "HEAD", strings.TrimPrefix(place.Prefix+"/"+work.TeamFile, "/")); committed && git.IsSparse(repo.Dir) {
+		return fmt.Errorf("%s is committed, but your sparse checkout leaves it out: run `git sparse-checkout add %s`", path, project.Folder)
+	}
 	team, err := starter.For(call.Context, repo, place.Prefix)
 	if err != nil {
 		return err

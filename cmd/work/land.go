@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work/task"
 	"ragtime/score"
 )
@@ -68,7 +69,10 @@ func (s *Service) Land(ctx context.Context, by Caller, req LandRequest) (id stri
 			}
 		}
 		if !settings.Upstream() && !req.PR {
-			if behind := Behind(ctx, w.Repo.Git, settings.TargetBranch(w.route(ctx).From)); behind != "" {
+			target := settings.TargetBranch(w.route(ctx).From)
+			if err := w.Project.CheckTarget(ctx, w.Repo.Git, target, git.Heads+target); err != nil { // the queue would only wait
+				return "", err
+			} else if behind := Behind(ctx, w.Repo.Git, target); behind != "" {
 				by.tell(behind)
 			}
 		}

@@ -43,7 +43,6 @@ type projectState struct {
 	Folder  string     `json:",omitempty"` // the project's in the checkout that the human last used
 	Trusted fileState  // of its own team file
 	Named   *namedFile `json:",omitempty"`
-	LeftOut bool       `json:",omitempty"` // a sparse checkout lacks its team file, which says how work lands and was never trusted
 }
 
 // Project returns the project with that root. It touches no disk, so it may be called within a transaction.

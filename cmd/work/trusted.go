@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"time"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
@@ -37,6 +37,7 @@ type TeamFileReader func(path string, data []byte) (FileSettings, error)
 // fileState is what a project's own team file says.
 type fileState struct {
 	FileSettings
+	Exists       bool   `json:",omitempty"` // a version of it has been trusted
 	Problem      string `json:",omitempty"` // why nothing may land
 	SetupProblem string `json:",omitempty"` // why no worktree can be set up
 	Stale        bool   `json:",omitempty"` // the file has changed since it was trusted
@@ -55,8 +56,6 @@ func (state *projectState) settings() (Settings, error) {
 	switch {
 	case state.Named != nil:
 		return state.Named.Settings, nil
-	case state.LeftOut:
-		return Settings{}, fmt.Errorf("%s says how work lands, but your sparse checkout leaves it out: run `git sparse-checkout add %s`, and then `rt trust`", TeamFile, project.Folder)
 	case state.Trusted.Problem != "":
 		return Settings{}, errors.New(state.Trusted.Problem)
 	}
@@ -156,29 +155,28 @@ func (p *Project) read(state *projectState, files rules.Project) {
 		state.Trusted = p.service.readTeamFile(files)
 		state.Trusted.Digest = digest
 	}
-	_, onDisk := files.Content[TeamFile]
-	_, trusted := files.TrustedContent[TeamFile]
-	state.LeftOut = !onDisk && !trusted && git.IsSparse(files.Dir) && p.service.committedSettings(files.Dir)
 	if state.Named != nil && p.namedHasEnded(state, was) {
 		state.Named = nil
 	}
 }
 
-// committedSettings reports whether the commit that is checked out has a team file that may say how work lands.
-func (s *Service) committedSettings(top string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	repo, err := git.Open(ctx, top, s.Env)
-	if err != nil {
-		return false // then nothing can land anyway
-	}
-	if has, err := repo.HasPath(ctx, "HEAD", TeamFile); !has && err == nil {
-		return false
+// CheckTarget returns an error if no team file has been trusted, and the target's tip has one that may say how work lands.
+// The user's checkout lacks that if it is sparse, behind, or on another branch.
+func (p *Project) CheckTarget(ctx context.Context, repo git.Repo, name, tip string) error {
+	if state := p.state.Load(); state.Named != nil || state.Trusted.Exists {
+		return nil
 	}
 	var data bytes.Buffer
-	unread := repo.ReadFile(ctx, &data, "HEAD", TeamFile)
-	file, mistake := s.ReadTeamFile(TeamFile, data.Bytes())
-	return file.HasLand || unread != nil || mistake != nil
+	if err := repo.ReadFile(ctx, &data, tip, path.Join(p.Prefix(), TeamFile)); git.Exited(err, 128) { // it has none
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if file, mistake := p.service.ReadTeamFile(TeamFile, data.Bytes()); !file.HasLand && mistake == nil {
+		return nil
+	}
+	return fmt.Errorf("%s has a %s that says how work lands, and your checkout lacks it: pull, switch to that branch or run `git sparse-checkout add %s`, and then run `rt trust`",
+		name, TeamFile, project.Folder)
 }
 
 // namedHasEnded reports whether the file that the human ran has nothing left to govern. was is their own file as it was last read.
@@ -201,6 +199,7 @@ func (s *Service) readTeamFile(files rules.Project) (f fileState) {
 	path := filepath.Join(files.Dir, TeamFile)
 	var err error
 	if trusted, ok := files.TrustedContent[TeamFile]; ok {
+		f.Exists = true
 		f.FileSettings, err = s.ReadTeamFile(path, trusted)
 	}
 	forLanding, forSetup := err, err

@@ -114,15 +114,20 @@ func TestLandSaysThatAConflictHasGoneBackToItsAgent(t *testing.T) {
 	rig.Matches(t, "Task land-solo is now yours", func() string { return r.Sh("cat ~/context-solo") })
 }
 
-func TestNothingLandsWhileASparseCheckoutLeavesTheSettingsOut(t *testing.T) {
+func TestNothingLandsWhileTheCheckoutLacksTheTargetsSettings(t *testing.T) {
 	t.Parallel()
-	r := repository(rig.New(t), "shop")
-	r.Sh(`mkdir -p .ragtime; echo 'land: {check: test ! -e work}' >.ragtime/team.yaml; git add .; git commit -qm team; git sparse-checkout set src`)
-	r.Run("new", "--name", "solo", "--run", "cat", "Anything")
-	r.Sh("touch ../shop.worktrees/solo/work")
-	r.Fails(1, "git sparse-checkout add .ragtime", "land", "solo")
-	r.Sh("git sparse-checkout add .ragtime")
-	r.Fails(1, "rt trust", "land", "solo")
-	r.Run("trust")
-	r.Fails(1, "the check failed", "land", "solo")
+	for leave, back := range map[string]string{
+		"git sparse-checkout set src; ! rt init --yes --run cat": "git sparse-checkout add .ragtime",
+		"git switch -qc old HEAD~":                               "git switch -q main",
+	} {
+		r := repository(rig.New(t), "shop")
+		r.Sh(`mkdir -p .ragtime; echo 'land: {check: test ! -e work}' >.ragtime/team.yaml; git add .; git commit -qm team`)
+		r.Run("new", "--name", "solo", "--run", "cat", "Anything")
+		r.Sh("touch ../shop.worktrees/solo/work; " + leave)
+		r.Fails(1, "main has a .ragtime/team.yaml that says how work lands", "land", "solo")
+		r.Sh(back)
+		r.Fails(1, "rt trust", "land", "solo")
+		r.Run("trust")
+		r.Fails(1, "the check failed", "land", "solo")
+	}
 }

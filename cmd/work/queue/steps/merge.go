@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
 	"ragtime/cmd/work/queue"
-	"ragtime/term/rescue"
 )
 
 const mostConflicts = 200 // they are kept in a record
@@ -29,14 +27,19 @@ func (st *step) merge(ctx context.Context) (r result, err error) {
 	if err := st.open(ctx); err != nil {
 		return r, err
 	}
-	var reading sync.WaitGroup
-	if len(st.Parts) > 0 { // so that the first one's tree is known by the time that it is needed
-		reading.Go(rescue.Func("reading a commit", func() { _, _ = st.repo.Git.Resolve(ctx, st.Parts[0].Commit) }))
-	}
+	first := git.InBackground(ctx, func(ctx context.Context) (string, error) { // so that its tree is known by the time that it is needed
+		if len(st.Parts) == 0 {
+			return "", nil
+		}
+		return st.repo.Git.Resolve(ctx, st.Parts[0].Commit)
+	})
 	if r.Place, r.Tip, err = st.findTarget(ctx); err == nil && r.Place.Remote != "" {
 		r.Tip, err = st.target.tip(ctx)
 	}
-	reading.Wait()
+	if err == nil {
+		err = st.project.CheckTarget(ctx, st.repo.Git, r.Place.Name, r.Tip)
+	}
+	_, _ = first()
 	if err != nil {
 		return r, err
 	}
