@@ -20,16 +20,20 @@ scaffold:
   - '^\s*#\[cfg_attr\(.*\bignore\b'
 
 skips:
-  - '\.Skip(f|Now)?\('
+  - '\.Skip(f|Now)?\(($|\D)'
   - '//go:build ignore'
-  - '\.(skip|only|todo|fixme|failing|skipIf|skipTest)\s*[(.`]'
+  - '\b(it|test|describe|context|suite)(\.\w+|\(.*\))*\.(skip|only|todo|fixme|failing|skipIf)\s*[(.`]'
+  - '(^|[^\w.)])\w+\.(skip|only|todo|fixme|failing|skipIf|skipTest)\s*(`|\(($|\D))'
   - '^\s*(x(it|test|describe|context)|f(it|describe))[ (]+["''`]'
   - '\{\s*(skip|only|todo)\s*:\s*(true|["''])'
-  - 'pytest\.(mark\.)?(skip|xfail)'
+  - 'pytest\.(mark\.)?(skip|xfail|importorskip)|raise (unittest\.)?SkipTest'
   - '@(unittest\.)?(skip|expectedFailure)'
   - '@(Disabled|Ignore)\b'
   - '^\s*(skip|pending)( +["'']|$)'
   - 'markTestSkipped|GTEST_SKIP|XCTSkip|\[Ignore|Skip = "'
+# A test that is there already runs less often if it gains such a line, or is moved to such a folder.
+constraint: '^//go:build '
+unrun_folder: '(^|/)(testdata|fixtures|\.[^/]+|_[^_/][^/]*)/'
 rust_skip: '^\s*#\[ignore'
 
 # Where a runner's settings choose the tests: in a file with such a name, a line with a key and those indented below it.
@@ -54,7 +58,7 @@ runners:
 # Files that say how work is judged, or that have programs run by themselves.
 settings:
   - '(^|/)\.ragtime/'
-  - '(^|/)\.(worktreeinclude|lfsconfig)$'
+  - '(^|/)\.(worktreeinclude|lfsconfig|gitmodules)$'
   - '^\.(github/(workflows|actions)|gitea/workflows|forgejo/workflows|gitlab/ci|circleci|buildkite|woodpecker)/'
   - '^(\.gitlab-ci|\.travis|\.drone|\.woodpecker|azure-pipelines|bitbucket-pipelines)\.ya?ml$|(^|/)jenkinsfile$'
   - '(^|/)\.(husky|githooks|git-hooks|claude/hooks)/'

@@ -3,6 +3,7 @@ package work_test
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -71,6 +72,7 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"pasted a DB_PASS":    {setup: `printf '\357\273\277DB_PASS=k3y-of-the-shop\r\n' >token`, script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
 		"pasted a header":     {setup: "echo Authorization: Bearer k3y-of-the-shop >token", script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
 		"pasted out of a URL": {setup: "echo AUTH_URL=https://me:k3y-of-the-shop@login/ >token", script: "echo k3y-of-the-shop >db", shown: "db", held: "in db, what setup"},
+		"dumped a key":        {setup: "echo KEY=k3y-of-the-shop >token", script: `printf 'k3y-of-the-shop\0admin' >dump`, shown: "dump", held: "in dump, what setup"},
 		"left on none":        {script: "b=$(git branch --show-current); git switch -qd; c lost; git switch -q $b; c own", shown: "own", held: "on no branch"},
 	} {
 		for _, id := range []string{"a", "land-ann"} {
@@ -321,6 +323,24 @@ func TestOnlyTrustedSettingsCount(t *testing.T) {
 	w.settles("a", task.Review)
 	w.Sh("shop", "echo 'land: {branch: elsewhere}' >.ragtime/team.yaml")
 	w.contains(w.lands("a").LandedOn, "main")
+}
+
+func TestTheQueueWaitsWhileOnlyTheTargetHasTheSettings(t *testing.T) {
+	w := newWorld(t, nil)
+	w.Sh("shop", "git switch -qc rt/landed; mkdir .ragtime; echo 'land: {check: make}' >.ragtime/team.yaml; git add .; git commit -qm Team; git switch -q main")
+	w.must(w.landing.Project(w.project.Root).UseFile("", work.Settings{}))
+	w.worker("ann").does("a", "touch own")
+	w.delayed("a", "rt/landed has a .ragtime/team.yaml that says how work lands")
+}
+
+func TestAKeyInATasksNotesHoldsTheWork(t *testing.T) {
+	w := newWorld(t, land{"branch": "main"})
+	w.landing.Facts = risk.Measure
+	ann := w.worker("ann")
+	w.must(w.score.WriteFile(ann.actor, "tasks/active/a.json", fmt.Appendf(nil, `{"notes": "I tried it with ghp_%036d"}`, 0)))
+	ann.sh("touch own")
+	ann.finish("a")
+	w.contains(strings.Join(w.settles("a", task.Review).Held, ""), "its title or notes")
 }
 
 func TestAKeyInAMessageOfTheAuthorsHoldsTheWork(t *testing.T) {

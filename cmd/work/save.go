@@ -9,6 +9,7 @@ import (
 
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
+	"ragtime/cmd/work/task"
 )
 
 type saved struct {
@@ -104,7 +105,10 @@ func save(st *step, req taskRequest) (result saved, err error) {
 		result.Markers = result.Problem != ""
 	}
 	if measure := st.project.service.Facts; measure != nil && req.Finished && !r.Empty && err == nil {
-		result.Facts, err = measure(st.ctx, st.project, change, result.commits)
+		var t task.Task
+		if t, _, err = task.Get(st.project.service.Score, req.ID); err == nil {
+			result.Facts, err = measure(st.ctx, st.project, change, result.commits, t)
+		}
 	}
 	return result, err
 }

@@ -19,6 +19,7 @@ import (
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/worktree"
+	"ragtime/cmd/work/task"
 	"ragtime/mux"
 	"ragtime/mux/agent"
 	"ragtime/rules"
@@ -54,7 +55,7 @@ type Service struct {
 	// Upstream returns the target of work that lands on a remote: what stands there for a local branch.
 	Upstream func(ctx context.Context, p *Project, repo *worktree.Project, branch string, fetch bool) (Target, error)
 	// Facts measures finished work, for the rules that may hold it. The value must be plain data.
-	Facts func(ctx context.Context, p *Project, change diff.Change, commits []git.Logged) (any, error)
+	Facts func(ctx context.Context, p *Project, change diff.Change, commits []git.Logged, t task.Task) (any, error)
 	// RunConfined is Jobs.Run for a setup on a commit that is not the user's own.
 	RunConfined func(ctx context.Context, p *Project, spec jobs.Spec) (jobs.Result, error)
 	// AskForge comes before the human's landing, and may refresh w. If it returns a task's id, nothing is left to hand in.

@@ -39,9 +39,14 @@ func (c Change) Diffstat(ctx context.Context) (git.Diffstat, error) {
 // largestSearched is the size of the largest file whose lines EachAdded gives.
 const largestSearched = 16 << 20
 
-// EachAdded gives each line that it adds, even to a file that is TooLong or Binary. NULs are left out, so ASCII can be found in UTF-16.
+// EachAdded gives each line that it adds, even to a file that is TooLong or Binary.
+// One with NULs is given again without them, so that ASCII can be found in UTF-16.
 func (c Change) EachAdded(ctx context.Context, take func(path, text string)) error {
-	added := func(path, text string) { take(path, strings.ReplaceAll(text, "\x00", "")) }
+	added := func(path, text string) {
+		if take(path, text); strings.Contains(text, "\x00") {
+			take(path, strings.ReplaceAll(text, "\x00", ""))
+		}
+	}
 	var unread []File
 	var ids []string
 	for _, f := range c.Files {

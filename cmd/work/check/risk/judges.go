@@ -82,10 +82,29 @@ func Scripts(script, dir string) (files []string) {
 	return files
 }
 
+// Inputs returns those of a commit's files that a script names in any way, itself or in the make targets and packages' scripts that it runs.
+func Inputs(ctx context.Context, repo git.Repo, commit string, files map[string]git.Entry, script, dir string) (named []string, err error) {
+	read := reader(ctx, repo, commit, &err)
+	f := finder{found: map[judge]string{}, everyWord: true, read: func(file string) string {
+		if !files[file].IsFile() {
+			return ""
+		}
+		return read(file)
+	}}
+	f.script(script, dir)
+	for j := range f.found {
+		if files[j.file].Exists() {
+			named = append(named, j.file)
+		}
+	}
+	return named, err
+}
+
 // A finder follows commands through make targets and packages' scripts. It does not read the files that those run.
 type finder struct {
-	read  func(file string) string // "" if there is none
-	found map[judge]string         // the text of each part
+	read      func(file string) string // "" if there is none
+	found     map[judge]string         // the text of each part
+	everyWord bool                     // it takes each for a file, and not only those that are run
 }
 
 // commands splits a script into its simple commands, roughly: quotes only go, so `sh -c 'make test'` shows its words too.
@@ -120,16 +139,17 @@ func (f *finder) script(script, dir string) {
 
 // command looks at each word, since the program may come after others such as env, timeout or `uv run`.
 func (f *finder) command(words []string, dir string) {
-	words = words[max(0, slices.IndexFunc(words, func(word string) bool {
-		return !strings.Contains(word, "=") && !slices.Contains([]string{"if", "then", "else", "do", "!", "{", "exec", "env", "time"}, word)
-	})):]
+	for _, word := range words {
+		if f.everyWord {
+			f.file(dir, word[strings.LastIndexAny(word, "=<")+1:])
+		}
+	}
+	words = words[max(0, slices.IndexFunc(words, func(word string) bool { return !leadsUpToProgram(word) })):]
 	for i, word := range words {
 		rest := words[i+1:]
 		switch program := strings.TrimRight(path.Base(word), "0123456789."); {
 		case i == 0 && (word == "." || word == "source"), slices.Contains(interpreters(), program):
-			if script := slices.IndexFunc(rest, isOperand); script >= 0 && !slices.ContainsFunc(rest[:script], runsNoFile) {
-				f.file(dir, rest[script])
-			}
+			f.interpreted(dir, rest)
 		case program == "make" || program == "gmake":
 			f.targets(dir, rest, "GNUmakefile", "makefile", "Makefile")
 		case program == "just":
@@ -137,8 +157,28 @@ func (f *finder) command(words []string, dir string) {
 		case slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"}, program):
 			rest, folder := takeOption(rest, "--prefix", "--dir", "--cwd", "-C")
 			f.packageScripts(path.Join(dir, folder), rest...)
-		case i == 0 && strings.Contains(word, "/"), path.Ext(word) == ".sh" && i > 0 && slices.Contains([]string{"timeout", "nice", "xvfb-run", "uv", "nix"}, words[0]):
+		case i == 0 && strings.Contains(word, "/"), path.Ext(word) == ".sh" && i > 0 && slices.Contains([]string{"uv", "nix"}, words[0]):
 			f.file(dir, word)
+		}
+	}
+}
+
+// leadsUpToProgram reports whether a word at the start of a command is a variable, a keyword, or a wrapper with its options.
+func leadsUpToProgram(word string) bool {
+	return strings.Contains(word, "=") || word[0] == '-' || strings.Trim(word, "0123456789.smh") == "" && word[0] >= '0' && word[0] <= '9' ||
+		slices.Contains([]string{"if", "then", "else", "do", "!", "{", "exec", "env", "time", "timeout", "nice", "nohup", "xvfb-run"}, word)
+}
+
+// interpreted notes the script among an interpreter's arguments. A bare word after an option may be its value, as in -o errexit.
+func (f *finder) interpreted(dir string, args []string) {
+	for i, arg := range args {
+		if runsNoFile(arg) {
+			return
+		} else if arg[0] == '-' {
+			continue
+		}
+		if f.file(dir, arg); i == 0 || args[i-1][0] != '-' || args[i-1] == "-c" || strings.ContainsAny(arg, "./") {
+			return
 		}
 	}
 }
@@ -146,8 +186,6 @@ func (f *finder) command(words []string, dir string) {
 func interpreters() []string {
 	return []string{"sh", "bash", "dash", "zsh", "ksh", "fish", "python", "node", "tsx", "ts-node", "ruby", "perl", "php", "lua", "pwsh", "Rscript"}
 }
-
-func isOperand(word string) bool { return !strings.HasPrefix(word, "-") && word != "pipefail" }
 
 // runsNoFile reports whether an interpreter's option makes what follows a module, or a file to test or to lint.
 func runsNoFile(option string) bool {

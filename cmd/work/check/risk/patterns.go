@@ -49,6 +49,8 @@ type knownPatterns struct {
 	Prose       pattern  `yaml:"prose"`
 	Idle        pattern  `yaml:"idle"`
 	Skips       pattern  `yaml:"skips"`
+	Constraint  pattern  `yaml:"constraint"`
+	UnrunFolder pattern  `yaml:"unrun_folder"`
 	RustSkip    pattern  `yaml:"rust_skip"`
 	Settings    pattern  `yaml:"settings"`
 	Release     pattern  `yaml:"release"`

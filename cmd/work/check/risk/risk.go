@@ -7,12 +7,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/task"
 	"ragtime/term"
 )
 
@@ -50,16 +52,17 @@ type Facts struct {
 // Request is what counts besides the changes themselves.
 type Request struct {
 	Commits      []git.Logged // that made them
+	Words        string       // the task's, which go into the message of its commit
 	Folder       string       // the project's, from the top of the repository
 	Check, Setup string
 	Hold         []string
 }
 
 // Measure is work.Service.Facts.
-func Measure(ctx context.Context, p *work.Project, change diff.Change, commits []git.Logged) (any, error) {
+func Measure(ctx context.Context, p *work.Project, change diff.Change, commits []git.Logged, t task.Task) (any, error) {
 	// Nothing lands under settings that do not count, but they may be mended before this work is saved again.
 	settings, _ := p.Settings()
-	return Find(ctx, change, Request{Commits: commits, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
+	return Find(ctx, change, Request{Commits: commits, Words: t.Title + "\n" + t.Notes, Folder: p.Prefix(), Check: settings.Check, Setup: settings.Setup, Hold: settings.Hold.Paths})
 }
 
 // Find looks through some changes.
@@ -69,9 +72,12 @@ func Find(ctx context.Context, change diff.Change, req Request) (f Facts, err er
 		return f, err
 	}
 	for _, c := range req.Commits { // their words land too
-		if hasKey(c.Subject) || slices.ContainsFunc(strings.Split(c.Body, "\n"), hasKey) {
+		if hasKey(c.Subject + "\n" + c.Body) {
 			f.Secrets = append(f.Secrets, fmt.Sprintf("the message of %.7s (see `git show -s %.7[1]s`)", c.ID))
 		}
+	}
+	if hasKey(req.Words) {
+		f.Secrets = append(f.Secrets, "its title or notes, which go into its commit")
 	}
 	changed, moved := map[string]bool{}, movedSkips(files)
 	for _, file := range files {
@@ -104,7 +110,8 @@ func (f *Facts) count(file diff.File, moved map[place]bool) {
 	known := patterns()
 	wasTest := isTest(file.OldPath)
 	unnamed := !namesTest(file.Path) && (!isTest(file.Path) || path.Dir(file.Path) == path.Dir(file.OldPath))
-	if namesTest(file.OldPath) && (unnamed || strings.HasPrefix(path.Base(file.Path), path.Base(file.OldPath)+".")) {
+	putAway := known.UnrunFolder.match(file.Path) && !known.UnrunFolder.match(file.OldPath)
+	if namesTest(file.OldPath) && (unnamed || putAway || strings.HasPrefix(path.Base(file.Path), path.Base(file.OldPath)+".")) {
 		f.Skips = append(f.Skips, file.OldPath)
 	}
 	whole, rust := wasTest || isTest(file.Path), path.Ext(file.Path) == ".rs"
@@ -131,7 +138,7 @@ func (f *Facts) count(file diff.File, moved map[place]bool) {
 		if inTests {
 			lines = &tests
 		}
-		isSkip := inTests && !rust && known.Skips.match(line.Text) || rust && known.RustSkip.match(line.Text)
+		isSkip := inTests && !rust && (known.Skips.match(line.Text) || file.Status != 'A' && known.Constraint.match(line.Text)) || rust && known.RustSkip.match(line.Text)
 		if isSkip {
 			lines = &skips
 		}
@@ -185,8 +192,11 @@ func (f *Facts) inspect(file diff.File, req Request, withKey bool) {
 	note(&f.Listed, work.Patterns(req.Hold).Match(req.Folder, file.Path) || work.Patterns(req.Hold).Match(req.Folder, file.OldPath))
 }
 
-func hasKey(line string) bool {
-	return patterns().Secrets.match(line) && !strings.Contains(line, "EXAMPLE")
+// hasKey passes over the keys in manuals, which spell out that they are examples.
+func hasKey(text string) bool {
+	return slices.ContainsFunc(patterns().Secrets, func(kind *regexp.Regexp) bool {
+		return slices.ContainsFunc(kind.FindAllString(text, -1), func(key string) bool { return !strings.Contains(key, "EXAMPLE") })
+	})
 }
 
 // onlyUpgrades reports whether all that changes in a file is the numbers of releases, with no fewer of them in any place.

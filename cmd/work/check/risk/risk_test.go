@@ -37,6 +37,8 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`git mv src/a_test.go src/b_test.go; printf '\n// why\n' >>src/b_test.go`:                                                         ``,
 		`edit 's/v4/v5.1/' .github/workflows/ci.yml`:                                                                                      ``,
 		`edit 's/22/22, 24/; /1.24/{p;s/24/25/;}' .github/workflows/ci.yml`:                                                               ``,
+		`printf 'xs.Skip(10)\nxs.stream().skip(n)\nexpect(res.todo.title)\nUser.objects.only("id")\n' >>test_c.py`:                        ``,
+		`echo '//go:build linux' >src/b_test.go; echo AKIA$(printf %09d 0)EXAMPLE >conf`:                                                  ``,
 		`edit '/import os/d' test_c.py`: `test_edits test_c.py`,
 		`edit "s/true/false/; s/\"/'/g" web/jest.config.js; edit 's/"1"/"2"/' pyproject.toml`: ``,
 		`printf 'test: {\n  coverage: {\n    exclude: ["a"]\n  }\n}\n' >vitest.config.ts`:     ``,
@@ -89,6 +91,14 @@ func TestEachRiskIsFoundAndOrdinaryWorkHasNone(t *testing.T) {
 		`printf 'ghp_%036d\n' 0 | iconv -t UTF-16 >wide.ini`:                        `secrets wide.ini`,
 		`echo A=1 >prod.env`:                                                        `secrets prod.env`,
 		`(seq 200001; printf 'ghp_%036d\n' 0) >dump`:                                `secrets dump`,
+		`echo 'raise unittest.SkipTest("later")' >>test_c.py`:                       `skips test_c.py`,
+		`echo 'pytest.importorskip("gone")' >>test_c.py`:                            `skips test_c.py`,
+		`echo 'if (slow) this.skip()' >web/a.test.js`:                               `skips web/a.test.js`,
+		`echo 'test.describe.only("a", f)' >web/a.test.js`:                          `skips web/a.test.js`,
+		`echo '//go:build slow' >>src/a_test.go`:                                    `skips src/a_test.go`,
+		`mkdir src/testdata; git mv src/a_test.go src/testdata`:                     `skips src/a_test.go`,
+		`echo '[submodule "a"]' >.gitmodules`:                                       `settings .gitmodules`,
+		`printf 'URL=api.EXAMPLE.org KEY=ghp_%036d\n' 0 >conf`:                      `secrets conf`,
 		`git mv db/1.sql 1.sql`:                                                     `listed 1.sql`,
 	} {
 		tree := p.Sh("shop", `edit() { sed "$1" $2 >edited; mv edited $2; }; git reset -q --hard; `+change+"; git add -A; git write-tree")
@@ -138,10 +148,11 @@ func summary(f Facts) string {
 
 func TestAScriptNamesWhatItRunsAndNotWhatItReads(t *testing.T) {
 	for script, want := range map[string][]string{
-		"cd api && ./test.sh; python3.12 -u run.py data.csv": {"api/run.py", "api/test.sh", "run.py", "test.sh"},
-		`sh -c "timeout 60 bash 'ci/all.sh'"`:                {"ci/all.sh", "timeout"},
-		". ./env.sh; go test ./...; grep -q good state":      {"env.sh"},
-		"python -m pytest test_a.py; node --test a.test.js":  nil,
+		"cd api && ./test.sh; python3.12 -u run.py data.csv":  {"api/run.py", "api/test.sh", "run.py", "test.sh"},
+		`sh -c "timeout 60 bash 'ci/all.sh'"`:                 {"ci/all.sh", "timeout"},
+		"bash -o errexit ci/run.sh data; timeout 5m ./ci/all": {"ci/all", "ci/run.sh", "errexit"},
+		". ./env.sh; go test ./...; grep -q good state":       {"env.sh"},
+		"python -m pytest test_a.py; node --test a.test.js":   nil,
 	} {
 		if got := slices.Sorted(slices.Values(Scripts(script, ""))); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %q", script, got)
