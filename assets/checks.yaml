@@ -41,7 +41,8 @@ tools:
   - {name: bun, manifests: [bun.lock, bun.lockb], caches: [$HOME/.bun/install/cache/]}
   - {name: deno, manifests: [deno.json, deno.jsonc, deno.lock], caches: [$CACHE/deno/, $DENO_DIR/]}
   - name: pip
-    manifests: [pyproject.toml, setup.py, setup.cfg, "*requirements*.txt", "**/requirements/*.txt", "constraints*.txt", .python-version, environment.yml]
+    manifests: [pyproject.toml, setup.py, setup.cfg, "*requirements*.txt", "*requirements*.in", "**/requirements/*.txt", "constraints*.txt",
+      "pylock*.toml", .python-version, environment.yml, environment.yaml]
     caches: [$CACHE/pip/, $PIP_CACHE_DIR/]
   - {name: uv, manifests: [uv.lock], caches: [$XDG_CACHE_HOME/uv/, $UV_CACHE_DIR/]}
   - {name: poetry, manifests: [poetry.lock], caches: [$CACHE/pypoetry/cache/, $CACHE/pypoetry/artifacts/]}
@@ -64,6 +65,7 @@ tools:
   - {name: ccache, caches: [$CACHE/ccache/, $CCACHE_DIR/]}
   - {name: sccache, caches: [$CACHE/sccache/, $SCCACHE_DIR/]}
   - {name: mise, manifests: [mise.toml, .mise.toml, .tool-versions], caches: [$CACHE/mise/]}
+  - {name: other, manifests: ["*.lock", pixi.toml, Podfile, conanfile.py, conanfile.txt, vcpkg.json, flake.nix]}
 
 # Caches that stay from one check to the next though they have no CACHEDIR.TAG: among installed packages, and among temporary files.
 keep: ["**/node_modules/.cache", "**/node_modules/.vite", "**/site-packages/**/__pycache__"]

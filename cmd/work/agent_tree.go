@@ -236,7 +236,7 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 				return err
 			}
 		}
-		if err := w.SyncSubmodules(w.ctx); err != nil {
+		if err := errors.Join(w.Git.RemoveSubmodules(w.ctx, changed), w.SyncSubmodules(w.ctx)); err != nil {
 			w.notes = append(w.notes, fmt.Sprintf("%s: %v", w.Name, err))
 		}
 	}

@@ -319,3 +319,14 @@ func TestWhatABranchGainsAfterItsTaskIsHandedInIsNamed(t *testing.T) {
 	w.has("main", "file own")
 	w.has("rt/task/a", "file late own")
 }
+
+func TestASubmoduleThatOneTaskAddsIsNotInTheNextOnesWay(t *testing.T) {
+	w := newWorld(t, land{"branch": "main", "review": true})
+	ann := w.worker("ann")
+	ann.does("a", "git clone -q ~/shop ~/part; git submodule -q add ~/part lib")
+	w.settles("a", task.Review)
+	ann.does("b", "test ! -e lib; touch own")
+	w.settles("b", task.Review)
+	w.shows("a", ".gitmodules lib")
+	w.shows("b", "own")
+}

@@ -42,7 +42,11 @@ func (r Repo) Entries(ctx context.Context, commit string) (map[string]Entry, err
 }
 
 // ResetAllFiles is ResetFiles that leaves out no file and overlooks no edit, whatever the user has set to make git quick.
-func (r Repo) ResetAllFiles(ctx context.Context, commit string) error {
+// files are the commit's Entries.
+func (r Repo) ResetAllFiles(ctx context.Context, commit string, files map[string]Entry) error {
+	if err := r.followAttributes(files); err != nil {
+		return err
+	}
 	_, err := r.do(ctx, command{
 		Args: []string{"read-tree", "--reset", "-u", "--end-of-options", commit},
 		Config: []string{
@@ -51,6 +55,24 @@ func (r Repo) ResetAllFiles(ctx context.Context, commit string) error {
 		},
 	})
 	return err
+}
+
+// followAttributes drops the index if its files were written under other attributes. Git would write only those whose contents differ.
+func (r Repo) followAttributes(files map[string]Entry) error {
+	attributes := map[string]Entry{}
+	for file, entry := range files {
+		if strings.HasSuffix(file, ".gitattributes") {
+			attributes[file] = entry
+		}
+	}
+	note, now := filepath.Join(r.GitDir, "ragtime-attributes"), fmt.Sprint(attributes) // a map is printed in order
+	if had, _ := os.ReadFile(note); string(had) == now {
+		return nil
+	}
+	if err := os.RemoveAll(filepath.Join(r.GitDir, "index")); err != nil {
+		return err
+	}
+	return WriteFile(note, []byte(now))
 }
 
 // FollowTo puts a submodule's HEAD at a commit, which it fetches if need be, and returns that commit's Entries. It changes no file.

@@ -41,57 +41,77 @@ func (r Repo) gitlinks(ctx context.Context) (links []gitlink, err error) {
 	return links, err
 }
 
-// CloneSubmodules checks out the submodules of a new worktree, whose files must still be the user's. Those
-// that the user's checkout has are cloned from there, which needs no network. One that the user lacks
-// too and that cannot be fetched stays empty, and missed hears why.
-func (r Repo) CloneSubmodules(ctx context.Context, users Repo, missed func(error)) error {
+// CloneSubmodules checks out the submodules of a new worktree, whose files must still be the user's. users is the top
+// of their checkout. One that the user lacks too and that cannot be fetched stays empty, and missed hears where and why.
+func (r Repo) CloneSubmodules(ctx context.Context, users string, missed func(top string, why error)) error {
 	links, err := r.gitlinks(ctx)
-	if len(links) == 0 {
-		return err
-	}
-	out, _ := r.run(ctx, "config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`) // none is no mistake
-	keys := map[string]string{}
-	for _, entry := range Fields(out) {
-		key, path, _ := strings.Cut(entry, "\n")
-		keys[path] = strings.TrimSuffix(key, "path")
-	}
 	for _, link := range links {
-		if keys[link.path] == "" {
-			continue
-		}
-		update := command{Args: []string{"submodule", "update", "--quiet", "--init", "--", link.path}}
-		source, err := Open(ctx, filepath.Join(users.Dir, link.path), r.callerEnv)
-		local := err == nil && source.Dir == filepath.Join(users.Dir, link.path) && !source.Bare
-		if local {
-			commit, _ := source.Resolve(ctx, link.commit)
-			local = commit != ""
-		}
-		if local {
-			update.Config = []string{keys[link.path] + "url=" + source.GitDir, keys[link.path] + "active=true", "protocol.file.allow=always"}
-		}
-		if _, err := r.do(ctx, update); err != nil && (local || ctx.Err() != nil) {
+		if local, err := r.CloneSubmodule(ctx, users, link.path, link.commit); err != nil && (local || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
-			missed(fmt.Errorf("the submodule %s is not checked out: %w", link.path, err))
+			missed(filepath.Join(r.Dir, link.path), fmt.Errorf("the submodule %s is not checked out: %w", link.path, err))
 		}
-		sub, ok := r.Submodule(link.path)
-		if !ok {
-			continue
-		}
-		if local {
-			if url, err := source.run(ctx, "config", "remote.origin.url"); err == nil {
-				_, _ = sub.run(ctx, "config", "--", "remote.origin.url", url) // else it stays the user's copy, which also works
+		if sub, ok := r.Submodule(link.path); ok {
+			if err := sub.CloneSubmodules(ctx, filepath.Join(users, link.path), missed); err != nil {
+				return err
 			}
 		}
-		// This tells the commit that it came with from one that is made in it.
-		if _, err := sub.run(ctx, "update-ref", "refs/remotes/ragtime/start", link.commit); err != nil {
-			return err
-		}
-		if err := sub.CloneSubmodules(ctx, Repo{Dir: filepath.Join(users.Dir, link.path)}, missed); err != nil {
+	}
+	return err
+}
+
+// CloneSubmodule checks out one that the index has at a commit, unless a fresh clone would leave it empty too.
+// It comes from the user's checkout if that has the commit, which needs no network, and else from its address.
+func (r Repo) CloneSubmodule(ctx context.Context, users, path, commit string) (local bool, err error) {
+	out, _ := r.run(ctx, "config", "-z", "--file", ".gitmodules", "--fixed-value", "--get-regexp", `^submodule\..*\.path$`, path) // none is no mistake
+	key, _, listed := strings.Cut(out, "path\n")
+	if !listed {
+		return false, nil
+	}
+	update := command{Args: []string{"submodule", "update", "--quiet", "--init", "--", path}}
+	source, err := Open(ctx, filepath.Join(users, path), r.callerEnv)
+	if err == nil && source.Dir == filepath.Join(users, path) && !source.Bare {
+		found, _ := source.Resolve(ctx, commit)
+		local = found != ""
+	}
+	if local {
+		update.Config = []string{key + "url=" + source.GitDir, key + "active=true", "protocol.file.allow=always"}
+	}
+	_, err = r.do(ctx, update)
+	sub, ok := r.Submodule(path)
+	if ok && local && err == nil {
+		err = sub.shareOrigin(ctx, source)
+	}
+	if ok { // this tells the commit that it came with from one that is made in it
+		err = errors.Join(err, sub.UpdateRefs(ctx, "ragtime", RefUpdate{Ref: "refs/remotes/ragtime/start", To: commit}))
+	}
+	return local, err
+}
+
+// shareOrigin makes a clone of the user's copy one of that copy's origin, if it has any. Else their own branches would pass for pushed.
+func (r Repo) shareOrigin(ctx context.Context, users Repo) error {
+	url, err := users.run(ctx, "config", "remote.origin.url")
+	if Exited(err, 1) {
+		return nil
+	}
+	branches, unread := r.RefsUnder(ctx, Heads)
+	if err = errors.Join(err, unread); err != nil {
+		return err
+	}
+	var deletions []RefUpdate
+	for _, branch := range branches {
+		deletions = append(deletions, RefUpdate{Ref: branch.Name})
+	}
+	for _, args := range [][]string{
+		{"remote", "set-head", "origin", "--delete"},
+		{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", users.GitDir, "+refs/remotes/origin/*:refs/remotes/origin/*"},
+		{"config", "--", "remote.origin.url", url},
+	} {
+		if _, err := r.do(ctx, command{Args: args, Config: []string{"protocol.file.allow=always"}}); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.UpdateRefs(ctx, "ragtime", deletions...)
 }
 
 // SyncSubmodules brings those that are checked out to the commits that the index names. It never
@@ -113,6 +133,23 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// RemoveSubmodules deletes the folders of those that some changes have taken away, which git leaves behind. One with work in it stays.
+func (r Repo) RemoveSubmodules(ctx context.Context, changes []PathChange) error {
+	for _, c := range changes {
+		if !c.Old.IsSubmodule() || c.New.Exists() {
+			continue
+		}
+		work, err := r.stranded(ctx, findings{gitlinks: []string{c.Path}}, "", "")
+		if _, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
+			err = os.RemoveAll(filepath.Join(r.Dir, c.Path))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // submoduleAt returns the submodule at path, if it is checked out at that commit.

@@ -194,7 +194,7 @@ func (m *making) fill(ctx context.Context) (err error) {
 	if err := m.Git.ResetFiles(ctx, m.Base); err != nil {
 		return err
 	}
-	if err := m.Git.CloneSubmodules(ctx, users, func(err error) { m.setup.say("%v", err) }); err != nil {
+	if err := m.Git.CloneSubmodules(ctx, users.Dir, func(_ string, err error) { m.setup.say("%v", err) }); err != nil {
 		return err
 	}
 	// Only this folder makes a part of a repository a project, and it may not be committed.

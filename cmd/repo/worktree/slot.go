@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ragtime/cmd/repo/git"
@@ -20,6 +21,8 @@ const (
 	slotNotes = ".checks"
 	// ownerFile, among a slot's notes, names its home and its project.
 	ownerFile = "owner"
+	// missedFile, among them too, lists the submodules of the user's own commit that could not be had.
+	missedFile = "missed"
 )
 
 // A Slot is a tree in which checks run, one at a time. It lies beside the worktrees, but is none, and holds nobody's work.
@@ -34,7 +37,6 @@ type Slot struct {
 
 	project *Project
 	refs    func() ([]git.FullRef, error)
-	renewed bool
 }
 
 func (p *Project) slotOwner() string {
@@ -119,23 +121,35 @@ func (s *Slot) Env() []string {
 	return []string{fmt.Sprint("RAGTIME_PORT=", s.Port), "RAGTIME_PROJECT=" + s.project.Folder()}
 }
 
-// Renew empties the slot, and checks out a commit of the user's own with its submodules. missed hears of those that cannot be had.
-func (s *Slot) Renew(ctx context.Context, commit string, missed func(error)) (err error) {
+// Renew empties the slot, and checks out a commit of the user's own with its submodules. say hears of those that cannot be had.
+func (s *Slot) Renew(ctx context.Context, commit string, files map[string]git.Entry, say func(error)) (err error) {
 	if err := errors.Join(erase(s.Top), erase(s.Git.GitDir), os.Mkdir(s.Top, 0o777)); err != nil {
 		return err
 	}
-	s.renewed = true
 	if s.Git, err = s.project.Git.Unlisted(s.Top, s.Git.GitDir); err != nil {
 		return err
 	}
-	if err := s.Git.ResetAllFiles(ctx, commit); err != nil {
+	if err := s.Git.ResetAllFiles(ctx, commit, files); err != nil {
 		return err
 	}
-	return s.Git.CloneSubmodules(ctx, s.project.Git, missed)
+	var missed []byte
+	err = s.Git.CloneSubmodules(ctx, s.project.Git.Dir, func(top string, why error) {
+		say(why)
+		missed = append(missed, top+"\x00"...)
+	})
+	return errors.Join(err, git.WriteFile(filepath.Join(s.Notes, missedFile), missed))
 }
 
-// IsNew reports whether it has been renewed since it was opened.
-func (s *Slot) IsNew() bool { return s.renewed }
+// CloneSubmodule checks out one that a repository in the slot lacks. It leaves one that Renew has missed, while the user does without it too.
+func (s *Slot) CloneSubmodule(ctx context.Context, in git.Repo, file, commit string) error {
+	users := s.project.Git.Dir + strings.TrimPrefix(in.Dir, s.Top)
+	missed, _ := os.ReadFile(filepath.Join(s.Notes, missedFile)) // without it, each is tried
+	if slices.Contains(git.Fields(string(missed)), filepath.Join(in.Dir, file)) && !exists(filepath.Join(users, file, ".git")) {
+		return nil
+	}
+	_, err := in.CloneSubmodule(ctx, users, file, commit)
+	return err
+}
 
 // Finish makes a slot that has a commit's files, and no .git, a repository at that commit.
 func (s *Slot) Finish(commit string) error {

@@ -264,6 +264,20 @@ func TestSubmodulesComeFromTheUsersCheckout(t *testing.T) {
 	p.expect("shop", leftovers, "")
 }
 
+func TestTheUsersUnpushedCommitInASubmoduleDoesNotPassForPushed(t *testing.T) {
+	p := newPlace(t)
+	p.Sh("shop", withSubmodules)
+	pushed := p.Sh("shop/lib/part", "git rev-parse origin/main")
+	unpushed := p.Sh("shop/lib/part", "git commit -q --allow-empty -m more; git rev-parse HEAD")
+	w := p.ensure("w", "")
+	for commit, want := range map[string]string{"HEAD": "", pushed: "", unpushed: "commits in the submodule lib/part that are not pushed"} {
+		p.Sh("shop.worktrees/w", "git submodule -q update; git -C lib/part checkout -q "+commit)
+		if got := strings.Join(must(w.Git.Snapshot(t.Context(), nil)).Stranded, ""); got != want {
+			t.Errorf("at %s: got %q", commit, got)
+		}
+	}
+}
+
 func TestWorktreesFollowARenameButNotACopy(t *testing.T) {
 	p := newPlace(t)
 	p.Sh("shop", withSubmodules)

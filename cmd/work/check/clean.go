@@ -46,7 +46,7 @@ func (r *run) checkOut(ctx context.Context, l listing, provided map[string]stamp
 		if err := w.from(dir, l.files); err != nil || l.commit == "" {
 			return err
 		}
-		return repo.ResetAllFiles(ctx, l.commit)
+		return repo.ResetAllFiles(ctx, l.commit, l.files)
 	})
 	if err == nil {
 		err = r.slot.Finish(l.commit)
@@ -67,7 +67,7 @@ func (r *run) survey(ctx context.Context, l listing) (map[string]stamp, error) {
 	return w.found, err
 }
 
-// eachRepository calls do for the slot, and then for each submodule. One that is not checked out has no commit.
+// eachRepository calls do for the slot, and then for each submodule. One that is not checked out first comes with no commit.
 func (r *run) eachRepository(ctx context.Context, l listing, do func(repo git.Repo, dir string, l listing) error) error {
 	var visit func(repo git.Repo, dir string, l listing) error
 	visit = func(repo git.Repo, dir string, l listing) error {
@@ -79,21 +79,25 @@ func (r *run) eachRepository(ctx context.Context, l listing, do func(repo git.Re
 				continue
 			}
 			at := path.Join(dir, file)
-			sub, ok := repo.Submodule(file)
-			if !ok {
-				if _, err := os.Lstat(filepath.Join(r.repo.Git.Dir, at, ".git")); err == nil && !r.slot.IsNew() {
-					return fmt.Errorf("the submodule %s is not checked out", at)
-				}
+			failed := func(err error) error {
+				why := fmt.Sprintf("the submodule %s cannot be checked out at %.12s: %v", at, entry.ID, err)
+				r.job.Note("%s", why)
+				return &failure{Failed, why}
+			}
+			if _, ok := repo.Submodule(file); !ok {
 				if err := do(repo, at, listing{}); err != nil {
 					return err
+				} else if err := r.slot.CloneSubmodule(ctx, repo, file, entry.ID); err != nil {
+					return failed(err)
 				}
+			}
+			sub, ok := repo.Submodule(file)
+			if !ok {
 				continue
 			}
 			files, err := sub.FollowTo(ctx, entry.ID)
 			if err != nil {
-				why := fmt.Sprintf("the submodule %s cannot be checked out at %.12s: %v", at, entry.ID, err)
-				r.job.Note("%s", why)
-				return &failure{Failed, why}
+				return failed(err)
 			}
 			files[".git"] = git.Entry{Mode: "100644"}
 			if err := visit(sub, at, listing{commit: entry.ID, files: files}); err != nil {

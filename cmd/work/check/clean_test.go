@@ -84,9 +84,29 @@ func TestSetupRunsAgainOnlyWhenWhatItReadsHasChanged(t *testing.T) {
 	step(w.propose("echo 'echo c >deps/list' >>tools/install.sh"), true, "c 22 yy")
 }
 
+func TestSetupRunsAgainWhenAFileThatItNamesOrALockHasChanged(t *testing.T) {
+	w := newWorld(t, work.Settings{Setup: "cp .env.example .env; make -s deps"})
+	head := w.commit(`printf 'V = 1\ndeps:\n\techo $(V) $$(cat .env pins *.lock) >deps\n' >Makefile; echo 1 | tee .env.example pins >pixi.lock`)
+	for change, seen := range map[string]string{
+		"echo 'V = 2' >>Makefile": "2 1 1 1", "echo 2 >.env.example": "1 2 1 1", "echo 2 >pins": "1 1 2 1", "echo 2 >pixi.lock": "1 1 1 2",
+	} {
+		w.expect(check.Passed, head, "grep '1 1 1 1' deps")
+		w.expect(check.Passed, w.propose(change), "grep '"+seen+"' deps")
+	}
+}
+
+func TestFilesAreWrittenAsTheCommitsAttributesSay(t *testing.T) {
+	w := newWorld(t, work.Settings{})
+	head := w.commit("mkdir app; echo 1 >app/v; git config core.safecrlf false")
+	for _, attributes := range []string{".gitattributes", "app/.gitattributes"} {
+		w.expect(check.Passed, head, "test $(wc -c <app/v) = 2")
+		w.expect(check.Passed, w.propose("echo 'v text eol=crlf' >"+attributes), "test $(wc -c <app/v) = 3")
+	}
+}
+
 func TestSetupIsUnconfinedOnlyOnTheUsersOwnCommit(t *testing.T) {
-	w := newWorld(t, work.Settings{Setup: "sh lib.sh; cat other.sh >>~/ran"})
-	w.commit("echo true >lib.sh; echo own >other.sh")
+	w := newWorld(t, work.Settings{Setup: "sh lib.sh"})
+	w.commit("echo 'cat other.sh >>~/ran' >lib.sh; echo own >other.sh")
 	w.expect(check.Passed, w.propose("echo agents >other.sh"), "grep agents other.sh")
 	w.expect(check.Failed, w.propose("echo 'echo planted >>~/ran' >lib.sh"), "true", "setup failed", "may not write or connect to ~/ran")
 	w.expect(check.Passed, w.propose("echo agents >other.sh"), "true")
@@ -132,6 +152,20 @@ func TestSubmodulesAreCleanAndAtTheirCommits(t *testing.T) {
 	w.expect(check.Passed, at(next), look, "v 2.")
 	w.expect(check.Failed, at(strings.Repeat("1", 40)), look, "the submodule lib cannot be checked out")
 	w.expect(check.Passed, head, look, "v 1.")
+}
+
+func TestASubmoduleThatTheUserLacksIsThereUnlessTheirOwnCommitDoesWithoutIt(t *testing.T) {
+	w := newWorld(t, work.Settings{})
+	w.Sh(".", "git init -q lib; cd lib; echo 1 >v; git add .; git commit -qm one; git clone -q . ../private")
+	head := w.commit("git submodule add -q ../private private; git commit -qm private; git submodule deinit -q private; rm -rf ../private .git/modules")
+	const look = "echo $(ls lib private).; "
+	w.expect(check.Passed, head, "test -z $(ls private)", "the submodule private is not checked out")
+	added := w.propose("git submodule add -q ../lib lib")
+	for range 2 {
+		w.expect(check.Passed, added, look, "lib: v private:.")
+		w.expect(check.Passed, head, "test ! -e lib")
+	}
+	w.expect(check.Failed, w.propose("git clone -q ../lib ../gone; git submodule add -q ../gone gone; rm -rf ../gone"), "true", "the submodule gone cannot be checked out")
 }
 
 func TestAnEditableInstallOfTheCheckoutLeadsToTheCommit(t *testing.T) {

@@ -69,7 +69,7 @@ func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
 	for file, entry := range l.files {
 		tool := named[path.Base(file)]
 		for pattern, name := range patterns {
-			if path.Ext(pattern) == path.Ext(file) && (work.Patterns{pattern}).Match("", file) {
+			if tool == "" && path.Ext(pattern) == path.Ext(file) && (work.Patterns{pattern}).Match("", file) {
 				tool = name
 			}
 		}
@@ -80,12 +80,11 @@ func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
 			l.manifests[file] = entry
 		}
 	}
-	for _, file := range risk.Scripts(r.Setup, r.slot.Prefix) {
-		if entry, ok := l.files[file]; ok {
-			l.manifests[file] = entry
-		}
+	inputs, unread := risk.Inputs(ctx, r.repo.Git, commit, l.files, r.Setup, r.slot.Prefix)
+	for _, file := range inputs {
+		l.manifests[file] = l.files[file]
 	}
-	return l, err
+	return l, errors.Join(err, unread)
 }
 
 // prepare brings the slot to the commit, and returns the tools whose manifests that has.
@@ -180,7 +179,7 @@ func (r *run) renew(ctx context.Context, commit listing, included []string, want
 	if err := os.Remove(r.provisionFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(removeTemporary(r.slot.Top), r.slot.Renew(ctx, own.commit, func(err error) { r.job.Note("%v", err) })); err != nil {
+	if err := errors.Join(removeTemporary(r.slot.Top), r.slot.Renew(ctx, own.commit, own.files, func(err error) { r.job.Note("%v", err) })); err != nil {
 		return err
 	}
 	if r.Setup == "" || !maps.Equal(own.manifests, commit.manifests) {
