@@ -231,12 +231,13 @@ func (w *agentTree) switchTo(from, branch, commit string) error {
 		return err
 	}
 	if len(changed) > 0 {
+		inTheWay := w.Git.SetSubmodulesAside(w.ctx, changed)
 		if err := w.Git.SwitchFiles(w.ctx, from, commit); err != nil { // the commit has a file that setup wrote
 			if err := w.Git.ResetFiles(w.ctx, commit); err != nil {
 				return err
 			}
 		}
-		if err := errors.Join(w.Git.RemoveSubmodules(w.ctx, changed), w.SyncSubmodules(w.ctx)); err != nil {
+		if err := errors.Join(inTheWay, w.SyncSubmodules(w.ctx)); err != nil {
 			w.notes = append(w.notes, fmt.Sprintf("%s: %v", w.Name, err))
 		}
 	}

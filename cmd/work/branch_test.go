@@ -323,10 +323,17 @@ func TestWhatABranchGainsAfterItsTaskIsHandedInIsNamed(t *testing.T) {
 func TestASubmoduleThatOneTaskAddsIsNotInTheNextOnesWay(t *testing.T) {
 	w := newWorld(t, land{"branch": "main", "review": true})
 	ann := w.worker("ann")
-	ann.does("a", "git clone -q ~/shop ~/part; git submodule -q add ~/part lib")
+	ann.does("a", "git clone -q ~/shop ~/part; git submodule -q add ~/part lib; cd lib; echo built >>$(git rev-parse --git-path info/exclude); touch built")
 	w.settles("a", task.Review)
 	ann.does("b", "test ! -e lib; touch own")
 	w.settles("b", task.Review)
 	w.shows("a", ".gitmodules lib")
 	w.shows("b", "own")
+	w.lands("a")
+	ann.does("c", "test -e lib/file; test -e lib/built; touch more")
+	w.settles("c", task.Review)
+	w.Sh("shop", "git rm -q lib; mkdir lib; echo copied >lib/file; git add .; git commit -qm 'Copy lib in'")
+	ann.does("d", "grep -q copied lib/file; test ! -e lib/.git; touch last")
+	w.settles("d", task.Review)
+	w.shows("d", "last")
 }

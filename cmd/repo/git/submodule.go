@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -114,11 +115,14 @@ func (r Repo) shareOrigin(ctx context.Context, users Repo) error {
 	return r.UpdateRefs(ctx, "ragtime", deletions...)
 }
 
-// SyncSubmodules brings those that are checked out to the commits that the index names. It never
+// SyncSubmodules brings those that are checked out, or were set aside, to the commits that the index names. It never
 // reads an address from .gitmodules, which an agent may have written, and overwrites no edit.
 func (r Repo) SyncSubmodules(ctx context.Context) error {
 	links, err := r.gitlinks(ctx)
 	for _, link := range links {
+		if !throughLink(r.Dir, link.path) {
+			_ = syscall.Rename(r.aside(link.path), filepath.Join(r.Dir, link.path)) // this replaces only an empty folder, and mostly none waits
+		}
 		sub, ok := r.Submodule(link.path)
 		if !ok {
 			continue
@@ -135,15 +139,24 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 	return err
 }
 
-// RemoveSubmodules deletes the folders of those that some changes have taken away, which git leaves behind. One with work in it stays.
-func (r Repo) RemoveSubmodules(ctx context.Context, changes []PathChange) error {
+// aside is where a submodule's folder waits while the commit that is checked out has no such submodule.
+func (r Repo) aside(path string) string {
+	return filepath.Join(r.GitDir, "ragtime-aside", Escape(path))
+}
+
+// SetSubmodulesAside comes before a switch that makes some changes. It empties the folders of the submodules that those take
+// away, which git would leave behind. One with work in it stays.
+func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) error {
 	for _, c := range changes {
-		if !c.Old.IsSubmodule() || c.New.Exists() {
+		if !c.Old.IsSubmodule() || c.New.IsSubmodule() {
 			continue
 		}
 		work, err := r.stranded(ctx, findings{gitlinks: []string{c.Path}}, "", "")
-		if _, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
-			err = os.RemoveAll(filepath.Join(r.Dir, c.Path))
+		if sub, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
+			aside := r.aside(c.Path)
+			if err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside)); err == nil {
+				err = os.Mkdir(sub.Dir, 0o777) // without it, git would take the submodule for deleted
+			}
 		}
 		if err != nil {
 			return err
