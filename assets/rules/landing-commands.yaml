@@ -47,17 +47,6 @@ actions:
           if task["state"] in STATES and (rerouted or again or task.get("held")) and not task["landing"].get("step"):
               save(task, pinned=True)
 
-      def judge_again(project):
-          """What agents have queued, and the human has not approved, must pass the new settings too."""
-          moving = [id for queue in db.table("land_queues").query(where={"project": project}) for id in queue.get("moving", [])]
-          for task in tasks().query(where={"project": project, "state": ["queued", "checking"]}):
-              work = task.get("landing") or {}
-              if work.get("unasked") and not work.get("step") and not work.get("checked") and task["id"] not in moving:
-                  save(task, pinned=True)
-
-      def asks_for(land):
-          return (bool(land.get("review")), land.get("hold", []))
-
       if event.command == "task-return":
           send_back(event.args["id"], event.args["text"])
       elif event.actor != RAGTIME:
@@ -67,29 +56,12 @@ actions:
       elif event.command == "land-task":
           land_task(tasks().get(event.args["id"]), event.args.get("landing") or {}, event.args.get("again"))
       else:
-          before = settings(event.project)
-          id = event.args.get("id") or before["id"]
+          id = event.args.get("id") or settings(event.project)["id"]
           for other in db.table("land_settings").query(where={"project": event.project}):  # of a project that was in this folder before
               if other["id"] != id:
                   db.table("land_settings").delete(other["id"])
           db.table("land_settings").upsert(id, dict(event.args, project=event.project))
-          if asks_for(before) != asks_for(event.args) and not event.args.get("problem"):
-              judge_again(event.project)
 tests:
-  - name: turning review on stops a task that is in the queue already
-    agents: [{name: w, project: /shop, worktree: /w}]
-    steps:
-      - {write: tasks/active/a.json, as: w}
-      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: b0}}}}
-      - {move: tasks/active/a.json, to: tasks/done/, as: w}
-      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: b0, commit: c1, diffstat: {files: 1}}}}}
-      - {event: command, as: ragtime, with: {command: land-settings, project: /shop, args: {review: false, hold: []}}, expect: {jobs: []}}
-      - {event: command, as: ragtime, with: {command: land-settings, project: /shop, args: {review: true}}, expect: {cancels: [land-merge], jobs: [land-save]}}
-      - {event: job-exit, with: {job: {outcome: cancelled}}}
-      - event: job-exit
-        with: {job: {result: {branch: rt/task/a, base: b0, commit: c1, diffstat: {files: 1}}}}
-        expect: {list: {landing/review: [a.json]}, jobs: []}
-
   - name: a reviewer's notes send a task back to its author, at no cost
     agents: [{name: w}, {name: other, state: working, team: {dispatch: true}}]
     steps:

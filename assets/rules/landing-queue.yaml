@@ -18,7 +18,7 @@ match:
 actions:
   - type: starlark
     script: |
-      load("landing.star", "finish", "send_back", "settings", "tail", "target_of", "with_landing")
+      load("landing.star", "approvals", "finish", "save", "send_back", "settings", "tail", "target_of", "with_landing")
       load("tasks.star", "change", "in_order", "shorten", "some", "tasks")
 
       IN_LINE = ["queued", "checking"]
@@ -59,6 +59,11 @@ actions:
           records.append(table.upsert(str(table.count() + 1), {"project": project, "target": target, "via": via}))
           return records[-1]
 
+      def must_be_judged_again(task, record):
+          """The human has not approved it, and has since changed which work they must."""
+          work, now = task["landing"], approvals(land)
+          return work.get("unasked") and work.get("approvals", now) != now and not land.get("problem") and task["id"] not in record.get("moving", [])
+
       def lines():
           """The tasks of each record, by priority and then by age."""
           limit = LOOKED_AT
@@ -69,8 +74,11 @@ actions:
               found.update({task["id"]: task for task in tasks().query(where={"state": "checking", "project": project})})
           by_record = {}
           for task in found.values():
-              if work_of(task):
-                  by_record.setdefault(record_for(task)["id"], []).append(task)
+              record = work_of(task) and record_for(task)
+              if record and must_be_judged_again(task, record):
+                  save(task, pinned=True)
+              elif record:
+                  by_record.setdefault(record["id"], []).append(task)
           return by_record
 
       # Jobs
@@ -209,3 +217,18 @@ tests:
       - event: job-exit
         with: {job: {result: {landed: true}}}
         expect: {files: {tasks/done/a.json: {landed: h, landed_on: rt/landed, commit: c1, landing: null, unchecked: true}}, list: {ready: [b.json]}}
+
+  - name: turning review on stops a task that is in the queue, as soon as it is not moving
+    agents: [{name: w, project: /shop, worktree: /w}]
+    steps:
+      - {write: tasks/active/a.json, as: w}
+      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: t0}}}}
+      - {move: tasks/active/a.json, to: tasks/done/, as: w}
+      - {event: job-exit, with: {job: {result: {branch: rt/task/a, base: t0, commit: c1, diffstat: {files: 1}}}}}
+      - {event: job-exit, with: {job: {result: {tip: t0, outcomes: [{merged: h}]}}}, expect: {jobs: [land-move]}}
+      - {event: command, as: ragtime, with: {command: land-settings, project: /shop, args: {review: true}}, expect: {jobs: []}}
+      - {event: job-exit, with: {job: {result: {in_the_way: {a: your own .env}}}}, expect: {jobs: [land-wait]}}
+      - {event: job-exit, with: {job: {result: {tip: t0}}}, expect: {jobs: [land-save]}}
+      - event: job-exit
+        with: {job: {result: {branch: rt/task/a, base: t0, commit: c1, diffstat: {files: 1}}}}
+        expect: {list: {landing/review: [a.json]}, jobs: []}

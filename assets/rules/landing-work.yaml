@@ -10,6 +10,7 @@
 #   others      the commits in it that are not its author's; found is what it undoes or has left behind
 #   subject     that of its author's first commit, and words the rest of their messages; title is from rt land
 #   unasked     an agent has finished it, and the human has not approved it
+#   approvals   the settings review and hold as they were when it was last saved
 #   told        the commit whose wait in review the human has been told of
 #   resume      it is in review only because it is held; unsettled, for want of settings that count
 #   conflicts   the files that were marked when it was checked out

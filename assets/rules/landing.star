@@ -26,9 +26,14 @@ def run_step(verb, task, worktree, **more):
     data.update({"from": (work.get("outside") or {}).get("started_from"), "pushed": (work.get("proposal") or {}).get("head")})
     return jobs.run(["rt:land-" + verb, task["id"]], queue="worktree" + (worktree or task["project"]), data=data)
 
+def approvals(land):
+    """Sums up the settings that say which work the human must approve."""
+    return [bool(land.get("review")), land.get("hold", [])]
+
 def save(task, worktree=None, **more):
     """Has a task's work committed, measured and judged. builtin:landing-work goes on from there."""
-    change(task, {"landing": with_landing(task, step="saving", risks=None, job=run_step("save", task, worktree, **more))})
+    change(task, {"landing": with_landing(task, step="saving", risks=None, approvals=approvals(settings(task["project"])),
+        job=run_step("save", task, worktree, **more))})
 
 def finish(task, **fields):
     change(task, dict(fields, state="done", landing=None, delay=None, held=None))
