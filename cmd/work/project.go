@@ -43,6 +43,8 @@ type projectState struct {
 	Folder  string     `json:",omitempty"` // the project's in the checkout that the human last used
 	Trusted fileState  // of its own team file
 	Named   *namedFile `json:",omitempty"`
+	// HasTrusted says that some version of its own team file has been trusted.
+	HasTrusted bool `json:",omitempty"`
 }
 
 // Project returns the project with that root. It touches no disk, so it may be called within a transaction.

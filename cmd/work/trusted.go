@@ -37,7 +37,6 @@ type TeamFileReader func(path string, data []byte) (FileSettings, error)
 // fileState is what a project's own team file says.
 type fileState struct {
 	FileSettings
-	Exists       bool   `json:",omitempty"` // a version of it has been trusted
 	Problem      string `json:",omitempty"` // why nothing may land
 	SetupProblem string `json:",omitempty"` // why no worktree can be set up
 	Stale        bool   `json:",omitempty"` // the file has changed since it was trusted
@@ -155,6 +154,7 @@ func (p *Project) read(state *projectState, files rules.Project) {
 		state.Trusted = p.service.readTeamFile(files)
 		state.Trusted.Digest = digest
 	}
+	_, state.HasTrusted = files.TrustedContent[TeamFile]
 	if state.Named != nil && p.namedHasEnded(state, was) {
 		state.Named = nil
 	}
@@ -163,20 +163,21 @@ func (p *Project) read(state *projectState, files rules.Project) {
 // CheckTarget returns an error if no team file has been trusted, and the target's tip has one that may say how work lands.
 // The user's checkout lacks that if it is sparse, behind, or on another branch.
 func (p *Project) CheckTarget(ctx context.Context, repo git.Repo, name, tip string) error {
-	if state := p.state.Load(); state.Named != nil || state.Trusted.Exists {
+	if state := p.state.Load(); state.Named != nil || state.HasTrusted {
 		return nil
 	}
 	var data bytes.Buffer
-	if err := repo.ReadFile(ctx, &data, tip, path.Join(p.Prefix(), TeamFile)); git.Exited(err, 128) { // it has none
+	file := path.Join(p.Prefix(), TeamFile)
+	if err := repo.ReadFile(ctx, &data, tip, file); git.Exited(err, 128) { // it has none
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if file, mistake := p.service.ReadTeamFile(TeamFile, data.Bytes()); !file.HasLand && mistake == nil {
+	if settings, mistake := p.service.ReadTeamFile(file, data.Bytes()); !settings.HasLand && mistake == nil {
 		return nil
 	}
 	return fmt.Errorf("%s has a %s that says how work lands, and your checkout lacks it: pull, switch to that branch or run `git sparse-checkout add %s`, and then run `rt trust`",
-		name, TeamFile, project.Folder)
+		name, file, path.Dir(file))
 }
 
 // namedHasEnded reports whether the file that the human ran has nothing left to govern. was is their own file as it was last read.
@@ -199,7 +200,6 @@ func (s *Service) readTeamFile(files rules.Project) (f fileState) {
 	path := filepath.Join(files.Dir, TeamFile)
 	var err error
 	if trusted, ok := files.TrustedContent[TeamFile]; ok {
-		f.Exists = true
 		f.FileSettings, err = s.ReadTeamFile(path, trusted)
 	}
 	forLanding, forSetup := err, err
