@@ -23,7 +23,7 @@ skips:
   - '\.Skip(f|Now)?\(($|\D)'
   - '//go:build ignore'
   - '\b(it|test|describe|context|suite)(\.\w+|\(.*\))*\.(skip|only|todo|fixme|failing|skipIf)\s*[(.`]'
-  - '(^|[^\w.)])\w+\.(skip|only|todo|fixme|failing|skipIf|skipTest)\s*(`|\(($|\D))'
+  - '(^\s*[\w.]*|[^\w.)])\w+\.(skip|only|todo|fixme|failing|skipIf|skipTest)\s*(`|\(($|\D))'
   - '^\s*(x(it|test|describe|context)|f(it|describe))[ (]+["''`]'
   - '\{\s*(skip|only|todo)\s*:\s*(true|["''])'
   - 'pytest\.(mark\.)?(skip|xfail|importorskip)|raise (unittest\.)?SkipTest'

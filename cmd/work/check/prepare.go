@@ -48,12 +48,12 @@ func (r *run) saveProvision(p provision) error {
 type listing struct {
 	commit    string
 	files     map[string]git.Entry
-	manifests map[string]git.Entry // the files that say what setup installs
+	manifests map[string]string // what says what setup installs, each with a text that changes when it does
 	tools     []string
 }
 
 func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
-	l = listing{commit: commit, manifests: map[string]git.Entry{}}
+	l = listing{commit: commit, manifests: map[string]string{}}
 	l.files, err = r.repo.Git.Entries(ctx, commit)
 	// Most manifests have a plain name, which spares a large tree a match of each file with each.
 	named, patterns := map[string]string{}, map[string]string{}
@@ -77,13 +77,11 @@ func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
 			l.tools = append(l.tools, tool)
 		}
 		if r.Setup != "" && (tool != "" || entry.IsSubmodule()) {
-			l.manifests[file] = entry
+			l.manifests[file] = fmt.Sprint(entry)
 		}
 	}
 	inputs, unread := risk.Inputs(ctx, r.repo.Git, commit, l.files, r.Setup, r.slot.Prefix)
-	for _, file := range inputs {
-		l.manifests[file] = l.files[file]
-	}
+	maps.Copy(l.manifests, inputs)
 	return l, errors.Join(err, unread)
 }
 

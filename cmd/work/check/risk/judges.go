@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -82,8 +83,9 @@ func Scripts(script, dir string) (files []string) {
 	return files
 }
 
-// Inputs returns those of a commit's files that a script names in any way, itself or in the make targets and packages' scripts that it runs.
-func Inputs(ctx context.Context, repo git.Repo, commit string, files map[string]git.Entry, script, dir string) (named []string, err error) {
+// Inputs returns what a script depends on in a commit, as far as its words show: the files that it names in any way, and the make
+// targets and packages' scripts that it runs, with the files that those name. Each comes with a text that changes when it does.
+func Inputs(ctx context.Context, repo git.Repo, commit string, files map[string]git.Entry, script, dir string) (inputs map[string]string, err error) {
 	read := reader(ctx, repo, commit, &err)
 	f := finder{found: map[judge]string{}, everyWord: true, read: func(file string) string {
 		if !files[file].IsFile() {
@@ -92,12 +94,21 @@ func Inputs(ctx context.Context, repo git.Repo, commit string, files map[string]
 		return read(file)
 	}}
 	f.script(script, dir)
-	for j := range f.found {
-		if files[j.file].Exists() {
-			named = append(named, j.file)
+	inputs = map[string]string{}
+	for j, text := range f.found {
+		if j.part != "" {
+			inputs[j.String()] = text
+		} else if files[j.file].Exists() {
+			inputs[j.file] = fmt.Sprint(files[j.file])
+		} else if strings.Contains(path.Base(j.file), "*.") { // a bare * would take in the sources
+			for file, entry := range files {
+				if matched, _ := path.Match(j.file, file); matched {
+					inputs[file] = fmt.Sprint(entry)
+				}
+			}
 		}
 	}
-	return named, err
+	return inputs, err
 }
 
 // A finder follows commands through make targets and packages' scripts. It does not read the files that those run.
@@ -139,12 +150,10 @@ func (f *finder) script(script, dir string) {
 
 // command looks at each word, since the program may come after others such as env, timeout or `uv run`.
 func (f *finder) command(words []string, dir string) {
-	for _, word := range words {
-		if f.everyWord {
-			f.file(dir, word[strings.LastIndexAny(word, "=<")+1:])
-		}
-	}
-	words = words[max(0, slices.IndexFunc(words, func(word string) bool { return !leadsUpToProgram(word) })):]
+	f.names(dir, words)
+	start := max(0, slices.IndexFunc(words, func(word string) bool { return !leadsUpToProgram(word) }))
+	wrapped := slices.ContainsFunc(words[:start], isWrapper)
+	words = words[start:]
 	for i, word := range words {
 		rest := words[i+1:]
 		switch program := strings.TrimRight(path.Base(word), "0123456789."); {
@@ -157,16 +166,29 @@ func (f *finder) command(words []string, dir string) {
 		case slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"}, program):
 			rest, folder := takeOption(rest, "--prefix", "--dir", "--cwd", "-C")
 			f.packageScripts(path.Join(dir, folder), rest...)
-		case i == 0 && strings.Contains(word, "/"), path.Ext(word) == ".sh" && i > 0 && slices.Contains([]string{"uv", "nix"}, words[0]):
+		case i == 0 && strings.Contains(word, "/"), wrapped && path.Ext(word) == ".sh":
 			f.file(dir, word)
 		}
 	}
 }
 
-// leadsUpToProgram reports whether a word at the start of a command is a variable, a keyword, or a wrapper with its options.
+// names notes words that may be the names of files, if every one counts.
+func (f *finder) names(dir string, words []string) {
+	if f.everyWord {
+		for _, word := range words {
+			f.file(dir, word[strings.LastIndexAny(word, "=<")+1:])
+		}
+	}
+}
+
+// leadsUpToProgram reports whether a word at the start of a command is a variable, a keyword, or a wrapper with its options and numbers.
 func leadsUpToProgram(word string) bool {
-	return strings.Contains(word, "=") || word[0] == '-' || strings.Trim(word, "0123456789.smh") == "" && word[0] >= '0' && word[0] <= '9' ||
-		slices.Contains([]string{"if", "then", "else", "do", "!", "{", "exec", "env", "time", "timeout", "nice", "nohup", "xvfb-run"}, word)
+	return strings.Contains(word, "=") || strings.ContainsAny(word[:1], "-0123456789") || isWrapper(word) ||
+		slices.Contains([]string{"if", "then", "else", "do", "!", "{", "exec", "env", "time"}, word)
+}
+
+func isWrapper(word string) bool {
+	return slices.Contains([]string{"timeout", "nice", "nohup", "xvfb-run", "uv", "nix"}, word)
 }
 
 // interpreted notes the script among an interpreter's arguments. A bare word after an option may be its value, as in -o errexit.
@@ -254,13 +276,14 @@ func (f *finder) targets(dir string, args []string, files ...string) {
 		name := args[0]
 		args = args[1:]
 		// A name with a dot is a file to be built, which comes and goes with the sources.
-		needs := slices.DeleteFunc(slices.Clone(m.needs[name]), func(need string) bool { return strings.ContainsAny(need, "./$%") })
+		needs := slices.DeleteFunc(slices.Clone(m.needs[name]), func(need string) bool { return !f.everyWord && strings.ContainsAny(need, "./$%") })
 		text := strings.Join(needs, " ") + "\n" + m.recipes[name] + m.special
 		for _, use := range uses.FindAllStringSubmatch(m.recipes[name], -1) {
 			text += m.variables[use[1]]
 		}
 		if m.needs[name] != nil && f.part(judge{file, "the target " + name}, text) {
 			args = append(args, needs...)
+			f.names(dir, strings.Fields(text))
 			f.script(m.recipes[name], dir)
 		}
 	}
