@@ -59,7 +59,7 @@ func Run(h home.Home, table command.Table, kept bool) error {
 			_ = unix.Dup2(int(starter.Fd()), unix.Stderr)
 		}
 	}()
-	settings, stopFollowing, err := config.Follow(h.Config(), keymap.Check(table))
+	settings, stopFollowing, err := config.Follow(h.Config(), h.Path("last-good-settings"), keymap.Check(table))
 	if err != nil {
 		return err
 	}

@@ -108,16 +108,21 @@ type Check func(*Config, *yamlfile.File) error
 
 // Load reads the settings at path. A missing file means the defaults.
 func Load(path string, check Check) (*Config, error) {
+	c, _, err := load(path, check)
+	return c, err
+}
+
+func load(path string, check Check) (c *Config, data []byte, err error) {
 	if err := yamlfile.Misnamed(path); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	data, err := yamlfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
+	if data, err = yamlfile.Read(path); errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return Parse(path, data, check)
+	c, err = Parse(path, data, check)
+	return c, data, err
 }
 
 // Parse is Load for the content of the file at path.

@@ -50,7 +50,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 func TestFollowsEveryWayOfSaving(t *testing.T) {
 	dir, dotfiles := t.TempDir(), t.TempDir()
 	path := filepath.Join(dir, "config.yaml")
-	live, stop, err := Follow(path, acceptAll)
+	live, stop, err := Follow(path, filepath.Join(dir, "last-good"), acceptAll)
 	rig.Check(t, err)
 	defer stop()
 	becomes := func(how string, lines int) {
@@ -68,6 +68,11 @@ func TestFollowsEveryWayOfSaving(t *testing.T) {
 	rig.Eventually(t, "a problem", func() bool { return live.Problem() != nil })
 	if got := live.Get().Scrollback; got != 2 {
 		t.Errorf("a file with a mistake changed scrollback to %d", got)
+	}
+	next, stopNext, err := Follow(path, filepath.Join(dir, "last-good"), acceptAll)
+	rig.Check(t, err)
+	if stopNext(); next.Get().Scrollback != 2 || next.Problem() == nil {
+		t.Errorf("the next server has a scrollback of %d, and the problem %v", next.Get().Scrollback, next.Problem())
 	}
 
 	rig.Check(t, os.Remove(path))

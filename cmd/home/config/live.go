@@ -1,10 +1,15 @@
 package config
 
 import (
+	"bytes"
+	"cmp"
+	"log/slog"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"ragtime/rules/yamlfile"
 	"ragtime/term/watch"
@@ -27,14 +32,24 @@ func Fixed(c *Config) *Live {
 	return l
 }
 
-// Follow loads path now and whenever it is saved, until stop is called.
-func Follow(path string, check Check) (l *Live, stop func(), err error) {
-	l = Fixed(Default())
+// Follow loads path now and whenever it is saved, until stop is called. It keeps at lastGood a copy with no mistake, for
+// a server that starts while the file has one: with the defaults, that would delete what the user's retention keeps.
+func Follow(path, lastGood string, check Check) (l *Live, stop func(), err error) {
+	kept, _ := yamlfile.Read(lastGood) // none means the defaults
+	before, _ := Parse(lastGood, kept, check)
+	l = Fixed(cmp.Or(before, Default()))
 	var loading sync.Mutex
 	reload := func() {
 		loading.Lock()
 		defer loading.Unlock()
-		l.update(Load(path, check))
+		c, data, problem := load(path, check)
+		if problem == nil && !bytes.Equal(data, kept) {
+			if err := renameio.WriteFile(lastGood, data, 0o600, renameio.WithTempDir(filepath.Dir(lastGood))); err != nil {
+				slog.Warn("no copy of the settings was kept", "error", err)
+			}
+			kept = data
+		}
+		l.update(c, problem)
 	}
 	misnamed := func(name string) bool { return yamlfile.NearlyNamed(name, filepath.Base(path)) }
 	if stop, err = watch.Saves(path, misnamed, settle, reload); err != nil {
