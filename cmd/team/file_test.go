@@ -104,19 +104,20 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 
 func TestAMistakeInLandIsNamedWithItsLine(t *testing.T) {
 	for line, want := range map[string]string{
-		"branch: missing":   "team.yaml:3: there is no branch missing",
-		"branch: rt/task/a": "team.yaml:3: the branches under rt/task/",
-		"chek: make":        `team.yaml:3: unknown key "chek"`,
-		"check: {a: b}":     "team.yaml:3: check must be text",
-		"check: make #42":   "team.yaml:3: ",
-		"check: # later":    "team.yaml:3: check is empty",
-		"parallel: 0":       "team.yaml:3: parallel must be",
-		"check: []":         "team.yaml:3: check is empty",
-		"check: if true":    "team.yaml:3: sh cannot read this script",
-		"timeout: 30":       "team.yaml:3: timeout must be a duration",
-		"timeout: -5m":      "team.yaml:3: no check ends that soon",
-		"timeout: 5m":       "team.yaml:3: timeout is that of the `check`",
-		"review: maybe":     "team.yaml:3: expected true or false",
+		"branch: missing":    "team.yaml:3: there is no branch missing",
+		"branch: rt/task/a":  "team.yaml:3: the branches under rt/task/",
+		"chek: make":         `team.yaml:3: unknown key "chek"`,
+		"check: {a: b}":      "team.yaml:3: check must be text",
+		"check: make #42":    "team.yaml:3: ",
+		"check: # later":     "team.yaml:3: check is empty",
+		"parallel: 0":        "team.yaml:3: parallel must be",
+		"hold: [\"a/, b/\"]": `team.yaml:3: "a/, b/" would be one pattern`,
+		"check: []":          "team.yaml:3: check is empty",
+		"check: if true":     "team.yaml:3: sh cannot read this script",
+		"timeout: 30":        "team.yaml:3: timeout must be a duration",
+		"timeout: -5m":       "team.yaml:3: no check ends that soon",
+		"timeout: 5m":        "team.yaml:3: timeout is that of the `check`",
+		"review: maybe":      "team.yaml:3: expected true or false",
 	} {
 		if _, err := Parse("team.yaml", []byte("land:\n  setup: make\n  "+line), machine{}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", line, err, want)

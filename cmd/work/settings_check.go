@@ -94,6 +94,8 @@ func (patterns Patterns) mistake() string {
 			return fmt.Sprintf("%q names no file or folder of the project", pattern)
 		case slices.Contains(strings.Split(pattern, "/"), "..") || strings.HasPrefix(pattern, "~"):
 			return fmt.Sprintf("%q is outside the project: give a path within it, such as build or db/*.sql", pattern)
+		case strings.Contains(pattern, ", "):
+			return fmt.Sprintf("%q would be one pattern: make each an item of the list, or write ? for the comma in a file's name", pattern)
 		case strings.HasPrefix(pattern, "!"):
 			return fmt.Sprintf("%q starts with !, but a pattern cannot take back another: list only what is meant", pattern)
 		case !doublestar.ValidatePattern(pattern):

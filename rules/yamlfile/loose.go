@@ -29,6 +29,12 @@ func asMeant(node ast.Node, field reflect.StructField) ast.Node {
 	return node
 }
 
+// isFolded reports whether a value is text of several lines with no mark that says how they are meant.
+func isFolded(node ast.Node) bool {
+	text, ok := node.(*ast.StringNode)
+	return ok && text.Token.Type == token.StringType && strings.Contains(strings.TrimSpace(text.Token.Origin), "\n")
+}
+
 // scriptOf joins a list of commands into a script for sh -e, which then fails if any of them does.
 func scriptOf(list *ast.SequenceNode) (script string, ok bool) {
 	var lines []string

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -44,6 +45,22 @@ func TestAListOfCommandsFailsIfAnyDoes(t *testing.T) {
 		script := decodeLoose(t, "check: "+list).Check
 		if err := exec.Command("/bin/sh", "-ec", script).Run(); (err == nil) != passes {
 			t.Errorf("%s gave %q, which ended with %v", list, script, err)
+		}
+	}
+}
+
+func TestLinesOfAScriptAreNotJoinedUnasked(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"check:\n  lint\n  test\n": true, "check: lint\r\n  test\r\nname: a": true, "check: lint\n\n  test": true,
+		"check: >\n  test\n  -v\n": false, "check: |\n  lint\n  test\n": false, "name: a\n  b\n": false,
+		"check:\n  test\n\n# why\nname: a": false, "check: test # why\n  # and how\n\nname: a\n": false, "{check: test,\n name: a}": false,
+	} {
+		file, err := Parse("f", []byte(text))
+		if err == nil {
+			err = file.Decode(&loose{})
+		}
+		if (err != nil) != refused || refused && !strings.HasPrefix(err.Error(), "f:1: YAML would join") {
+			t.Errorf("%q: got %v", text, err)
 		}
 	}
 }

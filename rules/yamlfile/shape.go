@@ -63,6 +63,9 @@ func (f *File) checkKeys(node ast.Node, t reflect.Type) error {
 		} else if field.Type == nil {
 			return f.errorAt(lineOf(entry.Key), "unknown key %q; %s", key, Hint(key, slices.Sorted(maps.Keys(known))))
 		}
+		if field.Tag.Get("loose") == "script" && isFolded(entry.Value) {
+			return f.errorAt(lineOf(entry.Key), "YAML would join the lines of %s into one command: start each with \"- \", or write `%[1]s: >` if they are one", key)
+		}
 		entry.Value = asMeant(entry.Value, field)
 		if err := f.checkShape(entry.Value, field.Type, key); err != nil {
 			return err
