@@ -51,7 +51,11 @@ func (c *client) Popup(spec mux.Spec, title string, width, height layout.Length)
 		return nil, err
 	}
 	shown, closed := context.WithCancel(c.ctx)
-	context.AfterFunc(shown, rescue.Func("closing a popup", func() { _ = c.App.Mux.Kill(p) })) // nobody is left to tell
+	context.AfterFunc(shown, rescue.Func("closing a popup", func() {
+		if !c.Restarting() { // the next server gives it a window
+			_ = c.App.Mux.Kill(p) // nobody is left to tell
+		}
+	}))
 	c.do(func(m *model) { popup.Show(m, p, box, closed) })
 	return p, nil
 }

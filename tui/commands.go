@@ -92,7 +92,6 @@ func (c *client) startCommand(words []string) error {
 			Context: c.ctx, Home: c.App.Home, Commands: c.Commands, App: c.App, Client: c, Actor: app.AtUI,
 			Caller: command.Caller{Cwd: c.paneDir(), Env: c.Caller.Env},
 			Stdin:  strings.NewReader(""), Stdout: &out, Stderr: &out,
-			Attach: c.showPane,
 		})
 	})
 	return nil

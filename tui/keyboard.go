@@ -17,7 +17,9 @@ type route struct {
 	keys *keymap.Keymap
 }
 
-func (c *client) readKeyboard() { c.end(input.Read(c.Terminal, c.outer().EscapeIsAlt(), c.take)) }
+func (c *client) readKeyboard() {
+	c.end(input.Reader{EscapeIsAlt: c.outer().EscapeIsAlt(), InPaste: c.InPaste, Pasting: c.Pasting}.Read(c.Terminal, c.take))
+}
 
 // take handles the events of one read. A run of keys for a pane becomes one write.
 func (c *client) take(events []input.Event) {

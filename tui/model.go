@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"image"
 	"slices"
 	"time"
@@ -146,6 +147,8 @@ func (m *model) input(event input.Event, at time.Time) {
 		m.wake()
 		m.keys.forget()
 		m.paste(e)
+	case input.CutPaste:
+		m.Fail(errors.New("the server restarted in the middle of a paste, so none of it has arrived: paste it again"))
 	case uv.MouseEvent:
 		if m.unchanged = m.client.ReadOnly; !m.client.ReadOnly {
 			m.mouse(e, at)

@@ -46,6 +46,11 @@ type Options struct {
 	Pane *mux.Pane
 	// Moved is told, outside all locks, of the focused pane whenever that may have changed. It may be nil.
 	Moved func(*mux.Pane)
+	// Pasting is told when a paste takes more than one read, and when it has ended. InPaste says that an earlier server last heard the former.
+	Pasting func(bool)
+	InPaste bool
+	// Restarting reports whether the server is making way for another.
+	Restarting func() bool
 	// View, if set, is opened first, with ViewArg.
 	View, ViewArg string
 	// ReadOnly makes a client that only looks on.

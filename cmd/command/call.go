@@ -44,15 +44,18 @@ type Call struct {
 	Printed func() error
 	// Resume is behind ResumeWith.
 	Resume func(words []string)
-	// Attach shows the UI on the caller's terminal, with the named pane in front if one is given,
-	// and returns on detach. It is set for Server commands that come from the CLI.
-	Attach func(pane string) error
-	// AttachView is Attach with a view open. See Views.Open.
-	AttachView func(view, arg string) error
-	// Watch is Attach for a terminal that only looks on.
-	Watch func() error
+	// Attach shows the UI on the caller's terminal, and returns on detach. It is set for Server commands that come from the CLI.
+	Attach func(Attachment) error
 	// LastClient returns the attached terminal that was last used, or nil. See Screen.
 	LastClient func() Client
+}
+
+// An Attachment says how the UI begins.
+type Attachment struct {
+	Pane          string // the one in front, if not ""
+	View, ViewArg string // the one that is open, if not "". See Views.Open
+	ReadOnly      bool   // the terminal only looks on
+	InPaste       bool   // it was in the middle of a paste when the last server ended
 }
 
 // Caller is the process that a call comes from.

@@ -22,11 +22,12 @@ import (
 // clients are the attached terminals of this process's server.
 var clients tui.Clients
 
-// attach shows the UI on the caller's terminal, with the named pane in front if there is one.
-func attach(call *command.Call, caller *remote, name string, o tui.Options) (err error) {
+// attach shows the UI on the caller's terminal.
+func attach(call *command.Call, caller *remote, how command.Attachment) (err error) {
+	o := tui.Options{View: how.View, ViewArg: how.ViewArg, ReadOnly: how.ReadOnly, InPaste: how.InPaste}
 	var pane *mux.Pane
-	if name != "" {
-		if pane, err = call.App.Pane(name); err != nil {
+	if how.Pane != "" {
+		if pane, err = call.App.Pane(how.Pane); err != nil {
 			return err
 		}
 	}
@@ -43,7 +44,8 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 	if call.Caller.Getenv("TERM") == "dumb" {
 		return errors.New("TERM is dumb, and the UI needs a terminal that can move its cursor")
 	}
-	o.Moved = notePlace(call, o.ReadOnly, name)
+	o.Moved, o.Pasting = noteState(call, how)
+	o.Restarting = func() bool { return errors.Is(context.Cause(caller.server), errRestarting) }
 	terminal, err := caller.borrowTerminal()
 	if err != nil {
 		return err
@@ -60,9 +62,9 @@ func attach(call *command.Call, caller *remote, name string, o tui.Options) (err
 	if err != nil {
 		return err
 	}
-	if cause := context.Cause(caller.server); errors.Is(cause, errRestarting) {
-		return cause // the caller keeps its terminal as it is, for the next server
-	} else if cause != nil {
+	if o.Restarting() {
+		return errRestarting // the caller keeps its terminal as it is, for the next server
+	} else if caller.server.Err() != nil {
 		ending = "server stopped"
 	}
 	// The caller restores its terminal on hearing from the server. If it cannot hear, it has been killed.
@@ -86,27 +88,37 @@ func runUI(call *command.Call, o tui.Options) (tui.Ending, error) {
 	return tui.Run(call.Context, o)
 }
 
-// notePlace keeps the caller told of how to come back to its window through the next server.
-func notePlace(call *command.Call, readOnly bool, name string) (moved func(*mux.Pane)) {
-	note := func(pane string) {
-		call.ResumeWith("reattach", "--read-only="+strconv.FormatBool(readOnly), "--", pane)
-	}
-	note(name)
+// noteState keeps the caller told of how to go on through the next server: in which window, and whether within a paste.
+func noteState(call *command.Call, how command.Attachment) (moved func(*mux.Pane), pasting func(bool)) {
 	var shown atomic.Pointer[mux.Pane]
+	var inPaste atomic.Bool
+	inPaste.Store(how.InPaste)
+	note := func() {
+		pane := how.Pane
+		if p := shown.Load(); p != nil {
+			pane = p.ID()
+		}
+		call.ResumeWith("reattach", "--read-only="+strconv.FormatBool(how.ReadOnly), "--in-paste="+strconv.FormatBool(inPaste.Load()), "--", pane)
+	}
+	note()
 	changed := watch.NewSignal()
-	rescue.Go("a client's place", func() { // apart, since a caller that is suspended reads nothing
+	rescue.Go("a client's state", func() { // apart, since a caller that is suspended reads nothing
 		for {
 			select {
 			case <-changed:
-				note(shown.Load().ID())
+				note()
 			case <-call.Context.Done():
 				return
 			}
 		}
 	})
-	return func(pane *mux.Pane) {
+	moved = func(pane *mux.Pane) {
 		if pane != nil && shown.Swap(pane) != pane {
 			changed.Raise()
 		}
+	}
+	return moved, func(now bool) {
+		inPaste.Store(now)
+		changed.Raise()
 	}
 }

@@ -19,7 +19,6 @@ import (
 	"ragtime/term/confine"
 	"ragtime/term/proc"
 	"ragtime/term/rescue"
-	"ragtime/tui"
 )
 
 // farewell is how long a stopping server waits for a client to take its last words.
@@ -164,9 +163,7 @@ func (s *socket) run(ctx, server context.Context, conn *exchange) error {
 		Stdin:  remote, Stdout: conn.Stream(wire.Output), Stderr: conn.Stream(wire.ErrorOutput),
 	}
 	call.Open, call.Printed, call.ToTerminal = remote.open, remote.printed, req.ToTerminal
-	call.Attach = func(pane string) error { return attach(call, remote, pane, tui.Options{}) }
-	call.AttachView = func(view, arg string) error { return attach(call, remote, "", tui.Options{View: view, ViewArg: arg}) }
-	call.Watch = func() error { return attach(call, remote, "", tui.Options{ReadOnly: true}) }
+	call.Attach = func(how command.Attachment) error { return attach(call, remote, how) }
 	call.Resume = resume
 	call.LastClient = clients.Last
 	if !invocation.Hidden {

@@ -16,25 +16,29 @@ type attachArgs struct {
 	ReadOnly bool `flag:"read-only" short:"r" help:"only watch: no key reaches a pane, and no size changes"`
 }
 
+var errAttached = command.Usagef("this terminal is attached already")
+
 func attach(call *command.Call, args attachArgs) error {
 	if call.Attach == nil {
-		return command.Usagef("this terminal is attached already")
+		return errAttached
 	}
-	if args.ReadOnly {
-		return call.Watch()
-	}
-	return call.Attach("")
+	return call.Attach(command.Attachment{ReadOnly: args.ReadOnly})
 }
 
 type reattachArgs struct {
 	attachArgs
-	Pane string `arg:"PANE"`
+	InPaste bool   `flag:"in-paste" help:"the terminal is in the middle of a paste"`
+	Pane    string `arg:"PANE"`
 }
 
 func reattach(call *command.Call, args reattachArgs) error {
-	call.App.Work.Locate(call.Actor, call.Caller.Cwd) // as for any command that a user types
-	if pane := call.App.Mux.Pane(args.Pane); pane != nil && pane.CheckOpen() == nil && !args.ReadOnly {
-		return call.Attach(pane.ID())
+	if call.Attach == nil {
+		return errAttached
 	}
-	return attach(call, args.attachArgs)
+	call.App.Work.Locate(call.Actor, call.Caller.Cwd) // as for any command that a user types
+	how := command.Attachment{ReadOnly: args.ReadOnly, InPaste: args.InPaste}
+	if pane := call.App.Mux.Pane(args.Pane); pane != nil && pane.CheckOpen() == nil && !args.ReadOnly {
+		how.Pane = pane.ID()
+	}
+	return call.Attach(how)
 }

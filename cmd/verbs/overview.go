@@ -20,7 +20,7 @@ func openOverview(call *command.Call, _ command.NoArgs) error {
 		return errors.New("only the human can open the overview: `rt ls` prints the same as text")
 	}
 	if call.Client == nil && !call.InPane() {
-		return call.AttachView("overview", "")
+		return call.Attach(command.Attachment{View: "overview"})
 	}
 	client, err := call.Screen()
 	if err != nil {

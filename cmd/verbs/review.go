@@ -40,7 +40,7 @@ func openReview(call *command.Call, args reviewArgs) error {
 	}
 	arg, _ := json.Marshal(request) // strings cannot fail
 	if request.Detach {
-		return call.AttachView("review", string(arg))
+		return call.Attach(command.Attachment{View: "review", ViewArg: string(arg)})
 	}
 	client, err := call.Screen()
 	if err != nil {

@@ -29,5 +29,5 @@ func showPane(call *command.Call, pane *mux.Pane) error {
 	if err := pane.CheckOpen(); err != nil {
 		return err
 	}
-	return call.Attach(pane.ID())
+	return call.Attach(command.Attachment{Pane: pane.ID()})
 }

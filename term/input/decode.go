@@ -28,21 +28,32 @@ const (
 
 // Event is one thing that the outer terminal said.
 type Event struct {
-	// Event is a uv.KeyPressEvent, a uv.MouseEvent, a whole uv.PasteEvent,
+	// Event is a uv.KeyPressEvent, a uv.MouseEvent, a whole uv.PasteEvent, a CutPaste,
 	// uv.FocusEvent, uv.BlurEvent, or the reply to a query.
 	Event uv.Event
 	// Raw is the bytes it came as. It is empty for a paste.
 	Raw string
 }
 
+// A CutPaste is the event for the rest of a paste that began before Read did.
+type CutPaste struct{}
+
+// A Reader decodes a terminal's input.
+type Reader struct {
+	// EscapeIsAlt is for a terminal that sends alt and an arrow as Esc and the arrow. From any
+	// other, those bytes are two keys typed quickly.
+	EscapeIsAlt bool
+	// Pasting is told when a paste takes more than one read, and when it has ended. If the terminal goes to another
+	// reader in between, that must have InPaste, or it would take the rest for keys.
+	Pasting func(bool)
+	InPaste bool
+}
+
 // Read decodes f until reading fails, and returns that error. It calls handle with
 // the events of each read; the slice is valid during the call. f must support read
 // deadlines, which are Read's to set: close f to stop it.
-//
-// escapeIsAlt is for a terminal that sends alt and an arrow as Esc and the arrow. From any
-// other, those bytes are two keys typed quickly.
-func Read(f *os.File, escapeIsAlt bool, handle func([]Event)) error {
-	d := decoder{escapeIsAlt: escapeIsAlt}
+func (r Reader) Read(f *os.File, handle func([]Event)) error {
+	d := decoder{escapeIsAlt: r.EscapeIsAlt, pasting: r.InPaste, cut: r.InPaste}
 	buf := make([]byte, 16<<10)
 	for {
 		wait := d.wait()
@@ -56,7 +67,12 @@ func Read(f *os.File, escapeIsAlt bool, handle func([]Event)) error {
 			_ = f.SetReadDeadline(time.Time{}) // if f is closed, the next read says so
 		}
 		timedOut := wait > 0 && errors.Is(err, os.ErrDeadlineExceeded)
-		if events := d.feed(buf[:n], timedOut); len(events) > 0 {
+		events := d.feed(buf[:n], timedOut)
+		if d.pasting != r.InPaste {
+			r.InPaste = d.pasting
+			r.Pasting(d.pasting)
+		}
+		if len(events) > 0 {
 			handle(events)
 		}
 		if err != nil && !timedOut {
@@ -72,7 +88,8 @@ type decoder struct {
 	escapeIsAlt bool
 	pending     []byte
 	pasting     bool
-	searched    int // bytes of pending known not to start the end of the paste
+	cut         bool // the start of this paste is missing
+	searched    int  // bytes of pending known not to start the end of the paste
 	events      []Event
 }
 
@@ -121,8 +138,12 @@ func (d *decoder) paste(flush bool) int {
 		d.searched = max(length-len(pasteEnd), 0)
 		return 0
 	}
-	d.events = append(d.events, Event{Event: uv.PasteEvent{Content: string(d.pending[:length])}})
-	d.pasting, d.searched = false, 0
+	if d.cut {
+		d.events = append(d.events, Event{Event: CutPaste{}})
+	} else {
+		d.events = append(d.events, Event{Event: uv.PasteEvent{Content: string(d.pending[:length])}})
+	}
+	d.pasting, d.cut, d.searched = false, false, 0
 	return taken
 }
 

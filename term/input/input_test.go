@@ -89,7 +89,7 @@ func TestALoneEscArrivesWithNoFurtherInput(t *testing.T) {
 	defer w.Close()
 	fmt.Fprint(w, "\x1b")
 	var got string
-	_ = Read(r, false, func(events []Event) {
+	_ = Reader{}.Read(r, func(events []Event) {
 		got = describe(events)
 		r.Close()
 	})
@@ -226,5 +226,28 @@ func TestKeysOfOtherLayoutsHaveTheirUSNames(t *testing.T) {
 		if got := KeyName(Latin(uv.Key(d.feed([]byte(typed), true)[0].Event.(uv.KeyPressEvent)))); got != want {
 			t.Errorf("%q is %s, want %s", typed, got, want)
 		}
+	}
+}
+
+func TestNoPartOfAPasteIsTakenForKeysByTheNextReader(t *testing.T) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	fmt.Fprint(w, "\x1b[200~one\r")
+	var next Reader
+	_ = Reader{Pasting: func(now bool) { next.InPaste = now; w.Close() }}.Read(r, func(events []Event) { t.Errorf("got %s", describe(events)) })
+	r.Close()
+	if r, w, err = os.Pipe(); err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	fmt.Fprint(w, "two\r\x1b[201~x")
+	w.Close()
+	var got []Event
+	next.Pasting = func(now bool) { next.InPaste = now }
+	_ = next.Read(r, func(events []Event) { got = append(got, events...) })
+	if len(got) != 2 || got[0].Event != (CutPaste{}) || got[1].Raw != "x" || next.InPaste {
+		t.Errorf("got %v, and in a paste: %t", got, next.InPaste)
 	}
 }

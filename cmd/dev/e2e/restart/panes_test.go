@@ -53,6 +53,21 @@ func TestAnAttachedTerminalGoesOnAndItsPaneKeepsItsModes(t *testing.T) {
 	})
 }
 
+func TestAPopupsProgramGoesOn(t *testing.T) {
+	eachWay(t, func(t *testing.T, r *rig.Rig, replace func()) {
+		script(r, "a", "echo ready; cat")
+		terminal := r.Terminal(120, 30, "rt")
+		terminal.Wait("ready")
+		terminal.Keys("C-b", ":")
+		terminal.Type("popup -- sh -c 'echo unsaved $((6*7)); exec cat'\r")
+		terminal.Wait("unsaved 42")
+		replace()
+		terminal.Wait(`1:a.* 2:`)
+		terminal.Keys("C-b", "2", "more", "Enter")
+		terminal.Wait(`(?s)unsaved 42.*more.*more`)
+	})
+}
+
 func TestKeysTypedInTheGapArrive(t *testing.T) {
 	r := newRig(t)
 	script(r, "a", "echo ready; cat")
