@@ -151,7 +151,7 @@ func (s *importSources) summary(added int, dir string, again bool) string {
 		finished, items, unboxed = finished+list.Finished, items+len(list.Items), unboxed+list.Unboxed
 		if list.LeftOut != nil {
 			slices.SortFunc(list.LeftOut, func(a, b [2]int) int { return a[0] - b[0] })
-			leftOut += fmt.Sprintf("\nLeft out of %s (front matter, comments, or too much to copy into each task): lines %s.", list.Name, list.LeftOut)
+			leftOut += fmt.Sprintf("\nLeft out of %s (front matter, comments, text of finished items, or too much to copy into each task): lines %s.", list.Name, list.LeftOut)
 		}
 	}
 	if s.others != nil {

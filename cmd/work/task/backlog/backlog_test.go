@@ -93,6 +93,14 @@ finished 0, unboxed 0`,
 		"## Task 1: A\n- [x] test\n## Task 2: B\n- [x] test\n### How\n- [ ] commit\n\n---\n",
 		`3 Task 2: B {"body":"- [x] test\n### How\n- [ ] commit"}` + "\nfinished 1, unboxed 0",
 	},
+	"a ticked box does not finish the numbered items beside it": {
+		"## Task 1: A\n- [x] agree\n\n1. build\n## Task 2: B\n- [x] build\n  1. how\n\nThen ship.\n",
+		`1 Task 1: A {"body":"- [x] agree\n\n1. build"}` + "\nfinished 1, unboxed 0, left out 7-9",
+	},
+	"the text beside ticked boxes is context, and that within them is named": {
+		"## Decisions\nUse postgres.\n- [x] Pick\n  by Monday\n## Setup\n- [x] Init\n## Work\n- [ ] Schema\n",
+		`8 Schema {"context":"## Decisions\nUse postgres.","section":"Work"}` + "\nfinished 2, unboxed 0, left out 4",
+	},
 	"a task file": {
 		"---\nid: SHOP-2\ntitle: Cart\nstatus: To Do\nassignee: [@ann]\ndependencies: [SHOP-1]\n---\n## Criteria\n- [ ] #1 Adds up\n",
 		`1 Cart {"assignee":["@ann"],"body":"## Criteria\n- [ ] #1 Adds up","title":"Cart"}` + "\nfinished 0, unboxed 0",
@@ -166,7 +174,7 @@ func TestJSONWithItsTextUnderAnotherKeyIsRefused(t *testing.T) {
 func TestNoTextIsDroppedInSilence(t *testing.T) {
 	forms := []string{
 		"- [ ] %s", "  - [ ] %s", "- %s", "  - %s", "%s", "  %s", "\n%s", "%s:", "# %s", "## %s", "### %s", "## 1. %s", "## Task 2: %s", "### Step 3 %s",
-		"~~~\n%s\n~~~", "<!-- %s -->", "\n---\n%s", "\n%s\n===", "> %s",
+		"~~~\n%s\n~~~", "<!-- %s -->", "\n---\n%s", "\n%s\n===", "> %s", "- [x] done%.0s", "  - [x] done%.0s", "1. %s",
 	}
 	for seed := range uint64(3000) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -182,9 +190,13 @@ func TestNoTextIsDroppedInSilence(t *testing.T) {
 			continue
 		}
 		kept := outlineOf(list)
-		for i, line := range strings.Split(text, "\n") {
+		lines := strings.Split(text, "\n")
+		overFinished := func(i int) bool { // a heading goes with its items
+			return (strings.HasPrefix(lines[i], "#") || i+1 < len(lines) && lines[i+1] == "===") && strings.Contains(strings.Join(lines[i:], ""), "[x]")
+		}
+		for i, line := range lines {
 			leftOut := slices.ContainsFunc(list.LeftOut, func(span [2]int) bool { return span[0] <= i+1 && i+1 <= span[1] })
-			if word := regexp.MustCompile(`w\d+w`).FindString(line); !leftOut && !strings.Contains(kept, word) {
+			if word := regexp.MustCompile(`w\d+w`).FindString(line); !leftOut && !strings.Contains(kept, word) && !overFinished(i) {
 				t.Fatalf("seed %d: %s is gone from\n%s\nwhich gave\n%s", seed, word, text, kept)
 			}
 		}

@@ -17,6 +17,7 @@ type entry struct {
 	// These are set for an owner.
 	parent *entry // the owner that it is within
 	text   string // its line and its body, if it is finished and has one
+	shared bool   // a task has that text
 }
 
 // checklist follows the nesting of the list in one section.
@@ -47,7 +48,7 @@ func (p *plan) readChecklist(s *section) error {
 			e.unwrap()
 			e.item.set("body", textOf(e.body))
 		} else if slices.ContainsFunc(e.body, line.saysSomething) {
-			e.text = textOf(append([]line{e.line}, e.body...))
+			e.text, p.ticked = textOf(append([]line{e.line}, e.body...)), append(p.ticked, e)
 		}
 	}
 	return nil

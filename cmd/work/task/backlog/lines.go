@@ -37,6 +37,7 @@ type line struct {
 	indent int
 	kind   lineKind
 	box    box
+	ranked bool   // an item with a number for its bullet
 	words  string // of an item or a heading
 	level  int    // of a heading
 }
@@ -100,6 +101,7 @@ func (l *List) classify(number int, raw string) (line, error) {
 		return ln, l.errorf(number, "this box has no title: give it one, or delete the line")
 	case b != noBox || bulleted:
 		ln.kind, ln.box, ln.words = bullet, b, strings.TrimSpace(rest)
+		ln.ranked = strings.ContainsAny(m[1], ".)")
 	}
 	return ln, nil
 }

@@ -23,6 +23,7 @@ type section struct {
 
 	items    []*Item
 	hasItems bool   // in it or below it, finished ones too
+	hasTasks bool   // the same, of open ones
 	loose    []line // text that is in none of its items
 }
 
@@ -65,7 +66,8 @@ type plan struct {
 	steps  map[*section]bool
 	places repeats
 	titles map[string]int
-	begun  []line // the first line of each item
+	begun  []line   // the first line of each item
+	ticked []*entry // those that have text
 }
 
 func (l *List) readPlan(text string) error {
@@ -91,6 +93,11 @@ func (l *List) readPlan(text string) error {
 		}
 	}
 	p.share(sections[0], "")
+	for _, e := range p.ticked {
+		if !e.shared || e.text == "" {
+			p.leaveOut(e.body)
+		}
+	}
 	p.link()
 	return nil
 }
@@ -106,10 +113,11 @@ func (p *plan) read(s *section) error {
 		if err := p.read(child); err != nil {
 			return err
 		}
-		if child.hasItems {
-			s.hasItems = true
-		} else {
+		s.hasItems, s.hasTasks = s.hasItems || child.hasItems, s.hasTasks || child.hasTasks
+		if !child.hasItems {
 			s.loose = append(s.loose, child.whole()...)
+		} else if !child.hasTasks && slices.ContainsFunc(child.loose, line.saysSomething) { // it may still bind the open work
+			s.loose = append(append(s.loose, child.heading), child.loose...)
 		}
 	}
 	return nil
@@ -135,7 +143,7 @@ func (p *plan) begin(s *section, ln line, under, within string, finished bool) (
 	item := &Item{Line: ln.number, Title: ln.words, Fields: score.Object{}, names: []string{place}, nameInFile: nameOf(ln.words)}
 	item.set("section", under)
 	item.set("part_of", within)
-	s.items = append(s.items, item)
+	s.items, s.hasTasks = append(s.items, item), true
 	return item, p.add(item)
 }
 
@@ -147,8 +155,9 @@ func (item *Item) set(field, text string) {
 
 // share gives each task the text around it, as its context: what is in no task, in its section and in those above.
 func (p *plan) share(s *section, above string) {
-	own := textOf(slices.DeleteFunc(s.loose, func(ln line) bool { return ln.kind == rule }))
-	if len(above)+len(own) > p.room() {
+	s.loose = slices.DeleteFunc(s.loose, func(ln line) bool { return ln.kind == rule })
+	own := textOf(s.loose)
+	if !s.hasTasks || len(above)+len(own) > p.room() {
 		p.leaveOut(s.loose)
 		own = ""
 	}
@@ -161,7 +170,7 @@ func (p *plan) share(s *section, above string) {
 		item.set("context", paragraphs(context, p.textAbove(item.parent, p.room()-len(context))))
 	}
 	for _, child := range s.children {
-		if child.hasItems {
+		if child.hasTasks {
 			p.share(child, text)
 		}
 	}
@@ -171,7 +180,13 @@ func (p *plan) share(s *section, above string) {
 func (p *plan) room() int { return min(maxContext, MaxSize/max(1, len(p.Items))) }
 
 func (p *plan) leaveOut(lines []line) {
-	for _, ln := range lines {
+	if !slices.ContainsFunc(lines, line.saysSomething) {
+		return
+	}
+	for !lines[len(lines)-1].saysSomething() {
+		lines = lines[:len(lines)-1]
+	}
+	for _, ln := range lines[slices.IndexFunc(lines, line.saysSomething):] {
 		p.LeftOut.add(ln.number)
 	}
 }
@@ -180,10 +195,9 @@ func (p *plan) leaveOut(lines []line) {
 func (p *plan) textAbove(e *entry, room int) (text string) {
 	for ; e != nil; e = e.parent {
 		if len(text)+len(e.text) <= room {
-			text = paragraphs(e.text, text)
-		} else if e.text != "" {
-			p.leaveOut(e.body)
-			e.text = "" // so that its lines are named once
+			text, e.shared = paragraphs(e.text, text), true
+		} else {
+			e.text = ""
 		}
 	}
 	return text

@@ -55,7 +55,8 @@ func hasProse(s *section) bool {
 
 func lacksList(s *section) bool { return !slices.ContainsFunc(s.whole(), isBullet) }
 
-// readStep makes one task of a heading and all that is under it. It is finished if it has boxes, and all are ticked.
+// readStep makes one task of a heading and all that is under it. It is finished if it has boxes, all are ticked,
+// and no numbered item stands beside them.
 func (p *plan) readStep(s *section) error {
 	body := s.whole()[1:]
 	for len(body) > 0 && !body[len(body)-1].saysSomething() {
@@ -64,9 +65,14 @@ func (p *plan) readStep(s *section) error {
 	for len(body) > 0 && !body[0].saysSomething() {
 		body = body[1:]
 	}
-	finished := slices.ContainsFunc(body, isBox) && !slices.ContainsFunc(body, func(ln line) bool { return ln.box == emptyBox })
+	first := slices.IndexFunc(body, isBox)
+	finished := first >= 0 && !slices.ContainsFunc(body, func(ln line) bool {
+		return ln.box == emptyBox || ln.box == noBox && ln.ranked && ln.indent <= body[first].indent
+	})
 	item, err := p.begin(s, s.heading, s.parent.name(), "", finished)
-	if item != nil {
+	if finished {
+		p.leaveOut(slices.DeleteFunc(body, isBox))
+	} else {
 		item.set("body", textOf(body))
 		var under string
 		for _, ln := range s.whole() {
