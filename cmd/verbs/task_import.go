@@ -21,7 +21,7 @@ type taskImportArgs struct {
 	State   string   `flag:"state" value:"STATE" complete:"state" default:"inbox" help:"the directory under tasks/ to put them in"`
 	InOrder bool     `flag:"in-order" help:"have each task of a plan wait for the one before it; those marked [P] go side by side"`
 	Again   bool     `flag:"again" help:"also add those whose tasks have been deleted since an earlier import"`
-	Plan    string   `flag:"plan" choices:"new,same" help:"say whether a file whose title has changed since its import is a new plan, or the same"`
+	Plan    string   `flag:"plan" choices:"new,same" help:"say whether a file that has changed since its import is a new plan, or the same"`
 }
 
 func init() {
@@ -147,8 +147,10 @@ func (s *importSources) add(name, text string) error {
 func (s *importSources) summary(added int, dir string, again bool) string {
 	var finished, items, unboxed int
 	var leftOut string
+	var remarks []string
 	for _, list := range s.lists {
 		finished, items, unboxed = finished+list.Finished, items+len(list.Items), unboxed+list.Unboxed
+		remarks = append(remarks, list.Remarks...)
 		if list.LeftOut != nil {
 			slices.SortFunc(list.LeftOut, func(a, b [2]int) int { return a[0] - b[0] })
 			leftOut += fmt.Sprintf("\nLeft out of %s (front matter, comments, text of finished items, or too much to copy into each task): lines %s.", list.Name, list.LeftOut)
@@ -175,5 +177,9 @@ func (s *importSources) summary(added int, dir string, again bool) string {
 	} else if added > 0 && dir == tasksRoot+"/"+task.Inbox {
 		summary += "\nWorkers take tasks only from pending/. To move one there, run `rt task move ID pending`."
 	}
-	return summary + leftOut
+	const most = 20
+	if len(remarks) > most {
+		remarks = append(remarks[:most], fmt.Sprintf("There are %d more such remarks.", len(remarks)-most))
+	}
+	return strings.Join(append([]string{summary + leftOut}, remarks...), "\n")
 }

@@ -96,6 +96,17 @@ func TestAPlanThatIsWrittenOverAnotherLosesNoStep(t *testing.T) {
 	equal(t, "ids the next time", r.Run("task", "import", "plan.md"), "")
 }
 
+func TestTheSameWordsUnderAnotherHeadingMayBeAnotherTask(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write("plan.md", "## Setup\n- [ ] Branch\n## Login\n- [ ] Write tests\n")
+	r.Run("task", "import", "plan.md")
+	r.Write("plan.md", "## Setup\n- [ ] Branch\n## Billing\n- [ ] Write tests\n")
+	r.Fails(1, "plan.md:4: .*--plan new", "task", "import", "plan.md")
+	equal(t, "ids of the same plan", r.Run("task", "import", "plan.md", "--plan", "same"), "")
+	equal(t, "ids of a new plan", r.Run("task", "import", "plan.md", "--plan", "new"), "branch-2\nwrite-tests-2")
+	equal(t, "ids the second time", r.Run("task", "import", "plan.md", "--plan", "new"), "")
+}
+
 func TestTaskFilesKeepTheirDependencies(t *testing.T) {
 	r := newMakeProject(t)
 	r.Write("backlog/shop-1 - Schema.md", "---\nid: SHOP-1\ntitle: Schema\nstatus: Done\n---\n")

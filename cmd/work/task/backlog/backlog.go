@@ -29,9 +29,12 @@ type List struct {
 	Finished int   // ticked boxes, closed issues and the like
 	Unboxed  int   // items among boxes that have none
 	LeftOut  Spans // lines whose text is in no task
+	// Remarks tell of what was unclear, and of what the import made of it.
+	Remarks []string
 
 	isPlan bool     // its items are known within it, and not in the whole project
 	title  string   // a plan's first heading of the top level
+	sum    string   // of a plan's text
 	met    []string // the labels of finished items
 }
 
@@ -107,6 +110,10 @@ func (l *List) tooMany(line int) error {
 
 func (l *List) errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", l.Name, line, fmt.Errorf(format, args...))
+}
+
+func (l *List) remark(line int, format string, args ...any) {
+	l.Remarks = append(l.Remarks, l.errorf(line, format, args...).Error())
 }
 
 // oneLine also turns a no-break space, as pasted from a web page, into a plain one.

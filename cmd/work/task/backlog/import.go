@@ -18,7 +18,7 @@ type Import struct {
 	Dir     string // in the tree
 	Project string // its root, or ""
 	Again   bool   // add an item anew if its task has been deleted
-	// Plan says what a file is whose title has changed since it was imported: NewPlan, SamePlan, or "" if that is not known.
+	// Plan says what a plan is that has changed since it was imported: NewPlan, SamePlan, or "" if that is not known.
 	Plan string
 }
 
@@ -34,7 +34,7 @@ type importing struct {
 	ledger
 	ids   map[*Item]string // of each item's task, if it has one
 	fresh map[*Item]*List  // the items whose tasks are yet to be made
-	// renamed are the items that were imported under their plan's former title.
+	// renamed are the items that were imported under other names.
 	renamed map[*Item]*List
 }
 
@@ -71,13 +71,13 @@ func (run *importing) pickIDs(lists []*List) (fresh []*Item, err error) {
 	for _, list := range lists {
 		for _, item := range list.Items {
 			was, err := run.earlier(list, item)
-			if err == nil && was.title != "" && list.title != "" && was.title != list.title {
-				was, err = run.retitled(list, item, was)
+			if err == nil && was.known && was.sum != list.sum {
+				was, err = run.changed(list, item, was)
 			}
 			if err != nil {
 				return nil, err
 			}
-			first := run.keysFor(list, item)[0]
+			first := keysFor(run.Project, list, item.names[0])[0]
 			if run.ids[item] = was.id; was.id != "" || was.known && !run.Again || listed[first] {
 				continue
 			}
@@ -94,17 +94,22 @@ func (run *importing) pickIDs(lists []*List) (fresh []*Item, err error) {
 	return fresh, nil
 }
 
-// retitled settles an item of a file that has a new title. People write each new plan over the last, and also rename one.
-func (run *importing) retitled(list *List, item *Item, was past) (past, error) {
-	switch run.Plan {
-	case NewPlan:
+// changed settles an item of a plan that has changed since. People write each new plan over the last, and also rearrange one.
+func (run *importing) changed(list *List, item *Item, was past) (past, error) {
+	const ask = "add --plan " + NewPlan + " if this is another plan, or else --plan " + SamePlan
+	switch {
+	case run.Plan == NewPlan:
 		return past{}, nil
-	case SamePlan:
+	case run.Plan == SamePlan:
 		run.renamed[item] = list
-		return was, nil
+	case was.title != "" && list.title != "" && was.title != list.title:
+		return was, list.errorf(item.Line, "%.60q was imported when this file's title was %.60q: %s", item.Title, was.title, ask)
+	case was.moved && was.sum == "": // format 2 read headings otherwise, so the file may be as it was
+		list.remark(item.Line, "%.60q is skipped, since it was imported under another heading: add --plan %s if this is another plan", item.Title, NewPlan)
+	case was.moved:
+		return was, list.errorf(item.Line, "%.60q was imported under another heading or item: %s", item.Title, ask)
 	}
-	return was, list.errorf(item.Line, "%.60q was imported when this file's title was %.60q: add --plan %s if this is another plan, or else --plan %s",
-		item.Title, was.title, NewPlan, SamePlan)
+	return was, nil
 }
 
 // create makes an item's needs first, or the rules would revise it as each one came.

@@ -46,27 +46,28 @@ func Moved(s *score.Score, former, root string) error {
 	return s.SetBlob(formerRoots+root, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(is[1:], was...)))), "\x00")))
 }
 
-// keysFor returns the keys that an item is recorded under. A plan is known by its file, and to a pipe by its title.
-func (l ledger) keysFor(list *List, item *Item) (keys []score.Key) {
-	root := l.roots[0]
-	if !list.isPlan {
-		for _, name := range item.names {
+// keysFor returns the keys of an item's names. A plan is known by its file, and to a pipe by its title.
+func keysFor(root string, list *List, names ...string) (keys []score.Key) {
+	for _, name := range names {
+		if !list.isPlan {
 			keys = append(keys, keyOf(root, "", name))
+			continue
 		}
-		return keys
-	}
-	if list.Path != "" {
-		keys = append(keys, keyOf(root, list.Path, item.names[0]))
-		if item.nameInFile != "" {
-			keys = append(keys, keyOf(root, list.Path, item.nameInFile))
+		if list.Path != "" {
+			keys = append(keys, keyOf(root, list.Path, name))
 		}
+		keys = append(keys, keyOf(root, "-"+list.title, name))
 	}
-	return append(keys, keyOf(root, "-"+list.title, item.names[0]))
+	return keys
 }
 
 func (l ledger) record(list *List, item *Item, id string) error {
-	for _, k := range l.keysFor(list, item) {
-		if err := l.batch.Note(k, score.Object{"task": id, "file": list.Path, "title": list.title}); err != nil {
+	keys := keysFor(l.roots[0], list, item.names...)
+	if list.Path != "" && item.nameInFile != "" {
+		keys = append(keys, keyOf(l.roots[0], list.Path, item.nameInFile))
+	}
+	for _, k := range keys {
+		if err := l.batch.Note(k, score.Object{"task": id, "file": list.Path, "title": list.title, "sum": list.sum}); err != nil {
 			return err
 		}
 	}
@@ -75,9 +76,10 @@ func (l ledger) record(list *List, item *Item, id string) error {
 
 // A past is what is known of an item's earlier import.
 type past struct {
-	known bool
-	id    string // of its task, if that is still there
-	title string // that its plan had then
+	known      bool
+	id         string // of its task, if that is still there
+	title, sum string // that its plan had then; format 2 has neither
+	moved      bool   // only its words are known, and not its place in the plan
 }
 
 func (l ledger) earlier(list *List, item *Item) (was past, err error) {
@@ -86,18 +88,22 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 		if rest, ok := strings.CutPrefix(list.Path, l.roots[0]+"/"); ok {
 			then.Path = root + "/" + rest
 		}
-		keys := ledger{roots: []string{root}}.keysFor(&then, item)
+		keys := keysFor(root, &then, item.names...)
 		if list.isPlan && (list.Path == "" || item.nameInFile == "") { // format 2 has such an item under no plan
 			keys = append(keys, keyOf(root, "", item.names[0]))
 		}
-		for _, part := range item.parts { // it must have been under this heading, and in this file
+		for _, part := range append([]*Item{item}, item.parts...) { // format 2 must have had it under this heading, and in this file
 			if note, err := l.batch.Get(keyOf(root, "", part.names[0])); err != nil {
 				return past{}, err
-			} else if note != nil {
+			} else if note != nil && list.isPlan && part.nameInFile != "" {
 				keys = append(keys, keyOf(root, then.Path, part.nameInFile))
 			}
 		}
-		for _, k := range keys {
+		placed := len(keys)
+		if list.Path != "" && item.nameInFile != "" {
+			keys = append(keys, keyOf(root, then.Path, item.nameInFile))
+		}
+		for i, k := range keys {
 			note, err := l.batch.Get(k)
 			if err != nil {
 				return past{}, err
@@ -105,12 +111,12 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 			if file := note.Body().Text("file"); note == nil || list.isPlan && file != "" && list.Path != "" && file != then.Path {
 				continue
 			}
-			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title")}
+			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title"), sum: note.Data.Text("sum"), moved: i == placed && !was.known}
 			if made, err := l.batch.Get(score.Key{Table: task.Table, ID: found.id}); err != nil || made != nil {
 				return found, err
 			}
-			if !was.known {
-				was = past{known: true, title: found.title}
+			if found.id = ""; !was.known {
+				was = found
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package backlog
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,6 +79,7 @@ func (l *List) readPlan(text string) error {
 	sections := sectionsOf(lines)
 	p := plan{List: l, boxed: slices.ContainsFunc(lines, isBox), places: repeats{}, titles: map[string]int{}}
 	l.isPlan, p.steps = true, stepsAmong(sections, p.boxed)
+	l.sum = fmt.Sprintf("%.12x", sha256.Sum256([]byte(text)))
 	if i := slices.IndexFunc(sections, func(s *section) bool { return s.heading.level == 1 }); i > 0 {
 		l.title = nameOf(sections[i].name())
 	}
