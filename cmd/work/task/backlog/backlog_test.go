@@ -164,6 +164,48 @@ func TestARangeOfDependenciesHasAllBetweenItsEnds(t *testing.T) {
 	}
 }
 
+func TestADependencyIsLinkedOrNamed(t *testing.T) {
+	const boxes = "- [ ] T001 A\n- [ ] **T002** B\n- [ ] [T003] C\n- [ ] T003a D\n- [ ] Last"
+	const steps = "## Task 1: A\n## Task 2: B\n## Task 3: C\n## Task 4: Last"
+	const twice = "# A\n- [ ] 1.1 A\n# B\n- [ ] 1.1 B\n"
+	// The last item needs these lines, and a remark has those words.
+	for text, want := range map[string]struct{ lines, remark string }{
+		boxes + " (depends on T002, T003 and T003a)":              {"2 3 4", ""},
+		boxes + " (Depends on: `T001`; T002)":                     {"1 2", ""},
+		boxes + "\n  (depends on T001,\n  T003)":                  {"1 3", ""},
+		boxes + " (FR-1, depends on T001-003)":                    {"1 2 3", ""},
+		boxes + ", depends on T001 (the model), T002. T003 is on": {"1 2", ""},
+		boxes + " (depends on T001) and (depends on T003)":        {"1 3", ""},
+		boxes + " (depends on T099, T001)":                        {"1", `"T099"`},
+		boxes + " (depends on T001 or T002)":                      {"1", `"T002"`},
+		boxes + "\n  This no longer depends on T001":              {"", `"T001"`},
+		boxes + "\n  Depends on:\n  - T001\n  - T002":             {"1", `"T002"`},
+		boxes + "\n  ~~~\n  depends on T001\n  ~~~":               {"", ""},
+		boxes + " (depends on Python 3.12)":                       {"", ""},
+		steps + " (depends on Task 1)":                            {"1", ""},
+		steps + "\n**Depends on:** Tasks 1 and 3":                 {"1 3", ""},
+		steps + "\nDepends on: none\nBlocks: Task 1, Task 2":      {"", ""},
+		steps + "\nDepends on:\n1. Task 3":                        {"3", ""},
+		steps + "\nDepends on 2 things":                           {"", `"2"`},
+		steps + "\nDepends on Phase 1":                            {"", `"Phase 1"`},
+		"# A\n- [ ] 1.1 A\n- [ ] Last (depends on 1.1)\n" + twice: {"2", ""},
+		twice + "# C\n- [ ] Last (depends on 1.1)":                {"", `"1.1"`},
+	} {
+		list, err := Parse("plan", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var lines []string
+		for _, need := range list.Items[slices.IndexFunc(list.Items, func(item *Item) bool { return strings.Contains(item.Title, "Last") })].Needs {
+			lines = append(lines, fmt.Sprint(need.Line))
+		}
+		remarks := strings.Join(list.Remarks, "\n")
+		if strings.Join(lines, " ") != want.lines || !strings.Contains(remarks, want.remark) || want.remark == "" && remarks != "" {
+			t.Errorf("%q: got %v and %q, want %v", text, lines, remarks, want)
+		}
+	}
+}
+
 func TestJSONWithItsTextUnderAnotherKeyIsRefused(t *testing.T) {
 	if _, err := Parse("plan", `[{"id": 1, "title": "A", "details": "Keep the API."}]`); err == nil || !strings.Contains(err.Error(), `"details" would be lost`) {
 		t.Errorf("got %v", err)

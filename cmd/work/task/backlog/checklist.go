@@ -46,7 +46,7 @@ func (p *plan) readChecklist(s *section) error {
 	for _, e := range c.owners {
 		if e.item != nil {
 			e.unwrap()
-			e.item.set("body", textOf(e.body))
+			e.item.setBody(e.body)
 		} else if slices.ContainsFunc(e.body, line.saysSomething) {
 			e.text, p.ticked = textOf(append([]line{e.line}, e.body...)), append(p.ticked, e)
 		}

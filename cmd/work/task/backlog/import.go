@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"ragtime/score"
@@ -120,12 +119,13 @@ func (run *importing) create(item *Item) error {
 	}
 	delete(run.fresh, item)
 	var needs []string
+	has := map[string]bool{"": true}
 	for _, need := range item.Needs {
 		if err := run.create(need); err != nil {
 			return err
 		}
-		if id := run.ids[need]; id != "" && !slices.Contains(needs, id) {
-			needs = append(needs, id)
+		if id := run.ids[need]; !has[id] {
+			needs, has[id] = append(needs, id), true
 		}
 	}
 	for _, label := range item.dependsOn { // of an earlier import, or else a later one

@@ -1,13 +1,10 @@
 package backlog
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ragtime/score"
 )
@@ -67,7 +64,7 @@ type plan struct {
 	steps  map[*section]bool
 	places repeats
 	titles map[string]int
-	begun  []line   // the first line of each item
+	begun  []start
 	ticked []*entry // those that have text
 }
 
@@ -125,17 +122,14 @@ func (p *plan) read(s *section) error {
 	return nil
 }
 
-var references = sync.OnceValue(func() (r struct{ label, dependsOn, each *regexp.Regexp }) {
-	const label = `[A-Z]+-?\d+(?:\.\d+)*|\d+(?:\.\d+)+`
-	r.label, r.each = regexp.MustCompile(`^(?:`+label+`)\b`), regexp.MustCompile(`(`+label+`)(?: ?(?:-|–|\.\.|to|through) ?(`+label+`))?`)
-	r.dependsOn = regexp.MustCompile(`\([Dd]epends on:? ((?:` + label + `)[^;)]*)`)
-	return r
-})
-
 // begin counts an item that starts at a line of s, and returns nil if it is finished. under is the heading above it,
 // and within the item that it is in.
 func (p *plan) begin(s *section, ln line, under, within string, finished bool) (*Item, error) {
-	s.hasItems, p.begun = true, append(p.begun, ln)
+	among := s
+	if p.steps[s] {
+		among = s.parent
+	}
+	s.hasItems, p.begun = true, append(p.begun, start{ln, among})
 	p.titles[nameOf(ln.words)]++
 	place := p.places.numbered(nameOf(under, within, ln.words))
 	if finished {
@@ -153,6 +147,11 @@ func (item *Item) set(field, text string) {
 	if text != "" {
 		item.Fields[field] = text
 	}
+}
+
+func (item *Item) setBody(lines []line) {
+	item.body = lines
+	item.set("body", textOf(lines))
 }
 
 // share gives each task the text around it, as its context: what is in no task, in its section and in those above.
@@ -207,33 +206,6 @@ func (p *plan) textAbove(e *entry, room int) (text string) {
 
 func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
-}
-
-// link makes needs of words such as "T014 Build the service (depends on T009-T011, T013)".
-func (p *plan) link() {
-	labelled := map[string]int{} // the line of each, finished ones too
-	for _, ln := range p.begun {
-		labelled[references().label.FindString(ln.words)] = ln.number
-	}
-	from := func(line int) int {
-		i, _ := slices.BinarySearchFunc(p.Items, line, func(item *Item, line int) int { return item.Line - line })
-		return i
-	}
-	for _, item := range p.Items {
-		if m := references().dependsOn.FindStringSubmatch(item.Title); m != nil {
-			for _, ends := range references().each.FindAllStringSubmatch(m[1], -1) {
-				first, last := labelled[ends[1]], labelled[cmp.Or(ends[2], ends[1])]
-				if first == 0 || last < first {
-					continue
-				}
-				for _, need := range p.Items[from(first):from(last+1)] {
-					if need != item {
-						item.Needs = append(item.Needs, need)
-					}
-				}
-			}
-		}
-	}
 }
 
 // InOrder makes each outer item wait for the one before it. A run of items that are marked [P] goes side by side.

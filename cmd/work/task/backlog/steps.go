@@ -73,7 +73,7 @@ func (p *plan) readStep(s *section) error {
 	if finished {
 		p.leaveOut(slices.DeleteFunc(body, isBox))
 	} else {
-		item.set("body", textOf(body))
+		item.setBody(body)
 		var under string
 		for _, ln := range s.whole() {
 			if ln.kind == heading {
