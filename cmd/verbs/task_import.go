@@ -38,7 +38,7 @@ func taskImport(call *command.Call, args taskImportArgs) error {
 	if err != nil {
 		return err
 	}
-	from := importSources{Call: call, place: project.At(call.Home, call.Caller.Cwd)}
+	from := importSources{Call: call, place: project.At(call.Home, call.Caller.Cwd), beside: map[string]bool{}}
 	if err := from.read(args.Files); err != nil {
 		return err
 	}
@@ -65,6 +65,7 @@ type importSources struct {
 	lists  []*backlog.List
 	others []string // files in a folder that are no tasks
 	size   int
+	beside map[string]bool // the folders whose completed/ has been read
 }
 
 func (s *importSources) read(names []string) error {
@@ -135,13 +136,29 @@ func (s *importSources) add(name, text string) error {
 	if err != nil {
 		return err
 	}
+	if list.Path = s.resolve(name); list.Path != "" && backlog.IsTaskFile(text) {
+		s.addCompleted(filepath.Dir(list.Path))
+	}
 	// A plan is the same one in each checkout of the project.
-	list.Path = s.resolve(name)
 	if rest, ok := strings.CutPrefix(list.Path, cmp.Or(s.place.Worktree, s.place.Checkout)+s.place.Prefix+"/"); ok {
 		list.Path = s.place.Root + "/" + rest
 	}
 	s.lists = append(s.lists, list)
 	return nil
+}
+
+// addCompleted finds the finished tasks that Backlog.md has moved out of dir, on which those in it may depend.
+func (s *importSources) addCompleted(dir string) {
+	if s.beside[dir] {
+		return
+	}
+	s.beside[dir] = true
+	entries, _ := os.ReadDir(s.resolve(filepath.Join(dir, "..", "completed"))) // a need that stays unmet is named
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	s.lists = append(s.lists, backlog.Completed(names))
 }
 
 func (s *importSources) summary(added int, dir string, again bool) string {

@@ -118,6 +118,17 @@ func TestTaskFilesKeepTheirDependencies(t *testing.T) {
 	equal(t, "ids the second time", r.Run("task", "import", "backlog/shop-3 - Tax.md"), "")
 }
 
+func TestTaskFilesWaitForNothingCompletedOrOfAnotherProject(t *testing.T) {
+	r := newMakeProject(t)
+	r.Sh(`mkdir ../mail; cd ../mail; git init -q; rt task add Other --id task-2`)
+	r.Write("backlog/completed/task-1 - Schema.md", "---\nid: TASK-1\ntitle: Schema\nstatus: Done\n---\n")
+	r.Write("backlog/tasks/task-4 - Cart.md", "---\nid: TASK-4\ntitle: Cart\nstatus: To Do\ndependencies: [TASK-1, TASK-2, TASK-3]\n---\n")
+	said := r.Sh(`rt task import backlog/tasks 2>&1`)
+	contains(t, said, "no need is made of task-2")
+	contains(t, said, "needs task-3, which is not here")
+	equal(t, "needs", strings.Join(rig.JSON[struct{ Needs []string }](r, "task", "show", "task-4", "--json").Needs, " "), "task-3")
+}
+
 func TestWhatIsNearlyNamedRightIsNotIgnored(t *testing.T) {
 	r := newMakeProject(t)
 	for name, command := range map[string]string{

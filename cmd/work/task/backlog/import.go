@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"ragtime/cmd/work/task"
 	"ragtime/score"
 	"ragtime/score/store"
 )
@@ -128,12 +129,14 @@ func (run *importing) create(item *Item) error {
 			needs, has[id] = append(needs, id), true
 		}
 	}
-	for _, label := range item.dependsOn { // of an earlier import, or else a later one
-		was, err := run.earlier(list, &Item{names: []string{nameOfLabel(label)}})
+	for _, label := range item.dependsOn {
+		id, err := run.needOutside(list, item, label)
 		if err != nil {
 			return err
 		}
-		needs = append(needs, cmp.Or(was.id, strings.Join(score.Words(label), "-")))
+		if !has[id] {
+			needs, has[id] = append(needs, id), true
+		}
 	}
 	fields := maps.Clone(item.Fields)
 	fields["title"] = item.Title
@@ -154,4 +157,22 @@ func (run *importing) create(item *Item) error {
 		return fmt.Errorf("cannot record the import: %w", err)
 	}
 	return nil
+}
+
+// needOutside returns the id of a dependency that is not in this import, but in an earlier one or else a later one.
+// It returns "" if another project has that id.
+func (run *importing) needOutside(list *List, item *Item, label string) (string, error) {
+	was, err := run.earlier(list, &Item{names: []string{nameOfLabel(label)}})
+	if err != nil || was.id != "" {
+		return was.id, err
+	}
+	id := strings.Join(score.Words(label), "-")
+	other, err := run.batch.Get(score.Key{Table: task.Table, ID: id})
+	if other == nil {
+		list.remark(item.Line, "this needs %.60s, which is not here: it is stuck until you import that, or change its needs with `rt task edit`", label)
+	} else if other.Data.Text("project") != run.Project {
+		list.remark(item.Line, "no need is made of %.60s, since the task with that id is not of this project", label)
+		return "", nil
+	}
+	return id, err
 }

@@ -50,6 +50,17 @@ func (l *List) readTaskFile(text string) error {
 	return l.add(item)
 }
 
+// Completed stands for the tasks in Backlog.md's completed/, whose files have names such as "task-7 - Cart.md".
+func Completed(fileNames []string) *List {
+	list := &List{}
+	for _, name := range fileNames {
+		if label, _, ok := strings.Cut(name, " - "); ok {
+			list.met = append(list.met, nameOf(label))
+		}
+	}
+	return list
+}
+
 func nameOfLabel(label string) string { return "task file\n" + label }
 
 // numberOf is what stays of a label when a project changes its prefix: older files may call BACK-7.1 task-7.01.
@@ -74,11 +85,15 @@ func linkTaskFiles(lists []*List) {
 		}
 	}
 	for _, list := range lists {
-		for _, label := range list.met {
-			add(label, nil)
-		}
 		for _, item := range list.Items {
 			add(item.label, item)
+		}
+	}
+	for _, list := range lists {
+		for _, label := range list.met {
+			if count[label] == 0 {
+				add(label, nil)
+			}
 		}
 	}
 	for _, list := range lists {
