@@ -107,6 +107,19 @@ func TestTheSameWordsUnderAnotherHeadingMayBeAnotherTask(t *testing.T) {
 	equal(t, "ids the second time", r.Run("task", "import", "plan.md", "--plan", "new"), "")
 }
 
+func TestARenumberedPlanAddsOnlyWhatIsNew(t *testing.T) {
+	r := newMakeProject(t)
+	r.Write("plan.md", "## 1. Build\n- [ ] 1.1 API\n- [ ] 1.2 UI (depends on 1.1)\n- [ ] 1.3 Test\n")
+	r.Run("task", "import", "plan.md")
+	r.Write("plan.md", "## 2. Build\n- [ ] 2.1 Schema\n- [ ] 2.2 API\n- [ ] 2.3 UI (depends on 2.2)\n- [ ] 2.4 Docs (depends on 2.2)\n")
+	again := r.Exec("", "rt", "task", "import", "plan.md")
+	equal(t, "ids", again.Stdout, "2-1-schema\n2-4-docs-depends-on-2-2\n")
+	contains(t, again.Stderr, `plan.md:3: "2.2 API" is skipped`)
+	contains(t, r.Run("task", "show", "2-4-docs-depends-on-2-2"), "waiting on 1-1-api")
+	r.Write("plan.md", "## 1. Build\n- [ ] 1.2 Test\n- [ ] 1.3 Test\n")
+	equal(t, "ids where only the label tells items apart", r.Run("task", "import", "plan.md"), "1-2-test")
+}
+
 func TestTaskFilesKeepTheirDependencies(t *testing.T) {
 	r := newMakeProject(t)
 	r.Write("backlog/shop-1 - Schema.md", "---\nid: SHOP-1\ntitle: Schema\nstatus: Done\n---\n")

@@ -52,6 +52,8 @@ type Item struct {
 	names []string
 	// nameInFile is one more, which holds only for the same file.
 	nameInFile string
+	// unnumbered is one more, which holds after its plan is renumbered.
+	unnumbered string
 	// body is that of an item of a plan.
 	body []line
 	// parent is the item of a list that it is within, if any.

@@ -61,8 +61,15 @@ func keysFor(root string, list *List, names ...string) (keys []score.Key) {
 	return keys
 }
 
+func unnumberedKeys(root string, list *List, item *Item) []score.Key {
+	if item.unnumbered == "" {
+		return nil
+	}
+	return keysFor(root, list, item.unnumbered+"\nunnumbered")
+}
+
 func (l ledger) record(list *List, item *Item, id string) error {
-	keys := keysFor(l.roots[0], list, item.names...)
+	keys := append(keysFor(l.roots[0], list, item.names...), unnumberedKeys(l.roots[0], list, item)...)
 	if list.Path != "" && item.nameInFile != "" {
 		keys = append(keys, keyOf(l.roots[0], list.Path, item.nameInFile))
 	}
@@ -79,6 +86,7 @@ type past struct {
 	known      bool
 	id         string // of its task, if that is still there
 	title, sum string // that its plan had then; format 2 has neither
+	renumbered bool   // it had another label, or its heading had
 	moved      bool   // only its words are known, and not its place in the plan
 }
 
@@ -99,6 +107,8 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 				keys = append(keys, keyOf(root, then.Path, part.nameInFile))
 			}
 		}
+		exact := len(keys)
+		keys = append(keys, unnumberedKeys(root, &then, item)...)
 		placed := len(keys)
 		if list.Path != "" && item.nameInFile != "" {
 			keys = append(keys, keyOf(root, then.Path, item.nameInFile))
@@ -111,7 +121,10 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 			if file := note.Body().Text("file"); note == nil || list.isPlan && file != "" && list.Path != "" && file != then.Path {
 				continue
 			}
-			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title"), sum: note.Data.Text("sum"), moved: i == placed && !was.known}
+			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title"), sum: note.Data.Text("sum")}
+			if !was.known {
+				found.renumbered, found.moved = exact <= i && i < placed, i == placed
+			}
 			if made, err := l.batch.Get(score.Key{Table: task.Table, ID: found.id}); err != nil || made != nil {
 				return found, err
 			}

@@ -50,6 +50,17 @@ func cutLabel(words string) (l label, rest string, ok bool) {
 	return labelOf(m[1], m[2]), rest, true
 }
 
+// unnumbered is what stays of words when a plan is renumbered: all but the numbers of their label and of their needs.
+func unnumbered(words string) string {
+	if l, rest, ok := cutLabel(words); ok {
+		words = l.prefix + "#" + rest
+	}
+	if at := references().dependsOn.FindStringIndex(words); at != nil {
+		words = words[:at[1]] + references().each.ReplaceAllString(words[at[1]:], "#")
+	}
+	return words
+}
+
 // labels has the lines that each label is at, in each section, and under nil in the whole plan.
 type labels map[labelIn][]int
 

@@ -64,6 +64,7 @@ type plan struct {
 	steps  map[*section]bool
 	places repeats
 	titles map[string]int
+	bare   map[string]int // how many items have each unnumbered name
 	begun  []start
 	ticked []*entry // those that have text
 }
@@ -74,7 +75,7 @@ func (l *List) readPlan(text string) error {
 		return err
 	}
 	sections := sectionsOf(lines)
-	p := plan{List: l, boxed: slices.ContainsFunc(lines, isBox), places: repeats{}, titles: map[string]int{}}
+	p := plan{List: l, boxed: slices.ContainsFunc(lines, isBox), places: repeats{}, titles: map[string]int{}, bare: map[string]int{}}
 	l.isPlan, p.steps = true, stepsAmong(sections, p.boxed)
 	l.sum = fmt.Sprintf("%.12x", sha256.Sum256([]byte(text)))
 	if i := slices.IndexFunc(sections, func(s *section) bool { return s.heading.level == 1 }); i > 0 {
@@ -89,6 +90,9 @@ func (l *List) readPlan(text string) error {
 	for _, item := range l.Items {
 		if p.titles[item.nameInFile] > 1 {
 			item.nameInFile = ""
+		}
+		if p.bare[item.unnumbered] > 1 {
+			item.unnumbered = ""
 		}
 	}
 	p.share(sections[0], "")
@@ -131,12 +135,17 @@ func (p *plan) begin(s *section, ln line, under, within string, finished bool) (
 	}
 	s.hasItems, p.begun = true, append(p.begun, start{ln, among})
 	p.titles[nameOf(ln.words)]++
+	bare := nameOf(unnumbered(under), unnumbered(within), unnumbered(ln.words))
+	p.bare[bare]++
 	place := p.places.numbered(nameOf(under, within, ln.words))
 	if finished {
 		p.Finished++
 		return nil, nil
 	}
 	item := &Item{Line: ln.number, Title: ln.words, Fields: score.Object{}, names: []string{place}, nameInFile: nameOf(ln.words)}
+	if bare != nameOf(under, within, ln.words) {
+		item.unnumbered = bare
+	}
 	item.set("section", under)
 	item.set("part_of", within)
 	s.items, s.hasTasks = append(s.items, item), true
