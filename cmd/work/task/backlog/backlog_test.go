@@ -101,6 +101,21 @@ finished 0, unboxed 0`,
 		"## Decisions\nUse postgres.\n- [x] Pick\n  by Monday\n## Setup\n- [x] Init\n## Work\n- [ ] Schema\n",
 		`8 Schema {"context":"## Decisions\nUse postgres.","section":"Work"}` + "\nfinished 2, unboxed 0, left out 4",
 	},
+	"a checklist does not hide the steps that it checks": {
+		"## 1. A\nOne.\n## 2. B\nTwo.\n## Verification\n- [ ] C",
+		"1 1. A {\"body\":\"One.\"}\n3 2. B {\"body\":\"Two.\"}\n6 C {\"section\":\"Verification\"}\nfinished 0, unboxed 0",
+	},
+	"nor do the boxes of another step": {
+		"## Step 1\nOne.\n## Step 2\n- [ ] B", "1 Step 1 {\"body\":\"One.\"}\n4 B {\"section\":\"Step 2\"}\nfinished 0, unboxed 0",
+	},
+	"what tells about the work is context": {
+		"## Context\nSlow.\n## Changes\n1. Cache\n## Files to modify\n- a.go",
+		`4 Cache {"context":"## Context\nSlow.\n## Files to modify\n- a.go","section":"Changes"}` + "\nfinished 0, unboxed 0",
+	},
+	"unless there is nothing else": {"## Notes\n- A", "2 A {\"section\":\"Notes\"}\nfinished 0, unboxed 0"},
+	"a step that has its box elsewhere is no second task": {
+		"- [ ] Step 1\n## Step 1\nOne.", "1 Step 1 {\"context\":\"## Step 1\\nOne.\"}\nfinished 0, unboxed 0",
+	},
 	"a task file": {
 		"---\nid: SHOP-2\ntitle: Cart\nstatus: To Do\nassignee: [@ann]\ndependencies: [SHOP-1]\n---\n## Criteria\n- [ ] #1 Adds up\n",
 		`1 Cart {"assignee":["@ann"],"body":"## Criteria\n- [ ] #1 Adds up","title":"Cart"}` + "\nfinished 0, unboxed 0",
@@ -217,6 +232,7 @@ func TestNoTextIsDroppedInSilence(t *testing.T) {
 	forms := []string{
 		"- [ ] %s", "  - [ ] %s", "- %s", "  - %s", "%s", "  %s", "\n%s", "%s:", "# %s", "## %s", "### %s", "## 1. %s", "## Task 2: %s", "### Step 3 %s",
 		"~~~\n%s\n~~~", "<!-- %s -->", "\n---\n%s", "\n%s\n===", "> %s", "- [x] done%.0s", "  - [x] done%.0s", "1. %s",
+		"## Context\n%s", "## Verification\n- [ ] %s",
 	}
 	for seed := range uint64(3000) {
 		random := rand.New(rand.NewPCG(seed, 0))

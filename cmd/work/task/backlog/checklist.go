@@ -68,7 +68,7 @@ func (c *checklist) read(ln, previous line) error {
 		e := &entry{line: ln, task: outer.task, owner: outer.owner}
 		c.open = append(c.open, e)
 		// Beside headings that are the tasks, a plain list is no more than text.
-		if ln.box != noBox || outer.owner == nil && !c.boxed && len(c.steps) == 0 {
+		if ln.box != noBox || outer.owner == nil && !c.boxed && len(c.steps) == 0 && !c.asides[c.section] {
 			return c.beginTask(e, outer)
 		}
 	}

@@ -62,6 +62,7 @@ type plan struct {
 	*List
 	boxed  bool
 	steps  map[*section]bool
+	asides map[*section]bool // such as "Context", which tell about the work and are none
 	places repeats
 	titles map[string]int
 	bare   map[string]int // how many items have each unnumbered name
@@ -75,9 +76,9 @@ func (l *List) readPlan(text string) error {
 		return err
 	}
 	sections := sectionsOf(lines)
-	p := plan{List: l, boxed: slices.ContainsFunc(lines, isBox), places: repeats{}, titles: map[string]int{}, bare: map[string]int{}}
-	l.isPlan, p.steps = true, stepsAmong(sections, p.boxed)
-	l.sum = fmt.Sprintf("%.12x", sha256.Sum256([]byte(text)))
+	p := plan{List: l, places: repeats{}, titles: map[string]int{}, bare: map[string]int{}}
+	p.choose(sections)
+	l.isPlan, l.sum = true, fmt.Sprintf("%.12x", sha256.Sum256([]byte(text)))
 	if i := slices.IndexFunc(sections, func(s *section) bool { return s.heading.level == 1 }); i > 0 {
 		l.title = nameOf(sections[i].name())
 	}
@@ -115,6 +116,9 @@ func (p *plan) read(s *section) error {
 	for _, child := range s.children {
 		if err := p.read(child); err != nil {
 			return err
+		}
+		if p.asides[child] && !p.asides[s] && !child.hasItems {
+			p.remark(child.heading.number, "%.60q is taken as context: give it a box, or a heading such as \"Step 1\", if it is work", child.heading.words)
 		}
 		s.hasItems, s.hasTasks = s.hasItems || child.hasItems, s.hasTasks || child.hasTasks
 		if !child.hasItems {

@@ -6,43 +6,96 @@ import (
 	"sync"
 )
 
-var stepHeadings = sync.OnceValue(func() (h struct{ task, step, numbered *regexp.Regexp }) {
+var stepHeadings = sync.OnceValue(func() (h struct{ task, step, numbered, checks, aside *regexp.Regexp }) {
 	h.task = regexp.MustCompile(`(?i)^\W*task #?\d`)
 	h.step = regexp.MustCompile(`(?i)^\W*step #?\d`)
 	h.numbered = regexp.MustCompile(`(?i)^\W*(?:(?:phase|stage|part|milestone) )?\d{1,3}\b`)
+	const checks = `(?:verification|validation)(?: plan| steps| checklist)?|test plan|(?:acceptance|success) criteria|definition of done`
+	h.checks = regexp.MustCompile(`(?i)^\PL*(?:` + checks + `)\PL*$`)
+	h.aside = regexp.MustCompile(`(?i)^\PL*(?:` + checks + `|context|background|overview|summary|description|problem|(?:non-)?goals?|why|notes|risks|` +
+		`references|out of scope|(?:\w+ )?files(?: to (?:modify|change|create)\S*| changed| modified)?)\PL*$`)
 	return h
 })
 
-// stepsAmong returns the sections that are each one task. Boxes come before any heading but one such as "Task 3",
-// and so do plain lists, unless there is other text under the headings too.
-func stepsAmong(sections []*section, boxed bool) map[*section]bool {
-	headed := sections[1:]
+// under returns the sections whose heading matches, below the top level, and those within them.
+func under(sections []*section, pattern *regexp.Regexp) map[*section]bool {
+	found := map[*section]bool{}
+	for _, s := range sections {
+		if found[s.parent] || s.heading.level > 1 && pattern.MatchString(s.heading.words) {
+			found[s] = true
+		}
+	}
+	return found
+}
+
+func where(sections []*section, keep func(*section) bool) []*section {
+	return slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return !keep(s) })
+}
+
+// choose settles what the tasks are. Boxes come before any heading but "Task 3", and "Step 3" if it has none.
+// So do plain lists, unless there is other text under the headings too.
+func (p *plan) choose(sections []*section) {
+	h, headed := stepHeadings(), sections[1:]
+	asides, checks := under(sections, h.aside), under(sections, h.checks)
+	isWork := func(s *section) bool { return !asides[s] }
 	named := func(pattern *regexp.Regexp) []*section {
-		return slices.DeleteFunc(slices.Clone(headed), func(s *section) bool { return !pattern.MatchString(s.heading.words) })
+		return where(headed, func(s *section) bool { return pattern.MatchString(s.heading.words) })
 	}
-	steps := named(stepHeadings().task)
-	if len(steps) == 0 && !boxed {
-		if steps = named(stepHeadings().step); len(steps) == 0 {
-			steps = siblings(named(stepHeadings().numbered))
-		}
-		if !slices.ContainsFunc(steps, hasProse) && !slices.ContainsFunc(steps, lacksList) {
-			steps = nil
-		}
-		if all := siblings(headed); steps == nil && slices.ContainsFunc(all, func(s *section) bool { return lacksList(s) && hasProse(s) }) {
-			steps = all
-		}
+	anyHas := func(sections []*section, is func(line) bool) bool {
+		return slices.ContainsFunc(sections, func(s *section) bool { return slices.ContainsFunc(s.lines, is) })
 	}
-	chosen := map[*section]bool{}
+	work, numbered := where(sections, isWork), named(h.step)
+	if len(numbered) == 0 {
+		numbered = where(siblings(named(h.numbered)), isWork)
+	}
+	// Boxes that only check the work do not stand for it, if it is numbered elsewhere.
+	hasNumbers := len(numbered) > 0 || anyHas(work, func(ln line) bool { return ln.ranked })
+	p.boxed = anyHas(where(sections, func(s *section) bool { return !hasNumbers || !checks[s] }), isBox)
+
+	isText := func(s *section) bool { return lacksList(s) && hasProse(s) }
+	steps, outer := named(h.task), siblings(headed)
+	if !anyHas(work, isBullet) && !slices.ContainsFunc(where(outer, isWork), isText) { // there is nothing else
+		asides = nil
+	}
+	switch outer = where(outer, isWork); {
+	case len(steps) > 0:
+	case p.boxed:
+		steps = withoutBox(named(h.step), sections)
+	case slices.ContainsFunc(numbered, hasProse) || slices.ContainsFunc(numbered, lacksList):
+		steps = numbered
+	case len(numbered) == 0 && slices.ContainsFunc(outer, isText):
+		steps = outer
+		fallthrough
+	default:
+		p.asides = asides
+	}
+	p.steps = map[*section]bool{}
 	for _, s := range steps {
-		chosen[s] = true
+		p.steps[s] = true
 	}
-	return chosen
+}
+
+// withoutBox returns the steps that have no box, either under them or elsewhere as "- [ ] Step 3".
+func withoutBox(steps, all []*section) []*section {
+	listed := map[string]bool{}
+	for _, s := range all {
+		for _, ln := range s.lines {
+			if isBox(ln) && stepHeadings().step.MatchString(ln.words) {
+				l, _, _ := cutLabel(ln.words)
+				listed[l.number] = true
+			}
+		}
+	}
+	return where(steps, func(s *section) bool {
+		l, _, _ := cutLabel(s.heading.words)
+		return !listed[l.number] && !slices.ContainsFunc(s.whole(), isBox)
+	})
 }
 
 // siblings returns those of the outermost level that has more than one.
 func siblings(sections []*section) []*section {
 	for level := 1; level <= 6; level++ {
-		if at := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return s.heading.level != level }); len(at) > 1 {
+		if at := where(sections, func(s *section) bool { return s.heading.level == level }); len(at) > 1 {
 			return at
 		}
 	}
