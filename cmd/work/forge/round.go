@@ -91,11 +91,15 @@ func (r *round) takeIn(ctx context.Context, head string) (*revision, error) {
 	if there, err := r.TreeOf(ctx, head); there == tree || err != nil {
 		return nil, err
 	}
-	change, err := r.Commit(ctx, git.Commit{Tree: tree, Parents: []string{known}, Message: "Stand in for the work"})
+	before, err := r.rebased(ctx, known, head)
 	if err != nil {
 		return nil, err
 	}
-	both, err := r.Merge(ctx, known, change, head)
+	change, err := r.Commit(ctx, git.Commit{Tree: tree, Parents: []string{before}, Message: "Stand in for the work"})
+	if err != nil {
+		return nil, err
+	}
+	both, err := r.Merge(ctx, before, change, head)
 	if err != nil || both.Tree == tree {
 		return nil, err
 	}
@@ -112,6 +116,24 @@ func (r *round) takeIn(ctx context.Context, head string) (*revision, error) {
 		revised.Conflicts = both.Conflicts
 	}
 	return revised, err
+}
+
+// rebased returns the changes of known on the commit of the target that head builds on. So what head has only from a
+// merge of the target, or from a rebase, does not count as a change to the pull request.
+func (r *round) rebased(ctx context.Context, known, head string) (string, error) {
+	from, err := r.MergeBase(ctx, known, r.checked.Tip)
+	if err != nil {
+		return "", err
+	}
+	to, err := r.MergeBase(ctx, head, r.checked.Tip)
+	if err != nil || from == to {
+		return known, err
+	}
+	moved, err := r.Merge(ctx, from, known, to) // markers make a conflict of whatever the two sides have settled differently
+	if err != nil {
+		return "", err
+	}
+	return r.Commit(ctx, git.Commit{Tree: moved.Tree, Parents: []string{to}, Message: "Stand in for the pull request"})
 }
 
 func (p proposal) mergeSubject() string { return "Merge " + p.String() }

@@ -1,0 +1,41 @@
+package pulls
+
+import (
+	"strings"
+	"testing"
+
+	"ragtime/cmd/dev/e2e/fakegithub"
+)
+
+// push has a reviewer run a script on a branch, in a clone of their own, and force the outcome onto that branch.
+func (s Shop) push(branch, script string) {
+	s.T.Helper()
+	s.Sh("set -e; [ -d ~/reviewer ] || git clone -q " + fakegithub.URL + " ~/reviewer; cd ~/reviewer; git fetch -q; git checkout -q --detach origin/" + branch +
+		"; " + script + "; git push -qf origin HEAD:refs/heads/" + branch)
+}
+
+// holdRound returns the first pull request to its author, who goes on once ~/proceed is there.
+func (s Shop) holdRound() {
+	s.T.Helper()
+	s.Write("../work", `echo waiting >>~/heard; until [ -e ~/proceed ]; do sleep 0.05; done; `+addLine)
+	s.GitHub.Comment(1, "writer", "More")
+	s.Until("the author is at work", func() bool { return strings.Contains(s.heard(), "waiting") })
+}
+
+func TestWhatAReviewerBringsInFromTheBaseIsNotTheirChange(t *testing.T) {
+	for _, update := range []string{"merge --no-edit", "rebase"} {
+		t.Run(update, func(t *testing.T) {
+			s := newShop(t).up("")
+			first := s.propose("a")
+			pull := s.round(1, func(string) {
+				s.holdRound()
+				s.GitHub.Commit("main", "README", "A bad shop\n")
+				s.push(first.Branch, "git "+update+" origin/main; touch tweak; git add tweak; git commit -qm Tweak")
+				s.GitHub.Commit("main", "README", "A shop\n")
+				s.Write("../proceed", "")
+			})
+			Equal(s, "what it changes", s.GitHub.Git("diff", "--name-only", "main..."+pull.Head), "a.txt\ntweak")
+			Equal(s, "the author's file", s.GitHub.Git("show", pull.Head+":a.txt"), "new\nreview")
+		})
+	}
+}
