@@ -58,12 +58,16 @@ actions:
 
       def why_it_needs_you(task):
           work, round = task["landing"], task["landing"].get("round") or {}
+          record = records.get(task["id"]) or {}
+          memory = record.get("memory") or {}
+          if memory.get("elsewhere"):
+              return "its base was changed to %s, and nothing is pushed to it until that is %s again" % (memory["elsewhere"], work["proposal"]["target"]["branch"])
           if work.get("rounds", 0) > ROUNDS:
               return "it has had %d rounds and needs another. `rt task show %s` says why, and `rt task move %s pending` goes on" % (ROUNDS, task["id"], task["id"])
           if round.get("unchanged"):
               answer = task.get("notes") if hash(str(task.get("notes"))) != round.get("notes") else round.get("answer")
               return "%s changed nothing, and %s" % (task.get("owner", "its author"), "says: " + shorten(answer, 400) if answer else "gave no answer")
-          return in_the_way((records.get(task["id"]) or {}).get("obstacles") or [])
+          return in_the_way(record.get("obstacles") or [])
 
       def show_need(task):
           """What needs the human is in `pr`, in `delay` and in `rt needs`, for as long as it holds."""

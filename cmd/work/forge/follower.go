@@ -23,6 +23,9 @@ type Memory struct {
 	Conflicts bool       `json:"conflicts,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 
+	// Elsewhere is its base, if that is no longer the task's target.
+	Elsewhere string `json:"elsewhere,omitempty"`
+
 	// Withheld says that there may be news which the author could not be given.
 	Withheld bool `json:"withheld,omitempty"`
 }

@@ -99,6 +99,7 @@ type Glance struct {
 	URL            string
 	State, Review  string // as in task.PR
 	Head           string
+	Base           string // the branch that it goes to
 	MergeCommit    string // on the base, once it is merged
 	Mergeable      Mergeable
 	Draft, InQueue bool

@@ -167,6 +167,7 @@ func (l *look) passOn(ctx context.Context, s subject, sight Sight) (err error) {
 		}
 	}
 	now.Memory, now.News = was.See(sight)
+	now.Memory.Elsewhere = s.elsewhere(sight.Glance)
 	now.PR, now.Obstacles = now.Memory.Status(s.PR.Number, sight.Glance), now.Memory.Obstacles
 	now.PR.NeedsYou = s.PR.NeedsYou
 	if now.PR == *s.PR && reflect.DeepEqual(now.Memory, was) && now.Revision == nil && (s.record.Trouble == "" || s.record.Step != stepFollow) {

@@ -71,7 +71,17 @@ type proposal struct {
 }
 
 // listening reports whether the author can be given news. A merge queue would refuse their next push.
-func (s subject) listening(g Glance) bool { return s.State == task.Proposed && !s.Busy() && !g.InQueue }
+func (s subject) listening(g Glance) bool {
+	return s.State == task.Proposed && !s.Busy() && !g.InQueue && s.elsewhere(g) == ""
+}
+
+// elsewhere returns the base of an open pull request, if someone has changed that. A round would merge the target into it.
+func (s subject) elsewhere(g Glance) string {
+	if g.State != task.PROpen || g.Base == s.landing.Proposal.Target.Branch {
+		return ""
+	}
+	return g.Base
+}
 
 // subjects returns those that ask for a step, oldest first.
 func subjects(s *score.Score) (all []subject, err error) {

@@ -32,6 +32,9 @@ func (r *round) findBranch(ctx context.Context, from string) (head string, err e
 	if r.PR.IsOpen() && r.proposal.Target != r.checked.RemoteBranch {
 		return "", fmt.Errorf("its pull request goes to %s, but its target is now %s: close the pull request, or change the target back", r.proposal.Target, r.checked.RemoteBranch)
 	}
+	if base := r.record.Memory.Elsewhere; base != "" {
+		return "", fmt.Errorf("its pull request now goes to %s, so nothing is pushed: change its base back to %s, or close it", base, r.proposal.Target.Branch)
+	}
 	if r.proposal.Head != "" && r.proposal.Target == r.checked.RemoteBranch {
 		return r.FetchPushed(ctx, r.proposal.RemoteBranch)
 	}

@@ -108,7 +108,7 @@ func (s *Server) pull(p *pull) object {
 	}
 	o := object{
 		"__typename": "PullRequest", "id": fmt.Sprint(p.Number), "number": p.Number, "url": url, "state": p.State, "isDraft": p.Draft, "isInMergeQueue": p.InQueue,
-		"headRefOid": p.Head, "headRepository": object{"id": p.Owner}, "mergeCommit": nil, "updatedAt": moment, "reviewDecision": s.decision(p),
+		"headRefOid": p.Head, "baseRefName": p.Base, "headRepository": object{"id": p.Owner}, "mergeCommit": nil, "updatedAt": moment, "reviewDecision": s.decision(p),
 		"reviews": reviews, "comments": comments, "reviewThreads": threads, "totalCommentsCount": len(p.comments) + inline, "statusCheckRollup": s.rollup(p.Head),
 		"baseRef": object{
 			"refUpdateRule": object{"requiredStatusCheckContexts": s.settings.Required}, "rules": ruleset,

@@ -190,6 +190,9 @@ func (s *Server) Dequeue(number int, reason string) {
 // ClosePull closes a pull request without merging it.
 func (s *Server) ClosePull(number int) { s.change(number, func(p *pull) { p.State = "CLOSED" }) }
 
+// Retarget changes a pull request's base.
+func (s *Server) Retarget(number int, base string) { s.change(number, func(p *pull) { p.Base = base }) }
+
 // Merge merges a pull request by "squash" or "merge", and returns the commit, or "" if it conflicts.
 func (s *Server) Merge(number int, method string) (commit string) {
 	s.change(number, func(p *pull) {

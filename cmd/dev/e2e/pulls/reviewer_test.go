@@ -39,3 +39,23 @@ func TestWhatAReviewerBringsInFromTheBaseIsNotTheirChange(t *testing.T) {
 		})
 	}
 }
+
+func TestNothingIsPushedToAPullRequestWhoseBaseWasChanged(t *testing.T) {
+	s := newShop(t).up("")
+	s.GitHub.Git("branch", "release", "main")
+	first := s.propose("a")
+	s.GitHub.Retarget(1, "release")
+	s.needsYou("its base was changed to release")
+	s.GitHub.Retarget(1, "main")
+	s.needsNothing()
+
+	s.holdRound()
+	s.GitHub.Retarget(1, "release")
+	s.GitHub.Commit("main", "unreleased", "x")
+	s.Write("../proceed", "")
+	s.needsYou("now goes to release, so nothing is pushed")
+	Equal(s, "its head", s.GitHub.Pulls()[0].Head, first.Head)
+	s.GitHub.Retarget(1, "main")
+	s.Until("the round is sent", func() bool { s.Run("up"); return s.Task("a").State == "proposed" })
+	s.needsNothing()
+}

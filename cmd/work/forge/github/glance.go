@@ -16,7 +16,7 @@ import (
 const (
 	glanceBatch    = 50
 	glanceFragment = `fragment glance on PullRequest {
-  url state isDraft isInMergeQueue headRefOid mergeable reviewDecision mergeCommit { oid } updatedAt totalCommentsCount
+  url state isDraft isInMergeQueue headRefOid baseRefName mergeable reviewDecision mergeCommit { oid } updatedAt totalCommentsCount
   timelineItems(last: 1, itemTypes: [PULL_REQUEST_REVIEW, ISSUE_COMMENT, REMOVED_FROM_MERGE_QUEUE_EVENT]) { totalCount nodes { ... on Node { id } } }
   statusCheckRollup {
     commit { oid }
@@ -28,11 +28,11 @@ const (
 type commit struct{ OID string }
 
 type glanced struct {
-	URL, State, HeadRefOid, Mergeable, ReviewDecision, UpdatedAt string
-	IsDraft, IsInMergeQueue                                      bool
-	MergeCommit                                                  commit
-	TotalCommentsCount                                           int
-	TimelineItems                                                struct {
+	URL, State, HeadRefOid, BaseRefName, Mergeable, ReviewDecision, UpdatedAt string
+	IsDraft, IsInMergeQueue                                                   bool
+	MergeCommit                                                               commit
+	TotalCommentsCount                                                        int
+	TimelineItems                                                             struct {
 		TotalCount int
 		Nodes      []struct{ ID string }
 	}
@@ -59,7 +59,7 @@ func (g *GitHub) Glance(ctx context.Context, numbers []int) (map[int]forge.Glanc
 		}
 		glance := forge.Glance{
 			URL: pr.URL, State: state, Review: cmp.Or(reviews[pr.ReviewDecision], task.ReviewNone), Head: pr.HeadRefOid, MergeCommit: pr.MergeCommit.OID,
-			Mergeable: mergeable[pr.Mergeable], Draft: pr.IsDraft, InQueue: pr.IsInMergeQueue,
+			Base: pr.BaseRefName, Mergeable: mergeable[pr.Mergeable], Draft: pr.IsDraft, InQueue: pr.IsInMergeQueue,
 			ChecksStamp: stamp(fmt.Sprint(string(pr.StatusCheckRollup), pr.IsInMergeQueue, pr.TimelineItems)),
 		}
 		if len(pr.TimelineItems.Nodes) > 0 || pr.TotalCommentsCount > 0 { // the time alone would miss two changes in one second
