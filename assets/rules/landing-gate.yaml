@@ -63,6 +63,9 @@ actions:
           if came_from == "proposed" and (me or event.vfs_path.startswith(("tasks/done/", "landing/queued/", "landing/review/"))) and not event.vfs_path.startswith("landing/proposed/"):
               reject("task %s has a pull request, and is done when that is merged" % event.id)
 
+          if me and event.by != "human" and came_from == "failed" and (old.get("pr") or {}).get("state") == "closed" and not event.vfs_path.startswith("tasks/failed/"):
+              reject("the pull request of task %s was closed, and only the human takes it up again: take another task" % event.id)
+
           # A new id would part a task from its branch.
           if event.event_type == "vfs-write" and event.vfs_from:
               renamed = tasks().get(event.vfs_from.split("/")[-1].removesuffix(".json")) or {}

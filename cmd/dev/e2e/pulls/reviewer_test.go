@@ -59,3 +59,16 @@ func TestNothingIsPushedToAPullRequestWhoseBaseWasChanged(t *testing.T) {
 	s.Until("the round is sent", func() bool { s.Run("up"); return s.Task("a").State == "proposed" })
 	s.needsNothing()
 }
+
+func TestAnAuthorCannotProposeAgainWhatWasClosedDuringItsRound(t *testing.T) {
+	s := newShop(t).up("")
+	s.propose("a")
+	s.holdRound()
+	s.GitHub.ClosePull(1)
+	s.await("a", "failed #1 closed")
+	s.Write("../proceed", "")
+	s.propose("b") // so the author has tried to hand in the first
+	Equal(s, "the task", s.Task("a").State, "failed")
+	s.needsYou("was closed without being merged")
+	s.Has(s.Run("land", "a"), "pull/3")
+}
