@@ -113,6 +113,15 @@ func (r Repo) FetchPushed(ctx context.Context, b RemoteBranch) (string, error) {
 	return r.fetch(ctx, push, b)
 }
 
+// FetchCommit gets a commit that may be on none of a remote's branches, unless it is here already.
+func (r Repo) FetchCommit(ctx context.Context, remote, commit string) error {
+	if known, err := r.Resolve(ctx, commit); known != "" || err != nil {
+		return err
+	}
+	_, err := r.reach(ctx, "", "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap=", "--end-of-options", remote, commit)
+	return err
+}
+
 func (r Repo) fetch(ctx context.Context, from string, b RemoteBranch) (string, error) {
 	r.asUser = false // git's words are read below, so they must be English
 	for tries := 1; ; tries++ {

@@ -157,6 +157,11 @@ func (l *look) passOn(ctx context.Context, s subject, sight Sight) (err error) {
 		if err != nil || head != sight.Head { // the forge has yet to notice a push
 			return err
 		}
+		if kept, err := holds(ctx, l.git, head, proposal.Head); err != nil {
+			return err
+		} else if !kept {
+			s.landing.Proposal.Dropped = cmp.Or(proposal.Dropped, proposal.Head)
+		}
 		if now.Revision, err = goOnFrom(ctx, l.git, s, head, head); err != nil && !errors.Is(err, errBranchInUse) { // else the next round takes it in
 			return err
 		}

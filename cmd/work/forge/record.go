@@ -68,6 +68,8 @@ type proposal struct {
 	Target git.RemoteBranch `json:"target"`
 	Head   string           `json:"head"` // the branch, as far as the task's work has all that is on it
 	Sent   string           `json:"sent"` // the task's commit that Head stands for
+	// Dropped is an earlier Head, with changes that a force push has since taken off the branch. The next round clears it.
+	Dropped string `json:"dropped,omitempty"`
 }
 
 // listening reports whether the author can be given news. A merge queue would refuse their next push.

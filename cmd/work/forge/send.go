@@ -80,7 +80,7 @@ func (p *project) send(ctx context.Context, repo *worktree.Project, s subject) e
 		}
 	}
 	result.Unchanged = s.PR.IsOpen() && commit == s.landing.Proposal.Head
-	r.proposal.Head, r.proposal.Sent = commit, s.Commit
+	r.proposal.Head, r.proposal.Sent, r.proposal.Dropped = commit, s.Commit, ""
 	result.Proposal = &r.proposal
 	if err := tell(p.Project, "pr-pushed", result, nil); err != nil || s.PR.IsOpen() {
 		return err

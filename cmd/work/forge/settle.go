@@ -73,17 +73,48 @@ func contains(ctx context.Context, repo git.Repo, tip, commit string) (bool, err
 	return repo.IsAncestor(ctx, commit, tip)
 }
 
-// isMergedWhole is false if the pull request was merged while a round was under way.
-func isMergedWhole(ctx context.Context, repo git.Repo, s subject) (bool, error) {
-	proposal, merge := s.landing.Proposal, s.landing.Merged
-	pushedLate, err := contains(ctx, repo, proposal.Head, merge.Head)
-	if err != nil || s.Commit == proposal.Sent && (!pushedLate || merge.Head == proposal.Head) {
+// holds reports whether a commit has all the changes of one that was pushed, if only as a copy.
+func holds(ctx context.Context, repo git.Repo, commit, pushed string) (bool, error) {
+	if known, err := repo.Resolve(ctx, pushed); known == "" { // git has pruned it, so there is nothing to keep
 		return true, err
 	}
-	with, err := repo.Merge(ctx, s.Landing.Base, s.Commit, merge.Commit)
+	base, err := repo.MergeBase(ctx, pushed, commit)
 	if err != nil {
 		return false, err
 	}
-	tree, err := repo.TreeOf(ctx, merge.Commit)
+	return hasChanges(ctx, repo, commit, base, pushed)
+}
+
+// hasChanges reports whether the changes from base to work would add nothing to a commit.
+func hasChanges(ctx context.Context, repo git.Repo, commit, base, work string) (bool, error) {
+	with, err := repo.Merge(ctx, base, work, commit)
+	if err != nil {
+		return false, err
+	}
+	tree, err := repo.TreeOf(ctx, commit)
 	return with.Conflicts == nil && with.Tree == tree, err
+}
+
+// isMergedWhole is false if the pull request was merged while a round was under way, or after a force push took work
+// off it. The task's branch then has that work.
+func isMergedWhole(ctx context.Context, repo git.Repo, s subject) (whole bool, err error) {
+	proposal, merge := s.landing.Proposal, s.landing.Merged
+	// The forge may have deleted the branch. Without its last commit, the changes alone decide.
+	if s.Commit == proposal.Sent && repo.FetchCommit(ctx, proposal.Target.Remote, merge.Head) == nil {
+		whole, err = contains(ctx, repo, merge.Head, proposal.Head)
+	}
+	if !whole && err == nil {
+		whole, err = hasChanges(ctx, repo, merge.Commit, s.Landing.Base, s.Commit)
+	}
+	if !whole || err != nil || proposal.Dropped == "" {
+		return whole, err
+	}
+	if whole, err = holds(ctx, repo, merge.Commit, proposal.Dropped); whole || err != nil {
+		return whole, err
+	}
+	ref, err := repo.Ref(ctx, work.BranchOf(s.ID))
+	if err != nil || ref.Checkout != "" || ref.Commit != "" && ref.Commit != s.Commit {
+		return false, err
+	}
+	return false, repo.UpdateRefs(ctx, "ragtime: not merged", git.RefUpdate{Ref: git.Heads + work.BranchOf(s.ID), From: ref.Commit, To: proposal.Dropped})
 }

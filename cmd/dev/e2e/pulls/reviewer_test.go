@@ -72,3 +72,39 @@ func TestAnAuthorCannotProposeAgainWhatWasClosedDuringItsRound(t *testing.T) {
 	s.needsYou("was closed without being merged")
 	s.Has(s.Run("land", "a"), "pull/3")
 }
+
+func TestAMergeAfterAForcePushKeepsTheWorkThatItLacks(t *testing.T) {
+	const stale, rebase = "git reset -q --hard HEAD^; ", "git rebase -q origin/main"
+	for name, c := range map[string]struct {
+		script     string
+		seen, lost bool
+	}{
+		"stale":        {script: stale + rebase, lost: true},
+		"stale, seen":  {script: stale + rebase, lost: true, seen: true},
+		"whole, seen":  {script: rebase, seen: true},
+		"a suggestion": {script: "echo better >a.txt; git commit -qam Better"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t).up("")
+			s.propose("a")
+			pull := s.round(1, func(string) { s.GitHub.Comment(1, "writer", "More") })
+			s.Run("stop")
+			s.GitHub.Commit("main", "moved", "x")
+			s.push(pull.Branch, c.script)
+			if head := s.GitHub.Pulls()[0].Head; c.seen {
+				s.Run("up")
+				s.Until("the task has the push", func() bool { return strings.Contains(s.Run("task", "show", "a", "--json"), head) })
+			}
+			s.GitHub.Merge(1, "squash")
+			s.GitHub.Git("update-ref", "-d", "refs/heads/"+pull.Branch)
+			s.Run("up")
+			s.await("a", "done #1 merged")
+			if c.lost {
+				s.needsYou("stays on the branch rt/task/a")
+				Equal(s, "the work", s.Sh("git show rt/task/a:a.txt"), "new\nreview")
+			} else {
+				Equal(s, "what needs the human, and the task's branch", s.needs()+s.Sh("git branch --list rt/task/a"), "")
+			}
+		})
+	}
+}
