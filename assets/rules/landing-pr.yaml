@@ -67,7 +67,10 @@ actions:
           if round.get("unchanged"):
               answer = task.get("notes") if hash(str(task.get("notes"))) != round.get("notes") else round.get("answer")
               return "%s changed nothing, and %s" % (task.get("owner", "its author"), "says: " + shorten(answer, 400) if answer else "gave no answer")
-          return in_the_way(record.get("obstacles") or [])
+          # The author hears of each once for a head, so what goes wrong there again is the human's.
+          wrong = "its checks fail" if task["pr"]["checks"] == "failed" else "it conflicts" if task["pr"].get("conflicts") else None
+          again = wrong + " on a commit that its author has been told about already" if wrong and not memory.get("withheld") else None
+          return in_the_way(record.get("obstacles") or []) or again
 
       def show_need(task):
           """What needs the human is in `pr`, in `delay` and in `rt needs`, for as long as it holds."""

@@ -32,6 +32,7 @@ func TestAFailureIsToldOnceThroughFlapsAndRestarts(t *testing.T) {
 	s.Sh("rt stop; rt up")
 	s.GitHub.Check(pull.Head, failure("want 3"))
 	s.await("a", "proposed #1 CI failed")
+	s.needsYou("its checks fail on a commit that its author has been told about already")
 	s.looked()
 	Equal(s, "returns, and tries lost", fmt.Sprint(strings.Count(s.heard(), "== a ci"), s.Task("a").Attempts), "1 1")
 }
