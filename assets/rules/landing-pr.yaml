@@ -64,6 +64,8 @@ actions:
               return "its base was changed to %s, and nothing is pushed to it until that is %s again" % (memory["elsewhere"], work["proposal"]["target"]["branch"])
           if work.get("rounds", 0) > ROUNDS:
               return "it has had %d rounds and needs another. `rt task show %s` says why, and `rt task move %s pending` goes on" % (ROUNDS, task["id"], task["id"])
+          if (task.get("diffstat") or {}).get("files") == 0:
+              return "it has no changes left, so there is nothing to merge"
           if round.get("unchanged"):
               answer = task.get("notes") if hash(str(task.get("notes"))) != round.get("notes") else round.get("answer")
               return "%s changed nothing, and %s" % (task.get("owner", "its author"), "says: " + shorten(answer, 400) if answer else "gave no answer")

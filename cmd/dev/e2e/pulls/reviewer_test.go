@@ -108,3 +108,14 @@ func TestAMergeAfterAForcePushKeepsTheWorkThatItLacks(t *testing.T) {
 		})
 	}
 }
+
+func TestAPullRequestWithNoChangesLeftNeedsTheHuman(t *testing.T) {
+	s := newShop(t).up("")
+	s.propose("a")
+	s.Write("../work", "rm a.txt")
+	s.round(1, func(string) { s.GitHub.Comment(1, "writer", "Do not add that") })
+	s.needsYou("it has no changes left")
+	s.Write("../work", addLine)
+	s.round(1, func(string) { s.Run("task", "return", "a", "Add it after all") })
+	s.needsNothing()
+}
