@@ -10,20 +10,24 @@ import (
 	"ragtime/cmd/work/task"
 )
 
-// BeforeLanding is the forge's part in the human's `rt land`. For work with an open pull request it asks at once how that
+// BeforeLanding is the forge's part in the human's `rt land`. For work with a pull request it asks at once how that
 // stands. It returns the task's id if nothing is left to hand in, and else keeps w up to date.
 func (s *Service) BeforeLanding(ctx context.Context, by work.Caller, w *work.Work, req work.LandRequest) (id string, err error) {
 	was, err := s.proposedFrom(w)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case was.ID == "" && req.PR && w.Repo != nil:
-		return "", s.project(w.Project).canPropose(ctx, w)
-	case was.ID == "":
+	}
+	var found outcome
+	if was.ID != "" {
+		found, err = s.project(w.Project).look(ctx, was.ID)
+	}
+	if !was.PR.IsOpen() && found.read == nil { // it has none, or that is still closed for all that can be told
+		if req.PR && w.Repo != nil {
+			return "", s.project(w.Project).canPropose(ctx, w)
+		}
 		return "", nil
 	}
 	p := s.project(w.Project)
-	found, err := p.look(ctx, was.ID)
 	if err == nil && found.unsure { // the first question has set the forge working on it
 		_, err = p.look(ctx, was.ID)
 	}
@@ -52,15 +56,15 @@ func (s *Service) BeforeLanding(ctx context.Context, by work.Caller, w *work.Wor
 	return now.ID, nil
 }
 
-// proposedFrom returns the task that has an open pull request for some work, or a zero one.
-func (s *Service) proposedFrom(w *work.Work) (subject, error) {
-	all, err := subjects(s.work.Score)
+// proposedFrom returns the task that has an open pull request for some work, or else a closed one. It may be zero.
+func (s *Service) proposedFrom(w *work.Work) (found subject, err error) {
+	all, err := subjectsWhere(s.work.Score, nil)
 	for _, one := range all {
-		if one.PR.IsOpen() && (w.Task != nil && w.Task.ID == one.ID || w.Task == nil && w.Worktree != nil && w.Worktree.Top == one.Landing.Outside) {
-			return one, nil
+		if one.PR.IsUnmerged() && !found.PR.IsOpen() && (w.Task != nil && w.Task.ID == one.ID || w.Task == nil && w.Worktree != nil && w.Worktree.Top == one.Landing.Outside) {
+			found, err = one, nil
 		}
 	}
-	return subject{}, err
+	return found, err
 }
 
 // hasNewWork is false where handing the work in would only take a round from its author before they have begun it.

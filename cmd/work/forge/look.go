@@ -57,7 +57,7 @@ type outcome struct {
 	unsure bool     // the forge did not yet know whether one conflicts
 }
 
-// look asks about the open pull requests of some tasks, and passes on what is new.
+// look asks about the unmerged pull requests of some tasks, and passes on what is new.
 func (p *project) look(ctx context.Context, ids ...string) (found outcome, failed error) {
 	p.looking.Lock()
 	defer p.looking.Unlock()
@@ -70,7 +70,7 @@ func (p *project) look(ctx context.Context, ids ...string) (found outcome, faile
 	byRemote := map[string]map[int]subject{}
 	for _, id := range ids {
 		s, err := subjectByID(p.service.work.Score, id)
-		if failed = cmp.Or(failed, err); err != nil || !s.PR.IsOpen() || s.Landing == nil {
+		if failed = cmp.Or(failed, err); err != nil || !s.PR.IsUnmerged() || s.Landing == nil {
 			continue
 		}
 		remote := s.landing.Proposal.Target.Remote
@@ -99,6 +99,10 @@ type look struct {
 
 func (l *look) at(ctx context.Context, subjects map[int]subject) error {
 	glances, failed := l.forge.Glance(ctx, slices.Sorted(maps.Keys(subjects)))
+	// One that was closed may have been reopened. Sending finds that by itself, unless it is merged or goes elsewhere.
+	maps.DeleteFunc(glances, func(n int, g Glance) bool {
+		return !subjects[n].PR.IsOpen() && g.State != task.PRMerged && subjects[n].elsewhere(g) == ""
+	})
 	numbers := slices.Sorted(maps.Keys(glances))
 	changed := slices.DeleteFunc(slices.Clone(numbers), func(n int) bool {
 		checks, _ := subjects[n].record.Memory.Wants(glances[n], subjects[n].listening(glances[n]))

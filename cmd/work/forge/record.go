@@ -86,8 +86,12 @@ func (s subject) elsewhere(g Glance) string {
 }
 
 // subjects returns those that ask for a step, oldest first.
-func subjects(s *score.Score) (all []subject, err error) {
-	records, err := s.Query(table, score.Query{Where: score.Filter{"step": []any{stepSend, stepFollow, stepSettle}}})
+func subjects(s *score.Score) ([]subject, error) {
+	return subjectsWhere(s, score.Filter{"step": []any{stepSend, stepFollow, stepSettle}})
+}
+
+func subjectsWhere(s *score.Score, where score.Filter) (all []subject, err error) {
+	records, err := s.Query(table, score.Query{Where: where})
 	for _, r := range records {
 		one, unread := subjectOf(s, r)
 		if err = errors.Join(err, unread); unread == nil && one.Landing != nil {

@@ -30,15 +30,18 @@ func (p *project) send(ctx context.Context, repo *worktree.Project, s subject) e
 	if err != nil {
 		return err
 	}
-	if s.PR.IsOpen() { // nothing may be added to one that has ended meanwhile
-		if _, err := p.look(ctx, s.ID); err != nil {
+	if s.PR.IsUnmerged() { // nothing may be added to one that has ended meanwhile
+		if _, err := p.look(ctx, s.ID); err != nil && s.PR.IsOpen() { // a closed one may be gone for good
 			return err
 		}
 		if s, err = subjectByID(p.service.work.Score, s.ID); err != nil || s.record.Step != stepSend {
 			return err
 		}
-	} else if err := p.checkNeeds(ctx, repo, s.Task, s.landing.Checked.RemoteBranch); err != nil {
-		return err
+	}
+	if !s.PR.IsOpen() {
+		if err := p.checkNeeds(ctx, repo, s.Task, s.landing.Checked.RemoteBranch); err != nil {
+			return err
+		}
 	}
 	r := round{Repo: repo.Git, subject: s, checked: s.landing.Checked, proposal: s.landing.Proposal}
 	f, err := p.forge(ctx, repo.Git, r.checked.Remote)

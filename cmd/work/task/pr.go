@@ -54,6 +54,9 @@ func prOf(value any) *PR {
 // IsOpen reports whether there is a pull request, and it has not ended.
 func (p *PR) IsOpen() bool { return p != nil && p.State == PROpen }
 
+// IsUnmerged reports whether there is a pull request, and it is open or closed.
+func (p *PR) IsUnmerged() bool { return p != nil && p.State != PRMerged }
+
 // Status is the number and what it waits for, as in "#412 CI failed". It is "" for no pull request.
 func (p *PR) Status() string {
 	if p == nil {

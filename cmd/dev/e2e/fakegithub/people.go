@@ -190,6 +190,9 @@ func (s *Server) Dequeue(number int, reason string) {
 // ClosePull closes a pull request without merging it.
 func (s *Server) ClosePull(number int) { s.change(number, func(p *pull) { p.State = "CLOSED" }) }
 
+// Reopen opens a closed pull request again.
+func (s *Server) Reopen(number int) { s.change(number, func(p *pull) { p.State = "OPEN" }) }
+
 // Retarget changes a pull request's base.
 func (s *Server) Retarget(number int, base string) { s.change(number, func(p *pull) { p.Base = base }) }
 

@@ -119,3 +119,24 @@ func TestAPullRequestWithNoChangesLeftNeedsTheHuman(t *testing.T) {
 	s.round(1, func(string) { s.Run("task", "return", "a", "Add it after all") })
 	s.needsNothing()
 }
+
+func TestLandingFindsThatAClosedPullRequestWasReopenedOrMerged(t *testing.T) {
+	s := newShop(t).up("")
+	pull := s.propose("a")
+	reopen := func() {
+		s.GitHub.ClosePull(1)
+		s.await("a", "failed #1 closed")
+		s.GitHub.Reopen(1)
+	}
+	reopen()
+	s.Has(s.Run("land", "a"), "pull/1")
+	s.needsNothing()
+
+	reopen()
+	s.GitHub.Commit(pull.Branch, "a.txt", "better\n")
+	merged := s.GitHub.Merge(1, "squash")
+	s.Run("land", "a")
+	Equal(s, "landed", s.await("a", "done #1 merged").Landed, merged)
+	Equal(s, "the branches that are left", s.GitHub.Git("branch")+s.Sh("git branch --list rt/task/a"), "* main")
+	s.needsNothing()
+}
