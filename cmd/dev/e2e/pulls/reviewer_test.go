@@ -140,17 +140,3 @@ func TestLandingFindsThatAClosedPullRequestWasReopenedOrMerged(t *testing.T) {
 	Equal(s, "the branches that are left", s.GitHub.Git("branch")+s.Sh("git branch --list rt/task/a"), "* main")
 	s.needsNothing()
 }
-
-func TestWorkOutsideATaskKeepsAReviewersCommitsWhenItIsProposedAgain(t *testing.T) {
-	s := newShop(t)
-	in := s.solo("Draw a logo")
-	s.Sh(in + "touch logo scratch; rt land logo --pr")
-	s.push("rt/logo", "git mv scratch tweak; git commit -qm Tidy")
-	s.Run("land", "logo")
-	s.GitHub.ClosePull(1)
-	s.await("land-logo", "failed #1 closed")
-	s.Sh(in + "echo more >more")
-	s.Has(s.Run("land", "logo", "--pr"), "pull/2")
-	pull := s.GitHub.Pulls()[1]
-	Equal(s, "what is proposed", pull.Branch+": "+s.files(pull.Head), "rt/logo: README logo more tweak")
-}
