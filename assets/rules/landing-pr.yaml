@@ -221,7 +221,7 @@ actions:
           for note in db.table("review_notes").query(where={"for": task["id"], "state": "sent"}):
               db.table("review_notes").delete(note["id"])
           if args.get("kept_on"):
-              tell_human(task, "%s was merged without its author's latest work, which stays on the branch %s" % (label(task), args["kept_on"]))
+              tell_human(task, "%s was merged without its author's latest work as they wrote it. That stays on the branch %s" % (label(task), args["kept_on"]))
 
       # Trouble is no task's fault. It is told once, however many tasks have it and however often it is tried.
 

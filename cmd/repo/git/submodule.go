@@ -154,7 +154,11 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 		work, err := r.stranded(ctx, findings{gitlinks: []string{c.Path}}, "", "")
 		if sub, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
 			aside := r.aside(c.Path)
-			if err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside)); err == nil {
+			err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside))
+			if errors.Is(err, syscall.EXDEV) { // git has all but its ignored files
+				err = os.RemoveAll(sub.Dir)
+			}
+			if err == nil {
 				err = os.Mkdir(sub.Dir, 0o777) // without it, git would take the submodule for deleted
 			}
 		}

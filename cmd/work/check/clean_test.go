@@ -86,14 +86,14 @@ func TestSetupRunsAgainOnlyWhenWhatItReadsHasChanged(t *testing.T) {
 
 func TestSetupRunsAgainWhenAFileThatItNamesOrALockHasChanged(t *testing.T) {
 	w := newWorld(t, work.Settings{Setup: "echo setup ran; cp .env.example .env; make -s deps"})
-	head := w.commit(`printf 'V = 1\nF = listed\ndeps: need.txt\n\techo $(V) $$(cat .env $< $(F) *.sql pixi*) >deps\n' >Makefile
+	head := w.commit(`printf 'V = $(W)\nW = 1\nF = listed\ndeps: need.txt\n\techo $(V) $$(cat .env $< $(F) *.sql pixi*) >deps\n' >Makefile
 		echo 1 | tee .env.example need.txt listed a.sql >pixi.lock`)
-	for _, change := range []string{"echo 'V = 2' >>Makefile", "echo 2 >.env.example", "echo 2 >need.txt", "echo 2 >listed", "echo 2 >b.sql", "echo 2 >pixi.lock"} {
+	for _, change := range []string{"echo 'W = 2' >>Makefile", "echo 2 >.env.example", "echo 2 >need.txt", "echo 2 >listed", "echo 2 >b.sql", "echo 2 >pixi.lock"} {
 		w.expect(check.Passed, head, "grep '1 1 1 1 1 1' deps")
 		w.expect(check.Passed, w.propose(change), "grep 2 deps", "setup ran")
 	}
 	w.expect(check.Passed, head, "true")
-	if log := w.expect(check.Passed, w.propose("echo docs: >>Makefile"), "true"); strings.Contains(log, "setup ran") {
+	if log := w.expect(check.Passed, w.propose(`printf ".PHONY: docs\ndocs:\n\techo\n" >>Makefile`), "true"); strings.Contains(log, "setup ran") {
 		t.Errorf("setup ran for a target that it does not use:\n%s", log)
 	}
 }

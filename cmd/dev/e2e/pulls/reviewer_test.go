@@ -94,6 +94,7 @@ func TestAMergeAfterAForcePushKeepsTheWorkThatItLacks(t *testing.T) {
 			if head := s.GitHub.Pulls()[0].Head; c.seen {
 				s.Run("up")
 				s.Until("the task has the push", func() bool { return strings.Contains(s.Run("task", "show", "a", "--json"), head) })
+				s.Run("stop")
 			}
 			s.GitHub.Merge(1, "squash")
 			s.GitHub.Git("update-ref", "-d", "refs/heads/"+pull.Branch)

@@ -268,6 +268,9 @@ func (f *finder) targets(dir string, args []string, files ...string) {
 	}
 	file := path.Join(dir, files[found])
 	m := parseMakefile(f.read(file))
+	if f.everyWord {
+		f.part(judge{file, "what any target may use"}, m.shared)
+	}
 	if args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return m.recipes[word] == "" && m.needs[word] == nil }); len(args) == 0 {
 		args = []string{m.first}
 	}
@@ -295,6 +298,7 @@ type makefile struct {
 	recipes   map[string]string
 	variables map[string]string // the lines that set each
 	special   string            // the lines that change what every recipe means
+	shared    string            // all lines but those of targets with plain names
 }
 
 func parseMakefile(text string) makefile {
@@ -304,12 +308,15 @@ func parseMakefile(text string) makefile {
 	for line := range strings.Lines(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r\n", "\n").Replace(text)) {
 		line = strings.TrimRight(line, "\n") + "\n"
 		targets, rest, isRule := strings.Cut(line, ":")
+		inRule := false
 		switch set := assignment.FindStringSubmatch(line); {
 		case strings.TrimSpace(line) == "" || strings.TrimSpace(line)[0] == '#':
+			continue
 		case line[0] == '\t' || line[0] == ' ':
 			for _, name := range current {
 				m.recipes[name] += line
 			}
+			inRule = line[0] == '\t'
 		case strings.HasPrefix(line, ".IGNORE"), set != nil && slices.Contains([]string{"SHELL", ".SHELLFLAGS", "MAKEFLAGS", ".DEFAULT_GOAL"}, set[1]):
 			m.special += line
 		case set != nil:
@@ -317,13 +324,16 @@ func parseMakefile(text string) makefile {
 		case isRule:
 			rest, _, _ = strings.Cut(rest, "#")
 			needs, recipe, _ := strings.Cut(strings.TrimLeft(rest, ":"), ";")
-			current = strings.Fields(targets)
+			current, inRule = strings.Fields(targets), true
 			for _, name := range current {
 				m.needs[name], m.recipes[name] = append(append([]string{}, m.needs[name]...), strings.Fields(needs)...), m.recipes[name]+recipe
 				if m.first == "" && name[0] != '.' && !strings.Contains(name, "%") {
 					m.first = name
 				}
 			}
+		}
+		if !inRule || slices.ContainsFunc(current, func(name string) bool { return strings.ContainsAny(name, "%$") || name[0] == '.' && name != ".PHONY" }) {
+			m.shared += line
 		}
 	}
 	return m

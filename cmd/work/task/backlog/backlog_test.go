@@ -113,6 +113,10 @@ finished 0, unboxed 0`,
 		`4 Cache {"context":"## Context\nSlow.\n## Files to modify\n- a.go","section":"Changes"}` + "\nfinished 0, unboxed 0",
 	},
 	"unless there is nothing else": {"## Notes\n- A", "2 A {\"section\":\"Notes\"}\nfinished 0, unboxed 0"},
+	"a step with a number is no aside": {
+		"## 1. Validation\nOne.\n## 2. Upload files\nTwo.",
+		"1 1. Validation {\"body\":\"One.\"}\n3 2. Upload files {\"body\":\"Two.\"}\nfinished 0, unboxed 0",
+	},
 	"a step that has its box elsewhere is no second task": {
 		"- [ ] Step 1\n## Step 1\nOne.", "1 Step 1 {\"context\":\"## Step 1\\nOne.\"}\nfinished 0, unboxed 0",
 	},
@@ -197,6 +201,7 @@ func TestADependencyIsLinkedOrNamed(t *testing.T) {
 		boxes + "\n  Depends on:\n  - T001\n  - T002":             {"1", `"T002"`},
 		boxes + "\n  ~~~\n  depends on T001\n  ~~~":               {"", ""},
 		boxes + " (depends on Python 3.12)":                       {"", ""},
+		"- [ ] 1.1 A\n  - [ ] Last (depends on 1.1)":              {"", ""},
 		steps + " (depends on Task 1)":                            {"1", ""},
 		steps + "\n**Depends on:** Tasks 1 and 3":                 {"1 3", ""},
 		steps + "\nDepends on: none\nBlocks: Task 1, Task 2":      {"", ""},

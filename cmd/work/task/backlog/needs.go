@@ -124,12 +124,22 @@ func (p *plan) link() {
 		next := 0
 		for _, span := range spans {
 			for next = max(next, from(span[0])); next < len(p.Items) && p.Items[next].Line <= span[1]; next++ {
-				if next != i {
+				if next != i && !item.isWithin(p.Items[next]) {
 					item.Needs = append(item.Needs, p.Items[next])
 				}
 			}
 		}
 	}
+}
+
+// isWithin reports whether it is a part of another item, which therefore waits for it.
+func (item *Item) isWithin(other *Item) bool {
+	for e := item.parent; e != nil; e = e.parent {
+		if e.item == other {
+			return true
+		}
+	}
+	return false
 }
 
 // prose is the title and the body, less its code.
