@@ -112,9 +112,8 @@ func TestARenumberedPlanAddsOnlyWhatIsNew(t *testing.T) {
 	r.Write("plan.md", "## 1. Build\n- [ ] 1.1 API\n- [ ] 1.2 UI (depends on 1.1)\n- [ ] 1.3 Test\n")
 	r.Run("task", "import", "plan.md")
 	r.Write("plan.md", "## 2. Build\n- [ ] 2.1 Schema\n- [ ] 2.2 API\n- [ ] 2.3 UI (depends on 2.2)\n- [ ] 2.4 Docs (depends on 2.2)\n")
-	again := r.Exec("", "rt", "task", "import", "plan.md")
-	equal(t, "ids", again.Stdout, "2-1-schema\n2-4-docs-depends-on-2-2\n")
-	contains(t, again.Stderr, `plan.md:3: "2.2 API" is skipped`)
+	r.Fails(1, `plan.md:3: "2.2 API" was imported with another number`, "task", "import", "plan.md") // as "Q2 report" is after "Q1 report"
+	equal(t, "ids", r.Run("task", "import", "plan.md", "--plan", "same"), "2-1-schema\n2-4-docs-depends-on-2-2")
 	contains(t, r.Run("task", "show", "2-4-docs-depends-on-2-2"), "waiting on 1-1-api")
 	r.Write("plan.md", "## 1. Build\n- [ ] 1.2 Test\n- [ ] 1.3 Test\n")
 	equal(t, "ids where only the label tells items apart", r.Run("task", "import", "plan.md"), "1-2-test")

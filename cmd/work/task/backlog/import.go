@@ -104,13 +104,10 @@ func (run *importing) changed(list *List, item *Item, was past) (past, error) {
 		run.renamed[item] = list
 	case was.title != "" && list.title != "" && was.title != list.title:
 		return was, list.errorf(item.Line, "%.60q was imported when this file's title was %.60q: %s", item.Title, was.title, ask)
-	case was.renumbered: // the number may be more than a label, as in "3.12 support"
-		run.renamed[item] = list
-		list.remark(item.Line, "%.60q is skipped, since it was imported with other numbers: reword it if it is another task", item.Title)
 	case was.moved && was.sum == "": // format 2 read headings otherwise, so the file may be as it was
 		list.remark(item.Line, "%.60q is skipped, since it was imported under another heading: add --plan %s if this is another plan", item.Title, NewPlan)
 	case was.moved:
-		return was, list.errorf(item.Line, "%.60q was imported under another heading or item: %s", item.Title, ask)
+		return was, list.errorf(item.Line, "%.60q was imported with another number, heading or outer item: %s", item.Title, ask)
 	}
 	return was, nil
 }

@@ -86,8 +86,7 @@ type past struct {
 	known      bool
 	id         string // of its task, if that is still there
 	title, sum string // that its plan had then; format 2 has neither
-	renumbered bool   // it had another label, or its heading had
-	moved      bool   // only its words are known, and not its place in the plan
+	moved      bool   // only its words are known, and not its number or its place in the plan
 }
 
 func (l ledger) earlier(list *List, item *Item) (was past, err error) {
@@ -109,7 +108,6 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 		}
 		exact := len(keys)
 		keys = append(keys, unnumberedKeys(root, &then, item)...)
-		placed := len(keys)
 		if list.Path != "" && item.nameInFile != "" {
 			keys = append(keys, keyOf(root, then.Path, item.nameInFile))
 		}
@@ -122,9 +120,7 @@ func (l ledger) earlier(list *List, item *Item) (was past, err error) {
 				continue
 			}
 			found := past{known: true, id: note.Data.Text("task"), title: note.Data.Text("title"), sum: note.Data.Text("sum")}
-			if !was.known {
-				found.renumbered, found.moved = exact <= i && i < placed, i == placed
-			}
+			found.moved = !was.known && i >= exact
 			if made, err := l.batch.Get(score.Key{Table: task.Table, ID: found.id}); err != nil || made != nil {
 				return found, err
 			}
