@@ -78,8 +78,8 @@ func TestCopyingInARealXterm(t *testing.T) {
 	})
 	await(t, selection("primary"), "naïve 日本")
 
-	r.Sh("printf elsewhere | xclip -selection primary >/dev/null 2>&1")
-	await(t, selection("primary"), "elsewhere")
-	r.Sh("xdotool click 2")
-	rig.Matches(t, "elsewhere", received)
+	rig.Matches(t, "elsewhere", func() string { // the copy of a repeated drag may yet take the selection back
+		r.Sh("printf elsewhere | xclip -selection primary >/dev/null 2>&1; xdotool click 2")
+		return received()
+	})
 }
