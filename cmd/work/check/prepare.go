@@ -48,7 +48,7 @@ func (r *run) saveProvision(p provision) error {
 type listing struct {
 	commit    string
 	files     map[string]git.Entry
-	manifests map[string]string // what says what setup installs, each with a text that changes when it does
+	manifests map[string]string // all that setup depends on, each with a text that changes when it does
 	tools     []string
 }
 
