@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,13 +14,12 @@ import (
 // foldedIn says so if the work has the changes of others' commits, though not the commits. A merge and then
 // `git reset --soft`, by which an agent squashes its history, makes just that.
 func (d *draft) foldedIn(ctx context.Context, r Revision, h *history) ([]string, error) {
-	var resetFrom []string
-	for i, move := range h.moves {
-		if i > 0 && strings.HasPrefix(move.Reason, "reset: moving") {
-			resetFrom = append(resetFrom, h.moves[i-1].Commit)
+	dropped := map[string]bool{} // by a reset. With an amended commit goes the one that it was made from
+	for i, move := range slices.Backward(h.moves) {
+		if i > 0 && (strings.HasPrefix(move.Reason, "reset: moving") || strings.HasPrefix(move.Reason, "commit (amend)") && dropped[move.Commit]) {
+			maps.Copy(dropped, h.reach(h.moves[i-1].Commit))
 		}
 	}
-	dropped := h.reach(resetFrom...)
 	suspects := slices.DeleteFunc(slices.Clone(h.commits), func(c git.Logged) bool {
 		return !dropped[c.ID] || h.inWork[c.ID] || h.before[c.ID] || h.isOwn(c.ID) || len(c.Parents) != 1 || strings.HasPrefix(c.Subject, savedPrefix) || c.Subject == keptOutside
 	})

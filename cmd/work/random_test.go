@@ -362,6 +362,7 @@ func TestHistoriesThatASearchHasFound(t *testing.T) {
 		"a provided file in a commit that was left on a branch":              10354,
 		"an amend of someone else's commit, left on a branch":                11362,
 		"a reset to before its beginning, and then to a main that has moved": 11852,
+		"an amend of someone else's commit, and then a squash":               14001,
 	} {
 		t.Run(what, func(t *testing.T) { newHistory(t, seed).run() })
 	}
