@@ -39,7 +39,7 @@ func (p *Pane) start(argv []string, dir string, inherited []string, ready func()
 	m.emit(Event{Kind: Started, Pane: p})
 	p.follow()
 	if m.isClosing() { // Close may have looked for processes too early to see this one
-		return cmp.Or(pty.End(0, p.tree()), errStopping)
+		return cmp.Or(pty.End(killGrace, p.tree()), errStopping)
 	}
 	return nil
 }

@@ -176,7 +176,7 @@ func (m *Mux) ApplySettings() {
 	}
 }
 
-// killGrace is how long a process has to end by itself before it is killed.
+// killGrace is how long a process has to end on one signal before it gets the next.
 const killGrace = time.Second
 
 // Close stores the panes as they are, for Restore, and then ends every process

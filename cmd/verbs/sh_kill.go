@@ -17,7 +17,7 @@ type shKillArgs struct {
 func init() {
 	declare(command.Spec{
 		Name: "sh kill", Summary: "End panes, with every process that they started",
-		Help: "Processes get SIGHUP and SIGTERM, and SIGKILL a second later. The session's output stays readable.\n" +
+		Help: "Processes get SIGHUP. Any that stay get SIGTERM and then SIGKILL, a second apart. The session's output stays readable.\n" +
 			"With --forget, earlier sessions of that name in the same project are dropped too.",
 	}, shKill)
 }

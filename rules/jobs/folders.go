@@ -59,7 +59,7 @@ func (r *Runner) recover() error {
 		return nil
 	}
 	r.owner.Unmark()
-	if err := pty.End(killGrace, pty.Tree{Mark: r.owner.Mark(0)}); err != nil {
+	if err := pty.EndPlain(killGrace, pty.Tree{Mark: r.owner.Mark(0)}); err != nil {
 		r.options.Log.Error("cannot end the last server's jobs", "error", err)
 	}
 	for _, folder := range folders {

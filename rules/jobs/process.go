@@ -126,7 +126,7 @@ func (j *Running) ExecOnly(ctx context.Context, argv []string, dir string, env [
 		err = context.Cause(ctx)
 	}
 	if left > 0 || ctx.Err() != nil {
-		if err := pty.End(killGrace, own); err != nil {
+		if err := pty.EndPlain(killGrace, own); err != nil {
 			r.options.Log.Error("cannot end a job", "job", j.ID, "error", err)
 		}
 	}

@@ -2,6 +2,8 @@ package pty
 
 import (
 	"os"
+	"syscall"
+	"time"
 )
 
 // StartPlain runs a command as the leader of a new session that has no terminal. It reads nothing,
@@ -14,6 +16,9 @@ func StartPlain(command Command, output *os.File) (pid int, wait func() Exit, er
 	defer nothing.Close()
 	return launch(command, Child{Input: nothing, Output: output})
 }
+
+// EndPlain is End for commands that have no terminal to hang up. They get SIGTERM, and SIGKILL after the grace.
+func EndPlain(grace time.Duration, trees ...Tree) error { return end(trees, grace, syscall.SIGTERM) }
 
 // Size counts the tree's live processes.
 func (t Tree) Size() int { return len(members([]Tree{t}, nil)) }

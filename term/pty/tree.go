@@ -59,34 +59,35 @@ type Tree struct {
 // killPatience is how long a process may take to die of SIGKILL.
 const killPatience = 3 * time.Second
 
-// End ends every process of the trees, and returns when they are gone. They
-// are asked first, and killed if they are still there after the grace.
+// End ends every process of the trees, and returns when they are gone. They get SIGHUP, as when a terminal closes.
+// Those that stay get SIGTERM after the grace, and SIGKILL after another.
 func End(grace time.Duration, trees ...Tree) error {
-	start := time.Now()
-	known := map[int]bool{}
-	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
-		alive := members(trees, known)
-		waited := time.Since(start)
-		if len(alive) == 0 {
-			return nil
-		}
-		if waited > grace+killPatience {
-			return fmt.Errorf("processes %v did not end on SIGKILL", alive)
-		}
-		next := map[int]bool{}
-		for _, pid := range alive {
-			switch {
-			case waited >= grace:
-				next[pid] = send(pid, syscall.SIGKILL)
-			case len(known) == 0: // later ones are the work of exit handlers
-				next[pid] = send(pid, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGCONT)
-			default:
-				next[pid] = true
-			}
-		}
-		known = next
-		awaitExit(alive[0], pause)
+	return end(trees, grace, syscall.SIGHUP, syscall.SIGTERM)
+}
+
+// end gives each request the grace to itself, since a second signal starts a program's exit over again in the middle.
+// Vim then deletes the file that holds its unsaved edits, or all of /tmp.
+func end(trees []Tree, grace time.Duration, requests ...syscall.Signal) error {
+	alive := members(trees, nil)
+	for _, request := range requests {
+		send(alive, request, syscall.SIGCONT)
+		alive = outlast(trees, alive, grace) // those that appear meanwhile are the work of exit handlers
 	}
+	if alive = outlast(trees, alive, killPatience, syscall.SIGKILL); len(alive) > 0 {
+		return fmt.Errorf("processes %v did not end on SIGKILL", alive)
+	}
+	return nil
+}
+
+// outlast waits for the trees to empty, and returns what is left when its patience ends. It sends the signals at each look.
+func outlast(trees []Tree, alive []int, patience time.Duration, signals ...syscall.Signal) []int {
+	deadline := time.Now().Add(patience)
+	for pause := time.Millisecond; len(alive) > 0 && time.Now().Before(deadline); pause = min(2*pause, 50*time.Millisecond) {
+		send(alive, signals...)
+		awaitExit(alive[0], pause)
+		alive = members(trees, alive)
+	}
+	return alive
 }
 
 func awaitExit(pid int, patience time.Duration) {
@@ -108,28 +109,29 @@ func awaitExit(pid int, patience time.Duration) {
 func (p *Process) HangUp() {
 	for _, pid := range proc.IDs() {
 		if session, _ := unix.Getsid(pid); session == p.PID() && pid != p.PID() {
-			send(pid, syscall.SIGHUP, syscall.SIGCONT)
+			send([]int{pid}, syscall.SIGHUP, syscall.SIGCONT)
 		}
 	}
 }
 
-func send(pid int, signals ...syscall.Signal) (allowed bool) {
-	for _, signal := range signals {
-		allowed = syscall.Kill(pid, signal) == nil
+func send(pids []int, signals ...syscall.Signal) {
+	for _, pid := range pids {
+		for _, signal := range signals {
+			_ = syscall.Kill(pid, signal) // it may have ended since the look
+		}
 	}
-	return allowed
 }
 
 // members finds the live processes of the trees, those known from the last
 // look, and all their descendants. It leaves out what we may not signal.
-func members(trees []Tree, known map[int]bool) []int {
-	found := slices.DeleteFunc(proc.IDs(), func(pid int) bool { return pid == os.Getpid() || !known[pid] && !belongs(pid, trees) })
+func members(trees []Tree, known []int) []int {
+	found := slices.Concat(known, slices.DeleteFunc(proc.IDs(), func(pid int) bool { return !belongs(pid, trees) }))
 	seen := map[int]bool{os.Getpid(): true}
 	var alive []int
 	for i := 0; i < len(found); i++ {
 		if pid := found[i]; !seen[pid] {
 			seen[pid], found = true, append(found, proc.Children(pid)...)
-			if p, err := proc.Find(pid); err == nil && !p.Dead && send(pid, 0) {
+			if p, err := proc.Find(pid); err == nil && !p.Dead && syscall.Kill(pid, 0) == nil {
 				alive = append(alive, pid)
 			}
 		}

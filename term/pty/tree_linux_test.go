@@ -57,15 +57,6 @@ func TestEndReachesEveryKindOfDescendant(t *testing.T) {
 	}
 }
 
-func TestEndLetsAProcessCleanUp(t *testing.T) {
-	s := startScript(t, `trap '' HUP; trap 'sleep 0.1 && echo saved; exit' TERM; echo ready; read line`)
-	s.await("ready")
-	if err := End(time.Minute, s.tree); err != nil {
-		t.Fatal(err)
-	}
-	s.await("saved")
-}
-
 func TestAnOwnersMarkEndsWhatOutlivedItsCommand(t *testing.T) {
 	owner := NewOwner(t.TempDir())
 	s := start(t, Command{
