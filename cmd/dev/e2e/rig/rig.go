@@ -31,8 +31,9 @@ type Rig struct {
 	// Env is the whole environment of commands. Append to it to add or override. $FS is the mount.
 	Env []string
 
-	user *syscall.Credential
-	root string
+	user      *syscall.Credential
+	root      string
+	temporary string // TMPDIR, so that what a test leaves or deletes there is its own
 }
 
 // New makes a scratch home. No server runs yet.
@@ -44,8 +45,10 @@ func New(t testing.TB) *Rig {
 	Check(t, err)
 	r := &Rig{T: t, root: root, Dir: filepath.Join(root, "u"), Home: filepath.Join(root, "h")}
 	Check(t, os.Mkdir(r.Dir, 0o700))
+	r.temporary, err = os.MkdirTemp("", "rt") // as long and as linked as the system's
+	Check(t, err)
 	r.Env = []string{
-		"HOME=" + r.Dir, "RAGTIME_HOME=" + r.Home, "FS=" + r.FS(),
+		"HOME=" + r.Dir, "RAGTIME_HOME=" + r.Home, "FS=" + r.FS(), "TMPDIR=" + r.temporary,
 		"PATH=" + Binary("") + ":" + filepath.Join(tools, "system"),
 		"SHELL=/bin/sh", "PS1=$ ", "ENV=" + filepath.Join(tools, "shrc"), "TERM=xterm-256color", "LANG=C.UTF-8",
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(root, "race"),
@@ -85,7 +88,7 @@ func (r *Rig) As(uid int) {
 	if os.Getuid() != 0 {
 		need.Missing(r.T, "root, to act as another user")
 	}
-	Check(r.T, errors.Join(os.Chown(r.root, uid, uid), os.Chown(r.Dir, uid, uid), os.Chmod(r.root, 0o755)))
+	Check(r.T, errors.Join(os.Chown(r.root, uid, uid), os.Chown(r.Dir, uid, uid), os.Chown(r.temporary, uid, uid), os.Chmod(r.root, 0o755)))
 	r.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(uid)}
 }
 
@@ -113,6 +116,7 @@ func (r *Rig) close() {
 		r.T.Logf("server log:\n%s", log[max(0, len(log)-8000):])
 	}
 	os.RemoveAll(r.root)
+	os.RemoveAll(r.temporary)
 }
 
 // FS is a path in the mount.
