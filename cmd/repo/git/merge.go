@@ -28,6 +28,16 @@ type Merged struct {
 	works map[string]Entry // the files in conflict, as the work has them
 }
 
+// HasChanges reports whether the changes from base to work would add nothing to a commit.
+func (r Repo) HasChanges(ctx context.Context, commit, base, work string) (bool, error) {
+	with, err := r.Merge(ctx, base, work, commit)
+	if err != nil || with.Conflicts != nil {
+		return false, err
+	}
+	tree, err := r.TreeOf(ctx, commit)
+	return err == nil && with.Tree == tree, err
+}
+
 // Merge applies the changes from base to work, which descends from it, onto another commit. It touches no
 // checkout. If there are conflicts, the tree has their markers, labelled with the names that were given.
 func (r Repo) Merge(ctx context.Context, base, work, onto string) (m Merged, err error) {

@@ -27,10 +27,8 @@ func (p *Project) copiedTo(ctx context.Context, commit, target string) bool {
 	if target == "" || err != nil {
 		return false
 	}
-	if merged, err := r.Merge(ctx, base, commit, target); err == nil && merged.Conflicts == nil {
-		if tree, _ := r.TreeOf(ctx, target); tree == merged.Tree {
-			return true
-		}
+	if has, _ := r.HasChanges(ctx, target, base, commit); has {
+		return true
 	}
 	// The target may have changed the same lines since. Then look for the changes among its commits, one by one or as a whole.
 	if copied, _ := r.AllCopied(ctx, commit, target); copied {

@@ -82,17 +82,7 @@ func holds(ctx context.Context, repo git.Repo, commit, pushed string) (bool, err
 	if err != nil {
 		return false, err
 	}
-	return hasChanges(ctx, repo, commit, base, pushed)
-}
-
-// hasChanges reports whether the changes from base to work would add nothing to a commit.
-func hasChanges(ctx context.Context, repo git.Repo, commit, base, work string) (bool, error) {
-	with, err := repo.Merge(ctx, base, work, commit)
-	if err != nil {
-		return false, err
-	}
-	tree, err := repo.TreeOf(ctx, commit)
-	return with.Conflicts == nil && with.Tree == tree, err
+	return repo.HasChanges(ctx, commit, base, pushed)
 }
 
 // isMergedWhole is false if the pull request was merged while a round was under way, or after a force push took work
@@ -104,7 +94,7 @@ func isMergedWhole(ctx context.Context, repo git.Repo, s subject) (whole bool, e
 		whole, err = contains(ctx, repo, merge.Head, proposal.Head)
 	}
 	if !whole && err == nil {
-		whole, err = hasChanges(ctx, repo, merge.Commit, s.Landing.Base, s.Commit)
+		whole, err = repo.HasChanges(ctx, merge.Commit, s.Landing.Base, s.Commit)
 	}
 	if !whole || err != nil || proposal.Dropped == "" {
 		return whole, err
