@@ -18,7 +18,7 @@ import (
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/project"
 	"ragtime/cmd/work"
-	"ragtime/cmd/work/check/risk"
+	"ragtime/cmd/work/check/scripts"
 	"ragtime/rules/jobs"
 )
 
@@ -80,7 +80,7 @@ func (r *run) list(ctx context.Context, commit string) (l listing, err error) {
 			l.manifests[file] = fmt.Sprint(entry)
 		}
 	}
-	inputs, unread := risk.Inputs(ctx, r.repo.Git, commit, l.files, r.Setup, r.slot.Prefix)
+	inputs, unread := scripts.Inputs(ctx, r.repo.Git, commit, l.files, r.Setup, r.slot.Prefix)
 	maps.Copy(l.manifests, inputs)
 	return l, errors.Join(err, unread)
 }

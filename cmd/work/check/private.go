@@ -10,7 +10,7 @@ import (
 
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
-	"ragtime/cmd/work/check/risk"
+	"ragtime/cmd/work/check/scripts"
 	"ragtime/term/confine"
 )
 
@@ -93,7 +93,7 @@ func fewer(paths, tops []string) []string {
 // A path counts as far as it is plain text or a pattern, so `$RAGTIME_PROJECT/$file` stands for the whole folder.
 func (g *grants) namedBy(script string) (paths []string) {
 	folder := g.repo.Folder()
-	for _, file := range risk.Scripts(script, "") {
+	for _, file := range scripts.Files(script, "") {
 		if info, err := os.Lstat(g.existing(filepath.Join(folder, file))); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
 			text, _ := os.ReadFile(filepath.Join(folder, file)) // one that cannot be read names nothing
 			script += "\n" + string(text)

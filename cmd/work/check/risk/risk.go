@@ -14,6 +14,7 @@ import (
 	"ragtime/cmd/repo/diff"
 	"ragtime/cmd/repo/git"
 	"ragtime/cmd/work"
+	"ragtime/cmd/work/check/scripts"
 	"ragtime/cmd/work/task"
 	"ragtime/term"
 )
@@ -88,7 +89,7 @@ func Find(ctx context.Context, change diff.Change, req Request) (f Facts, err er
 	if f.Large, err = grownLarge(ctx, repo, files); err != nil {
 		return f, err
 	}
-	inBase, inWork := reader(ctx, repo, change.From, &err), reader(ctx, repo, change.To, &err)
+	inBase, inWork := scripts.Reader(ctx, repo, change.From, &err), scripts.Reader(ctx, repo, change.To, &err)
 	f.Judges = changedJudges(repo, req, changed, inBase, inWork)
 	for _, file := range files {
 		if !file.Binary && file.Status != 'D' && choosesOtherTests(file.Path, inBase, inWork) && !slices.Contains(f.Skips, file.Path) {
