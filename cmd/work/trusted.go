@@ -166,12 +166,13 @@ func (p *Project) CheckTarget(ctx context.Context, repo git.Repo, name, tip stri
 	if state := p.state.Load(); state.Named != nil || state.HasTrusted {
 		return nil
 	}
-	var data bytes.Buffer
 	file := path.Join(p.Prefix(), TeamFile)
-	if err := repo.ReadFile(ctx, &data, tip, file); git.Exited(err, 128) { // it has none
-		return nil
-	} else if err != nil {
+	if has, err := repo.HasPath(ctx, tip, file); !has {
 		return err
+	}
+	var data bytes.Buffer
+	if err := repo.ReadFile(ctx, &data, tip, file); err != nil { // as in a partial clone that cannot reach its remote
+		return fmt.Errorf("cannot read the %s of %s, which may say how work lands: %w", file, name, err)
 	}
 	if settings, mistake := p.service.ReadTeamFile(file, data.Bytes()); !settings.HasLand && mistake == nil {
 		return nil

@@ -131,3 +131,12 @@ func TestNothingLandsWhileTheCheckoutLacksTheTargetsSettings(t *testing.T) {
 		r.Fails(1, "the check failed", "land", "solo")
 	}
 }
+
+func TestSettingsThatGitCannotReadAreNotTakenForNone(t *testing.T) {
+	t.Parallel()
+	r := repository(rig.New(t), "shop")
+	r.Sh(`mkdir -p .ragtime; echo 'land: {check: exit 1}' >.ragtime/team.yaml; git add .; git commit -qm team; git sparse-checkout set src`)
+	r.Run("new", "--name", "solo", "--run", "cat", "Anything")
+	r.Sh(`touch ../shop.worktrees/solo/work; rm -f .git/objects/$(git rev-parse main:.ragtime/team.yaml | sed 's|..|&/|')`)
+	r.Fails(1, "cannot read the .ragtime/team.yaml of main", "land", "solo")
+}
