@@ -13,11 +13,21 @@ import (
 
 type taskEditArgs struct {
 	ID       string   `arg:"ID" complete:"task"`
-	Title    string   `flag:"title" value:"TEXT" help:"set the title"`
-	Body     string   `flag:"body" value:"TEXT" help:"set the body"`
+	Title    optional `flag:"title" value:"TEXT" help:"set the title"`
+	Body     optional `flag:"body" value:"TEXT" help:"set the body"`
 	Priority string   `flag:"priority" choices:"critical,high,normal,low" help:"set the priority"`
 	Needs    []string `flag:"needs" value:"A,B" complete:"task" help:"set the ids of the tasks that must be done first"`
 }
+
+// optional is a flag that may be given as "".
+type optional struct {
+	value string
+	given bool
+}
+
+func (t *optional) Set(value string) error { *t = optional{value, true}; return nil }
+func (t *optional) String() string         { return t.value }
+func (*optional) Type() string             { return "string" }
 
 func init() {
 	declare(command.Spec{
@@ -28,6 +38,9 @@ func init() {
 }
 
 func taskEdit(call *command.Call, args taskEditArgs) error {
+	if args.Title.given && strings.TrimSpace(args.Title.value) == "" {
+		return command.Usagef("--title is empty, and a task needs one")
+	}
 	ask := func(stdin []byte, words ...string) ([]byte, error) {
 		var out bytes.Buffer
 		err := client.Run(call.Context, call.Home, client.Request{Words: words, Start: true, Stdin: bytes.NewReader(stdin), Stdout: &out})
@@ -38,9 +51,12 @@ func taskEdit(call *command.Call, args taskEditArgs) error {
 		return err
 	}
 	path := strings.TrimSuffix(string(found), "\n")
-	changes := taskAddArgs{Title: args.Title, Body: args.Body, Priority: args.Priority, Needs: args.Needs}.fields("")
-	if strings.TrimSpace(args.Title) == "" {
+	changes := taskAddArgs{Title: args.Title.value, Body: args.Body.value, Priority: args.Priority, Needs: args.Needs}.fields("")
+	if !args.Title.given {
 		delete(changes, "title")
+	}
+	if args.Body.given && changes["body"] == nil {
+		changes["body"] = ""
 	}
 	if args.Needs != nil && changes["needs"] == nil {
 		changes["needs"] = []string{}

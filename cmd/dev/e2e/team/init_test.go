@@ -70,6 +70,9 @@ func TestATaskIsEditedAndDeletedByItsID(t *testing.T) {
 		Needs                 []string
 	}](r, "task", "show", "cart", "--json")
 	equal(t, "the task", got.Title+got.Body+got.Priority+strings.Join(got.Needs, ""), "BasketIn cents.high")
+	r.Fails(2, "--title is empty", "task", "edit", "cart", "--title", "")
+	r.Run("task", "edit", "cart", "--body", "")
+	equal(t, "the body", rig.JSON[struct{ Body string }](r, "task", "show", "cart", "--json").Body, "")
 	r.Fails(1, `no task "other"`, "task", "rm", "other", "cart")
 	equal(t, "tasks", len(tasks(r)), 0)
 }
