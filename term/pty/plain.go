@@ -2,7 +2,6 @@ package pty
 
 import (
 	"os"
-	"syscall"
 	"time"
 )
 
@@ -18,7 +17,9 @@ func StartPlain(command Command, output *os.File) (pid int, wait func() Exit, er
 }
 
 // EndPlain is End for commands that have no terminal to hang up. They get SIGTERM, and SIGKILL after the grace.
-func EndPlain(grace time.Duration, trees ...Tree) error { return end(trees, grace, syscall.SIGTERM) }
+func EndPlain(grace time.Duration, trees ...Tree) error {
+	return terminate(trees, members(trees, nil), grace)
+}
 
 // Size counts the tree's live processes.
 func (t Tree) Size() int { return len(members([]Tree{t}, nil)) }

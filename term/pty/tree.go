@@ -60,19 +60,32 @@ type Tree struct {
 const killPatience = 3 * time.Second
 
 // End ends every process of the trees, and returns when they are gone. They get SIGHUP, as when a terminal closes.
-// Those that stay get SIGTERM after the grace, and SIGKILL after another.
+// Those that stay get SIGTERM after the grace, and SIGKILL after another. The signals come apart because a second one starts
+// a program's exit over again in the middle: Vim then deletes the file that holds its unsaved edits, or all of /tmp.
 func End(grace time.Duration, trees ...Tree) error {
-	return end(trees, grace, syscall.SIGHUP, syscall.SIGTERM)
+	alive := members(trees, nil)
+	var leaders, others []int
+	for _, pid := range alive {
+		if slices.ContainsFunc(trees, func(tree Tree) bool { return tree.Leader == pid }) {
+			leaders = append(leaders, pid)
+		} else {
+			others = append(others, pid)
+		}
+	}
+	// A terminal tells only its command, which may end its children in its own way. They must not be leaving already.
+	send(leaders, syscall.SIGHUP, syscall.SIGCONT)
+	headStart := time.Now().Add(grace / 10)
+	for _, pid := range leaders {
+		awaitExit(pid, time.Until(headStart))
+	}
+	send(others, syscall.SIGHUP, syscall.SIGCONT)
+	return terminate(trees, outlast(trees, alive, grace), grace)
 }
 
-// end gives each request the grace to itself, since a second signal starts a program's exit over again in the middle.
-// Vim then deletes the file that holds its unsaved edits, or all of /tmp.
-func end(trees []Tree, grace time.Duration, requests ...syscall.Signal) error {
-	alive := members(trees, nil)
-	for _, request := range requests {
-		send(alive, request, syscall.SIGCONT)
-		alive = outlast(trees, alive, grace) // those that appear meanwhile are the work of exit handlers
-	}
+// terminate sends SIGTERM to those alive, and after the grace kills all that the trees have by then.
+func terminate(trees []Tree, alive []int, grace time.Duration) error {
+	send(alive, syscall.SIGTERM, syscall.SIGCONT)
+	alive = outlast(trees, alive, grace)
 	if alive = outlast(trees, alive, killPatience, syscall.SIGKILL); len(alive) > 0 {
 		return fmt.Errorf("processes %v did not end on SIGKILL", alive)
 	}

@@ -36,3 +36,14 @@ func TestAProcessThatIgnoresTheHangUpIsAskedAgainBeforeItIsKilled(t *testing.T) 
 		t.Error(exit)
 	}
 }
+
+func TestACommandGetsToEndItsChildrenInItsOwnWay(t *testing.T) {
+	s := startScript(t, `trap 'kill $!; wait $!; echo "status $?."; exit' HUP; sh -c 'echo ready; exec sleep 1000' & wait`)
+	s.await("ready")
+	if err := End(time.Hour, s.tree); err != nil {
+		t.Fatal(err)
+	}
+	if status := s.await(`status (\d+)\.`)[0]; status != "143" {
+		t.Errorf("the child ended with %s, and not by its parent's SIGTERM", status)
+	}
+}
