@@ -192,6 +192,8 @@ func (m *Mux) Leave() error {
 	for _, p := range m.Panes() {
 		p.checkpoint(checkpointEvery)
 	}
+	m.killing.Lock() // the next server would not know of what a closed pane's command has left
+	defer m.killing.Unlock()
 	m.leaveBacklog()
 	m.mu.Lock()
 	m.stopping = true

@@ -41,7 +41,9 @@ func (m *Mux) Kill(panes ...*Pane) error {
 	for _, p := range panes {
 		trees = append(trees, p.tree())
 	}
-	if err := pty.End(killGrace, trees...); err != nil {
+	m.killing.RLock()
+	err := pty.End(killGrace, trees...)
+	if m.killing.RUnlock(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*killGrace)

@@ -75,6 +75,7 @@ type Mux struct {
 	sshAgent sshAgent
 	opening  sync.Mutex     // held by EnsureWindow
 	busy     sync.WaitGroup // processes being started or read
+	killing  sync.RWMutex   // shared by those who are ending closed panes' processes
 
 	mu       sync.Mutex
 	panes    []*Pane         // oldest first, exited ones too

@@ -138,6 +138,20 @@ func TestNoProcessIsLeft(t *testing.T) {
 	}
 }
 
+func TestARestartLetsTheClosingOfAPaneFinish(t *testing.T) {
+	r := newRig(t)
+	p := script(r, "a", `sh -c 'trap "" HUP; echo $$ >child; echo ready; exec sleep 1000' & wait`)
+	screen := r.Terminal(80, 24, "rt sh attach a")
+	screen.Wait("ready")
+	child, err := strconv.Atoi(r.Sh("cat child"))
+	rig.Check(t, err)
+	command := p.Status().PID
+	screen.Keys("C-b", "x", "y")
+	rig.Eventually(t, "the command ends", func() bool { return !runs(command) })
+	r.Run("restart")
+	rig.Eventually(t, "its job ends", func() bool { return !runs(child) })
+}
+
 func TestAnIdleKeeperDoesNotWakeThoughAPanePrints(t *testing.T) {
 	if _, err := os.Stat("/proc/self/task"); err != nil {
 		need.Missing(t, "Linux's /proc")
