@@ -3,6 +3,7 @@ package work_test
 import (
 	"cmp"
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -336,4 +337,21 @@ func TestASubmoduleThatOneTaskAddsIsNotInTheNextOnesWay(t *testing.T) {
 	ann.does("d", "grep -q copied lib/file; test ! -e lib/.git; touch last")
 	w.settles("d", task.Review)
 	w.shows("d", "last")
+}
+
+func TestASubmoduleOnAnotherDiskLosesNoIgnoredFile(t *testing.T) {
+	disk, err := os.MkdirTemp("/dev/shm", "rt")
+	if err != nil {
+		need.Missing(t, "a second disk at /dev/shm")
+	}
+	t.Cleanup(func() { os.RemoveAll(disk) })
+	w := newWorld(t, land{"branch": "main", "review": true})
+	w.Sh(".", "ln -s "+disk+" shop.worktrees")
+	ann := w.worker("ann")
+	ann.does("a", "git clone -q ~/shop ~/part; git submodule -q add ~/part lib; cd lib; echo .env >>$(git rev-parse --git-path info/exclude); touch .env")
+	w.settles("a", task.Review)
+	ann.does("b", "touch own")
+	if w.Sh(".", "find shop "+disk+" -name .env") == "" {
+		t.Error("the file is gone")
+	}
 }

@@ -155,8 +155,8 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 		if sub, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
 			aside := r.aside(c.Path)
 			err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside))
-			if errors.Is(err, syscall.EXDEV) { // git has all but its ignored files
-				err = os.RemoveAll(sub.Dir)
+			if errors.Is(err, syscall.EXDEV) {
+				err = sub.removeIfGitHasAll(ctx)
 			}
 			if err == nil {
 				err = os.Mkdir(sub.Dir, 0o777) // without it, git would take the submodule for deleted
@@ -167,6 +167,17 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 		}
 	}
 	return nil
+}
+
+// removeIfGitHasAll deletes the folder of a submodule with no work in it, unless it has ignored files.
+func (r Repo) removeIfGitHasAll(ctx context.Context) error {
+	out, err := r.run(ctx, "ls-files", "-z", "--others", "--directory", "--no-empty-directory")
+	if err != nil {
+		return err
+	} else if files := Fields(out); len(files) > 0 {
+		return fmt.Errorf("the submodule %s has to make way, and has ignored files such as %s: move or delete them", r.Dir, files[0])
+	}
+	return os.RemoveAll(r.Dir)
 }
 
 // submoduleAt returns the submodule at path, if it is checked out at that commit.
