@@ -14,12 +14,7 @@ import (
 // foldedIn says so if the work has the changes of others' commits, though not the commits. A merge and then
 // `git reset --soft`, by which an agent squashes its history, makes just that.
 func (d *draft) foldedIn(ctx context.Context, r Revision, h *history) ([]string, error) {
-	dropped := map[string]bool{} // by a reset. With an amended commit goes the one that it was made from
-	for i, move := range slices.Backward(h.moves) {
-		if i > 0 && (strings.HasPrefix(move.Reason, "reset: moving") || strings.HasPrefix(move.Reason, "commit (amend)") && dropped[move.Commit]) {
-			maps.Copy(dropped, h.reach(h.moves[i-1].Commit))
-		}
-	}
+	dropped := h.dropped()
 	suspects := slices.DeleteFunc(slices.Clone(h.commits), func(c git.Logged) bool {
 		return !dropped[c.ID] || h.inWork[c.ID] || h.before[c.ID] || h.isOwn(c.ID) || len(c.Parents) != 1 || strings.HasPrefix(c.Subject, savedPrefix) || c.Subject == keptOutside
 	})
@@ -45,4 +40,23 @@ func (d *draft) foldedIn(ctx context.Context, r Revision, h *history) ([]string,
 		return nil, nil
 	}
 	return []string{fmt.Sprintf("it may have the changes of commits that are not its author's, and that %s lacks: %s", cmp.Or(d.target.Name(), "the target"), named(folded))}, nil
+}
+
+// dropped returns the commits that a reset, or a rebase that squashes, has moved away from. With an amended commit
+// goes the one that it was made from.
+func (h *history) dropped() map[string]bool {
+	dropped, squashes := map[string]bool{}, false
+	for i := len(h.moves) - 1; i > 0; i-- {
+		action, _, _ := strings.Cut(h.moves[i].Reason, ":")
+		drops := action == "reset" || action == "commit (amend)" && dropped[h.moves[i].Commit]
+		if strings.HasSuffix(action, "(squash)") || strings.HasSuffix(action, "(fixup)") {
+			squashes = true
+		} else if strings.HasSuffix(action, "(start)") {
+			drops, squashes = squashes, false
+		}
+		if drops {
+			maps.Copy(dropped, h.reach(h.moves[i-1].Commit))
+		}
+	}
+	return dropped
 }
