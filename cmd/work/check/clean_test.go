@@ -84,6 +84,15 @@ func TestSetupRunsAgainOnlyWhenWhatItReadsHasChanged(t *testing.T) {
 	step(w.propose("echo 'echo c >deps/list' >>tools/install.sh"), true, "c 22 yy")
 }
 
+func TestSetupRunsAgainForWhatAMakefileIncludesOrReachesByAVariable(t *testing.T) {
+	w := newWorld(t, work.Settings{Setup: "make -s deps"})
+	head := w.commit(`printf 'include v.mk\nNEED = gen\ndeps: $(NEED)\n\techo $(V) $$(cat gen) >deps\ngen:\n\techo 1 >gen\n' >Makefile; echo 'V = 1' >v.mk`)
+	for _, change := range []string{"echo 'V = 2' >v.mk", "sed -i.b 's/echo 1/echo 2/' Makefile; rm Makefile.b"} {
+		w.expect(check.Passed, head, "grep '1 1' deps")
+		w.expect(check.Passed, w.propose(change), "grep 2 deps")
+	}
+}
+
 func TestSetupRunsAgainWhenAFileThatItNamesOrALockHasChanged(t *testing.T) {
 	w := newWorld(t, work.Settings{Setup: "echo setup ran; cp .env.example .env; make -s deps"})
 	head := w.commit(`printf 'V = $(W)\nW = 1\nF = listed\ndeps: need.txt\n\techo $(V) $$(cat .env $< $(F) *.sql pixi*) >deps\n' >Makefile

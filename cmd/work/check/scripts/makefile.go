@@ -22,6 +22,7 @@ func (f *Finder) targets(dir string, args []string, files ...string) {
 	m := parseMakefile(f.read(file))
 	if f.everyWord {
 		f.part(Part{file, "what any target may use"}, m.shared)
+		f.names(dir, m.included)
 	}
 	if args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return m.recipes[word] == "" && m.needs[word] == nil }); len(args) == 0 {
 		args = []string{m.first}
@@ -38,6 +39,9 @@ func (f *Finder) targets(dir string, args []string, files ...string) {
 		}
 		if m.needs[name] != nil && f.part(Part{file, "the target " + name}, text) {
 			args = append(args, needs...)
+			if strings.Contains(strings.Join(needs, " "), "$") { // a variable may stand for any target
+				f.names(dir, files[found:found+1])
+			}
 			f.names(dir, strings.Fields(text))
 			f.Script(m.recipes[name], dir)
 		}
@@ -51,6 +55,7 @@ type makefile struct {
 	variables map[string]string // the lines that set each
 	special   string            // the lines that change what every recipe means
 	shared    string            // all lines but those of targets with plain names
+	included  []string
 }
 
 func parseMakefile(text string) makefile {
@@ -73,6 +78,8 @@ func parseMakefile(text string) makefile {
 			m.special += line
 		case set != nil:
 			m.variables[set[1]] += line
+		case slices.Contains([]string{"include", "-include", "sinclude"}, strings.Fields(line)[0]):
+			m.included = append(m.included, strings.Fields(line)[1:]...)
 		case isRule:
 			rest, _, _ = strings.Cut(rest, "#")
 			needs, recipe, _ := strings.Cut(strings.TrimLeft(rest, ":"), ";")
