@@ -113,7 +113,14 @@ finished 0, unboxed 0`,
 		`4 Cache {"context":"## Context\nSlow.\n## Files to modify\n- a.go","section":"Changes"}` + "\nfinished 0, unboxed 0",
 	},
 	"unless there is nothing else": {"## Notes\n- A", "2 A {\"section\":\"Notes\"}\nfinished 0, unboxed 0"},
-	"a step with a number is no aside": {
+	"a number makes no work of what is out of scope": {
+		"## 1. Work\n- A\n## 2. Out of scope\n- B", `2 A {"context":"## 2. Out of scope\n- B","section":"1. Work"}` + "\nfinished 0, unboxed 0",
+	},
+	"numbered checks come beside the steps": {
+		"## 1. A\nOne.\n## 2. B\nTwo.\n## 3. Verification\n- [ ] C",
+		"1 1. A {\"body\":\"One.\"}\n3 2. B {\"body\":\"Two.\"}\n6 C {\"section\":\"3. Verification\"}\nfinished 0, unboxed 0",
+	},
+	"a numbered step that only sounds like an aside": {
 		"## 1. Validation\nOne.\n## 2. Upload files\nTwo.",
 		"1 1. Validation {\"body\":\"One.\"}\n3 2. Upload files {\"body\":\"Two.\"}\nfinished 0, unboxed 0",
 	},

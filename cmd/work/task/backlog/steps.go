@@ -10,11 +10,11 @@ var stepHeadings = sync.OnceValue(func() (h struct{ task, step, numbered, checks
 	h.task = regexp.MustCompile(`(?i)^\W*task #?\d`)
 	h.step = regexp.MustCompile(`(?i)^\W*step #?\d`)
 	h.numbered = regexp.MustCompile(`(?i)^\W*(?:(?:phase|stage|part|milestone) )?\d{1,3}\b`)
-	const checks = `(?:verification|validation)(?: plan| steps| checklist)?|test plan|(?:acceptance|success) criteria|definition of done`
-	// A heading with a number is a step, whatever its words.
-	h.checks = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:` + checks + `)\PL*$`)
-	h.aside = regexp.MustCompile(`(?i)^[^\pL\pN]*(?:` + checks + `|context|background|overview|summary|description|problem|(?:non-)?goals?|why|notes|risks|` +
-		`references|out of scope|(?:(?:critical|key|relevant|affected|changed|modified) )?files(?: to (?:modify|change|create)\S*| changed| modified)?)\PL*$`)
+	const checks = `verification|(?:verification|validation) (?:plan|steps|checklist)|test plan|(?:acceptance|success) criteria|definition of done`
+	h.checks = regexp.MustCompile(`(?i)^\PL*(?:validation|` + checks + `)\PL*$`)
+	// With a number before it, "Validation" is something to build.
+	h.aside = regexp.MustCompile(`(?i)^(?:[^\pL\pN]*validation|\PL*(?:` + checks + `|context|background|overview|summary|description|problem|(?:non-)?goals?|why|notes|risks|` +
+		`references|out of scope|(?:(?:critical|key|relevant|affected|changed|modified|new|test) )?files(?: to (?:modify|change|create)\S*| changed| modified)?))\PL*$`)
 	return h
 })
 
