@@ -1,6 +1,7 @@
 package pulls
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -140,4 +141,35 @@ func TestLandingFindsThatAClosedPullRequestWasReopenedOrMerged(t *testing.T) {
 	Equal(s, "landed", s.await("a", "done #1 merged").Landed, merged)
 	Equal(s, "the branches that are left", s.GitHub.Git("branch")+s.Sh("git branch --list rt/task/a"), "* main")
 	s.needsNothing()
+}
+
+func TestWorkOutsideATaskKeepsAReviewersCommitsWhenItIsProposedAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		since func(s Shop, in string)
+		want  string
+	}{
+		"closed":   {func(Shop, string) {}, "2 rt/logo: README logo more tweak"},
+		"reopened": {func(s Shop, _ string) { s.GitHub.Reopen(1) }, "1 rt/logo: README logo more tweak"},
+		"but not those that conflict, if the user says so": {func(s Shop, in string) {
+			s.Sh(in + "echo 3 >logo")
+			s.Fails(1, "do not merge.*rt task rm land-logo", "land", "logo", "--pr")
+			s.Run("task", "rm", "land-logo")
+		}, "2 rt/logo-2: README logo more scratch"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			in := s.solo("Draw a logo")
+			s.Sh(in + "echo 1 >logo; touch scratch; rt land logo --pr")
+			s.push("rt/logo", "git mv scratch tweak; echo 2 >logo; git commit -qam Tidy")
+			s.Run("land", "logo")
+			s.GitHub.ClosePull(1)
+			s.await("land-logo", "failed #1 closed")
+			s.Sh(in + "echo more >more")
+			c.since(s, in)
+			s.Run("land", "logo", "--pr")
+			pulls := s.GitHub.Pulls()
+			last := pulls[len(pulls)-1]
+			Equal(s, "what is proposed", fmt.Sprintf("%d %s: %s", len(pulls), last.Branch, s.files(last.Head)), c.want)
+		})
+	}
 }
