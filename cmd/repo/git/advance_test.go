@@ -147,6 +147,9 @@ func TestACrashIsFinishedOrUndone(t *testing.T) {
 		pattern, script, since, status string
 		landed                         bool
 	}{
+		"before the lock has its text": {
+			pattern: "*' update-ref '*", script: crash, since: "cd .git; ls -l index.lock | grep -q ^-r-; chmod u+w index.lock; : >index.lock; chmod u-w index.lock",
+		},
 		"before any file":      {pattern: "*' update-ref '*", script: crash},
 		"among the files":      {pattern: "*' read-tree '*", script: `$REAL "$@"; ` + crash + "; rm ~/crashed/a; echo 1 >~/crashed/z.slow; exit"},
 		"and the user saves":   {pattern: "*' read-tree '*", script: `$REAL "$@"; ` + crash + "; exit", since: "echo mine >a", status: "?? a.rt-saved"},

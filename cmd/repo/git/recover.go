@@ -101,7 +101,7 @@ func (r Repo) takeTurn(ctx context.Context) (_ Repo, release func(), err error) 
 func (m *move) lockIndex() error {
 	lock := filepath.Join(m.GitDir, "index.lock")
 	for began := time.Now(); !m.holdsIndex(); time.Sleep(10 * time.Millisecond) {
-		f, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
 		if errors.Is(err, fs.ErrExist) && time.Since(began) < time.Second {
 			continue
 		} else if errors.Is(err, fs.ErrExist) {
@@ -118,8 +118,14 @@ func (m *move) lockIndex() error {
 	return nil
 }
 
+// holdsIndex reports whether the lock is a move's. A crash can come before its text, but it is read-only from the start,
+// as git's own never is.
 func (m *move) holdsIndex() bool {
-	text, _ := os.ReadFile(filepath.Join(m.GitDir, "index.lock")) // mostly there is none
+	lock := filepath.Join(m.GitDir, "index.lock")
+	if info, err := os.Lstat(lock); err == nil && info.Size() == 0 {
+		return info.Mode()&0o222 == 0
+	}
+	text, _ := os.ReadFile(lock) // mostly there is none
 	return string(text) == lockText
 }
 

@@ -45,6 +45,11 @@ func TestATeamLandsEachTaskOnceThroughKills(t *testing.T) {
 	r.Write(".ragtime/team.yaml", "land: {branch: main, check: 'true'}\nagents: [{name: w, count: 3, run: sh ~/worker, worktree: true}]")
 	r.Sh("git init -q -b main; git add .; git commit -qm start; rt trust; rt up")
 	before := pids(r)
+	defer func() {
+		if t.Failed() {
+			t.Log(r.TrySh(`rt task list --json; rt needs; rt sh list; for w in 1 2 3; do rt sh capture w-$w | tail -n 5; done; rt log | tail -n 40`).Stdout)
+		}
+	}()
 
 	random := rand.New(rand.NewPCG(1899, 1917))
 	var ids []string
