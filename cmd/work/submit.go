@@ -63,7 +63,7 @@ func (w *Work) submission(ctx context.Context, r Revision, subject string) (next
 			untouched := t.Landing.OutsideCommit != "" && slices.Contains([]string{"", asTaken, t.Landing.OutsideTree}, files)
 			if next.same = files == r.Tree; next.same || t.State != task.Active && untouched {
 				next.id, next.earlier = id, t
-			} else if t.PR.IsUnmerged() { // the work goes on from its last round
+			} else if t.PR.IsOpen() { // the work goes on from its last round
 				next.id, next.earlier = id, t
 			}
 		}
@@ -106,7 +106,7 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 			why += ": it has changed nothing since its work last landed"
 		}
 		return "", errors.New(strings.Join(append([]string{why}, g.Found...), "; "))
-	case earlier.PR.IsUnmerged() && earlier.Landing.OutsideTree != "":
+	case earlier.PR.IsOpen() && earlier.Landing.OutsideTree != "":
 		if err := w.addTo(ctx, earlier, &g); err != nil {
 			return "", err
 		}
@@ -114,8 +114,6 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 	fields := score.Object{"id": next.id, "title": cmp.Or(req.Title, next.title), "commit": g.Work, "state": task.Queued}
 	if next.earlier.PR.IsOpen() {
 		delete(fields, "title")
-	}
-	if next.earlier.PR.IsUnmerged() {
 		fields["follows"] = next.earlier.Commit
 	}
 	if req.Shown != nil || !by.IsHuman() { // the user's own branch moves only if they ask
@@ -139,7 +137,7 @@ func (s *Service) submitOutside(ctx context.Context, by Caller, w *Work, req Lan
 	return next.id, err
 }
 
-// addTo makes gathered work the whole of a task whose pull request is not merged: what that has, and what has been done since.
+// addTo makes gathered work the whole of a task whose pull request is open: what that has, and what has been done since.
 func (w *Work) addTo(ctx context.Context, t task.Task, g *gathered) error {
 	repo := w.Repo.Git
 	if files, err := repo.TreeOf(ctx, t.Commit); err != nil || files == t.Landing.OutsideTree && g.Commit != "" {
@@ -152,9 +150,6 @@ func (w *Work) addTo(ctx context.Context, t task.Task, g *gathered) error {
 	}
 	// A later round, or a colleague, has added to the pull request. What is new since the worktree was last taken goes on top.
 	stuck := fmt.Errorf("the pull request of task %s has changes that do not merge with those of %s: to have it go on from there, run rt task return %[1]s TEXT", t.ID, w.Worktree.Name)
-	if !t.PR.IsOpen() {
-		stuck = fmt.Errorf("the closed pull request of task %s has changes that do not merge with those of %s: to do without them, run rt task rm %[1]s and land again", t.ID, w.Worktree.Name)
-	}
 	if g.Commit == "" || t.Landing.OutsideCommit == "" {
 		return stuck
 	}

@@ -1,7 +1,6 @@
 package pulls
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -143,33 +142,16 @@ func TestLandingFindsThatAClosedPullRequestWasReopenedOrMerged(t *testing.T) {
 	s.needsNothing()
 }
 
-func TestWorkOutsideATaskKeepsAReviewersCommitsWhenItIsProposedAgain(t *testing.T) {
-	for name, c := range map[string]struct {
-		since func(s Shop, in string)
-		want  string
-	}{
-		"closed":   {func(Shop, string) {}, "2 rt/logo: README logo more tweak"},
-		"reopened": {func(s Shop, _ string) { s.GitHub.Reopen(1) }, "1 rt/logo: README logo more tweak"},
-		"but not those that conflict, if the user says so": {func(s Shop, in string) {
-			s.Sh(in + "echo 3 >logo")
-			s.Fails(1, "do not merge.*rt task rm land-logo", "land", "logo", "--pr")
-			s.Run("task", "rm", "land-logo")
-		}, "2 rt/logo-2: README logo more scratch"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newShop(t)
-			in := s.solo("Draw a logo")
-			s.Sh(in + "echo 1 >logo; touch scratch; rt land logo --pr")
-			s.push("rt/logo", "git mv scratch tweak; echo 2 >logo; git commit -qam Tidy")
-			s.Run("land", "logo")
-			s.GitHub.ClosePull(1)
-			s.await("land-logo", "failed #1 closed")
-			s.Sh(in + "echo more >more")
-			c.since(s, in)
-			s.Run("land", "logo", "--pr")
-			pulls := s.GitHub.Pulls()
-			last := pulls[len(pulls)-1]
-			Equal(s, "what is proposed", fmt.Sprintf("%d %s: %s", len(pulls), last.Branch, s.files(last.Head)), c.want)
-		})
-	}
+func TestWorkThatStartsOverAfterACloseProposesOnlyWhatIsShown(t *testing.T) {
+	s := newShop(t)
+	in := s.solo("Draw a logo")
+	s.Sh(in + "touch logo; rt land logo --pr")
+	s.push("rt/logo", "touch theirs; git add theirs; git commit -qm Theirs")
+	s.Run("land", "logo")
+	s.GitHub.ClosePull(1)
+	s.await("land-logo", "failed #1 closed")
+	s.Sh(in + "git reset -q --hard main; git clean -qf; touch other")
+	s.Has(s.Run("land", "logo", "--pr"), "pull/2")
+	Equal(s, "what is proposed", s.files(s.GitHub.Pulls()[1].Head), "README other")
+	s.Sh("git cat-file -e rt/task/land-logo:theirs")
 }
