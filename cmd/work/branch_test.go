@@ -351,7 +351,9 @@ func TestASubmoduleOnAnotherDiskLosesNoIgnoredFile(t *testing.T) {
 	ann.does("a", "git clone -q ~/shop ~/part; git submodule -q add ~/part lib; cd lib; echo .env >>$(git rev-parse --git-path info/exclude); touch .env")
 	w.settles("a", task.Review)
 	ann.does("b", "touch own")
-	if w.Sh(".", "find shop "+disk+" -name .env") == "" {
-		t.Error("the file is gone")
-	}
+	w.settles("b", task.Review)
+	w.lands("a")
+	ann.does("c", "test -e lib/.env; touch more")
+	w.settles("c", task.Review)
+	w.shows("c", "more")
 }

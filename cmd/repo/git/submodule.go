@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -121,7 +123,7 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 	links, err := r.gitlinks(ctx)
 	for _, link := range links {
 		if !throughLink(r.Dir, link.path) {
-			_ = syscall.Rename(r.aside(link.path), filepath.Join(r.Dir, link.path)) // this replaces only an empty folder, and mostly none waits
+			_ = carry(r.aside(link.path), filepath.Join(r.Dir, link.path)) // mostly none waits
 		}
 		sub, ok := r.Submodule(link.path)
 		if !ok {
@@ -154,11 +156,7 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 		work, err := r.stranded(ctx, findings{gitlinks: []string{c.Path}}, "", "")
 		if sub, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
 			aside := r.aside(c.Path)
-			err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside))
-			if errors.Is(err, syscall.EXDEV) {
-				err = sub.removeIfGitHasAll(ctx)
-			}
-			if err == nil {
+			if err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), carry(sub.Dir, aside)); err == nil {
 				err = os.Mkdir(sub.Dir, 0o777) // without it, git would take the submodule for deleted
 			}
 		}
@@ -169,15 +167,18 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 	return nil
 }
 
-// removeIfGitHasAll deletes the folder of a submodule with no work in it, unless it has ignored files.
-func (r Repo) removeIfGitHasAll(ctx context.Context) error {
-	out, err := r.run(ctx, "ls-files", "-z", "--others", "--directory", "--no-empty-directory")
-	if err != nil {
+// carry moves a folder to a path that is free or an empty folder, and may be on another disk.
+func carry(from, to string) error {
+	if _, err := os.Lstat(from); err != nil {
 		return err
-	} else if files := Fields(out); len(files) > 0 {
-		return fmt.Errorf("the submodule %s has to make way, and has ignored files such as %s: move or delete them", r.Dir, files[0])
 	}
-	return os.RemoveAll(r.Dir)
+	if err := syscall.Rmdir(to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if out, err := exec.Command("mv", "--", from, to).CombinedOutput(); err != nil {
+		return fmt.Errorf("cannot move %s: %w: %s", from, err, out)
+	}
+	return nil
 }
 
 // submoduleAt returns the submodule at path, if it is checked out at that commit.
