@@ -49,7 +49,9 @@ func (h *history) dropped() map[string]bool {
 	for i := len(h.moves) - 1; i > 0; i-- {
 		action, _, _ := strings.Cut(h.moves[i].Reason, ":")
 		drops := action == "reset" || action == "commit (amend)" && dropped[h.moves[i].Commit]
-		if strings.HasSuffix(action, "(squash)") || strings.HasSuffix(action, "(fixup)") {
+		// After a conflict, git does not say which step it goes on with. A squash replaces the last commit.
+		replaces := slices.Equal(h.byID[h.moves[i].Commit].Parents, h.byID[h.moves[i-1].Commit].Parents)
+		if strings.HasSuffix(action, "(squash)") || strings.HasSuffix(action, "(fixup)") || strings.HasSuffix(action, "(continue)") && replaces {
 			squashes = true
 		} else if strings.HasSuffix(action, "(start)") {
 			drops, squashes = squashes, false

@@ -55,6 +55,11 @@ func TestWorkIsItsAuthorsOwnOrIsHeld(t *testing.T) {
 		"squashed by a rebase": {
 			script: feature + "c own; git cherry-pick feature; GIT_SEQUENCE_EDITOR='sed -i.b 2s/pick/fixup/' git rebase -qi main", shown: "own theirs", held: "Add theirs",
 		},
+		"squashed through a conflict": {
+			script: feature + `echo own >theirs; git add theirs; git commit -qm Own; ! git merge feature; git commit -qam Both
+				! GIT_SEQUENCE_EDITOR="printf 'pick %s\nfixup %s\n' $(git rev-parse HEAD~) $(git rev-parse feature) >" git rebase -qi main
+				echo both >theirs; git add theirs; GIT_EDITOR=true git rebase --continue`, shown: "theirs", held: "Add theirs",
+		},
 		"amended another's":   {script: feature + "git merge -q feature; touch own; git add own; git commit -q --amend -m Mine", shown: "own theirs", held: "Mine"},
 		"dropped by the user": {script: "user c later; git merge -q main; user git reset -q --hard HEAD~; c own", shown: "later own", held: "Add later"},
 		"soft reset":          {script: "c own; user c later; git reset -q --soft main; git commit -qm All", shown: "later own", held: "undoes, in later"},
