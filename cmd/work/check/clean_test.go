@@ -86,7 +86,7 @@ func TestSetupRunsAgainOnlyWhenWhatItReadsHasChanged(t *testing.T) {
 
 func TestSetupRunsAgainForWhatAMakefileIncludesOrReachesByAVariable(t *testing.T) {
 	w := newWorld(t, work.Settings{Setup: "make -s deps"})
-	head := w.commit(`printf 'include v.mk\nNEED = gen\ndeps: $(NEED)\n\techo $(V) $$(cat gen) >deps\ngen:\n\techo 1 >gen\n' >Makefile; echo 'V = 1' >v.mk`)
+	head := w.commit(`echo include v.mk >all.mk; printf 'include all.mk\nNEED = gen\ndeps: $(NEED)\n\techo $(V) $$(cat gen) >deps\ngen:\n\techo 1 >gen\n' >Makefile; echo 'V = 1' >v.mk`)
 	for _, change := range []string{"echo 'V = 2' >v.mk", "sed -i.b 's/echo 1/echo 2/' Makefile; rm Makefile.b"} {
 		w.expect(check.Passed, head, "grep '1 1' deps")
 		w.expect(check.Passed, w.propose(change), "grep 2 deps")

@@ -22,7 +22,7 @@ func (f *Finder) targets(dir string, args []string, files ...string) {
 	m := parseMakefile(f.read(file))
 	if f.everyWord {
 		f.part(Part{file, "what any target may use"}, m.shared)
-		f.names(dir, m.included)
+		f.includes(dir, m)
 	}
 	if args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return m.recipes[word] == "" && m.needs[word] == nil }); len(args) == 0 {
 		args = []string{m.first}
@@ -44,6 +44,16 @@ func (f *Finder) targets(dir string, args []string, files ...string) {
 			}
 			f.names(dir, strings.Fields(text))
 			f.Script(m.recipes[name], dir)
+		}
+	}
+}
+
+// includes notes the whole of each file that a makefile includes, directly or not.
+func (f *Finder) includes(dir string, m makefile) {
+	f.names(dir, m.included)
+	for _, name := range m.included {
+		if file := path.Join(dir, name); f.read(file) != "" && f.part(Part{file, "the included text"}, f.read(file)) {
+			f.includes(dir, parseMakefile(f.read(file)))
 		}
 	}
 }
