@@ -116,9 +116,9 @@ finished 0, unboxed 0`,
 	"a number makes no work of what is out of scope": {
 		"## 1. Work\n- A\n## 2. Out of scope\n- B", `2 A {"context":"## 2. Out of scope\n- B","section":"1. Work"}` + "\nfinished 0, unboxed 0",
 	},
-	"numbered checks come beside the steps": {
+	"numbered checks do not stand for the steps": {
 		"## 1. A\nOne.\n## 2. B\nTwo.\n## 3. Verification\n- [ ] C",
-		"1 1. A {\"body\":\"One.\"}\n3 2. B {\"body\":\"Two.\"}\n6 C {\"section\":\"3. Verification\"}\nfinished 0, unboxed 0",
+		"1 1. A {\"body\":\"One.\"}\n3 2. B {\"body\":\"Two.\"}\n5 3. Verification {\"body\":\"- [ ] C\"}\nfinished 0, unboxed 0",
 	},
 	"a numbered step that only sounds like an aside": {
 		"## 1. Validation\nOne.\n## 2. Upload files\nTwo.",
@@ -307,4 +307,11 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestANumberedHeadingThatIsTakenForContextIsNamed(t *testing.T) {
+	list, err := Parse("plan", "## Context\nSlow.\n## 1. Login\nOne.\n## 2. Notes\nTwo.")
+	if err != nil || len(list.Items) != 1 || len(list.Remarks) != 1 || !strings.Contains(list.Remarks[0], `"2. Notes" is taken as context`) {
+		t.Errorf("got %+v, %v", list, err)
+	}
 }

@@ -10,11 +10,13 @@ var stepHeadings = sync.OnceValue(func() (h struct{ task, step, numbered, checks
 	h.task = regexp.MustCompile(`(?i)^\W*task #?\d`)
 	h.step = regexp.MustCompile(`(?i)^\W*step #?\d`)
 	h.numbered = regexp.MustCompile(`(?i)^\W*(?:(?:phase|stage|part|milestone) )?\d{1,3}\b`)
-	const checks = `verification|(?:verification|validation) (?:plan|steps|checklist)|test plan|(?:acceptance|success) criteria|definition of done`
-	h.checks = regexp.MustCompile(`(?i)^\PL*(?:validation|` + checks + `)\PL*$`)
-	// With a number before it, "Validation" is something to build.
-	h.aside = regexp.MustCompile(`(?i)^(?:[^\pL\pN]*validation|\PL*(?:` + checks + `|context|background|overview|summary|description|problem|(?:non-)?goals?|why|notes|risks|` +
-		`references|out of scope|(?:(?:critical|key|relevant|affected|changed|modified|new|test) )?files(?: to (?:modify|change|create)\S*| changed| modified)?))\PL*$`)
+	const checks = `(?:verification|validation)(?: plan| steps| checklist)?|test plan`
+	const criteria = `(?:acceptance|success) criteria|definition of done`
+	h.checks = regexp.MustCompile(`(?i)^\PL*(?:` + checks + `|` + criteria + `)\PL*$`)
+	// With a number before them, these are steps.
+	const unnumbered = checks + `|(?:new|test) files`
+	h.aside = regexp.MustCompile(`(?i)^(?:[^\pL\pN]*(?:` + unnumbered + `)|\PL*(?:` + criteria + `|context|background|overview|summary|description|problem|(?:non-)?goals?|why|notes|risks|` +
+		`references|out of scope|(?:(?:critical|key|relevant|affected|changed|modified) )?files(?: to (?:modify|change|create)\S*| changed| modified)?))\PL*$`)
 	return h
 })
 
@@ -63,7 +65,10 @@ func (p *plan) choose(sections []*section) {
 	case p.boxed:
 		steps = withoutBox(named(h.step), sections)
 	case slices.ContainsFunc(numbered, hasProse) || slices.ContainsFunc(numbered, lacksList):
-		steps = numbered
+		steps, p.asides = numbered, map[*section]bool{}
+		for _, s := range named(h.numbered) { // the user may have meant these as steps too
+			p.asides[s] = asides[s]
+		}
 	case len(numbered) == 0 && slices.ContainsFunc(outer, isText):
 		steps = outer
 		fallthrough
