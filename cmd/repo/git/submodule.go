@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -123,7 +121,7 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 	links, err := r.gitlinks(ctx)
 	for _, link := range links {
 		if !throughLink(r.Dir, link.path) {
-			_ = carry(r.aside(link.path), filepath.Join(r.Dir, link.path)) // mostly none waits
+			_ = syscall.Rename(r.aside(link.path), filepath.Join(r.Dir, link.path)) // this replaces only an empty folder, and mostly none waits
 		}
 		sub, ok := r.Submodule(link.path)
 		if !ok {
@@ -141,10 +139,13 @@ func (r Repo) SyncSubmodules(ctx context.Context) error {
 	return err
 }
 
-// aside is where a submodule's folder waits while the commit that is checked out has no such submodule.
-func (r Repo) aside(path string) string {
-	return filepath.Join(r.GitDir, "ragtime-aside", Escape(path))
+// AsideOf is where the folders of a worktree's submodules wait while its commit lacks them. It is next to the worktree,
+// since the git directory may be on another disk.
+func AsideOf(top string) string {
+	return filepath.Join(filepath.Dir(top), ".aside-"+filepath.Base(top))
 }
+
+func (r Repo) aside(path string) string { return filepath.Join(AsideOf(r.Dir), Escape(path)) }
 
 // SetSubmodulesAside comes before a switch that makes some changes. It empties the folders of the submodules that those take
 // away, which git would leave behind. One with work in it stays.
@@ -156,27 +157,13 @@ func (r Repo) SetSubmodulesAside(ctx context.Context, changes []PathChange) erro
 		work, err := r.stranded(ctx, findings{gitlinks: []string{c.Path}}, "", "")
 		if sub, ok := r.Submodule(c.Path); ok && work == nil && err == nil {
 			aside := r.aside(c.Path)
-			if err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), carry(sub.Dir, aside)); err == nil {
+			if err = errors.Join(os.RemoveAll(aside), os.MkdirAll(filepath.Dir(aside), 0o777), os.Rename(sub.Dir, aside)); err == nil {
 				err = os.Mkdir(sub.Dir, 0o777) // without it, git would take the submodule for deleted
 			}
 		}
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// carry moves a folder to a path that is free or an empty folder, and may be on another disk.
-func carry(from, to string) error {
-	if _, err := os.Lstat(from); err != nil {
-		return err
-	}
-	if err := syscall.Rmdir(to); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if out, err := exec.Command("mv", "--", from, to).CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot move %s: %w: %s", from, err, out)
 	}
 	return nil
 }

@@ -139,6 +139,7 @@ func (t *Tree) moveOut(ctx context.Context, filesTo, gitDirTo string) error {
 			return err
 		}
 	}
+	_ = erase(git.AsideOf(t.Top)) // it has no work, and what stays is in nobody's way
 	if t.Landings > 0 {
 		_ = t.project.Git.UpdateRefs(ctx, "ragtime", git.RefUpdate{Ref: t.baseRef()}) // one that stays keeps only what has landed
 	}

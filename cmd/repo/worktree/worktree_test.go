@@ -13,6 +13,7 @@ import (
 
 	"ragtime/cmd/dev/e2e/need"
 	"ragtime/cmd/home"
+	"ragtime/cmd/repo/git"
 	"ragtime/cmd/repo/git/gittest"
 	"ragtime/term/confine"
 )
@@ -365,5 +366,14 @@ func TestRestoredWorkIsAsItWas(t *testing.T) {
 				t.Errorf("it was %+v with\n%s\nand is %+v with\n%s", before.record, want, after.record, got)
 			}
 		})
+	}
+}
+
+func TestASubmoduleThatWaitsAsideGoesWithItsWorktree(t *testing.T) {
+	p := newPlace(t)
+	w := must(p.project("shop").Ensure(t.Context(), "w", Setup{}))
+	p.Sh(".", "mkdir -p "+git.AsideOf(w.Top)+"/lib")
+	if must(w.Delete(t.Context())); exists(git.AsideOf(w.Top)) {
+		t.Error("it is still there")
 	}
 }
